@@ -1,0 +1,1 @@
+"""Reproducible reports from the run logs of stochastic algorithms."""

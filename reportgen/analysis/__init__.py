@@ -1,0 +1,1 @@
+"""From `Records` to an `Analysis`. Every verdict is decided here."""

@@ -1,0 +1,1 @@
+"""Results as panels, and panels as SVG or PDF."""

@@ -1,0 +1,180 @@
+"""Normalised runs, held as columns."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from natsort import natsort_keygen, ns
+
+from reportgen.settings import Settings
+
+_natural_key = natsort_keygen(alg=ns.IGNORECASE)
+
+
+def natural_order(names: Iterable[str]) -> list[str]:
+    """The distinct names with f2 before f10."""
+    return sorted(set(names), key=lambda name: (_natural_key(name), name))
+
+
+@dataclass(frozen=True, order=True)
+class Note:
+    """An assumption, or a flaw in the data. `kind` is a short snake_case label; `text` is one or two sentences."""
+
+    kind: str
+    text: str
+    problem: str = ""
+    algorithm: str = ""
+
+
+@dataclass(frozen=True)
+class Metric:
+    """What was measured.
+
+    `kind` is "traces" (several records a run), "final" (one value a run, whose effort is no axis) or
+    "found" (one row a run: solved or not, and the effort spent). A name is empty where the logs lack that column.
+    """
+
+    kind: Literal["traces", "final", "found"]
+    value: str
+    effort: str
+    maximize: bool
+    track: Literal["best", "current"] = "best"
+
+    @property
+    def sign(self) -> float:
+        """The factor that turns values into scores, of which lower is always better."""
+        return -1.0 if self.maximize else 1.0
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A problem, with what the format or the user says about it.
+
+    Problems with the same `function` are one function in several dimensions. `target` and `budget` are the
+    format's own. `optimum`, `reference` and `scale` (the values that normalise to 0 and 1) come from options.
+    """
+
+    name: str
+    function: str = ""
+    dimension: int | None = None
+    group: str = ""
+    target: float | None = None
+    budget: float | None = None
+    optimum: float | None = None
+    reference: float | None = None
+    scale: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Variant:
+    """An algorithm made by `--parameter`: `base` run with one `setting` of that parameter."""
+
+    name: str
+    base: str
+    setting: str
+
+
+@dataclass(frozen=True)
+class Input:
+    """One input as the user gave it: its last path part, its formats, and one hash over the files read."""
+
+    name: str
+    format: str
+    files: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Traces:
+    """The counted runs of one problem, grouped by algorithm: all that a worker needs.
+
+    Algorithm i has the runs `bounds[i]:bounds[i + 1]`, and run r the records `offsets[r]:offsets[r + 1]`.
+    `runs`, `sampled`, `solved` and `solved_at` have an entry for each run, as in `Records.runs`.
+    """
+
+    problem: Problem
+    metric: Metric
+    algorithms: tuple[str, ...]
+    bounds: np.ndarray
+    runs: tuple[str, ...]
+    sampled: np.ndarray
+    solved: np.ndarray
+    solved_at: np.ndarray
+    offsets: np.ndarray
+    effort: np.ndarray
+    value: np.ndarray
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Records:
+    """Every run read, in natural order of problem, algorithm and run.
+
+    `runs` has a row for each run:
+
+    - algorithm, problem, run: names
+    - records: how many entries of `effort` and `value` are this run's
+    - solved: 1 or 0 where the log says so, else NaN; solved_at: the effort of the first solved record, else inf
+    - best_at: the effort of the last improvement, NaN where unknown
+    - sampled: whether the log can have missed improvements
+    - copy_of: the run that this one repeats, or ""; copies are not counted
+
+    Within a run, `effort` rises strictly (it is NaN where the logs have none). `value` is in the user's units,
+    already best-so-far where `metric.track` says so, and NaN or infinite where a run has diverged.
+    """
+
+    runs: pd.DataFrame
+    effort: np.ndarray
+    value: np.ndarray
+    metric: Metric
+    problems: tuple[Problem, ...]
+    variants: tuple[Variant, ...] = ()
+    notes: tuple[Note, ...] = ()
+    inputs: tuple[Input, ...] = ()
+    settings: Settings = field(default_factory=Settings)
+
+    @cached_property
+    def algorithms(self) -> tuple[str, ...]:
+        return tuple(natural_order(self.runs["algorithm"].unique()))
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        return np.concatenate([[0], np.cumsum(self.runs["records"].to_numpy())])
+
+    def traces(self) -> Iterator[Traces]:
+        """Each problem's counted runs, in the order of `problems`."""
+        column = {name: self.runs[name].to_numpy() for name in self.runs}
+        rows_of = self.runs.groupby("problem", sort=False).indices
+        for problem in self.problems:
+            rows = rows_of[problem.name]
+            counted, sizes = column["copy_of"][rows] == "", column["records"][rows]
+            span, kept = slice(self.offsets[rows[0]], self.offsets[rows[-1] + 1]), rows[counted]
+            records = slice(None) if counted.all() else np.repeat(counted, sizes)
+            names = column["algorithm"][kept]
+            bounds = np.flatnonzero(np.concatenate([[True], names[1:] != names[:-1], [True]]))
+            yield Traces(
+                problem,
+                self.metric,
+                tuple(names[bounds[:-1]]),
+                bounds,
+                tuple(column["run"][kept]),
+                column["sampled"][kept],
+                column["solved"][kept],
+                column["solved_at"][kept],
+                np.concatenate([[0], np.cumsum(sizes[counted])]),
+                self.effort[span][records],
+                self.value[span][records],
+            )
+
+    def to_frame(self) -> pd.DataFrame:
+        """A long table with a row for each record."""
+        names = {
+            name: pd.Categorical(self.runs[name]).repeat(self.runs["records"].to_numpy())
+            for name in ("algorithm", "problem", "run")
+        }
+        return pd.DataFrame(names | {"effort": self.effort, "value": self.value}, copy=False)
+
+    def __repr__(self) -> str:
+        return f"<Records: {len(self.runs)} runs, {len(self.algorithms)} algorithms, {len(self.problems)} problems>"

@@ -1,0 +1,133 @@
+"""One problem's runs aligned on the effort grid, and what comparing them gave."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from reportgen.model.records import Metric, Problem
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What the rank tests see of the value or of success. Lower is better, ties are exact, and inf is worst.
+
+    `scores` (runs, efforts) is what each run is known to have reached. `hopes` is the best that it can have
+    reached, which differs only between the records of a sampled log. An algorithm wins with its scores against
+    the other's hopes. It can win only where `usable` and lose only where `observed`, both (algorithms, efforts).
+    """
+
+    scores: np.ndarray
+    hopes: np.ndarray
+    usable: np.ndarray
+    observed: np.ndarray
+
+
+@dataclass(frozen=True)
+class Samples:
+    """One problem on its grid. Algorithm i has the runs `rows(i)`.
+
+    `efforts` is one NaN for final values. `values` (runs, efforts) is in the user's units: infinite in the bad
+    direction where a run has diverged or has no solution yet, and NaN where the logs hold no values.
+    `measures` has "value", "success" (score 0 solved, 1 not) or both, the study's main measure first.
+    `solved_at` is each run's effort to success, inf without one, and `ends` its last effort.
+    `shown` indexes the late grid point at which box plots and distributions are drawn.
+    """
+
+    problem: Problem
+    metric: Metric
+    algorithms: tuple[str, ...]
+    bounds: np.ndarray
+    runs: tuple[str, ...]
+    efforts: np.ndarray
+    values: np.ndarray
+    measures: Mapping[str, Measure]
+    target: float | None
+    solved_at: np.ndarray
+    ends: np.ndarray
+    horizons: np.ndarray
+    shown: int
+
+    def rows(self, algorithm: int) -> slice:
+        return slice(self.bounds[algorithm], self.bounds[algorithm + 1])
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.diff(self.bounds)
+
+    @property
+    def main(self) -> Measure:
+        return next(iter(self.measures.values()))
+
+
+class Verdict(IntEnum):
+    """The outcome for a pair at one effort. Its lower-case name is what `tests.csv` holds."""
+
+    UNDECIDED = 0
+    A = 1
+    B = 2
+    SUGGESTIVE = 3
+    IDENTICAL = 4
+    UNOBSERVED = 5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The permutation test of one measure, each array (pairs, efforts).
+
+    `p` is adjusted over the grid and the measures, and NaN where that effort decides nothing. `lean` is 1 where it
+    speaks for a, -1 for b, else 0. `confirmed` says that unequal spread alone cannot explain it.
+    """
+
+    p: np.ndarray
+    lean: np.ndarray
+    confirmed: np.ndarray
+
+
+@dataclass(frozen=True)
+class Comparisons:
+    """All pairs of one problem. `pairs` (pairs, 2) indexes `Samples.algorithms`, a before b.
+
+    These are (pairs, efforts):
+
+    - tests: the numeric columns of `tests.csv` that apply to the study, NaN where a test does not
+    - verdict: `Verdict` codes
+    - lean: 1 where a claim or a suggestive verdict favours a, -1 where it favours b, else 0
+    - claims: for each measure, 1 where a is shown better, -1 where b is, else 0
+
+    These are (pairs,):
+
+    - last: the last grid point at which both are observed, or -1
+    - deciding: how many grid points the permutation test used
+    - floor: the smallest p that these numbers of runs can give
+    - saturated: no draw reached the observed maximum, and enumeration could give a smaller p
+    """
+
+    pairs: np.ndarray
+    tests: Mapping[str, np.ndarray]
+    evidence: Mapping[str, Evidence]
+    verdict: np.ndarray
+    lean: np.ndarray
+    claims: Mapping[str, np.ndarray]
+    last: np.ndarray
+    deciding: np.ndarray
+    floor: np.ndarray
+    saturated: np.ndarray
+
+
+@dataclass(frozen=True)
+class ProblemResult:
+    """Everything known about one problem.
+
+    `summary` maps mean, sd, min, q1, median, q3, max, whisker_low, whisker_high (user's units) and solved (a
+    count) to arrays (algorithms, efforts), NaN where undefined; a quantile among diverged runs is infinite.
+    `leader` (efforts,) indexes the algorithm that leads there, or is -1 where nothing is decided, and
+    `beats_all` says whether it is shown better than every other.
+    """
+
+    samples: Samples
+    summary: Mapping[str, np.ndarray]
+    comparisons: Comparisons
+    leader: np.ndarray
+    beats_all: np.ndarray

@@ -1,0 +1,1 @@
+"""Tables of any layout and file type."""

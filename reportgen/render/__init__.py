@@ -1,0 +1,1 @@
+"""From an `Analysis` to the files of a report."""

@@ -1,0 +1,306 @@
+"""Every option, defined once for the command line, `report.toml` and the Python API."""
+
+import math
+import os
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from reportgen.errors import ReportgenError, suggestion
+
+Stage = Literal["load", "analyze", "render", "run"]
+
+
+@dataclass(frozen=True)
+class Option:
+    """How an option is typed and shown.
+
+    `stage` is the first stage that reads it; a "run" option changes no output and is not stored.
+    `shape` is "one", "flag", "list" (also split at commas), "repeat" (never split) or "map" (KEY=VALUE).
+    """
+
+    stage: Stage
+    heading: str
+    help: str
+    metavar: str
+    parse: Callable[[Any], Any]
+    shape: str
+    choices: tuple[str, ...]
+
+
+def _text(given: Any) -> str:
+    if isinstance(given, Mapping | list | tuple):
+        raise ValueError("one piece of text")
+    return str(given)
+
+
+def _path(given: Any) -> str:
+    if not isinstance(given, str | os.PathLike):
+        raise ValueError("a path")
+    return os.fspath(given)
+
+
+def _flag(given: Any) -> bool:
+    if given not in (True, False):
+        raise ValueError("true or false")
+    return bool(given)
+
+
+def _number(kind: type, wanted: str, allowed: Callable[[float], bool]) -> Callable[[Any], Any]:
+    def parse(given: Any) -> Any:
+        try:
+            number = float(given)
+        except (TypeError, ValueError):
+            raise ValueError(wanted) from None
+        if isinstance(given, bool) or not math.isfinite(number) or kind(number) != number or not allowed(number):
+            raise ValueError(wanted)
+        return kind(number)
+
+    return parse
+
+
+_real = _number(float, "a number", lambda x: True)
+_positive = _number(float, "a number above 0", lambda x: x > 0)
+_effort = _number(float, "numbers of at least 0", lambda x: x >= 0)
+_level = _number(float, "a number above 0 and below 0.5", lambda x: 0 < x < 0.5)
+_seed = _number(int, "a whole number of at least 0", lambda x: x >= 0)
+_count = _number(int, "a whole number of at least 1", lambda x: x >= 1)
+_resamples = _number(int, "a whole number from 100 to 1,000,000", lambda x: 100 <= x <= 1e6)
+
+
+def _percent(given: Any) -> str:
+    text = str(given).strip()
+    if not text.endswith("%"):
+        raise ValueError("percentages such as 1%,5%")
+    return f"{_effort(text[:-1]):g}%"
+
+
+def _margin(given: Any) -> str:
+    return _percent(given) if str(given).strip().endswith("%") else repr(_positive(given))
+
+
+def _colour(given: Any) -> str:
+    text = str(given).lower()
+    if len(text) != 7 or text[0] != "#" or set(text[1:]) - set("0123456789abcdef"):
+        raise ValueError("colours such as #0072b2")
+    return text
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    return tuple(_items(given, split=True, parse=_text))
+
+
+def _items(given: Any, split: bool, parse: Callable[[Any], Any]) -> Iterable[Any]:
+    if isinstance(given, str):
+        given = [part.strip() for part in given.split(",")] if split else [given]
+    return map(parse, given if isinstance(given, Iterable) else [given])
+
+
+def _section(stage: Stage, heading: str) -> Callable[..., Any]:
+    def option(
+        metavar: str, help: str, default: Any = None, parse: Callable[[Any], Any] = _text, shape: str = "one"
+    ) -> Any:
+        choices = tuple(metavar.split("|")) if metavar.islower() else ()
+        if not metavar:
+            default, parse, shape = False, _flag, "flag"
+        metadata = {"option": Option(stage, heading, help, metavar, parse, shape, choices)}
+        if shape == "map":
+            return field(default_factory=dict, metadata=metadata)
+        return field(default=(default or ()) if shape in ("list", "repeat") else default, metadata=metadata)
+
+    return option
+
+
+_columns = _section("load", "Columns, where their names are not recognised")
+_files = _section("load", "Files and layouts")
+_meaning = _section("load", "What the logs mean")
+_axis = _section("analyze", "Targets and efforts")
+_verdicts = _section("analyze", "Verdicts")
+_weekly = _section("analyze", "Comparing with earlier reports")
+_report = _section("render", "The report")
+_author = _section("render", "What only the author knows")
+_running = _section("run", "Running")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """All options. Values may also be given as they are typed on the command line, such as `at="10,83"`."""
+
+    algorithm: str | None = _columns("COLUMN", "The column that names the algorithm.")
+    problem: tuple[str, ...] = _columns("COLUMN,..", "The column or columns that name the problem.", shape="list")
+    run: str | None = _columns("COLUMN", "The column that names the run or seed.")
+    effort: str | None = _columns("COLUMN", "The column of effort spent: evaluations, time, steps.")
+    value: str | None = _columns("COLUMN", "The column of the objective value.")
+    solved: str | None = _columns("COLUMN", "The column that says whether the run succeeded.")
+    dimension: str | None = _columns("COLUMN", "The column of the problem's dimension.")
+    group: str | None = _columns("COLUMN", "The column of the problem's group.")
+    parameter: str | None = _columns("COLUMN", "A tuned parameter: each setting becomes a variant of its algorithm.")
+
+    where: Mapping[str, str] = _files("COLUMN=VALUE", "Keep only the rows with this value.", shape="map")
+    exclude: tuple[str, ...] = _files("GLOB", "Skip the files or sheets that match.", shape="repeat")
+    columns: tuple[str, ...] = _files("A,B", "Column names for files without a header.", shape="list")
+    pattern: str | None = _files("TEMPLATE", "Take names from paths, as in '{algorithm}/{problem}/{run}.txt'.")
+    wide: str | None = _files("runs|algorithms|problems", "What the columns of a wide table are.")
+    rows: str | None = _files("efforts|problems|runs", "What the rows of a wide table are.")
+    efforts: tuple[float, ...] = _files("E,E", "The rows' efforts; by default their numbers.", (), _effort, "list")
+
+    minimize: bool = _meaning("", "Lower values are better.")
+    maximize: bool = _meaning("", "Higher values are better.")
+    track: str | None = _meaning("best|current", "Compare the best value so far, or values as logged.")
+    sampled: bool = _meaning("", "The logs are snapshots that can miss improvements.")
+    deterministic: tuple[str, ...] = _meaning("NAME", "Count this algorithm's equal runs in full.", shape="repeat")
+    optima: str | None = _meaning("FILE", "A table of each problem's optimum, which becomes its target.", None, _path)
+    reference: str | None = _meaning("V|FILE", "A published value to test against, or a table of them.")
+    scores: str | None = _meaning("FILE", "A table of each problem's scores that normalise to 0 and 1.", None, _path)
+    names: Mapping[str, str] = _meaning("OLD=NEW", "Show an algorithm or problem under another name.", shape="map")
+    groups: Mapping[str, tuple[str, ...]] = _meaning("GROUP=GLOB,..", "Put problems in a group.", None, _names, "map")
+
+    target: float | None = _axis("V", "The value that counts as solved; with --optima, the gap allowed.", None, _real)
+    within: tuple[str, ...] = _axis("P%,P%", "Also time these gaps to the best known value.", (), _percent, "list")
+    budget: float | None = _axis("E", "The effort that every run was allowed.", None, _positive)
+    at: tuple[float, ...] = _axis("E,E", "Test only these efforts, chosen in advance.", (), _positive, "list")
+    grid: str = _axis("log|linear", "The spacing of the effort grid.", "log")
+
+    alpha: float = _verdicts("A", "The significance level.", 0.05, _level)
+    focus: str | None = _verdicts("NAME", "Test only the pairs with this algorithm, chosen in advance.")
+    paired: bool = _verdicts("", "Runs with the same id share an instance or seed.")
+    margin: str | None = _verdicts("V|P%", "The largest difference in value that does not matter.", None, _margin)
+    seed: int = _verdicts("N", "The seed of the permutations and the bootstrap.", 0, _seed)
+    resamples: int = _verdicts("N", "The number of bootstrap resamples.", 2000, _resamples)
+
+    baseline: str | None = _weekly("DIR", "Compare each algorithm with its runs in this report.", None, _path)
+    history: tuple[str, ...] = _weekly("DIR...", "Plot the trend over these, oldest first.", (), _path, "repeat")
+    fail_on_regression: bool = _weekly("", "Exit 1 on a regression, and 3 if the runs are too few to show one.")
+
+    format: tuple[str, ...] = _report("html|pdf|tex|md|csv", "What to write; by default html,pdf.", shape="list")
+    preset: str = _report("supplement|release|weekly", "The choice and order of sections.", "supplement")
+    tables: str = _report("auto|full", "Whether very long tables are thinned or printed in full.", "auto")
+    show: tuple[str, ...] = _report("GLOB", "Give these problems a full page in a large study.", shape="repeat")
+    order: tuple[str, ...] = _report("NAME,..", "The order in which algorithms are shown.", shape="list")
+    colors: Mapping[str, str] = _report("NAME=#RRGGBB", "An algorithm's colour.", None, _colour, "map")
+    paper: str = _report("a4|letter", "The PDF's paper size.", "a4")
+    templates: str | None = _report("DIR", "Templates and a stylesheet that override the built-in ones.", None, _path)
+
+    title: str | None = _author("TEXT", "The report's title.")
+    authors: tuple[str, ...] = _author("NAME", "An author.", shape="repeat")
+    date: str | None = _author("TEXT", "A date to print; none appears otherwise.")
+    descriptions: Mapping[str, str] = _author("NAME=TEXT", "An algorithm and its parameters.", shape="map")
+    instances: str | None = _author("TEXT", "How the problems were chosen or generated.")
+    stopping: str | None = _author("TEXT", "The stopping rule, fixed in advance.")
+    hardware: str | None = _author("TEXT", "The hardware that the runs used.")
+    code: str | None = _author("TEXT", "Where the code is.")
+
+    jobs: int | None = _running("N", "The number of processes; by default one for each core.", None, _count)
+    scheduler: str | None = _running("ADDRESS", "Run on the Dask cluster at this address.")
+
+    def __post_init__(self) -> None:
+        for name, option in OPTIONS.items():
+            given = getattr(self, name)
+            try:
+                object.__setattr__(self, name, None if given is None else _parsed(option, given))
+            except ValueError as error:
+                raise ReportgenError(f"{flag(name)} cannot be {given!r}.", f"It takes {error}.") from None
+        if self.minimize and self.maximize:
+            raise ReportgenError("--minimize and --maximize contradict each other.", "Give one of them.")
+
+    def updated(self, options: Mapping[str, Any]) -> "Settings":
+        """These settings with `options` laid over them. An option set to None is left as it is."""
+        given = {name: value for name, value in options.items() if value is not None}
+        for name in options.keys() - OPTIONS.keys():
+            raise ReportgenError(f"There is no option '{name}'.", suggestion(name, OPTIONS))
+        if given.get("minimize") or given.get("maximize"):
+            given = {"minimize": False, "maximize": False} | given
+        return replace(self, **given)
+
+    def stored(self) -> dict[str, Any]:
+        """The options that differ from their defaults and shape the output, with paths cut to their last part."""
+        default, kept = Settings(), {}
+        for name, option in OPTIONS.items():
+            value = getattr(self, name)
+            if option.stage != "run" and value != getattr(default, name):
+                kept[name] = _each_path(name, value, lambda path: Path(os.path.abspath(path)).name)  # noqa: PTH100
+        return kept
+
+
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _parsed(option: Option, given: Any) -> Any:
+    def one(item: Any) -> Any:
+        value = option.parse(item)
+        if option.choices and (value := value.lower()) not in option.choices:
+            raise ValueError(", ".join(option.choices[:-1]) + " or " + option.choices[-1])
+        return value
+
+    if option.shape == "map":
+        if not isinstance(given, Mapping):
+            entries = [entry.partition("=") for entry in _items(given, split=False, parse=_text)]
+            if not all(equals for _, equals, _ in entries) or len({key for key, _, _ in entries}) < len(entries):
+                raise ValueError(f"{option.metavar}, with each name once")
+            given = {key: value for key, _, value in entries}
+        return {str(key): one(value) for key, value in given.items()}
+    if option.shape in ("list", "repeat"):
+        return tuple(_items(given, option.shape == "list", one))
+    return one(given)
+
+
+def _each_path(name: str, value: Any, change: Callable[[str], str]) -> Any:
+    if OPTIONS[name].parse is _path:
+        return change(value) if isinstance(value, str) else tuple(map(change, value))
+    if name == "reference" and as_number(value) is None:
+        return change(value)
+    return value
+
+
+def as_number(text: str) -> float | None:
+    """The number that `text` spells, for options that take a number or a file."""
+    try:
+        return _real(text)
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True)
+class Config:
+    """The contents of a `report.toml`, with its paths taken from the file's own folder."""
+
+    inputs: tuple[str, ...] = ()
+    output: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+def named_input(given: str) -> tuple[str | None, str]:
+    """`NAME=PATH` as (name, path). A path that exists as typed has no name, whatever it holds."""
+    name, equals, path = given.partition("=")
+    return (name, path) if equals and name and not Path(given).exists() else (None, given)
+
+
+def read_config(path: str | os.PathLike[str]) -> Config:
+    file = Path(path)
+
+    def beside(relative: str) -> str:
+        return str(file.parent / relative)
+
+    def input_beside(given: str) -> str:
+        name, rest = (None, given) if Path(beside(given)).exists() else named_input(given)
+        return f"{name}={beside(rest)}" if name else beside(rest)
+
+    try:
+        keys = {key.replace("-", "_"): value for key, value in tomllib.loads(file.read_text("utf-8-sig")).items()}
+        inputs = tuple(map(input_beside, _items(keys.pop("inputs", ()), split=False, parse=_path)))
+        output = beside(_path(keys.pop("output"))) if "output" in keys else None
+        for key in keys.keys() - OPTIONS.keys():
+            raise ReportgenError(f"There is no option '{key}'.", suggestion(key, [*OPTIONS, "inputs", "output"]))
+        settings = Settings(**keys)
+    except ReportgenError as error:
+        raise ReportgenError(error.problem, error.remedy, str(file)) from None
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise ReportgenError(f"Cannot read it ({cause}).", "`reportgen init` writes a valid one.", str(file)) from None
+    return Config(inputs, output, {key: _each_path(key, getattr(settings, key), beside) for key in keys})

@@ -1,0 +1,25 @@
+"""Paths and loaders that tests share."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+EXAMPLES = ROOT / "examples"
+
+
+def shared(relative):
+    """A path under the shared data folder beside the checkout; the test is skipped without it."""
+    path = ROOT.parent / "shared" / "data" / relative
+    if not path.exists():
+        pytest.skip(f"needs ../shared/data/{relative}, which is not part of the repository")
+    return path
+
+
+def oracle(name):
+    """The cases of one file of reference values from R, as pytest parameters."""
+    text = (DATA / "oracle" / f"{name}.json").read_text()
+    cases = json.loads(text.replace('"Inf"', "Infinity").replace('"-Inf"', "-Infinity"))
+    return [pytest.param(case["inputs"], case["expected"], id=case["name"]) for case in cases]
