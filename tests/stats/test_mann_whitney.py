@@ -1,0 +1,45 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from reportgen.stats.brunner_munzel import brunner_munzel
+from reportgen.stats.mann_whitney import is_exact, mann_whitney
+from reportgen.stats.ranks import midranks, rank_sums
+from tests.support import oracle
+
+
+def column(values):
+    return np.array(values, float)[:, None]
+
+
+@pytest.mark.parametrize(("inputs", "expected"), oracle("mann_whitney"))
+def test_matches_r(inputs, expected):
+    sums = rank_sums(column(inputs["a"]), column(inputs["b"]))
+    p_a, p_b = mann_whitney(sums)
+    assert sums.prob_a_better[0] == pytest.approx(expected["prob_a_better"], abs=1e-11)
+    if is_exact(sums.na + sums.nb, sums.ties)[0] or sums.sd[0] == 0:
+        assert (p_a[0], p_b[0]) == pytest.approx((expected["p_less"], expected["p_greater"]), rel=1e-9, abs=0)
+    else:
+        assert p_a[0] == pytest.approx(expected["p_less_normal_cc"], rel=1e-9, abs=0)
+
+
+@given(st.integers(1, 6), st.integers(1, 6), st.integers(2, 12), st.integers(0, 10**6))
+def test_each_column_matches_enumeration_whatever_its_neighbours(na, nb, levels, seed):
+    scores = np.random.default_rng(seed).integers(levels, size=(na + nb, 4)).astype(float)
+    p_a, p_b = mann_whitney(rank_sums(scores[:na], scores[na:]))
+    ranks = stats.rankdata(scores, axis=0)
+    sums = np.array([ranks[list(chosen)].sum(axis=0) for chosen in combinations(range(na + nb), na)])
+    assert midranks(scores) == pytest.approx(ranks)
+    assert p_a == pytest.approx((sums <= sums[0]).mean(axis=0))
+    assert p_b == pytest.approx((sums >= sums[0]).mean(axis=0))
+
+
+def test_brunner_munzel_matches_scipy_and_handles_degenerate_samples():
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(8, size=(12, 20)), rng.integers(1, 10, size=(17, 20))
+    assert brunner_munzel(a, b) == pytest.approx(stats.brunnermunzel(a, b).pvalue)
+    assert brunner_munzel(np.array([[1, 5], [2, 5]]), np.array([[3, 5], [4, 5]])).tolist() == [0, 1]
