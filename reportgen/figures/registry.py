@@ -1,0 +1,60 @@
+"""The figures of a problem's page, in the order in which they fill two columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from reportgen.figures.convergence import convergence
+from reportgen.figures.distributions import boxes, ecdf
+from reportgen.figures.p_values import p_values
+from reportgen.figures.panel import Panel
+from reportgen.figures.style import Style
+from reportgen.figures.success import success
+from reportgen.figures.verdicts import verdicts
+from reportgen.model.samples import ProblemResult
+from reportgen.settings import Settings
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`draw` returns None where the figure does not apply. The caption says how to read it."""
+
+    draw: Callable[[ProblemResult, Style, Settings], Panel | None]
+    title: str
+    caption: str
+
+
+FIGURES: dict[str, Figure] = {
+    "convergence": Figure(
+        convergence,
+        "Convergence",
+        "The thick line is the median run; where drawn, the band holds the middle half of the runs and the thin line "
+        "is their mean. A curve covers only the efforts at which its algorithm was observed.",
+    ),
+    "boxes": Figure(
+        boxes,
+        "Every run",
+        "Each point is one run. A box spans the quartiles around the median, with whiskers to the last run within "
+        "1.5 box lengths.",
+    ),
+    "verdicts": Figure(
+        verdicts,
+        "Verdicts",
+        "Full colour marks the algorithm shown to be the better of a pair, and pale colour a lead that is only "
+        "suggestive. Grey is undecided, which does not mean equal.",
+    ),
+    "ecdf": Figure(
+        ecdf,
+        "Distribution",
+        "The i-th smallest of n runs is drawn at height i/(n+1). A curve that lies wholly on the better side of "
+        "another dominates it; where curves cross, neither does.",
+    ),
+    "p_values": Figure(
+        p_values,
+        "P-values",
+        "Smaller is stronger evidence. Named tests are one-sided and look at one effort alone; verdicts rest on the "
+        "p for the whole axis, which allows for looking at every effort.",
+    ),
+    "success": Figure(
+        success, "Success rate", "The share of each algorithm's runs that have succeeded; more is better."
+    ),
+}

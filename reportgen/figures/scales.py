@@ -1,0 +1,150 @@
+"""Where values lie along an axis, and which of them get a tick."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count, pairwise
+
+from reportgen.figures.panel import Axis
+from reportgen.figures.text import number, power, text_width
+
+# Numbers are kept this narrow, so that panels with different values can share a margin.
+TICK_WIDTH = 31.0
+_FAR = 1e9
+
+
+@dataclass(frozen=True)
+class Ticks:
+    """Labelled values, unlabelled ones between them, and what the axis's label must add for them to be true."""
+
+    values: tuple[float, ...] = ()
+    labels: tuple[str, ...] = ()
+    minor: tuple[float, ...] = ()
+    suffix: str = ""
+
+
+def transform(axis: Axis) -> Callable[[float], float]:
+    """The function under which the axis is evenly spaced."""
+    if axis.scale == "log":
+        return lambda value: -math.inf if value <= 0 else math.log10(value)
+    if axis.scale != "symlog":
+        return float
+    threshold, first = axis.threshold, math.log10(axis.threshold)
+    # The linear part grows with the decades, so that zero stands clear of the smallest value.
+    linear = max(1.0, (math.log10(max(abs(axis.low), abs(axis.high), threshold)) - first) / 7)
+    return lambda value: (
+        linear * value / threshold
+        if abs(value) <= threshold
+        else math.copysign(linear + math.log10(abs(value)) - first, value)
+    )
+
+
+def _limits(axis: Axis) -> tuple[float, float]:
+    if axis.scale == "categories":
+        return -0.5, max(len(axis.categories), 1) - 0.5
+    low, high = map(transform(axis), (axis.low, axis.high))
+    margin = axis.pad * (high - low) if high > low else 0.5 if axis.scale == "log" else abs(low) / 20 or 1.0
+    return low - margin, high + margin
+
+
+def placer(axis: Axis, start: float, end: float) -> Callable[[float], float]:
+    """The function from values to positions between `start` and `end`. Infinity lies far outside; NaN stays."""
+    if axis.reverse:
+        start, end = end, start
+    (low, high), even = _limits(axis), transform(axis)
+    span, length = high - low, end - start
+
+    def place(value: float) -> float:
+        position = start + (even(value) - low) / span * length
+        return _FAR if position > _FAR else -_FAR if position < -_FAR else position
+
+    return place
+
+
+def ticks(axis: Axis, length: float, size: float, across: bool) -> Ticks:
+    """The finest round ticks whose labels stay apart on a numeric axis `length` long, horizontal if `across`."""
+    place = placer(axis, 0, length)
+
+    def roomy(found: Ticks) -> bool:
+        spots = [(place(value), text_width(text, size)) for value, text in zip(found.values, found.labels, strict=True)]
+        return all(
+            abs(b - a) >= (max((wide_a + wide_b) / 2 + size, 3.2 * size) if across else 2 * size)
+            for (a, wide_a), (b, wide_b) in pairwise(spots)
+        )
+
+    def inside(value: float) -> bool:
+        return -1e-6 <= place(value) <= length + 1e-6
+
+    if axis.scale != "linear":
+        found = next(filter(roomy, _powers(axis, inside, length)))
+        if len(found.values) >= 3 or (len(found.values) == 2 and axis.high >= 10 * axis.low):
+            return found
+    low, high = _limits(axis) if axis.scale == "linear" else (axis.low, axis.high)
+    if low == high:
+        return Ticks((low,), (number(low, 4),))
+    return next(filter(roomy, _multiples(axis, low, high, 7 if across else 6)))
+
+
+def _multiples(axis: Axis, low: float, high: float, most: int) -> Iterator[Ticks]:
+    """Ticks at the multiples of ever larger round steps."""
+    for exponent in count(max(math.floor(math.log10(high - low)) - 1, 0 if axis.whole else -320)):
+        for digit in (1, 2, 5):
+            step = digit * 10.0**exponent
+            first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+            if last - first < most:
+                yield _spelt([digit * k for k in range(first, last + 1)], exponent, axis.percent)
+
+
+def _spelt(units: list[int], exponent: int, percent: bool) -> Ticks:
+    """Ticks at `units` times 10^exponent. Long numbers lose their shared digits, then their zeros, to the label."""
+
+    def written(offset: int, shift: int) -> tuple[str, ...]:
+        decimals = max(-shift, 0)
+        return tuple(f"{float(f'{unit - offset}e{shift}'):,.{decimals}f}".replace("-", "−") for unit in units)
+
+    def narrow(offset: int, shift: int) -> bool:
+        return abs(shift) < 9 and all(text_width(text) <= TICK_WIDTH for text in written(offset, shift))
+
+    values = tuple(float(f"{unit}e{exponent}") for unit in units)
+    if percent:
+        return Ticks(values, tuple(text + "%" for text in written(0, exponent + 2)))
+    offset, shift, suffix = 0, exponent, ""
+    if not narrow(0, shift) and min(map(abs, units), default=0) >= 1000:
+        offset = round(units[0], -2)
+        suffix = f" {'−' if offset > 0 else '+'} {number(abs(float(f'{offset}e{exponent}')), 15)}"
+    if not narrow(offset, shift):
+        unit = 3 * ((exponent + 1) // 3)
+        shift, suffix = exponent - unit, f"{suffix}, in units of {power(unit)}"
+    return Ticks(values, written(offset, shift), suffix=suffix)
+
+
+def _powers(axis: Axis, inside: Callable[[float], bool], length: float) -> Iterator[Ticks]:
+    """Ticks at 1, 2 and 5 in each decade, then at ever fewer powers of ten."""
+    symmetric = axis.scale == "symlog"
+    first = round(math.log10(axis.threshold)) if symmetric else max(math.floor(_limits(axis)[0]), -323)
+    top = math.log10(max(abs(axis.low), abs(axis.high), 10.0**first))
+    decades = range(first, min(math.ceil(top + axis.pad * (top - first)), 307) + 1)
+
+    def within(digits: range | tuple[int, ...], stride: int = 1) -> list[tuple[float, int, int]]:
+        sizes = [(float(f"{digit}e{k}"), digit, k) for k in decades if k % stride == 0 for digit in digits]
+        mirrored = [(-value, digit, k) for value, digit, k in reversed(sizes)]
+        return [each for each in ([*mirrored, (0.0, 0, 0), *sizes] if symmetric else sizes) if inside(each[0])]
+
+    def found(chosen: list[tuple[float, int, int]], between: list[tuple[float, int, int]]) -> Ticks:
+        plain = all(-3 <= k <= 4 for _, _, k in chosen)
+        labels = [
+            number(value) if plain or not digit else "−" * (value < 0) + f"{digit}×" * (digit > 1) + power(k)
+            for value, digit, k in chosen
+        ]
+        minor = tuple(each[0] for each in between if each not in chosen)
+        return Ticks(tuple(each[0] for each in chosen), tuple(labels), minor)
+
+    whole = within((1,))
+    fine = within(range(1, 10)) if not symmetric and length > 28 * len(whole) else whole
+    if len(whole) < 3:
+        yield found(within((1, 2, 5)), fine)
+        yield found(within((1, 3)), fine)
+    yield found(whole, fine)
+    for stride in (2, 3, 4, 5, 10, 20, 50, 100, 200, 1000):
+        yield found(within((1,), stride), whole if length > 4 * len(whole) else [])
+    yield Ticks()

@@ -1,0 +1,94 @@
+"""One colour and one line style for each algorithm."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from reportgen.figures.panel import BLACK, WHITE, Ink
+from reportgen.figures.text import distinct_labels, printable
+from reportgen.settings import Settings
+
+# From the colour-blind-safe schemes of Okabe and Ito and of Paul Tol. Light ones come last, because a pale colour
+# has a meaning of its own.
+COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288"),
+    *("#882255", "#999933", "#56b4e9", "#663300", "#aa4499", "#225522"),
+)
+DASHES: tuple[tuple[float, ...], ...] = (
+    *((), (4.5, 1.5), (1.3, 1.2), (5, 1.2, 1.2, 1.2), (2.6, 1.3), (8, 1.8)),
+    *((4, 1, 1, 1, 1, 1), (1.3, 2.6), (7, 1.3, 3, 1.3)),
+)
+UNDECIDED = "#d9d9d9"
+MUTED = "#666666"
+REFERENCE = Ink(MUTED, 0.6, (2.5, 1.5))
+LINE_WIDTH = 1.2
+
+
+@dataclass(frozen=True)
+class Style:
+    """The look of every algorithm of a study. Colour and line style together tell 108 of them apart."""
+
+    indices: Mapping[str, int]
+    colours: tuple[str, ...]
+
+    @property
+    def algorithms(self) -> tuple[str, ...]:
+        return tuple(self.indices)
+
+    def index(self, name: str) -> int:
+        return self.indices[name]
+
+    def colour(self, name: str) -> str:
+        return self.colours[self.index(name)]
+
+    def pale(self, name: str) -> str:
+        return "#" + bytes(round(255 - 0.38 * (255 - part)) for part in bytes.fromhex(self.colour(name)[1:])).hex()
+
+    def dash(self, name: str) -> tuple[float, ...]:
+        """Lengths of dashes and gaps in points; empty for a solid line."""
+        return DASHES[sum(divmod(self.index(name), len(COLOURS))) % len(DASHES)]
+
+    def label(self, name: str) -> str:
+        """The whole name as typed, with control characters spelt out. It is not escaped."""
+        return printable(name)
+
+    def short_labels(self, width: float) -> dict[str, str]:
+        """Each algorithm's name within `width` points, all distinct."""
+        return dict(zip(self.indices, distinct_labels(self.algorithms, width), strict=True))
+
+    def ink(self, name: str, **changes: Any) -> Ink:
+        """The algorithm's line, with its name for the legend, and any `changes` to the fields of `Ink`."""
+        ink = Ink(self.colour(name), LINE_WIDTH, self.dash(name), algorithm=self.index(name), label=name)
+        return replace(ink, **changes) if changes else ink
+
+    def plain(self, name: str, **changes: Any) -> Ink:
+        """The algorithm's colour for a secondary mark: solid, and not in the legend."""
+        return self.ink(name, **({"dash": (), "label": ""} | changes))
+
+    def ordered(self, names: Sequence[str]) -> list[tuple[int, str]]:
+        """Each name with its place in `names`, in the order in which algorithms are shown."""
+        return sorted(enumerate(names), key=lambda entry: self.index(entry[1]))
+
+    def swatch(self, name: str) -> str:
+        """A sample of the algorithm's line, as inline SVG."""
+        dash = " ".join(f"{1.5 * length:g}" for length in self.dash(name)) or "none"
+        return (
+            '<svg xmlns="http://www.w3.org/2000/svg" class="swatch" width="26" height="8" viewBox="0 0 26 8" '
+            f'aria-hidden="true"><path class="a{self.index(name)}" d="M0 4h26" fill="none" '
+            f'stroke="{self.colour(name)}" stroke-width="2.4" stroke-dasharray="{dash}"/></svg>'
+        )
+
+
+def style_for(algorithms: Sequence[str], settings: Settings) -> Style:
+    """The style of these algorithms, in this order. A colour that the user chose is given to no other."""
+    chosen = {name: settings.colors[name] for name in algorithms if name in settings.colors}
+    free = [colour for colour in COLOURS if colour not in chosen.values()] or COLOURS
+    others = [name for name in algorithms if name not in chosen]
+    colours = chosen | {name: free[place % len(free)] for place, name in enumerate(others)}
+    return Style({name: place for place, name in enumerate(algorithms)}, tuple(colours[name] for name in algorithms))
+
+
+def legible_on(colour: str) -> str:
+    """The colour for text on this background."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return BLACK if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else WHITE

@@ -1,0 +1,45 @@
+"""How many runs have succeeded."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.figures.axes import at_effort, share_axis
+from reportgen.figures.panel import Cells, Line, Mark, Panel, Text
+from reportgen.figures.problem_page import along_effort, in_rows, titled
+from reportgen.figures.style import Style
+from reportgen.figures.text import text_width
+from reportgen.model.samples import ProblemResult, Samples
+from reportgen.settings import Settings
+
+
+def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+    samples = result.samples
+    if "success" not in samples.measures:
+        return None
+    if len(samples.efforts) == 1:
+        return _bars(samples, style)
+    if samples.metric.kind == "traces" and not np.isfinite(samples.solved_at).any():
+        return None
+    marks = []
+    for i, name in style.ordered(samples.algorithms):
+        times, end = np.sort(samples.solved_at[samples.rows(i)]), min(samples.efforts[-1], samples.horizons[i])
+        if times[-1] <= samples.efforts[-1]:
+            end = samples.efforts[-1]  # Once every run has succeeded, the rate is known for good.
+        start = min(samples.efforts[0], end)
+        x = np.r_[start, times[(times > start) & (times <= end)], end]
+        rates = np.searchsorted(times, x, side="right") / len(times)
+        marks.append(Line(x, rates, style.ink(name), steps=True))
+    return along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
+
+
+def _bars(samples: Samples, style: Style) -> Panel:
+    algorithms, scores = style.ordered(samples.algorithms), samples.measures["success"].scores[:, 0]
+    marks: list[Mark] = []
+    for row, (i, name) in enumerate(algorithms):
+        solved, runs = int((scores[samples.rows(i)] == 0).sum()), int(samples.counts[i])
+        marks.append(Cells(0, solved / runs, row - 0.3, row + 0.3, style.plain(name)))
+        marks.append(Text(solved / runs, row, f"{solved} of {runs}", dx=3))
+    x = replace(share_axis("runs solved" + at_effort(samples, 0)), pad=0.0)
+    panel = in_rows(titled("Success rate", samples), x, [name for _, name in algorithms], marks)
+    return replace(panel, right=text_width(f"{samples.counts.max()} of {samples.counts.max()}") + 5)

@@ -1,0 +1,87 @@
+"""The figures' font, and the measuring, shortening and spelling of their text."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from os.path import commonprefix
+from pathlib import Path
+
+from reportgen.figures.panel import TEXT_SIZE
+
+FONT_FILE = "DejaVuSans.ttf"
+FONT_FAMILY = "ReportSans, DejaVu Sans, Verdana, sans-serif"
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def font_path(file_name: str) -> Path:
+    """A TrueType file that matplotlib bundles, found without the cost of importing it."""
+    spec = find_spec("matplotlib")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("No module named 'matplotlib'")
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / file_name
+
+
+@cache
+def _advances() -> Mapping[str, float]:
+    from fontTools.ttLib import TTFont
+
+    with TTFont(font_path(FONT_FILE), lazy=True) as font:
+        # Numbering the glyphs saves reading their names.
+        font.setGlyphOrder(list(map(str, range(font["maxp"].numGlyphs))))
+        metrics, em = font["hmtx"].metrics, font["head"].unitsPerEm
+        return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items()}
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelt out, so that it is valid XML and names stay distinct."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str, size: float = TEXT_SIZE) -> float:
+    """The width in points, without kerning. A character that the font lacks counts as wide as its missing sign."""
+    advances = _advances()
+    return size * sum(advances.get(character, 1.15) for character in printable(text))
+
+
+def shortened(text: str, width: float, size: float = TEXT_SIZE) -> str:
+    """`text`, with as much of its middle replaced by an ellipsis as it takes to fit."""
+    candidate, kept = text, min(len(text), int(4 * width / size))
+    while kept > 1 and text_width(candidate, size) > width + 1e-6:
+        kept -= 1
+        candidate = text[: (kept + 1) // 2] + "…" + text[len(text) - kept // 2 :]
+    return candidate
+
+
+def distinct_labels(names: Sequence[str], width: float, size: float = TEXT_SIZE) -> list[str]:
+    """The names shortened to `width`. Different names keep different labels, by their number if all else fails."""
+    labels = {name: shortened(name, width, size) for name in names}
+    for label, count in Counter(labels.values()).items():
+        if count > 1:
+            alike = [name for name in labels if labels[name] == label and name != label]
+            start = max(len(commonprefix(alike)) - 2, 0) if len(alike) > 1 else 0
+            labels |= {name: shortened("…" + name[start:], width, size) for name in alike}
+    if len(set(labels.values())) < len(labels):
+        for number, name in enumerate(labels, 1):
+            if labels[name] != name:
+                suffix = f" #{number}"
+                labels[name] = shortened(name, width - text_width(suffix, size), size) + suffix
+    return [labels[name] for name in names]
+
+
+def power(exponent: int) -> str:
+    return "10" + str(exponent).translate(_RAISED)
+
+
+def number(value: float, digits: int = 6) -> str:
+    """At most `digits` significant digits, with a real minus sign and a power of ten where that is shorter."""
+    mantissa, exponent = f"{abs(value):.{digits - 1}e}".split("e")
+    mantissa, sign = mantissa.rstrip("0").rstrip("."), "−" if value < 0 else ""
+    decimals = max(len(mantissa) - 2, 0) - int(exponent)
+    if int(exponent) >= -4 and (int(exponent) < 7 or decimals > -4):
+        return f"{sign}{float(f'{mantissa}e{exponent}'):,.{max(decimals, 0)}f}"
+    return sign + ("" if mantissa == "1" else mantissa + "×") + power(int(exponent))
