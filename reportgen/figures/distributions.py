@@ -1,15 +1,29 @@
 """The runs at one effort: box plots and empirical distributions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from reportgen.figures.axes import at_effort, runs_axis, share_axis, value_axis
-from reportgen.figures.panel import BLACK, WHITE, Axis, Cells, Ink, Intervals, Line, Mark, Panel, Points, Rule, Text
-from reportgen.figures.problem_page import in_rows, log_from, name_margin, titled
+from reportgen.figures.panel import (
+    BLACK,
+    WHITE,
+    Anchor,
+    Axis,
+    Cells,
+    Ink,
+    Intervals,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Rule,
+    Text,
+)
+from reportgen.figures.problem_page import in_rows, log_from, name_margin, off_scale_key, titled
 from reportgen.figures.scales import placer
-from reportgen.figures.style import MUTED, REFERENCE, Style
+from reportgen.figures.style import MOST_IN_DETAIL, MUTED, REFERENCE, Style
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 
@@ -24,18 +38,24 @@ def boxes(result: ProblemResult, style: Style, settings: Settings) -> Panel | No
     runs, algorithms = _shown_runs(samples), style.ordered(samples.algorithms)
     if not runs:
         return None
-    x, names = _axis(samples, runs), _row_names(samples, style, runs)
+    if len(algorithms) > MOST_IN_DETAIL:
+        medians = np.nan_to_num(samples.metric.sign * result.summary["median"][:, samples.shown], nan=np.inf)
+        algorithms.sort(key=lambda entry: medians[entry[0]])
+    x, names = _axis(samples, runs), _row_names(samples, algorithms, runs)
+    place, half = placer(x, 0, 1), min(0.33, 0.13 * len(names))
     marks: list[Mark] = [Points((), (), Ink(MUTED, label="run"))]
     for row, (i, name) in enumerate(algorithms):
         if i in runs:
             summary = {key: column[i, samples.shown] for key, column in result.summary.items()}
-            marks += _box(summary, runs[i], row, min(0.32, 0.11 * len(names)), style, name)
+            marks += _box(summary, runs[i], row, half, style, name)
+            tied, spot = int((runs[i] == summary["q1"]).sum()), place(summary["q1"])
+            if summary["q1"] == summary["q3"] and tied > 1 and len(names) <= 4:
+                side: tuple[Anchor, float] = ("start", 4) if spot < 0.8 else ("end", -4)
+                marks.append(Text(summary["q1"], row - 0.8 * half, f"{tied} runs", Ink(MUTED), *side))
         else:
             marks.append(Text(-np.inf, row, "not observed", Ink(MUTED), dx=3))
-    place = placer(x, 0, 1)
     if not all(0 <= place(value) <= 1 for each in runs.values() for value in (each.min(), each.max())):
-        way = "left" if samples.metric.maximize else "right"
-        marks.append(Points((), (), Ink(MUTED, label="off the scale"), way, 4.2))  # type: ignore[arg-type]
+        marks.append(off_scale_key("left" if samples.metric.maximize else "right"))
     if samples.target is not None and 0 <= place(samples.target) <= 1:
         marks.insert(1, Rule("x", samples.target, replace(REFERENCE, label="target")))
     panel = in_rows(titled("Box plots", samples), x, names, marks, pitch=55)
@@ -52,10 +72,9 @@ def ecdf(result: ProblemResult, style: Style, settings: Settings) -> Panel | Non
         if i in runs:
             values = np.sort(runs[i]).clip(-1e308, 1e308)
             shares = np.arange(len(values) + 1) / (len(values) + 1)
-            ink = style.ink(name) if len(runs) <= 8 else style.ink(name, width=0.8)
-            # The curve runs on to the edge, so that ties in the last place do not hide where it ends.
-            marks.append(Line(np.r_[values[0], values, 1e308], np.r_[shares, shares[-1]], ink, steps=True))
-    y, left = share_axis("runs at or below"), name_margin(_row_names(samples, style, runs))
+            ink = style.ink(name) if len(runs) <= MOST_IN_DETAIL else style.ink(name, width=0.8)
+            marks.append(Line(np.r_[values[0], values], shares, ink, steps=True))
+    y, left = share_axis("runs at or below"), name_margin(_row_names(samples, enumerate(samples.algorithms), runs))
     return Panel(titled("Distribution of the runs", samples), x, y, tuple(marks), left=left)
 
 
@@ -68,12 +87,12 @@ def _shown_runs(samples: Samples) -> dict[int, np.ndarray]:
 
 
 def _ended(samples: Samples, runs: dict[int, np.ndarray]) -> list[int]:
-    return [i for i in runs if samples.horizons[i] < samples.efforts[samples.shown]]
+    return [i for i in runs if not samples.measures["value"].observed[i, samples.shown]]
 
 
-def _row_names(samples: Samples, style: Style, runs: dict[int, np.ndarray]) -> list[str]:
+def _row_names(samples: Samples, algorithms: Iterable[tuple[int, str]], runs: dict[int, np.ndarray]) -> list[str]:
     ended = _ended(samples, runs)
-    return [name + " †" * (i in ended) for i, name in style.ordered(samples.algorithms)]
+    return [name + " †" * (i in ended) for i, name in algorithms]
 
 
 def _axis(samples: Samples, runs: dict[int, np.ndarray]) -> Axis:
@@ -95,9 +114,9 @@ def _box(summary: dict[str, float], runs: np.ndarray, row: int, half: float, sty
         yield Intervals([summary["whisker_low"], q3], [q1, summary["whisker_high"]], row, row, outline)
         yield Cells(q1, q3, row - half, row + half, style.plain(name, opacity=0.2))
         yield Line([q1, q3, q3, q1, q1], row + half * np.array([-1, -1, 1, 1, -1]), outline)
-        yield Intervals(median, median, row - half, row + half, style.plain(name, width=1.6))
-    size = 3.5 if len(runs) == 1 else 2.2 if len(runs) <= 60 else 1.4
-    yield Points(np.sort(runs), row + 0.8 * half * _jitter(runs), style.plain(name, opacity=0.8), size=size)
+        yield Intervals(median, median, row - half, row + half, style.plain(name, width=1.6 if q1 < q3 else 0.6))
+    size = 3.5 if len(runs) == 1 else 1.4 if len(runs) > 60 else 2.6 if len(runs) <= 12 else 2.2
+    yield Points(np.sort(runs), row + 0.9 * half * _jitter(runs), style.plain(name, opacity=0.8), size=size)
     if len(runs) > 1 and np.isfinite(summary["mean"]):
         yield Points(summary["mean"], row, _MEAN, "diamond", 4.6)
 
@@ -116,7 +135,7 @@ def _efforts_to_success(samples: Samples, style: Style, settings: Settings) -> P
         spent, done = efforts[samples.rows(i)], solved[samples.rows(i)]
         found, stopped = np.sort(spent[done]), np.sort(spent[~done])
         marks.append(Points(found, row + 0.6 * half * _jitter(found), style.plain(name, opacity=0.85)))
-        spread = half * (2 * np.arange(len(stopped)) + 1 - len(stopped)) / max(len(stopped), 6)
-        marks.append(Points(stopped, row + 1.3 * spread, style.plain(name, width=0.7), "cross", 3.2))
+        spread = half * np.linspace(-1, 1, len(stopped)) * (len(stopped) > 1)
+        marks.append(Points(stopped, row + 1.1 * spread, style.plain(name, width=0.7), "cross", 3.2))
     x = value_axis(efforts, samples.metric.effort or "effort", log_from=np.inf if settings.grid == "linear" else 10)
     return in_rows(titled("Effort of each run", samples), x, [name for _, name in algorithms], marks, pitch=55)

@@ -35,7 +35,7 @@ def layout(panel: Panel) -> Drawing:
     for part in parts:
         frame, across, up = _framed(part, width)
         items += _grid(part, frame, across, up)
-        items += (item for mark in part.marks for item in placed(mark, frame))
+        items += placed(part.marks, frame)
         items += (*_x_axis(part.x, frame, across), *_y_axis(part, frame, up))
         width += part.width
         lefts.append(frame.left)
@@ -80,8 +80,10 @@ def _ticks(axis: Axis, length: float, size: float, across: bool, room: float) ->
         return ticks(axis, length, size, across)
     found = Ticks(tuple(range(len(axis.categories))), tuple(distinct_labels(axis.categories, room, size)))
     needed = _widest(found, size) + 1.9 if across else size - 0.01
-    stride = max(math.ceil(needed * len(axis.categories) / length), 1)
-    return replace(found, values=found.values[::stride], labels=found.labels[::stride])
+    least = math.ceil(needed * len(axis.categories) / length)
+    stride = max(least, 1) if least <= 2 else 5 * math.ceil(least / 5)
+    kept = slice(stride - 1, None, stride)
+    return replace(found, values=found.values[kept], labels=found.labels[kept])
 
 
 def _grid(panel: Panel, frame: Frame, across: Ticks, up: Ticks) -> Iterator[Shape]:

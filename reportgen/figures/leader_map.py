@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.figures.axes import category_axis, effort_axis, effort_cells, stretches
-from reportgen.figures.layout import height_for
+from reportgen.figures.layout import RIGHT, height_for
 from reportgen.figures.panel import FULL_WIDTH, TEXT_SIZE, Axis, Cells, Ink, Link, Mark, Panel, Text
-from reportgen.figures.style import UNDECIDED, Style, legible_on
+from reportgen.figures.scales import placer
+from reportgen.figures.style import MOST_IN_DETAIL, UNDECIDED, Style, legible_on
 from reportgen.figures.text import distinct_labels, text_width
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
@@ -27,8 +28,8 @@ _MOST_ROWS = 33
 def leader_map(results: Sequence[ProblemResult], style: Style, settings: Settings) -> Panel:
     """A row for each problem, or a cell where there is one effort. Too many to name are sorted by their leader."""
     leads = [_leads(result) for result in results]
-    draw = _grid if all(len(each) == 1 for each in leads) else _rows
-    panel = draw(results, leads, style, settings)
+    single = all(len(each) == 1 for each in leads)
+    panel = _grid(results, leads, style) if single else _rows(results, leads, style, settings)
     return replace(panel, marks=(*panel.marks, *_keys(leads, style)), legend=True)
 
 
@@ -47,6 +48,10 @@ def _by_leader(leads: list[list[Lead]], style: Style) -> list[int]:
 def _ink(lead: Lead, style: Style) -> Ink:
     name, clear = lead
     return style.plain(name, colour=style.colour(name) if clear else style.pale(name)) if name else Ink(UNDECIDED)
+
+
+def _text_ink(lead: Lead, style: Style) -> Ink:
+    return Ink(legible_on(_ink(lead, style).colour))
 
 
 def _cells(boxes: Boxes, style: Style) -> Iterator[Mark]:
@@ -76,22 +81,25 @@ def _rows(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Styl
     labels = distinct_labels(names, min(0.42 * width, 130)) if named else []
     left = max(map(text_width, labels), default=0.0) + 6
     half, height = 0.43 if named else 0.5, height_for(min(_PLOT_HEIGHT, 8 + 12 * rows), x, TEXT_SIZE)
-    parts = []
+    leaders = style.short_labels(60) if named and len(style.algorithms) > MOST_IN_DETAIL else {}
+    place, parts = placer(x, left, width - RIGHT), []
     for first in range(0, count, rows):
         boxes: Boxes = defaultdict(list)
-        links = []
+        above: list[Mark] = []
         for row, problem in enumerate(order[first : first + rows]):
             cells = effort_cells(results[problem].samples.efforts, x, settings)
             for lead, start, end in stretches(leads[problem], *cells):
                 boxes[lead].append((start, end, row - half, row + half))
-            links.append(Link(-math.inf, math.inf, row - 0.5, row + 0.5, problem, names[problem]))
+                if lead[0] in leaders and place(end) - place(start) > text_width(leaders[lead[0]]) + 4:
+                    above.append(Text(start, row, leaders[lead[0]], _text_ink(lead, style), dx=2))
+            above.append(Link(-math.inf, math.inf, row - 0.5, row + 0.5, problem, names[problem]))
         y = replace(category_axis((labels[first : first + rows] + [""] * rows)[:rows]), hidden=not named)
-        parts.append(Panel(_TITLE, x, y, (*_cells(boxes, style), *links), width=width, height=height, left=left))
+        parts.append(Panel(_TITLE, x, y, (*_cells(boxes, style), *above), width=width, height=height, left=left))
     note = "" if named else f"{count:,} problems, sorted by their last leader."
     return replace(parts[0], beside=tuple(parts[1:]), note=note)
 
 
-def _grid(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style, settings: Settings) -> Panel:
+def _grid(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style) -> Panel:
     count, names = len(results), [result.samples.problem.name for result in results]
     leaders = style.short_labels(60 if count > 12 else 110) | {"": ""}
     aside = max(text_width(leaders[each[0][0]]) for each in leads) + 14
@@ -112,7 +120,7 @@ def _grid(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Styl
         (y, x), lead = divmod(place, columns), leads[problem][0]
         boxes[lead].append((x - wide, x + wide, y - high, y + high))
         if named:
-            ink = Ink(legible_on(_ink(lead, style).colour))
+            ink = _text_ink(lead, style)
             marks.append(Text(x - wide, y, labels[problem], ink, dx=3))
             if lead[0] and aside > 9:
                 marks.append(Text(x + wide, y, leaders[lead[0]], ink, "end", dx=-3))

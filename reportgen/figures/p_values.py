@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.figures.axes import at_effort
-from reportgen.figures.panel import BLACK, Axis, Ink, Line, Mark, Panel, Points, Rule, Text
+from reportgen.figures.panel import BLACK, WHITE, Axis, Ink, Line, Mark, Panel, Points, Rule, Text
 from reportgen.figures.problem_page import along_effort, in_rows, shown_pairs, titled
 from reportgen.figures.style import REFERENCE, Style
 from reportgen.figures.text import number
-from reportgen.model.samples import Comparisons, ProblemResult
+from reportgen.model.samples import Comparisons, ProblemResult, Verdict
 from reportgen.settings import Settings
 
 _MOST_CURVES = 6
@@ -33,13 +33,14 @@ def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel |
     p = result.comparisons.tests.get("p_grid")
     if not 1 < pairs <= _MOST_CURVES or p is None or np.isnan(p).all():
         return None
-    shown = shown_pairs(result, style, 40)
+    shown = shown_pairs(result, style, 34 if points == 1 else 44)
     if points == 1:
-        return _dots(result, {label: p[row, 0] for row, _, _, label in shown}, "p, two-sided", settings)
+        return _dots(result, {label: p[row, 0] for row, _, _, label in shown}, "p of the permutation test", settings)
+    p = _while_observed(p, result.comparisons)
     marks: list[Mark] = [_alpha("y", settings)]
     for row, a, b, label in shown:
-        marks.append(_curve(result, p[row], Ink(style.colour(a), 1.1, label=label), settings))
-        marks.append(_curve(result, p[row], Ink(style.colour(b), 1.1, (3, 3), label=label), settings, over=True))
+        marks.append(_curve(result, p[row], Ink(style.colour(b), 1.3, label=label), settings))
+        marks.append(_curve(result, p[row], Ink(style.colour(a), 1.3, (7.5, 7.5), label=label), settings, over=True))
     return along_effort(result, settings, "P-values", _axis(p, "p, adjusted for the whole axis", settings), marks)
 
 
@@ -50,24 +51,32 @@ def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Pane
     names = style.short_labels(44)
     leader, other = (names[samples.algorithms[i]] for i in comparisons.pairs[0][::side])
     columns = {ink: comparisons.tests.get(f"{test}_p_{'a' if side > 0 else 'b'}") for test, ink in _TESTS.items()}
-    curves = {ink: p[0] for ink, p in columns.items() if p is not None and not np.isnan(p).all()}
+    curves = {
+        ink: _while_observed(p, comparisons)[0] for ink, p in columns.items() if p is not None and not np.isnan(p).all()
+    }
     if not curves or last < 0:
         return None
     label = f"p for “{leader} is better”"
-    if len(samples.efforts) == 1:
-        return _dots(result, {ink.label: p[0] for ink, p in curves.items()}, f"one-sided {label}", settings)
     # The adjusted p looks both ways, so where it favours the other algorithm it is no evidence for the leader.
-    adjusted = comparisons.tests["p_grid"][0]
+    adjusted = _while_observed(comparisons.tests["p_grid"], comparisons)[0]
     against = (leans == -side) & ~np.isnan(adjusted)
-    if not np.isnan(adjusted).all():
-        curves[Ink(BLACK, 1.5, label="whole axis")] = np.where(against, 1.0, adjusted)
+    if len(samples.efforts) == 1:
+        deciding = {} if against[0] or np.isnan(adjusted[0]) else {"permutation test": adjusted[0]}
+        return _dots(result, {ink.label: p[0] for ink, p in curves.items()} | deciding, label, settings)
     curves = {replace(ink, label=f"{ink.label} {_spelt(p[last])}".strip()): p for ink, p in curves.items()}
+    if not np.isnan(adjusted).all():
+        ending = "" if against[last] else _spelt(adjusted[last])
+        curves[Ink(BLACK, 1.5, label=f"whole axis {ending}".strip())] = np.where(against, 1.0, adjusted)
     if (adjusted[against] <= settings.alpha).any():
         reverse = np.where(against | np.isnan(adjusted), adjusted, 1.0)
-        curves[Ink(BLACK, 1.1, (1.2, 1.2), label=f"whole axis, for {other}")] = reverse
+        curves[Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"whole axis, for {other}")] = reverse
     marks = [_alpha("y", settings), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
     panel = along_effort(result, settings, "P-values", _axis(np.array([*curves.values()]), label, settings), marks)
     return replace(panel, note=f"A{at_effort(samples, last)[2:]}:")
+
+
+def _while_observed(p: np.ndarray, comparisons: Comparisons) -> np.ndarray:
+    return np.where(comparisons.verdict == Verdict.UNOBSERVED, np.nan, p)
 
 
 def _leans(comparisons: Comparisons) -> np.ndarray:
@@ -86,7 +95,7 @@ def _leading_side(comparisons: Comparisons, leans: np.ndarray) -> int:
 
 
 def _spelt(p: float) -> str:
-    return "" if math.isnan(p) else "< 0.0001" if p < 1e-4 else f"{p:.4f}" if p < 0.05 else f"{p:.2f}"
+    return "" if math.isnan(p) else "< 0.0001" if p < 1e-4 else f"{p:.4f}" if p < 0.1 else f"{p:.2f}"
 
 
 def _axis(p: np.ndarray, label: str, settings: Settings) -> Axis:
@@ -103,7 +112,7 @@ def _alpha(axis: str, settings: Settings) -> Rule:
 def _curve(result: ProblemResult, p: np.ndarray, ink: Ink, settings: Settings, over: bool = False) -> Mark:
     """A line, or points where few efforts were tested. `over` is the second colour of a pair."""
     if settings.at or np.count_nonzero(~np.isnan(p)) == 1:
-        return Points(result.samples.efforts, p, ink, size=2.2 if over else 4.2)
+        return Points(result.samples.efforts, p, ink, "diamond" if ink.colour == BLACK else "dot", 2.2 if over else 4.2)
     return Line(result.samples.efforts, p, ink)
 
 

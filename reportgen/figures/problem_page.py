@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.figures.axes import MARGIN, category_axis, effort_axis
 from reportgen.figures.layout import height_for
-from reportgen.figures.panel import HEIGHT, TEXT_SIZE, Axis, Mark, Panel
-from reportgen.figures.style import Style
+from reportgen.figures.panel import HEIGHT, TEXT_SIZE, Axis, Ink, Mark, Panel, Points, Symbol
+from reportgen.figures.style import MUTED, Style
 from reportgen.figures.text import text_width
 from reportgen.model.records import Metric
 from reportgen.model.samples import ProblemResult, Samples
@@ -52,7 +52,7 @@ def name_margin(names: Iterable[str]) -> float:
 def along_effort(result: ProblemResult, settings: Settings, what: str, y: Axis, marks: Iterable[Mark]) -> Panel:
     """A panel on the problem's effort axis."""
     samples = result.samples
-    x = effort_axis(samples.efforts, samples.metric.effort, settings)
+    x = replace(effort_axis(samples.efforts, samples.metric.effort, settings), grid=y.grid)
     return Panel(titled(what, samples), x, y, tuple(marks), left=pair_margin(result) or MARGIN)
 
 
@@ -62,6 +62,10 @@ def in_rows(title: str, x: Axis, names: Sequence[str], marks: Iterable[Mark], pi
     plot = max(min(pitch * len(names), HEIGHT - height_for(0, x, size)), (size + 0.6) * len(names))
     panel = Panel(title, x, category_axis(names), tuple(marks), left=name_margin(names), text_size=size)
     return replace(panel, height=height_for(plot, x, size))
+
+
+def off_scale_key(way: Symbol) -> Points:
+    return Points((), (), Ink(MUTED, label="off the scale"), way, 4.2)
 
 
 def where_observed(values: np.ndarray, samples: Samples) -> np.ndarray:

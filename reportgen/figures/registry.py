@@ -33,7 +33,7 @@ FIGURES: dict[str, Figure] = {
     "boxes": Figure(
         boxes,
         "Every run",
-        "Each point is one run. A box spans the quartiles around the median, with whiskers to the last run within "
+        "Each point is one run. Any box spans the quartiles around the median, with whiskers to the last run within "
         "1.5 box lengths.",
     ),
     "verdicts": Figure(
@@ -51,8 +51,8 @@ FIGURES: dict[str, Figure] = {
     "p_values": Figure(
         p_values,
         "P-values",
-        "Smaller is stronger evidence. Named tests are one-sided and look at one effort alone; verdicts rest on the "
-        "p for the whole axis, which allows for looking at every effort.",
+        "Smaller is stronger evidence. Verdicts rest on a two-sided permutation test over the whole axis, corrected "
+        "for the number of comparisons; any other test is one-sided and sees one effort alone.",
     ),
     "success": Figure(
         success, "Success rate", "The share of each algorithm's runs that have succeeded; more is better."

@@ -8,9 +8,12 @@ from itertools import count, pairwise
 from reportgen.figures.panel import Axis
 from reportgen.figures.text import number, power, text_width
 
-# Numbers are kept this narrow, so that panels with different values can share a margin.
+# Numbers on an upright axis are kept this narrow, so that panels with different values can share a margin.
 TICK_WIDTH = 31.0
 _FAR = 1e9
+
+# A value with its leading digit and its power of ten.
+_Round = tuple[float, int, int]
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ def transform(axis: Axis) -> Callable[[float], float]:
         return float
     threshold, first = axis.threshold, math.log10(axis.threshold)
     # The linear part grows with the decades, so that zero stands clear of the smallest value.
-    linear = max(1.0, (math.log10(max(abs(axis.low), abs(axis.high), threshold)) - first) / 7)
+    linear = max(1.0, sum(math.log10(max(end, threshold)) - first for end in (-axis.low, axis.high)) / 5)
     return lambda value: (
         linear * value / threshold
         if abs(value) <= threshold
@@ -77,25 +80,26 @@ def ticks(axis: Axis, length: float, size: float, across: bool) -> Ticks:
 
     if axis.scale != "linear":
         found = next(filter(roomy, _powers(axis, inside, length)))
-        if len(found.values) >= 3 or (len(found.values) == 2 and axis.high >= 10 * axis.low):
+        near, far = sorted((abs(axis.low), abs(axis.high)))
+        if len(found.values) >= 3 or far >= 10 * near or axis.low < 0 < axis.high:
             return found
     low, high = _limits(axis) if axis.scale == "linear" else (axis.low, axis.high)
     if low == high:
         return Ticks((low,), (number(low, 4),))
-    return next(filter(roomy, _multiples(axis, low, high, 7 if across else 6)))
+    return next(filter(roomy, _multiples(axis, low, high, across)))
 
 
-def _multiples(axis: Axis, low: float, high: float, most: int) -> Iterator[Ticks]:
+def _multiples(axis: Axis, low: float, high: float, across: bool) -> Iterator[Ticks]:
     """Ticks at the multiples of ever larger round steps."""
     for exponent in count(max(math.floor(math.log10(high - low)) - 1, 0 if axis.whole else -320)):
         for digit in (1, 2, 5):
             step = digit * 10.0**exponent
             first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
-            if last - first < most:
-                yield _spelt([digit * k for k in range(first, last + 1)], exponent, axis.percent)
+            if last - first < (7 if across else 6):
+                yield _spelt([digit * k for k in range(first, last + 1)], exponent, axis.percent, across)
 
 
-def _spelt(units: list[int], exponent: int, percent: bool) -> Ticks:
+def _spelt(units: list[int], exponent: int, percent: bool, across: bool) -> Ticks:
     """Ticks at `units` times 10^exponent. Long numbers lose their shared digits, then their zeros, to the label."""
 
     def written(offset: int, shift: int) -> tuple[str, ...]:
@@ -103,7 +107,9 @@ def _spelt(units: list[int], exponent: int, percent: bool) -> Ticks:
         return tuple(f"{float(f'{unit - offset}e{shift}'):,.{decimals}f}".replace("-", "−") for unit in units)
 
     def narrow(offset: int, shift: int) -> bool:
-        return abs(shift) < 9 and all(text_width(text) <= TICK_WIDTH for text in written(offset, shift))
+        return abs(shift) < 9 and all(
+            text_width(text) <= TICK_WIDTH * (1.5 if across else 1) for text in written(offset, shift)
+        )
 
     values = tuple(float(f"{unit}e{exponent}") for unit in units)
     if percent:
@@ -111,7 +117,7 @@ def _spelt(units: list[int], exponent: int, percent: bool) -> Ticks:
     offset, shift, suffix = 0, exponent, ""
     if not narrow(0, shift) and min(map(abs, units), default=0) >= 1000:
         offset = round(units[0], -2)
-        suffix = f" {'−' if offset > 0 else '+'} {number(abs(float(f'{offset}e{exponent}')), 15)}"
+        suffix = f", {'minus' if offset > 0 else 'plus'} {number(abs(float(f'{offset}e{exponent}')), 15)}"
     if not narrow(offset, shift):
         unit = 3 * ((exponent + 1) // 3)
         shift, suffix = exponent - unit, f"{suffix}, in units of {power(unit)}"
@@ -125,15 +131,16 @@ def _powers(axis: Axis, inside: Callable[[float], bool], length: float) -> Itera
     top = math.log10(max(abs(axis.low), abs(axis.high), 10.0**first))
     decades = range(first, min(math.ceil(top + axis.pad * (top - first)), 307) + 1)
 
-    def within(digits: range | tuple[int, ...], stride: int = 1) -> list[tuple[float, int, int]]:
-        sizes = [(float(f"{digit}e{k}"), digit, k) for k in decades if k % stride == 0 for digit in digits]
+    def within(digits: range | tuple[int, ...], stride: int = 1, skip: int = 0) -> list[_Round]:
+        kept = [k for k in decades[skip:] if (k - first * symmetric) % stride == 0]
+        sizes = [(float(f"{digit}e{k}"), digit, k) for k in kept for digit in digits]
         mirrored = [(-value, digit, k) for value, digit, k in reversed(sizes)]
         return [each for each in ([*mirrored, (0.0, 0, 0), *sizes] if symmetric else sizes) if inside(each[0])]
 
-    def found(chosen: list[tuple[float, int, int]], between: list[tuple[float, int, int]]) -> Ticks:
-        plain = all(-3 <= k <= 4 for _, _, k in chosen)
+    def found(chosen: list[_Round], between: list[_Round]) -> Ticks:
+        plain = all(-4 <= k <= 5 - (value < 0) for value, _, k in chosen)
         labels = [
-            number(value) if plain or not digit else "−" * (value < 0) + f"{digit}×" * (digit > 1) + power(k)
+            number(value) if plain or not k else "−" * (value < 0) + f"{digit}×" * (digit > 1) + power(k)
             for value, digit, k in chosen
         ]
         minor = tuple(each[0] for each in between if each not in chosen)
@@ -146,5 +153,6 @@ def _powers(axis: Axis, inside: Callable[[float], bool], length: float) -> Itera
         yield found(within((1, 3)), fine)
     yield found(whole, fine)
     for stride in (2, 3, 4, 5, 10, 20, 50, 100, 200, 1000):
-        yield found(within((1,), stride), whole if length > 4 * len(whole) else [])
+        for skip in (0, 1) if symmetric else (0,):
+            yield found(within((1,), stride, skip), whole if length > 4 * len(whole) else [])
     yield Ticks()

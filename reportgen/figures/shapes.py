@@ -95,8 +95,15 @@ def symbols(points: Iterable[Point], ink: Ink, symbol: str, size: float) -> list
     return [Shape(outlines, replace(ink, dash=()), "line" if symbol == "cross" else "area")]
 
 
-def placed(mark: Mark, frame: Frame) -> Iterator[Item]:
-    """The mark, cut to the frame."""
+def placed(marks: Sequence[Mark], frame: Frame) -> list[Item]:
+    """The marks, cut to the frame. The text of rules comes last, so that it can keep clear of the curves."""
+    items = [item for mark in marks for item in _items(mark, frame)]
+    curves = [path for item in items if isinstance(item, Shape) and item.kind == "line" for path in item.paths]
+    rules = [mark for mark in marks if isinstance(mark, Rule) and mark.text and not math.isnan(mark.at)]
+    return items + [_rule_text(rule, frame, curves) for rule in rules]
+
+
+def _items(mark: Mark, frame: Frame) -> Iterator[Item]:
     match mark:
         case Line():
             yield from _line(mark, frame)
@@ -109,8 +116,8 @@ def placed(mark: Mark, frame: Frame) -> Iterator[Item]:
             yield Shape([rectangle(x0, x1, y0, y1) for (x0, y0), (x1, y1) in boxes], mark.ink, "area")
         case Intervals():
             yield Shape(list(_intervals(mark, frame)), mark.ink)
-        case Rule():
-            yield from _rule(mark, frame)
+        case Rule() if frame.holds(*(start := _rule_start(mark, frame))):
+            yield Shape([[start, (frame.right, start[1]) if mark.axis == "y" else (start[0], frame.bottom)]], mark.ink)
         case Text() if not math.isnan(mark.x + mark.y):
             x, y = frame.nearest(frame.x(mark.x), frame.y(mark.y))
             yield kept_within(frame, x + mark.dx, y + mark.dy, mark.text, mark.anchor, mark.ink)
@@ -220,18 +227,30 @@ def _intervals(mark: Intervals, frame: Frame) -> Iterator[list[Point]]:
             yield from ([(x - u, y - v), (x + u, y + v)] for x, y in (a, b) if frame.holds(x, y))
 
 
-def _rule(mark: Rule, frame: Frame) -> Iterator[Item]:
-    level = mark.axis == "y"
-    x, y = (frame.left, frame.y(mark.at)) if level else (frame.x(mark.at), frame.top)
-    if math.isnan(x + y):
-        return
-    text, rise = mark.text, 0.75 * frame.text_size
-    if frame.holds(x, y):
-        yield Shape([[(x, y), (frame.right, y) if level else (x, frame.bottom)]], mark.ink)
-    else:
+def _rule_start(rule: Rule, frame: Frame) -> Point:
+    return (frame.left, frame.y(rule.at)) if rule.axis == "y" else (frame.x(rule.at), frame.top)
+
+
+def _rule_text(rule: Rule, frame: Frame, curves: list[Sequence[Point]]) -> Label:
+    """The text beside the rule, at the first of a few places that the fewest curves pass."""
+    (x, y), text, level = _rule_start(rule, frame), rule.text, rule.axis == "y"
+    if not frame.holds(x, y):
         text += " " + (("↑" if y < frame.top else "↓") if level else "←" if x < frame.left else "→")
-    if mark.text:
-        x, y = frame.nearest(x, y)
-        y += -rise if y - frame.top > 2 * rise else rise
-        after = x + text_width(text, frame.text_size) + 3 < frame.right
-        yield kept_within(frame, x + (3 if after else -3), y, text, "start" if after else "end", Ink(mark.ink.colour))
+    (x, y), width, rise = frame.nearest(x, y), text_width(text, frame.text_size), 0.75 * frame.text_size
+    first, last = frame.left + 3, frame.right - 3 - width
+    xs = (first, last, (first + last) / 2) if level else (x + 3, x - 3 - width)
+    ys = (y - rise, y + rise) if level else (frame.top + rise, frame.bottom - rise)
+
+    def cost(spot: Point) -> float:
+        left, right, top, bottom = spot[0], spot[0] + width, spot[1] - 0.7 * rise, spot[1] + 0.7 * rise
+        if not (frame.holds(left, top) and frame.holds(right, bottom)):
+            return math.inf
+        return sum(
+            x0 < right and x1 > left and (y0 > top or y1 > top) and (y0 < bottom or y1 < bottom)
+            for path in curves
+            for (x0, y0), (x1, y1) in pairwise(path)
+        )
+
+    spots = [(x, y) for x in xs for y in ys]
+    x, y = next((spot for spot in spots if not cost(spot)), None) or min(spots, key=cost)
+    return kept_within(frame, x, y, text, "start", Ink(rule.ink.colour))

@@ -18,10 +18,12 @@ DASHES: tuple[tuple[float, ...], ...] = (
     *((), (4.5, 1.5), (1.3, 1.2), (5, 1.2, 1.2, 1.2), (2.6, 1.3), (8, 1.8)),
     *((4, 1, 1, 1, 1, 1), (1.3, 2.6), (7, 1.3, 3, 1.3)),
 )
-UNDECIDED = "#d9d9d9"
+UNDECIDED = "#e2e2e2"
 MUTED = "#666666"
 REFERENCE = Ink(MUTED, 0.6, (2.5, 1.5))
 LINE_WIDTH = 1.2
+# With more algorithms than this, colour alone no longer tells them apart, and figures leave out detail.
+MOST_IN_DETAIL = 8
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Style:
         return self.colours[self.index(name)]
 
     def pale(self, name: str) -> str:
-        return "#" + bytes(round(255 - 0.38 * (255 - part)) for part in bytes.fromhex(self.colour(name)[1:])).hex()
+        return "#" + bytes(round(255 - 0.44 * (255 - part)) for part in bytes.fromhex(self.colour(name)[1:])).hex()
 
     def dash(self, name: str) -> tuple[float, ...]:
         """Lengths of dashes and gaps in points; empty for a solid line."""

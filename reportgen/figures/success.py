@@ -21,16 +21,22 @@ def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | 
         return _bars(samples, style)
     if samples.metric.kind == "traces" and not np.isfinite(samples.solved_at).any():
         return None
-    marks = []
-    for i, name in style.ordered(samples.algorithms):
-        times, end = np.sort(samples.solved_at[samples.rows(i)]), min(samples.efforts[-1], samples.horizons[i])
-        if times[-1] <= samples.efforts[-1]:
-            end = samples.efforts[-1]  # Once every run has succeeded, the rate is known for good.
-        start = min(samples.efforts[0], end)
-        x = np.r_[start, times[(times > start) & (times <= end)], end]
-        rates = np.searchsorted(times, x, side="right") / len(times)
-        marks.append(Line(x, rates, style.ink(name), steps=True))
+    marks = [Line(*_rates(samples, i), style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)]
     return along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
+
+
+def _rates(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
+    """The efforts at which the rate changes, and the rate from each on."""
+    rows, efforts, measure = samples.rows(algorithm), samples.efforts, samples.measures["success"]
+    if samples.metric.track == "current":
+        # A learning curve can fall short of the target again.
+        return efforts, np.where(measure.observed[algorithm], (measure.scores[rows] == 0).mean(axis=0), np.nan)
+    times = np.sort(samples.solved_at[rows])
+    # Once every run has succeeded, the rate is known for good.
+    end = efforts[-1] if np.isfinite(times[-1]) else min(efforts[-1], samples.horizons[algorithm])
+    start = min(efforts[0], end)
+    changes = np.r_[start, times[(times > start) & (times <= end)], end]
+    return changes, np.searchsorted(times, changes, side="right") / len(times)
 
 
 def _bars(samples: Samples, style: Style) -> Panel:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
-from os.path import commonprefix
 from pathlib import Path
 
 from reportgen.figures.panel import TEXT_SIZE
@@ -63,7 +62,8 @@ def distinct_labels(names: Sequence[str], width: float, size: float = TEXT_SIZE)
     for label, count in Counter(labels.values()).items():
         if count > 1:
             alike = [name for name in labels if labels[name] == label and name != label]
-            start = max(len(commonprefix(alike)) - 2, 0) if len(alike) > 1 else 0
+            differences = (at for at, letters in enumerate(zip(*alike, strict=False)) if len(set(letters)) > 1)
+            start = max(next(differences, min(map(len, alike))) - 2, 0)
             labels |= {name: shortened("…" + name[start:], width, size) for name in alike}
     if len(set(labels.values())) < len(labels):
         for number, name in enumerate(labels, 1):

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.figures.axes import at_effort, category_axis, effort_axis, effort_cells, stretches
-from reportgen.figures.panel import HALF_WIDTH, WHITE, Cells, Ink, Intervals, Mark, Panel, Points, Text
+from reportgen.figures.axes import at_effort, category_axis, effort_axis, effort_cells, share_axis, stretches
+from reportgen.figures.panel import HALF_WIDTH, WHITE, Cells, Ink, Intervals, Line, Mark, Panel, Points, Rule, Text
 from reportgen.figures.problem_page import MOST_STRIPS, along_effort, in_rows, pair_margin, shown_pairs, titled
-from reportgen.figures.style import MUTED, UNDECIDED, Style
+from reportgen.figures.style import MUTED, REFERENCE, UNDECIDED, Style
 from reportgen.figures.text import text_width
 from reportgen.model.samples import ProblemResult, Verdict
 from reportgen.settings import Settings
@@ -63,7 +63,7 @@ def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
     x = effort_axis(samples.efforts, samples.metric.effort, settings)
     starts, ends = effort_cells(samples.efforts, x, settings)
     pairs, beside = shown_pairs(result, style), pair_margin(result) is not None
-    top, bottom = (-0.34, 0.34) if beside else (0.0, 0.4)
+    top, bottom = (1.05, 1.18) if len(pairs) == 1 else (-0.34, 0.34) if beside else (0.0, 0.42)
     boxes: dict[Look, list[Box]] = defaultdict(list)
     for row, (pair, *_) in enumerate(pairs):
         a, b = (samples.algorithms[i] for i in comparisons.pairs[pair])
@@ -71,11 +71,23 @@ def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
         for look, start, end in stretches([_look(*code, a, b) for code in codes], starts, ends):
             boxes[look].append((start, end, row + top, row + bottom))
     marks, labels = list(_painted(boxes, style, named=True)), [label for *_, label in pairs]
+    if len(pairs) == 1:
+        return _with_effect(result, style, settings, marks)
     if not beside:
         marks += [Text(-np.inf, row, label, dy=-4.6) for row, label in enumerate(labels)]
-    rows = in_rows("", x, labels, (), pitch=22)
+    rows = in_rows("", x, labels, (), pitch=30)
     panel = along_effort(result, settings, "Verdicts", replace(rows.y, hidden=not beside), marks)
-    return replace(panel, height=rows.height if beside else max(rows.height, 29 + 16.0 * len(labels)))
+    return replace(panel, height=rows.height if beside else max(rows.height, 29 + 17.0 * len(labels)))
+
+
+def _with_effect(result: ProblemResult, style: Style, settings: Settings, strip: list[Mark]) -> Panel:
+    """A lone strip leaves room underneath for the size of the effect."""
+    samples, comparisons = result.samples, result.comparisons
+    first = style.short_labels(62)[samples.algorithms[comparisons.pairs[0, 0]]]
+    chance = np.where(comparisons.verdict == Verdict.UNOBSERVED, np.nan, comparisons.tests["prob_a_better"])[0]
+    curve = (Points if settings.at else Line)(samples.efforts, chance, Ink(label="run against run"))
+    y = replace(share_axis(f"chance that {first} wins"), high=1.17)
+    return along_effort(result, settings, "Verdicts", y, [Rule("y", 0.5, REFERENCE), *strip, curve])
 
 
 def _matrix(result: ProblemResult, style: Style) -> Panel:
@@ -111,4 +123,5 @@ def _matrix(result: ProblemResult, style: Style) -> Panel:
         columns = [str(row + 1) for row in range(len(order))]
         rows = [f"{name} ({column})" for name, column in zip(order, columns, strict=True)]
     axis = category_axis(columns, "opponent" + at_effort(samples, point))
-    return in_rows(titled("Verdicts", samples), axis, rows, marks, pitch=20)
+    note = "Blank: not compared." if 2 * len(pairs) < len(names) * (len(names) - 1) else ""
+    return replace(in_rows(titled("Verdicts", samples), axis, rows, marks, pitch=28), note=note)
