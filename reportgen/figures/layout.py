@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from reportgen.figures.legend import legend
-from reportgen.figures.panel import Axis, Ink, Panel
+from reportgen.figures.panel import RIGHT, TOP, Axis, Ink, Panel
 from reportgen.figures.scales import Ticks, placer, ticks
 from reportgen.figures.shapes import HALF_HEIGHT, Frame, Item, Label, Point, Shape, kept_within, placed
 from reportgen.figures.text import distinct_labels, shortened, text_width
 
-TOP = 5.0
-RIGHT = 8.0
 _TICK = 2.5
 _GAP = 4.5
 _AXIS = Ink("#444444", 0.5)
@@ -97,7 +95,8 @@ def _strokes(found: Ticks) -> list[tuple[float, float]]:
 
 
 def _title(axis: Axis, found: Ticks, room: float, size: float) -> str:
-    return shortened(axis.label, room - text_width(found.suffix, size), size) + found.suffix
+    """The axis's label, shortened but still legible, with the whole of what the ticks add to it."""
+    return shortened(axis.label, max(room - text_width(found.suffix, size), 5 * size), size) + found.suffix
 
 
 def _x_axis(axis: Axis, frame: Frame, found: Ticks) -> Iterator[Item]:
@@ -125,7 +124,9 @@ def _y_axis(panel: Panel, frame: Frame, found: Ticks) -> Iterator[Item]:
     for value, label in zip(found.values, found.labels, strict=True):
         yield Label(x - _GAP, frame.y(value) + HALF_HEIGHT * size, label, size, "end")
     if axis.label:
-        title = _title(axis, found, panel.height - 2, size)
-        middle = max((frame.top + frame.bottom) / 2, text_width(title, size) / 2 + 1)
+        room = panel.height - 2 - _label_room(panel.x, size)
+        title = _title(axis, found, room, size)
+        fitted = min(size, math.floor(10 * room / text_width(title, 1)) / 10)
+        middle = max((frame.top + frame.bottom) / 2, text_width(title, fitted) / 2 + 1)
         baseline = max(x - _GAP - _widest(found, size) - 5, frame.edges[0] + size)
-        yield Label(baseline, middle, title, size, "middle", upright=True)
+        yield Label(baseline, middle, title, fitted, "middle", upright=True)

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.figures.axes import category_axis, effort_axis, effort_cells, stretches
-from reportgen.figures.layout import RIGHT, height_for
-from reportgen.figures.panel import FULL_WIDTH, TEXT_SIZE, Axis, Cells, Ink, Link, Mark, Panel, Text
+from reportgen.figures.layout import height_for
+from reportgen.figures.panel import FULL_WIDTH, RIGHT, TEXT_SIZE, Axis, Cells, Ink, Link, Mark, Panel, Text
 from reportgen.figures.scales import placer
 from reportgen.figures.style import MOST_IN_DETAIL, UNDECIDED, Style, legible_on
 from reportgen.figures.text import distinct_labels, text_width

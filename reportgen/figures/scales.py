@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from reportgen.figures.panel import Axis
+from reportgen.figures.panel import RIGHT, Axis
 from reportgen.figures.text import number, power, text_width
 
 # Numbers on an upright axis are kept this narrow, so that panels with different values can share a margin.
@@ -70,6 +70,9 @@ def ticks(axis: Axis, length: float, size: float, across: bool) -> Ticks:
 
     def roomy(found: Ticks) -> bool:
         spots = [(place(value), text_width(text, size)) for value, text in zip(found.values, found.labels, strict=True)]
+        if across:
+            # The last label moves left to stay on the panel.
+            spots = [(min(spot, length + RIGHT - wide / 2), wide) for spot, wide in spots]
         return all(
             abs(b - a) >= (max((wide_a + wide_b) / 2 + size, 3.2 * size) if across else 2 * size)
             for (a, wide_a), (b, wide_b) in pairwise(spots)
@@ -86,13 +89,15 @@ def ticks(axis: Axis, length: float, size: float, across: bool) -> Ticks:
     low, high = _limits(axis) if axis.scale == "linear" else (axis.low, axis.high)
     if low == high:
         return Ticks((low,), (number(low, 4),))
-    return next(filter(roomy, _multiples(axis, low, high, across)))
+    found = next(filter(roomy, _multiples(axis, low, high, across, (1, 2, 5))))
+    # One tick gives no scale. Less round steps lie between those tried.
+    return found if len(found.values) > 1 else next(filter(roomy, _multiples(axis, low, high, across, (2, 3, 4, 6, 8))))
 
 
-def _multiples(axis: Axis, low: float, high: float, across: bool) -> Iterator[Ticks]:
+def _multiples(axis: Axis, low: float, high: float, across: bool, digits: tuple[int, ...]) -> Iterator[Ticks]:
     """Ticks at the multiples of ever larger round steps."""
     for exponent in count(max(math.floor(math.log10(high - low)) - 1, 0 if axis.whole else -320)):
-        for digit in (1, 2, 5):
+        for digit in digits:
             step = digit * 10.0**exponent
             first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
             if last - first < (7 if across else 6):
@@ -108,7 +113,7 @@ def _spelt(units: list[int], exponent: int, percent: bool, across: bool) -> Tick
 
     def narrow(offset: int, shift: int) -> bool:
         return abs(shift) < 9 and all(
-            text_width(text) <= TICK_WIDTH * (1.5 if across else 1) for text in written(offset, shift)
+            text_width(text) <= TICK_WIDTH * (1.35 if across else 1) for text in written(offset, shift)
         )
 
     values = tuple(float(f"{unit}e{exponent}") for unit in units)

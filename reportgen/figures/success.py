@@ -30,7 +30,7 @@ def _rates(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
     rows, efforts, measure = samples.rows(algorithm), samples.efforts, samples.measures["success"]
     if samples.metric.track == "current":
         # A learning curve can fall short of the target again.
-        return efforts, np.where(measure.observed[algorithm], (measure.scores[rows] == 0).mean(axis=0), np.nan)
+        return efforts, np.where(measure.observed[algorithm], 1 - measure.scores[rows].mean(axis=0), np.nan)
     times = np.sort(samples.solved_at[rows])
     # Once every run has succeeded, the rate is known for good.
     end = efforts[-1] if np.isfinite(times[-1]) else min(efforts[-1], samples.horizons[algorithm])

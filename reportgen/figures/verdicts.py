@@ -83,7 +83,7 @@ def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
 def _with_effect(result: ProblemResult, style: Style, settings: Settings, strip: list[Mark]) -> Panel:
     """A lone strip leaves room underneath for the size of the effect."""
     samples, comparisons = result.samples, result.comparisons
-    first = style.short_labels(62)[samples.algorithms[comparisons.pairs[0, 0]]]
+    first = style.short_labels(58)[samples.algorithms[comparisons.pairs[0, 0]]]
     chance = np.where(comparisons.verdict == Verdict.UNOBSERVED, np.nan, comparisons.tests["prob_a_better"])[0]
     curve = (Points if settings.at else Line)(samples.efforts, chance, Ink(label="run against run"))
     y = replace(share_axis(f"chance that {first} wins"), high=1.17)
