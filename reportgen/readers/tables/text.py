@@ -1,14 +1,30 @@
 """Bytes as text."""
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.log import Source
 
+SAMPLE = 1 << 24
+NOT_TEXT = ("This is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as UTF-8.")
+
+
+def _match(data: bytes, source: Source) -> CharsetMatch:
+    # Tables are mostly digits and signs, which the default threshold would reject as noise.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if match is None:
+        raise ReportgenError(*NOT_TEXT, source.shown)
+    return match
+
 
 def decoded(source: Source) -> str:
     """The file's text, without a byte-order mark."""
-    match = from_bytes(source.path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise ReportgenError("This is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as UTF-8.", source.shown)
-    return str(match)
+    return str(_match(source.path.read_bytes(), source))
+
+
+def encoding(source: Source) -> str:
+    """The encoding of a file that may be too large to hold, judged by its start."""
+    with source.path.open("rb") as file:
+        data = file.read(min(SAMPLE, source.path.stat().st_size))
+    # A sample must not end within a character.
+    return _match(data.rstrip(bytes(range(128, 256))) if len(data) == SAMPLE else data, source).encoding

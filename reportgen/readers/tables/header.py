@@ -1,0 +1,112 @@
+"""Find the header among a table's first rows, and drop the rows below it that hold no record."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from reportgen.readers.tables.cells import is_number, is_word
+from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width
+from reportgen.readers.tables.vocabulary import KNOWN, key
+from reportgen.settings import Settings
+
+HEAD = 60
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The column names, the index of the first row of data, and whether the file or `--columns` gave the names."""
+
+    names: tuple[str, ...]
+    first: int
+    headed: bool
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row if cell]
+
+
+def _reach(row: Row) -> int:
+    return next((place for place in range(len(row), 0, -1) if row[place - 1]), 0)
+
+
+def _names_columns(row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` has words where the rows below have numbers, or numbers its columns."""
+    numeric = [cell for cell, *rest in zip(row[:50], *below[:3], strict=False) if cell and any(map(is_number, rest))]
+    if 2 * sum(map(is_word, numeric)) > len(numeric) or not any(map(is_number, row)):
+        return True
+    if key(row[0]) in KNOWN:
+        return not below or (key(below[0][0]) not in KNOWN and all(row[0] != other[0] for other in below))
+    cells = _filled(row[1:] if is_word(row[0]) else row)
+    counts = any(cells == [str(first + place) for place in range(len(cells))] for first in (0, 1))
+    if not row[0]:
+        return counts or all(other[0] for other in below)
+    return counts and len(cells) >= 5 and any("." in cell for other in below[:3] for cell in other[1:])
+
+
+def layout(rows: Sequence[Row], settings: Settings, shown: str) -> Layout:
+    """`rows` are the first rows that are not blank, with their cells trimmed."""
+    check_width(max(map(len, rows), default=0), shown)
+    if not rows:
+        raise NotRuns("It has no rows.", "Give a table with a row for each record.", shown)
+    width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
+    reach = max(_reach(row) for row in rows if len(row) == width)
+    known = [0 if is_number(row[0]) else len({key(cell) for cell in row[:200]} & KNOWN) for row in rows]
+    wordy = [place for place, row in enumerate(rows) if known[place] > 1 and not any(map(is_number, row))]
+    first = max(wordy, key=known.__getitem__, default=0)
+
+    def is_title(row: Row, below: Row) -> bool:
+        filled = _filled(row)
+        sparse = len(filled) < min(reach, 2) or 2 * len(filled) < _reach(below) or filled[0].endswith(":")
+        wordy_below = len(_filled(below)) > 1 and not any(map(is_number, below))
+        commented = filled[0].startswith("#") and len(row) != width
+        return is_word(filled[0]) and (sparse or commented or (len(row) != width and wordy_below))
+
+    while not wordy and first + 1 < len(rows) and is_title(rows[first], rows[first + 1]):
+        first += 1
+    headed = bool(wordy) or _names_columns(rows[first], rows[first + 1 :])
+    names = tuple(rows[first]) if headed else tuple(str(place + 1) for place in range(max(width, len(rows[first]))))
+    return Layout(names, first + headed, headed) if headed else Layout(names[: max(reach, 1)], first, False)
+
+
+def has_numbers(table: Table) -> bool:
+    """Whether some column of the first rows is mostly numbers, which prose and markup are not."""
+    return any(
+        sum(map(is_number, column)) > sum(map(is_word, column)) for column in zip(*table.start[:10], strict=False)
+    )
+
+
+def renamed(table: Table, names: tuple[str, ...]) -> Table:
+    """`--columns` names the columns of a table that has no header, or one that is not understood."""
+    if not names or (table.headed and len({key(name) for name in table.header} & KNOWN) > 1):
+        return table
+    if len(names) == len(table.header):
+        return replace(table, header=names, headed=True)
+    if table.headed:
+        return table
+    problem = f"--columns gives {len(names)} names, but the table has {len(table.header)} columns."
+    error = table.error(problem, "Name each column, or skip the file with --exclude.")
+    raise error if has_numbers(table) else NotRuns(*error.args)
+
+
+def tidied(table: Table, above: Sequence[Row]) -> Table:
+    """`table` without blank rows, and without the header and titles of `above` where joined files repeat them."""
+    junk = [[*row, *[""] * (len(table.header) - len(row))] for row in [*above, []]]
+
+    def keep(batch: Batch) -> np.ndarray:
+        kept = np.ones(len(batch), bool)
+        for row in junk:
+            same = None
+            for cell, column in zip(row, batch.cells, strict=False):
+                equal = pc.equal(pc.utf8_trim(column, " \t\u00a0"), cell).to_numpy(zero_copy_only=False)
+                same = equal if same is None else same & equal
+                if not same.any():
+                    break
+            else:
+                kept &= ~np.asarray(same)
+        return kept
+
+    return table.filtered(keep)

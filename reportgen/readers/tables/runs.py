@@ -1,0 +1,95 @@
+"""Tell the runs apart in a table that has no run column."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from reportgen.readers.tables.cells import Names, columns_of
+from reportgen.readers.tables.table import Table
+
+_CHOOSE = "Name the run column with --run. Without one, add --rows runs if each row is a whole run, or --rows efforts."
+
+
+def grouped(columns: Sequence[Names]) -> np.ndarray:
+    """A number for each distinct combination of names, counted from 0 in the order of first appearance."""
+    codes = np.zeros(len(columns[0].codes), np.int64)
+    for column in columns:
+        if len(column.names) > 1:
+            codes = pd.factorize(codes * len(column.names) + column.codes)[0]
+    return codes
+
+
+def numbered(groups: np.ndarray, effort: np.ndarray | None = None) -> np.ndarray:
+    """Each row's run within its group, from 0: every row is a run, or with `effort` a run ends where that falls."""
+    order = np.argsort(groups, kind="stable")
+    first = np.diff(groups[order], prepend=-1) != 0
+    starts = np.ones(len(order), bool) if effort is None else first | (np.diff(effort[order], prepend=0) < 0)
+    count = np.cumsum(starts)
+    runs = np.empty(len(order), np.int32)
+    runs[order] = count - np.maximum.accumulate(np.where(first, count, 0))
+    return runs
+
+
+def are_traces(table: Table, groups: np.ndarray, effort: np.ndarray, value: np.ndarray, timed: bool) -> bool:
+    """Whether the rows are records along runs, or whole runs with the effort that each took.
+
+    Either mistake reverses verdicts, so whatever does not clearly look like one of them is refused.
+    """
+    order = np.argsort(groups, kind="stable")
+    effort, value, within = effort[order], value[order], np.diff(groups[order]) == 0
+    change = np.diff(effort)
+    rises, falls, steps = within & (change > 0), within & (change < 0), int(within.sum())
+    if not (rises | falls).any():
+        return False
+    starts = np.flatnonzero(np.concatenate([[True], ~within | falls]))
+    first, last = effort[starts], effort[np.append(starts[1:], len(effort)) - 1]
+    ordered = not ((value[1:] < value[:-1]) & rises).any() or not ((value[1:] > value[:-1]) & rises).any()
+    share = rises.sum() / steps
+    same_start = (first == first[0]).all() and (len(first) > 1 or first[0] <= 1)
+    regular = same_start and (rises | falls).sum() == steps and (last > first).all()
+    early = np.mean(2 * first <= last) > 0.5
+    # Runs sorted by the time that they took look like one trace.
+    sortable = not falls.any() and (first[0] > 0 if timed else not same_start and np.median(first / last.max()) > 0.1)
+    if not sortable and (regular or (early and share >= (0.6 if ordered else 0.75 if steps >= 20 else 2))):
+        return True
+    bounds = np.flatnonzero(np.concatenate([[True], ~within]))
+    narrow = (np.maximum.reduceat(effort, bounds) < 2 * np.minimum.reduceat(effort, bounds)).all()
+    scattered = 0.25 <= falls.sum() / steps <= 0.75 and not (ordered and rises.sum() > 5)
+    distinct = timed or 2 * len(np.unique(effort)) > len(effort)
+    if (narrow and (timed or falls.any())) or (scattered and distinct):
+        return False
+    raise table.error("No column names the run, and the rows could be whole runs or records along runs.", _CHOOSE)
+
+
+def check_pooling(table: Table, spare: Sequence[int], kept: np.ndarray, groups: np.ndarray, runs: np.ndarray) -> None:
+    """Refuse to pool runs that an unused column sorts into equal shares or into blocks, as a setting would."""
+    order = np.lexsort([runs, groups])
+    within, goes_on = np.diff(groups[order]) == 0, np.diff(runs[order]) == 0
+    heads = np.concatenate([[True], ~(within & goes_on)])
+    count, cells = int(heads.sum()), int((~within).sum()) + 1
+    for place, column in columns_of(table, spare).names.items():
+        codes = column.codes[kept][order]
+        changes = within & (codes[1:] != codes[:-1])
+        if (changes & goes_on).any() or not changes.any():
+            continue
+        sizes = np.unique((groups[order] * len(column.names) + codes)[heads], return_counts=True)[1]
+        blocks = changes.sum() + cells == len(sizes)
+        if 2 * len(sizes) <= count and (blocks or (sizes == sizes[0]).all()):
+            name = table.header[place]
+            remedy = f"Add it to --problem, name it with --parameter or --run, or choose with --where '{name}=...'."
+            remedy += " To pool them all the same, say what the rows are with --rows."
+            raise table.error(f"Column '{name}' sorts the runs of an algorithm into groups, but has no role.", remedy)
+
+
+def check_unordered(table: Table, groups: np.ndarray, value: np.ndarray) -> None:
+    """Refuse to take for final values what looks like one run's progress."""
+    order = np.argsort(groups, kind="stable")
+    within, value = np.diff(groups[order]) == 0, value[order]
+    up, down = (within & (value[1:] > value[:-1])).sum(), (within & (value[1:] < value[:-1])).sum()
+    if not min(up, down) and max(up, down) >= 5 and within.sum() >= 7 * (groups.max() + 1):
+        problem = "No column names the run or the effort, and the values move one way only, as along one run."
+        remedy = (
+            "Name the effort with --effort, or add --rows efforts to count rows; if each row is a run, --rows runs."
+        )
+        raise table.error(problem, remedy)

@@ -1,0 +1,321 @@
+"""The column names that are recognised. Each is written as `key` leaves it, and earlier names are preferred."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
+
+_UNIT = re.compile(r"(?<=\S)\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+_TIME_UNITS = {
+    "seconds": "s sec secs second seconds",
+    "milliseconds": "ms msec millis milliseconds",
+    "microseconds": "us μs microseconds",
+    "nanoseconds": "ns nanos nanoseconds",
+    "minutes": "min mins minutes",
+    "hours": "h hr hrs hours",
+}
+_CLOCKS = "time runtime cputime walltime wallclock wallclocktime elapsed elapsedtime timeelapsed executiontime exectime"
+_CLOCKS += " runningtime totaltime solvetime duration cpu wall t"
+UNITS = {short: unit for unit, shorts in _TIME_UNITS.items() for short in shorts.split()}
+
+
+def _all(name: str, keys: str) -> dict[str, str]:
+    return dict.fromkeys(keys.split(), name)
+
+
+TIMES = {key: unit for key, unit in UNITS.items() if len(key) > 3 or key in ("sec", "ms", "ns")}
+TIMES |= {clock + short: unit for clock in _CLOCKS.split() for short, unit in UNITS.items() if clock != "t"}
+TIMES |= _all("time", _CLOCKS)
+
+# What a report calls each effort column.
+EFFORTS = (
+    _all("evaluations", "evaluations evals nevals nevaluations numevals numevaluations functionevaluations fevals")
+    | _all("evaluations", "fitnessevaluations evalcount evaluationcount nfe nfes nfev fes fe evaluation eval")
+    | _all("effort", "effort")
+    | _all("steps", "timesteps totaltimesteps envsteps environmentsteps globalstep totalsteps timestep")
+    | _all("frames", "frames frame")
+    | TIMES
+    | _all("steps", "steps step stepcount")
+    | _all("iterations", "iterations iteration iters iter niter nit")
+    | _all("generations", "generations generation gen")
+    | _all("epochs", "epochs epoch")
+    | _all("episodes", "episodes episode")
+)
+
+_MEASURES = [
+    "value",
+    "cost",
+    "fitness",
+    "loss",
+    "error",
+    "objective",
+    "objectivevalue",
+    "objvalue",
+    "obj",
+    "objval",
+    "fval",
+    "fvalue",
+    "fx",
+    "f",
+    "y",
+    "score",
+    "result",
+    "regret",
+    "reward",
+    "return",
+    "episodereward",
+    "episodereturn",
+    "episodicreturn",
+    "meanreward",
+    "meanreturn",
+    "evalreward",
+    "evalreturn",
+    "accuracy",
+    "acc",
+    "testaccuracy",
+    "testacc",
+    "valaccuracy",
+    "valacc",
+    "validationaccuracy",
+    "testloss",
+    "valloss",
+    "validationloss",
+    "testerror",
+    "coverage",
+    "length",
+    "tourlength",
+    "makespan",
+    "distance",
+    "energy",
+    "gap",
+    "profit",
+    "quality",
+    "performance",
+    "rmse",
+    "mse",
+    "mae",
+    "auc",
+    "latency",
+    "throughput",
+    "hypervolume",
+    "hv",
+    "igd",
+    "metricvalue",
+    "indicatorvalue",
+]
+BEST = ["bestsofar", *(f"{word}{name}" for word in ("best", "bestsofar", "final") for name in _MEASURES)]
+BEST += ["fbest", "best", "incumbent"]
+
+ROLES = {
+    "algorithm": [
+        "algorithm",
+        "algorithmname",
+        "algorithmid",
+        "algo",
+        "alg",
+        "algname",
+        "algid",
+        "optimizer",
+        "optimiser",
+        "optimizername",
+        "solver",
+        "solvername",
+        "method",
+        "methodname",
+        "heuristic",
+        "fuzzer",
+        "agent",
+        "sampler",
+        "approach",
+        "strategy",
+        "classifier",
+        "model",
+    ],
+    "problem": [
+        "problem",
+        "problemname",
+        "problemid",
+        "function",
+        "functionname",
+        "functionid",
+        "func",
+        "funcid",
+        "fid",
+        "benchmark",
+        "benchmarkname",
+        "dataset",
+        "datasetname",
+        "task",
+        "taskname",
+        "environment",
+        "env",
+        "envname",
+        "envid",
+        "game",
+        "instance",
+        "instancename",
+    ],
+    "run": [
+        "run",
+        "runid",
+        "runno",
+        "runnumber",
+        "runindex",
+        "trial",
+        "trialid",
+        "repetition",
+        "rep",
+        "repeat",
+        "replicate",
+        "replication",
+        "executionid",
+        "execution",
+        "seed",
+        "randomseed",
+        "fold",
+    ],
+    "effort": list(EFFORTS),
+    "value": BEST + _MEASURES,
+    "solved": [
+        "solved",
+        "success",
+        "successful",
+        "succeeded",
+        "found",
+        "issolved",
+        "issuccess",
+        "hit",
+        "targethit",
+        "targetreached",
+    ],
+    "dimension": ["dimension", "dimensions", "dimensionality", "dim", "dims", "ndim"],
+    "group": ["group", "problemgroup", "functiongroup", "family", "category"],
+    "budget": ["budget"],
+    "metric": ["metric", "metricname", "indicator", "indicatorname", "measure"],
+    "best_at": [
+        "timetobest",
+        "besttime",
+        "timebest",
+        "ttb",
+        "bestat",
+        "foundat",
+        "evaluationstobest",
+        "evalstobest",
+        "iterationstobest",
+        "bestiteration",
+        "bestiter",
+        "bestgeneration",
+    ],
+}
+ROLE_OF = {name: role for role, names in ROLES.items() for name in names}
+RANK = {name: rank for names in ROLES.values() for rank, name in enumerate(names)}
+
+SUMMARIES = set(
+    [
+        "mean",
+        "average",
+        "avg",
+        "median",
+        "std",
+        "sd",
+        "stdev",
+        "stddev",
+        "var",
+        "variance",
+        "sem",
+        "iqr",
+        "min",
+        "max",
+        "best",
+        "worst",
+        "total",
+        "sum",
+    ]
+)
+SUMMARIES |= {"rank", "meanrank", "averagerank", "avgrank", "standarddeviation"}
+MAXIMIZED = dict.fromkeys(["hv", "hypervolume"], True)
+MAXIMIZED |= dict.fromkeys(["nhv", "igd", "igdplus", "gd", "ep", "epsilon", "spread", "gspread"], False)
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """A column's name without case, punctuation or a unit in brackets."""
+    return re.sub(r"[\W_]+", "", _UNIT.sub("", name).casefold())
+
+
+def effort_name(column: str) -> str:
+    unit = _UNIT.search(column)
+    if key(column) in TIMES and unit:
+        return UNITS.get(unit[1].strip().casefold(), column)
+    return EFFORTS.get(key(column), column)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A tool's table, recognised by holding all the columns of `marks`. `roles` overrule the usual names."""
+
+    name: str = "long table"
+    marks: str = ""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    value: str = ""
+    effort: str = ""
+    maximize: bool | None = None
+    track: Literal["best", "current"] | None = None
+    rows: str | None = None
+
+
+FUZZBENCH = Dialect(
+    "FuzzBench table",
+    "fuzzer benchmark trialid time edgescovered",
+    {"value": "edgescovered", "effort": "time"},
+    "edges covered",
+    "seconds",
+    maximize=True,
+    track="best",
+)
+BENCHOPT = Dialect(
+    "benchopt table",
+    "solvername dataname stopval time objectivevalue",
+    {"problem": "dataname objectivename", "run": "idxrep", "effort": "time", "value": "objectivevalue"},
+    "objective value",
+    "seconds",
+    maximize=False,
+    rows="efforts",
+)
+NEVERGRAD = Dialect(
+    "nevergrad table",
+    "optimizername budget loss elapsedtime",
+    {"problem": "functionname functionclass name", "run": "", "effort": "", "value": "loss"},
+    maximize=False,
+    rows="runs",
+)
+OPTUNA = Dialect("Optuna table", "number state", {"effort": "number"}, effort="trials", track="best", rows="efforts")
+DOPAMINE = Dialect(
+    "Dopamine table", "iteration value agent", {"value": "value"}, "return", "", True, "current", "efforts"
+)
+DIALECTS = (
+    FUZZBENCH,
+    BENCHOPT,
+    NEVERGRAD,
+    OPTUNA,
+    DOPAMINE,
+    Dialect("jMetal table", "algorithm problem indicatorname executionid indicatorvalue"),
+    Dialect("SAES table", "algorithm instance metricname executionid metricvalue"),
+    *(
+        Dialect(
+            "Stable-Baselines3 progress table",
+            f"timetotaltimesteps {reward}",
+            {"effort": "timetotaltimesteps", "value": reward},
+            "mean episode reward",
+            "steps",
+            maximize=True,
+            track="current",
+            rows="efforts",
+        )
+        for reward in ("rollouteprewmean", "evalmeanreward")
+    ),
+)
+# nevergrad's columns that do not describe the problem.
+OUTCOMES = {"elapsedbudget", "elapsedtime", "pseudotime", "seed", "error", "session", "testloss"}
+KNOWN = ROLE_OF.keys() | {mark for dialect in DIALECTS for mark in dialect.marks.split()}
