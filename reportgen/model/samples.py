@@ -32,7 +32,8 @@ class Samples:
     direction where a run has diverged or has no solution yet, and NaN where the logs hold no values.
     `measures` has "value", "success" (score 0 solved, 1 not) or both, the study's main measure first.
     `solved_at` is each run's effort to success, inf without one, and `ends` its last effort.
-    `shown` indexes the late grid point at which box plots and distributions are drawn.
+    `shown` indexes the late grid point at which box plots and distributions are drawn. `windowed` says that
+    values are means between grid points, and `tied_on_success` that all solved runs have one score.
     """
 
     problem: Problem
@@ -48,6 +49,8 @@ class Samples:
     ends: np.ndarray
     horizons: np.ndarray
     shown: int
+    windowed: bool = False
+    tied_on_success: bool = False
 
     def rows(self, algorithm: int) -> slice:
         return slice(self.bounds[algorithm], self.bounds[algorithm + 1])

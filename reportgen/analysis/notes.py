@@ -1,0 +1,50 @@
+"""The assumptions that the analysis made."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reportgen.analysis.comparisons import TOO_FEW_FOR_THE_AXIS
+from reportgen.model.records import Note
+from reportgen.model.samples import ProblemResult
+from reportgen.settings import Settings
+from reportgen.stats.mann_whitney import EXACT_RUNS, EXACT_RUNS_WITH_TIES
+
+_FEW_RUNS = (
+    "With so few runs the whole axis is more than the data can carry, so only a pair's last common effort decides."
+)
+_HORIZON = (
+    "The runs stop earlier than another algorithm's, and the algorithm cannot lose past that point "
+    "(--budget states an effort that all runs were allowed)."
+)
+_WINDOWS = (
+    "Runs do not share efforts, so a run's value at a grid point is the mean of its records since the previous one."
+)
+_TIED = "Runs stop on success, so all solved runs tie, however far they overshot (--target sets what counts as solved)."
+_APPROXIMATE = (
+    f"Mann-Whitney p-values use the normal approximation, corrected for ties, past {EXACT_RUNS_WITH_TIES} runs "
+    f"in a pair with ties and past {EXACT_RUNS} without. Verdicts do not rest on it."
+)
+_UNPAIRED = "Run ids differ between algorithms, so each pair's verdict uses only the ids that the two share."
+
+
+def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iterator[Note]:
+    for result in results:
+        samples, found = result.samples, result.comparisons
+        name, kind = samples.problem.name, samples.metric.kind
+        if (
+            len(samples.efforts) > 1
+            and ((found.floor >= 2 / TOO_FEW_FOR_THE_AXIS) & (found.floor <= settings.alpha)).any()
+        ):
+            yield Note("few_runs", _FEW_RUNS, name)
+        if kind != "final":
+            short = (samples.horizons * 1.05 < samples.horizons.max()) & ~samples.main.observed[:, -1]
+            yield from (Note("horizon", _HORIZON, name, samples.algorithms[i]) for i in np.flatnonzero(short))
+        if samples.windowed:
+            yield Note("windows", _WINDOWS, name)
+        if samples.tied_on_success:
+            yield Note("target", _TIED, name)
+        if "value" in samples.measures and (samples.counts[found.pairs].sum(axis=1) > EXACT_RUNS_WITH_TIES).any():
+            yield Note("approximation", _APPROXIMATE, name)
+        if settings.paired and len(set(samples.runs)) > samples.counts.min():
+            yield Note("paired", _UNPAIRED, name)

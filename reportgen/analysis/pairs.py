@@ -1,0 +1,193 @@
+"""Each comparison's verdicts gathered along the axis: who leads where, and how the runs end."""
+
+import math
+from collections.abc import Iterable, Sequence
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.verdicts import smallest_p
+from reportgen.model.analysis import Lead, Means, Moment, Pair
+from reportgen.model.samples import ProblemResult, Verdict
+from reportgen.stats.describe import dominance
+
+_DOMINANCE = {1: "a", -1: "b", 0: "equal", 2: "cross"}
+_EXACT_TEST = {"value": "mann_whitney", "success": "boschloo"}
+_CLEARLY_STEADIER = 1.5
+
+
+def pairs_of(result: ProblemResult) -> tuple[Pair, ...]:
+    p = smallest_p(result.comparisons).tolist()
+    return tuple(_pair(result, pair, p_grid) for pair, p_grid in enumerate(p))
+
+
+def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
+    samples, found = result.samples, result.comparisons
+    (a, b), last = found.pairs[pair].tolist(), int(found.last[pair])
+    verdicts, leans = found.verdict[pair].tolist(), found.lean[pair].tolist()
+    points = {s: [i for i, v in enumerate(verdicts) if v == code] for s, code in ((1, Verdict.A), (-1, Verdict.B))}
+    shown = any(points.values())
+    if not shown:
+        points = {side: [i for i, lean in enumerate(leans) if lean == side] for side in points}
+    sides = sorted((side for side in points if points[side]), key=points.__getitem__)
+    leads = tuple(_lead(result, pair, side, points[side], shown) for side in sides)
+    if shown:
+        outcome = "both" if len(sides) == 2 else "a" if sides[0] == 1 else "b"
+    else:
+        states = set(verdicts)
+        order = (Verdict.SUGGESTIVE, Verdict.UNDECIDED, Verdict.IDENTICAL, Verdict.UNOBSERVED)
+        outcome = next(state for state in order if state in states).name.lower()
+
+    before = None
+    if outcome == "suggestive":
+        start = points[sides[0]][0]
+        decades = [
+            i for i in range(start) if verdicts[i] == Verdict.UNDECIDED and math.log10(samples.efforts[i]) % 1 == 0
+        ]
+        before = _moment(result, pair, sides[0], decades[-1]) if decades else None
+    value, at = samples.measures.get("value"), samples.shown
+    compares = value is not None and value.observed[a, at] and value.observed[b, at]
+    ends = [value.scores[samples.rows(side), at] for side in (a, b)] if value and compares else []
+    return Pair(
+        samples.problem.name,
+        samples.algorithms[a],
+        samples.algorithms[b],
+        outcome,
+        leads,
+        p_grid,
+        _moment(result, pair, 1, last) if last >= 0 else None,
+        Verdict(verdicts[last] if last >= 0 else Verdict.UNOBSERVED).name.lower(),
+        before,
+        _DOMINANCE[dominance(*ends)] if ends else "",
+        _steadier(result, a, b) if ends and not shown else None,
+        _means_against_ranks(result, pair) if value else None,
+    )
+
+
+def _moment(result: ProblemResult, pair: int, side: int, point: int) -> Moment:
+    """The pair at one grid point, by the measure that is claimed there, else the one that speaks most for `side`."""
+    samples, found = result.samples, result.comparisons
+    own, other = found.pairs[pair].tolist()[::side]
+    raw = {name: found.tests[f"{_EXACT_TEST[name]}_p_{'a' if side > 0 else 'b'}"][pair, point] for name in found.claims}
+    claimed = [name for name, claims in found.claims.items() if claims[pair, point]]
+    tested = [name for name, p in raw.items() if not math.isnan(p)] or list(raw)
+    measure = claimed[0] if claimed else min(tested, key=raw.__getitem__) if found.lean[pair, point] else tested[0]
+    prob = found.tests["paired_a_better" if "paired_a_better" in found.tests else "prob_a_better"][pair, point]
+    if measure == "value" != next(iter(samples.measures)):
+        prob = found.tests["prob_a_better_value"][pair, point]
+    solved, counts = result.summary["solved"], samples.counts
+    return Moment(
+        point,
+        float(samples.efforts[point]),
+        measure,
+        float(prob if side > 0 else 1 - prob),
+        float(raw[measure]),
+        float(found.tests["p_grid"][pair, point]),
+        (int(solved[own, point]), int(solved[other, point])) if "success" in samples.measures else None,
+        (int(counts[own]), int(counts[other])),
+    )
+
+
+def _lead(result: ProblemResult, pair: int, side: int, points: list[int], shown: bool) -> Lead:
+    samples, found = result.samples, result.comparisons
+    winner, loser = found.pairs[pair].tolist()[::side]
+    chances = found.tests["prob_a_better"][pair]
+    edges = (side * (chances - 0.5)).tolist()
+    last = int(found.last[pair])
+    # Of equally clear points, the latest at which both were still running.
+    best = _moment(result, pair, side, max(points, key=lambda point: (edges[point], point <= last, point)))
+    typical = found.tests.get("paired_a_better", found.tests["prob_a_better"])[pair].tolist()
+    prob = median(typical[point] for point in points)
+    passed = edges[-1] < 0 and samples.horizons[winner] < samples.efforts[-1] and last < len(edges) - 1
+    since = next((i for i in range(len(edges) - 1, last, -1) if not edges[i] < 0), last) + 1
+    return Lead(
+        samples.algorithms[winner],
+        samples.algorithms[loser],
+        shown,
+        float(samples.efforts[points[0]]),
+        float(samples.efforts[points[-1]]),
+        len(points) / (points[-1] - points[0] + 1),
+        len(points),
+        best.prob if best.measure != next(iter(samples.measures)) else prob if side > 0 else 1 - prob,
+        best,
+        float(samples.efforts[since]) if passed else None,
+    )
+
+
+def _steadier(result: ProblemResult, a: int, b: int) -> str | None:
+    summary, at = result.summary, result.samples.shown
+    widths = [float(summary["q3"][i, at]) - float(summary["q1"][i, at]) for i in (a, b)]
+    if min(result.samples.counts[[a, b]]) < 4 or not all(map(math.isfinite, widths)):
+        return None
+    if max(widths) > _CLEARLY_STEADIER * min(widths):
+        return result.samples.algorithms[a if widths[0] < widths[1] else b]
+    return ""
+
+
+def _means_against_ranks(result: ProblemResult, pair: int) -> Means | None:
+    """The last point with a claim on value, or a suggestive end, at which the favoured side's mean is no better."""
+    found, samples = result.comparisons, result.samples
+    lean, last = found.claims["value"][pair].copy(), found.last[pair]
+    if last >= 0 and found.verdict[pair, last] == Verdict.SUGGESTIVE and next(iter(samples.measures)) == "value":
+        lean[last] = found.lean[pair, last]
+    means = result.summary["mean"][found.pairs[pair]]
+    scale = np.abs(means).max(axis=0) * 1e-12
+    against = np.flatnonzero(
+        (lean != 0) & (lean * samples.metric.sign * found.tests["mean_difference"][pair] >= -scale)
+    )
+    if not len(against):
+        return None
+    point, side = int(against[-1]), int(lean[against[-1]])
+    own, other = found.pairs[pair].tolist()[::side]
+    mean, middle, low, high = (
+        tuple(result.summary[name][[own, other], point].tolist()) for name in ("mean", "median", "min", "max")
+    )
+    moment, ranges = _moment(result, pair, side, point), tuple(zip(low, high, strict=True))
+    return Means(samples.algorithms[own], samples.algorithms[other], moment, mean, middle, ranges)
+
+
+def claims_table(results: Sequence[ProblemResult]) -> pd.DataFrame:
+    """A row for each unbroken span of efforts with one winner; `p_grid` is the largest in the span."""
+    rows = []
+    for result in results:
+        samples, found = result.samples, result.comparisons
+        efforts = samples.efforts.tolist()
+        for measure, claims in found.claims.items():
+            for pair, side, first, last in spans(claims):
+                winner, loser = (samples.algorithms[i] for i in found.pairs[pair].tolist()[::side])
+                p = found.evidence[measure].p[pair, first : last + 1].max()
+                rows.append((samples.problem.name, winner, loser, measure, efforts[first], efforts[last], p))
+    return pd.DataFrame(rows, columns=["problem", "winner", "loser", "measure", "effort_from", "effort_to", "p_grid"])
+
+
+def spans(sides: np.ndarray) -> Iterable[tuple[int, int, int, int]]:
+    """(row, side, first, last) for each unbroken stretch of 1 or -1 in the rows of `sides`."""
+    padded = np.zeros((len(sides), sides.shape[1] + 2), np.int8)
+    padded[:, 1:-1] = sides
+    rows, firsts = np.nonzero((sides != 0) & (sides != padded[:, :-2]))
+    lasts = np.nonzero((sides != 0) & (sides != padded[:, 2:]))[1]
+    return zip(rows.tolist(), sides[rows, firsts].tolist(), firsts.tolist(), lasts.tolist(), strict=True)
+
+
+def standings_table(pairs: Iterable[Pair], algorithms: Sequence[str]) -> pd.DataFrame:
+    counts: dict[tuple[str, str], list[int]] = {}
+    for pair in pairs:
+        row = counts.setdefault((pair.a, pair.b), [0] * 5)
+        row[{"a": 0, "b": 1}.get(pair.end_verdict, 2)] += 1
+        row[3] += pair.outcome in ("a", "both")
+        row[4] += pair.outcome in ("b", "both")
+    place = {name: i for i, name in enumerate(algorithms)}
+    rows = [(a, b, *counts[a, b]) for a, b in sorted(counts, key=lambda names: (place[names[0]], place[names[1]]))]
+    return pd.DataFrame(rows, columns=["a", "b", "wins", "losses", "undecided", "ever_wins", "ever_loses"])
+
+
+def leader_of(standings: pd.DataFrame) -> str:
+    """Who has the best balance of wins and losses at the end, then along the way; "" if nobody stands out."""
+    balance: dict[str, tuple[int, int]] = {}
+    for a, b, wins, losses, _, ever_wins, ever_loses in standings.itertuples(index=False):
+        for name, sign in (a, 1), (b, -1):
+            end, ever = balance.get(name, (0, 0))
+            balance[name] = end + sign * (wins - losses), ever + sign * (ever_wins - ever_loses)
+    best = [name for name, score in balance.items() if score == max(balance.values())]
+    return best[0] if len(best) == 1 else ""

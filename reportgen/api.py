@@ -1,0 +1,121 @@
+"""The Python interface. Every option of the command line is a keyword here, as listed in `Settings`."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from reportgen import pipeline, store
+from reportgen.errors import ReportgenError
+from reportgen.model.analysis import Analysis
+from reportgen.model.records import Records
+from reportgen.render.context import Context
+from reportgen.render.report import Report
+from reportgen.settings import OPTIONS, Settings, read_config
+from reportgen.tasks import Progress, Tasks, silent
+
+Location = str | os.PathLike[str]
+Inputs = Location | Iterable[Location] | Mapping[str, Location] | pd.DataFrame
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """A finished analysis. In a notebook it displays its findings."""
+
+    _report: Report
+
+    @property
+    def analysis(self) -> Analysis:
+        return self._report.context.analysis
+
+    @property
+    def findings(self) -> list[str]:
+        """The sentences of the report's first page."""
+        return [sentence.text for sentence in self._report.findings]
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Each CSV table of the report, by its name without the ending."""
+        return {name: table.copy(deep=False) for name, table in self._report.tables.items()}
+
+    def __repr__(self) -> str:
+        return "\n".join(f"- {text}" for text in self.findings)
+
+
+def load(inputs: Inputs | None = None, *, config: Location | None = None, **options: Any) -> Records:
+    """Read and normalise runs from files, folders, archives, a stored report or a DataFrame.
+
+    A mapping names each input's algorithm. Options for the later stages may be given here already.
+    """
+    given, _, options = resolved(inputs, None, config, options)
+    return pipeline.load(given, options)
+
+
+def analyze(records: Records, **options: Any) -> Results:
+    """Run every test and decide the verdicts."""
+    settings = _later(records.settings, options, done=("load",))
+    with Tasks(settings) as tasks:
+        analysis = pipeline.analyze(records, settings, tasks)
+    return Results(Report(Context(analysis, analysis.settings), Tasks(Settings(jobs=1))))
+
+
+def render(results: Results, output: Location, **options: Any) -> Path:
+    """Write the report folder `output`, and return its path."""
+    settings = _later(results._report.context.settings, options, done=("load", "analyze"))
+    formats = pipeline.formats_to_write(settings)
+    store.check_destination(Path(output))
+    with Tasks(settings) as tasks:
+        pipeline.render(results.analysis, settings, Path(output), formats, tasks)
+    return Path(output)
+
+
+def build(
+    inputs: Inputs | None = None,
+    output: Location | None = None,
+    *,
+    config: Location | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Results:
+    """`load`, `analyze` and `render` in one. `config` is a `report.toml`, over which the other arguments win."""
+    given, output, options = resolved(inputs, output, config, options)
+    if output is None:
+        raise ReportgenError("No output folder is given.", "Name one with -o DIR.")
+    store.check_destination(Path(output))
+    records = pipeline.load(given, options)
+    formats = pipeline.formats_to_write(records.settings)
+    with Tasks(records.settings, progress) as tasks:
+        analysis = pipeline.analyze(records, records.settings, tasks)
+        return Results(pipeline.render(analysis, analysis.settings, Path(output), formats, tasks))
+
+
+def resolved(
+    inputs: Inputs | None, output: Location | None, config: Location | None, options: Mapping[str, Any]
+) -> tuple[list[str] | pd.DataFrame, Location | None, dict[str, Any]]:
+    """The inputs, output and options, with a configuration file filling in what the caller left out."""
+    options = {name: value for name, value in options.items() if value is not None or name not in OPTIONS}
+    if config is not None:
+        file = read_config(config)
+        reversed_here = {"minimize", "maximize"} if options.get("minimize") or options.get("maximize") else set()
+        options = {name: value for name, value in file.options.items() if name not in reversed_here} | options
+        inputs, output = file.inputs if inputs is None else inputs, output or file.output
+    if isinstance(inputs, pd.DataFrame):
+        return inputs, output, options
+    if isinstance(inputs, Mapping):
+        inputs = [f"{name}={os.fspath(path)}" for name, path in inputs.items()]
+    paths = [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs or [])]
+    if not paths:
+        raise ReportgenError("No input is given.", "Name a file, folder or archive of runs.")
+    return paths, output, options
+
+
+def _later(settings: Settings, options: Mapping[str, Any], done: tuple[str, ...]) -> Settings:
+    updated = settings.updated(options)
+    for name in options:
+        if (stage := OPTIONS[name].stage) in done and getattr(updated, name) != getattr(settings, name):
+            raise ReportgenError(f"It is too late for the option '{name}'.", f"Give it to reportgen.{stage}().")
+    return updated

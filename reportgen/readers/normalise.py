@@ -1,0 +1,157 @@
+"""The rules that turn logs into comparable runs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Metric, Note, Problem, Records
+from reportgen.readers.copies import with_copies
+from reportgen.readers.direction import direction, moves, tracking
+from reportgen.readers.log import Log
+from reportgen.readers.merge import Merged, common_name, merged
+from reportgen.settings import Settings
+
+MOST_RUNS = 20_000
+
+
+def normalised(logs: Sequence[Log], settings: Settings) -> Records:
+    value_name, effort_name = common_name(logs, "value"), common_name(logs, "effort")
+    study = merged(logs)
+    runs, starts = study.runs, study.starts
+    _check_size(runs)
+    effort, value = (study.columns.get(name, np.full(runs["records"].sum(), np.nan)) for name in ("effort", "value"))
+    fresh = np.ones(len(effort), bool)
+    fresh[1:] = effort[1:] > effort[:-1]
+    fresh[starts] = True
+    has_solved, traces = "solved" in study.columns, fresh.sum() > len(runs) or any(log.exact for log in logs)
+    if not traces and not fresh.all():
+        _refuse_repeated_runs(study, logs)
+
+    notes = [note for log in logs for note in log.notes]
+    metric = Metric("traces" if traces else "found" if has_solved and effort_name else "final", "", effort_name, False)
+    diverges = False
+    if value_name:
+        trend = moves(_distinct_efforts(value, fresh), starts)
+        maximize, note = direction(logs, value_name, trend, settings)
+        worsens = bool(trend.mixed or (trend.falling if maximize else trend.rising))
+        track, track_note = tracking(logs, value_name, effort_name, worsens, settings)
+        metric = Metric(metric.kind, value_name, effort_name, maximize, track if traces else "best")
+        notes += [note, track_note] if traces else [note]
+        diverges = not worsens and settings.track is None and not any(log.track for log in logs)
+    if metric.kind == "final" and effort_name:
+        notes.append(Note("effort", f"Each run has one row, so its {effort_name} are described and decide nothing."))
+
+    solved_at = np.full(len(runs), np.inf)
+    if has_solved:
+        solved_at = np.minimum.reduceat(np.where(study.columns["solved"] > 0, np.nan_to_num(effort), np.inf), starts)
+    runs = runs.assign(
+        records=np.add.reduceat(fresh, starts, dtype=int),
+        solved=np.isfinite(solved_at).astype(float) if has_solved else np.nan,
+        solved_at=solved_at,
+        best_at=study.columns["best_at"][starts] if "best_at" in study.columns else np.nan,
+        sampled=False,
+    )
+    if not fresh.all():
+        best = np.minimum.reduceat(_scores(value, metric), np.flatnonzero(fresh))
+        effort, value = effort[fresh], np.where(np.isfinite(best), best * metric.sign, value[fresh])
+    if traces:
+        value, runs = _followed(effort, value, runs, metric, diverges, [log.exact for log in logs], settings)
+        notes += _sampled_notes(runs)
+    runs, copy_notes = with_copies(runs, effort, value + 0.0, metric, settings)
+    if settings.paired and not all(log.named_runs for log in logs):
+        raise ReportgenError(
+            "These logs have no run ids to pair by.", "Name their column with --run, or drop --paired."
+        )
+
+    described = {problem.name: problem for log in logs for problem in log.problems}
+    return Records(
+        runs[["algorithm", "problem", "run", "records", "solved", "solved_at", "best_at", "sampled", "copy_of"]],
+        effort,
+        value,
+        metric,
+        tuple(described.get(name) or Problem(name) for name in runs["problem"].unique()),
+        tuple({variant.name: variant for log in logs for variant in log.variants}.values()),
+        tuple(sorted({*notes, *copy_notes})),
+        settings=settings,
+    )
+
+
+def _check_size(runs: pd.DataFrame) -> None:
+    if len(runs) > MOST_RUNS and (counts := runs.value_counts(["algorithm", "problem"])).iloc[0] > MOST_RUNS:
+        raise ReportgenError(
+            f"'{counts.index[0][0]}' has {counts.iloc[0]:,} runs on one problem, and the limit is {MOST_RUNS:,}.",
+            "If these rows are records of fewer runs, name the columns with --run and --effort.",
+        )
+
+
+def _refuse_repeated_runs(study: Merged, logs: Sequence[Log]) -> None:
+    """Rows of one run that no effort tells apart are either repeats of one result, or a mistake."""
+    for name in {"value", "solved"} & study.columns.keys():
+        column = np.nan_to_num(study.columns[name], nan=np.inf)
+        differs = np.minimum.reduceat(column, study.starts) != np.maximum.reduceat(column, study.starts)
+        if differs.any():
+            run = study.runs.iloc[differs.argmax()]
+            raise ReportgenError(
+                f"Run '{run['run']}' of '{run['algorithm']}' has several results and nothing to tell them apart.",
+                "Name the column that does with --effort, --problem or --run.",
+                logs[run["log"]].source,
+            )
+
+
+def _distinct_efforts(value: np.ndarray, fresh: np.ndarray) -> np.ndarray:
+    """`value` with each repeated effort at its mid-range, so that the order of such rows says nothing."""
+    if fresh.all():
+        return value
+    starts = np.flatnonzero(fresh)
+    with np.errstate(invalid="ignore"):
+        middle = np.minimum.reduceat(value, starts) / 2 + np.maximum.reduceat(value, starts) / 2
+    return np.repeat(middle, np.diff(starts, append=len(value)))
+
+
+def _scores(value: np.ndarray, metric: Metric) -> np.ndarray:
+    scores = value * metric.sign
+    scores[~np.isfinite(scores)] = np.inf
+    return scores
+
+
+def _followed(
+    effort: np.ndarray,
+    value: np.ndarray,
+    runs: pd.DataFrame,
+    metric: Metric,
+    diverges: bool,
+    exact: list[bool],
+    settings: Settings,
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """Values as they are compared, and `runs` with when each last improved and whether its log is sampled.
+
+    With `diverges` the log already holds best values, so a run that ends in NaN has lost its solution.
+    Otherwise NaN is one bad evaluation among others.
+    """
+    sizes = runs["records"].to_numpy()
+    ends = np.cumsum(sizes)
+    scores = _scores(value, metric)
+    best_at, idle = np.empty(len(runs)), np.empty(len(runs), bool)
+    for run, (start, end) in enumerate(zip((ends - sizes).tolist(), ends.tolist(), strict=True)):
+        logged = scores[start:end]
+        best = np.minimum.accumulate(logged)
+        best_at[run] = effort[start + best.argmin()]
+        idle[run] = np.count_nonzero(best[1:-1] == best[:-2]) > 0
+        if metric.track == "best":
+            kept = len(best) - np.isfinite(logged[::-1]).argmax() if diverges and logged[-1] == np.inf else len(best)
+            logged[:kept] = best[:kept]
+    table = runs.assign(idle=idle)
+    cells = table.groupby(["problem", "algorithm"], sort=False)
+    spread = cells["records"].transform("max") - cells["records"].transform("min")
+    mostly_idle = (cells["idle"].transform("mean") > 0.5) | (table.groupby("algorithm")["idle"].transform("mean") > 0.5)
+    sampled = settings.sampled | (((spread <= 1) | mostly_idle) & ~np.array(exact)[runs["log"]])
+    followed = scores * metric.sign if metric.value else value
+    return followed, runs.assign(best_at=best_at, sampled=sampled & (metric.track == "best"))
+
+
+def _sampled_notes(runs: pd.DataFrame) -> list[Note]:
+    text = "The log is a series of snapshots, so between two records the algorithm loses only if the later one loses."
+    cells = runs.loc[runs["sampled"], ["problem", "algorithm"]].drop_duplicates()
+    return [Note("sampled", text, problem, algorithm) for problem, algorithm in cells.itertuples(index=False)]

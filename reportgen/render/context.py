@@ -1,0 +1,85 @@
+"""What every section needs to know about the report that it is part of."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import chain
+
+from reportgen.errors import ReportgenError, suggestion
+from reportgen.figures.style import Style, style_for
+from reportgen.model.analysis import Analysis, Pair
+from reportgen.render.wording import Wording
+from reportgen.settings import Settings, flag
+
+ALL_PAGES_UP_TO = 100
+PAGES_IN_A_LARGE_STUDY = 40
+
+
+@dataclass(frozen=True)
+class Context:
+    analysis: Analysis
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        algorithms, problems = self.analysis.records.algorithms, list(self.places)
+        for option in "order", "colors", "descriptions":
+            for name in map(self.shown_name, getattr(self.settings, option)):
+                if name not in algorithms:
+                    raise ReportgenError(
+                        f"{flag(option)}: no algorithm is called '{name}'.", suggestion(name, algorithms)
+                    )
+        for glob in self.settings.show:
+            if not any(name == glob or fnmatchcase(name, glob) for name in problems):
+                raise ReportgenError(f"--show: no problem matches '{glob}'.", suggestion(glob, problems))
+
+    def shown_name(self, name: str) -> str:
+        """Options may call an algorithm by its logged name or by its display name."""
+        return name if name in self.analysis.records.algorithms else self.settings.names.get(name, name)
+
+    @cached_property
+    def algorithms(self) -> tuple[str, ...]:
+        """In the order in which they are shown."""
+        return tuple(dict.fromkeys([*map(self.shown_name, self.settings.order), *self.analysis.records.algorithms]))
+
+    @cached_property
+    def style(self) -> Style:
+        colors = {self.shown_name(name): colour for name, colour in self.settings.colors.items()}
+        return style_for(self.algorithms, self.settings.updated({"colors": colors}))
+
+    @cached_property
+    def words(self) -> Wording:
+        analysis = self.analysis
+        return Wording(analysis.records.metric, self.settings.alpha, analysis.family.threshold, self.settings.paired)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return list(chain.from_iterable(self.analysis.pairs))
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {problem.name: place for place, problem in enumerate(self.analysis.records.problems)}
+
+    def anchor(self, problem: str) -> str:
+        """Where a problem's numbers are: its page, or else the table of the other problems."""
+        place = self.places.get(problem)
+        return "" if place is None else f"problem-{place}" if place in self.featured else "other-problems"
+
+    @cached_property
+    def featured(self) -> frozenset[int]:
+        """The problems with a full page: all, or the user's choice, then the leader's losses and changes of lead."""
+        analysis = self.analysis
+        if max(result.samples.counts.max() for result in analysis.problems) == 1 and not self.words.has_axis:
+            most = 1 if len(analysis.problems) == 1 else 0  # A page would only repeat the row of single values.
+        else:
+            most = ALL_PAGES_UP_TO if len(analysis.problems) <= ALL_PAGES_UP_TO else PAGES_IN_A_LARGE_STUDY
+
+        def interest(place: int) -> tuple[int, int, float]:
+            pairs = analysis.pairs[place]
+            losses = sum(lead.shown and lead.loser == analysis.leader for pair in pairs for lead in pair.leads)
+            changes = sum(pair.outcome == "both" for pair in pairs)
+            return -losses, -changes, min((pair.p_grid for pair in pairs), default=1)
+
+        globs = self.settings.show
+        chosen = [i for name, i in self.places.items() if any(name == g or fnmatchcase(name, g) for g in globs)]
+        ranked = dict.fromkeys([*chosen, *sorted(self.places.values(), key=interest)])
+        return frozenset(list(ranked)[: max(most, len(chosen))])

@@ -1,0 +1,125 @@
+"""What was run, what was assumed, and what is wrong with the data."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.model.records import Note, Records
+from reportgen.render import numbers
+from reportgen.render.context import Context
+from reportgen.render.numbers import capitalised, counted, listed, number, ranged
+from reportgen.render.parts import Part, Section, Sentence, Table
+
+ASSUMPTIONS = ("direction", "track", "effort")
+_NOTES_OF_A_KIND = 12
+
+
+def title(context: Context) -> str:
+    names = context.algorithms
+    if context.settings.title:
+        return context.settings.title
+    if len(names) > 5 or sum(map(len, names)) > 50:
+        return f"A comparison of {len(names)} algorithms" if len(names) > 1 else "The runs of one algorithm"
+    return f"A comparison of {listed(names)}" if len(names) > 1 else f"The runs of {names[0]}"
+
+
+def scope(context: Context) -> str:
+    """The study in one line."""
+    analysis = context.analysis
+    counts = np.sort(np.concatenate([result.samples.counts for result in analysis.problems]))
+    runs = ranged([f"{counts[0]:,}", f"{counts[-1]:,}"]) + (" run each" if counts[-1] == 1 else " runs each")
+    parts = [counted(len(context.algorithms), "algorithm"), counted(len(analysis.problems), "problem"), runs]
+    if context.words.has_axis:
+        longest = max(result.samples.horizons.max() for result in analysis.problems)
+        parts.append(f"up to {context.words.with_unit(numbers.effort(longest))}")
+    return " · ".join(parts)
+
+
+def assumptions(context: Context) -> str:
+    """The assumptions on which every verdict depends, for the first page."""
+    notes, settings = context.analysis.notes, context.settings
+    texts = [
+        text
+        for kind in ASSUMPTIONS
+        for text in dict.fromkeys(n.text for n in notes if n.kind == kind and not n.problem)
+    ]
+    texts += [note.text for note in notes if note.kind == "few_runs"][:1]
+    texts += [f"Only pairs with {settings.focus} are tested."] * bool(settings.focus)
+    texts += ["Only the efforts chosen with --at are tested."] * bool(settings.at)
+    if context.pairs:
+        texts.append(f"“Beats” means shown at the {settings.alpha:g} level, allowing for all efforts and comparisons.")
+    return " ".join(texts).replace("all efforts and ", "all efforts and " if context.words.has_axis else "all ")
+
+
+def grouped_notes(notes: Sequence[Note], records: Records) -> list[str]:
+    """Each distinct note once, with the algorithms and problems that it is about."""
+    kinds: dict[str, dict[str, list[Note]]] = {}
+    for note in notes:
+        kinds.setdefault(note.kind, {}).setdefault(note.text, []).append(note)
+    lines = []
+    for texts in kinds.values():
+        for text, same in list(texts.items())[:_NOTES_OF_A_KIND]:
+            algorithms = list(dict.fromkeys(note.algorithm for note in same if note.algorithm))
+            problems = list(dict.fromkeys(note.problem for note in same if note.problem))
+            who = "All algorithms" if len(algorithms) == len(records.algorithms) > 1 else listed(algorithms, 6)
+            where = "all problems" if len(problems) == len(records.problems) > 1 else listed(problems, 6)
+            if algorithms and problems and len(same) < len(algorithms) * len(problems):
+                where += f" ({len(same):,} cases)"
+            about = f"{who} on {where}" if who and where else who or (where and f"On {where}")
+            lines.append(f"{about}: {text}" if about else text)
+        if (rest := len(texts) - _NOTES_OF_A_KIND) > 0:
+            lines.append(f"{counted(rest, 'more note')} of this kind: see notes.csv.")
+    return lines
+
+
+def experiment_section(context: Context) -> Section:
+    analysis, settings, records = context.analysis, context.settings, context.analysis.records
+    metric = records.metric
+    what = {
+        "traces": f"Each run is a trace of {metric.value or 'success'} against {metric.effort}.",
+        "final": f"Each run gives one final {metric.value or 'outcome, solved or not'}.",
+        "found": f"Each run was solved or not, after a recorded effort in {metric.effort}.",
+    }[metric.kind]
+    size = f"The logs hold {counted(len(records.runs), 'run')}"
+    size += f" with {counted(len(records.effort), 'record')}." if metric.kind == "traces" else "."
+    names = [problem.name for problem in records.problems if problem.name]
+    paragraphs = [
+        f"{size} {what}"
+        + f" The {'problems are' if len(names) > 1 else 'problem is'} {listed(names, 30)}." * bool(names)
+    ]
+    targets = sorted({r.samples.target for r in analysis.problems if r.samples.target is not None})
+    if targets:
+        level = number(targets[0], 10) if len(targets) == 1 else "its problem's target"
+        paragraphs[0] += f" A run is solved once its {metric.value} reaches {level} (--target changes this)."
+    told = {"Problems": settings.instances, "Stopping rule": settings.stopping, "Hardware": settings.hardware}
+    paragraphs += [f"{label}: {text}" for label, text in (told | {"Code": settings.code}).items() if text]
+    described = [Sentence(f"{context.shown_name(name)}: {text}") for name, text in settings.descriptions.items()]
+    notes = [Sentence(line) for line in grouped_notes(analysis.notes, records)]
+    parts = [Part("", paragraphs, described, tables=[_algorithms(context)])]
+    return Section(
+        "The experiment", parts + [Part("Assumptions and data notes", items=notes, anchor="notes")] * bool(notes)
+    )
+
+
+def _algorithms(context: Context) -> Table:
+    analysis, metric = context.analysis, context.analysis.records.metric
+    runs = analysis.runs[analysis.runs["copy_of"] == ""]
+    cells = runs.groupby(["algorithm", "problem"])["effort"].agg(["size", "max"]).groupby("algorithm")
+    low, high, problems = cells.min(), cells.max(), cells.size()
+    middle, solved = (
+        runs.groupby("algorithm")["effort"].median(),
+        runs.groupby("algorithm")["solved"].agg(["sum", "count"]),
+    )
+    columns = {
+        "Algorithm": list(context.algorithms),
+        "Problems": [f"{problems[name]:,}" for name in context.algorithms],
+        "Runs a problem": [ranged([f"{end['size'][name]:,}" for end in (low, high)]) for name in context.algorithms],
+    }
+    if metric.effort:
+        longest = [ranged([numbers.effort(end["max"][name]) for end in (low, high)]) for name in context.algorithms]
+        columns[f"Longest run ({metric.effort})"] = longest
+        columns[f"Median run ({metric.effort})"] = [number(middle[name]) for name in context.algorithms]
+    if solved["count"].any():
+        columns["Solved"] = [f"{solved['sum'][name]:,} of {solved['count'][name]:,}" for name in context.algorithms]
+    caption = capitalised("a range runs over the problems." if len(analysis.problems) > 1 else "")
+    return Table("algorithms", "The runs", caption, list(columns), list(zip(*columns.values(), strict=True)))

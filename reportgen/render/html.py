@@ -1,0 +1,96 @@
+"""The report as one page of HTML, for the screen or for WeasyPrint."""
+
+import traceback
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
+from markupsafe import Markup
+
+from reportgen.errors import ReportgenError
+from reportgen.figures.text import printable
+from reportgen.render import experiment
+from reportgen.render.parts import Table
+from reportgen.render.report import Report
+from reportgen.settings import Settings
+
+_LINES_A_BLOCK = 110
+
+
+def _shown(value: Any) -> Any:
+    """Control characters in users' text are spelt out; line breaks are only white space."""
+    return printable(value.replace("\n", " ")) if type(value) is str and not value.isprintable() else value
+
+
+def rendered(template: str, settings: Settings, context: dict[str, Any], **options: Any) -> str:
+    """A template's output. The user's folder comes first, and reaches the built-in files as `reportgen/NAME`."""
+    built_in = PackageLoader("reportgen.templates", "")
+    if settings.templates and not Path(settings.templates).is_dir():
+        raise ReportgenError("There is no such folder.", "Check --templates.", settings.templates)
+    own = [FileSystemLoader(settings.templates)] if settings.templates else []
+    environment = Environment(
+        loader=ChoiceLoader([*own, PrefixLoader({"reportgen": built_in}), built_in]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    try:
+        return environment.get_template(template).render(context)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [frame for frame in frames if own and Path(frame.filename).is_relative_to(own[0].searchpath[0])]
+        if not own:
+            raise
+        place = (theirs[-1].filename, theirs[-1].lineno) if theirs else (str(settings.templates), None)
+        raise ReportgenError(
+            f"The template fails: {error}.", "docs/templates.md lists what it can use.", *place
+        ) from None
+
+
+def table_rows(table: Table) -> Markup:
+    """The body of a table. Full tables have 100,000 cells, too many to send through a template one by one."""
+    text = "\x02".join("\x01".join(row) for row in table.rows)
+    if text.count("\x01") + text.count("\x02") + 1 != len(table.rows) * len(table.columns) or not _plain(text):
+        text = "\x02".join("\x01".join(map(printable, row)) for row in table.rows)
+    return Markup("<tr><td>" + escape(text, quote=False).replace("\x01", "<td>").replace("\x02", "\n<tr><td>"))
+
+
+def _plain(text: str) -> bool:
+    return text.replace("\x01", "").replace("\x02", "").isprintable()
+
+
+def table_blocks(table: Table) -> tuple[str, list[Markup], int]:
+    """A long table as lines of fixed-width text, which print several times faster: header, blocks, and width."""
+    columns = [[name.strip(), *cells] for name, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True)]
+    padded = []
+    for place, cells in enumerate(columns):
+        cells = list(map(printable, cells)) if table.is_text(place) else [printable(cells[0]), *cells[1:]]
+        width = max(map(len, cells))
+        padded.append([cell.ljust(width) if table.is_text(place) else cell.rjust(width) for cell in cells])
+    header, *lines = ("  ".join(row).rstrip() for row in zip(*padded, strict=True))
+    blocks = [lines[start : start + _LINES_A_BLOCK] for start in range(0, len(lines), _LINES_A_BLOCK)]
+    return header, [Markup(escape("\n".join(block), quote=False)) for block in blocks], max(map(len, [header, *lines]))
+
+
+def page(report: Report, medium: str) -> str:
+    context = report.context
+    sections = report.sections(medium)
+    values = {
+        "medium": medium,
+        "title": experiment.title(context),
+        "scope": experiment.scope(context),
+        "assumptions": experiment.assumptions(context),
+        "settings": context.settings,
+        "sections": sections,
+        "findings": report.findings,
+        "algorithms": [(name, Markup(context.style.swatch(name))) for name in context.algorithms],
+        "problems": [(name, context.anchor(name)) for name in context.places],
+        "tables": report.tables,
+        "long_appendix": sum(len(table.rows) for part in sections["tables"].parts for table in part.tables) > 300,
+        "table_rows": table_rows,
+        "table_blocks": table_blocks,
+    }
+    return rendered("report.html", context.settings, values, autoescape=True, finalize=_shown)

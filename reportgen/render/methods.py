@@ -1,0 +1,122 @@
+"""How the numbers were made, and from what."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from reportgen.render import numbers
+from reportgen.render.context import Context
+from reportgen.render.numbers import counted, listed, number
+from reportgen.render.parts import Part, Section, Table
+from reportgen.settings import OPTIONS, flag
+from reportgen.version import FORMAT_VERSION, VERSION
+
+LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "jinja2", "matplotlib", "weasyprint")
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}
+
+
+def methods_paragraphs(context: Context) -> list[str]:
+    """Text fit to paste into a paper."""
+    paragraphs = [" ".join(_alignment(context))]
+    if context.pairs:
+        paragraphs += [" ".join(_verdicts(context)), " ".join(_shown_tests(context))]
+    return paragraphs
+
+
+def _alignment(context: Context) -> Iterator[str]:
+    settings, metric = context.settings, context.analysis.records.metric
+    yield f"The runs were analysed with reportgen {VERSION}."
+    if settings.at:
+        yield f"They were compared at {context.words.with_unit(listed([numbers.effort(e) for e in settings.at], 99))}."
+    elif context.words.has_axis:
+        grid = "a logarithmic grid with ten points a decade" if settings.grid == "log" else "an evenly spaced grid"
+        yield f"They were aligned on {grid} of {metric.effort}, with each algorithm's last effort added."
+    if metric.kind == "traces" and metric.value:
+        which = "its best value so far" if metric.track == "best" else "its value as logged"
+        if any(result.samples.windowed for result in context.analysis.problems):
+            which += ", averaged since the previous point where runs did not share efforts"
+        yield f"At each point a run contributed {which}, never an interpolation."
+    if context.words.has_axis and context.pairs:
+        yield "No algorithm could lose at an effort at which it was not observed."
+    if metric.value:
+        better = "Higher" if metric.maximize else "Lower"
+        yield f"{better} {metric.value} is better; diverged runs rank worst, and values equal to 12 digits tie."
+
+
+def _verdicts(context: Context) -> Iterator[str]:
+    settings, family, axis = context.settings, context.analysis.family, context.words.has_axis
+    measures = listed(list(dict.fromkeys(name for r in context.analysis.problems for name in r.samples.measures)))
+    pair = f"each pair that includes {settings.focus}" if settings.focus else "each pair of algorithms"
+    shuffled = "swapping the labels within each run id" if settings.paired else "permuting the labels of whole runs"
+    yield (
+        f"For each problem and {pair}, the standardised rank sum of {measures} was taken in both directions"
+        f"{' at every point' * axis} and adjusted by the step-down maximum statistic (Westfall and Young, 1993), "
+        f"{shuffled} (all arrangements up to 20,000, else 9,999 draws with seed {settings.seed}; results beyond the "
+        "draws were bounded by their tail probabilities)."
+    )
+    if any(note.kind == "few_runs" for note in context.analysis.notes):
+        yield "With five runs or fewer a side, only the pair's last common effort was used."
+    if family.comparisons > 1:
+        passed = f"{family.decided:,} passed" if family.decided else "none passed"
+        level = f", so a claim needed an adjusted p of at most {number(family.threshold, 3)} (Benjamini and Bogomolov, 2014)"
+        yield (
+            f"The procedure of Benjamini and Hochberg (1995) was applied at level {settings.alpha:g} to the "
+            f"{family.comparisons:,} comparisons; {passed}{level * bool(family.decided)}."
+        )
+    else:
+        yield f"A claim needed an adjusted p of at most {settings.alpha:g}."
+    if not settings.paired:
+        yield "It also needed completely separated samples or a significant test of Brunner and Munzel (2000)."
+    share = f"{settings.alpha * 100:g}%"
+    yield (
+        f"If no algorithms differ at all, the chance of any claim on a single problem in the whole report is at most "
+        f"{share}; otherwise about {share} of the decided pairs may be false."
+    )
+
+
+def _shown_tests(context: Context) -> Iterator[str]:
+    measures = {name for result in context.analysis.problems for name in result.samples.measures}
+    yield "The effect size is the chance that a run of one algorithm beats a run of the other, ties counting half."
+    if "value" in measures:
+        rough = any(note.kind == "approximation" for note in context.analysis.notes)
+        exact = "exact with ties" + ", or by the normal approximation for large samples" * rough
+        yield f"The Mann-Whitney test ({exact}) and Welch's t-test are given unadjusted."
+    if "success" in measures:
+        yield (
+            "Counts of successes are compared, unadjusted, by Boschloo's and Fisher's exact tests, and by the U test "
+            "and Taillard's test, which reject too often (up to 11% of the time at a nominal 5%)."
+        )
+    yield "These tests decide nothing. A lead is called suggestive where twice the exact one-sided p is below the level."
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}={_spelt(item)}" for key, item in value.items())
+    if isinstance(value, tuple):
+        return ", ".join(map(_spelt, value))
+    return "yes" if value is True else f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def methods_section(context: Context, paragraphs: list[str]) -> Section:
+    settings, records = context.settings, context.analysis.records
+    chosen = {"alpha": settings.alpha, "seed": settings.seed} | settings.stored()
+    options = "; ".join(
+        f"{flag(n)} {_spelt(v)}".removesuffix(" yes") for n, v in chosen.items() if OPTIONS[n].stage != "render"
+    )
+    versions = ", ".join(f"{name} {number}" for name, number in library_versions().items())
+    inputs = [(item.name, item.format, counted(item.files, "file"), item.sha256) for item in records.inputs]
+    provenance = Part(
+        "Provenance",
+        [
+            f"Settings: {options}.",
+            f"Software: reportgen {VERSION} (report format {FORMAT_VERSION}), {versions}. The command "
+            "“reportgen verify” rebuilds this report from the records in its folder and compares the two.",
+        ],
+        tables=[Table("inputs", "Inputs", "", ["Name", "Format", "Read", "SHA-256"], inputs[:50], labels=4)],
+    )
+    return Section("Methods and provenance", [Part(paragraphs=paragraphs), provenance])

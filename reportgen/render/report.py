@@ -1,0 +1,72 @@
+"""One report's content, made once and shared by all its output formats."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from reportgen.render import experiment
+from reportgen.render.appendix import appendix_section
+from reportgen.render.context import Context
+from reportgen.render.findings import findings, findings_section
+from reportgen.render.methods import methods_paragraphs, methods_section
+from reportgen.render.negative import negative_section
+from reportgen.render.parts import Part, Section, Sentence
+from reportgen.render.problem_pages import page_jobs, problem_page, problems_section
+from reportgen.render.tables import TABLES
+from reportgen.tasks import Tasks
+
+PRESETS = {
+    "supplement": ("findings", "experiment", "problems", "negative", "tables", "methods"),
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    context: Context
+    tasks: Tasks
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: table(self.context) for name, table in TABLES.items()}
+
+    @cached_property
+    def findings(self) -> list[Sentence]:
+        return findings(self.context)
+
+    @cached_property
+    def methods(self) -> list[str]:
+        return methods_paragraphs(self.context)
+
+    @cached_property
+    def pages(self) -> list[Part]:
+        jobs = page_jobs(self.context)
+        return self.tasks.map(problem_page, jobs, "Drawing", sum(0.01 + len(job.pairs) * 1e-4 for job in jobs))
+
+    @cached_property
+    def body(self) -> dict[str, Section]:
+        """The preset's sections that are the same in every medium."""
+        names = PRESETS[self.context.settings.preset]
+        return {name: section for name in names if name in SECTIONS and (section := SECTIONS[name](self))}
+
+    def sections(self, medium: str) -> dict[str, Section]:
+        """All sections in order, for "html" or "pdf"."""
+        found = self.body | {"tables": appendix_section(self.context, self.tables, medium)}
+        return {name: found[name] for name in PRESETS[self.context.settings.preset] if name in found}
+
+
+def _findings(report: Report) -> Section:
+    plates = report.pages[0].plates if len(report.context.places) == 1 else ()
+    wanted = ("convergence", "success", "p-values") if report.context.words.has_axis else ("boxes", "ecdf")
+    first = [plate for name in wanted for plate in plates if plate.name.endswith(name)]
+    return findings_section(report.context, report.findings, first[:2])
+
+
+SECTIONS: dict[str, Callable[[Report], Section | None]] = {
+    "findings": _findings,
+    "experiment": lambda report: experiment.experiment_section(report.context),
+    "problems": lambda report: problems_section(report.context, report.pages),
+    "negative": lambda report: negative_section(report.context),
+    "methods": lambda report: methods_section(report.context, report.methods),
+}

@@ -1,0 +1,103 @@
+"""The full numerical tables, in the user's units and at full precision."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from reportgen.model.samples import ProblemResult, Verdict
+from reportgen.render.context import Context
+from reportgen.render.negative import negative_text
+
+TESTS = ("mann_whitney", "welch", "taillard", "u", "boschloo", "fisher")
+_SUMMARY = ("mean", "sd", "min", "q1", "median", "q3", "max")
+_TEST_COLUMNS = (
+    "prob_a_better",
+    *(f"{test}_p_{side}" for test in TESTS for side in "ab"),
+    "p_grid",
+    "mean_difference",
+    "mean_difference_low",
+    "mean_difference_high",
+)
+
+
+def _joined(context: Context, columns_of: Callable[[ProblemResult, np.ndarray], dict[str, np.ndarray]]) -> pd.DataFrame:
+    """One table from each problem's columns. `columns_of` gets the study-wide code of each of its algorithms."""
+    records = context.analysis.records
+    code = {name: place for place, name in enumerate(records.algorithms)}
+    parts = [columns_of(r, np.array([code[n] for n in r.samples.algorithms])) for r in context.analysis.problems]
+    places = np.repeat(np.arange(len(parts)), [len(part["effort"]) for part in parts])
+    table = {"problem": pd.Categorical.from_codes(places, list(context.places))}
+    names: dict[str, Sequence[str]] = dict.fromkeys(["algorithm", "a", "b"], records.algorithms)
+    names["verdict"] = [verdict.name.lower() for verdict in Verdict]
+    for key in parts[0]:
+        column = np.concatenate([part[key] for part in parts])
+        table[key] = pd.Categorical.from_codes(column, names[key]) if key in names else column
+    return pd.DataFrame(table, copy=False)
+
+
+def summary_table(context: Context) -> pd.DataFrame:
+    def columns(result: ProblemResult, codes: np.ndarray) -> dict[str, np.ndarray]:
+        samples = result.samples
+        main, value = samples.main, samples.measures.get("value", samples.main)
+        rows, points = np.nonzero(np.logical_or.accumulate(main.observed, axis=1) & main.usable)
+        valued = np.logical_or.accumulate(value.observed, axis=1)[rows, points]
+        return (
+            {"algorithm": codes[rows], "effort": samples.efforts[points], "runs": samples.counts[rows]}
+            | {key: np.where(valued, result.summary[key][rows, points], np.nan) for key in _SUMMARY}
+            | {"solved": result.summary["solved"][rows, points], "observed": main.observed[rows, points]}
+        )
+
+    return _joined(context, columns)
+
+
+def tests_table(context: Context) -> pd.DataFrame:
+    def columns(result: ProblemResult, codes: np.ndarray) -> dict[str, np.ndarray]:
+        found, efforts = result.comparisons, result.samples.efforts
+        a, b = np.repeat(codes[found.pairs], len(efforts), axis=0).T
+        absent = np.full(len(a), np.nan)
+        return (
+            {"a": a, "b": b, "effort": np.tile(efforts, len(found.pairs))}
+            | {key: found.tests.get(key, absent).ravel() for key in _TEST_COLUMNS}
+            | {"verdict": found.verdict.ravel()}
+        )
+
+    return _joined(context, columns)
+
+
+def pairs_table(context: Context) -> pd.DataFrame:
+    rows = [
+        (
+            p.problem,
+            p.a,
+            p.b,
+            p.outcome,
+            p.p_grid,
+            *((p.end.effort, p.end.prob) if p.end else (None, None)),
+            p.end_verdict,
+        )
+        for p in context.pairs
+    ]
+    return pd.DataFrame(rows, columns=["problem", "a", "b", "outcome", "p_grid", "effort", "prob_a_better", "verdict"])
+
+
+def negative_table(context: Context) -> pd.DataFrame:
+    rows = [(n.kind, n.problem, n.algorithm, n.other, negative_text(n, context)) for n in context.analysis.negatives]
+    return pd.DataFrame(rows, columns=["kind", "problem", "algorithm", "other", "text"])
+
+
+def notes_table(context: Context) -> pd.DataFrame:
+    rows = [(note.kind, note.problem, note.algorithm, note.text) for note in context.analysis.notes]
+    return pd.DataFrame(rows, columns=["kind", "problem", "algorithm", "text"])
+
+
+TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
+    "runs": lambda context: context.analysis.runs,
+    "summary": summary_table,
+    "tests": tests_table,
+    "claims": lambda context: context.analysis.claims,
+    "pairs": pairs_table,
+    "standings": lambda context: context.analysis.standings,
+    "negative": negative_table,
+    "notes": notes_table,
+}

@@ -1,0 +1,36 @@
+"""The output formats."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePosixPath
+
+from reportgen.render.data_files import csv_bytes, results_json
+from reportgen.render.html import page
+from reportgen.render.pdf import pdf_bytes
+from reportgen.render.report import Report
+
+Files = dict[str, bytes]
+
+
+def _html(report: Report, data: Mapping[str, bytes]) -> Files:
+    return {"report.html": page(report, "html").encode()}
+
+
+def _pdf(report: Report, data: Mapping[str, bytes]) -> Files:
+    tables = {PurePosixPath(name).name: content for name, content in data.items() if name.endswith(".csv")}
+    return {"report.pdf": pdf_bytes(page(report, "pdf"), tables)}
+
+
+# Each writer gets the data files, which every format includes.
+WRITERS: dict[str, Callable[[Report, Mapping[str, bytes]], Files]] = {
+    "csv": lambda report, data: {},
+    "html": _html,
+    "pdf": _pdf,
+}
+
+
+def report_files(report: Report, formats: Sequence[str]) -> Files:
+    data = {f"tables/{name}.csv": csv_bytes(table) for name, table in report.tables.items()}
+    files = data | {"results.json": results_json(report)}
+    for name in report.tasks.progress(formats, len(formats), "Writing"):
+        files |= WRITERS[name](report, data)
+    return files

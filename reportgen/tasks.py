@@ -1,0 +1,88 @@
+"""The one place where independent work is spread over processes or a cluster."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import ExitStack
+from typing import Any, Self, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from reportgen.errors import ReportgenError
+from reportgen.settings import Settings
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+
+WORTH_A_POOL = 2.5  # seconds of work; below this, starting processes costs more than they save
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+
+
+def silent(steps: Iterable[Any], count: int, label: str) -> Iterable[Any]:
+    return steps
+
+
+def _each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    with threadpool_limits(1):
+        return [function(item) for item in items]
+
+
+class Tasks:
+    """Maps functions over items in order. The results never depend on where they were computed."""
+
+    def __init__(self, settings: Settings, progress: Progress = silent) -> None:
+        self._settings, self.progress = settings, progress
+        self._executor: Executor | None = None
+        self._cleanup = ExitStack()
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self.workers = settings.jobs or cores or 1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._cleanup.close()
+
+    def map(
+        self, function: Callable[[Item], Result], items: Sequence[Item], label: str, seconds: float
+    ) -> list[Result]:
+        """`seconds` is a rough guess at the time that all of it would take in this process."""
+        wanted = self._settings.jobs is not None or seconds > WORTH_A_POOL or self._executor is not None
+        spread = self._settings.scheduler or (self.workers > 1 and len(items) > 1 and wanted)
+        size = max(1, len(items) // (16 * self.workers))
+        chunks = [items[start : start + size] for start in range(0, len(items), size)]
+        done = self._spread(function, chunks) if spread else (_each(function, chunk) for chunk in chunks)
+        return [result for chunk in self.progress(done, len(chunks), label) for result in chunk]
+
+    def _spread(self, function: Callable[[Item], Result], chunks: list[Sequence[Item]]) -> Iterator[list[Result]]:
+        self._executor = self._executor or (self._cluster() if self._settings.scheduler else self._pool())
+        try:
+            for future in [self._executor.submit(_each, function, chunk) for chunk in chunks]:
+                yield future.result()
+        except BrokenExecutor:
+            remedy = "It may have run out of memory: try again with fewer --jobs."
+            raise ReportgenError("A worker process died.", remedy) from None
+
+    def _pool(self) -> Executor:
+        # Unlike the standard pool, loky spawns on every system without running the caller's script again.
+        from loky import ProcessPoolExecutor
+
+        pool = ProcessPoolExecutor(self.workers, env=_ONE_THREAD)
+        self._cleanup.callback(pool.shutdown, kill_workers=True)
+        return pool
+
+    def _cluster(self) -> Executor:
+        try:
+            from distributed import Client
+
+            client = self._cleanup.enter_context(Client(self._settings.scheduler, timeout=10, set_as_default=False))
+        except ImportError:
+            raise ReportgenError("--scheduler needs Dask.", "Install it with: pip install distributed") from None
+        except (OSError, ValueError):
+            problem = f"No Dask scheduler answers at {self._settings.scheduler}."
+            raise ReportgenError(problem, "Check the address, or drop --scheduler.") from None
+        self.workers = max(1, sum(client.nthreads().values()))
+        return client.get_executor(pure=False)
