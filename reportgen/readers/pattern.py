@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from reportgen.errors import ReportgenError, suggestion
+from reportgen.model.records import Note
+from reportgen.readers.sources import Listing
 
 FIELDS = ("algorithm", "problem", "run", "dimension", "group")
 
@@ -33,6 +36,24 @@ class Pattern:
     def is_ambiguous(self, path: str) -> bool:
         longest, shortest = self.longest.search(path), self.shortest.search(path)
         return bool(longest and shortest and longest.groups() != shortest.groups())
+
+
+def fields_of(listing: Listing, template: str | None) -> tuple[dict[str, dict[str, str]], Note | None]:
+    """The fields of each file that matches, and a note if a path could be split in another way."""
+    if not template:
+        return {name: {} for name in listing.files}, None
+    pattern = compiled(template)
+    # The folders above an input count only if nothing matches without them, as when a shell lists single files.
+    for paths in (
+        {name: name for name in listing.files},
+        {name: Path(file.source.shown).as_posix() for name, file in listing.files.items()},
+    ):
+        if found := {name: fields for name, path in paths.items() if (fields := pattern.fields(path)) is not None}:
+            break
+    if doubtful := next((name for name in found if pattern.is_ambiguous(paths[name])), None):
+        reading = ", ".join(f"{key} '{text}'" for key, text in found[doubtful].items())
+        return found, Note("pattern", f"--pattern fits {doubtful} in several ways; it was read as {reading}.")
+    return found, None
 
 
 def compiled(template: str) -> Pattern:

@@ -1,39 +1,182 @@
-"""Turn the user's inputs into logs."""
+"""Turn the user's inputs into logs: find the files, and hand each to the reader of its format."""
 
-import hashlib
+import os
+import posixpath
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Input, Note
-from reportgen.readers import tables
+from reportgen.readers import aslib, coco, hyperfine, ioh, ioh_legacy, marl_eval, monitor, passed_over, tables
 from reportgen.readers.archives import Unpacker
 from reportgen.readers.log import Log
-from reportgen.readers.sources import Listing, labels
-from reportgen.settings import Settings, named_input
+from reportgen.readers.naming import Found, renamed, with_algorithms, with_fields
+from reportgen.readers.parsing import stem
+from reportgen.readers.passed_over import NO_TABLE, UNMATCHED, Passed
+from reportgen.readers.pattern import fields_of
+from reportgen.readers.refusals import refusal
+from reportgen.readers.selection import refuse_unused, selected
+from reportgen.readers.sources import TWICE, File, Listing, listings
+from reportgen.settings import Settings
+
+# The first reader that detects a file gets it. A format's `detect` takes a `File`, and its `read` all the files of one
+# folder, since a run or an experiment can span them. The table reader takes one `Source` at a time.
+READERS: dict[str, ModuleType] = {
+    reader.NAME: reader for reader in (ioh_legacy, coco, ioh, aslib, marl_eval, monitor, hyperfine, tables)
+}
 
 
 @dataclass(frozen=True)
 class Reading:
+    """The logs of all inputs, a description of each input, and notes on files and names."""
+
     logs: list[Log]
     inputs: tuple[Input, ...]
     notes: tuple[Note, ...]
 
 
 def read_inputs(inputs: Sequence[str], settings: Settings) -> Reading:
-    logs, described = [], []
-    with TemporaryDirectory(prefix="reportgen-") as folder:
-        unpacker = Unpacker(Path(folder))
-        for name, path in map(named_input, sorted(inputs)):
-            if not Path(path).exists():
-                raise ReportgenError("There is no such file or folder.", "Check the path.", path)
-            listing = Listing(labels([path])[0], path, settings.exclude, unpacker)
-            listing.fill()
-            digest = hashlib.sha256()
-            for file in listing.files:
-                logs += tables.read(replace(file.source, fields={"algorithm": name} if name else {}), settings)
-                digest.update(file.given.read_bytes())
-            described.append(Input(listing.label, tables.NAME, len(listing.files), digest.hexdigest()))
-    return Reading(logs, tuple(described), ())
+    """Read files, folders and archives, each given as PATH or NAME=PATH. Their order changes nothing."""
+    if not inputs:
+        raise ReportgenError("No input was given.", "Name a file, a folder or an archive of logs.")
+    try:
+        with TemporaryDirectory(prefix="reportgen-") as folder:
+            return _Reader(listings(inputs, settings.exclude, Unpacker(Path(folder))), settings).reading()
+    except OSError as error:
+        place = str(error.filename or "")
+        raise ReportgenError(f"Cannot read it ({error.strerror}).", "Check the path and its rights.", place) from None
+
+
+@dataclass
+class _Reader:
+    listings: list[Listing]
+    settings: Settings
+    found: list[Found] = field(default_factory=list)
+    passed: list[Passed] = field(default_factory=list)
+
+    def reading(self) -> Reading:
+        files, notes = self._files()
+        others = self._read_formats(files)
+        of_formats = [each.log for each in self.found]
+        # An index has taken its data files by now, wherever they were given.
+        taken = {each.files[name].identity for each in self.listings for name in each.used}
+        hosts = {id(each): each.formats - {hyperfine.NAME} for each in self.listings}
+        for file in others:
+            if file.identity not in taken:
+                self._read_table(file, min(hosts[id(file.listing)], default=""))
+        if of_formats and len(of_formats) == len(self.found):
+            refuse_unused(of_formats[0], self.settings)
+        self.passed += [
+            Passed(name, cause)
+            for each in self.listings
+            for name, cause in each.left_out.items()
+            if name not in each.used
+        ]
+        if not self.found:
+            raise passed_over.nothing_read(self.passed, [each.typed for each in self.listings], self.settings.pattern)
+        logs, naming_notes = with_algorithms([each for each in self.found if len(each.log.rows)])
+        # A log without rows can still have something to say, such as that its only run was interrupted.
+        notes += [note for each in self.found if not len(each.log.rows) for note in each.log.notes]
+        inputs = {each.described() for each in self.listings if each.formats}
+        return Reading(
+            logs,
+            tuple(sorted(inputs, key=lambda each: (each.name, each.sha256, each.format))),
+            tuple(sorted({*notes, *naming_notes, *passed_over.notes(self.passed)})),
+        )
+
+    def _files(self) -> tuple[list[File], list[Note]]:
+        """Each file once, with the names that its path gives it."""
+        lookups = (self.settings.optima, self.settings.reference, self.settings.scores)
+        skipped = {os.path.realpath(path) for path in lookups if path}
+        files: dict[tuple[str, str | None], File] = {}
+        notes: list[Note] = []
+        for listing in self.listings:
+            fields, note = fields_of(listing, self.settings.pattern)
+            notes = notes or ([note] if note else [])
+            for name, file in listing.files.items():
+                if file.identity in skipped and not file.source.alone:
+                    continue
+                if name not in fields:
+                    listing.left_out[name] = UNMATCHED
+                elif (file.identity, listing.name) in files:
+                    self.passed.append(Passed(name, TWICE))
+                else:
+                    given = ({"algorithm": listing.name} if listing.name else {}) | fields[name]
+                    files[file.identity, listing.name] = replace(file, source=replace(file.source, fields=given))
+        return list(files.values()), notes
+
+    def _read_formats(self, files: Sequence[File]) -> list[File]:
+        """Read the files that a format claims, and return the others."""
+        batches, others = defaultdict(list), []
+        for file in files:
+            if name := next((name for name, each in READERS.items() if each is not tables and each.detect(file)), None):
+                folder = os.path.abspath(Path(file.source.shown).parent)  # noqa: PTH100
+                batches[name, (folder, file.listing.name, *file.source.fields.items())].append(file)
+            else:
+                others.append(file)
+        for (name, _), batch in batches.items():
+            for log in READERS[name].read(batch, self.settings):
+                file = next((file for file in batch if file.source.name == log.source), batch[0])
+                self._keep(selected(with_fields(log, file.source.fields), self.settings), file)
+            for file in batch:
+                file.count_as(name)
+        return others
+
+    def _read_table(self, file: File, host: str) -> None:
+        """`host` is the format of the other logs in this input. A table among those is a summary or a side log."""
+        source = file.source
+        if refused := refusal(file):
+            cause, error = refused.what, ReportgenError(f"This is {refused.what}.", refused.remedy, source.shown)
+        elif not tables.detect(source, self.settings):
+            remedy = "Save the runs as a table: CSV, Excel, Parquet or JSON records."
+            cause, error = "not in a known format", ReportgenError("Its format is not known.", remedy, source.shown)
+        elif host:
+            self.passed.append(Passed(source.name, f"beside {host} logs, but not part of them"))
+            return
+        else:
+            try:
+                logs = _table_logs(source, self.settings)
+            except tables.NotRuns as not_runs:
+                cause, error = NO_TABLE, not_runs
+            else:
+                for log in logs:
+                    self._keep(log, file)
+                    file.count_as(log.format)
+                return
+        if source.alone:
+            raise error
+        self.passed.append(Passed(source.name, cause, error, source.path.stat().st_size))
+
+    def _keep(self, log: Log, file: File) -> None:
+        listing, fields = file.listing, file.source.fields
+        origin = file.folder if file.source.alone else listing.label
+        if log.format == hyperfine.NAME and not listing.name:  # One command in two files is usually two builds.
+            origin = posixpath.join(posixpath.dirname(file.source.name), stem(file.source.name))
+        of_pattern = {key: text for key, text in fields.items() if (key, text) != ("algorithm", listing.name)}
+        runs_apart = "run" in fields or (log.format == monitor.NAME and log.named_runs)
+        self.found.append(Found(log, origin, listing.name, of_pattern, "algorithm" in log.roles, runs_apart))
+
+
+def _table_logs(source: Source, settings: Settings) -> list[Log]:
+    """A name from outside must not overwrite the algorithms that columns or sheets tell apart: it is added later."""
+    if "algorithm" not in source.fields:
+        return tables.read(source, settings)
+    unnamed = replace(source, fields={key: text for key, text in source.fields.items() if key != "algorithm"})
+    if source.alone and not settings.pattern:
+        logs = tables.read(unnamed, settings)
+        if len(logs) > 1 or "algorithm" in logs[0].roles:
+            return logs
+        return [renamed(logs[0], "algorithm", lambda old: source.fields["algorithm"])]
+    try:
+        logs = tables.read(source, settings)
+    except ReportgenError as error:
+        with suppress(ReportgenError):
+            if "algorithm" in (logs := tables.read(unnamed, settings))[0].roles:
+                return logs
+        raise error
+    return tables.read(unnamed, settings) if "algorithm" in logs[0].roles else logs

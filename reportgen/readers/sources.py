@@ -1,9 +1,12 @@
 """Find the files of an input: walk folders, open archives, and leave out what is not the user's data."""
 
+import filecmp
+import hashlib
 import json
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -11,14 +14,17 @@ from itertools import combinations
 from pathlib import Path
 
 from reportgen.errors import ReportgenError
+from reportgen.model.records import Input
 from reportgen.readers.archives import Unpacker, head_of, packing
 from reportgen.readers.log import Source
+from reportgen.settings import named_input
 
 EXCLUDED = "left out by --exclude"
+TWICE = "given twice, and read once"
 LINK = "not an ordinary file, or a link that leads out of the input (give its target as an input)"
 
 _LITTER = re.compile(r"(^|/)(\.[^/]|~\$|(__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|report\.toml)(/|$))")
-_COMPRESSED = re.compile(r"(?<=[^/])\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
+_COMPRESSED = re.compile(r"(?<=[^/])(?<!\.tar)\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
 
 Members = list[tuple[str, Path | None]]
 
@@ -34,25 +40,84 @@ class File:
     head: bytes
     identity: str
     given: Path
+    listing: "Listing" = field(repr=False, compare=False)
+
+    @property
+    def folder(self) -> str:
+        """The name of the folder that holds it, fit to print in a report."""
+        return posixpath.dirname(self.source.name) or labels([str(self.given.parent)])[0]
+
+    @property
+    def folder_above(self) -> str:
+        """The name of the folder above the first of `folder`."""
+        return labels([f"{self.listing.typed}/{'../..' if self.source.alone else '..'}"])[0]
+
+    @property
+    def start(self) -> bytes:
+        """The head as ASCII would spell it, whatever the byte-order mark or the width of a character."""
+        return self.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+    def beside(self, relative: str) -> "File | None":
+        """The file that this one names, such as an index's data, which from now on counts as read."""
+        name = self._name_of(relative)
+        if self.source.alone and name not in self.listing.files:
+            self.listing.add_neighbour(name, relative.replace("\\", "/"))
+        if found := self.listing.files.get(name):
+            self.listing.used.add(name)
+        return found
+
+    def count_as(self, format: str) -> None:
+        self.listing.used.add(self.source.name)
+        self.listing.formats.add(format)
+
+    def excludes(self, relative: str) -> bool:
+        return self.listing.is_excluded(self._name_of(relative))
+
+    def _name_of(self, relative: str) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self.source.name), relative.replace("\\", "/")))
 
 
 @dataclass
 class Listing:
-    """The files of one input, and the names of those left out, each with the cause."""
+    """The files of one input by name, the names of those read, and of those left out, each with the cause."""
 
     label: str
+    name: str | None
     typed: str
     globs: Sequence[str]
     unpacker: Unpacker
-    files: list[File] = field(default_factory=list)
+    files: dict[str, File] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+    formats: set[str] = field(default_factory=set)
     left_out: dict[str, str] = field(default_factory=dict)
 
     def fill(self) -> None:
         path = Path(self.typed)
         if path.is_dir():
             self._add_members(list(_walk(path, os.path.realpath(path))), self.label, self.typed, None, 0)
-        else:
+        elif path.is_file():
             self._add(path, self.label, self.typed, None, 0, alone=True)
+        else:
+            problem = "It is not an ordinary file or folder." if path.exists() else "There is no such file or folder."
+            raise ReportgenError(problem, "Give a file, a folder or an archive, as PATH or NAME=PATH.", self.typed)
+
+    def described(self) -> Input:
+        """A folder's hash is that of the sorted lines "HASH  RELATIVE PATH" of the files read."""
+        if Path(self.typed).is_dir():
+            files = {self.files[name].given for name in self.used}
+            lines = sorted(f"{_sha256(path)}  {path.relative_to(self.typed).as_posix()}\n" for path in files)
+            digest = hashlib.sha256("".join(lines).encode(errors="surrogateescape")).hexdigest()
+        else:
+            digest = _sha256(Path(self.typed))
+        return Input(self.label.rpartition("/")[2], ", ".join(sorted(self.formats)), len(self.used), digest)
+
+    def add_neighbour(self, name: str, relative: str) -> None:
+        """Add a file from below the folder of an input that is a single file."""
+        folder = Path(self.typed).parent
+        for path in (folder / (relative + suffix) for suffix in ("", ".gz", ".bz2", ".xz")):
+            if path.is_file() and path.resolve().is_relative_to(folder.resolve()) and not self.is_excluded(name):
+                self._add(path, name, str(path), None, 0)
+                return
 
     def is_excluded(self, name: str) -> bool:
         """Whether a glob matches any stretch of the path below the input, which it may also begin with."""
@@ -67,7 +132,7 @@ class Listing:
 
     def _add_members(self, members: Members, name: str, shown: str, outer: tuple[str, Path] | None, depth: int) -> None:
         own = _own_files(members)
-        for relative, path in sorted(members, key=lambda member: member[0]):
+        for relative, path in sorted(members, key=lambda each: (each[1] is None or each[1].is_symlink(), each[0])):
             full = f"{name}/{printable(relative)}"
             if relative in own or _LITTER.search(relative):
                 continue
@@ -82,10 +147,15 @@ class Listing:
     def _add(
         self, path: Path, name: str, shown: str, outer: tuple[str, Path] | None, depth: int, alone: bool = False
     ) -> None:
-        identity, given = outer or (identity_of(path), path)
+        identity, given = outer or (os.path.realpath(path), path)
         head = head_of(path)
         if not (kind := packing(path, head, shown)):
-            self.files.append(File(Source(path, name, printable(shown), alone=alone), head, identity, given))
+            if (twin := self.files.get(name)) and filecmp.cmp(twin.source.path, path, shallow=False):
+                self.left_out[f"{name}{Path(shown).suffix}"] = TWICE
+                return
+            while name in self.files:
+                name += Path(shown).suffix or "~"
+            self.files[name] = File(Source(path, name, printable(shown), alone=alone), head, identity, given, self)
             return
         self.unpacker.admit(path, depth, shown)
         if kind == "compressed":
@@ -97,9 +167,29 @@ class Listing:
             self._add_members(list(members.items()), name, shown, (identity, given), depth + 1)
 
 
-def identity_of(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_dev}:{status.st_ino}" if status.st_ino else os.path.realpath(path)
+def listings(inputs: Sequence[str], globs: Sequence[str], unpacker: Unpacker) -> list[Listing]:
+    """The files of each input, in an order of their own."""
+    names, paths = zip(*map(named_input, inputs), strict=True)
+    if "" in paths:
+        raise ReportgenError("An input has an empty path.", "Give it as PATH or NAME=PATH.")
+    found = [Listing(*each, globs, unpacker) for each in zip(labels(paths), names, paths, strict=True)]
+    found.sort(key=lambda listing: (listing.label, listing.name or "", listing.typed))
+    for listing in found:
+        # For a lone file, the globs can only mean its sheets.
+        if len(found) > 1 and Path(listing.typed).is_file() and listing.is_excluded(_tail(listing)):
+            listing.left_out[listing.label] = EXCLUDED
+        else:
+            listing.fill()
+    return found
+
+
+def _tail(listing: Listing) -> str:
+    return listing.label if Path(listing.typed).is_absolute() else Path(listing.typed).as_posix()
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def printable(name: str) -> str:
@@ -110,10 +200,10 @@ def printable(name: str) -> str:
 def labels(paths: Sequence[str]) -> list[str]:
     """The shortest tail of each path that tells it from the others. No tail names a home folder."""
     wholes = [_public_parts(path) for path in paths]
+    uses = Counter(parts[-n:] for parts in set(wholes) for n in range(1, len(parts) + 1))
 
     def label(parts: tuple[str, ...]) -> str:
-        others = set(wholes) - {parts}
-        unique = (n for n in range(1, len(parts)) if all(other[-n:] != parts[-n:] for other in others))
+        unique = (n for n in range(1, len(parts)) if uses[parts[-n:]] == 1)
         return printable("/".join(parts[-next(unique, len(parts)) :]))
 
     return list(map(label, wholes))

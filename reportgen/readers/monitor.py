@@ -1,0 +1,116 @@
+"""Monitor files of Stable-Baselines3. The numbered files of one folder are one run's parallel environments."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import ReportgenError, suggestion
+from reportgen.model.records import Note
+from reportgen.readers.log import Log, Source
+from reportgen.readers.parsing import MEND, cut_note, json_of, laid_out_as, numbers, require
+from reportgen.readers.sources import File
+from reportgen.readers.tables.text import decoded
+from reportgen.settings import Settings
+
+NAME = "Stable-Baselines3 monitor"
+
+_SEED = re.compile(r"(?:^|[_.-])(?:seed|run|rep|trial)[_=-]?(\d+)(?=$|[_.-])|^(\d+)$", re.IGNORECASE)
+_COMMON_FOLDERS = ("", "log", "logs", "monitor", "monitors", "monitor_logs", "train")
+
+
+@dataclass(frozen=True)
+class _Episodes:
+    """One file. A row holds an episode's value, its length and the clock time of its end."""
+
+    environment: str
+    rows: np.ndarray
+    notes: tuple[Note, ...]
+
+
+def detect(file: File) -> bool:
+    return bool(re.match(rb'"?# *\{[^\n]*"t_start"', file.start))
+
+
+def read(files: Sequence[File], settings: Settings) -> list[Log]:
+    column = settings.value or "r"
+    runs = defaultdict(list)
+    for file in files:
+        episodes = _episodes(file.source, column)
+        prefix = re.sub(r"[._-]?monitor.*|\.csv$", "", file.source.name.rpartition("/")[2])
+        is_seed = _SEED.search(prefix) and not prefix.isdigit()
+        runs[prefix if is_seed else re.sub(r"[._-]?\d+$", "", prefix), episodes.environment].append(episodes)
+    several = len({prefix for prefix, _ in runs}) > 1
+    return [
+        _log(files[0], prefix if several or _SEED.search(prefix) else "", parts, column)
+        for (prefix, _), parts in runs.items()
+    ]
+
+
+def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Log:
+    episodes, environment = np.concatenate([part.rows for part in parts]), parts[0].environment
+    value, length, _ = episodes[np.argsort(episodes[:, 2], kind="stable")].T
+    source = f"{file.folder}/{prefix}" if prefix else file.folder
+    algorithm, run = _names(source, environment)
+    algorithm = algorithm or _names(file.folder_above, environment)[0] or source
+    names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment, "run": run or "1"}
+    notes = [note for part in parts for note in part.notes]
+    if run and "algorithm" not in file.source.fields:
+        text = f"Folders that differ only in a seed or a number were taken as runs of {algorithm}"
+        notes.append(Note("pooled", f"{text} (--pattern names them otherwise).", algorithm=algorithm))
+    columns = {role: pd.Categorical([name]).repeat(len(value)) for role, name in names.items()}
+    return Log(
+        NAME,
+        source,
+        pd.DataFrame(columns | {"effort": length.cumsum(), "value": value}),
+        value="episode return" if column == "r" else column,
+        effort="steps",
+        maximize=True if column in ("r", "is_success") else None,
+        track="current",
+        named_runs=bool(run),
+        roles={"effort": "l", "value": column},
+        notes=tuple(notes),
+    )
+
+
+def _names(path: str, environment: str) -> tuple[str, str]:
+    """The algorithm and the run in paths such as ppo/seed3, ppo_seed3 and RL Zoo's ppo/CartPole-v1_3."""
+    words, run = [], ""
+    for part in path.split("/"):
+        if environment:
+            part = re.sub(rf"(^|[_-]){re.escape(environment.replace('/', '-'))}(?=$|[_-])", "", part).strip("_-")
+        if seed := _SEED.search(part):
+            run, part = seed[1] or seed[2], (part[: seed.start()] + part[seed.end() :]).strip("_.-")
+        words.append(part)
+    # The first part is the input itself, which names the algorithm only if nothing below it does.
+    return "/".join(word for word in words[1:] if word.lower() not in _COMMON_FOLDERS) or words[0], run
+
+
+def _episodes(source: Source, column: str) -> _Episodes:
+    lines = re.split(r"\r*\n|\r", decoded(source))
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    header = json_of(lines[filled[0]].strip().removeprefix("#"), source)
+    with laid_out_as(NAME, source):
+        start, environment = float(header["t_start"]), str(header.get("env_id") or "None")
+    environment = "" if environment == "None" else environment
+    if len(filled) < 2:
+        return _Episodes(environment, np.empty((0, 3)), ())
+    names = [name.strip(' "') for name in lines[filled[1]].split(",")]
+    if not {"r", "l", "t"} <= set(names):
+        raise ReportgenError("This line should name the columns r, l and t.", MEND, source.shown, filled[1] + 1)
+    if column not in names:
+        raise ReportgenError(f"It has no column {column!r}.", suggestion(column, names), source.shown)
+    lines[filled[0]] = lines[filled[1]] = ""
+    if cut := bool(lines[-1].strip()) and len(lines[-1].rstrip(", ").split(",")) < len(names):
+        lines.pop()
+    lines = [line.strip().replace("True", "1").replace("False", "0") for line in lines]
+    rows = numbers(lines, [names.index(name) for name in (column, "l", "t")], source, ",")
+    require((rows[:, 1:].min(axis=1) >= 0) & (rows[:, 1:].max(axis=1) < 1e15), lines, source)
+    # The clock starts again where a resumed job appended to the file.
+    elapsed = rows[:, 2]
+    elapsed[1:] += np.cumsum(np.where(elapsed[1:] < elapsed[:-1], elapsed[:-1], 0))
+    elapsed += start
+    return _Episodes(environment, rows, (cut_note(source),) if cut else ())

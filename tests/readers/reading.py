@@ -1,0 +1,41 @@
+"""Read inputs, and look at the result run by run."""
+
+import shutil
+
+from reportgen.readers.registry import read_inputs
+from reportgen.settings import Settings
+from tests.support import DATA
+
+
+def read(*inputs, **options):
+    return read_inputs([str(each) for each in inputs], Settings(**options))
+
+
+def traces(reading):
+    """The sorted distinct (effort, value) pairs of each (algorithm, problem, run)."""
+    return {
+        key: sorted(set(zip(rows["effort"], rows["value"], strict=True)))
+        for log in reading.logs
+        for key, rows in log.rows.groupby(["algorithm", "problem", "run"])
+    }
+
+
+def names(reading, role="algorithm"):
+    return sorted({name for log in reading.logs for name in log.rows[role]})
+
+
+def notes(reading, kind):
+    every = (*reading.notes, *(note for log in reading.logs for note in log.notes))
+    return [note.text for note in every if note.kind == kind]
+
+
+def copy(fixture, target):
+    return shutil.copytree(DATA / fixture, target, dirs_exist_ok=True)
+
+
+def edit(folder, glob, old, new):
+    """Replace text in every file that matches."""
+    paths = [path for path in folder.rglob(glob) if old in path.read_text()]
+    assert paths
+    for path in paths:
+        path.write_text(path.read_text().replace(old, new))

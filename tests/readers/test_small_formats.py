@@ -1,0 +1,102 @@
+"""ASlib, marl-eval, Stable-Baselines3 monitor files and hyperfine."""
+
+import json
+
+import numpy as np
+import pytest
+
+from reportgen.errors import ReportgenError
+from tests.readers.reading import copy, edit, names, notes, read, traces
+from tests.support import DATA
+
+HYPERFINE = DATA / "hyperfine" / "sleep.json"
+
+
+@pytest.mark.parametrize("given", ["aslib", "aslib/algorithm_runs.arff"])
+def test_aslib_runs_that_are_not_ok_end_unsolved_at_the_cutoff(given):
+    (log,) = read(DATA / given).logs
+    assert log.rows["effort"].tolist() == [2.5, 0.5, 3.5, 60, 60, 60]
+    assert log.rows["solved"].tolist() == [True, True, True, False, False, False]
+    assert {problem.name: problem.budget for problem in log.problems} == {"easy.cnf": 60, "hard, large.cnf": 60}
+    assert (log.effort, "value" in log.rows) == ("seconds", False)
+
+
+def test_aslib_without_a_description_undoes_the_penalty():
+    reading = read(DATA / "aslib", exclude="description.txt")
+    assert reading.logs[0].rows["effort"].max() == 60
+    assert notes(reading, "cutoff")
+
+
+def test_aslib_solution_quality_is_a_final_value():
+    (log,) = read(DATA / "aslib", value="satisfied").logs
+    np.testing.assert_array_equal(log.rows["value"], [91, 91, 91, np.nan, 410, np.nan])
+    assert (log.maximize, "effort" in log.rows) == (True, False)
+
+
+def test_aslib_damage(tmp_path):
+    edit(copy("aslib", tmp_path), "*.arff", "memout\n", "mem")
+    reading = read(tmp_path)
+    assert (len(reading.logs[0].rows), len(notes(reading, "truncated"))) == (5, 1)
+    edit(tmp_path, "*.arff", "3.5", "3.x")
+    with pytest.raises(ReportgenError, match="line 14: "):
+        read(tmp_path)
+
+
+def test_marl_eval_averages_the_episodes_of_each_step():
+    reading = read(DATA / "marl-eval")
+    assert traces(reading)["ippo", "small", "1"] == [(100, 12), (200, 13), (1000, 21)]
+    assert (len(traces(reading)), reading.logs[0].track, reading.logs[0].maximize) == (3, "current", True)
+    assert traces(read(DATA / "marl-eval", value="win_rate"))["mappo", "small", "0"][-1] == (1000, 1)
+    with pytest.raises(ReportgenError, match="Did you mean 'win_rate'"):
+        read(DATA / "marl-eval", value="winrate")
+
+
+@pytest.mark.parametrize("glob", ["monitor", "monitor/ppo", "monitor/ppo/*", "monitor/ppo/*/*"])
+def test_the_monitor_files_of_a_folder_merge_by_the_clock(glob):
+    assert traces(read(*DATA.glob(glob))) == {
+        ("ppo", "CartPole-v1", "1"): [(10, 10), (30, 20), (60, 30), (100, 40)],
+        ("ppo", "CartPole-v1", "2"): [(12, 12), (21, 9)],
+    }
+
+
+@pytest.mark.parametrize("layout", ["{}/CartPole-v1_{}", "{}_seed{}", "CartPole-v1/{}/run_{}/logs"])
+def test_monitor_folders_name_algorithm_and_run(tmp_path, layout):
+    for algorithm in ("a2c", "ppo"):
+        for seed in (1, 2):
+            copy("monitor/ppo/seed1", tmp_path / layout.format(algorithm, seed))
+    assert list(traces(read(tmp_path))) == [(name, "CartPole-v1", run) for name in ("a2c", "ppo") for run in "12"]
+
+
+def test_monitor_files_named_for_seeds_are_separate_runs(tmp_path):
+    for seed in (1, 2):
+        (tmp_path / f"dqn_seed{seed}.monitor.csv").write_bytes((DATA / "monitor/ppo/seed2/0.monitor.csv").read_bytes())
+    assert list(traces(read(tmp_path))) == [("dqn", "CartPole-v1", "1"), ("dqn", "CartPole-v1", "2")]
+
+
+def test_a_cut_monitor_line_costs_one_episode_and_a_side_log_is_passed_over(tmp_path):
+    edit(copy("monitor/ppo/seed2", tmp_path), "*.csv", "9,2.75\n", "9")
+    (tmp_path / "progress.csv").write_text("time/total_timesteps,rollout/ep_rew_mean\n10,1\n20,2\n")
+    reading = read(tmp_path)
+    assert list(traces(reading).values()) == [[(12, 12)]]
+    assert notes(reading, "truncated")
+    assert "progress.csv" in notes(reading, "passed_over")[0]
+
+
+def test_a_failed_command_is_not_a_fast_one():
+    reading = read(HYPERFINE)
+    values = reading.logs[0].rows.groupby("algorithm")["value"]
+    for result in json.loads(HYPERFINE.read_text())["results"][:2]:
+        assert values.mean()[result["command"]] == pytest.approx(result["mean"])
+    assert values.get_group("false").isna().tolist() == [True] * 5
+    assert notes(reading, "failed_runs")
+
+
+def test_hyperfine_files_with_equal_commands_are_not_pooled(tmp_path):
+    def export(name, *commands):
+        results = [{"command": command, "times": [1, 2]} for command in commands]
+        (tmp_path / name).write_text(json.dumps({"results": results}))
+        return tmp_path / name
+
+    assert names(read(export("old.json", "./app"), export("new.json", "./app"))) == ["new", "old"]
+    assert names(read(export("sort.json", "a", "b"), export("sum.json", "a", "b")), "problem") == ["sort", "sum"]
+    assert names(read(export("paths.json", "/home/me/v1/app -x", "/home/me/v2/app -x"))) == ["v1/app -x", "v2/app -x"]
