@@ -14,7 +14,7 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Input, Note
 from reportgen.readers import aslib, coco, hyperfine, ioh, ioh_legacy, marl_eval, monitor, passed_over, tables
 from reportgen.readers.archives import Unpacker
-from reportgen.readers.log import Log
+from reportgen.readers.log import Log, Source
 from reportgen.readers.naming import Found, renamed, with_algorithms, with_fields
 from reportgen.readers.parsing import stem
 from reportgen.readers.passed_over import NO_TABLE, UNMATCHED, Passed
