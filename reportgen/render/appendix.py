@@ -44,7 +44,7 @@ def _selected(
     shown = np.array([result.samples.efforts[result.samples.shown] for result in problems])
     lasts = np.array([result.samples.efforts[-1] for result in problems])
     firsts = [
-        r.samples.efforts[np.diff(np.floor(np.log10(r.samples.efforts + 1e-300) + 1e-9), prepend=np.nan) > 0]
+        r.samples.efforts[np.diff(np.floor(np.log10(r.samples.efforts + 1e-300) + 1e-9), prepend=-np.inf) != 0]
         for r in problems
     ]
 

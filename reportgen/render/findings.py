@@ -194,5 +194,5 @@ def findings_section(context: Context, sentences: list[Sentence], first_plates: 
             )
             panel = leader_map(analysis.problems, context.style, context.settings)
             plates.insert(0, Plate("leader-map", "Who leads where", caption, panel))
-        tables.append(standings(context))
+        tables += [standings(context)] * (len(context.pairs) > 1)
     return Section("Findings", [Part(items=sentences, plates=plates, tables=tables)])

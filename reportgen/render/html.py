@@ -15,7 +15,7 @@ from reportgen.render.parts import Table
 from reportgen.render.report import Report
 from reportgen.settings import Settings
 
-_LINES_A_BLOCK = 110
+_LINES_A_BLOCK, _LINE_WIDTH = 48, 128
 
 
 def _shown(value: Any) -> Any:
@@ -70,7 +70,9 @@ def table_blocks(table: Table) -> tuple[str, list[Markup], int]:
         cells = list(map(printable, cells)) if table.is_text(place) else [printable(cells[0]), *cells[1:]]
         width = max(map(len, cells))
         padded.append([cell.ljust(width) if table.is_text(place) else cell.rjust(width) for cell in cells])
-    header, *lines = ("  ".join(row).rstrip() for row in zip(*padded, strict=True))
+    spare = _LINE_WIDTH - sum(len(cells[0]) for cells in padded)
+    gap = " " * min(max(2, spare // max(1, len(padded) - 1)), 12)
+    header, *lines = (gap.join(row).rstrip() for row in zip(*padded, strict=True))
     blocks = [lines[start : start + _LINES_A_BLOCK] for start in range(0, len(lines), _LINES_A_BLOCK)]
     return header, [Markup(escape("\n".join(block), quote=False)) for block in blocks], max(map(len, [header, *lines]))
 

@@ -8,7 +8,7 @@ from reportgen.render.context import Context
 from reportgen.render.numbers import counted, listed, number
 from reportgen.render.parts import Part, Section, Sentence
 
-IN_FULL_UP_TO = 10
+IN_FULL_UP_TO = 12
 _LINES, _PROBLEMS_A_LINE = 40, 75
 
 # For each kind: its heading, what it means, and its line when many are listed by problem.
@@ -109,7 +109,7 @@ def negative_section(context: Context) -> Section:
     if any(negative.facts["count"] == len(context.pairs) for negative in groups["too_few_runs"]):
         groups["undecided"] = []  # Nothing could have been decided, and the first entry says so.
     parts = [_part(kind, found, context) for kind, found in groups.items() if found]
-    opening = "What the runs do not show, and what they show against the leader. The file negative.csv has each in a sentence."
+    opening = "What the runs leave open, and what went badly. The file negative.csv has a sentence for each case."
     if not parts:
         opening = (
             "None was found: no loss of the leader, change of lead, undecided pair, unsolved problem, stagnation, "

@@ -55,7 +55,7 @@ def problem_page(job: PageJob) -> Part:
 def _sentences(job: PageJob) -> Iterator[str]:
     words, pairs = job.words, job.pairs
     if len(pairs) <= EVERY_PAIR_UP_TO:
-        yield from (words.pair(pair, named=False, brief=len(pairs) > 1) for pair in pairs)
+        yield from (words.pair(pair, named=False, brief=len(pairs) > 1 and bool(job.result.samples.problem.name)) for pair in pairs)
         yield from _dominance(job)
         return
     yield from _against_the_best(job)

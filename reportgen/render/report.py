@@ -1,7 +1,7 @@
 """One report's content, made once and shared by all its output formats."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -12,7 +12,7 @@ from reportgen.render.context import Context
 from reportgen.render.findings import findings, findings_section
 from reportgen.render.methods import methods_paragraphs, methods_section
 from reportgen.render.negative import negative_section
-from reportgen.render.parts import Part, Section, Sentence
+from reportgen.render.parts import Part, Plate, Section, Sentence
 from reportgen.render.problem_pages import page_jobs, problem_page, problems_section
 from reportgen.render.tables import TABLES
 from reportgen.tasks import Tasks
@@ -56,17 +56,26 @@ class Report:
         return {name: found[name] for name in PRESETS[self.context.settings.preset] if name in found}
 
 
-def _findings(report: Report) -> Section:
+def _first_plates(report: Report) -> list[Plate]:
+    """With a single problem, two of its figures move to the first page."""
     plates = report.pages[0].plates if len(report.context.places) == 1 else ()
     wanted = ("convergence", "success", "p-values") if report.context.words.has_axis else ("boxes", "ecdf")
-    first = [plate for name in wanted for plate in plates if plate.name.endswith(name)]
-    return findings_section(report.context, report.findings, first[:2])
+    return [plate for name in wanted for plate in plates if plate.name.endswith(name)][:2]
+
+
+def _problems(report: Report) -> Section:
+    pages = report.pages
+    if moved := [plate.name for plate in _first_plates(report)]:
+        said = {sentence.text for sentence in report.findings}
+        items = [item for item in pages[0].items if item.text not in said]
+        pages = [replace(pages[0], items=items, plates=[p for p in pages[0].plates if p.name not in moved])]
+    return problems_section(report.context, pages)
 
 
 SECTIONS: dict[str, Callable[[Report], Section | None]] = {
-    "findings": _findings,
+    "findings": lambda report: findings_section(report.context, report.findings, _first_plates(report)),
     "experiment": lambda report: experiment.experiment_section(report.context),
-    "problems": lambda report: problems_section(report.context, report.pages),
+    "problems": _problems,
     "negative": lambda report: negative_section(report.context),
     "methods": lambda report: methods_section(report.context, report.methods),
 }
