@@ -40,7 +40,8 @@ def _leads(result: ProblemResult) -> list[Lead]:
 
 def _by_leader(leads: list[list[Lead]], style: Style) -> list[int]:
     def key(problem: int) -> list[tuple[float, bool]]:
-        return [(style.index(name) if name else math.inf, not clear) for name, clear in reversed(leads[problem])]
+        ranks = [(style.index(name) if name else math.inf, not clear) for name, clear in reversed(leads[problem])]
+        return [next(((rank, False) for rank, _ in ranks if rank < math.inf), (math.inf, False)), *ranks]
 
     return sorted(range(len(leads)), key=key)
 

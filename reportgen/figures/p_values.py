@@ -41,14 +41,14 @@ def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel |
     for row, a, b, label in shown:
         marks.append(_curve(result, p[row], Ink(style.colour(b), 1.3, label=label), settings))
         marks.append(_curve(result, p[row], Ink(style.colour(a), 1.3, (7.5, 7.5), label=label), settings, over=True))
-    return along_effort(result, settings, "P-values", _axis(p, "p, adjusted for the whole axis", settings), marks)
+    return along_effort(result, settings, "P-values", _axis(p, "p of the permutation test", settings), marks)
 
 
 def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
     samples, comparisons = result.samples, result.comparisons
     last, leans = int(comparisons.last[0]), _leans(comparisons)
     side = _leading_side(comparisons, leans)
-    names = style.short_labels(44)
+    names = style.short_labels(58)
     leader, other = (names[samples.algorithms[i]] for i in comparisons.pairs[0][::side])
     columns = {ink: comparisons.tests.get(f"{test}_p_{'a' if side > 0 else 'b'}") for test, ink in _TESTS.items()}
     curves = {
@@ -66,10 +66,11 @@ def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Pane
     curves = {replace(ink, label=f"{ink.label} {_spelt(p[last])}".strip()): p for ink, p in curves.items()}
     if not np.isnan(adjusted).all():
         ending = "" if against[last] else _spelt(adjusted[last])
-        curves[Ink(BLACK, 1.5, label=f"whole axis {ending}".strip())] = np.where(against, 1.0, adjusted)
+        scope = "whole axis" if comparisons.deciding[0] > 1 else "permutation test"
+        curves[Ink(BLACK, 1.5, label=f"{scope} {ending}".strip())] = np.where(against, 1.0, adjusted)
     if (adjusted[against] <= settings.alpha).any():
         reverse = np.where(against | np.isnan(adjusted), adjusted, 1.0)
-        curves[Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"whole axis, for {other}")] = reverse
+        curves[Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"the same, for {other}")] = reverse
     marks = [_alpha("y", settings), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
     panel = along_effort(result, settings, "P-values", _axis(np.array([*curves.values()]), label, settings), marks)
     return replace(panel, note=f"A{at_effort(samples, last)[2:]}:")

@@ -47,12 +47,13 @@ def text_width(text: str, size: float = TEXT_SIZE) -> float:
     return size * sum(advances.get(character, 1.15) for character in printable(text))
 
 
-def shortened(text: str, width: float, size: float = TEXT_SIZE) -> str:
-    """`text`, with as much of its middle replaced by an ellipsis as it takes to fit."""
+def shortened(text: str, width: float, size: float = TEXT_SIZE, tail: float = 0.5) -> str:
+    """`text`, with an ellipsis for as much as it takes to fit. `tail` of what is kept comes from its end."""
     candidate, kept = text, min(len(text), int(4 * width / size))
     while kept > 1 and text_width(candidate, size) > width + 1e-6:
         kept -= 1
-        candidate = text[: (kept + 1) // 2] + "…" + text[len(text) - kept // 2 :]
+        after = int(tail * kept)
+        candidate = text[: kept - after] + "…" + text[len(text) - after :]
     return candidate
 
 
@@ -63,8 +64,9 @@ def distinct_labels(names: Sequence[str], width: float, size: float = TEXT_SIZE)
         if count > 1:
             alike = [name for name in labels if labels[name] == label and name != label]
             differences = (at for at, letters in enumerate(zip(*alike, strict=False)) if len(set(letters)) > 1)
-            start = max(next(differences, min(map(len, alike))) - 2, 0)
-            labels |= {name: shortened("…" + name[start:], width, size) for name in alike}
+            first = next(differences, min(map(len, alike)))
+            start = max(alike[0].rfind(" ", 0, first) + 1, first - 3)
+            labels |= {name: shortened("…" + name[start:], width, size, tail=0) for name in alike}
     if len(set(labels.values())) < len(labels):
         for number, name in enumerate(labels, 1):
             if labels[name] != name:
