@@ -36,7 +36,7 @@ def _rates(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
     end = efforts[-1] if np.isfinite(times[-1]) else min(efforts[-1], samples.horizons[algorithm])
     start = min(efforts[0], end)
     changes = np.r_[start, times[(times > start) & (times <= end)], end]
-    return changes, np.searchsorted(times, changes, side="right") / len(times)
+    return changes, np.asarray(times.searchsorted(changes, side="right")) / len(times)
 
 
 def _bars(samples: Samples, style: Style) -> Panel:
