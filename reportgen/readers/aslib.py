@@ -11,9 +11,8 @@ import pandas as pd
 from reportgen.errors import ReportgenError, suggestion
 from reportgen.model.records import Note, Problem
 from reportgen.readers.log import Log, Source
-from reportgen.readers.parsing import MEND, counted, cut_note, damaged
+from reportgen.readers.parsing import MEND, counted, cut_note, damaged, lines_of
 from reportgen.readers.sources import File
-from reportgen.readers.tables.text import decoded
 from reportgen.settings import Settings, as_number
 
 NAME = "ASlib"
@@ -23,7 +22,9 @@ _TIME = re.compile(r"time|^par_?\d+$", re.IGNORECASE)
 
 
 def detect(file: File) -> bool:
-    return all(re.search(rb"(?im)^@attribute\s+['\"]?%s\b" % name, file.start) for name in (b"algorithm", b"runstatus"))
+    return all(
+        re.search(rb"(?i)[\r\n]@attribute\s+['\"]?%s\b" % name, file.start) for name in (b"algorithm", b"runstatus")
+    )
 
 
 def read(files: Sequence[File], settings: Settings) -> list[Log]:
@@ -32,7 +33,7 @@ def read(files: Sequence[File], settings: Settings) -> list[Log]:
 
 def _log(file: File, settings: Settings) -> Log:
     source, description = file.source, file.beside("description.txt")
-    text = decoded(description.source) if description else ""
+    text = "\n".join(lines_of(description.source)) if description else ""
     table, notes = _table(source)
     measures = list(table.columns[3:-1])
     described = _listed(text, "performance_measures")
@@ -96,7 +97,7 @@ def _listed(description: str, key: str) -> list[str]:
 
 def _table(source: Source) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     """The ARFF file's cells as text, indexed by line."""
-    parts = re.split(r"(?im)^@data\b", decoded(source).replace("\r\n", "\n").replace("\r", "\n"), maxsplit=1)
+    parts = re.split(r"(?im)^@data\b", "\n".join(lines_of(source)), maxsplit=1)
     head, body = parts[0], "".join(parts[1:])
     names = ["".join(name) for name in re.findall(r"(?im)^@attribute\s+(?:'(.*?)'|\"(.*?)\"|(\S+))", head)]
     if len(names) < 5 or len(set(names)) < len(names) or (names[2] + names[-1]).lower() != "algorithmrunstatus":

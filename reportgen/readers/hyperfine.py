@@ -50,7 +50,9 @@ def _timings(source: Source) -> dict[str, list[float]]:
             uses[command] += 1
             codes = result.get("exit_codes", [0] * len(times))
             name = command if uses[command] == 1 else f"{command} ({uses[command]})"
-            timings[name] = [float(time) if code == 0 else math.nan for time, code in zip(times, codes, strict=True)]
+            timings[name] = [
+                float(time) if code in (0, "0") else math.nan for time, code in zip(times, codes, strict=True)
+            ]
     return timings
 
 

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from reportgen.errors import ReportgenError
-from reportgen.readers.parsing import MEND, damaged
+from reportgen.readers.parsing import MEND, damaged, lines_of
 from reportgen.readers.sources import File
-from reportgen.readers.tables.text import decoded
 
 _START = re.compile(rb"\w+ *=[^\n]*\b(DIM|algId|indicator) *=")
 # Quoted text may hold commas and quotes, so it ends only before the next key or at the line's end.
@@ -44,7 +43,7 @@ def entries(file: File) -> list[Entry]:
     """The data files that an index names. One that is named again has further runs appended."""
     found: dict[str, Entry] = {}
     keys: dict[str, str] = {}
-    lines = re.split(r"\r*\n|\r", decoded(file.source))
+    lines = lines_of(file.source)
     for number, whole in enumerate(lines, 1):
         line, unended = whole.strip(), number == len(lines)
         if line.startswith("%"):

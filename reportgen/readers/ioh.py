@@ -68,7 +68,8 @@ def read(files: Sequence[File], settings: Settings) -> list[Log]:
 
 def problem_of(number: object, name: str, dimension: int) -> Problem:
     """Users number their own functions as they please, so the name is part of the problem."""
-    function = f"f{number} {name}".strip() if str(number).isdigit() else f"{number} {name}".strip()
+    label = str(number).removesuffix(".0")
+    function = f"{'f' if label.isdigit() else ''}{label} {name}".strip()
     return Problem(f"{function} {dimension}D", function, dimension)
 
 

@@ -11,9 +11,8 @@ import pandas as pd
 from reportgen.errors import ReportgenError, suggestion
 from reportgen.model.records import Note
 from reportgen.readers.log import Log, Source
-from reportgen.readers.parsing import MEND, cut_note, json_of, laid_out_as, numbers, require
+from reportgen.readers.parsing import MEND, cut_note, json_of, laid_out_as, lines_of, numbers, require
 from reportgen.readers.sources import File
-from reportgen.readers.tables.text import decoded
 from reportgen.settings import Settings
 
 NAME = "Stable-Baselines3 monitor"
@@ -90,7 +89,7 @@ def _names(path: str, environment: str) -> tuple[str, str]:
 
 
 def _episodes(source: Source, column: str) -> _Episodes:
-    lines = re.split(r"\r*\n|\r", decoded(source))
+    lines = lines_of(source)
     filled = [number for number, line in enumerate(lines) if line.strip()]
     header = json_of(lines[filled[0]].strip().removeprefix("#"), source)
     with laid_out_as(NAME, source):
@@ -98,16 +97,18 @@ def _episodes(source: Source, column: str) -> _Episodes:
     environment = "" if environment == "None" else environment
     if len(filled) < 2:
         return _Episodes(environment, np.empty((0, 3)), ())
-    names = [name.strip(' "') for name in lines[filled[1]].split(",")]
+    delimiter = max(",;\t", key=lines[filled[1]].count)
+    names = [name.strip(' "') for name in lines[filled[1]].split(delimiter)]
+    names = [name.lower() if len(name) == 1 else name for name in names]
     if not {"r", "l", "t"} <= set(names):
         raise ReportgenError("This line should name the columns r, l and t.", MEND, source.shown, filled[1] + 1)
     if column not in names:
         raise ReportgenError(f"It has no column {column!r}.", suggestion(column, names), source.shown)
     lines[filled[0]] = lines[filled[1]] = ""
-    if cut := bool(lines[-1].strip()) and len(lines[-1].rstrip(", ").split(",")) < len(names):
+    lines = [line.strip().rstrip(delimiter).replace("True", "1").replace("False", "0") for line in lines]
+    if cut := bool(lines[-1]) and len(lines[-1].split(delimiter)) < len(names):
         lines.pop()
-    lines = [line.strip().replace("True", "1").replace("False", "0") for line in lines]
-    rows = numbers(lines, [names.index(name) for name in (column, "l", "t")], source, ",")
+    rows = numbers(lines, [names.index(name) for name in (column, "l", "t")], source, delimiter)
     require((rows[:, 1:].min(axis=1) >= 0) & (rows[:, 1:].max(axis=1) < 1e15), lines, source)
     # The clock starts again where a resumed job appended to the file.
     elapsed = rows[:, 2]

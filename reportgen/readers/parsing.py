@@ -11,8 +11,14 @@ import numpy as np
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.readers.log import Source
+from reportgen.readers.tables.text import decoded
 
 MEND = "Mend the file, or leave it out with --exclude."
+
+
+def lines_of(source: Source) -> list[str]:
+    """The file's lines. The last is empty unless the file lacks its final line end."""
+    return re.split(r"\r*\n|\r", decoded(source))
 
 
 def numbers(lines: Sequence[str], columns: Sequence[int], source: Source, delimiter: str | None = None) -> np.ndarray:

@@ -167,16 +167,15 @@ def _table_logs(source: Source, settings: Settings) -> list[Log]:
     if "algorithm" not in source.fields:
         return tables.read(source, settings)
     unnamed = replace(source, fields={key: text for key, text in source.fields.items() if key != "algorithm"})
-    if source.alone and not settings.pattern:
-        logs = tables.read(unnamed, settings)
-        if len(logs) > 1 or "algorithm" in logs[0].roles:
-            return logs
-        return [renamed(logs[0], "algorithm", lambda old: source.fields["algorithm"])]
+    if source.alone and not settings.pattern and len(logs := tables.read(unnamed, settings)) == 1:
+        name = source.fields["algorithm"]
+        return logs if "algorithm" in logs[0].roles else [renamed(logs[0], "algorithm", lambda old: name)]
     try:
         logs = tables.read(source, settings)
-    except ReportgenError as error:
+    except ReportgenError:
         with suppress(ReportgenError):
             if "algorithm" in (logs := tables.read(unnamed, settings))[0].roles:
                 return logs
-        raise error
-    return tables.read(unnamed, settings) if "algorithm" in logs[0].roles else logs
+        raise
+    sheets_share_problems = len(logs) > 1 and set(logs[0].rows["problem"]) & set(logs[1].rows["problem"])
+    return tables.read(unnamed, settings) if "algorithm" in logs[0].roles or sheets_share_problems else logs

@@ -5,6 +5,7 @@ import pickle
 import sqlite3
 from contextlib import closing
 
+import pandas as pd
 import pytest
 
 from reportgen.errors import ReportgenError
@@ -87,12 +88,21 @@ def test_a_name_never_merges_algorithms(tmp_path):
     assert names(read(f"v2={BBOB}")) == ["v2/climber", "v2/random"]
     assert names(read(f"v2={table(tmp_path / 'both.csv', 'de', 'es')}")) == ["v2/de", "v2/es"]
     assert names(read(f"v2={table(tmp_path / 'one.csv', 'de')}")) == ["v2"]
-    for name in ("de", "es"):
+    for number, name in enumerate(("de", "es")):
         table(tmp_path / "stated" / f"{name}.csv", name)
-        table(tmp_path / "unstated" / f"{name}.csv")
+        table(tmp_path / "unstated" / f"part{number}.csv")
     assert names(read(f"v2={tmp_path / 'stated'}")) == ["v2/de", "v2/es"]
     assert names(read(f"v2={tmp_path / 'unstated'}")) == ["v2"]
-    assert names(read(f"v2={tmp_path / 'unstated'}", pattern="{algorithm}.csv")) == ["v2/de", "v2/es"]
+    assert names(read(f"v2={tmp_path / 'unstated'}", pattern="{algorithm}.csv")) == ["v2/part0", "v2/part1"]
+    assert names(read(tmp_path / "both.csv", pattern="{algorithm}.csv")) == ["both/de", "both/es"]
+
+
+@pytest.mark.parametrize(("more", "expected"), [({}, ["v2"]), ({"problem": "p"}, ["v2/one", "v2/two"])])
+def test_the_sheets_of_a_named_workbook_are_problems_unless_a_column_names_those(tmp_path, more, expected):
+    with pd.ExcelWriter(path := tmp_path / "runs.xlsx") as workbook:
+        for sheet in ("one", "two"):
+            pd.DataFrame({"run": [1, 2], "cost": [5, 3], **more}).to_excel(workbook, sheet_name=sheet, index=False)
+    assert names(read(f"v2={path}")) == names(read(f"v2={tmp_path}")) == expected
 
 
 def test_a_report_inside_the_input_changes_nothing(tmp_path):

@@ -82,6 +82,17 @@ def test_a_cut_monitor_line_costs_one_episode_and_a_side_log_is_passed_over(tmp_
     assert "progress.csv" in notes(reading, "passed_over")[0]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+@pytest.mark.parametrize("fixture", ["aslib", "marl-eval", "monitor", "hyperfine"])
+def test_encodings_and_line_ends_change_nothing(tmp_path, fixture, line_end, encoding):
+    for path in copy(fixture, tmp_path).rglob("*.*"):
+        path.write_text(path.read_text(), encoding, newline=line_end)
+    for saved, clean in zip(read(tmp_path).logs, read(DATA / fixture).logs, strict=True):
+        assert saved.rows.equals(clean.rows)
+        assert saved.notes == clean.notes
+
+
 def test_a_failed_command_is_not_a_fast_one():
     reading = read(HYPERFINE)
     values = reading.logs[0].rows.groupby("algorithm")["value"]
