@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from reportgen.errors import ReportgenError
 from reportgen.readers.tables.cells import is_number, is_word
 from reportgen.readers.tables.header import has_numbers
-from reportgen.readers.tables.table import NotRuns, Table, listed
+from reportgen.readers.tables.table import NotRuns, Table, listed, no_rows
 from reportgen.readers.tables.vocabulary import SUMMARIES, key
 from reportgen.settings import Settings
 
@@ -39,7 +39,7 @@ def stacked(table: Table) -> ReportgenError | None:
     passed = 0
     for row in table.start:
         if tuple(row) != table.header:
-            if len(row) > 1 and row[0] == table.header[0] and all(map(is_word, row)):
+            if len(row) > 1 and key(row[0]) == key(table.header[0]) and all(map(is_word, row)):
                 problem = "A second table begins here, stacked below the first with other columns."
                 return table.error(
                     problem,
@@ -57,7 +57,7 @@ def refusal(table: Table, columns: Mapping[str, tuple[int, ...]], settings: Sett
         return NotRuns(problem, remedy, table.shown)
 
     if not table.start:
-        return not_runs("It has no rows.", "Give a table with a row for each record.")
+        return no_rows(table.shown)
     if any(re.search(r"\d\s*(±|\+/-)\s*\d", cell) for cell in table.start[0]):
         return not_runs("This table holds means and deviations, not runs.", _SUMMARY)
     if not has_numbers(table):
@@ -72,13 +72,14 @@ def refusal(table: Table, columns: Mapping[str, tuple[int, ...]], settings: Sett
         if place not in taken and name and any(map(is_number, cells))
     ]
     if not table.headed:
-        names = {1: "value", 2: "evaluations,value", 3: "run,evaluations,value"}.get(len(table.header), "A,B,...")
-        wide = "--wide runs with --rows efforts or --rows problems"
-        remedy = f"Name its columns, as in --columns {names}; or, if each column is a run, add {wide}."
-        return not_runs(f"This table of {len(table.header)} columns has no header.", remedy)
-    if "run" not in columns and (summaries := [name for name in numeric if _is_summary(name)]):
-        if len(numeric) - len(summaries) < 2:
-            return not_runs(f"This table holds summaries ({listed(summaries)}), not runs.", _SUMMARY)
+        remedy = "Name its columns in their order with --columns, using names such as evaluations, seconds and value."
+        if len(table.header) > 1:
+            wide = "If each column is a run, add --wide runs --rows efforts (or --rows problems)."
+            remedy = f"{remedy} {wide}" if len(table.header) < 6 else f"{wide} {remedy}"
+        return not_runs("This table has no header.", remedy if len(table.header) > 1 else "Add --columns value.")
+    summaries = [name for name in numeric if _is_summary(name)]
+    if "run" not in columns and summaries and len(numeric) - len(summaries) < 2:
+        return not_runs(f"This table holds summaries ({listed(summaries)}), not runs.", _SUMMARY)
     remedy = f"Name it, as in --value '{(numeric or table.header)[-1]}', or name a yes-or-no column with --solved."
     if len(numeric) > 1:
         what = "problems" if "algorithm" in columns else "algorithms"
@@ -88,12 +89,8 @@ def refusal(table: Table, columns: Mapping[str, tuple[int, ...]], settings: Sett
         rows = "efforts" if "effort" in columns else "problems" if labelled else "efforts" if what == "runs" else "runs"
         wide = f"If each column is one of the {what}, add --wide {what} --rows {rows}."
         remedy = f"{remedy} {wide}" if {"algorithm", "run"} <= columns.keys() else f"{wide} Otherwise n{remedy[1:]}"
-    holds_runs = (
-        "run" in columns
-        or {"algorithm", "effort"} <= columns.keys()
-        or bool(settings.columns and not set(table.header) - set(settings.columns))
-    )
-    problem = f"No column is recognised as the value; the columns are {listed(table.header)}."
+    holds_runs = len(table.start) > 1 and ("run" in columns or {"algorithm", "effort"} <= columns.keys())
+    problem = f"No column is recognised as the value; the columns are {listed(table.header, 8)}."
     return table.error(problem, remedy) if holds_runs else not_runs(problem, remedy)
 
 

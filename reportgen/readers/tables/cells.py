@@ -12,31 +12,9 @@ import pyarrow.compute as pc
 from reportgen.readers.tables.table import Batch, Table, listed
 
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "null", "none", "missing", "-", "--", "–", "—", "?")
-TRUTHS = dict.fromkeys(
-    [
-        "1",
-        "1.0",
-        "1,0",
-        "true",
-        "t",
-        "yes",
-        "y",
-        "ok",
-        "solved",
-        "success",
-        "found",
-        "optimal",
-        "wahr",
-        "vrai",
-        "ja",
-        "oui",
-    ],
-    1.0,
-)
-TRUTHS |= dict.fromkeys(
-    ["0", "0.0", "0,0", "false", "f", "no", "n", "unsolved", "fail", "failed", "failure", "timeout", "memout"], 0.0
-)
-TRUTHS |= dict.fromkeys(["not found", "falsch", "faux", "nein", "non"], 0.0)
+_YES = "1|1.0|1,0|true|t|yes|y|ok|solved|success|found|optimal|wahr|vrai|ja|oui"
+_NO = "0|0.0|0,0|false|f|no|n|unsolved|not found|fail|failed|failure|timeout|memout|falsch|faux|nein|non"
+TRUTHS = dict.fromkeys(_YES.split("|"), 1.0) | dict.fromkeys(_NO.split("|"), 0.0)
 
 _NUMBER = re.compile(r"[-+−]?((\d[\d.,'’\u00a0\u202f]*|[.,]\d+)([ed][-+−]?\d+)?%?|nan(\(ind\))?|inf(inity)?|∞)", re.I)
 _READABLE = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)$"

@@ -1,6 +1,7 @@
 """Tables whose cells are already told apart: workbooks, Parquet, JSON and data frames."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,11 +13,10 @@ import pandas as pd
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Note
 from reportgen.readers.log import Source
 from reportgen.readers.tables.cells import as_text
 from reportgen.readers.tables.header import HEAD, layout, tidied
-from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width
+from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width, no_rows, truncation
 from reportgen.readers.tables.text import decoded
 from reportgen.readers.tables.vocabulary import KNOWN, key
 from reportgen.settings import Settings
@@ -40,9 +40,9 @@ def sheets(source: Source) -> dict[str, list[list[Any]]]:
     from python_calamine import CalamineWorkbook
 
     with _damage("workbook", source.shown), source.path.open("rb") as file:
-        book, found = CalamineWorkbook.from_filelike(file, load_merged_cells=False), {}
+        book, found = CalamineWorkbook.from_filelike(file), {}
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if (sheet.total_height + 1) * (sheet.total_width + 1) > MOST_CELLS:
                 problem = f"Sheet '{name}' spans more than {MOST_CELLS:,} cells, which is the limit."
                 raise ReportgenError(problem, "Save it as CSV.", source.shown)
@@ -60,7 +60,7 @@ def sheet_table(grid: list[list[Any]], name: str, source: Source, settings: Sett
     body = rows[found.first :]
     cells = [pa.array([row[place] for row in body], pa.string()) for place in range(len(used))]
     batch = Batch(cells, lambda: np.array(list(numbered)[found.first :]))
-    return tidied(Table(shown, names, lambda: [batch], body[:HEAD], found.headed, "row", name), rows[: found.first])
+    return tidied(Table(shown, names, lambda: [batch], body[:HEAD], found.headed, "row"), rows[: found.first])
 
 
 def _plain(column: pa.Array) -> pa.Array:
@@ -82,7 +82,7 @@ def _typed(shown: str, names: Sequence[str], batches: Any, unit: str) -> Table:
     check_width(len(names), shown)
     first = next(iter(batches()), None) if names else None
     if not first:
-        raise NotRuns("It has no rows.", "Give a table with a row for each record.", shown)
+        raise no_rows(shown)
     start = zip(*([as_text(cell) for cell in column[:HEAD].to_pylist()] for column in first.cells), strict=True)
     return Table(shown, tuple(name.strip() for name in names), batches, list(start), unit=unit)
 
@@ -129,7 +129,7 @@ def frame_table(frame: pd.DataFrame) -> Table:
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, cell in record.items():
         flat |= _flat(cell, f"{prefix}{name}.") if isinstance(cell, dict) else {prefix + name: cell}
     return flat
@@ -163,7 +163,7 @@ def json_table(source: Source) -> Table:
         except json.JSONDecodeError as error:
             if not (error.msg == "Extra data" and text.lstrip().startswith("{")):
                 raise
-            records, unit, lines = {}, "line", text.split("\n")
+            records, unit, lines = {}, "line", re.split(r"\r\n?|\n", text)
             for number, line in enumerate(lines, 1):
                 try:
                     records |= {number: json.loads(line)} if line.strip() else {}
@@ -171,8 +171,7 @@ def json_table(source: Source) -> Table:
                     if number < len(lines):
                         damage.lineno = number
                         raise
-                    cut = f"The last line of {source.name} is cut short, so that record is left out."
-                    notes.append(Note("truncated", cut))
+                    notes.append(truncation(source.name))
         flat = {number: _flat(record) for number, record in records.items() if isinstance(record, dict)}
     except (ValueError, RecursionError) as error:
         holds_runs = len({key(word) for word in text[:2000].split('"')} & KNOWN) > 1

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
@@ -18,7 +18,7 @@ from reportgen.model.records import Note
 from reportgen.readers.log import Source
 from reportgen.readers.tables.cells import TRUTHS, is_number, is_word
 from reportgen.readers.tables.header import HEAD, layout, tidied
-from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width
+from reportgen.readers.tables.table import Batch, Table, check_width, truncation
 from reportgen.readers.tables.text import NOT_TEXT, encoding
 from reportgen.settings import Settings
 
@@ -26,6 +26,7 @@ BLOCK = 1 << 22
 DELIMITERS = ("\t", ";", ",", "|", " ")
 _COMMENT = re.compile(r"^(?:[#%]|//) .*", re.MULTILINE)
 _LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
+_QUOTED_LINE = re.compile(r'(?:[^"\n]|"[^"]{0,200}")*$', re.MULTILINE)
 
 
 def _blocks(source: Source, codec: str) -> Iterator[str]:
@@ -136,51 +137,74 @@ class _Parser:
             return end not in TRUTHS and any(word.startswith(end) for word in TRUTHS)
         return is_number(previous[-1]) and is_word(end) and (is_number(end + "0") or "infinity".startswith(end))
 
+    def is_short(self, text: str) -> bool:
+        """Whether the last number may have lost digits, which nothing can prove."""
+        *before, last = [_split(line, self.delimiter)[-1] for line in text.rsplit("\n", 11)[-11:]]
+        return len(before) == 10 and is_number(last) and all(len(cell) > len(last) + 2 for cell in before)
+
+
+def _head(text: str, source: Source, settings: Settings) -> tuple[str, list[int], list[list[str]], str]:
+    """The delimiter, the offsets and cells of the first rows, and the comment just above them."""
+    head: list[re.Match[str]] = []
+    comment, delimiter = "", ""
+    for match in _LINE.finditer(text):
+        if _COMMENT.match(match[0]):
+            comment = comment if head else match[0][2:].strip()
+        elif not head and (stated := re.fullmatch(r'"?sep=([\t;,|])"?\s*', match[0])):
+            delimiter = stated[1]
+        elif len(head) < HEAD:
+            check_width(max(match[0].count(sign) for sign in DELIMITERS[:3]) + 1, source.shown)
+            head.append(match)
+        else:
+            break
+    lines = {match.start(): match[0] for match in head}
+    if head and head[0][0].count('"') % 2 and (whole := _QUOTED_LINE.match(text, head[0].start())):
+        rest = {offset: line for offset, line in lines.items() if offset > whole.end()}
+        lines = {whole.start(): whole[0].replace("\n", " ")} | rest
+    delimiter = delimiter or (_delimiter(list(lines.values()), len(settings.columns)) if lines else ",")
+    rows = {offset: row for offset, line in lines.items() if any(row := _split(line, delimiter))}
+    return delimiter, list(rows), list(rows.values()), comment
+
+
+def _fitted(names: Sequence[str], body: list[list[str]], delimiter: str, quoted: bool) -> tuple[str, ...]:
+    """The header with as many cells as the rows have, where the difference has a known cause."""
+    width, names = len(body[0]) if body else len(names), list(names)
+    if delimiter == " " and len(names) > width:
+        names = re.split(r" (?![(\[])", " ".join(names))  # A unit belongs to the name before it.
+    elif delimiter in " \t" and len(names) == width - 1 and quoted and body[0][-1]:
+        names = ["", *names]  # R writes row names without a heading.
+    while len(names) > width and not names[-1]:
+        names.pop()
+    return tuple(names)
+
+
+def _ends_line(source: Source) -> bool:
+    with source.path.open("rb") as file:
+        file.seek(max(source.path.stat().st_size - 2, 0))
+        return bool(set(file.read()) & set(b"\r\n"))
+
 
 def delimited(source: Source, settings: Settings) -> Table:
     codec = encoding(source)
     blocks = _blocks(source, codec)
     start, following = next(blocks, ""), next(blocks, "")
-    lines = (match for match in _LINE.finditer(start))
-    comments, head = [], []
-    for match in lines:
-        if not _COMMENT.match(match[0]):
-            head = [match, *islice((each for each in lines if not _COMMENT.match(each[0])), HEAD)]
-            break
-        comments.append(match[0][2:].lstrip("/"))
-    if not head:
-        raise NotRuns("It has no rows.", "Give a table with a row for each record.", source.shown)
-    check_width(max(head[0][0].count(sign) for sign in DELIMITERS[:3]) + 1, source.shown)
-    if stated := re.fullmatch(r'"?sep=([\t;,|])"?\s*', head[0][0]):
-        head = head[1:] or head
-    delimiter = stated[1] if stated else _delimiter([match[0] for match in head], len(settings.columns))
-    split = [(match.start(), row) for match in head if any(row := _split(match[0], delimiter))]
-    rows = [row for _, row in split]
-    if rows and head[0][0].count('"') % 2 and len(head) > 1:
-        # A header whose cells hold line breaks.
-        whole = re.match(r'(?:[^"\n]|"[^"]{0,200}")*$', start[split[0][0] :], re.MULTILINE)
-        if whole:
-            split = split[:1] + [each for each in split if each[0] > split[0][0] + whole.end()]
-            rows = [_split(whole[0].replace("\n", " "), delimiter)] + [row for _, row in split[1:]]
+    delimiter, offsets, rows, comment = _head(start, source, settings)
     found = layout(rows, settings, source.shown)
-    names, headed, above = found.names, found.headed, rows[: found.first]
-    body = rows[found.first :]
-    if not headed and comments and len(named := _split(comments[-1].strip(), delimiter)) == len(names):
-        names, headed = (tuple(named), True) if all(map(is_word, named)) else (names, False)
-    if headed and delimiter == " " and body and len(body[0]) == len(names) + 1 and start[split[0][0]] == '"':
-        names = ("", *names)  # R writes row names without a heading.
-    while len(names) > 1 and not names[-1] and all(len(row) < len(names) for row in body):
-        names = names[:-1]
+    names, headed, above, body = found.names, found.headed, rows[: found.first], rows[found.first :]
+    if headed:
+        names = _fitted(names, body, delimiter, start[offsets[found.first - 1]] == '"')
+    elif comment and len(named := _split(comment, delimiter)) == len(names) and all(map(is_word, named)):
+        names, headed = tuple(named), True  # As numpy.savetxt writes a header.
     parser = _Parser(source.shown, delimiter, len(names), above)
-    offset = split[found.first][0] if body else len(start)
+    offset = offsets[found.first] if body else len(start)
 
-    notes: tuple[Note, ...] = ()
-    with source.path.open("rb") as file:
-        file.seek(max(source.path.stat().st_size - 2, 0))
-        closed = bool(set(file.read()) & set(b"\r\n"))
-    cut = not closed and parser.is_cut(deque(chain([following or start[offset:]], blocks), maxlen=1)[0])
+    last = "" if _ends_line(source) else deque(chain([following or start[offset:]], blocks), maxlen=1)[0]
+    cut, notes = parser.is_cut(last), []
     if cut:
-        notes = (Note("truncated", f"The last line of {source.name} is cut short, so that record is left out."),)
+        notes.append(truncation(source.name))
+    elif parser.is_short(last):
+        text = f"{source.name} ends without a line break, in an unusually short number, which is read as it stands."
+        notes.append(Note("truncated", text))
 
     def batches() -> Iterator[Batch]:
         line = start.count("\n", 0, offset) + 1
@@ -188,5 +212,5 @@ def delimited(source: Source, settings: Settings) -> Table:
             yield parser.batch(text.rpartition("\n")[0] + "\n" if cut and not text.endswith("\n") else text, line)
             line += text.count("\n")
 
-    table = tidied(Table(source.shown, names, batches, body, headed, notes=notes), above)
+    table = tidied(Table(source.shown, names, batches, body, headed, notes=tuple(notes)), above)
     return table if following else replace(table, batches=cache(lambda: list(table.batches())))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from reportgen.readers.tables.cells import is_number, is_word
-from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width
+from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width, no_rows
 from reportgen.readers.tables.vocabulary import KNOWN, key
 from reportgen.settings import Settings
 
@@ -51,11 +51,18 @@ def layout(rows: Sequence[Row], settings: Settings, shown: str) -> Layout:
     """`rows` are the first rows that are not blank, with their cells trimmed."""
     check_width(max(map(len, rows), default=0), shown)
     if not rows:
-        raise NotRuns("It has no rows.", "Give a table with a row for each record.", shown)
+        raise no_rows(shown)
     width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
     reach = max(_reach(row) for row in rows if len(row) == width)
-    known = [0 if is_number(row[0]) else len({key(cell) for cell in row[:200]} & KNOWN) for row in rows]
-    wordy = [place for place, row in enumerate(rows) if known[place] > 1 and not any(map(is_number, row))]
+    full = (
+        place
+        for place, row in enumerate(rows)
+        if len(row) == width
+        and 3 * len(_filled(row)) > 2 * reach
+        and any(map(is_number, row[: 50 if reach > 2 else 1]))
+    )
+    known = [len({key(cell) for cell in row[:200]} & KNOWN) for row in rows[: next(full, len(rows))]]
+    wordy = [place for place, count in enumerate(known) if count > 1 and not any(map(is_number, rows[place]))]
     first = max(wordy, key=known.__getitem__, default=0)
 
     def is_title(row: Row, below: Row) -> bool:
@@ -67,9 +74,10 @@ def layout(rows: Sequence[Row], settings: Settings, shown: str) -> Layout:
 
     while not wordy and first + 1 < len(rows) and is_title(rows[first], rows[first + 1]):
         first += 1
-    headed = bool(wordy) or _names_columns(rows[first], rows[first + 1 :])
-    names = tuple(rows[first]) if headed else tuple(str(place + 1) for place in range(max(width, len(rows[first]))))
-    return Layout(names, first + headed, headed) if headed else Layout(names[: max(reach, 1)], first, False)
+    only_words = settings.columns and not any(is_number(cell) for row in rows for cell in row)
+    if wordy or (not only_words and _names_columns(rows[first], rows[first + 1 :])):
+        return Layout(tuple(rows[first]), first + 1, True)
+    return Layout(tuple(str(place + 1) for place in range(max(reach, 1))), first, False)
 
 
 def has_numbers(table: Table) -> bool:

@@ -10,7 +10,7 @@ from reportgen.readers.log import Log, Source
 from reportgen.readers.tables import naming, runs
 from reportgen.readers.tables.cells import Names, columns_of
 from reportgen.readers.tables.paths import path_names
-from reportgen.readers.tables.repeats import Keyed, period
+from reportgen.readers.tables.repeats import Keyed, period, repetition
 from reportgen.readers.tables.roles import Roles
 from reportgen.readers.tables.rows import Rows, rows_of
 from reportgen.readers.tables.table import Table
@@ -30,7 +30,7 @@ from reportgen.settings import Settings
 def long_log(table: Table, roles: Roles, source: Source, settings: Settings) -> Log:
     dialect, heading = roles.dialect, {role: table.header[roles[role]] for role in roles.columns}
     rows = _completed(rows_of(table, roles, source.fields, settings), table, roles, source, settings)
-    timed = key(heading.get("effort", "")) in TIMES or "time" in key(heading.get("effort", ""))[-4:]
+    timed = key(heading.get("effort", "")) in TIMES or key(heading.get("effort", "")).endswith("time")
     named_runs = "run" in rows.parts
     algorithm, variants = naming.algorithms(rows.parts)
     problem, problems = naming.problems(table, rows.parts, len(rows))
@@ -70,7 +70,7 @@ def long_log(table: Table, roles: Roles, source: Source, settings: Settings) -> 
     value = rows.metric or (dialect.value if own("value") else "") or heading.get("value", "")
     if "value" in heading and key(heading["value"]) in TIMES and not rows.metric:
         value = effort_name(value)
-    effort = (dialect.effort if own("effort") else "") or effort_name(heading.get("effort", "iterations"))
+    effort = (dialect.effort if own("effort") else "") or effort_name(heading.get("effort", "checkpoints"))
     frame = {role: each.categorical() for role, each in zip(("algorithm", "problem", "run"), names, strict=True)}
     return Log(
         dialect.name,
@@ -99,6 +99,8 @@ def _has_traces(names: list[Names], effort: np.ndarray) -> bool:
 def _completed(rows: Rows, table: Table, roles: Roles, source: Source, settings: Settings) -> Rows:
     """`rows` with the names that come from the path, and with nevergrad's descriptions of the problem."""
     parts = dict(rows.parts)
+    if "sheet" in parts:
+        parts["problem"] = [*parts.get("problem", []), *parts.pop("sheet")]
     if roles.dialect is NEVERGRAD and not settings.problem and "problem" not in source.fields:
         solvers = naming.joined(parts["algorithm"])
         for place, column in columns_of(table, roles.spare).names.items():
@@ -106,21 +108,10 @@ def _completed(rows: Rows, table: Table, roles: Roles, source: Source, settings:
             # A setting of the optimiser never varies within one.
             if key(name) not in OUTCOMES and runs.grouped([solvers, column]).max() >= len(solvers.used()):
                 parts["problem"] = [*parts.get("problem", []), (name, column)]
-    found, notes = {}, []
-    if "algorithm" not in parts or "problem" not in parts or "run" not in parts:
-        known = [name for role in ("algorithm", "problem") for _, names in parts.get(role, []) for name in names.names]
-        found, notes = path_names(source, settings, roles.dialect, parts, known)
+    known = [name for role in ("algorithm", "problem") for _, names in parts.get(role, []) for name in names.names]
+    complete = {"algorithm", "problem", "run"} <= parts.keys()
+    found, notes = ({}, []) if complete else path_names(source, settings, roles.dialect, parts, known)
     parts |= {role: [(role, Names.repeated(name, len(rows)))] for role, name in found.items()}
-    if (
-        "algorithm" in found
-        and "run" not in parts
-        and "file run" in parts
-        and "effort" not in rows.numbers
-        and len(rows) > 1
-        and not settings.rows
-    ):
-        problem = "Its path names one run, but it has several rows and no column of effort."
-        raise table.error(problem, "Name the effort with --effort, or add --rows efforts or --rows runs.")
     return replace(rows, parts=parts, notes=(*rows.notes, *notes))
 
 
@@ -129,6 +120,11 @@ def _numbered(
 ) -> tuple[Rows, Names]:
     """Number the runs of a table that has no run column."""
     stated = {"problems": "runs"}.get(settings.rows or "", settings.rows) or roles.dialect.rows
+    if "file run" in rows.parts and not stated and groups.max() + 1 < len(groups):
+        if "effort" not in rows.numbers:
+            problem = "Its path names one run, but it has several rows and no column of effort."
+            raise table.error(problem, "Name the effort with --effort, or add --rows efforts or --rows runs.")
+        stated = "efforts"
     if stated == "efforts" and "effort" not in rows.numbers:
         rows = rows.counted(groups)
     effort, value = rows.numbers.get("effort"), rows.numbers.get("value")
@@ -139,7 +135,7 @@ def _numbered(
     if not traces and not settings.deterministic and not settings.wide:
         size = period([groups], np.column_stack(list(rows.numbers.values())))
         if size < len(rows):
-            note = Note("repeated_rows", f"A table holds the same rows {len(rows) // size} times; they count once.")
+            note = repetition(len(rows) // size)
             rows, groups = replace(rows[np.arange(len(rows)) < size], notes=(*rows.notes, note)), groups[:size]
     codes = runs.numbered(groups, effort if traces else None)
     if not stated and codes.any():

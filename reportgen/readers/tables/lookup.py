@@ -9,6 +9,7 @@ from reportgen.errors import ReportgenError
 from reportgen.readers.log import Source
 from reportgen.readers.tables.cells import columns_of
 from reportgen.readers.tables.files import file_type, single_table
+from reportgen.readers.tables.table import truncation
 from reportgen.settings import Settings
 
 
@@ -22,7 +23,7 @@ def read_lookup(path: Path, width: int) -> pd.DataFrame:
     wanted = f"Give a problem's name and {width} number{'s' * (width > 1)} on each line."
     if len(table.header) != width + 1:
         raise table.error(f"The table has {len(table.header)} columns, not {width + 1}.", wanted)
-    if table.notes:
+    if truncation(source.name) in table.notes:
         raise table.error("The last line is cut short.", wanted)
     columns = columns_of(table, [0], range(1, width + 1))
     names = pd.Index(np.array(columns.names[0].names, object)[columns.names[0].codes], name="problem")

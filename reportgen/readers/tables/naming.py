@@ -46,12 +46,13 @@ def algorithms(parts: Parts) -> tuple[Names, tuple[Variant, ...]]:
     if "parameter" not in parts:
         return joined(parts["algorithm"]), ()
     heading, settings = parts["parameter"][0]
-    variants = {}
+    variants: dict[str, Variant] = {}
 
     def name(base: str, setting: str) -> str:
         if not setting:
             return base
-        variants[full] = Variant(full := f"{base} ({heading}={setting})", base, setting)
+        full = f"{base} ({heading}={setting})"
+        variants[full] = Variant(full, base, setting)
         return full
 
     names = combined([joined(parts["algorithm"]), settings], name)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
+from reportgen.model.records import Note
 from reportgen.readers.tables.cells import Names, columns_of, is_word
 from reportgen.readers.tables.runs import grouped
 from reportgen.readers.tables.table import Table
@@ -27,6 +28,10 @@ def period(labels: Sequence[np.ndarray], values: np.ndarray) -> int:
             if same and len(np.unique(values[:size])) >= 5:
                 return size
     return rows
+
+
+def repetition(times: int) -> Note:
+    return Note("repeated_rows", f"A table holds the same rows {times} times over; they count once.")
 
 
 def _suspects(keys: Sequence[np.ndarray]) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.errors import ReportgenError, suggestion
 from reportgen.readers.tables.advice import refusal
-from reportgen.readers.tables.cells import as_text, columns_of, is_word, names_of
+from reportgen.readers.tables.cells import TRUTHS, as_text, columns_of, is_word, names_of
 from reportgen.readers.tables.table import Batch, NotRuns, Table, listed
 from reportgen.readers.tables.vocabulary import (
     BEST,
@@ -55,13 +55,13 @@ def position(table: Table, name: str) -> int | None:
 def _absent(table: Table, option: str, name: str) -> ReportgenError:
     holds_runs = len({ROLE_OF.get(key(column)) for column in table.header} & {"algorithm", "run", "effort", "value"})
     remedy = suggestion(name, table.header) if table.headed else "It has no header: name its columns with --columns."
-    kind = ReportgenError if holds_runs > 1 else NotRuns
+    kind = ReportgenError if holds_runs > 1 and len(table.start) > 1 else NotRuns
     return kind(f"There is no column '{name}' for --{option}.", remedy, table.shown)
 
 
 def chosen(table: Table, settings: Settings, fields: Mapping[str, str]) -> dict[str, tuple[int, ...]]:
     """The columns that options name."""
-    columns = {}
+    columns: dict[str, tuple[int, ...]] = {}
     for role in OPTIONS:
         given = getattr(settings, role)
         names = given if role == "problem" else [given] if given else []
@@ -97,11 +97,16 @@ def roles_of(table: Table, settings: Settings, fields: Mapping[str, str]) -> Rol
     taken = {place for places in columns.values() for place in places}
     candidates: dict[str, list[int]] = {}
     for place in sorted(set(range(len(keys))) - taken, key=lambda place: (RANK.get(keys[place], 0), place)):
-        if (role := ROLE_OF.get(keys[place])) and not (role == "value" and _is_wordy(table, place)):
-            candidates.setdefault(role, []).append(place)
+        meaning = ROLE_OF.get(keys[place])
+        if meaning and not (meaning == "value" and _is_wordy(table, place)):
+            candidates.setdefault(meaning, []).append(place)
+    if keys[-1] == "evaluation" and not (candidates.keys() | columns.keys()) & {"value", "solved"}:
+        # On its own at the end of a row, the word means the result rather than a count.
+        candidates = {role: [at for at in places if at < len(keys) - 1] for role, places in candidates.items()}
+        candidates["value"] = [len(keys) - 1]
     for role, places in candidates.items():
-        if role not in columns:
-            position(table, table.header[places[0]])
+        if places and role not in columns:
+            position(table, table.header[places[0]])  # Refuses a name that two columns have.
             columns[role] = (places[0],)
     columns = {role: places for role, places in columns.items() if places}
     taken = {place for places in columns.values() for place in places}
@@ -119,7 +124,7 @@ def roles_of(table: Table, settings: Settings, fields: Mapping[str, str]) -> Rol
     if not columns.keys() & {"value", "solved"}:
         # Timings with nothing beside them are the result, not the effort.
         timed = "effort" in columns and not settings.effort and keys[columns["effort"][0]] in TIMES
-        others = [place for place in spare if not _is_wordy(table, place) or keys[place] in ("status", "result")]
+        others = [place for place in spare if not _is_wordy(table, place) or _says_outcome(table, place)]
         if not timed or others or len(efforts) > 1 or not (columns.keys() | fields.keys()) & {"algorithm", "run"}:
             raise refusal(table, columns, settings)
         columns["value"] = columns.pop("effort")
@@ -128,7 +133,12 @@ def roles_of(table: Table, settings: Settings, fields: Mapping[str, str]) -> Rol
 
 def _is_wordy(table: Table, place: int) -> bool:
     cells = [row[place] for row in table.start[:20] if place < len(row) and row[place]]
-    return len(cells) > 1 and all(is_word(cell) and not any(map(str.isdigit, cell)) for cell in cells)
+    return bool(cells) and all(is_word(cell) and not any(map(str.isdigit, cell)) for cell in cells)
+
+
+def _says_outcome(table: Table, place: int) -> bool:
+    cells = [row[place].lower() for row in table.start if place < len(row)]
+    return key(table.header[place]) in ("status", "result") or any(cell in TRUTHS for cell in cells)
 
 
 def _check_value(table: Table, columns: dict[str, tuple[int, ...]], places: list[int]) -> None:

@@ -12,7 +12,7 @@ from reportgen.readers.tables.cells import MISSING, TRUTHS, Columns, Names, colu
 from reportgen.readers.tables.naming import Parts
 from reportgen.readers.tables.roles import Roles, position
 from reportgen.readers.tables.runs import grouped, numbered
-from reportgen.readers.tables.table import NotRuns, Table, listed
+from reportgen.readers.tables.table import NotRuns, Table, listed, no_rows
 from reportgen.readers.tables.vocabulary import OPTUNA, TIMES, key
 from reportgen.settings import Settings
 
@@ -46,7 +46,7 @@ class Rows:
 
 
 def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], settings: Settings) -> Rows:
-    named = {role: roles.columns[role] for role in _NAMED if role in roles and role not in fields}
+    named = {role: roles.columns[role] for role in _NAMED if role in roles}
     counted = {role: roles[role] for role in ("effort", "value", "best_at") if role in roles}
     if "best_at" in counted and not _same_unit(table, counted):
         del counted["best_at"]
@@ -63,9 +63,15 @@ def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], settings: Set
             _metric(table, roles, columns_of(table, [roles["metric"]]))
         raise stacked(table) or error from None
     if not columns.rows:
-        raise NotRuns("It has no rows.", "Give a table with a row for each record.", table.shown)
+        raise no_rows(table.shown)
     parts = {role: [(table.header[place], columns.names[place]) for place in named[role]] for role in named}
-    parts |= {role: [(role, Names.repeated(name, columns.rows))] for role, name in fields.items()}
+    for role, name in fields.items():
+        # A name from outside replaces a column's one name, but never merges several. The caller prefixes algorithms.
+        several = [
+            part for part in parts.get(role, []) if len(part[1].names) > 1 and role not in ("dimension", "group")
+        ]
+        given = [] if several and role == "algorithm" else [(role, Names.repeated(name, columns.rows))]
+        parts[role] = given + (parts[role] if several else [])
     numbers = {role: columns.numbers[place] for role, place in counted.items()}
     empty = columns.empty[roles["value"]] if "value" in roles else np.ones(columns.rows, bool)
     rows = Rows(parts, numbers, np.ones(columns.rows, bool), _metric(table, roles, columns))

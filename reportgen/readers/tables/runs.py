@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.readers.tables.cells import Names, columns_of
-from reportgen.readers.tables.table import Table
+from reportgen.readers.tables.table import Table, listed
 
 _CHOOSE = "Name the run column with --run. Without one, add --rows runs if each row is a whole run, or --rows efforts."
 
@@ -64,22 +64,26 @@ def are_traces(table: Table, groups: np.ndarray, effort: np.ndarray, value: np.n
 
 def check_pooling(table: Table, spare: Sequence[int], kept: np.ndarray, groups: np.ndarray, runs: np.ndarray) -> None:
     """Refuse to pool runs that an unused column sorts into equal shares or into blocks, as a setting would."""
+    if not spare:
+        return
     order = np.lexsort([runs, groups])
     within, goes_on = np.diff(groups[order]) == 0, np.diff(runs[order]) == 0
     heads = np.concatenate([[True], ~(within & goes_on)])
     count, cells = int(heads.sum()), int((~within).sum()) + 1
+    settings = []
     for place, column in columns_of(table, spare).names.items():
         codes = column.codes[kept][order]
         changes = within & (codes[1:] != codes[:-1])
-        if (changes & goes_on).any() or not changes.any():
-            continue
-        sizes = np.unique((groups[order] * len(column.names) + codes)[heads], return_counts=True)[1]
-        blocks = changes.sum() + cells == len(sizes)
-        if 2 * len(sizes) <= count and (blocks or (sizes == sizes[0]).all()):
-            name = table.header[place]
-            remedy = f"Add it to --problem, name it with --parameter or --run, or choose with --where '{name}=...'."
-            remedy += " To pool them all the same, say what the rows are with --rows."
-            raise table.error(f"Column '{name}' sorts the runs of an algorithm into groups, but has no role.", remedy)
+        if changes.any() and not (changes & goes_on).any():
+            sizes = np.unique((groups[order] * len(column.names) + codes)[heads], return_counts=True)[1]
+            if 2 * len(sizes) <= count and (changes.sum() + cells == len(sizes) or (sizes == sizes[0]).all()):
+                settings.append(table.header[place])
+    if settings:
+        problem = f"The runs of an algorithm differ in {listed(settings)}, which would be pooled unseen."
+        remedy = (
+            f"Say what that is with --problem '{','.join(settings)}', --parameter or --run, or choose with --where."
+        )
+        raise table.error(problem, f"{remedy} To pool them, say what the rows are with --rows.")
 
 
 def check_unordered(table: Table, groups: np.ndarray, value: np.ndarray) -> None:

@@ -46,7 +46,6 @@ class Table:
     start: Sequence[Sequence[str]]
     headed: bool = True
     unit: str = "line"
-    sheet: str = ""
     notes: tuple[Note, ...] = ()
 
     def error(self, problem: str, remedy: str, line: int | None = None) -> ReportgenError:
@@ -72,6 +71,14 @@ def check_width(width: int, shown: str) -> None:
     if width > MOST_COLUMNS:
         problem = f"The table has {width:,} columns, and the limit is {MOST_COLUMNS:,}."
         raise ReportgenError(problem, "Save it with a row for each record.", shown)
+
+
+def no_rows(shown: str) -> NotRuns:
+    return NotRuns("It has no rows.", "Give a table with a row for each record.", shown)
+
+
+def truncation(name: str) -> Note:
+    return Note("truncated", f"The last line of {name} is cut short, so that record is left out.")
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:

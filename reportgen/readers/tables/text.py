@@ -10,8 +10,10 @@ NOT_TEXT = ("This is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as UT
 
 
 def _match(data: bytes, source: Source) -> CharsetMatch:
-    # Tables are mostly digits and signs, which the default threshold would reject as noise.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    # Tables are mostly digits and signs, which the library scores as noise: so its threshold is lifted, and
+    # Windows-1252, which fits almost any bytes, comes last.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None:
         raise ReportgenError(*NOT_TEXT, source.shown)
     return match

@@ -20,6 +20,10 @@ _CLOCKS += " runningtime totaltime solvetime duration cpu wall t"
 UNITS = {short: unit for unit, shorts in _TIME_UNITS.items() for short in shorts.split()}
 
 
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
 def _all(name: str, keys: str) -> dict[str, str]:
     return dict.fromkeys(keys.split(), name)
 
@@ -43,199 +47,39 @@ EFFORTS = (
     | _all("episodes", "episodes episode")
 )
 
-_MEASURES = [
-    "value",
-    "cost",
-    "fitness",
-    "loss",
-    "error",
-    "objective",
-    "objectivevalue",
-    "objvalue",
-    "obj",
-    "objval",
-    "fval",
-    "fvalue",
-    "fx",
-    "f",
-    "y",
-    "score",
-    "result",
-    "regret",
-    "reward",
-    "return",
-    "episodereward",
-    "episodereturn",
-    "episodicreturn",
-    "meanreward",
-    "meanreturn",
-    "evalreward",
-    "evalreturn",
-    "accuracy",
-    "acc",
-    "testaccuracy",
-    "testacc",
-    "valaccuracy",
-    "valacc",
-    "validationaccuracy",
-    "testloss",
-    "valloss",
-    "validationloss",
-    "testerror",
-    "coverage",
-    "length",
-    "tourlength",
-    "makespan",
-    "distance",
-    "energy",
-    "gap",
-    "profit",
-    "quality",
-    "performance",
-    "rmse",
-    "mse",
-    "mae",
-    "auc",
-    "latency",
-    "throughput",
-    "hypervolume",
-    "hv",
-    "igd",
-    "metricvalue",
-    "indicatorvalue",
-]
+_MEASURES = _words("""value cost fitness loss error objective objectivevalue objvalue obj objval fval fvalue fx f y
+    score result regret reward return episodereward episodereturn episodicreturn meanreward meanreturn evalreward
+    evalreturn accuracy acc testaccuracy testacc valaccuracy valacc validationaccuracy testloss valloss validationloss
+    testerror coverage length tourlength makespan distance energy gap profit quality performance rmse mse mae auc
+    latency throughput hypervolume hv igd metricvalue indicatorvalue""")
 BEST = ["bestsofar", *(f"{word}{name}" for word in ("best", "bestsofar", "final") for name in _MEASURES)]
 BEST += ["fbest", "best", "incumbent"]
 
 ROLES = {
-    "algorithm": [
-        "algorithm",
-        "algorithmname",
-        "algorithmid",
-        "algo",
-        "alg",
-        "algname",
-        "algid",
-        "optimizer",
-        "optimiser",
-        "optimizername",
-        "solver",
-        "solvername",
-        "method",
-        "methodname",
-        "heuristic",
-        "fuzzer",
-        "agent",
-        "sampler",
-        "approach",
-        "strategy",
-        "classifier",
-        "model",
-    ],
-    "problem": [
-        "problem",
-        "problemname",
-        "problemid",
-        "function",
-        "functionname",
-        "functionid",
-        "func",
-        "funcid",
-        "fid",
-        "benchmark",
-        "benchmarkname",
-        "dataset",
-        "datasetname",
-        "task",
-        "taskname",
-        "environment",
-        "env",
-        "envname",
-        "envid",
-        "game",
-        "instance",
-        "instancename",
-    ],
-    "run": [
-        "run",
-        "runid",
-        "runno",
-        "runnumber",
-        "runindex",
-        "trial",
-        "trialid",
-        "repetition",
-        "rep",
-        "repeat",
-        "replicate",
-        "replication",
-        "executionid",
-        "execution",
-        "seed",
-        "randomseed",
-        "fold",
-    ],
+    "algorithm": _words("""algorithm algorithmname algorithmid algo alg algname algid optimizer optimiser optimizername
+        solver solvername method methodname heuristic fuzzer agent sampler approach strategy classifier model"""),
+    "problem": _words("""problem problemname problemid function functionname functionid func funcid fid benchmark
+        benchmarkname dataset datasetname task taskname environment env envname envid game instance
+        instancename"""),
+    "run": _words("""run runid runno runnumber runindex trial trialid repetition rep repeat replicate replication
+        executionid execution seed randomseed fold"""),
     "effort": list(EFFORTS),
     "value": BEST + _MEASURES,
-    "solved": [
-        "solved",
-        "success",
-        "successful",
-        "succeeded",
-        "found",
-        "issolved",
-        "issuccess",
-        "hit",
-        "targethit",
-        "targetreached",
-    ],
-    "dimension": ["dimension", "dimensions", "dimensionality", "dim", "dims", "ndim"],
-    "group": ["group", "problemgroup", "functiongroup", "family", "category"],
+    "solved": _words("solved success successful succeeded found issolved issuccess hit targethit targetreached"),
+    "dimension": _words("dimension dimensions dimensionality dim dims ndim"),
+    "group": _words("group problemgroup functiongroup family category"),
     "budget": ["budget"],
-    "metric": ["metric", "metricname", "indicator", "indicatorname", "measure"],
-    "best_at": [
-        "timetobest",
-        "besttime",
-        "timebest",
-        "ttb",
-        "bestat",
-        "foundat",
-        "evaluationstobest",
-        "evalstobest",
-        "iterationstobest",
-        "bestiteration",
-        "bestiter",
-        "bestgeneration",
-    ],
+    "metric": _words("metric metricname indicator indicatorname measure"),
+    "best_at": _words("""timetobest besttime timebest ttb bestat foundat evaluationstobest evalstobest iterationstobest
+        bestiteration bestiter bestgeneration"""),
 }
 ROLE_OF = {name: role for role, names in ROLES.items() for name in names}
 RANK = {name: rank for names in ROLES.values() for rank, name in enumerate(names)}
 
-SUMMARIES = set(
-    [
-        "mean",
-        "average",
-        "avg",
-        "median",
-        "std",
-        "sd",
-        "stdev",
-        "stddev",
-        "var",
-        "variance",
-        "sem",
-        "iqr",
-        "min",
-        "max",
-        "best",
-        "worst",
-        "total",
-        "sum",
-    ]
-)
-SUMMARIES |= {"rank", "meanrank", "averagerank", "avgrank", "standarddeviation"}
+SUMMARIES = set(_words("mean average avg median std sd stdev stddev standarddeviation var variance sem iqr"))
+SUMMARIES |= set(_words("min max best worst total sum rank meanrank averagerank avgrank"))
 MAXIMIZED = dict.fromkeys(["hv", "hypervolume"], True)
-MAXIMIZED |= dict.fromkeys(["nhv", "igd", "igdplus", "gd", "ep", "epsilon", "spread", "gspread"], False)
+MAXIMIZED |= dict.fromkeys(_words("nhv igd igdplus gd ep epsilon spread gspread"), False)
 
 
 @lru_cache(maxsize=4096)

@@ -1,18 +1,18 @@
 """A table with a column for each run, algorithm or problem, turned into a long one."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
-from reportgen.readers.tables.advice import refusal, stacked
+from reportgen.readers.tables.advice import check_unsummarised, refusal, stacked
 from reportgen.readers.tables.cells import Names, columns_of, is_number, is_word, names_of
-from reportgen.readers.tables.header import has_numbers
-from reportgen.readers.tables.repeats import period
-from reportgen.readers.tables.roles import Roles, chosen, is_index
+from reportgen.readers.tables.header import has_numbers, renamed
+from reportgen.readers.tables.repeats import period, repetition
+from reportgen.readers.tables.roles import Roles, chosen, is_index, roles_of, selected
 from reportgen.readers.tables.runs import grouped, numbered
 from reportgen.readers.tables.table import Batch, NotRuns, Table, listed
 from reportgen.readers.tables.vocabulary import ROLE_OF, SUMMARIES, Dialect, key
@@ -22,19 +22,28 @@ _LABELS = ("algorithm", "problem", "run", "effort", "dimension", "group", "budge
 
 
 def _labels(table: Table, settings: Settings, fields: Mapping[str, str], across: str) -> dict[str, tuple[int, ...]]:
-    """The columns that describe the rows: those that options name, and leading ones with known names or words."""
-    labels = chosen(table, replace(settings, value=None), fields)
+    """The columns that describe the rows: those that options name, those of words, and leading ones of known names.
+
+    Row numbers and remarks have the role "unused".
+    """
+    labels, leading = chosen(table, replace(settings, value=None), fields), True
+    named = {place for places in labels.values() for place in places}
     for place, name in enumerate(table.header):
-        cells = [row[place] for row in table.start[:10] if place < len(row)]
-        wordy, role = sum(map(is_word, cells)) > sum(map(is_number, cells)), ROLE_OF.get(key(name))
-        if any(place in places for places in labels.values()):
+        cells = [row[place] for row in table.start if place < len(row)]
+        wordy = any(map(is_word, cells)) and not any(map(is_number, cells))
+        role = ROLE_OF.get(key(name))
+        if place in named:
             continue
-        if role not in _LABELS or role == across:
-            if not wordy and not (table.headed and is_index(name)):
-                break
-            # A column without a known name says what the rows are, unless it only counts them.
-            role = (settings.rows or "problems")[:-1] if wordy else "index"
-            role = "algorithm" if role == across == "problem" else "index" if role == "effort" else role
+        if role not in _LABELS or role == across or not (leading or wordy or role in ("problem", "effort", "run")):
+            if leading and (wordy or 2 * sum(map(is_word, cells)) > len(cells)):
+                role = (settings.rows or ("algorithms" if across == "problem" else "problems"))[:-1]
+            elif wordy or (leading and table.headed and is_index(name)):
+                role = "unused"
+            else:
+                leading = False
+                continue
+        if role in labels and role != "problem":
+            role = "unused"
         labels[role] = (*labels.get(role, ()), place)
     return labels
 
@@ -69,17 +78,108 @@ def _counts_rows(values: np.ndarray, efforts: bool) -> bool:
     return bool(first[0] <= 1 and (steps == 1).all() and (rest % 1 > 0).any())
 
 
-def _check_first_column(table: Table, place: int, values: np.ndarray, groups: np.ndarray) -> None:
+def _check_first_column(table: Table, name: str, values: np.ndarray, groups: np.ndarray) -> None:
     """Refuse to take a problem's size or setting for an algorithm: it stays the same over blocks of rows."""
     first = values[:, 0]
     blocks = 1 + np.count_nonzero((first[1:] != first[:-1]) | (groups[1:] != groups[:-1]))
     varied = np.count_nonzero(values[1:, -1] != values[:-1, -1]) > 2 * blocks
     if groups.max() + 1 < blocks <= len(values) / 5 and varied and len(values) % blocks == 0:
-        problem = f"Column '{table.header[place]}' seems to describe the problem rather than hold results."
-        raise table.error(problem, f"Name all such columns with --problem, as in --problem '{table.header[place]}'.")
+        problem = f"Column '{name}' seems to describe the problem rather than hold results."
+        raise table.error(problem, f"Name all such columns with --problem, as in --problem '{name}'.")
 
 
-def melted(table: Table, settings: Settings, fields: Mapping[str, str]) -> tuple[Table, Roles]:
+def _without_summary_rows(table: Table, place: int) -> Table:
+    def holds_runs(batch: Batch) -> np.ndarray:
+        column = names_of(batch.cells[place])
+        return column.where(key(name) not in SUMMARIES for name in column.names)
+
+    if all(holds_runs(batch).all() for batch in table.batches()):
+        return table
+    note = Note("summaries", "Rows with a name such as 'mean' are summaries, and are left out.")
+    return replace(table.filtered(holds_runs), notes=(*table.notes, note))
+
+
+@dataclass
+class _Matrix:
+    """The results of a wide table, rows by columns, and for each role the columns that describe the rows."""
+
+    table: Table
+    headings: list[str]
+    values: np.ndarray
+    empty: np.ndarray
+    described: dict[str, list[tuple[str, Names]]]
+    notes: list[Note]
+
+    @property
+    def keys(self) -> list[Names]:
+        return [names for part in self.described.values() for _, names in part]
+
+    def take_first_column(self, role: str) -> None:
+        self.notes.append(Note("layout", f"The first column rises from row to row, so it is taken as the {role}."))
+        self.described[role] = [(role, names_of(pa.array(self.values[:, 0])))]
+        self.headings, self.values, self.empty = self.headings[1:], self.values[:, 1:], self.empty[:, 1:]
+
+    def drop_repeats(self) -> None:
+        size = period([names.codes for names in self.keys], self.values)
+        # One row over and over is a stalled trace or a set of copies, which are reported as such.
+        if 1 < size < len(self.values):
+            self.notes.append(repetition(len(self.values) // size))
+            self.values, self.empty, rows = self.values[:size], self.empty[:size], np.arange(size)
+            self.described = {role: [(h, names[rows]) for h, names in part] for role, part in self.described.items()}
+
+    def number_rows(self, role: str, counts: np.ndarray, efforts: tuple[float, ...]) -> None:
+        if role != "effort":
+            self.described[role] = [(role, Names.counted(counts))]
+        elif not efforts:
+            self.notes.append(Note("effort", "Effort is the number of a row in its table (--efforts gives true ones)."))
+            self.described[role] = [("checkpoints", Names.counted(counts))]
+        elif counts.max() + 1 == len(efforts):
+            self.described[role] = [(role, names_of(pa.array(np.array(efforts)[counts])))]
+        else:
+            problem = f"--efforts gives {len(efforts)} efforts, but the table has {counts.max() + 1} rows."
+            raise self.table.error(problem, "Give one effort for each row.")
+
+    def long(self, across: str, value: str) -> tuple[Table, dict[str, tuple[int, ...]]]:
+        rows, count = self.values.shape
+        columns = [
+            (role, heading, pa.array(names.names, pa.string()).take(np.tile(names.codes, count)))
+            for role, part in self.described.items()
+            for heading, names in part
+        ]
+        columns.append((across, across, pa.array(self.headings).take(np.repeat(np.arange(count), rows))))
+        columns.append(("value", value, pa.array(self.values.ravel("F"), mask=self.empty.ravel("F"))))
+        roles, header, cells = zip(*columns, strict=True)
+
+        def lines() -> np.ndarray:
+            return np.tile(np.concatenate([each.lines() for each in filter(len, self.table.batches())])[:rows], count)
+
+        batches = [Batch(cells, lines)]
+        table = replace(self.table, header=header, batches=lambda: batches, start=[], notes=tuple(self.notes))
+        return table, {role: tuple(at for at, each in enumerate(roles) if each == role) for role in roles}
+
+
+def _matrix(table: Table, labels: Mapping[str, tuple[int, ...]]) -> _Matrix:
+    labelled = [place for places in labels.values() for place in places]
+    table = _without_summary_rows(table, min(labelled)) if labelled else table
+    others = {place: name for place, name in enumerate(table.header) if place not in labelled}
+    unused = [table.header[place] for place in labels.get("unused", ()) if not is_index(table.header[place])]
+    unused += [name for name in others.values() if key(name) in SUMMARIES]
+    notes = [Note("summaries", f"The columns {listed(unused)} are not runs, and are left out.")] if unused else []
+    columns = columns_of(table, labelled, [place for place, name in others.items() if not _is_summary(name)])
+    places = [place for place, empty in columns.empty.items() if not empty.all()]
+    if not places:
+        raise NotRuns("No column is left that holds runs.", "Check --wide and the table's header.", table.shown)
+    return _Matrix(
+        table,
+        [table.header[place] for place in places],
+        np.column_stack([columns.numbers[place] for place in places]),
+        np.column_stack([columns.empty[place] for place in places]),
+        {role: [(table.header[at], columns.names[at]) for at in labels[role]] for role in labels if role != "unused"},
+        [*table.notes, *notes],
+    )
+
+
+def _melted(table: Table, settings: Settings, fields: Mapping[str, str]) -> tuple[Table, Roles]:
     across = str(settings.wide)[:-1]
     if settings.rows == settings.wide:
         raise ReportgenError(f"--wide and --rows cannot both be {settings.wide}.", "Change one of them.")
@@ -87,85 +187,29 @@ def melted(table: Table, settings: Settings, fields: Mapping[str, str]) -> tuple
         raise refusal(table, {}, settings)
     if error := stacked(table):
         raise error
-    labels, notes = _labels(table, settings, fields, across), list(table.notes)
-    labelled = [place for places in labels.values() for place in places]
-    places = [place for place in range(len(table.header)) if place not in labelled]
-    if summaries := [table.header[place] for place in places if _is_summary(table.header[place])]:
-        places = [place for place in places if table.header[place] not in summaries]
-        if names := [name for name in summaries if key(name) in SUMMARIES]:
-            notes.append(Note("summaries", f"The columns {listed(names)} are summaries, and are left out."))
-    if labelled:
+    labels = _labels(table, settings, fields, across)
+    matrix = _matrix(table, labels)
+    along = _along(table, settings, labels, matrix.values)
+    if not table.headed and not labels and _counts_rows(matrix.values, along == "effort"):
+        matrix.take_first_column(along)
+    if not table.headed or "" in matrix.headings or len(set(matrix.headings)) < len(matrix.headings):
+        if across != "run":
+            remedy = "Give each column a name of its own in a header, or with --columns."
+            raise table.error(f"Not every column has a name to tell the {settings.wide} apart.", remedy)
+        matrix.headings = [str(place + 1) for place in range(len(matrix.headings))]
+    if not settings.deterministic:
+        matrix.drop_repeats()
+    groups = grouped([Names.repeated("", len(matrix.values)), *matrix.keys])
+    if across != "run" and len(matrix.headings) > 1:
+        _check_first_column(table, matrix.headings[0], matrix.values, groups)
+    if along != "run" and along not in matrix.described and (along == "effort" or len(groups) > groups.max() + 1):
+        matrix.number_rows(along, numbered(groups), settings.efforts)
+    long, columns = matrix.long(across, settings.value or "value")
+    return long, Roles(columns, Dialect("wide table", rows="efforts" if along == "effort" else "runs"))
 
-        def holds_runs(batch: Batch) -> np.ndarray:
-            column = names_of(batch.cells[min(labelled)])
-            return column.where(key(name) not in SUMMARIES for name in column.names)
 
-        if not all(holds_runs(batch).all() for batch in table.batches()):
-            notes.append(Note("summaries", "Rows with a name such as 'mean' are summaries, and are left out."))
-            table = table.filtered(holds_runs)
-    columns = columns_of(table, labelled, places)
-    places = [place for place in places if not columns.empty[place].all()]
-    if not places:
-        raise NotRuns("No column is left that holds runs.", "Check --wide and the table's header.", table.shown)
-    values = np.column_stack([columns.numbers[place] for place in places])
-    empty = np.column_stack([columns.empty[place] for place in places])
-    described = {
-        role: [(table.header[at], columns.names[at]) for at in labels[role]] for role in labels if role != "index"
-    }
-    along = _along(table, settings, labels, values)
-    if not table.headed and not labels and _counts_rows(values, along == "effort"):
-        notes.append(Note("layout", f"The first column of a wide table rises from row to row, so it is the {along}."))
-        described[along] = [(along, names_of(pa.array(values[:, 0])))]
-        values, empty, places = values[:, 1:], empty[:, 1:], places[1:]
-    headings = [table.header[place] for place in places]
-    if across != "run" and (not table.headed or "" in headings or len(set(headings)) < len(headings)):
-        remedy = "Give each column a name of its own in a header, or with --columns."
-        raise table.error(f"Not every column has a name to tell the {settings.wide} apart.", remedy)
-    if len(set(headings)) < len(headings) or "" in headings:
-        headings = [str(place + 1) for place in range(len(places))]
-
-    keys = [names for part in described.values() for _, names in part]
-    size = period([names.codes for names in keys], values)
-    if size < len(values) and not settings.deterministic:
-        notes.append(
-            Note("repeated_rows", f"A table holds the same rows {len(values) // size} times; they count once.")
-        )
-        values, empty = values[:size], empty[:size]
-    rows = np.arange(len(values))
-    groups = grouped([Names.repeated("", columns.rows), *keys])[rows]
-    if across == "algorithm" and len(places) > 1:
-        _check_first_column(table, places[0], values, groups)
-    if along not in described and (along != "problem" or not (labels.keys() | fields.keys()) & {"problem"}):
-        counts = numbered(groups)
-        if along == "effort" and settings.efforts:
-            if counts.max() + 1 != len(settings.efforts):
-                problem = f"--efforts gives {len(settings.efforts)} efforts, but the table has {counts.max() + 1} rows."
-                raise table.error(problem, "Give one effort for each row.")
-            described[along] = [("effort", names_of(pa.array(np.array(settings.efforts)[counts])))]
-        elif along == "effort":
-            notes.append(
-                Note("effort", "Effort is the number of the row in its table (--efforts gives the true ones).")
-            )
-            described[along] = [("checkpoints", Names.counted(counts))]
-        elif along == "problem" and "algorithm" not in labels:
-            described[along] = [("problem", Names.counted(counts))]
-
-    count = len(places)
-    long = {
-        (role, place): (heading, pa.array(names.names, pa.string()).take(np.tile(names.codes[rows], count)))
-        for role, part in described.items()
-        for place, (heading, names) in enumerate(part)
-    }
-    long[across, -1] = (across, pa.array(headings, pa.string()).take(np.repeat(np.arange(count), len(rows))))
-    long["value", 0] = (settings.value or "value", pa.array(values.ravel("F"), mask=empty.ravel("F")))
-    positions: dict[str, tuple[int, ...]] = {}
-    for place, (role, _) in enumerate(long):
-        positions[role] = (*positions.get(role, ()), place)
-
-    def lines() -> np.ndarray:
-        return np.tile(np.concatenate([batch.lines() for batch in table.batches() if len(batch)])[rows], count)
-
-    batch = Batch([cells for _, cells in long.values()], lines)
-    header = tuple(heading for heading, _ in long.values())
-    result = replace(table, header=header, batches=lambda: [batch], start=[], notes=tuple(notes))
-    return result, Roles(positions, Dialect("wide table", rows="efforts" if along == "effort" else "runs"))
+def lengthened(table: Table, settings: Settings, fields: Mapping[str, str]) -> tuple[Table, Roles]:
+    """The selected rows of any table, with a row for each record, and the roles of the columns."""
+    check_unsummarised(table)
+    table = selected(renamed(table, settings.columns), settings, fields)
+    return _melted(table, settings, fields) if settings.wide else (table, roles_of(table, settings, fields))
