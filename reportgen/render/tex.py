@@ -1,0 +1,96 @@
+"""The report as LaTeX: fragments for a paper, and a document that uses them all."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from reportgen.figures.paint import pdf
+from reportgen.render import experiment, tex_results
+from reportgen.render.html import rendered
+from reportgen.render.parts import Part, Plate, Section, Table
+from reportgen.render.report import Report
+from reportgen.render.tex_macros import headline, look_ups
+from reportgen.render.tex_tables import table_source
+from reportgen.render.tex_text import Tex, escaped
+
+Piece = TypeVar("Piece", Plate, Table)
+
+_SECONDS_A_FIGURE = 0.06
+# Jinja's own delimiters are everyday LaTeX.
+_SYNTAX = {
+    "block_start_string": "<%",
+    "block_end_string": "%>",
+    "variable_start_string": "<<",
+    "variable_end_string": ">>",
+    "comment_start_string": "<#",
+    "comment_end_string": "#>",
+}
+
+
+def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
+    context, sections = report.context, _with_file_names(report.body)
+    parts = [part for section in sections.values() for part in section.parts]
+    plates = [plate for part in parts for plate in part.plates]
+    found = tex_results.results(context)
+    values = {
+        "title": experiment.title(context),
+        "scope": experiment.scope(context),
+        "assumptions": experiment.assumptions(context),
+        "settings": context.settings,
+        "sections": sections,
+        "findings": report.findings,
+        "methods": report.methods,
+        "numbers": headline(context, found),
+    }
+
+    def filled(template: str, **more: Any) -> str:
+        return rendered(template, context.settings, values | more, finalize=_source, **_SYNTAX)
+
+    sources = {
+        "main": filled("main.tex"),
+        "macros": filled("macros.tex", look_ups=look_ups(context, found)),
+        "findings": filled("text.tex", part=Part(items=report.findings)),
+        "methods": filled("text.tex", part=Part(paragraphs=report.methods)),
+        f"tables/{tex_results.NAME}": tex_results.results_source(found, context),
+    }
+    sources |= {f"sections/{name}": filled("section.tex", name=name, section=each) for name, each in sections.items()}
+    sources |= {f"tables/{table.name}": table_source(table) for part in parts for table in part.tables}
+    sources |= {f"figures/{plate.name}": _figure_source(plate) for plate in plates}
+    panels = [plate.panel.with_legend() for plate in plates]
+    pictures = report.tasks.map(pdf, panels, "Painting", _SECONDS_A_FIGURE * len(panels))
+    files = {f"tex/{name}.tex": source.encode() for name, source in sources.items()}
+    return files | {f"tex/figures/{plate.name}.pdf": picture for plate, picture in zip(plates, pictures, strict=True)}
+
+
+def _source(value: Any) -> Tex:
+    """Whatever a template prints is text, in which a line break is only white space."""
+    return value if isinstance(value, Tex) else escaped(str(value).replace("\n", " "))
+
+
+def _figure_source(plate: Plate) -> str:
+    kind = "rgfigure*" if plate.wide else "rgfigure"
+    caption = rf"\rgFigureCaption{{{plate.name}}}{{{_source(plate.title)}}}{{{_source(plate.caption)}}}"
+    return f"\\begin{{{kind}}}\n\\rgGraphic{{{plate.name}}}\n{caption}\n\\end{{{kind}}}%\n"
+
+
+def _with_file_names(sections: Mapping[str, Section]) -> dict[str, Section]:
+    """The sections, with every name fit for a file and a label, and none used twice."""
+    taken = {("Table", tex_results.NAME)}
+
+    def free(kind: str, name: str) -> Tex:
+        stem = candidate = re.sub("[^a-z0-9]+", "-", name.lower())[:60].strip("-") or "unnamed"
+        copy = 1
+        while (kind, candidate) in taken:
+            copy += 1
+            candidate = f"{stem}-{copy}"
+        taken.add((kind, candidate))
+        return Tex(candidate)
+
+    def renamed(piece: Piece) -> Piece:
+        return replace(piece, name=free(type(piece).__name__, piece.name))
+
+    def filed(part: Part) -> Part:
+        return replace(part, plates=[renamed(p) for p in part.plates], tables=[renamed(t) for t in part.tables])
+
+    return {free("Section", name): replace(each, parts=[*map(filed, each.parts)]) for name, each in sections.items()}
