@@ -21,12 +21,12 @@ _GIVE_FOLDER = "Give the experiment's folder, with its .info or .json files."
 REFUSALS = (
     Refusal("an empty file", "Check that the job wrote its results.", rb"\s*\Z"),
     Refusal(
-        "COCO data that no index names as a search trace",
+        "a COCO side log, or data that no index names",
         _GIVE_FOLDER,
         rb"% *(f evaluations|function evaluation|instance =|index =|Artificial instance)|%\s+% (index|instance) =",
     ),
     Refusal(
-        "IOHprofiler data that no index names as a search trace",
+        "an IOHprofiler side log, or data that no index names",
         _GIVE_FOLDER,
         rb'"function evaluation" |evaluations raw_y\s',
     ),

@@ -23,7 +23,9 @@ EXCLUDED = "left out by --exclude"
 TWICE = "given twice, and read once"
 LINK = "not an ordinary file, or a link that leads out of the input (give its target as an input)"
 
-_LITTER = re.compile(r"(^|/)(\.[^/]|~\$|(__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|report\.toml)(/|$))")
+_LITTER = re.compile(
+    r"(^|/)(\.[^/]|~\$|(__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini|report\.toml)(/|$))"
+)
 _COMPRESSED = re.compile(r"(?<=[^/])(?<!\.tar)\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
 
 Members = list[tuple[str, Path | None]]
@@ -211,8 +213,10 @@ def labels(paths: Sequence[str]) -> list[str]:
 
 def _public_parts(path: str) -> tuple[str, ...]:
     whole = Path(os.path.abspath(path))  # noqa: PTH100 (resolving a link would change the name that the user typed)
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises where there is none)
     for folder in (whole, *whole.parents):
-        if str(folder) == os.path.expanduser("~") or str(folder.parent) in ("/home", "/Users"):  # noqa: PTH111
+        untyped_user = folder.name == home.name and home.name not in Path(path).parts
+        if folder == home or untyped_user or str(folder.parent) in ("/home", "/Users"):
             return ("home", *whole.relative_to(folder).parts)
     return whole.parts[1:] or ("root",)
 

@@ -39,9 +39,10 @@ def test_a_folders_hash_covers_the_files_read_and_nothing_else(tmp_path):
     assert read(folder).inputs != read(DATA / "coco-old").inputs
 
 
-def test_a_home_folder_is_never_named(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(home := copy("coco-old", tmp_path / "somebody")))
-    monkeypatch.chdir(home)
+@pytest.mark.parametrize("place", ["somebody", "scratch/somebody"])
+def test_the_current_folder_does_not_give_away_the_user(tmp_path, monkeypatch, place):
+    monkeypatch.setenv("HOME", str(tmp_path / "somebody"))
+    monkeypatch.chdir(copy("coco-old", tmp_path / place))
     reading = read(".")
     assert "somebody" not in repr((reading.inputs, reading.notes, reading.logs[0].notes, reading.logs[0].source))
 
