@@ -17,9 +17,10 @@
   // Reading cells
 
   const NUMBER = String.raw`(-?(?:∞|\d[\d,]*(?:\.\d+)?(?:e-?\d+)?)%?)`;
-  const CELL = new RegExp(
-    String.raw`^([<>]?) ?${NUMBER}(?: to ${NUMBER}|(?: of |/)${NUMBER}| \(${NUMBER} to ${NUMBER}\))? ?([†*]?)$`,
-  );
+  const BRACKET = String.raw` \((?:${NUMBER} to ${NUMBER}|${NUMBER}/${NUMBER})\)`;
+  const CELL = new RegExp(`^([<>]?) ?${NUMBER}(?: to ${NUMBER}|(?: of |/)${NUMBER}|${BRACKET})? ?([†*]?)$`);
+  // The last cell of a row has no closing tag, so it holds the line break that follows.
+  const textOf = (cell) => cell.textContent.replace(/\n$/, "");
   const isMissing = (text) => text === "–" || text === "";
 
   function number(text) {
@@ -27,12 +28,12 @@
     return plain.endsWith("%") ? Number((plain.slice(0, -1) / 100).toPrecision(12)) : Number(plain);
   }
 
-  // The parts of "<0.0001", "5 to 9", "8 of 10", "12.5 (10.1 to 14)" or "85†"; null for anything else.
+  // The parts of "<0.0001", "5 to 9", "8 of 10", "12.5 (10.1 to 14)", "900 (3/10)" or "85†"; null for anything else.
   function parsed(text) {
     const match = CELL.exec(text.replaceAll("−", "-").replace(/\s/g, " "));
     if (!match) return null;
-    const [value, to, total, low, high] = match.slice(2, 7).map((part) => part && number(part));
-    return { value, to, total, low, high, bound: match[1], mark: match[7] };
+    const [value, to, total, low, high, count, among] = match.slice(2, 9).map((part) => part && number(part));
+    return { value, to, total, low, high, count, among, bound: match[1], mark: match[9] };
   }
 
   // The table's classes say how many of its first and last columns hold words, however much they look like numbers.
@@ -61,7 +62,7 @@
     for (const cell of header.parentNode.cells) cell.removeAttribute("aria-sort");
     const numeric = !isText(table, header.cellIndex);
     const entries = firstOrder.get(body).map((row) => {
-      const text = row.cells[header.cellIndex].textContent;
+      const text = textOf(row.cells[header.cellIndex]);
       const key = numeric ? sortKey(text) : null;
       return { row, text, key, rank: key ? 0 : isMissing(text) ? 2 : 1 };
     });
@@ -105,8 +106,8 @@
   }
 
   function markTable(table, name) {
-    const isNamed = ({ textContent: text }) =>
-      text === name || ((text === `${name} †` || text === `${name} *`) && !algorithms.includes(text));
+    const spellings = [name, ...[`${name} †`, `${name} *`].filter((marked) => !algorithms.includes(marked))];
+    const isNamed = (cell) => spellings.includes(textOf(cell));
     const headers = [...table.rows[0].cells];
     // With a row for each problem, the algorithms are columns.
     const byProblem = headers[0].textContent === "Problem";
@@ -230,9 +231,13 @@
     setTimeout(() => URL.revokeObjectURL(href), 60000);
   }
 
+  const ENDINGS = {
+    to: " to", total: " out of", low: " low", high: " high", count: " count", among: " count out of", note: " note",
+  };
+
   // A printed column as [header, ...cells] columns with one number a cell. Bounds and marks get a column of notes.
   function csvColumns(table, column) {
-    const [header, ...texts] = [...table.rows].map((row) => row.cells[column].textContent);
+    const [header, ...texts] = [...table.rows].map((row) => textOf(row.cells[column]));
     const name = header.trim();
     if (isText(table, column)) return [[name, ...texts]];
     const cells = texts.map((text) => {
@@ -242,8 +247,7 @@
     const has = (part) => cells.some((cell) => cell[part] !== undefined);
     const ranged = has("to");
     if (ranged) for (const cell of cells) cell.to ??= cell.value;
-    const endings = { value: ranged ? " from" : "", to: " to", total: " out of", low: " low", high: " high", note: " note" };
-    return Object.entries(endings)
+    return Object.entries({ value: ranged ? " from" : "", ...ENDINGS })
       .filter(([part]) => part === "value" || has(part))
       .map(([part, ending]) => [name + ending, ...cells.map((cell) => cell[part] ?? "")]);
   }

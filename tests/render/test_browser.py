@@ -18,17 +18,17 @@ ALGORITHMS = ["<b>x</b>", "=1+1", "(μ,λ)-ES", "w" * 80]
 PROBLEMS = ["f1", "f2", "f10", "<img src=x> & Sphere", "p" * 80]
 SVG = "{http://www.w3.org/2000/svg}"
 CELLS = [
-    ("n10", "1,234", "0.0001", "12.5 (10.1 to 14)", "8 of 10", "85†", "100%"),
-    ("n2", "−1.5e−9", "<0.0001", "–", "3/10", "9 to 1,200", ">99%"),
-    ("=1+1", "∞", "1", "−2 (−∞ to 3e5)", "9 of 100", "100", "7%"),
-    ('say "a,b"', "–", "–", "9 (8 to 10)", "1/1", "9", "99%"),
-    ("001", "−∞", "0.5000", "100 (99 to ∞)", "0/4", "–", "<1%"),
+    ("n10", "1,234", "0.0001", "12.5 (10.1 to 14)", "8 of 10", "85†", "100%", "∞ (0/5)"),
+    ("n2", "−1.5e−9", "<0.0001", "–", "3/10", "9 to 1,200", ">99%", "–"),
+    ("=1+1", "∞", "1", "−2 (−∞ to 3e5)", "9 of 100", "100", "7%", "1,000 (4/5)"),
+    ('say "a,b"', "–", "–", "9 (8 to 10)", "1/1", "9", "99%", "20 (5/5)"),
+    ("001", "−∞", "0.5000", "100 (99 to ∞)", "0/4", "–", "<1%", "3†"),
 ]
 # Every kind of cell, in a table made by the report's own macro.
 TEMPLATE = f"""{{% extends "reportgen/report.html" %}}
 {{% block footer %}}{{% import "parts.html" as show with context %}}
 {{{{ show.table(namespace(name="cells", title="Cells", caption="", labels=1, remarks=0, rows={CELLS!r},
-   columns=["Name", "Value", "p", "Effect", "Solved", "Effort", "Share"])) }}}}
+   columns=["Name", "Value", "p", "Effect", "Solved", "Effort", "Share", "Time"])) }}}}
 {{% endblock %}}"""
 
 
@@ -218,6 +218,9 @@ def test_compact_rows_are_filtered_highlighted_and_linked_to(visit, large):
     page.select_option("#highlight", label="B")
     marked = page.locator("#other-problems .chosen").evaluate_all("cells => cells.map(cell => cell.cellIndex)")
     assert marked == [2] * (1 + anchors.count("other-problems"))
+    page.select_option("#highlight", label="A")
+    leaders = page.locator("#other-problems td:last-child")
+    expect(page.locator("#other-problems td.chosen:last-child")).to_have_text(["A *"] * leaders.count())
 
 
 def test_one_algorithm_is_highlighted_everywhere(visit, small):
@@ -252,7 +255,8 @@ def test_tables_sort_by_what_their_cells_mean(visit, small):
     table = page.locator('[data-name="cells"]')
     table.locator(".download").focus()
     # The order of the rows, ascending and descending. Missing values come last in both.
-    orders = ["24103 30142", "41023 20143", "10423 24013", "23041 40321", "42103 30124", "31024 20134", "42310 01324"]
+    orders = ["24103 30142", "41023 20143", "10423 24013", "23041 40321"]
+    orders += ["42103 30124", "31024 20134", "42310 01324", "43201 02341"]
     for column, both in enumerate(orders):
         page.keyboard.press("Tab")
         for state, order in zip(["ascending", "descending", None], [*both.split(), "01234"], strict=True):
@@ -291,6 +295,10 @@ def test_a_table_downloads_with_one_plain_number_a_cell(visit, small):
         "Effort note": ["†", "", "", "", ""],
         "Share": ["1", "0.99", "0.07", "0.99", "0.01"],
         "Share note": ["", ">", "", "", "<"],
+        "Time": ["inf", "", "1000", "20", "3"],
+        "Time count": ["0", "", "4", "5", ""],
+        "Time count out of": ["5", "", "5", "5", ""],
+        "Time note": ["", "", "", "", "†"],
     }
 
 
