@@ -5,18 +5,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from reportgen.figures.paint import pdf
 from reportgen.render import experiment, tex_results
 from reportgen.render.html import rendered
 from reportgen.render.parts import Part, Plate, Section, Table
 from reportgen.render.report import Report
+from reportgen.render.tex_cells import results
+from reportgen.render.tex_figures import figure_source, picture
 from reportgen.render.tex_macros import headline, look_ups
 from reportgen.render.tex_tables import table_source
-from reportgen.render.tex_text import Tex, escaped
+from reportgen.render.tex_text import Tex, prose
 
 Piece = TypeVar("Piece", Plate, Table)
 
-_SECONDS_A_FIGURE = 0.06
+_SECONDS_A_FIGURE = 0.1
 # Jinja's own delimiters are everyday LaTeX.
 _SYNTAX = {
     "block_start_string": "<%",
@@ -32,7 +33,7 @@ def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
     context, sections = report.context, _with_file_names(report.body)
     parts = [part for section in sections.values() for part in section.parts]
     plates = [plate for part in parts for plate in part.plates]
-    found = tex_results.results(context)
+    found = results(context)
     values = {
         "title": experiment.title(context),
         "scope": experiment.scope(context),
@@ -45,7 +46,7 @@ def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
     }
 
     def filled(template: str, **more: Any) -> str:
-        return rendered(template, context.settings, values | more, finalize=_source, **_SYNTAX)
+        return rendered(template, context.settings, values | more, finalize=prose, **_SYNTAX)
 
     sources = {
         "main": filled("main.tex"),
@@ -56,22 +57,11 @@ def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
     }
     sources |= {f"sections/{name}": filled("section.tex", name=name, section=each) for name, each in sections.items()}
     sources |= {f"tables/{table.name}": table_source(table) for part in parts for table in part.tables}
-    sources |= {f"figures/{plate.name}": _figure_source(plate) for plate in plates}
-    panels = [plate.panel.with_legend() for plate in plates]
-    pictures = report.tasks.map(pdf, panels, "Painting", _SECONDS_A_FIGURE * len(panels))
+    sources |= {f"figures/{plate.name}": figure_source(plate) for plate in plates}
+    panels = [plate.panel for plate in plates]
+    pictures = report.tasks.map(picture, panels, "Painting", _SECONDS_A_FIGURE * len(panels))
     files = {f"tex/{name}.tex": source.encode() for name, source in sources.items()}
-    return files | {f"tex/figures/{plate.name}.pdf": picture for plate, picture in zip(plates, pictures, strict=True)}
-
-
-def _source(value: Any) -> Tex:
-    """Whatever a template prints is text, in which a line break is only white space."""
-    return value if isinstance(value, Tex) else escaped(str(value).replace("\n", " "))
-
-
-def _figure_source(plate: Plate) -> str:
-    kind = "rgfigure*" if plate.wide else "rgfigure"
-    caption = rf"\rgFigureCaption{{{plate.name}}}{{{_source(plate.title)}}}{{{_source(plate.caption)}}}"
-    return f"\\begin{{{kind}}}\n\\rgGraphic{{{plate.name}}}\n{caption}\n\\end{{{kind}}}%\n"
+    return files | {f"tex/figures/{plate.name}.pdf": content for plate, content in zip(plates, pictures, strict=True)}
 
 
 def _with_file_names(sections: Mapping[str, Section]) -> dict[str, Section]:
@@ -87,10 +77,13 @@ def _with_file_names(sections: Mapping[str, Section]) -> dict[str, Section]:
         taken.add((kind, candidate))
         return Tex(candidate)
 
-    def renamed(piece: Piece) -> Piece:
-        return replace(piece, name=free(type(piece).__name__, piece.name))
+    def renamed(piece: Piece, part: Part) -> Piece:
+        # A float leaves its heading behind, so its caption has to name the problem.
+        problem = f"{part.heading}: " if part.heading and part.anchor.startswith("problem-") else ""
+        return replace(piece, name=free(type(piece).__name__, piece.name), title=problem + piece.title)
 
     def filed(part: Part) -> Part:
-        return replace(part, plates=[renamed(p) for p in part.plates], tables=[renamed(t) for t in part.tables])
+        plates, tables = [renamed(each, part) for each in part.plates], [renamed(each, part) for each in part.tables]
+        return replace(part, plates=plates, tables=tables)
 
     return {free("Section", name): replace(each, parts=[*map(filed, each.parts)]) for name, each in sections.items()}

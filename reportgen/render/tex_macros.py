@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.render import numbers
 from reportgen.render.context import Context
-from reportgen.render.tex_results import Results
+from reportgen.render.tex_cells import Results
 from reportgen.render.tex_text import Tex, escaped, key
 from reportgen.version import VERSION
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import accumulate, groupby
 
 from reportgen.render.parts import Table
-from reportgen.render.tex_text import escaped, width
+from reportgen.render.tex_text import escaped, prose, width
 
 _PAGE, _COLUMN, _GAP = 61.0, 29.0, 1.0
 _NARROWEST_TEXT, _WIDEST_HEAD, _LONGEST_WORD = 14, 10.0, 9
@@ -49,12 +49,12 @@ def table_source(table: Table) -> str:
         column(head, [row[place] for row in table.rows], table.is_text(place))
         for place, head in enumerate(table.columns)
     ]
-    return pieces_source(table.name, table.title, escaped(table.caption), columns, table.labels)
+    return pieces_source(table.name, table.title, prose(table.caption), columns, table.labels)
 
 
 def pieces_source(name: str, title: str, caption: str, columns: Sequence[Column], repeated: int) -> str:
     """A table in as many floats as it takes. Each has the first `repeated` columns; `caption` is source."""
-    pieces = []
+    pieces: list[str] = []
     for band in _bands(_wrapped(columns), repeated):
         kind = "rgtable*" if _total_width(band) > _COLUMN else "rgtable"
         blocks = _blocks(band)

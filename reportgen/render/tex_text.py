@@ -23,7 +23,7 @@ _OWN = {
     "→": r"\ensuremath{\rightarrow}",
 }
 # pylatexenc's entries for these print another letter, or nothing, or need a package.
-_UNFIT = frozenset("\xadĦħĸĿŀŉŦŧ\u200c\u2061")
+_UNFIT = frozenset("\xadĦħĸĿŀŉŦŧ⊏⊐\u200c\u2061")
 _SYMBOL = re.compile(r"\\ensuremath\{(\\[a-zA-Z]+|-|\^.|_.|\\acute\\[a-z]+)\}|(\\text[a-zA-Z]+|\\quote[a-z]+)")
 _PIECES = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]{1,6}|.")
 # Doubled, these would merge into a dash, a quotation mark or a single space.
@@ -87,9 +87,14 @@ def escaped(text: str, longest: int = LONGEST_WORD) -> Tex:
     A character that pdflatex lacks appears as its code point, so that different names stay different.
     """
     source = " ".join(_word(word, longest) for word in _shown(text).split(" "))
-    source = _DOUBLED.sub(lambda _: r"{\kern0pt}", source)
+    source = _DOUBLED.sub(lambda _: r"{\kern0.08em}", source)
     # At the start of a row or an item, LaTeX would take these for an argument.
     return Tex("{}" + source if source.startswith(("[", "*")) else source)
+
+
+def prose(value: object) -> Tex:
+    """Running text, in which a line break is only white space."""
+    return value if isinstance(value, Tex) else escaped(str(value).replace("\n", " "))
 
 
 @lru_cache(maxsize=16384)
