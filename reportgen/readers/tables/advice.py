@@ -36,17 +36,19 @@ def stacked(table: Table) -> ReportgenError | None:
     """The error for a second table below the first, which shows as another header."""
     if not table.headed or len(table.header) < 2 or not is_word(table.header[0]):
         return None
-    passed = 0
-    for row in table.start:
-        if tuple(row) != table.header:
-            if len(row) > 1 and key(row[0]) == key(table.header[0]) and all(map(is_word, row)):
-                problem = "A second table begins here, stacked below the first with other columns."
-                return table.error(
-                    problem,
-                    "Keep each table in a file of its own, or give the files of single runs.",
-                    table.line(passed),
-                )
-            passed += 1
+    rows = [tuple(row) for row in table.start]
+    of_runs = all(_NUMBERED.fullmatch(key(name)) for name in table.header[1:])
+    for place, row in enumerate(rows):
+        if row == table.header:
+            # Joined files repeat their header too, but do not give the same runs other values.
+            second = of_runs and any(other[0] == rows[0][0] and other != rows[0] for other in rows[place + 1 :][:1])
+            second = second and is_word(rows[0][0])
+        else:
+            second = len(row) > 1 and key(row[0]) == key(table.header[0]) and all(map(is_word, row))
+        if second:
+            remedy = "Keep each table in a file of its own, or give the files of single runs."
+            line = table.line(place - rows[:place].count(table.header))
+            return table.error("A second table begins here, stacked below the first.", remedy, line)
     return None
 
 
@@ -89,7 +91,9 @@ def refusal(table: Table, columns: Mapping[str, tuple[int, ...]], settings: Sett
         rows = "efforts" if "effort" in columns else "problems" if labelled else "efforts" if what == "runs" else "runs"
         wide = f"If each column is one of the {what}, add --wide {what} --rows {rows}."
         remedy = f"{remedy} {wide}" if {"algorithm", "run"} <= columns.keys() else f"{wide} Otherwise n{remedy[1:]}"
-    holds_runs = len(table.start) > 1 and ("run" in columns or {"algorithm", "effort"} <= columns.keys())
+    cells = [tuple(row[place] for place in taken if place < len(row)) for row in table.start]
+    repeated = "effort" in columns or len(set(cells)) < len(cells)
+    holds_runs = len(cells) > 1 and ("run" in columns or ("algorithm" in columns and repeated))
     problem = f"No column is recognised as the value; the columns are {listed(table.header, 8)}."
     return table.error(problem, remedy) if holds_runs else not_runs(problem, remedy)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,9 @@ def small(codes: Sequence[int] | np.ndarray, count: int) -> np.ndarray:
 def _codes(column: pa.Array, known: dict[str, int]) -> np.ndarray:
     """`known` gathers the names of several batches."""
     coded = pc.dictionary_encode(column, null_encoding="encode")
-    codes = [known.setdefault(as_text(name), len(known)) for name in coded.dictionary.to_pylist()]
+    # Names that look the same must be the same, however their accents and blanks were encoded.
+    names = (normalize("NFC", as_text(name)).replace("\u00a0", " ") for name in coded.dictionary.to_pylist())
+    codes = [known.setdefault(name, len(known)) for name in names]
     return small(codes, len(known))[coded.indices.to_numpy()]
 
 

@@ -135,7 +135,8 @@ class _Parser:
         end = cells[-1].lower()
         if previous[-1].lower() in TRUTHS and not is_number(previous[-1]):
             return end not in TRUTHS and any(word.startswith(end) for word in TRUTHS)
-        return is_number(previous[-1]) and is_word(end) and (is_number(end + "0") or "infinity".startswith(end))
+        broken = is_word(end) or (end == "-" and "-\n" not in before)
+        return is_number(previous[-1]) and broken and (is_number(end + "0") or "infinity".startswith(end))
 
     def is_short(self, text: str) -> bool:
         """Whether the last number may have lost digits, which nothing can prove."""

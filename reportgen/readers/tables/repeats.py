@@ -97,11 +97,13 @@ class Keyed:
         runs = grouped(self.names)
         mostly = 2 * len(rows) > np.isin(runs, runs[rows]).sum()
         restarts = self.effort is not None and bool(np.isin(runs[self._falls(runs)], runs[rows]).any())
+        single = self.effort is None or not np.ptp(self.effort[runs == runs[second]])
         telling = []
         for place, column in self._spare().items():
             codes = column.codes[rows]
             if len(np.unique(key * len(column.names) + codes)) > key.max() + 1:
-                label = 2 * len(column.names) <= len(runs)
+                # A setting stays for many records of a run, where a measurement changes with each.
+                label = single or 2 * len(np.unique(runs * len(column.names) + column.codes)) <= len(runs)
                 wordy = label and any(map(is_word, column.names[:5]))
                 if self.effort is None or (label and (mostly or restarts)) or (wordy and not timed):
                     telling.append((len(column.names), place))
@@ -142,5 +144,6 @@ class Keyed:
                 continue
             # A counter or a schedule moves with effort, and is no setting.
             steps = np.diff(pd.to_numeric(np.array(column.names, object), errors="coerce")[column.codes[by_effort]])
-            if not ((steps[within] >= 0).all() or (steps[within] <= 0).all()):
+            steps = steps[within & (np.diff(self.effort[by_effort]) > 0)]
+            if not ((steps >= 0).all() or (steps <= 0).all()):
                 raise self._told_apart(place, int(rows[changes.argmax() + 1]))

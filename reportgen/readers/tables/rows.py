@@ -78,7 +78,7 @@ def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], settings: Set
     identity = [names for role in ("algorithm", "problem", "dimension", "run") for _, names in parts.get(role, [])]
     identity = identity or [Names.repeated("", columns.rows)]
 
-    if state is not None and key(table.header[roles["effort"]]) == "number":
+    if state is not None and "value" in roles and key(table.header[roles["effort"]]) == "number":
         states = columns.names[state]
         empty = _trials(numbers, grouped(identity), empty | states.where(name != "COMPLETE" for name in states.names))
     if "solved" in roles:

@@ -44,13 +44,19 @@ def are_traces(table: Table, groups: np.ndarray, effort: np.ndarray, value: np.n
         return False
     starts = np.flatnonzero(np.concatenate([[True], ~within | falls]))
     first, last = effort[starts], effort[np.append(starts[1:], len(effort)) - 1]
-    ordered = not ((value[1:] < value[:-1]) & rises).any() or not ((value[1:] > value[:-1]) & rises).any()
+    up, down = value[1:] > value[:-1], value[1:] < value[:-1]
+    # Best-so-far values move one way along a run and jump back with the next; a sorted table never jumps back.
+    ordered = any(
+        not (back & rises).any() and (on & rises).any() and 2 * (back & falls).sum() >= falls.sum()
+        for on, back in ((up, down), (down, up))
+    )
     share = rises.sum() / steps
-    same_start = (first == first[0]).all() and (len(first) > 1 or first[0] <= 1)
+    same_start = (first == first[0]).all() and (len(first) > 1 or first[0] <= change[rises].max(initial=1))
     regular = same_start and (rises | falls).sum() == steps and (last > first).all()
     early = np.mean(2 * first <= last) > 0.5
     # Runs sorted by the time that they took look like one trace.
-    sortable = not falls.any() and (first[0] > 0 if timed else not same_start and np.median(first / last.max()) > 0.1)
+    gridded = 2 * len(np.unique(change[rises])) <= rises.sum() + 1 or steps > 200 * len(starts)
+    sortable = not falls.any() and (first[0] > 0 if timed else not ordered and not (gridded and same_start))
     if not sortable and (regular or (early and share >= (0.6 if ordered else 0.75 if steps >= 20 else 2))):
         return True
     bounds = np.flatnonzero(np.concatenate([[True], ~within]))

@@ -1,0 +1,35 @@
+import pytest
+
+from reportgen.errors import ReportgenError
+from reportgen.readers import tables
+from reportgen.readers.log import Source
+from reportgen.settings import Settings
+
+
+class Reader:
+    """Writes a file, and reads it as the one input or as part of a folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def logs(self, content, name="runs.csv", fields=None, **options):
+        path = self.folder / "file"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return tables.read(Source(path, name, name, fields or {}, "/" not in name), Settings(**options))
+
+    def __call__(self, *args, **options):
+        (log,) = self.logs(*args, **options)
+        return log
+
+    def rows(self, *args, **options):
+        return [tuple(row) for log in self.logs(*args, **options) for row in log.rows.to_numpy().tolist()]
+
+    def error(self, *args, **options):
+        with pytest.raises(ReportgenError) as caught:
+            self.logs(*args, **options)
+        return caught.value
+
+
+@pytest.fixture(scope="session")
+def read(tmp_path_factory):
+    return Reader(tmp_path_factory.mktemp("tables"))
