@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 else:
     # Python binds a subpackage to its name on first import only. Done now, that leaves the name to the function.
     import_module("reportgen.render")
-    del render  # noqa: F821
+    del render
 
     def __getattr__(name: str) -> Any:
         """The interface loads on first use, so that `reportgen --help` needs no numerical library."""

@@ -5,21 +5,23 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
-from reportgen import pipeline, store
+from reportgen import pipeline
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Records
 from reportgen.render.context import Context
+from reportgen.render.html import notebook_html
 from reportgen.render.report import Report
 from reportgen.settings import OPTIONS, Settings, read_config
+from reportgen.store.folder import check_destination
 from reportgen.tasks import Progress, Tasks, silent
 
-Location = str | os.PathLike[str]
-Inputs = Location | Iterable[Location] | Mapping[str, Location] | pd.DataFrame
+Location: TypeAlias = str | os.PathLike[str]
+Inputs: TypeAlias = Location | Iterable[Location] | Mapping[str, Location] | pd.DataFrame
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,8 +36,8 @@ class Results:
 
     @property
     def findings(self) -> list[str]:
-        """The sentences of the report's first page."""
-        return [sentence.text for sentence in self._report.findings]
+        """The sentences of the report's first page, after any changes since the baseline."""
+        return [sentence.text for sentence in (*self._report.changes, *self._report.findings)]
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -44,6 +46,9 @@ class Results:
 
     def __repr__(self) -> str:
         return "\n".join(f"- {text}" for text in self.findings)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self._report)
 
 
 def load(inputs: Inputs | None = None, *, config: Location | None = None, **options: Any) -> Records:
@@ -58,6 +63,7 @@ def load(inputs: Inputs | None = None, *, config: Location | None = None, **opti
 def analyze(records: Records, **options: Any) -> Results:
     """Run every test and decide the verdicts."""
     settings = _later(records.settings, options, done=("load",))
+    records = pipeline.with_earlier(records, Settings().updated(options))
     with Tasks(settings) as tasks:
         analysis = pipeline.analyze(records, settings, tasks)
     return Results(Report(Context(analysis, analysis.settings), Tasks(Settings(jobs=1))))
@@ -67,7 +73,7 @@ def render(results: Results, output: Location, **options: Any) -> Path:
     """Write the report folder `output`, and return its path."""
     settings = _later(results._report.context.settings, options, done=("load", "analyze"))
     formats = pipeline.formats_to_write(settings)
-    store.check_destination(Path(output))
+    check_destination(Path(output))
     with Tasks(settings) as tasks:
         pipeline.render(results.analysis, settings, Path(output), formats, tasks)
     return Path(output)
@@ -85,7 +91,7 @@ def build(
     given, output, options = resolved(inputs, output, config, options)
     if output is None:
         raise ReportgenError("No output folder is given.", "Name one with -o DIR.")
-    store.check_destination(Path(output))
+    check_destination(Path(output))
     records = pipeline.load(given, options)
     formats = pipeline.formats_to_write(records.settings)
     with Tasks(records.settings, progress) as tasks:
@@ -95,7 +101,7 @@ def build(
 
 def resolved(
     inputs: Inputs | None, output: Location | None, config: Location | None, options: Mapping[str, Any]
-) -> tuple[list[str] | pd.DataFrame, Location | None, dict[str, Any]]:
+) -> tuple[Any, Location | None, dict[str, Any]]:
     """The inputs, output and options, with a configuration file filling in what the caller left out."""
     options = {name: value for name, value in options.items() if value is not None or name not in OPTIONS}
     if config is not None:

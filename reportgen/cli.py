@@ -1,9 +1,12 @@
 """The command line. Heavy imports wait inside the commands, so that `--help` is instant."""
 
+import re
+import shlex
 import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import click
@@ -114,3 +117,66 @@ def build(inputs: tuple[str, ...], output: str | None, config: str | None, **opt
     results = api.build(paths, folder, progress=_progress, **given)
     _bullets(results.findings)
     say(f"\nThe report is in {folder}")
+    changes = results.analysis.changes
+    if results.analysis.settings.fail_on_regression and changes and changes.status:
+        reason = "a regression was found" if changes.status == 1 else "it could not have failed"
+        advice = (
+            f" It takes at least {changes.needed} runs on each side." if changes.blind and changes.status == 3 else ""
+        )
+        say(f"The gate does not pass: {reason}.{advice}", err=True)
+        sys.exit(changes.status)
+
+
+@main.command(cls=Command)
+@_options("load")
+def inspect(inputs: tuple[str, ...], config: str | None, **options: Any) -> None:
+    """Show what is understood of the inputs, with no analysis."""
+    from reportgen import api, pipeline
+
+    paths, _, given = api.resolved(inputs or None, None, config, _given(options))
+    try:
+        for line in pipeline.inspection(paths, given):
+            say(line)
+    except ReportgenError as error:
+        typed = [part for name, value in _given(options).items() for part in _typed(name, value)]
+        command = shlex.join(["reportgen", "inspect", *inputs, *(["--config", config] if config else []), *typed])
+        tries = "".join(f"\nTry: {command} {addition}" for addition in _additions(error.remedy))
+        raise ReportgenError(error.problem, error.remedy + tries, error.file, error.line) from None
+
+
+def _typed(name: str, value: Any) -> list[str]:
+    values = value if isinstance(value, tuple) else [value]
+    return [flag(name)] if value is True else [part for each in values for part in (flag(name), each)]
+
+
+def _additions(remedy: str) -> list[str]:
+    """The runs of options that a remedy names, each fit to add to the command."""
+    switches = "|".join(flag(name) for name, option in OPTIONS.items() if option.shape == "flag")
+    one = rf"(?:(?:{switches})\b|--[a-z]+ (?:'[^']*'|(?!or\b|and\b|if\b|to\b|-)[^\s;]*[^\s,.;:)]))"
+    return list(dict.fromkeys(re.findall(rf"{one}(?: {one})*", remedy)))[:3]
+
+
+@main.command(cls=Command)
+@click.argument("folder", metavar="DIR")
+@click.option("--templates", metavar="DIR", help="The templates that the report was built with, if not ours.")
+@click.option("--jobs", metavar="N", help=OPTIONS["jobs"].help)
+def verify(folder: str, **options: Any) -> None:
+    """Check a report's hashes, rebuild it from its folder alone, and name whatever differs."""
+    from reportgen.verify import verified
+
+    result = verified(Path(folder), Settings().updated(options), _progress)
+    _bullets([*result.remarks, *result.differences])
+    say("The report does not verify." if result.differences else "The report verifies.", err=bool(result.differences))
+    sys.exit(1 if result.differences else 0)
+
+
+@main.command(cls=Command)
+@click.option("-o", "--output", metavar="FILE", default="report.toml", help="The file to write. [default: report.toml]")
+@_options("load", "analyze", "render", "run")
+def init(inputs: tuple[str, ...], output: str, config: str | None, **options: Any) -> None:
+    """Write a commented report.toml that holds these inputs and options, and lists all others."""
+    from reportgen import api, pipeline
+
+    paths, _, given = api.resolved(inputs or None, None, config, _given(options))
+    pipeline.write_config(paths, given, Path(output))
+    say(f"Wrote {output}. Edit it, then run: reportgen build --config {shlex.quote(output)}")

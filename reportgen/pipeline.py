@@ -1,7 +1,8 @@
 """The three stages of a report, in order."""
 
 import logging
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -9,44 +10,69 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen import store
+from reportgen.analysis.changes import changes_since, check_comparable
 from reportgen.analysis.gather import check_options, gathered
+from reportgen.analysis.history import history_table
+from reportgen.analysis.overall import overall_of
 from reportgen.analysis.pairs import pairs_of
 from reportgen.analysis.problem import expected_seconds, problem_result
+from reportgen.analysis.runs import run_flaws, runs_table
 from reportgen.analysis.verdicts import decided, family_of, hidden_by_draws
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
-from reportgen.model.records import Records
+from reportgen.model.records import Baseline, Records
 from reportgen.readers.annotate import annotated
 from reportgen.readers.load import reading, records_of
+from reportgen.render.config import config_lines
 from reportgen.render.context import Context
+from reportgen.render.inspection import input_lines, study_lines
 from reportgen.render.methods import library_versions
-from reportgen.render.pdf import missing_pango
+from reportgen.render.pdf import missing_pango, typesetter
 from reportgen.render.report import Report
 from reportgen.render.writers import WRITERS, report_files
-from reportgen.settings import OPTIONS, Settings, flag
+from reportgen.settings import OPTIONS, Config, Settings, flag, last_part
+from reportgen.store.folder import manifest_of, write_report
+from reportgen.store.records import record_files, stored_records
 from reportgen.tasks import Tasks
 
 _ANNOTATIONS = {"names", "groups", "optima", "reference", "scores"}
 
 
+def _is_report(inputs: Sequence[str] | pd.DataFrame) -> bool:
+    return not isinstance(inputs, pd.DataFrame) and len(inputs) == 1 and manifest_of(Path(inputs[0])) is not None
+
+
 def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Records:
     """Logs, or one stored report, as `Records` that carry their settings."""
     settings = Settings().updated(options)
-    if isinstance(inputs, pd.DataFrame) or len(inputs) != 1 or not store.manifest_of(Path(inputs[0])):
-        return records_of(reading(inputs, settings), settings)
-    records = store.stored_records(Path(inputs[0]))
+    if not _is_report(inputs):
+        return with_earlier(records_of(reading(inputs, settings), settings), settings)
+    records = stored_records(Path(inputs[0]))
     for name in sorted(settings.stored().keys() - _ANNOTATIONS):
         if OPTIONS[name].stage == "load" and getattr(settings, name) != getattr(records.settings, name):
             problem = f"A stored report's logs are read already, so {flag(name)} cannot change them."
             raise ReportgenError(problem, "Build from the logs themselves.", inputs[0])
-    kept = replace(records.settings, templates=None)
-    return replace(annotated(records, settings), settings=kept.updated(options))
+    kept = replace(records.settings, templates=None, fail_on_regression=False)
+    return with_earlier(replace(annotated(records, settings), settings=kept.updated(options)), settings)
+
+
+def with_earlier(records: Records, settings: Settings) -> Records:
+    """`records` with the runs of any baseline and history that `settings` names."""
+
+    def earlier(path: str) -> tuple[str, Records]:
+        found = stored_records(Path(path), with_earlier=False)
+        check_comparable(records, found, path)
+        return found.settings.date or last_part(path), found
+
+    if settings.baseline:
+        name, found = earlier(settings.baseline)
+        records = replace(records, baseline=Baseline(name, found, found.settings.budget))
+    return replace(records, history=history_table(map(earlier, settings.history))) if settings.history else records
 
 
 def analyze(records: Records, settings: Settings, tasks: Tasks) -> Analysis:
-    if settings.focus in settings.names and settings.focus not in records.algorithms:
-        settings = replace(settings, focus=settings.names[settings.focus])
+    if settings.focus and settings.focus not in records.algorithms:
+        settings = replace(settings, focus=settings.names.get(settings.focus, settings.focus))
     check_options(records, settings)
     traces = list(records.traces())
     results = tasks.map(
@@ -59,7 +85,9 @@ def analyze(records: Records, settings: Settings, tasks: Tasks) -> Analysis:
             results[i] = result
         family = family_of(results, settings.alpha)
     results = [decided(result, family.threshold) for result in results]
-    return gathered(records, settings, results, [pairs_of(result) for result in results], family)
+    overall = overall_of(records, results, settings, tasks)
+    changes = changes_since(records.baseline, records, settings, tasks) if records.baseline else None
+    return gathered(records, settings, results, [pairs_of(result) for result in results], family, overall, changes)
 
 
 def formats_to_write(settings: Settings) -> tuple[str, ...]:
@@ -73,13 +101,53 @@ def formats_to_write(settings: Settings) -> tuple[str, ...]:
     return ("html",)
 
 
-def render(analysis: Analysis, settings: Settings, folder: Path, formats: Sequence[str], tasks: Tasks) -> Report:
+def files_of(
+    analysis: Analysis, settings: Settings, formats: Sequence[str], tasks: Tasks
+) -> tuple[Report, dict[str, bytes]]:
     report = Report(Context(analysis, settings), tasks)
+    return report, report_files(report, formats) | record_files(analysis.records)
+
+
+def render(analysis: Analysis, settings: Settings, folder: Path, formats: Sequence[str], tasks: Tasks) -> Report:
+    report, files = files_of(analysis, settings, formats, tasks)
     provenance = {
         "libraries": library_versions(),
+        "typesetter": typesetter() if "pdf" in formats else None,
         "formats": formats,
         "settings": settings.stored(),
         "inputs": [asdict(item) for item in analysis.records.inputs],
     }
-    store.write_report(folder, report_files(report, formats) | store.record_files(analysis.records), provenance)
+    write_report(folder, files, provenance)
     return report
+
+
+def inspection(inputs: Sequence[str], options: Mapping[str, Any]) -> Iterator[str]:
+    """Lines that say what was understood. Those on the inputs come even if normalising then fails."""
+    settings = Settings().updated(options)
+    if _is_report(inputs):
+        records = load(inputs, options)
+        yield from input_lines(records.inputs, [])
+    else:
+        read = reading(inputs, settings)
+        yield from input_lines(read.inputs, [log.roles for log in read.logs])
+        records = records_of(read, settings)
+    flaws = run_flaws(runs_table(records, settings), records)
+    yield from study_lines(records, [(flaw.kind, flaw.algorithm, flaw.problem) for flaw in flaws])
+
+
+def write_config(inputs: Sequence[str], options: Mapping[str, Any], file: Path) -> None:
+    try:
+        algorithms = load(inputs, options).algorithms
+    except ReportgenError as error:
+        algorithms = ()
+        logging.getLogger("reportgen").warning("The inputs cannot be read yet. %s", error)
+    config = Config(tuple(inputs), None, options).relocated(
+        lambda path: Path(os.path.relpath(path, file.parent)).as_posix()
+    )
+    try:
+        with file.open("x", encoding="utf-8") as out:
+            out.writelines(line + "\n" for line in config_lines(config.inputs, config.options, algorithms))
+    except OSError as error:
+        raise ReportgenError(
+            f"Cannot write it ({error.strerror}).", "Choose another name with -o.", str(file)
+        ) from None

@@ -208,7 +208,7 @@ class Settings:
     def updated(self, options: Mapping[str, Any]) -> "Settings":
         """These settings with `options` laid over them. An option set to None is left as it is."""
         given = {name: value for name, value in options.items() if value is not None}
-        for name in options.keys() - OPTIONS.keys():
+        for name in sorted(options.keys() - OPTIONS.keys()):
             raise ReportgenError(f"There is no option '{name}'.", suggestion(name, OPTIONS))
         if given.get("minimize") or given.get("maximize"):
             given = {"minimize": False, "maximize": False} | given
@@ -220,7 +220,7 @@ class Settings:
         for name, option in OPTIONS.items():
             value = getattr(self, name)
             if option.stage != "run" and value != getattr(default, name):
-                kept[name] = _each_path(name, value, lambda path: Path(os.path.abspath(path)).name)  # noqa: PTH100
+                kept[name] = _each_path(name, value, last_part)
         return kept
 
 
@@ -258,6 +258,11 @@ def _each_path(name: str, value: Any, change: Callable[[str], str]) -> Any:
     return value
 
 
+def last_part(path: str) -> str:
+    """All of a path that a report may hold. "." stays as it is, since its name may be the user's."""
+    return Path(path).name or "."
+
+
 def as_number(text: str) -> float | None:
     """The number that `text` spells, for options that take a number or a file."""
     try:
@@ -274,6 +279,17 @@ class Config:
     output: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
 
+    def relocated(self, move: Callable[[str], str]) -> "Config":
+        """This configuration with its options parsed, and `move` applied to every path."""
+
+        def moved(given: str) -> str:
+            name, path = (None, given) if Path(move(given)).exists() else named_input(given)
+            return f"{name}={move(path)}" if name else move(path)
+
+        settings = Settings(**self.options)
+        options = {name: _each_path(name, getattr(settings, name), move) for name in self.options}
+        return Config(tuple(map(moved, self.inputs)), self.output and move(self.output), options)
+
 
 def named_input(given: str) -> tuple[str | None, str]:
     """`NAME=PATH` as (name, path). A path that exists as typed has no name, whatever it holds."""
@@ -283,24 +299,15 @@ def named_input(given: str) -> tuple[str | None, str]:
 
 def read_config(path: str | os.PathLike[str]) -> Config:
     file = Path(path)
-
-    def beside(relative: str) -> str:
-        return str(file.parent / relative)
-
-    def input_beside(given: str) -> str:
-        name, rest = (None, given) if Path(beside(given)).exists() else named_input(given)
-        return f"{name}={beside(rest)}" if name else beside(rest)
-
     try:
         keys = {key.replace("-", "_"): value for key, value in tomllib.loads(file.read_text("utf-8-sig")).items()}
-        inputs = tuple(map(input_beside, _items(keys.pop("inputs", ()), split=False, parse=_path)))
-        output = beside(_path(keys.pop("output"))) if "output" in keys else None
-        for key in keys.keys() - OPTIONS.keys():
+        for key in sorted(keys.keys() - {*OPTIONS, "inputs", "output"}):
             raise ReportgenError(f"There is no option '{key}'.", suggestion(key, [*OPTIONS, "inputs", "output"]))
-        settings = Settings(**keys)
+        inputs = tuple(_items(keys.pop("inputs", ()), split=False, parse=_path))
+        output = _path(keys.pop("output")) if "output" in keys else None
+        return Config(inputs, output, keys).relocated(lambda relative: str(file.parent / relative))
     except ReportgenError as error:
         raise ReportgenError(error.problem, error.remedy, str(file)) from None
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise ReportgenError(f"Cannot read it ({cause}).", "`reportgen init` writes a valid one.", str(file)) from None
-    return Config(inputs, output, {key: _each_path(key, getattr(settings, key), beside) for key in keys})

@@ -49,6 +49,7 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
     value, at = samples.measures.get("value"), samples.shown
     compares = value is not None and value.observed[a, at] and value.observed[b, at]
     ends = [value.scores[samples.rows(side), at] for side in (a, b)] if value and compares else []
+    effects, margin = result.effects, result.effects.margin[pair]
     return Pair(
         samples.problem.name,
         samples.algorithms[a],
@@ -62,6 +63,8 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
         _DOMINANCE[dominance(*ends)] if ends else "",
         _steadier(result, a, b) if ends and not shown else None,
         _means_against_ranks(result, pair) if value else None,
+        (float(effects.prob_low[pair]), float(effects.prob_high[pair])),
+        None if math.isnan(margin) else bool(-margin <= effects.shift_low[pair] and effects.shift_high[pair] <= margin),
     )
 
 

@@ -1,21 +1,45 @@
 """All the work on one problem that needs no other."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.analysis.comparisons import compared, tested_pairs
+from reportgen.analysis.effects import effects_of
+from reportgen.analysis.reference import reference_rows
+from reportgen.analysis.repeats import best_of_k_rows, restart_rows
 from reportgen.analysis.samples import samples_of
+from reportgen.analysis.targets import log_rank_rows, target_rows, target_times
 from reportgen.model.records import Records, Traces
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 from reportgen.stats.describe import describe
 
 
-def problem_result(traces: Traces, settings: Settings, thorough: bool = False) -> ProblemResult:
+def tested_result(traces: Traces, settings: Settings, thorough: bool = False) -> ProblemResult:
     """Samples, summaries and tests, with no claim made yet."""
     samples = samples_of(traces, settings)
     comparisons = compared(samples, tested_pairs(samples.algorithms, settings.focus), settings, thorough)
-    nobody = np.full(len(samples.efforts), -1)
-    return ProblemResult(samples, _summary(samples), comparisons, nobody, nobody >= 0)
+    nobody, effects = np.full(len(samples.efforts), -1), effects_of(samples, comparisons, settings)
+    return ProblemResult(samples, _summary(samples), comparisons, nobody, nobody >= 0, effects)
+
+
+def problem_result(traces: Traces, settings: Settings, thorough: bool = False) -> ProblemResult:
+    """`tested_result`, with the tables that describe the runs and decide nothing."""
+    result = tested_result(traces, settings, thorough)
+    samples, pairs = result.samples, result.comparisons.pairs
+    times = target_times(traces, samples, settings)
+    tables = {
+        "best_of_k": best_of_k_rows(samples, pairs),
+        "restarts": restart_rows(traces, samples, settings),
+        "reference": reference_rows(samples),
+    }
+    if times:
+        tables["targets"] = target_rows(samples, times, settings)
+        # Snapshots date a success late, by an amount that depends on the logging.
+        if samples.metric.kind != "final" and not traces.sampled.any() and samples.metric.track == "best":
+            tables["logrank"] = log_rank_rows(samples, times, pairs)
+    return replace(result, times=times, tables=tables)
 
 
 def expected_seconds(records: Records, settings: Settings) -> float:
@@ -23,7 +47,7 @@ def expected_seconds(records: Records, settings: Settings) -> float:
     count = len(records.algorithms)
     pairs = count - 1 if settings.focus else count * (count - 1) / 2
     each = 0.0005 if records.metric.kind == "final" else 0.003
-    return len(records.problems) * (0.003 + pairs * each) + len(records.effort) * 1e-7
+    return len(records.problems) * (0.006 + pairs * each) + len(records.effort) * 1e-7
 
 
 def _summary(samples: Samples) -> dict[str, np.ndarray]:

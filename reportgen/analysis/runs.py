@@ -1,6 +1,6 @@
 """Each run at its end, and the flaws that show there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ from reportgen.analysis.grid import STEP
 from reportgen.analysis.samples import rounded, target_of
 from reportgen.model.analysis import Negative
 from reportgen.model.records import Records
-from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
 
 _CELL = ["problem", "algorithm"]
@@ -37,7 +36,7 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
     )
 
 
-def run_flaws(runs: pd.DataFrame, records: Records, results: Sequence[ProblemResult]) -> Iterator[Negative]:
+def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
     """Diverged, interrupted, stagnant and missing runs."""
     metric = records.metric
     runs = runs[runs["copy_of"] == ""].assign(unsolved=lambda table: ~table["solved"].fillna(False).astype(bool))
@@ -69,8 +68,7 @@ def run_flaws(runs: pd.DataFrame, records: Records, results: Sequence[ProblemRes
 
     usual_runs = cells.size().groupby("algorithm").agg(lambda sizes: sizes.mode().max()).to_dict()
     read = records.runs.groupby(_CELL).size().to_dict()
-    for result in results:
-        name = result.samples.problem.name
+    for name in (problem.name for problem in records.problems):
         for algorithm in records.algorithms:
             if (count := read.get((name, algorithm), 0)) < usual_runs[algorithm]:
                 yield Negative("missing_runs", name, algorithm, "", {"count": count, "runs": usual_runs[algorithm]})

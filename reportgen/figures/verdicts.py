@@ -1,7 +1,7 @@
 """The verdict for each pair: strips along the effort axis, or a matrix at one effort."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -95,7 +95,15 @@ def _matrix(result: ProblemResult, style: Style) -> Panel:
     names, point = samples.algorithms, samples.shown
     codes = zip(comparisons.verdict[:, point].tolist(), comparisons.lean[:, point].tolist(), strict=True)
     pairs = [(names[a], names[b]) for a, b in comparisons.pairs.tolist()]
-    looks = {pair: _look(*code, *pair) for pair, code in zip(pairs, codes, strict=True)}
+    found = dict(zip(pairs, codes, strict=True))
+    return verdict_matrix(titled("Verdicts", samples), "opponent" + at_effort(samples, point), names, found, style)
+
+
+def verdict_matrix(
+    title: str, label: str, names: Sequence[str], found: Mapping[tuple[str, str], tuple[int, int]], style: Style
+) -> Panel:
+    """Each pair's verdict and lean, with the algorithms in order of their balance of wins."""
+    looks = {pair: _look(*code, *pair) for pair, code in found.items()}
     balance = dict.fromkeys(names, 0)
     for pair, (verdict, winner) in looks.items():
         for name in pair if verdict == Verdict.A else ():
@@ -122,6 +130,6 @@ def _matrix(result: ProblemResult, style: Style) -> Panel:
     if (max(map(text_width, order)) + 3) * len(order) > 0.66 * HALF_WIDTH:
         columns = [str(row + 1) for row in range(len(order))]
         rows = [f"{name} ({column})" for name, column in zip(order, columns, strict=True)]
-    axis = category_axis(columns, "opponent" + at_effort(samples, point))
-    note = "Blank: not compared." if 2 * len(pairs) < len(names) * (len(names) - 1) else ""
-    return replace(in_rows(titled("Verdicts", samples), axis, rows, marks, pitch=28), note=note)
+    axis = category_axis(columns, label)
+    note = "Blank: not compared." if 2 * len(found) < len(names) * (len(names) - 1) else ""
+    return replace(in_rows(title, axis, rows, marks, pitch=28), note=note)

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from reportgen.model.changes import Changes, Trend
+from reportgen.model.overall import Overall
 from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
@@ -70,6 +72,8 @@ class Pair(NamedTuple):
     `before` is a round effort ahead of a suggestive lead, seen from the leader.
     `dominance` ("a", "b", "equal", "cross" or "") compares the distributions at `Samples.shown`, and `steadier`
     names the one whose runs vary clearly less there: "" for neither, None where that is not asked or not known.
+    `interval` bounds the chance that a wins at the end, and `equivalent` says whether the interval of their
+    difference lies within the margin there; it is None without a margin.
     """
 
     problem: str
@@ -84,6 +88,8 @@ class Pair(NamedTuple):
     dominance: str
     steadier: str | None
     means: Means | None
+    interval: tuple[float, float]
+    equivalent: bool | None
 
 
 @dataclass(frozen=True)
@@ -112,6 +118,7 @@ class Analysis:
 
     `runs` and `claims` are the tables of those names. `standings` has a row for each pair of algorithms: on how many
     problems a `wins`, `losses` or is `undecided` at the last common effort, and `ever_wins` or `ever_loses`.
+    `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts and reference.
     """
 
     records: Records
@@ -125,3 +132,7 @@ class Analysis:
     standings: pd.DataFrame
     negatives: tuple[Negative, ...]
     notes: tuple[Note, ...]
+    overall: Overall
+    tables: Mapping[str, pd.DataFrame]
+    changes: Changes | None
+    trend: Trend | None

@@ -107,6 +107,24 @@ class Traces:
     effort: np.ndarray
     value: np.ndarray
 
+    def of(self, algorithm: int) -> "Traces":
+        """The runs of one algorithm."""
+        first, end = self.bounds[algorithm : algorithm + 2]
+        runs, records = slice(first, end), slice(self.offsets[first], self.offsets[end])
+        return Traces(
+            self.problem,
+            self.metric,
+            (self.algorithms[algorithm],),
+            np.array([0, end - first]),
+            self.runs[runs],
+            self.sampled[runs],
+            self.solved[runs],
+            self.solved_at[runs],
+            self.offsets[first : end + 1] - records.start,
+            self.effort[records],
+            self.value[records],
+        )
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Records:
@@ -123,6 +141,7 @@ class Records:
 
     Within a run, `effort` rises strictly (it is NaN where the logs have none). `value` is in the user's units,
     already best-so-far where `metric.track` says so, and NaN or infinite where a run has diverged.
+    `history` holds the final score of each run of earlier reports, with that report's name and place in the series.
     """
 
     runs: pd.DataFrame
@@ -134,6 +153,8 @@ class Records:
     notes: tuple[Note, ...] = ()
     inputs: tuple[Input, ...] = ()
     settings: Settings = field(default_factory=Settings)
+    baseline: "Baseline | None" = None
+    history: pd.DataFrame | None = None
 
     @cached_property
     def algorithms(self) -> tuple[str, ...]:
@@ -178,3 +199,12 @@ class Records:
 
     def __repr__(self) -> str:
         return f"<Records: {len(self.runs)} runs, {len(self.algorithms)} algorithms, {len(self.problems)} problems>"
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The runs of an earlier report, with its name and any `--budget` that it had."""
+
+    name: str
+    records: Records
+    budget: float | None

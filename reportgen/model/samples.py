@@ -1,7 +1,7 @@
 """One problem's runs aligned on the effort grid, and what comparing them gave."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
@@ -120,13 +120,56 @@ class Comparisons:
 
 
 @dataclass(frozen=True)
+class Effects:
+    """`edges` (2, pairs, efforts) is the chance that a's scores beat b's hopes, minus one half, and then b's.
+
+    The rest is (pairs,). `tests` is the number of independent tests that the axis amounts to. At the last common
+    effort, `prob_low` and `prob_high` bound the chance that a wins and, with a margin, `shift` is a minus b.
+    """
+
+    edges: np.ndarray
+    tests: np.ndarray
+    prob_low: np.ndarray
+    prob_high: np.ndarray
+    shift: np.ndarray
+    shift_low: np.ndarray
+    shift_high: np.ndarray
+    margin: np.ndarray
+
+
+@dataclass(frozen=True)
+class TargetTimes:
+    """`targets` run from easy to hard, with NaN for a logged success, and `main` indexes the one to print.
+
+    An origin is "given", "within" (a gap to a given optimum) or "data". `hits` (runs, targets) is inf where unreached.
+    """
+
+    targets: np.ndarray
+    origins: tuple[str, ...]
+    main: int
+    hits: np.ndarray
+
+
+Columns = dict[str, np.ndarray]
+
+
+def columns_of(names: Sequence[str], rows: Sequence[tuple[object, ...]]) -> Columns:
+    columns = list(zip(*rows, strict=True)) or [()] * len(names)
+    return {
+        name: np.array(column, object if column and isinstance(column[0], str) else None)
+        for name, column in zip(names, columns, strict=True)
+    }
+
+
+@dataclass(frozen=True)
 class ProblemResult:
     """Everything known about one problem.
 
     `summary` maps mean, sd, min, q1, median, q3, max, whisker_low, whisker_high (user's units) and solved (a
     count) to arrays (algorithms, efforts), NaN where undefined; a quantile among diverged runs is infinite.
     `leader` (efforts,) indexes the algorithm that leads there, or is -1 where nothing is decided, and
-    `beats_all` says whether it is shown better than every other.
+    `beats_all` says whether it is shown better than every other. `tables` holds this problem's rows of the tables
+    targets, logrank, best_of_k, restarts and reference.
     """
 
     samples: Samples
@@ -134,3 +177,6 @@ class ProblemResult:
     comparisons: Comparisons
     leader: np.ndarray
     beats_all: np.ndarray
+    effects: Effects
+    times: TargetTimes | None = None
+    tables: Mapping[str, Columns] = field(default_factory=dict)

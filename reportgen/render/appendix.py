@@ -12,6 +12,7 @@ from reportgen.render.numbers import digits_for, number, p_value
 from reportgen.render.parts import Part, Section, Table
 from reportgen.render.problem_pages import STATISTICS
 from reportgen.render.tables import TESTS
+from reportgen.render.targets import IN_DETAIL_UP_TO, detail_table, log_rank_tables
 
 ROW_LIMITS = {"html": 10_000, "pdf": 5_000}
 _TEST_NAMES = dict(zip(TESTS, ("MW", "Welch", "Taillard", "U", "Boschloo", "Fisher"), strict=True))
@@ -24,6 +25,8 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
     cut: dict[str, list[Table]] = {}
     for problem, table in (*_summaries(summary, context), *_tests(tests, context)):
         cut.setdefault(problem, []).append(table)
+    for problem, table in _times(tables, set(cut), context):
+        cut[problem].append(table)
     parts = [Part(problem, tables=found, anchor=f"tables-{context.places[problem]}") for problem, found in cut.items()]
     standings = context.analysis.standings
     if 6 < len(standings) <= ROW_LIMITS[medium] / 2:
@@ -32,6 +35,19 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
         table = Table("pairs", "Wins and losses", caption, ["a", "b", "Wins", "Losses", "Undecided"], rows, 2)
         parts.insert(0, Part("Every pair", tables=[table], anchor="tables-pairs"))
     return Section("Full tables", [Part(paragraphs=[text for text in paragraphs if text]), *parts])
+
+
+def _times(tables: Mapping[str, pd.DataFrame], printed: set[str], context: Context) -> Iterator[tuple[str, Table]]:
+    """The details that the section on targets has no room for, on the problems with a page."""
+    main = tables["targets"][tables["targets"]["main"].astype(bool)]
+    if len(main) <= IN_DETAIL_UP_TO:
+        return
+    tests = tables["logrank"].groupby("problem").indices
+    for problem, rows in main.groupby("problem", sort=False).indices.items():
+        if (place := context.places[problem]) in context.featured and problem in printed:
+            found = [detail_table(f"targets-{place + 1}", main.iloc[rows], context)]
+            found += log_rank_tables(f"log-rank-{place + 1}", tables["logrank"].iloc[tests.get(problem, [])], context)
+            yield from ((problem, table) for table in found)
 
 
 def _selected(

@@ -52,6 +52,20 @@ class Context:
         return Wording(analysis.records.metric, self.settings.alpha, analysis.family.threshold, self.settings.paired)
 
     @cached_property
+    def unit(self) -> str:
+        """The unit of the axis that all problems share."""
+        return self.analysis.records.metric.effort + " per dimension" * self.analysis.overall.per_dimension
+
+    @property
+    def confidence(self) -> str:
+        return f"{100 * (1 - self.settings.alpha):g}%"
+
+    @cached_property
+    def single_runs(self) -> bool:
+        """Whether there is only one run of each algorithm on each problem."""
+        return all(result.samples.counts.max() == 1 for result in self.analysis.problems)
+
+    @cached_property
     def pairs(self) -> list[Pair]:
         return list(chain.from_iterable(self.analysis.pairs))
 
@@ -68,7 +82,7 @@ class Context:
     def featured(self) -> frozenset[int]:
         """The problems with a full page: all, or the user's choice, then the leader's losses and changes of lead."""
         analysis = self.analysis
-        if max(result.samples.counts.max() for result in analysis.problems) == 1 and not self.words.has_axis:
+        if self.single_runs and not self.words.has_axis:
             most = 1 if len(analysis.problems) == 1 else 0  # A page would only repeat the row of single values.
         else:
             most = ALL_PAGES_UP_TO if len(analysis.problems) <= ALL_PAGES_UP_TO else PAGES_IN_A_LARGE_STUDY

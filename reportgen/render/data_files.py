@@ -17,7 +17,8 @@ from reportgen.version import FORMAT_VERSION
 # What a spreadsheet would run. A plain signed number is no formula.
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
-_ONLY_IN_CSV = ("runs", "summary", "tests")
+_GATE = ("baseline", "compared", "blind", "needed", "regressions", "level", "status")
+_ONLY_IN_CSV = ("runs", "summary", "tests", "targets", "logrank", "best_of_k", "restarts")
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -42,7 +43,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 def _plain(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
-    return value
+    return None if value is pd.NA else value
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -60,7 +61,8 @@ def results_json(report: Report) -> bytes:
         "alpha": analysis.settings.alpha,
         "family": asdict(analysis.family),
         "leader": analysis.leader or None,
-        "findings": [sentence.text for sentence in report.findings],
+        "gate": analysis.changes and {key: getattr(analysis.changes, key) for key in _GATE},
+        "findings": [sentence.text for sentence in (*report.changes, *report.findings)],
     } | {name: _rows(table) for name, table in report.tables.items() if name not in _ONLY_IN_CSV}
     lines = (
         f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False, allow_nan=False)}" for key, value in results.items()

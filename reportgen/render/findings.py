@@ -8,7 +8,9 @@ from reportgen.model.analysis import Lead, Negative, Pair
 from reportgen.render.context import Context
 from reportgen.render.negative import negative_text
 from reportgen.render.numbers import counted, listed, number, percent
+from reportgen.render.overall import overall_findings, rank_plates
 from reportgen.render.parts import Part, Plate, Section, Sentence, Table
+from reportgen.render.reference import reference_findings
 
 EVERY_PAIR_UP_TO = 6
 _PAIR_ROWS = 6
@@ -16,19 +18,20 @@ _PAIR_ROWS = 6
 
 def findings(context: Context) -> list[Sentence]:
     pairs, words = context.pairs, context.words
+    over_problems = list(overall_findings(context))
     if not pairs:
         found = list(_described(context))
+    elif context.single_runs and over_problems:
+        found = []
     elif len(pairs) <= EVERY_PAIR_UP_TO:
         found = [Sentence(words.pair(pair), context.anchor(pair.problem)) for pair in pairs]
         if any(pair.outcome in ("undecided", "suggestive") for pair in pairs):
             found.append(
                 Sentence("What is undecided or not shown may still differ: it does not mean equal.", "negative")
             )
-    elif max(result.samples.counts.max() for result in context.analysis.problems) == 1:
-        found = []
     else:
         found = [*_tally(context), *_examples(context), *_open_questions(context)]
-    return [*found, *_cautions(context)]
+    return [*over_problems, *found, *reference_findings(context), *_cautions(context)]
 
 
 def _described(context: Context) -> Iterator[Sentence]:
@@ -81,7 +84,8 @@ def _weight(entry: tuple[Pair, Lead]) -> float:
 def _examples(context: Context) -> Iterator[Sentence]:
     words, leader = context.words, context.analysis.leader
     leads = [(pair, lead) for pair in context.pairs for lead in pair.leads if lead.shown]
-    if wins := [entry for entry in leads if leader in ("", entry[1].winner)]:
+    wins = [entry for entry in leads if leader in ("", entry[1].winner)]
+    if wins and not context.analysis.overall.leads:
         pair, lead = max(wins, key=_weight)
         opening = f"The widest lead of {leader}" if leader else "The widest lead"
         yield Sentence(f"{opening}: {words.lead(lead, pair.problem)}.", context.anchor(pair.problem))
@@ -116,6 +120,9 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
     )
     share = share.replace(" 1 have", " 1 has") + " winner" + " at any effort" * context.words.has_axis
     yield Sentence(f"{share} ({parts}). Undecided does not mean equal.", "negative")
+    if equivalent := sum(bool(pair.equivalent) for pair in context.pairs):
+        text = f"In {counted(equivalent, 'comparison')} the final results are equivalent: they differ by less than the margin."
+        yield Sentence(text, "planning")
 
 
 def _cautions(context: Context) -> Iterator[Sentence]:
@@ -132,6 +139,11 @@ def _cautions(context: Context) -> Iterator[Sentence]:
             yield Sentence(text + negative_text(negative, context), "negative-overtaken")
     for negative in kinds.get("means_disagree", [])[: 2 * few]:
         yield Sentence(negative_text(negative, context), "negative-means_disagree")
+    for kind in "rankings_disagree", "one_problem":
+        firsts = {order[0] for n in kinds.get(kind, []) for order in n.facts.get("orders", {}).values()}
+        if kind in kinds and len(firsts) != 1:
+            cause = "on how results are averaged" if firsts else "on a single problem"
+            yield Sentence(f"Which algorithm ranks first depends {cause}.", f"negative-{kind}")
     flaws = {
         "diverged": ("diverged", sum(len(n.facts["ids"]) for n in kinds.get("diverged", []))),
         "ended_early": ("ended early", sum(len(n.facts["ids"]) for n in kinds.get("ended_early", []))),
@@ -186,7 +198,7 @@ def findings_section(context: Context, sentences: list[Sentence], first_plates: 
     """`first_plates` stand in for the map where there is a single problem, whose own figures say more."""
     analysis = context.analysis
     plates, tables = list(first_plates), []
-    if context.pairs and max(result.samples.counts.max() for result in analysis.problems) > 1:
+    if context.pairs and not context.single_runs:
         if len(analysis.problems) > 1 or context.words.has_axis:
             caption = (
                 "A cell has the colour of the algorithm shown to beat all others there. It is paler where one is "
@@ -195,4 +207,6 @@ def findings_section(context: Context, sentences: list[Sentence], first_plates: 
             panel = leader_map(analysis.problems, context.style, context.settings)
             plates.insert(0, Plate("leader-map", "Who leads where", caption, panel))
         tables += [standings(context)] * (len(context.pairs) > 1)
+    elif len(analysis.problems) > 1:
+        plates += rank_plates(context)
     return Section("Findings", [Part(items=sentences, plates=plates, tables=tables)])

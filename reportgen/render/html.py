@@ -96,3 +96,19 @@ def page(report: Report, medium: str) -> str:
         "table_blocks": table_blocks,
     }
     return rendered("report.html", context.settings, values, autoescape=True, finalize=_shown)
+
+
+def notebook_html(report: Report) -> str:
+    context = report.context
+    values = {
+        "title": experiment.title(context),
+        "scope": experiment.scope(context),
+        "assumptions": experiment.assumptions(context),
+    }
+    return rendered(
+        "notebook.html",
+        context.settings,
+        values | {"findings": [*report.changes, *report.findings]},
+        autoescape=True,
+        finalize=_shown,
+    )

@@ -25,7 +25,7 @@ def methods_paragraphs(context: Context) -> list[str]:
     paragraphs = [" ".join(_alignment(context))]
     if context.pairs:
         paragraphs += [" ".join(_verdicts(context)), " ".join(_shown_tests(context))]
-    return paragraphs
+    return paragraphs + [" ".join(texts) for texts in [list(_over_problems(context))] if texts]
 
 
 def _alignment(context: Context) -> Iterator[str]:
@@ -92,6 +92,35 @@ def _shown_tests(context: Context) -> Iterator[str]:
             "and Taillard's test, which reject too often (up to 11% of the time at a nominal 5%)."
         )
     yield "These tests decide nothing. A lead is called suggestive where twice the exact one-sided p is below the level."
+
+
+def _over_problems(context: Context) -> Iterator[str]:
+    overall, settings = context.analysis.overall, context.settings
+    if changes := context.analysis.changes:
+        yield (
+            "Each algorithm was compared with its own runs in the baseline by the same procedure"
+            f"{', up to the effort that the baseline reached' * context.words.has_axis}; a change for the worse needed "
+            f"an adjusted p of at most {settings.alpha:g} divided by the {counted(changes.compared, 'comparison')}."
+        )
+    if overall.contests:
+        axis = " over the effort axis" * context.words.has_axis
+        yield (
+            "Claims over problems are a second family at the same level. For each pair they use Wilcoxon's signed-rank "
+            "statistic (zeros by Pratt's rule) on each problem's chance of winning minus one half, tested"
+            f"{axis} by flipping the signs of whole problems, and adjusted over pairs by Holm's method."
+        )
+        if context.words.has_axis:
+            yield (
+                f"Each problem contributed its grid point nearest to a common axis of {context.unit}; where the "
+                "opponent was not observed, it could count against an algorithm but not for it."
+            )
+        if overall.functions < len(context.places):
+            yield "The dimensions of one function were averaged and flipped together."
+    if overall.aggregates or overall.runtimes:
+        yield (
+            f"Intervals of averages and of expected running times are percentile intervals from {settings.resamples:,} "
+            "stratified bootstrap resamples, widened for small samples; with skewed results and few runs they can still be too short."
+        )
 
 
 def _spelt(value: Any) -> str:

@@ -37,6 +37,17 @@ KINDS = {
     ),
     "identical": ("Identical results", "All runs of both tie wherever they are compared.", "{algorithm} and {other}"),
     "unobserved": ("Never compared", "The logs share no effort.", "{algorithm} and {other}"),
+    "rankings_disagree": ("Rankings that disagree", "", ""),
+    "rank_against_test": (
+        "Where mean ranks and pairwise tests disagree",
+        "A mean rank depends on the other algorithms in the study; the pairwise test does not, and it decides.",
+        "",
+    ),
+    "one_problem": (
+        "Where one problem decides the first place",
+        "",
+        "{other} would pass {algorithm} without any one of these",
+    ),
     "means_disagree": (
         "Where means and ranks disagree",
         "Verdicts ask which run is likely to be better. A mean also weighs how bad the rare bad run is.",
@@ -76,6 +87,13 @@ def negative_text(negative: Negative, context: Context) -> str:
     match negative.kind:
         case "means_disagree":
             return words.means(facts["means"], negative.problem)
+        case "rankings_disagree":
+            orders = "; ".join(f"by {method}, {listed(order, 6)}" for method, order in facts["orders"].items())
+            return f"The order at the end depends on the method. Best first: {orders}."
+        case "rank_against_test":
+            return f"{name} beats {negative.other} over problems, yet has the worse mean rank."
+        case "one_problem":
+            return f"{name} has the best mean rank, but without {negative.problem} it would be {negative.other}."
         case "too_few_runs":
             return _too_few_runs(negative, context)
         case "never_solved":

@@ -1,7 +1,7 @@
 """Numbers and lists as a reader wants them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -51,6 +51,11 @@ def percent(share: float) -> str:
     if math.isnan(share):
         return MISSING
     return "<1%" if 1e-9 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
+
+
+def with_interval(estimate: Iterable[float], spell: Callable[[float], str]) -> str:
+    value, low, high = estimate
+    return spell(value) + ("" if math.isnan(low) or math.isnan(value) else f" ({spell(low)} to {spell(high)})")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -40,6 +40,13 @@ def missing_pango() -> str:
     return ""
 
 
+def typesetter() -> str:
+    """The system libraries on which the PDF's bytes depend."""
+    from weasyprint.text.ffi import harfbuzz_subset, pango
+
+    return f"Pango {pango.pango_version()}, {'HarfBuzz' if harfbuzz_subset else 'fontTools'} subsets"
+
+
 def pdf_bytes(html: str, attachments: Mapping[str, bytes]) -> bytes:
     from weasyprint import HTML, Attachment
     from weasyprint.urls import URLFetcher, URLFetcherResponse

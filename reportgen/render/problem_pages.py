@@ -55,7 +55,10 @@ def problem_page(job: PageJob) -> Part:
 def _sentences(job: PageJob) -> Iterator[str]:
     words, pairs = job.words, job.pairs
     if len(pairs) <= EVERY_PAIR_UP_TO:
-        yield from (words.pair(pair, named=False, brief=len(pairs) > 1 and bool(job.result.samples.problem.name)) for pair in pairs)
+        yield from (
+            words.pair(pair, named=False, brief=len(pairs) > 1 and bool(job.result.samples.problem.name))
+            for pair in pairs
+        )
         yield from _dominance(job)
         return
     yield from _against_the_best(job)
@@ -71,7 +74,9 @@ def _against_the_best(job: PageJob) -> Iterator[str]:
     if (leader := job.result.leader[at]) < 0:
         yield f"No algorithm is shown to lead{job.words.at(samples.efforts[at])}."
         return
-    name, beaten, rest = samples.algorithms[leader], [], []
+    name = samples.algorithms[leader]
+    beaten: list[str] = []
+    rest: list[str] = []
     for pair, verdict in zip(
         job.pairs, np.sum(list(job.result.comparisons.claims.values()), axis=0)[:, at], strict=True
     ):

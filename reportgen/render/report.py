@@ -8,17 +8,35 @@ import pandas as pd
 
 from reportgen.render import experiment
 from reportgen.render.appendix import appendix_section
+from reportgen.render.changes import change_findings, changes_section
+from reportgen.render.checklist import checklist_section
 from reportgen.render.context import Context
 from reportgen.render.findings import findings, findings_section
 from reportgen.render.methods import methods_paragraphs, methods_section
 from reportgen.render.negative import negative_section
+from reportgen.render.overall import overall_section
 from reportgen.render.parts import Part, Plate, Section, Sentence
+from reportgen.render.planning import planning_section
 from reportgen.render.problem_pages import page_jobs, problem_page, problems_section
+from reportgen.render.reference import reference_section
 from reportgen.render.tables import TABLES
+from reportgen.render.targets import targets_section
+from reportgen.render.tuning import tuning_section
 from reportgen.tasks import Tasks
 
 PRESETS = {
-    "supplement": ("findings", "experiment", "problems", "negative", "tables", "methods"),
+    "supplement": (
+        *("findings", "changes", "experiment", "overall", "targets", "tuning", "reference"),
+        *("problems", "negative", "planning", "checklist", "tables", "methods"),
+    ),
+    "release": (
+        *("findings", "changes", "overall", "targets", "negative", "experiment", "tuning", "reference"),
+        *("problems", "tables", "methods"),
+    ),
+    "weekly": (
+        *("changes", "findings", "negative", "experiment", "overall", "tuning", "reference"),
+        *("problems", "tables", "methods"),
+    ),
 }
 
 
@@ -34,6 +52,10 @@ class Report:
     @cached_property
     def findings(self) -> list[Sentence]:
         return findings(self.context)
+
+    @cached_property
+    def changes(self) -> list[Sentence]:
+        return list(change_findings(self.context))
 
     @cached_property
     def methods(self) -> list[str]:
@@ -63,6 +85,12 @@ def _first_plates(report: Report) -> list[Plate]:
     return [plate for name in wanted for plate in plates if plate.name.endswith(name)][:2]
 
 
+def _findings(report: Report) -> Section:
+    headline = [replace(sentence, anchor="changes") for sentence in report.changes[:1]]
+    sentences = headline * (report.context.settings.preset != "weekly") + report.findings
+    return findings_section(report.context, sentences, _first_plates(report))
+
+
 def _problems(report: Report) -> Section:
     pages = report.pages
     if moved := [plate.name for plate in _first_plates(report)]:
@@ -73,9 +101,16 @@ def _problems(report: Report) -> Section:
 
 
 SECTIONS: dict[str, Callable[[Report], Section | None]] = {
-    "findings": lambda report: findings_section(report.context, report.findings, _first_plates(report)),
+    "findings": _findings,
     "experiment": lambda report: experiment.experiment_section(report.context),
+    "changes": lambda report: changes_section(report.context, report.changes),
+    "overall": lambda report: overall_section(report.context),
+    "targets": lambda report: targets_section(report.context),
+    "tuning": lambda report: tuning_section(report.context),
+    "reference": lambda report: reference_section(report.context),
     "problems": _problems,
+    "planning": lambda report: planning_section(report.context),
+    "checklist": lambda report: checklist_section(report.context),
     "negative": lambda report: negative_section(report.context),
     "methods": lambda report: methods_section(report.context, report.methods),
 }

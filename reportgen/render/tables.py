@@ -1,15 +1,18 @@
 """The full numerical tables, in the user's units and at full precision."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from reportgen.model.changes import CHANGE_COLUMNS
 from reportgen.model.samples import ProblemResult, Verdict
 from reportgen.render.context import Context
 from reportgen.render.negative import negative_text
 
 TESTS = ("mann_whitney", "welch", "taillard", "u", "boschloo", "fisher")
+_FROM_ANALYSIS = ("targets", "logrank", "planning", "runs_needed", "best_of_k", "restarts", "reference")
 _SUMMARY = ("mean", "sd", "min", "q1", "median", "q3", "max")
 _TEST_COLUMNS = (
     "prob_a_better",
@@ -81,6 +84,57 @@ def pairs_table(context: Context) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["problem", "a", "b", "outcome", "p_grid", "effort", "prob_a_better", "verdict"])
 
 
+def ranks_table(context: Context) -> pd.DataFrame:
+    overall, names, rows = context.analysis.overall, context.analysis.records.algorithms, []
+    if ranks := overall.ranking:
+        points = [point for point in range(len(overall.efforts)) if not np.isnan(ranks.means[0, point])]
+        rows = [
+            (
+                name,
+                overall.efforts[j],
+                ranks.means[i, j],
+                ranks.problems[j],
+                ranks.observed[i, j],
+                ranks.chi_square[j],
+                ranks.p[j],
+            )
+            for i, name in enumerate(names)
+            for j in points
+        ]
+    return pd.DataFrame(
+        rows, columns=["algorithm", "effort", "mean_rank", "problems", "observed", "friedman", "friedman_p"]
+    )
+
+
+def aggregates_table(context: Context) -> pd.DataFrame:
+    """An empty effort stands for the end of each problem's runs."""
+    overall, names, rows = context.analysis.overall, context.analysis.records.algorithms, []
+    efforts, found = np.append(overall.efforts, np.nan), overall.aggregates
+    curves = {
+        "interquartile_mean": found and found.interquartile,
+        "targets_reached": overall.runtimes and overall.runtimes.shares,
+    }
+    for statistic, curve in curves.items():
+        for name, estimates in zip(names, curve, strict=True) if isinstance(curve, np.ndarray) else ():
+            along = list(zip(efforts, *estimates, strict=True))[-1 * (not context.words.has_axis) :]
+            rows += [(statistic, name, "", *row) for row in along if not np.isnan(row[1])]
+    if found:
+        medians = () if found.median is None else zip(names, found.median, strict=True)
+        rows += [("median", name, "", np.nan, *estimate) for name, estimate in medians]
+        chances = zip(found.pairs.tolist(), found.improvement.T, strict=True)
+        rows += [("improvement", names[a], names[b], np.nan, *estimate) for (a, b), estimate in chances]
+    return pd.DataFrame(rows, columns=["statistic", "algorithm", "other", "effort", "value", "low", "high"])
+
+
+def _from_analysis(name: str, context: Context) -> pd.DataFrame:
+    return context.analysis.tables[name]
+
+
+def changes_table(context: Context) -> pd.DataFrame:
+    changes = context.analysis.changes
+    return changes.table if changes else pd.DataFrame(columns=list(CHANGE_COLUMNS))
+
+
 def negative_table(context: Context) -> pd.DataFrame:
     rows = [(n.kind, n.problem, n.algorithm, n.other, negative_text(n, context)) for n in context.analysis.negatives]
     return pd.DataFrame(rows, columns=["kind", "problem", "algorithm", "other", "text"])
@@ -98,6 +152,12 @@ TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
     "claims": lambda context: context.analysis.claims,
     "pairs": pairs_table,
     "standings": lambda context: context.analysis.standings,
+    "ranks": ranks_table,
+    "overall": lambda context: context.analysis.overall.claims,
+    "aggregates": aggregates_table,
+    "tuning": lambda context: context.analysis.overall.tuning,
+    **{name: partial(_from_analysis, name) for name in _FROM_ANALYSIS},
+    "changes": changes_table,
     "negative": negative_table,
     "notes": notes_table,
 }

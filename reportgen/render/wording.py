@@ -72,7 +72,19 @@ class Wording:
 
     def pair(self, pair: Pair, named: bool = True, brief: bool = False) -> str:
         """The whole comparison. `named` adds the problem; `brief` leaves out what the figures beside it show."""
-        problem = pair.problem if named else ""
+        text = self._outcome(pair, pair.problem if named else "", brief)
+        if not pair.equivalent or pair.outcome == "identical":
+            return text
+        if pair.end_verdict in ("a", "b"):
+            return f"{text} The final difference is real, but within the margin."
+        return f"{text} The interval of their final difference lies within the margin: they are equivalent."
+
+    def _interval(self, pair: Pair) -> str:
+        if self.paired or not pair.end or pair.end.measure != "value" or self.metric.kind == "found":
+            return ""
+        return f"; {percent(pair.interval[0])} to {percent(pair.interval[1])} fits the data"
+
+    def _outcome(self, pair: Pair, problem: str, brief: bool) -> str:
         both = f"{pair.a} and {pair.b}"
         match pair.outcome:
             case "a" | "b":
@@ -84,7 +96,7 @@ class Wording:
                     pair
                 )
             case "undecided":
-                detail = f" ({self._moment(pair.a, pair.end)})" if pair.end else ""
+                detail = f" ({self._moment(pair.a, pair.end)}{self._interval(pair)})" if pair.end else ""
                 return f"{both} are undecided{self.on(problem)}{detail}.{self._spread(pair)}"
             case "identical":
                 return f"{both} have identical results{self.on(problem)}: all their runs tie."

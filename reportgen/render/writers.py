@@ -5,8 +5,10 @@ from pathlib import PurePosixPath
 
 from reportgen.render.data_files import csv_bytes, results_json
 from reportgen.render.html import page
+from reportgen.render.markdown import markdown
 from reportgen.render.pdf import pdf_bytes
 from reportgen.render.report import Report
+from reportgen.render.tex import tex_files
 
 Files = dict[str, bytes]
 
@@ -25,6 +27,8 @@ WRITERS: dict[str, Callable[[Report, Mapping[str, bytes]], Files]] = {
     "csv": lambda report, data: {},
     "html": _html,
     "pdf": _pdf,
+    "tex": tex_files,
+    "md": lambda report, data: {"report.md": markdown(report).encode()},
 }
 
 

@@ -49,7 +49,7 @@ class RankSums(NamedTuple):
 def tie_bits(tied: np.ndarray) -> np.ndarray:
     """Each row of flags (columns, runs - 1) as one number, for `RankSums.ties`."""
     if tied.shape[1] >= 64:
-        return tied.any(axis=1).astype(np.uint64)
+        return np.asarray(tied.any(axis=1), np.uint64)
     return tied @ (np.uint64(1) << np.arange(tied.shape[1], dtype=np.uint64))
 
 

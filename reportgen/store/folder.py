@@ -1,23 +1,15 @@
 """Report folders: written whole or not at all, and read back."""
 
-import io
 import json
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Input, Metric, Note, Problem, Records, Variant
-from reportgen.settings import Settings
 from reportgen.version import FORMAT_VERSION, VERSION
 
 MANIFEST = "manifest.json"
@@ -57,58 +49,6 @@ def required_manifest(folder: Path) -> dict[str, Any]:
 
 def _is_inside(folder: Path, name: str) -> bool:
     return "\0" not in name and folder.resolve() in (folder / name).resolve().parents
-
-
-def record_files(records: Records, under: str = "data") -> dict[str, bytes]:
-    """The files that hold `records` exactly."""
-    study = {
-        name: [asdict(item) for item in getattr(records, name)] for name in ("problems", "variants", "notes", "inputs")
-    }
-    files = {f"{under}/study.json": json_bytes({"metric": asdict(records.metric)} | study)}
-    for name, frame in ("runs", records.runs), ("records", records.to_frame()):
-        table, buffer = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata(), io.BytesIO()
-        names = [column for column in ("algorithm", "problem", "run", "copy_of") if column in frame]
-        pq.write_table(table.combine_chunks(), buffer, compression="zstd", use_dictionary=names, write_statistics=False)
-        files[f"{under}/{name}.parquet"] = buffer.getvalue()
-    return files
-
-
-def stored_file(folder: Path, name: str) -> bytes:
-    """A file of a report, checked against its manifest."""
-    listed = required_manifest(folder)["files"].get(name)
-    try:
-        content = (folder / name).read_bytes() if listed else None
-    except OSError:
-        content = None
-    if content is None or sha256(content).hexdigest() != listed:
-        problem = "It is missing, or was changed after the report was built."
-        raise ReportgenError(problem, "Restore it, or build the report again from its logs.", str(folder / name))
-    return content
-
-
-def stored_records(folder: Path, under: str = "data") -> Records:
-    """The records of a report, with the settings that it was built with."""
-
-    def table(name: str, columns: list[str] | None = None) -> pd.DataFrame:
-        return pq.ParquetFile(pa.BufferReader(stored_file(folder, f"{under}/{name}.parquet"))).read(columns).to_pandas()
-
-    try:
-        study, records = json.loads(stored_file(folder, f"{under}/study.json")), table("records", ["effort", "value"])
-        return Records(
-            table("runs"),
-            records["effort"].to_numpy(),
-            records["value"].to_numpy(),
-            Metric(**study["metric"]),
-            tuple(Problem(**item | {"scale": item["scale"] and tuple(item["scale"])}) for item in study["problems"]),
-            tuple(Variant(**item) for item in study["variants"]),
-            tuple(Note(**item) for item in study["notes"]),
-            tuple(Input(**item) for item in study["inputs"]),
-            Settings().updated(required_manifest(folder)["settings"]),
-        )
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise ReportgenError(
-            "Its stored data are damaged.", "Build the report again from its logs.", str(folder)
-        ) from None
 
 
 def check_destination(folder: Path) -> set[str]:

@@ -1,0 +1,147 @@
+"""Each algorithm on each problem against its own runs in the baseline."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.comparisons import TOO_FEW_FOR_THE_AXIS
+from reportgen.analysis.effects import margin_for
+from reportgen.analysis.pairs import spans
+from reportgen.analysis.problem import tested_result
+from reportgen.analysis.verdicts import decided, family_of
+from reportgen.errors import ReportgenError
+from reportgen.model.changes import CHANGE_COLUMNS, Changes
+from reportgen.model.records import Baseline, Records, Traces
+from reportgen.model.samples import ProblemResult
+from reportgen.settings import Settings
+from reportgen.stats.arrangements import DRAWS, Arrangements
+from reportgen.stats.effect import hodges_lehmann
+from reportgen.tasks import Tasks
+
+
+class _Case(NamedTuple):
+    algorithm: str
+    traces: Traces
+    settings: Settings
+    thorough: bool
+
+
+def check_comparable(records: Records, earlier: Records, name: str) -> None:
+    now, then = records.metric, earlier.metric
+    better = ("lower is better", "higher is better")
+    for what, here, there, remedy in (
+        ("direction", better[now.maximize], better[then.maximize], "--minimize or --maximize"),
+        ("effort unit", now.effort or "none", then.effort or "none", "--effort"),
+        ("value", now.value or "none", then.value or "none", "--value"),
+        ("kind of study", now.kind, then.kind, "--effort and --solved"),
+        ("tracking", now.track, then.track, "--track"),
+    ):
+        if here.casefold() != there.casefold():
+            problem = f"Its {what} ({there}) differs from that of these runs ({here}), so they cannot be compared."
+            raise ReportgenError(problem, f"Use a report of the same benchmark, or check {remedy}.", name)
+
+
+def _by_algorithm(records: Records) -> dict[tuple[str, str], Traces]:
+    return {(name, t.problem.name): t.of(i) for t in records.traces() for i, name in enumerate(t.algorithms)}
+
+
+def _side_by_side(now: Traces, before: Traces, budget: float | None) -> Traces:
+    """Both sets of runs as two algorithms, held to the baseline's horizon so that quitting early is no escape."""
+    if now.metric.kind != "final":
+        budget = budget or before.problem.budget or float(before.effort.max())
+    return Traces(
+        replace(now.problem, budget=budget),
+        now.metric,
+        ("now", "before"),
+        np.cumsum([0, len(now.runs), len(before.runs)]),
+        now.runs + before.runs,
+        np.append(now.sampled, before.sampled),
+        np.append(now.solved, before.solved),
+        np.append(now.solved_at, before.solved_at),
+        np.append(now.offsets, before.offsets[1:] + now.offsets[-1]),
+        np.append(now.effort, before.effort),
+        np.append(now.value, before.value),
+    )
+
+
+def _tested(case: _Case) -> ProblemResult:
+    return tested_result(case.traces, case.settings, case.thorough)
+
+
+def changes_since(baseline: Baseline, records: Records, settings: Settings, tasks: Tasks) -> Changes:
+    now, before = _by_algorithm(records), _by_algorithm(baseline.records)
+    shared = [key for key in now if key in before]
+    level = settings.alpha / max(len(shared), 1)
+    own = replace(settings, focus=None, budget=None)
+    cases = [
+        _Case(key[0], _side_by_side(now[key], before[key], baseline.budget), own, level < 1 / DRAWS) for key in shared
+    ]
+    results = tasks.map(_tested, cases, "Baseline", len(cases) * 0.004)
+    # Improvements are judged like any claim. A regression needs the level for one in m, however many others pass.
+    threshold = family_of(results, settings.alpha).threshold
+    rows = [
+        row
+        for case, result in zip(cases, results, strict=True)
+        for side, limit in ((-1, level), (1, threshold))
+        for row in _rows(case.algorithm, decided(result, limit), side, settings)
+    ]
+    rows.sort(key=lambda row: row[2] != "worse")
+    rows += [(*key, "added") for key in now if key not in before] + [
+        (*key, "removed") for key in before if key not in now
+    ]
+    table = pd.DataFrame([dict(zip(CHANGE_COLUMNS, row, strict=False)) for row in rows], columns=CHANGE_COLUMNS)
+    table["within_margin"] = table["within_margin"].astype("boolean")
+    serious = table[(table["change"] == "worse") & ~table["within_margin"].fillna(False)]
+    blind = [
+        result
+        for result in results
+        if result.comparisons.floor[0] * max(result.comparisons.deciding[0], 1) > level
+        or not result.comparisons.deciding[0]
+    ]
+    regressions = len(serious.drop_duplicates(["algorithm", "problem"]))
+    return Changes(baseline.name, table, len(shared), len(blind), _needed(blind, level, settings), regressions, level)
+
+
+def _rows(algorithm: str, result: ProblemResult, side: int, settings: Settings) -> Iterator[tuple[object, ...]]:
+    """A row for each span in which the present runs win (`side` 1) or lose, described at its clearest point."""
+    samples, found = result.samples, result.comparisons
+    claimed = {name: claims[0] == side for name, claims in found.claims.items()}
+    chances = found.tests["prob_a_better"][0]
+    for _, _, first, last in spans(np.any(list(claimed.values()), axis=0)[None].astype(np.int8)):
+        points = np.arange(first, last + 1)
+        point = int(points[::-1][(side * chances[points])[::-1].argmax()])
+        measure = next(name for name, where in claimed.items() if where[point])
+        ends = (
+            result.summary["median"][:, point]
+            if measure == "value"
+            else result.summary["solved"][:, point] / samples.counts
+        )
+        trivial = None
+        if settings.margin:
+            by_success = "success" in claimed and claimed["success"][points].any()
+            trivial = not by_success and all(
+                _within(settings.margin, result, p, settings.alpha) for p in points.tolist()
+            )
+        where = samples.problem.name, "better" if side > 0 else "worse", samples.efforts[first], samples.efforts[last]
+        effect = found.tests["p_grid"][0, points].max(), samples.efforts[point], chances[point], *ends[::-1]
+        yield algorithm, *where, measure, *effect, *samples.counts[::-1], trivial
+
+
+def _within(margin: str, result: ProblemResult, point: int, alpha: float) -> bool:
+    scores = result.samples.measures["value"].scores[:, point]
+    now, before = scores[result.samples.rows(0)], scores[result.samples.rows(1)]
+    _, low, high = hodges_lehmann(now, before, 1 - alpha)
+    return max(-low, high) <= margin_for(margin, before)
+
+
+def _needed(blind: Sequence[ProblemResult], level: float, settings: Settings) -> int:
+    """The fewest runs a side at which complete separation at any one of the efforts passes `level`."""
+    points = max((len(result.samples.efforts) for result in blind), default=1)
+    totals = (Arrangements(n, None).total if settings.paired else Arrangements(2 * n, n).total for n in count(1))
+    return next(
+        n for n, total in enumerate(totals, 1) if 2 * (points if total > TOO_FEW_FOR_THE_AXIS else 1) / total <= level
+    )

@@ -1,0 +1,46 @@
+"""Final results over a series of reports."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from reportgen.model.changes import Trend
+from reportgen.model.records import Records
+
+_CELL = ["algorithm", "problem"]
+NOW = "this report"
+
+
+def final_scores(records: Records) -> pd.DataFrame:
+    """Each counted run's final result with lower better: its value, or else its effort to success."""
+    metric, runs = records.metric, records.runs
+    scores = records.value[records.offsets[1:] - 1] * metric.sign
+    if metric.kind == "found" or not metric.value:
+        scores = runs["solved_at"].to_numpy()
+    return runs[_CELL].assign(score=np.where(np.isfinite(scores), scores, np.inf))[runs["copy_of"] == ""]
+
+
+def history_table(reports: Iterable[tuple[str, Records]]) -> pd.DataFrame:
+    frames = [final_scores(records).assign(place=place, report=name) for place, (name, records) in enumerate(reports)]
+    return pd.concat(frames, ignore_index=True)
+
+
+def trend_of(history: pd.DataFrame, records: Records) -> Trend:
+    names = (*history.groupby("place")["report"].first(), NOW)
+    runs = pd.concat([history, final_scores(records).assign(place=len(names) - 1)], ignore_index=True)
+    metric = records.metric
+    medians = len(records.problems) == 1 and bool(metric.value) and metric.kind != "found"
+    if medians:
+        runs = runs[runs["problem"] == records.problems[0].name]
+        values = runs.groupby(["algorithm", "place"])["score"].median() * metric.sign
+    else:
+        # A problem counts only if it is in every report of its algorithm, so that adding one is no trend.
+        everywhere = runs.groupby(_CELL)["place"].transform("nunique") == runs.groupby("algorithm")["place"].transform(
+            "nunique"
+        )
+        cells = runs[everywhere].groupby(_CELL)["score"]
+        beaten = runs[everywhere].assign(share=(cells.rank(ascending=False) - 0.5) / cells.transform("size"))
+        values = beaten.groupby([*_CELL, "place"])["share"].mean().groupby(["algorithm", "place"]).mean()
+    full = pd.MultiIndex.from_product([records.algorithms, range(len(names))])
+    return Trend(names, values.reindex(full).to_numpy().reshape(-1, len(names)), medians)

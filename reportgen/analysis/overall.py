@@ -1,0 +1,106 @@
+"""The conclusions over all problems, and where they are fragile."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.aggregates import aggregates, runtimes
+from reportgen.analysis.axis import common_axis
+from reportgen.analysis.comparisons import tested_pairs
+from reportgen.analysis.overall_claims import contests, function_codes, pair_edges, sign_flip_p
+from reportgen.analysis.pairs import spans
+from reportgen.analysis.ranking import decisive_problems, ranking, undecided_groups
+from reportgen.analysis.tuning import tuning_table
+from reportgen.model.analysis import Negative
+from reportgen.model.overall import Contests, Overall, OverallLead
+from reportgen.model.records import Records
+from reportgen.model.samples import ProblemResult
+from reportgen.settings import Settings
+from reportgen.tasks import Tasks
+
+
+def overall_of(records: Records, results: Sequence[ProblemResult], settings: Settings, tasks: Tasks) -> Overall:
+    algorithms, axis = records.algorithms, common_axis([result.samples for result in results], settings)
+    shared = [place for place, result in enumerate(results) if len(result.samples.algorithms) == len(algorithms)]
+    pairs, functions = tested_pairs(algorithms, settings.focus), int(function_codes(results).max()) + 1
+    found = None
+    if len(pairs) and functions > 1:
+        edges = pair_edges(results, algorithms, pairs, axis, settings.seed)
+        p = tasks.map(sign_flip_p, edges, "Over problems", len(pairs) * (0.003 + functions * 1e-4))
+        found = contests(pairs, edges, p, settings)
+    ranks = ranking(results, shared, axis, settings.alpha) if shared and len(algorithms) > 1 else None
+    order = np.argsort(ranks.means[:, -1], kind="stable").tolist() if ranks else []
+    ends = {
+        float(result.samples.efforts[result.samples.shown] / scale)
+        for result, scale in zip(results, axis.scales, strict=True)
+    }
+    own_ends = records.metric.kind != "final" and len(ends) > 1
+    return Overall(
+        axis.efforts,
+        axis.per_dimension,
+        tuple(shared),
+        functions,
+        found,
+        _leads(found, algorithms, axis.efforts) if found else (),
+        _claims(found, algorithms, axis.efforts, own_ends),
+        ranks,
+        undecided_groups(found, order) if found and ranks else (),
+        aggregates(results, shared, pairs, axis, settings, tasks) if len(shared) > 1 else None,
+        runtimes(results, shared, axis, settings, tasks),
+        tuning_table(records, results, axis, ranks, found),
+    )
+
+
+def _leads(found: Contests, algorithms: Sequence[str], efforts: np.ndarray) -> tuple[OverallLead, ...]:
+    leads = []
+    for pair, winners in enumerate(found.winner):
+        for side in 1, -1:
+            points, at_end = np.flatnonzero(winners[:-1] == side), bool(winners[-1] == side)
+            if len(points) or at_end:
+                winner, loser = (algorithms[i] for i in found.pairs[pair][::side])
+                first, last = efforts[points[[0, -1]]] if len(points) else (np.nan, np.nan)
+                share = len(points) / (points[-1] - points[0] + 1) if len(points) else 1.0
+                prob = 0.5 + side * (np.median(found.prob[pair, points if len(points) else [-1]]) - 0.5)
+                leads.append(
+                    OverallLead(winner, loser, float(first), float(last), share, len(points), float(prob), at_end)
+                )
+    return tuple(leads)
+
+
+def _claims(found: Contests | None, algorithms: Sequence[str], efforts: np.ndarray, own_ends: bool) -> pd.DataFrame:
+    """A row for each span. A claim on the ends of the runs gets one too, without efforts, unless a span covers it."""
+    rows = []
+    if found:
+        stretches = [(*span, efforts[span[2]], efforts[span[3]]) for span in spans(found.winner[:, :-1])]
+        covered = {(pair, side) for pair, side, *_ in stretches if not own_ends}
+        end = len(efforts)
+        stretches += [
+            (p, s, end, end, np.nan, np.nan) for p, s, *_ in spans(found.winner[:, -1:]) if (p, s) not in covered
+        ]
+        for pair, side, first, last, start, stop in sorted(stretches):
+            worst = (p[pair, first : last + 1].max() for p in (found.p, found.adjusted))
+            rows.append((*(algorithms[i] for i in found.pairs[pair][::side]), start, stop, *worst))
+    return pd.DataFrame(rows, columns=["winner", "loser", "effort_from", "effort_to", "p_grid", "p_holm"])
+
+
+def overall_negatives(overall: Overall, records: Records) -> Iterator[Negative]:
+    algorithms, ranks, scores = records.algorithms, overall.ranking, overall.aggregates
+    if not ranks or len(overall.shared) < 2:
+        return
+    orders = {"mean rank": -ranks.means[:, -1]}
+    if scores and scores.interquartile is not None and scores.median is not None:
+        orders |= {"interquartile mean": scores.interquartile[:, 0, -1], "median": scores.median[:, 0]}
+    orders = {method: np.round(score, 9) for method, score in orders.items() if not np.isnan(score).any()}
+    signs = np.array([np.greater.outer(score, score) for score in orders.values()])
+    if (signs.any(axis=0) & signs.any(axis=0).T).any():
+        facts = {method: [algorithms[i] for i in np.argsort(-score, kind="stable")] for method, score in orders.items()}
+        yield Negative("rankings_disagree", facts={"orders": facts})
+    for lead in overall.leads:
+        winner, loser = algorithms.index(lead.winner), algorithms.index(lead.loser)
+        if lead.at_end and ranks.means[winner, -1] > ranks.means[loser, -1]:
+            yield Negative("rank_against_test", "", lead.winner, lead.loser)
+    for row, leader, successor in decisive_problems(ranks.ends):
+        yield Negative(
+            "one_problem", records.problems[overall.shared[row]].name, algorithms[leader], algorithms[successor]
+        )

@@ -1,0 +1,95 @@
+"""Who is better on problems like these: a signed-rank test on each problem's chance of winning."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.analysis.axis import CommonAxis
+from reportgen.model.overall import Contests
+from reportgen.model.samples import ProblemResult
+from reportgen.settings import Settings
+from reportgen.stats.adjust import holm
+from reportgen.stats.arrangements import ENUMERABLE, Arrangements
+from reportgen.stats.permutation import step_down
+from reportgen.stats.ranks import midranks
+from reportgen.stats.signed_rank import signed_rank
+
+
+class Edges(NamedTuple):
+    """One pair's chances of winning minus one half, (functions, 2, efforts + 1): for a, then for b.
+
+    The extra last column holds each problem at the pair's last common effort.
+    """
+
+    values: np.ndarray
+    seed: int
+
+
+def function_codes(results: Sequence[ProblemResult]) -> np.ndarray:
+    """The same code for the dimensions of one function, which are no independent evidence."""
+    codes: dict[str, int] = {}
+    problems = (result.samples.problem for result in results)
+    return np.array([codes.setdefault(problem.function or problem.name, len(codes)) for problem in problems])
+
+
+def pair_edges(
+    results: Sequence[ProblemResult], algorithms: Sequence[str], pairs: np.ndarray, axis: CommonAxis, seed: int
+) -> list[Edges]:
+    functions, code = function_codes(results), {name: place for place, name in enumerate(algorithms)}
+    row_of = np.zeros((len(algorithms),) * 2, int)
+    row_of[tuple(pairs.T)] = np.arange(len(pairs))
+    sums = np.zeros((len(pairs), functions.max() + 1, 2, len(axis.efforts) + 1))
+    counts = np.zeros(sums.shape[:2])
+    for place, result in enumerate(results):
+        samples, found, edges = result.samples, result.comparisons, result.effects.edges
+        observed = axis.observed(place, samples)
+        usable = observed if samples.metric.track == "current" else np.ones_like(observed)
+        a, b = found.pairs.T
+        along = edges[:, :, axis.points[place]] * ~axis.early[place]
+        # Where the opponent is unobserved, a lead proves nothing, but a deficit still counts.
+        along = np.where([usable[a] & observed[b], usable[b] & observed[a]], along, np.minimum(along, 0))
+        end = edges[:, np.arange(len(a)), found.last] * (found.last >= 0)
+        codes = np.array([code[name] for name in samples.algorithms])
+        rows = row_of[codes[a], codes[b]]
+        sums[rows, functions[place]] += np.concatenate([along, end[:, :, None]], axis=2).swapaxes(0, 1)
+        counts[rows, functions[place]] += 1
+    return [
+        Edges(np.round(total[n > 0] / n[n > 0, None, None], 12), seed) for total, n in zip(sums, counts, strict=True)
+    ]
+
+
+def sign_flip_p(edges: Edges) -> np.ndarray:
+    """For a, then for b, each effort's p, adjusted over the axis by flipping the signs of whole functions."""
+    values = edges.values
+    functions, _, width = values.shape
+    if not values.any():
+        return np.ones((2, width))
+    if (values == values[:, :1, :1] * np.array([[1], [-1]])).all():
+        test = signed_rank(values[:, 0, 0])
+        lean = np.sign(test.positive - test.negative)
+        p = max(min(1.0, 2 * min(test.p_less, test.p_greater)), np.finfo(float).tiny)
+        return np.repeat([[p if lean > 0 else 1.0], [p if lean < 0 else 1.0]], width, axis=1)
+    # Functions go in an order given by their results, whichever algorithm is called a.
+    values = values[np.lexsort(np.sort(values, axis=1).reshape(functions, -1).T)].reshape(functions, -1)
+    merits = (np.sign(values) * 2 * midranks(np.abs(values))).astype(np.int64).T
+    arrangements = Arrangements(functions, None, edges.seed)
+    result = step_down(merits, arrangements)
+    if result.saturated and arrangements.total <= ENUMERABLE:
+        result = step_down(merits, replace(arrangements, limit=ENUMERABLE))
+    return result.p.reshape(2, width)
+
+
+def contests(pairs: np.ndarray, edges: Sequence[Edges], found: Sequence[np.ndarray], settings: Settings) -> Contests:
+    """Holm's method over the pairs, by each pair's smallest p."""
+    both = np.array(found)
+    p, smallest = both.min(axis=1), both.min(axis=(1, 2))
+    factor = (smallest[None] >= smallest[:, None]).sum(axis=1)
+    adjusted = np.minimum(np.maximum(p * factor[:, None], holm(smallest)[:, None]), 1)
+    winner = np.where(adjusted <= settings.alpha, np.sign(both[:, 1] - both[:, 0]), 0).astype(np.int8)
+    chances = [0.5 + e.values[:, 0].mean(axis=0) if len(e.values) else np.full(p.shape[1], np.nan) for e in edges]
+    mirrored = [0.5 - e.values[:, 1].mean(axis=0) if len(e.values) else np.full(p.shape[1], np.nan) for e in edges]
+    needed = next(n for n in count(1) if 2 / 2**n <= settings.alpha / len(pairs))
+    return Contests(pairs, p, adjusted, winner, np.where(winner < 0, mirrored, chances), needed)

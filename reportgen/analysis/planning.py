@@ -1,0 +1,60 @@
+"""What the undecided comparisons could have shown, and how many runs would settle them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from reportgen.model.analysis import Family, Pair
+from reportgen.model.samples import ProblemResult
+from reportgen.stats.power import runs_needed, smallest_effect
+
+# Vargha and Delaney's (2000) sizes. The observed effect is too noisy to plan from.
+EFFECTS = {"small": 0.56, "medium": 0.64, "large": 0.71}
+_COLUMNS = ["problem", "a", "b", "effort", "verdict", "prob_a_better", "prob_low", "prob_high", "detectable"]
+_MARGIN_COLUMNS = ["shift", "shift_low", "shift_high", "margin", "equivalent"]
+
+
+def _level(family: Family, alpha: float) -> float:
+    """The threshold that one more comparison would have to pass."""
+    return alpha * min(family.decided + 1, family.comparisons) / max(family.comparisons, 1)
+
+
+def _on_successes(result: ProblemResult) -> bool:
+    return next(iter(result.samples.measures)) == "success"
+
+
+def planning_table(
+    results: Sequence[ProblemResult], pairs: Sequence[Sequence[Pair]], family: Family, alpha: float
+) -> pd.DataFrame:
+    """A row for each pair that is open at its last common effort, or that has a margin to be held against."""
+    rows, level = [], _level(family, alpha)
+    for result, found in zip(results, pairs, strict=True):
+        effects = result.effects
+        for i, pair in enumerate(found):
+            if pair.end and (pair.end_verdict in ("undecided", "suggestive") or not np.isnan(effects.margin[i])):
+                tests = effects.tests[i] if result.comparisons.deciding[i] > 1 else 1
+                detectable = smallest_effect(*pair.end.runs, float(f"{level / tests:.2g}"), _on_successes(result))
+                prob = result.comparisons.tests["prob_a_better"][i, pair.end.point]
+                interval = prob, effects.prob_low[i], effects.prob_high[i], detectable
+                shift = (
+                    effects.shift[i],
+                    effects.shift_low[i],
+                    effects.shift_high[i],
+                    effects.margin[i],
+                    pair.equivalent,
+                )
+                rows.append((pair.problem, pair.a, pair.b, pair.end.effort, pair.end_verdict, *interval, *shift))
+    return pd.DataFrame(rows, columns=_COLUMNS + _MARGIN_COLUMNS)
+
+
+def runs_needed_table(results: Sequence[ProblemResult], family: Family, alpha: float) -> pd.DataFrame:
+    """The runs a side for 80% power: in a report like this one, and for one comparison at one effort."""
+    rows = []
+    if family.comparisons:
+        tests = float(np.median(np.concatenate([result.effects.tests for result in results])))
+        levels, successes = (_level(family, alpha) / tests, alpha), _on_successes(results[0])
+        rows = [
+            (size, effect, *(runs_needed(effect, at, successes) for at in levels)) for size, effect in EFFECTS.items()
+        ]
+    return pd.DataFrame(rows, columns=["size", "prob_better", "runs", "runs_one_test"])

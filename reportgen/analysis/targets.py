@@ -1,0 +1,114 @@
+"""One problem's effort to reach each target. A run that does not reach it is censored at its end."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.analysis.batches import batches
+from reportgen.analysis.samples import record_scores, rounded
+from reportgen.analysis.scale import observed_scale
+from reportgen.model.records import Traces
+from reportgen.model.samples import Columns, Samples, TargetTimes
+from reportgen.settings import Settings
+from reportgen.stats.proportions import clopper_pearson
+from reportgen.stats.resampling import Bootstrap
+from reportgen.stats.runtime import expected_running_time
+from reportgen.stats.survival import kaplan_meier_median, log_rank
+
+TARGET_COLUMNS = (
+    *("algorithm", "target", "runs", "solved", "ert", "ert_low", "ert_high", "median"),
+    *("rate_low", "rate_high", "origin", "main"),
+)
+LOG_RANK_COLUMNS = ("a", "b", "target", "logrank_p_a", "logrank_p_b")
+LADDER_STEPS = 10
+COCO_TARGETS = 10.0 ** (np.arange(10, -41, -1) / 5)
+
+
+def _goals(samples: Samples, settings: Settings) -> dict[float, str]:
+    """Each target as a score, with its origin: "given", "within" or "data". NaN stands for a logged success."""
+    metric, problem = samples.metric, samples.problem
+    goals = {np.nan: "given"} if samples.target is None and "success" in samples.measures else {}
+    if samples.target is not None:
+        goals[samples.target * metric.sign] = "given"
+    if not metric.value or metric.kind == "found":
+        return goals
+    scores = samples.values * metric.sign
+    best = scores.min() if problem.optimum is None else problem.optimum * metric.sign
+    for gap in settings.within if np.isfinite(best) else ():
+        origin = "data" if problem.optimum is None else "within"
+        goals.setdefault(float(best + abs(best) * float(gap[:-1]) / 100), origin)
+    if metric.kind == "traces" and not (settings.within or settings.optima) and settings.target is None:
+        if problem.target == COCO_TARGETS[-1]:
+            return dict.fromkeys(COCO_TARGETS.tolist(), "given")
+        if not goals and np.isfinite(best):
+            scale, start = observed_scale(samples), np.sort(scores[:, 0])[len(scores) // 2]
+            steps = scale._replace(worst=float(np.clip(start, scale.best, scale.worst))).ladder(LADDER_STEPS)
+            # Round targets read better, where rounding moves them by little.
+            digits = 3 + int(np.clip(np.log10(np.abs(steps).max() / (np.ptp(steps) or 1) + 1e-9), 0, 9))
+            return dict.fromkeys([*(float(f"{step:.{digits}g}") for step in steps[:-1]), float(best)], "data")
+    return goals
+
+
+def _hits(traces: Traces, samples: Samples, goals: np.ndarray) -> np.ndarray:
+    """Each run's effort to each goal (runs, goals), or inf; the runs are in the order of `samples`."""
+    hits = np.repeat(samples.solved_at[:, None], len(goals), axis=1)
+    valued = ~np.isnan(goals)
+    if samples.metric.kind == "found" or not valued.any():
+        return hits
+    limits = rounded(goals[valued])
+    if samples.metric.kind == "final" or samples.metric.track == "current":
+        reached = rounded(samples.values * samples.metric.sign)[:, :, None] <= limits
+        hits[:, valued] = np.where(reached, np.nan_to_num(samples.efforts)[:, None], np.inf).min(axis=1)
+        return hits
+    gains, efforts = -rounded(record_scores(traces)), np.append(traces.effort, np.inf)
+    for first, end in pairwise(samples.bounds.tolist()):
+        spans = dict(zip(traces.runs[first:end], pairwise(traces.offsets[first : end + 1].tolist()), strict=True))
+        for run in range(first, end):
+            start, stop = spans[samples.runs[run]]
+            index = start + np.searchsorted(np.maximum.accumulate(gains[start:stop]), -limits)
+            hits[run, valued] = efforts[np.where(index < stop, index, -1)]
+    return np.where(hits <= samples.ends[:, None], hits, np.inf)
+
+
+def target_times(traces: Traces, samples: Samples, settings: Settings) -> TargetTimes | None:
+    origins = _goals(samples, settings)
+    if not origins:
+        return None
+    goals = np.array(sorted(origins, key=lambda goal: np.inf if np.isnan(goal) else -goal))
+    hits = _hits(traces, samples, goals)
+    rates = np.add.reduceat(np.isfinite(hits), samples.bounds[:-1]) / samples.counts[:, None]
+    stated = "success" in samples.measures and len(goals) < len(COCO_TARGETS)
+    own = (
+        np.isnan(goals) | (goals == (samples.target or 0) * samples.metric.sign) if stated else rates.max(axis=0) >= 0.5
+    )
+    main = int(np.flatnonzero(own)[-1]) if own.any() else 0
+    labels = tuple("given" if np.isnan(goal) else origins[goal] for goal in goals.tolist())
+    return TargetTimes(goals * samples.metric.sign + 0.0, labels, main, hits)
+
+
+def target_rows(samples: Samples, times: TargetTimes, settings: Settings) -> Columns:
+    solved, size = np.isfinite(times.hits), len(times.targets)
+    spent = np.where(solved, times.hits, samples.ends[:, None])
+    counts = np.add.reduceat(solved, samples.bounds[:-1]).ravel()
+    runs, confidence = np.repeat(samples.counts, size), 1 - settings.alpha
+    low, high = clopper_pearson(counts, runs, confidence)
+    timed = np.full((4, len(samples.algorithms), size), np.nan)
+    for i in range(len(samples.algorithms)) if samples.metric.kind != "final" else ():
+        own = spent[samples.rows(i)], solved[samples.rows(i)]
+        bootstrap = Bootstrap(np.random.default_rng(settings.seed), settings.resamples, confidence)
+        timed[:, i] = [*expected_running_time(*own, bootstrap), kaplan_meier_median(*own)]
+    repeats = len(samples.algorithms)
+    names = np.repeat(np.array(samples.algorithms, object), size)
+    origins, main = np.tile(np.array(times.origins, object), repeats), np.tile(np.arange(size) == times.main, repeats)
+    columns = names, np.tile(times.targets, repeats), runs, counts, *timed.reshape(4, -1), low, high, origins, main
+    return dict(zip(TARGET_COLUMNS, columns, strict=True))
+
+
+def log_rank_rows(samples: Samples, times: TargetTimes, pairs: np.ndarray) -> Columns:
+    hits = times.hits[:, times.main]
+    solved = np.isfinite(hits)
+    spent, p = np.where(solved, hits, samples.ends), np.empty((2, len(pairs)))
+    for members, a, b in batches(samples.bounds, pairs, 1):
+        p[:, members] = log_rank(spent[a], solved[a], spent[b], solved[b])[:2]
+    a, b = np.array(samples.algorithms, object)[pairs].T
+    return dict(zip(LOG_RANK_COLUMNS, (a, b, np.full(len(a), times.targets[times.main]), *p), strict=True))

@@ -1,0 +1,58 @@
+"""A commented `report.toml`."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from reportgen.settings import OPTIONS, Option, Settings
+
+_EXAMPLES: dict[str, Any] = {
+    "efforts": [100, 1000],
+    "at": [100, 1000],
+    "within": ["1%", "5%"],
+    "target": 1e-8,
+    "budget": 10_000,
+    "margin": "2%",
+    "jobs": 2,
+    "format": ["html", "pdf"],
+    "groups": {"GROUP": ["GLOB"]},
+    "colors": {"NAME": "#0072b2"},
+}
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _example(name: str, option: Option, algorithms: Sequence[str]) -> Any:
+    if name in _EXAMPLES:
+        return _EXAMPLES[name]
+    if algorithms and name in ("order", "descriptions"):
+        return list(algorithms) if name == "order" else dict.fromkeys(algorithms, "TEXT")
+    if option.shape == "map":
+        return dict([option.metavar.split("=")])
+    word = option.choices[0] if option.choices else option.metavar.split(",")[0].rstrip(".")
+    default = getattr(Settings(), name)
+    return True if option.shape == "flag" else [word] if option.shape != "one" else word if default is None else default
+
+
+def config_lines(inputs: Sequence[str], options: Mapping[str, Any], algorithms: Sequence[str]) -> Iterator[str]:
+    yield "# Build with: reportgen build --config report.toml"
+    yield "# Remove the # before a key to set it. Paths start from this file's folder; the command line wins over it."
+    yield from ("", f"inputs = {_toml(inputs)}", 'output = "report"')
+    first = ("What only the author knows", "The report", "Verdicts")
+    for heading in dict.fromkeys([*first, *(option.heading for option in OPTIONS.values())]):
+        yield from ("", f"# ---- {heading} ----")
+        for name, option in OPTIONS.items():
+            if option.heading == heading:
+                choices = f" One of: {', '.join(option.choices)}." if option.choices and option.shape == "one" else ""
+                yield from ("", f"# {option.help}{choices}")
+                yield (
+                    f"{name} = {_toml(options[name])}"
+                    if name in options
+                    else f"# {name} = {_toml(_example(name, option, algorithms))}"
+                )

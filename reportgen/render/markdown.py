@@ -1,0 +1,35 @@
+"""A short summary for release notes, a pull request or a CI job."""
+
+import re
+from collections import Counter
+
+from reportgen.figures.text import printable
+from reportgen.render import experiment
+from reportgen.render.findings import standings
+from reportgen.render.html import rendered
+from reportgen.render.negative import KINDS
+from reportgen.render.report import Report
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<>|~$&!#@]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=^\d\d\d)[.)]|:(?=\S)|(?<=www)\.")
+
+
+def escaped(text: object) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", printable(str(text).strip()))
+
+
+def markdown(report: Report) -> str:
+    context = report.context
+    counts = Counter(negative.kind for negative in context.analysis.negatives)
+    values = {
+        "title": experiment.title(context),
+        "scope": experiment.scope(context),
+        "assumptions": experiment.assumptions(context),
+        "changes": report.changes,
+        "findings": report.findings,
+        "table": standings(context) if len(context.pairs) > 1 and not context.single_runs else None,
+        "negatives": [
+            (KINDS[kind][0].format(leader=context.analysis.leader), counts[kind]) for kind in KINDS if counts[kind]
+        ],
+        "settings": context.settings,
+    }
+    return rendered("report.md", context.settings, values, finalize=escaped)

@@ -1,0 +1,159 @@
+"""The section on what to run next."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from reportgen.render.context import Context
+from reportgen.render.numbers import MISSING, counted, listed, number, percent, with_interval
+from reportgen.render.parts import Part, Section, Table
+
+_MOST_ROWS = 60
+
+
+def planning_section(context: Context) -> Section:
+    return Section("What to run next", [*_open_pairs(context), *_repeats(context)])
+
+
+def _open_pairs(context: Context) -> Iterator[Part]:
+    tables, alpha = context.analysis.tables, context.settings.alpha
+    if not context.pairs:
+        yield Part(paragraphs=["Planning needs at least two algorithms on one problem."])
+        return
+    rows = tables["planning"]
+    undecided = rows[rows["verdict"].isin(["undecided", "suggestive"])]
+    end = " at the last common effort" * context.words.has_axis
+    errors = (
+        f"A type I error is to claim a difference that is not there, and this report holds that risk to {alpha * 100:g}%; "
+        "a type II error is to miss a real one, and only more runs make that rare."
+    )
+    if not len(undecided):
+        state = f"No comparison is undecided{end}."
+    else:
+        typical = undecided["detectable"].fillna(1).median()
+        state = f"{counted(len(undecided), 'comparison')} {'is' if len(undecided) == 1 else 'are'} undecided{end}. " + (
+            "With this few runs, no effect would be found reliably."
+            if typical >= 1
+            else f"The study could reliably find an algorithm whose run wins about {percent(typical)} of the time or more; it may have missed a smaller lead."
+        )
+    if context.settings.margin:
+        state += f" In {counted(int(rows['equivalent'].eq(True).sum()), 'comparison')} the difference lies within the margin of {context.settings.margin.removesuffix('.0')}."
+    elif len(undecided):
+        state += " None is called equivalent, which would need a margin (--margin)."
+    needed = [
+        (size, percent(effect), f"{runs:,}", f"{alone:,}")
+        for size, effect, runs, alone in tables["runs_needed"].itertuples(index=False)
+    ]
+    caption = (
+        "Runs a side for an 80% chance to find a true effect of this size, in a report like this one and in one test "
+        "chosen in advance. The sizes are conventional, since an observed effect is too noisy to plan from."
+        + " Pairing usually needs fewer."
+        * context.settings.paired
+    )
+    plan = Table(
+        "runs-needed", "Runs needed", caption, ["Effect", "A run wins", "Like this report", "One test"], needed
+    )
+    listing = [] if context.single_runs or not len(rows) else [_pairs(rows, end, context)]
+    yield Part("", [f"{errors} {state}"], tables=[plan, *listing])
+
+
+def _pairs(rows: pd.DataFrame, end: str, context: Context) -> Table:
+    several, spell = len(context.places) > 1, partial(number, digits=3)
+    closest = rows.loc[
+        (rows["prob_a_better"] - 0.5).abs().sort_values(ascending=False, kind="stable").index[:_MOST_ROWS]
+    ]
+    cells = []
+    for row in closest.sort_index().itertuples():
+        line = [
+            *[row.problem] * several,
+            row.a,
+            row.b,
+            with_interval((row.prob_a_better, row.prob_low, row.prob_high), percent),
+        ]
+        line.append("none" if np.isnan(row.detectable) else percent(row.detectable))
+        if context.settings.margin:
+            line += [
+                with_interval((row.shift, row.shift_low, row.shift_high), spell),
+                "yes" if row.equivalent else "no",
+            ]
+        cells.append(line)
+    columns = [*["Problem"] * several, "a", "b", "A run of a wins", "Detectable"]
+    caption = (
+        f"The chance of winning{end} with its {context.confidence} interval, and the smallest such chance that the "
+        "verdict procedure would find 80% of the time."
+        + (
+            f" These are the {_MOST_ROWS} largest effects of {len(rows):,}; planning.csv has all."
+            if len(rows) > _MOST_ROWS
+            else ""
+        )
+    )
+    title = "Differences and the margin" if context.settings.margin else "Undecided pairs"
+    return Table(
+        "undecided",
+        title,
+        caption,
+        columns + ["a − b", "Within the margin"] * bool(context.settings.margin),
+        cells,
+        2 + several,
+    )
+
+
+def _repeats(context: Context) -> Iterator[Part]:
+    best, restarts = context.analysis.tables["best_of_k"], context.analysis.tables["restarts"]
+    average = f", averaged over these {len(context.places):,} problems" * (len(context.places) > 1)
+    texts, tables = [], []
+    if len(best):
+        lead = best.assign(lead=np.sign((best["a_better"] - best["b_better"]).round(9))).groupby(["problem", "a", "b"])[
+            "lead"
+        ]
+        turns = int((lead.first() * lead.last() < 0).sum())
+        texts.append(
+            "Someone who keeps the best of several runs gains from an algorithm that varies. "
+            + (
+                f"In {turns:,} of {counted(lead.ngroups, 'comparison')} the observed favourite changes as k grows."
+                if turns
+                else "Here that changes no observed favourite."
+            )
+        )
+        caption = f"The chance that the best of k runs of a is better than the best of k of b, and then worse{average}."
+        tables += _by_k("best-of-k", "Best of k runs", caption, best, ["a", "b"], "a_better", "b_better")
+    elif context.pairs:
+        texts.append("The best of k runs needs at least four runs a side.")
+    if len(restarts):
+        means = restarts.groupby(["algorithm", "k"])[["short_better", "long_better"]].mean()
+        gaining = set(means[means["short_better"] > means["long_better"] + 0.05].index.get_level_values(0))
+        names = [name for name in context.algorithms if name in gaining]
+        who = f"for {listed(names)}" if names else "for no algorithm"
+        texts.append(
+            f"Splitting the budget into several short runs looks better than one long run {who}. This describes these runs, and is no test."
+        )
+        caption = f"The chance that the best of k runs, each with 1/k of the effort, is better than one full run, and then worse{average}."
+        tables += _by_k(
+            "restarts",
+            "Short runs against one long run",
+            caption,
+            restarts,
+            ["algorithm"],
+            "short_better",
+            "long_better",
+        )
+    elif context.analysis.records.metric.track == "current" or not context.words.has_axis:
+        texts.append("Comparing short runs with a long one needs best-so-far results along an effort axis.")
+    if texts:
+        yield Part("Several runs instead of one" * bool(tables), [" ".join(texts)], tables=tables)
+
+
+def _by_k(
+    name: str, title: str, caption: str, rows: pd.DataFrame, keys: list[str], better: str, worse: str
+) -> list[Table]:
+    means = rows.groupby([*keys, "k"], sort=False)[[better, worse]].mean()
+    cells: dict[tuple[str, ...], dict[int, str]] = {}
+    for (*names, k), first, second in means.itertuples():
+        cells.setdefault(tuple(names), {})[k] = f"{percent(first)} / {percent(second)}"
+    ks = sorted(rows["k"].unique())
+    lines = [(*names, *(found.get(k, MISSING) for k in ks)) for names, found in cells.items()]
+    columns = [*(key if len(key) == 1 else key.capitalize() for key in keys), *(f"k = {k}" for k in ks)]
+    cut = f" The first {_MOST_ROWS} rows; {name.replace('-', '_')}.csv has all." * (len(lines) > _MOST_ROWS)
+    return [Table(name, title, f"{caption} The rest are ties.{cut}", columns, lines[:_MOST_ROWS], len(keys))]

@@ -1,0 +1,67 @@
+"""What a rank test at a given level can detect. Effects are the chance that a run of one beats a run of the other."""
+
+from bisect import bisect_left
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import betainc, ndtr, ndtri, owens_t
+
+from reportgen.stats.mann_whitney import EXACT_RUNS_WITH_TIES, exact_tails
+
+POWER = 0.8
+_EFFECTS = np.arange(501, 1000) / 1000
+
+
+def effective_tests(merits: np.ndarray, level: float) -> np.ndarray:
+    """To how many independent tests does a series of correlated rank sums amount? (Efron, 1997.)
+
+    `merits` is (series, efforts, runs), each row summing to 0. Rows without any spread count for nothing.
+    """
+    norms = np.sqrt(np.einsum("sen,sen->se", merits, merits, dtype=float))
+    products = np.einsum("sen,sen->se", merits[:, 1:], merits[:, :-1], dtype=float)
+    both = norms[:, 1:] * norms[:, :-1]
+    angles = np.arccos(np.clip(np.divide(products, both, out=np.ones_like(both), where=both > 0), 0, 1))
+    tests = np.ones(len(merits))
+    for _ in range(3):  # The critical value depends on the number of tests, and a little the other way round.
+        tail = level / 2 / tests
+        z = -ndtri(tail)
+        crossings = (ndtr(z[:, None] * angles / 2) - 0.5).sum(axis=1) * 2 / z
+        tests = 1 + crossings * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) / tail
+    return tests
+
+
+def rank_power(effect: np.ndarray, na: int, nb: int, level: float) -> np.ndarray:
+    """The chance that the two-sided Mann-Whitney test finds normal samples that differ by a shift of this effect.
+
+    The share of pairs won is taken to follow the beta distribution with its exact mean and variance.
+    """
+    pairs = na * nb
+    if na + nb <= EXACT_RUNS_WITH_TIES:
+        wins = int(np.count_nonzero(exact_tails(na, nb, 0)[0][::2] > level / 2))
+    else:
+        wins = int(np.ceil(pairs / 2 + 0.5 - ndtri(level / 2) * np.sqrt(pairs * (na + nb + 1) / 12)))
+    if wins > pairs:
+        return np.zeros_like(effect)
+    shared = effect - 2 * owens_t(ndtri(effect), 1 / np.sqrt(3)) - effect**2
+    size = pairs / (1 + (na + nb - 2) * shared / (effect * (1 - effect))) - 1
+    return 1 - betainc(effect * size, (1 - effect) * size, (wins - 0.5) / pairs)
+
+
+def success_power(effect: np.ndarray, na: int, nb: int, level: float) -> np.ndarray:
+    """The same for success rates on both sides of one half, where a difference is hardest to see (Fleiss, 1981)."""
+    gap, weight = 2 * effect - 1, 1 / na + 1 / nb
+    needed = -ndtri(level / 2) * np.sqrt(weight / 4) + weight / 2
+    return ndtr((gap - needed) / np.sqrt(weight * (1 - gap**2) / 4))
+
+
+@lru_cache(maxsize=4096)
+def smallest_effect(na: int, nb: int, level: float, successes: bool) -> float:
+    """The smallest effect that is found with a chance of 80%, or NaN if none is."""
+    enough = (success_power if successes else rank_power)(_EFFECTS, na, nb, level) >= POWER
+    return float(_EFFECTS[enough.argmax()]) if enough.any() else np.nan
+
+
+def runs_needed(effect: float, level: float, successes: bool) -> int:
+    """The fewest runs a side with which this effect is found with a chance of 80%."""
+    power = success_power if successes else rank_power
+    return bisect_left(range(10**6), True, lo=2, key=lambda n: bool(power(np.array(effect), n, n, level) >= POWER))

@@ -1,0 +1,89 @@
+"""`Records` as the files under `data/`, from which a report can be rebuilt."""
+
+import io
+import json
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Baseline, Input, Metric, Note, Problem, Records, Variant
+from reportgen.settings import Settings
+from reportgen.store.folder import json_bytes, required_manifest
+
+_NAMES = ("algorithm", "problem", "run", "copy_of", "report")
+
+
+def record_files(records: Records, under: str = "data") -> dict[str, bytes]:
+    study = {"metric": asdict(records.metric)} | {
+        name: [vars(item) for item in getattr(records, name)] for name in ("problems", "variants", "notes", "inputs")
+    }
+    files = {f"{under}/runs.parquet": _parquet(records.runs), f"{under}/records.parquet": _parquet(records.to_frame())}
+    if records.history is not None:
+        files[f"{under}/history.parquet"] = _parquet(records.history)
+    if baseline := records.baseline:
+        study["baseline"] = {"name": baseline.name, "budget": baseline.budget}
+        files |= record_files(baseline.records, f"{under}/baseline")
+    return files | {f"{under}/study.json": json_bytes(study)}
+
+
+def _parquet(frame: pd.DataFrame) -> bytes:
+    table, file = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata(), io.BytesIO()
+    names = [name for name in _NAMES if name in frame]
+    pq.write_table(table.combine_chunks(), file, compression="zstd", use_dictionary=names, write_statistics=False)
+    return file.getvalue()
+
+
+def stored_records(folder: Path, with_earlier: bool = True) -> Records:
+    """The records of a report, checked against its manifest, with the settings that it was built with."""
+    manifest = required_manifest(folder)
+    read = partial(_checked, folder, manifest["files"])
+    try:
+        records, study = _records(read, "data")
+        records = replace(records, settings=Settings().updated(manifest["settings"]))
+        if with_earlier and "baseline" in study:
+            records = replace(
+                records, baseline=Baseline(records=_records(read, "data/baseline")[0], **study["baseline"])
+            )
+        if with_earlier and "data/history.parquet" in manifest["files"]:
+            records = replace(records, history=_frame(read("data/history.parquet")))
+    except (KeyError, TypeError, ValueError, AttributeError):
+        remedy = "Restore it, or build it again from its logs."
+        raise ReportgenError("The report's stored data are damaged.", remedy, str(folder)) from None
+    return records
+
+
+def _checked(folder: Path, hashes: dict[str, str], name: str) -> bytes:
+    path = folder / name
+    if not path.is_file() or sha256(content := path.read_bytes()).hexdigest() != hashes.get(name):
+        problem = f"{name} is missing, or was changed after the report was built."
+        raise ReportgenError(problem, "Restore it, or build the report again from its logs.", str(folder))
+    return content
+
+
+def _frame(content: bytes, columns: list[str] | None = None) -> pd.DataFrame:
+    return pq.ParquetFile(pa.BufferReader(content)).read(columns).to_pandas()
+
+
+def _records(read: Callable[[str], bytes], under: str) -> tuple[Records, dict]:
+    study, columns = (
+        json.loads(read(f"{under}/study.json")),
+        _frame(read(f"{under}/records.parquet"), ["effort", "value"]),
+    )
+    records = Records(
+        _frame(read(f"{under}/runs.parquet")),
+        columns["effort"].to_numpy(),
+        columns["value"].to_numpy(),
+        Metric(**study["metric"]),
+        tuple(Problem(**item | {"scale": item["scale"] and tuple(item["scale"])}) for item in study["problems"]),
+        tuple(Variant(**item) for item in study["variants"]),
+        tuple(Note(**item) for item in study["notes"]),
+        tuple(Input(**item) for item in study["inputs"]),
+    )
+    return records, study

@@ -1,0 +1,109 @@
+"""Rebuild a stored report from its own folder, and name what differs."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from reportgen import pipeline
+from reportgen.errors import ReportgenError
+from reportgen.render.methods import library_versions
+from reportgen.render.pdf import missing_pango, typesetter
+from reportgen.render.writers import WRITERS
+from reportgen.settings import Settings
+from reportgen.store.folder import required_manifest
+from reportgen.store.records import stored_records
+from reportgen.tasks import Progress, Tasks, silent
+from reportgen.version import VERSION
+
+_MOST_CELLS = 10
+_TOLERANCE = 1e-6
+_KEYS = ("problem", "algorithm", "a", "b", "winner", "loser", "run", "effort")
+_PROSE = ("tables/negative.csv", "tables/notes.csv")
+
+
+@dataclass(frozen=True)
+class Verification:
+    """`differences` is empty if the report holds. `remarks` say how it was compared."""
+
+    differences: tuple[str, ...]
+    remarks: tuple[str, ...]
+
+
+def verified(folder: Path, options: Settings, progress: Progress = silent) -> Verification:
+    """`options` gives the templates, if the report had its own, and where to run."""
+    manifest = required_manifest(folder)
+    differences, stored = [], {}
+    for name, digest in manifest["files"].items():
+        if not (folder / name).is_file():
+            differences.append(f"{name} is missing.")
+            continue
+        stored[name] = (folder / name).read_bytes()
+        if sha256(stored[name]).hexdigest() != digest:
+            differences.append(f"{name} does not match its hash in the manifest.")
+    try:
+        records = stored_records(folder)
+    except ReportgenError as error:
+        return Verification((*differences, f"The report cannot be rebuilt: {error.problem}"), ())
+
+    here = {"reportgen": VERSION, **library_versions()}
+    there = {"reportgen": manifest.get("version"), **manifest.get("libraries", {})}
+    others = [
+        f"{name} {there.get(name)}, here {version}" for name, version in here.items() if there.get(name) != version
+    ]
+    formats, remarks = [name for name in manifest.get("formats", []) if name in WRITERS], []
+    if others:
+        formats = []
+        remarks.append(
+            f"It was built with other versions ({'; '.join(others)}), so numbers and verdicts were compared, not bytes."
+        )
+    elif records.settings.templates and not options.templates:
+        formats = []
+        remarks.append(
+            "It used its own templates, so its documents were checked by hash only; --templates DIR rebuilds them too."
+        )
+    elif "pdf" in formats and (missing_pango() or typesetter() != manifest.get("typesetter")):
+        formats.remove("pdf")
+        remarks.append("Pango is missing or differs here, so the PDF was checked by its hash only.")
+
+    settings = replace(records.settings, templates=options.templates, jobs=options.jobs, scheduler=options.scheduler)
+    with Tasks(settings, progress) as tasks:
+        _, rebuilt = pipeline.files_of(pipeline.analyze(records, settings, tasks), settings, formats, tasks)
+    for name, content in rebuilt.items():
+        if name not in manifest["files"]:
+            differences += [f"{name} belongs to the report, but the manifest does not list it."] * (not others)
+        elif name in stored and content != stored[name]:
+            cells = list(_differing_cells(name, stored[name], content, bool(others))) if name.endswith(".csv") else []
+            differences += cells if cells or others else [f"{name} differs from its rebuild."]
+    if not others:
+        remarks.append(f"{len(rebuilt)} files were rebuilt from the stored records and compared byte for byte.")
+    return Verification(tuple(differences), (f"The hashes of {len(manifest['files'])} files were checked.", *remarks))
+
+
+def _differing_cells(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -> Iterator[str]:
+    if tolerant and name in _PROSE:
+        return
+    try:
+        old, new = (pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False) for content in (stored, rebuilt))
+    except ValueError:
+        yield f"{name} cannot be read as a table."
+        return
+    if len(old) != len(new):
+        yield f"{name} has {len(old):,} rows, and its rebuild {len(new):,}."
+        return
+    found = []
+    for column in old.columns.intersection(new.columns):
+        differs = (old[column] != new[column]).to_numpy()
+        if tolerant and differs.any():
+            numbers = (pd.to_numeric(table[column], errors="coerce").to_numpy(float) for table in (old, new))
+            differs = differs & ~np.isclose(next(numbers), next(numbers), rtol=_TOLERANCE, atol=1e-12)
+        found += [(row, column) for row in np.flatnonzero(differs).tolist()]
+    for row, column in sorted(found)[:_MOST_CELLS]:
+        keys = ", ".join(f"{key} {new.at[row, key]}" for key in _KEYS if key in new and new.at[row, key])
+        yield f"{name}, line {row + 2} ({keys}): {column} is {old.at[row, column] or 'empty'}, and {new.at[row, column] or 'empty'} when rebuilt."
+    if len(found) > _MOST_CELLS:
+        yield f"{name}: {len(found) - _MOST_CELLS:,} more cells differ."
