@@ -16,24 +16,26 @@
 
   // Reading cells
 
-  const NUMBER = String.raw`(-?(?:∞|\d[\d,]*(?:\.\d+)?(?:e-?\d+)?)%?)`;
+  const NUMBER = String.raw`([<>]?-?(?:∞|\d[\d,]*(?:\.\d+)?(?:e-?\d+)?)%?)`;
   const BRACKET = String.raw` \((?:${NUMBER} to ${NUMBER}|${NUMBER}/${NUMBER})\)`;
-  const CELL = new RegExp(`^([<>]?) ?${NUMBER}(?: to ${NUMBER}|(?: of |/)${NUMBER}|${BRACKET})? ?([†*]?)$`);
+  const CELL = new RegExp(`^${NUMBER}(?: to ${NUMBER}|(?: of |/)${NUMBER}| / ${NUMBER}|${BRACKET})? ?([†*]?)$`);
   // The last cell of a row has no closing tag, so it holds the line break that follows.
   const textOf = (cell) => cell.textContent.replace(/\n$/, "");
   const isMissing = (text) => text === "–" || text === "";
 
   function number(text) {
-    const plain = text.replaceAll(",", "").replace("∞", "Infinity");
+    const plain = text.replace(/[,<>]/g, "").replace("∞", "Infinity");
     return plain.endsWith("%") ? Number((plain.slice(0, -1) / 100).toPrecision(12)) : Number(plain);
   }
 
-  // The parts of "<0.0001", "5 to 9", "8 of 10", "12.5 (10.1 to 14)", "900 (3/10)" or "85†"; null for anything else.
+  // The parts of "<0.0001", "5 to 9", "8 of 10", "60% / 30%", "12.5 (10.1 to 14)", "900 (3/10)" or "85†"; else null.
   function parsed(text) {
     const match = CELL.exec(text.replaceAll("−", "-").replace(/\s/g, " "));
     if (!match) return null;
-    const [value, to, total, low, high, count, among] = match.slice(2, 9).map((part) => part && number(part));
-    return { value, to, total, low, high, count, among, bound: match[1], mark: match[9] };
+    const [value, to, total, second, low, high, count, among] = match.slice(1, 9).map((part) => part && number(part));
+    const bound = text.match(/^[<>]/)?.[0] ?? "";
+    const note = /.[<>]/.test(text) ? text : bound + match[9] || undefined;
+    return { value, to, total, second, low, high, count, among, bound, note };
   }
 
   // The table's classes say how many of its first and last columns hold words, however much they look like numbers.
@@ -116,7 +118,8 @@
       if (!isText(table, column)) {
         if (byProblem && isNamed(header)) for (const cell of cells()) cell.classList.add("chosen");
       } else if (header.textContent !== "Problem") {
-        for (const cell of cells().slice(1).filter(isNamed)) (byProblem ? cell : cell.parentNode).classList.add("chosen");
+        const alone = header.textContent === "Leader";
+        for (const cell of cells().slice(1).filter(isNamed)) (alone ? cell : cell.parentNode).classList.add("chosen");
       }
     }
   }
@@ -232,7 +235,8 @@
   }
 
   const ENDINGS = {
-    to: " to", total: " out of", low: " low", high: " high", count: " count", among: " count out of", note: " note",
+    to: " to", total: " out of", second: " second", low: " low", high: " high",
+    count: " count", among: " count out of", note: " note",
   };
 
   // A printed column as [header, ...cells] columns with one number a cell. Bounds and marks get a column of notes.
@@ -240,10 +244,7 @@
     const [header, ...texts] = [...table.rows].map((row) => textOf(row.cells[column]));
     const name = header.trim();
     if (isText(table, column)) return [[name, ...texts]];
-    const cells = texts.map((text) => {
-      const cell = parsed(text);
-      return cell ? { ...cell, note: cell.bound + cell.mark || undefined } : isMissing(text) ? {} : { note: text };
-    });
+    const cells = texts.map((text) => parsed(text) ?? (isMissing(text) ? {} : { note: text }));
     const has = (part) => cells.some((cell) => cell[part] !== undefined);
     const ranged = has("to");
     if (ranged) for (const cell of cells) cell.to ??= cell.value;
