@@ -124,7 +124,7 @@ def _numbered(
         if "effort" not in rows.numbers:
             problem = "Its path names one run, but it has several rows and no column of effort."
             raise table.error(problem, "Name the effort with --effort, or add --rows efforts or --rows runs.")
-        stated = "efforts"
+        stated = None if runs.numbered(groups, rows.numbers["effort"]).any() else "efforts"
     if stated == "efforts" and "effort" not in rows.numbers:
         rows = rows.counted(groups)
     effort, value = rows.numbers.get("effort"), rows.numbers.get("value")

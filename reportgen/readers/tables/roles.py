@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -110,11 +111,17 @@ def roles_of(table: Table, settings: Settings, fields: Mapping[str, str]) -> Rol
             columns[role] = (places[0],)
     columns = {role: places for role, places in columns.items() if places}
     taken = {place for places in columns.values() for place in places}
+    if (
+        len(candidates.get("effort", [])) > 1
+        and "solved" not in columns
+        and columns.get("effort") == (candidates["effort"][0],)
+    ):
+        columns["effort"] = (_cumulative(table, columns, candidates["effort"]),)
     efforts = [place for place, name in enumerate(keys) if ROLE_OF.get(name) == "effort" or name == "stopval"]
     spare = [
         place
         for place, name in enumerate(table.header)
-        if place not in taken and place not in efforts and not is_index(name) and ROLE_OF.get(keys[place]) != "value"
+        if place not in taken and place not in efforts and not is_index(name) and not _is_result(keys[place])
     ]
 
     if dialect is OPTUNA and "value" not in columns and "values1" in keys:
@@ -129,6 +136,26 @@ def roles_of(table: Table, settings: Settings, fields: Mapping[str, str]) -> Rol
             raise refusal(table, columns, settings)
         columns["value"] = columns.pop("effort")
     return Roles(columns, dialect, tuple(spare))
+
+
+def _is_result(name: str) -> bool:
+    """A single letter is the value only for want of another: F is as often a parameter."""
+    return ROLE_OF.get(name) == "value" and len(name) > 1
+
+
+def _cumulative(table: Table, columns: Mapping[str, tuple[int, ...]], efforts: list[int]) -> int:
+    """The first effort column that adds up along a run. Some loggers give only what each iteration took."""
+    rows = [row for row in table.start if len(row) >= len(table.header)]
+    names = [place for role in ("algorithm", "problem", "run") for place in columns.get(role, ())]
+    within = np.array([all(one[at] == other[at] for at in names) for one, other in pairwise(rows)], bool)
+    cells = np.array([[as_number(row[at].replace(",", ".")) for at in efforts] for row in rows], float)
+    steps = np.diff(cells.reshape(-1, len(efforts)), axis=0)[within]
+    if len(steps) < 4 or (rising := steps[:, -1] > 0).mean() < 0.8:
+        return efforts[0]
+    # A clock may stand still between two records, but a count may not.
+    timed = np.array([key(table.header[at]) in TIMES for at in efforts])
+    stalls = (steps[rising] < 0).any(axis=0) | (~timed & ((steps[rising] == 0).mean(axis=0) > 0.5))
+    return efforts[int(stalls.argmin())]
 
 
 def _is_wordy(table: Table, place: int) -> bool:
@@ -150,7 +177,7 @@ def _check_value(table: Table, columns: dict[str, tuple[int, ...]], places: list
             columns.pop("value", None)
             return
     rivals = [table.header[place] for place in places if key(table.header[place]) in BEST]
-    rivals = rivals or [table.header[place] for place in places]
+    rivals = rivals or [table.header[place] for place in places if _is_result(key(table.header[place]))]
     if len(rivals) > 1:
         remedy = f"Choose one, as in --value '{rivals[0]}'."
         raise table.error(f"Several columns could be the value: {listed(rivals)}.", remedy)

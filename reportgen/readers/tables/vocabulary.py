@@ -16,7 +16,7 @@ _TIME_UNITS = {
     "hours": "h hr hrs hours",
 }
 _CLOCKS = "time runtime cputime walltime wallclock wallclocktime elapsed elapsedtime timeelapsed executiontime exectime"
-_CLOCKS += " runningtime totaltime solvetime duration cpu wall t"
+_CLOCKS += " runningtime totaltime solvetime duration cpu wall"
 UNITS = {short: unit for unit, shorts in _TIME_UNITS.items() for short in shorts.split()}
 
 
@@ -29,7 +29,7 @@ def _all(name: str, keys: str) -> dict[str, str]:
 
 
 TIMES = {key: unit for key, unit in UNITS.items() if len(key) > 3 or key in ("sec", "ms", "ns")}
-TIMES |= {clock + short: unit for clock in _CLOCKS.split() for short, unit in UNITS.items() if clock != "t"}
+TIMES |= {clock + short: unit for clock in _CLOCKS.split() for short, unit in UNITS.items()}
 TIMES |= _all("time", _CLOCKS)
 
 # What a report calls each effort column.
@@ -45,13 +45,15 @@ EFFORTS = (
     | _all("generations", "generations generation gen")
     | _all("epochs", "epochs epoch")
     | _all("episodes", "episodes episode")
+    | _all("time", "t")  # Last, since it can be a temperature.
 )
+TIMES |= _all("time", "t")
 
-_MEASURES = _words("""value cost fitness loss error objective objectivevalue objvalue obj objval fval fvalue fx f y
+_MEASURES = _words("""value cost fitness loss error objective objectivevalue objvalue obj objval fval fvalue fx
     score result regret reward return episodereward episodereturn episodicreturn meanreward meanreturn evalreward
     evalreturn accuracy acc testaccuracy testacc valaccuracy valacc validationaccuracy testloss valloss validationloss
     testerror coverage length tourlength makespan distance energy gap profit quality performance rmse mse mae auc
-    latency throughput hypervolume hv igd metricvalue indicatorvalue""")
+    latency throughput hypervolume hv igd metricvalue indicatorvalue f y""")
 BEST = ["bestsofar", *(f"{word}{name}" for word in ("best", "bestsofar", "final") for name in _MEASURES)]
 BEST += ["fbest", "best", "incumbent"]
 

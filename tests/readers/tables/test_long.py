@@ -261,3 +261,17 @@ def test_columns_for_a_file_without_a_header(read):
     assert len(read("A,yes\nA,no\n", columns="algorithm,solved").rows) == 2
     assert "--columns" in read.error("1\t9\n").remedy
     assert not isinstance(read.error("1\t9\t3\n", columns="evaluations,cost"), NotRuns)
+
+
+def test_an_effort_that_does_not_add_up_gives_way(read):
+    rows = [("A", 1, step, 50, 2 + step % 3, 9 - step) for step in range(8)]
+    assert read(csv("algorithm,run,gen,nevals,time,cost", rows)).effort == "generations"
+    assert read("algorithm,run,iteration,T,cost\nA,1,1,100,5\n").effort == "iterations"
+
+
+def test_a_parameter_called_f_is_not_the_value(read):
+    assert "'F'" in read.error("algorithm,F,run,cost\nDE,0.5,1,3\nDE,0.9,1,4\n").problem
+
+
+def test_a_file_called_run_can_hold_whole_runs(read):
+    assert run_count(read("cost,seconds\n5,61\n7,60\n6,63\n4,62\n", "study/de/run1.csv")) == 4
