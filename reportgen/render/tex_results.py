@@ -26,7 +26,7 @@ def results_source(found: Results, context: Context) -> str:
     metric = context.analysis.records.metric
     title = "Solved runs" if found.counting else capitalised(metric.value)
     tested = any(cell.mark for row in found.rows for cell in row.values())
-    total = "Wins/undecided/losses" * tested
+    total = "Totals" * tested
     varied = len(set(efforts)) > 1
     if len(problems) == 1 or (len(problems) <= _FEW_PROBLEMS and len(names) > 2 * _FEW_PROBLEMS):
         labels, columns = [column("Algorithm", names, True, total)], []
@@ -57,7 +57,7 @@ def _column(head: str, cells: Sequence[Cell], counted: Sequence[Cell], counting:
         note = escaped(aside.removesuffix("†"), 99) + r"\rgStale{}" * cell.stale
         sources.append((rf"\rgBest{{{shown}}}" if cell.best else shown) + f" & {note} {mark}".rstrip())
     marks = Counter(cell.mark for cell in counted if cell.mark)
-    room = 1.1 * max(map(width, mains)) + max(map(width, asides)) + (2.0 if marks else 0.6)
+    room = max(map(width, mains)) + max(map(width, asides)) + (1.4 if marks else 0.4)
     total = "/".join(f"{marks[mark]:,}" for mark in MARKS) if marks else ""
     return Column(head, sources, [room] * len(cells), r"r@{\ }l", total)
 
@@ -84,7 +84,7 @@ def _caption(found: Results, context: Context, places: list[int], efforts: list[
             + r": \rgWin{} it wins, \rgLoss{} it loses, \rgOpen{} undecided, which does not mean equal. "
             rf"Verdicts are at the {escaped(f'{context.settings.alpha:g}')} level, allowing for all "
             + "efforts and " * words.has_axis
-            + "comparisons. The last row counts the marks."
+            + "comparisons. The totals are wins/undecided/losses."
         )
     if any(cell.stale for cell in cells):
         yield r"\rgStale\,Not observed at this effort: the last known results."

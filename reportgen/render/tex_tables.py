@@ -86,7 +86,7 @@ def _wrapped(columns: Sequence[Column]) -> list[Column]:
 def _bands(columns: list[Column], repeated: int) -> list[list[Column]]:
     """Groups of columns no wider than the page. Slightly smaller type is better than another group."""
     fixed, rest = columns[:repeated], columns[repeated:]
-    if not rest or _total_width(columns) <= 1.15 * _PAGE:
+    if not rest or _total_width(columns) <= 1.2 * _PAGE:
         return [columns]
     for count in range(2, len(rest) + 1):
         size = math.ceil(len(rest) / count)

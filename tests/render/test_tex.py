@@ -264,6 +264,24 @@ def test_a_table_of_any_size_keeps_every_cell_within_the_pages(rows, columns, tr
     assert compiled(paper(traced[1].parent, source, "twocolumn"))
 
 
+@pytest.mark.parametrize(
+    "study",
+    [
+        final_values("A", ["f"], 4),
+        final_values("AB", ["f", "g"], 1),
+        final_values("AB", ["f", "g"], 6).assign(
+            cost=lambda runs: runs["cost"].where(runs["algorithm"] == "A", np.inf)
+        ),
+        final_values("AB", ["f", "g"], 6).assign(solved=lambda runs: runs["cost"] < 0).drop(columns="cost"),
+    ],
+    ids=["one algorithm", "single runs", "diverged", "solved or not"],
+)
+def test_awkward_studies_compile_without_raw_values(study, tmp_path):
+    text = text_of(compiled(written(report_of(study, figures=False), tmp_path) / "main.tex"))
+    assert "Negativeresults" in text
+    assert not re.search(r"\b(nan|inf)\b", (tmp_path / "tex/tables/results.tex").read_text())
+
+
 def test_a_large_study_shows_some_problems_and_says_so(monkeypatch):
     monkeypatch.setattr(tex_results, "MOST_CELLS", 50)
     study = final_values("AB", [f"f{i}" for i in range(60)], 1)
