@@ -8,11 +8,14 @@ from reportgen.analysis.grid import STEP, checkpoints, effort_grid
 from reportgen.model.records import Traces
 from reportgen.settings import Settings
 
+OVERRUN = 1.05  # Efforts this close are one time limit, noticed a little earlier or later.
+
 
 class Aligned(NamedTuple):
     """`scores` and `hopes` are as in `Measure`, before ties. `hoped_by` is the effort of the record behind a hope.
 
-    `begun` (algorithms, efforts) says that every run has a value, and `within` that the log still speaks for it.
+    Of the arrays (algorithms, efforts), `begun` says that every run has a value, `within` that the log still speaks
+    for it, and `flattered` that its values date from an earlier effort and its curve has got worse since.
     """
 
     efforts: np.ndarray
@@ -21,6 +24,7 @@ class Aligned(NamedTuple):
     hoped_by: np.ndarray
     begun: np.ndarray
     within: np.ndarray
+    flattered: np.ndarray
     horizons: np.ndarray
     windowed: bool = False
 
@@ -30,33 +34,44 @@ def aligned(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
     firsts, ends = traces.bounds[:-1], traces.effort[traces.offsets[1:] - 1]
     horizons = np.maximum.reduceat(ends, firsts)
     if traces.metric.kind == "final":
-        everywhere, column = np.ones((len(firsts), 1), bool), scores[:, None]
-        return Aligned(np.full(1, np.nan), column, column, np.full(1, np.inf), everywhere, everywhere, horizons)
+        always, column = np.ones((len(firsts), 1), bool), scores[:, None]
+        return Aligned(np.full(1, np.nan), column, column, np.full(1, np.inf), always, always, ~always, horizons)
 
     marks = checkpoints(traces) if traces.metric.kind == "traces" else []
-    budget = settings.budget or traces.problem.budget
-    if budget:
+    if budget := settings.budget or traces.problem.budget:
         horizons = np.full(len(firsts), budget)
     limits = np.minimum(horizons, _last_snapshots(traces, ends, horizons, marks))
     efforts = effort_grid(traces, np.concatenate([horizons, limits]), marks, settings)
 
     count = _records_up_to(traces, efforts)
-    last = traces.offsets[:-1, None] + count - 1
-    known = count > 0
+    if traces.metric.kind == "found":
+        # A run that overran its budget a little still has its result at the budget.
+        allowed = _each_run(traces, horizons)[:, None]
+        count |= (efforts >= allowed) & (ends[:, None] <= allowed * OVERRUN)
+    known, last = count > 0, traces.offsets[:-1, None] + count - 1
     at = np.where(known, scores[last], np.inf)
-    hopes, hoped_by = at, efforts
     curves = traces.metric.track == "current"
     windowed = curves and any(logged is None for logged in marks)
-    if windowed:
-        at, known = _window_means(traces, scores, efforts, count, settings)
-        hopes = at
-    elif curves or traces.sampled.any():
+    hopes, hoped_by, flattered = at, efforts, np.zeros((len(firsts), len(efforts)), bool)
+    if curves or traces.sampled.any():
         following = np.minimum(last + 1, traces.offsets[1:, None] - 1)
-        between = (traces.sampled[:, None] | curves) & (traces.effort[last] < efforts) & known
-        hopes = np.where(between, np.minimum(at, scores[following]), at)
-        hoped_by = np.where(between, np.maximum(traces.effort[following], efforts), efforts)
+        if windowed:
+            at, known, stale, ahead = _windows(traces, scores, efforts, count, scores[following], settings)
+        else:
+            stale = (traces.sampled[:, None] | curves) & (traces.effort[last] < efforts) & known
+            ahead = scores[following]
+            hoped_by = np.where(stale, np.maximum(traces.effort[following], efforts), efforts)
+        hopes = np.where(stale, np.minimum(at, ahead), at)
+        if curves:
+            # A sign test at one standard error: on a flat, noisy curve half of the runs get worse by chance.
+            worse, better = (np.add.reduceat(stale & moved, firsts, dtype=int) for moved in (ahead > at, ahead < at))
+            flattered = worse - better > np.sqrt(worse + better)
     begun = np.logical_and.reduceat(known, firsts)
-    return Aligned(efforts, at, hopes, hoped_by, begun, efforts <= limits[:, None], horizons, windowed)
+    return Aligned(efforts, at, hopes, hoped_by, begun, efforts <= limits[:, None], flattered, horizons, windowed)
+
+
+def _each_run(traces: Traces, of_algorithms: np.ndarray) -> np.ndarray:
+    return np.repeat(of_algorithms, np.diff(traces.bounds), axis=0)
 
 
 def _records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
@@ -69,29 +84,56 @@ def _records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
 def _last_snapshots(
     traces: Traces, ends: np.ndarray, horizons: np.ndarray, marks: list[np.ndarray | None]
 ) -> np.ndarray:
-    """For each algorithm, the effort past which a run that was still going has no later snapshot to vouch for it."""
+    """For each algorithm, the effort past which a run that was still going has no later snapshot to vouch for it.
+
+    A run may have been going if its next snapshot was due past the horizon, whether gaps are equal or grow.
+    """
     if not traces.sampled.any():
         return horizons
-    counts = np.diff(traces.bounds)
-    before = traces.effort[np.maximum(traces.offsets[1:] - 2, traces.offsets[:-1])]
-    jitter = np.repeat([1.5 if logged is None else 1.0 for logged in marks], counts)
-    going = traces.sampled & (ends + jitter * (ends - before) > np.repeat(horizons, counts))
+    earlier, before = (traces.effort[np.maximum(traces.offsets[1:] - back, traces.offsets[:-1])] for back in (3, 2))
+    gap, previous = ends - before, before - earlier
+    growth = np.divide(ends, before, out=np.ones(len(ends)), where=(gap > previous) & (previous > 0))
+    jitter = _each_run(traces, np.array([1.5 if logged is None else 1.0 for logged in marks]))
+    going = traces.sampled & (ends + jitter * growth * gap > _each_run(traces, horizons))
     return np.minimum.reduceat(np.where(going, ends, np.inf), traces.bounds[:-1])
 
 
-def _window_means(
-    traces: Traces, scores: np.ndarray, efforts: np.ndarray, count: np.ndarray, settings: Settings
-) -> tuple[np.ndarray, np.ndarray]:
-    """The mean of each run's records since the previous grid point, and whether there is one."""
+def _windows(
+    traces: Traces, scores: np.ndarray, efforts: np.ndarray, count: np.ndarray, beyond: np.ndarray, settings: Settings
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The mean of each run's records since the previous grid point, whether there is one, and whether it is stale.
+
+    Last comes what the run went on to: its next mean, or the record `beyond` where it has none.
+    """
     opens = efforts / STEP if settings.at else np.concatenate([[0], efforts[:-1]])
     before = _records_up_to(traces, opens)
+    filled, ended = count > before, before == np.diff(traces.offsets)[:, None]
+    means, centres = (_window_means(traces, column, before, count) for column in (scores, traces.effort))
+    ahead = beyond.copy()
+    if not settings.at:
+        ahead[:, :-1] = np.where(filled[:, 1:], means[:, 1:], beyond[:, :-1])
+    known = filled | ended
+    return np.where(known, means, np.inf), known, _lagging(traces, centres, known, efforts - opens) & known, ahead
+
+
+def _window_means(traces: Traces, column: np.ndarray, before: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """The mean of each run's records `before` to `count`. An empty window repeats the run's latest mean."""
     edges = traces.offsets[:-1, None, None] + np.stack([before, count], axis=2)
     with np.errstate(over="ignore"):
-        sums = np.add.reduceat(np.append(scores, 0), edges.ravel())[::2].reshape(count.shape)
-    known = count > before
-    means = np.where(known, sums / np.maximum(count - before, 1), np.inf)
-    # A run that has ended keeps the mean of its last window.
-    latest = np.maximum.accumulate(np.where(known, np.arange(len(efforts)), -1), axis=1)
-    final = np.where(latest >= 0, np.take_along_axis(means, latest, axis=1), scores[traces.offsets[1:, None] - 1])
-    ended = before == np.diff(traces.offsets)[:, None]
-    return np.where(ended, final, means), known | ended
+        sums = np.add.reduceat(np.append(column, 0), edges.ravel())[::2].reshape(count.shape)
+    means = sums / np.maximum(count - before, 1)
+    latest = np.maximum.accumulate(np.where(count > before, np.arange(count.shape[1]), -1), axis=1)
+    return np.where(latest >= 0, np.take_along_axis(means, latest, axis=1), column[traces.offsets[1:, None] - 1])
+
+
+def _lagging(traces: Traces, centres: np.ndarray, known: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """Where a run's algorithm has its records clearly earlier in the window than some other algorithm has.
+
+    Episodes fill a window while a checkpoint may sit at its end, and on a slope that alone would part two twins.
+    """
+    firsts, runs = traces.bounds[:-1], np.diff(traces.bounds)[:, None]
+    centre = np.add.reduceat(centres, firsts) / runs
+    variance = np.add.reduceat(np.square(centres - _each_run(traces, centre)), firsts) / runs**2
+    rivals = np.where(np.logical_and.reduceat(known, firsts), centre, -np.inf)
+    noise = np.maximum(2 * np.sqrt(variance[:, None] + variance), widths / 100)
+    return _each_run(traces, (rivals - centre[:, None] > noise).any(axis=1))

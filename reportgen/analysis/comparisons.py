@@ -1,8 +1,8 @@
 """Every test for every pair of one problem. Claims come later, since their threshold spans the report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -19,6 +19,7 @@ from reportgen.stats.ranks import RankSums, rank_sums
 from reportgen.stats.t_tests import welch
 
 TOO_FEW_FOR_THE_AXIS = 252  # arrangements of five runs against five
+_FEW_DRAWS = 5  # With so few arrangements in all, a draw may well hit upon the observed one itself.
 _BATCH_CELLS = 250_000
 
 
@@ -45,7 +46,7 @@ def tested_pairs(algorithms: tuple[str, ...], focus: str | None) -> np.ndarray:
 
 
 def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: bool = False) -> Comparisons:
-    """With `thorough`, up to 200,000 arrangements are enumerated where no random draw reaches the maximum."""
+    """With `thorough`, up to 200,000 arrangements are enumerated where next to no draw reaches the maximum."""
     shape = (len(pairs), len(samples.efforts))
     tests: dict[str, np.ndarray] = defaultdict(lambda: np.full(shape, np.nan))
     evidence = {
@@ -55,40 +56,40 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
     verdict, lean = np.zeros((2, *shape), np.int8)
     last, deciding = np.zeros((2, len(pairs)), int)
     floor, saturated = np.ones(len(pairs)), np.zeros(len(pairs), bool)
-    trace_keys = [
-        b"".join(part[samples.rows(i)].tobytes() for m in samples.measures.values() for part in (m.scores, m.hopes))
-        for i in range(len(samples.algorithms))
-    ]
+    keys = _trace_keys(samples)
     for batch in _batches(samples, pairs):
         contests = {name: _contest(samples, measure, pairs[batch]) for name, measure in samples.measures.items()}
         columns, verdict[batch], lean[batch] = _raw_tests(contests, samples.metric.sign, settings.alpha)
         for name, column in columns.items():
             tests[name][batch] = column
-        both = next(iter(contests.values())).both_observed
-        last[batch] = np.where(both.any(axis=1), shape[1] - 1 - both[:, ::-1].argmax(axis=1), -1)
+        main = next(iter(contests.values()))
+        last[batch] = _last(main.both_observed)
 
+        # Each has the axes measure, direction, pair and effort; `merits` has the runs as well.
         allowed = np.stack([contest.allowed for contest in contests.values()])
         merits = np.stack([sign * c.sums[side].merits for c in contests.values() for side, sign in enumerate((1, -1))])
         merits = merits.reshape(*allowed.shape, -1)
         p = np.full(allowed.shape, np.nan)
         for i, pair in enumerate(batch.tolist()):
             a, b = pairs[pair]
-            weigh, arrangements = _design(samples, a, b, trace_keys[a] > trace_keys[b], settings)
+            weigh, arrangements = _design(samples, a, b, keys, settings)
             active = allowed[:, :, i]
             if arrangements.total <= TOO_FEW_FOR_THE_AXIS:
-                ending = [np.flatnonzero(contest.both_observed[i])[-1:] for contest in contests.values()]
-                active = active & np.array([np.isin(np.arange(shape[1]), point) for point in ending])[:, None]
+                observed = np.array([contest.both_observed[i] for contest in contests.values()])
+                active = active & _last_common(samples, a, b, observed)[:, None]
             hypotheses = weigh(merits[:, :, i][active])
             result = step_down(hypotheses, arrangements)
-            if result.saturated and arrangements.total <= ENUMERABLE:
+            barely_reached = result.p.min(initial=1) * arrangements.draws < _FEW_DRAWS
+            if barely_reached and not arrangements.complete and arrangements.total <= ENUMERABLE:
                 saturated[pair] = not thorough
                 if thorough:
-                    result = step_down(hypotheses, Arrangements(arrangements.size, arrangements.first, 0, ENUMERABLE))
-            p[:, :, i][active] = result.p
-            deciding[pair] = active.any(axis=(0, 1)).sum()
+                    result = step_down(hypotheses, replace(arrangements, seed=0, limit=ENUMERABLE))
             floor[pair] = min(1.0, 2 / arrangements.total)
+            # Between snapshots the two directions rank different values, so one alone can fall below the floor.
+            p[:, :, i][active] = np.maximum(result.p, floor[pair])
+            deciding[pair] = active.any(axis=(0, 1)).sum()
             if settings.paired:
-                wins = np.sign(weigh(next(iter(contests.values())).plain.merits.reshape(*both.shape, -1)[i]))
+                wins = np.sign(weigh(main.plain.merits.reshape(len(batch), shape[1], -1)[i]))
                 tests["paired_a_better"][pair] = (wins.mean(axis=1) + 1) / 2
         for (name, contest), (p_a, p_b) in zip(contests.items(), p, strict=True):
             found = evidence[name]
@@ -97,6 +98,27 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
             found.confirmed[batch] = _confirmed(contest, (p_a, p_b), settings)
     tests["p_grid"] = np.fmin.reduce([found.p for found in evidence.values()])
     return Comparisons(pairs, dict(tests), evidence, verdict, lean, {}, last, deciding, floor, saturated)
+
+
+def _last(flags: np.ndarray) -> np.ndarray:
+    """The place of the last true flag in each row, or -1."""
+    return np.where(flags, np.arange(flags.shape[1]), -1).max(axis=1)
+
+
+def _last_common(samples: Samples, a: int, b: int, observed: np.ndarray) -> np.ndarray:
+    """Flags, like `observed` (measures, efforts), for the last effort to which both algorithms ran.
+
+    One that has solved every run is observed for longer, but by then the slower one may have caught up.
+    """
+    running = observed & (samples.efforts <= samples.horizons[[a, b]].min())
+    last = np.where(running.any(axis=1), _last(running), observed.argmax(axis=1))
+    return observed & (np.arange(len(samples.efforts)) == last[:, None])
+
+
+def _trace_keys(samples: Samples) -> list[bytes]:
+    """For each run, all that the tests see of it."""
+    parts = [part for measure in samples.measures.values() for part in (measure.scores, measure.hopes)]
+    return [row.tobytes() for row in np.concatenate(parts, axis=1)]
 
 
 def _batches(samples: Samples, pairs: np.ndarray) -> Iterator[np.ndarray]:
@@ -152,7 +174,7 @@ def _raw_tests(
         # A run with no record yet has no value to test; one that has stopped has its last.
         lead = contest.plain.lead.reshape(shape)
         applies = np.logical_or.accumulate(contest.both_observed, axis=1) & contest.allowed.any(axis=0)
-        applies |= (contest.allowed[0] & (lead > 0)) | (contest.allowed[1] & (lead < 0))
+        applies |= contest.both_observed | (contest.allowed[0] & (lead > 0)) | (contest.allowed[1] & (lead < 0))
         columns |= {key: np.where(applies, column.reshape(shape), np.nan) for key, column in found.items()}
         hints = np.fmin(hints, np.where(contest.allowed, np.reshape(hint, hints.shape), 1))
         tied &= (contest.plain.sd.reshape(shape) == 0) | ~contest.both_observed
@@ -164,15 +186,16 @@ def _raw_tests(
 
 
 def _design(
-    samples: Samples, a: int, b: int, swap: bool, settings: Settings
+    samples: Samples, a: int, b: int, keys: Sequence[bytes], settings: Settings
 ) -> tuple[Callable[[np.ndarray], np.ndarray], Arrangements]:
     """How this pair's runs are relabelled, and the map from their merits to what is summed.
 
-    `swap` puts b's runs first, so that the draws meet the same runs whatever the algorithms are called.
+    The runs' `keys` set their order, so that the draws meet the same runs whatever anything is called.
     """
     na, nb = samples.counts[[a, b]].tolist()
+    keys_a, keys_b = list(keys[samples.rows(a)]), list(keys[samples.rows(b)])
     if not settings.paired:
-        if swap:
+        if keys_a > keys_b:
             return lambda rows: -np.roll(rows, nb, axis=1), Arrangements(na + nb, nb, settings.seed)
         return lambda rows: rows, Arrangements(na + nb, na, settings.seed)
     _, own, other = np.intersect1d(samples.runs[samples.rows(a)], samples.runs[samples.rows(b)], return_indices=True)
@@ -182,15 +205,25 @@ def _design(
             f"'{samples.algorithms[a]}' and '{samples.algorithms[b]}' share no run id{where}.",
             "Name the column of shared seeds or instances with --run, or drop --paired.",
         )
-    order = np.argsort(other if swap else own)
+    couples = [(keys_a[i], keys_b[j]) for i, j in zip(own.tolist(), other.tolist(), strict=True)]
+    couples = min(couples, [(second, first) for first, second in couples], key=sorted)
+    order = sorted(range(len(couples)), key=couples.__getitem__)
     return lambda rows: rows[:, own[order]] - rows[:, na + other[order]], Arrangements(len(own), None, settings.seed)
 
 
 def _confirmed(contest: _Contest, p: tuple[np.ndarray, np.ndarray], settings: Settings) -> np.ndarray:
-    """Where a small permutation p survives Brunner and Munzel's test. A paired lead is studentised already."""
+    """Where a small permutation p survives Brunner and Munzel's test. A paired lead is studentised already.
+
+    Unequal spread gets a fresh chance at every effort, so that test's p is raised by the factor that looking at the
+    whole axis cost the rank test. With equal spreads the two tests agree, and this costs next to no power.
+    """
     confirmed = np.zeros(p[0].shape, bool)
-    for (a, b), side in zip(contest.sides, p, strict=True):
-        small = side <= settings.alpha
-        if small.any():
-            confirmed[small] = settings.paired or brunner_munzel(a[:, small], b[:, small]) <= settings.alpha
+    for side, (a, b) in enumerate(contest.sides):
+        small = p[side] <= settings.alpha
+        if settings.paired or not small.any():
+            confirmed |= small
+            continue
+        raw = np.maximum(2 * mann_whitney(contest.sums[side])[side][small.ravel()], np.finfo(float).tiny)
+        factor = np.clip(p[side][small] / raw, 1, small.shape[1])
+        confirmed[small] = factor * brunner_munzel(a[:, small], b[:, small]) <= settings.alpha
     return confirmed

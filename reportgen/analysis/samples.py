@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.analysis.alignment import Aligned, aligned
+from reportgen.analysis.alignment import OVERRUN, Aligned, aligned
 from reportgen.analysis.grid import STEP
 from reportgen.model.records import Problem, Traces
 from reportgen.model.samples import Measure, Samples
@@ -44,10 +44,12 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
     ends = np.minimum(traces.effort[traces.offsets[1:] - 1], np.repeat(grid.horizons, np.diff(traces.bounds)))
 
     observed = grid.begun & grid.within
-    usable = observed if metric.track == "current" else np.ones_like(observed)
+    usable = observed & ~grid.flattered if metric.track == "current" else np.ones_like(observed)
     measures, solved_at, floor = {}, np.full(len(ends), np.inf), None
+    settled = np.zeros_like(observed)
     if goal is not None or not np.isnan(traces.solved[0]):
         solved_at, solved, hoped = _success(traces, grid, scores, known, hopes, goal)
+        # Once all its runs are solved, an algorithm has nothing left to show, so it stays observed.
         settled = np.logical_and.reduceat(solved, firsts) & (metric.track == "best")
         seen = (grid.within if metric.kind == "found" else observed) | settled
         failed = 1.0 - solved
@@ -59,8 +61,9 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
             hopes = known if exact else np.where(hoped, floor, hopes)
             observed = observed | settled
     if metric.kind == "found" and metric.value:
-        # The values are final ones: they speak at the end of the axis, whichever algorithm ran longer.
-        observed = usable = np.broadcast_to(grid.efforts >= grid.horizons.max(), observed.shape)
+        # The values are final ones: they can win from the algorithm's horizon on, and lose only at it.
+        usable = grid.begun & (grid.efforts >= grid.horizons[:, None])
+        observed = usable & (settled | (grid.efforts <= grid.horizons[:, None] * OVERRUN))
         measures["value"] = Measure(known, hopes, usable, observed)
     elif metric.value:
         measures = {"value": Measure(known, hopes, usable, observed)} | measures
@@ -126,8 +129,9 @@ def _tie_level(
     if not solved.any() or not metric.value or metric.track == "current":
         return None
     by_format = goal is not None and settings.target is None and traces.problem.optimum is None
-    stopped = (ends <= solved_at * STEP) & (ends * 1.05 < grid.horizons.max()) & np.isfinite(solved_at)
-    if metric.kind == "traces" and not by_format and not stopped.any():
+    stopped = (ends <= solved_at * STEP) & (ends * OVERRUN < grid.horizons.max()) & np.isfinite(solved_at)
+    # Only efforts can show that solved runs went on.
+    if metric.kind != "found" and metric.effort and not by_format and not stopped.any():
         return None
     if goal is not None:
         return goal

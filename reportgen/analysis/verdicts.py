@@ -40,10 +40,11 @@ def decided(result: ProblemResult, threshold: float) -> ProblemResult:
         lean=np.where(winner != 0, winner, found.lean).astype(np.int8),
         claims=dict(zip(found.evidence, leans * (winner != 0), strict=True)),
     )
-    return replace(result, comparisons=comparisons, **_leaders(result, winner))
+    leader, beats_all = _leaders(result, winner)
+    return replace(result, comparisons=comparisons, leader=leader, beats_all=beats_all)
 
 
-def _leaders(result: ProblemResult, winner: np.ndarray) -> dict[str, np.ndarray]:
+def _leaders(result: ProblemResult, winner: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """At each effort, the unbeaten algorithm with the most wins; among equals, the one whose runs win most often."""
     count, (a, b) = len(result.samples.algorithms), result.comparisons.pairs.T
     wins, losses, edge = np.zeros((3, count, winner.shape[1]))
@@ -55,7 +56,4 @@ def _leaders(result: ProblemResult, winner: np.ndarray) -> dict[str, np.ndarray]
     standing = np.where((losses == 0) & (wins > 0), wins + np.round(edge / count, 9), 0)
     best = standing.max(axis=0)
     alone = (best > 0) & ((standing == best).sum(axis=0) == 1)
-    return {
-        "leader": np.where(alone, standing.argmax(axis=0), -1),
-        "beats_all": alone & (wins.max(axis=0) == count - 1),
-    }
+    return np.where(alone, standing.argmax(axis=0), -1), alone & (wins.max(axis=0) == count - 1)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,8 @@ def annotated(records: Records, settings: Settings) -> Records:
                 remedy = "Give the score of a poor baseline first and that of a good reference second."
                 raise ReportgenError(f"The second score of '{name}' is not the better one.", remedy, given)
             else:
-                problems[name] = replace(problems[name], **{field: tuple(row) if field == "scale" else row[0]})
+                fact: dict[str, Any] = {field: tuple(row) if field == "scale" else row[0]}
+                problems[name] = replace(problems[name], **fact)
     return _renamed(replace(records, problems=tuple(problems.values()), notes=tuple(notes)), settings.names)
 
 

@@ -69,7 +69,7 @@ def direction(logs: Sequence[Log], name: str, traces: Moves, settings: Settings)
     if len(stated) > 1:
         raise ReportgenError(
             "Some of these logs are minimised and others maximised.",
-            "Make a report for each kind (--exclude skips files), or add --minimize or --maximize if one is mislabelled.",
+            "Make a report for each kind (--exclude skips files), or add --minimize or --maximize if one is wrong.",
         )
     if stated:
         return because(bool(stated.pop()), "as the log format defines it")

@@ -22,16 +22,17 @@ def normalised(logs: Sequence[Log], settings: Settings) -> Records:
     runs, starts = study.runs, study.starts
     _check_size(runs)
     effort, value = (study.columns.get(name, np.full(runs["records"].sum(), np.nan)) for name in ("effort", "value"))
-    fresh = np.ones(len(effort), bool)
+    fresh = np.ones(len(effort), bool)  # the first row of a run at each effort
     fresh[1:] = effort[1:] > effort[:-1]
     fresh[starts] = True
-    has_solved, traces = "solved" in study.columns, fresh.sum() > len(runs) or any(log.exact for log in logs)
+    has_solved = "solved" in study.columns
+    traces = fresh.sum() > len(runs) or any(log.exact for log in logs)
     if not traces and not fresh.all():
         _refuse_repeated_runs(study, logs)
 
     notes = [note for log in logs for note in log.notes]
     metric = Metric("traces" if traces else "found" if has_solved and effort_name else "final", "", effort_name, False)
-    diverges = False
+    diverges = worsens = False
     if value_name:
         trend = moves(_distinct_efforts(value, fresh), starts)
         maximize, note = direction(logs, value_name, trend, settings)
@@ -59,6 +60,7 @@ def normalised(logs: Sequence[Log], settings: Settings) -> Records:
     if traces:
         value, runs = _followed(effort, value, runs, metric, diverges, [log.exact for log in logs], settings)
         notes += _sampled_notes(runs)
+        notes += _spacing_notes(runs, effort) if worsens and metric.track == "best" else []
     runs, copy_notes = with_copies(runs, effort, value + 0.0, metric, settings)
     if settings.paired and not all(log.named_runs for log in logs):
         raise ReportgenError(
@@ -133,22 +135,49 @@ def _followed(
     sizes = runs["records"].to_numpy()
     ends = np.cumsum(sizes)
     scores = _scores(value, metric)
-    best_at, idle = np.empty(len(runs)), np.empty(len(runs), bool)
+    open_to_doubt = ~np.array(exact)[runs["log"]]
+    best_at, snapshots = np.empty(len(runs)), np.zeros(len(runs), bool)
     for run, (start, end) in enumerate(zip((ends - sizes).tolist(), ends.tolist(), strict=True)):
         logged = scores[start:end]
         best = np.minimum.accumulate(logged)
         best_at[run] = effort[start + best.argmin()]
-        idle[run] = np.count_nonzero(best[1:-1] == best[:-2]) > 0
+        if open_to_doubt[run]:
+            snapshots[run] = (best[1:-1] == best[:-2]).any() or _on_schedule(effort[start : end - 1])
         if metric.track == "best":
             kept = len(best) - np.isfinite(logged[::-1]).argmax() if diverges and logged[-1] == np.inf else len(best)
             logged[:kept] = best[:kept]
-    table = runs.assign(idle=idle)
+    table = runs.assign(snapshots=snapshots)
     cells = table.groupby(["problem", "algorithm"], sort=False)
     spread = cells["records"].transform("max") - cells["records"].transform("min")
-    mostly_idle = (cells["idle"].transform("mean") > 0.5) | (table.groupby("algorithm")["idle"].transform("mean") > 0.5)
-    sampled = settings.sampled | (((spread <= 1) | mostly_idle) & ~np.array(exact)[runs["log"]])
+    share = np.maximum(cells["snapshots"].transform("mean"), table.groupby("algorithm")["snapshots"].transform("mean"))
+    sampled = settings.sampled | (((spread <= 1) | (share > 0.5)) & open_to_doubt)
     followed = scores * metric.sign if metric.value else value
     return followed, runs.assign(best_at=best_at, sampled=sampled & (metric.track == "best"))
+
+
+def _on_schedule(effort: np.ndarray) -> bool:
+    """Whether records come at about equal steps, or equal ratios, which improvements do not.
+
+    That alone gives away the snapshots of runs that improve all the time and stop at different efforts.
+    """
+    gaps = effort[1:] - effort[:-1]
+    if len(gaps) >= 2 and gaps.max() < 2 * gaps.min():
+        return True
+    ratios = np.diff(np.log(effort[effort > 0]))
+    return len(ratios) >= 4 and bool(ratios.max() < 1.5 * ratios.min())
+
+
+def _spacing_notes(runs: pd.DataFrame, effort: np.ndarray) -> list[Note]:
+    """A best value taken from current values depends on how many were logged, and no log shows what it left out."""
+    ends = np.cumsum(runs["records"].to_numpy())
+    spans = effort[ends - 1] - effort[ends - runs["records"].to_numpy()]
+    gaps = (spans / (runs["records"] - 1)).groupby([runs["problem"], runs["algorithm"]]).median()
+    text = (
+        "Values get worse at times and are logged less often than another algorithm's. Unless each record is the best "
+        "since the one before, the best so far is understated (--track current takes values as logged)."
+    )
+    sparse = gaps[gaps > 2 * gaps.groupby("problem").transform("min")]
+    return [Note("spacing", text, problem, algorithm) for problem, algorithm in sparse.index]
 
 
 def _sampled_notes(runs: pd.DataFrame) -> list[Note]:
