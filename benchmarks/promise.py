@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from tests.test_promise import FASTER, SPREADS, TRIALS, TWINS, Scenario
+from tests.test_promise import FASTER, LIMITS, SPREADS, TRIALS, TWINS, Scenario
 
 
 def winners(scenario: Scenario, trials: int) -> np.ndarray:
@@ -14,7 +14,8 @@ def winners(scenario: Scenario, trials: int) -> np.ndarray:
 
 
 def main(trials: int) -> None:
-    for heading, scenarios in ("Identical algorithms", TWINS), ("Same centre, unequal spread", SPREADS):
+    groups = {"Identical algorithms": TWINS, "Same centre, unequal spread": SPREADS, "Logs that mislead": LIMITS}
+    for heading, scenarios in groups.items():
         print(f"| {heading} | Reports with a claim |\n|---|--:|")
         for scenario in scenarios:
             print(f"| {scenario.name} | {winners(scenario, trials).any(axis=1).mean():.1%} |", flush=True)

@@ -136,12 +136,12 @@ def until_target(maker, target):
     return make
 
 
-def time_to_solve(mean, timeout):
+def time_to_solve(mean, timeout, clock=float):
     """One row a run, whose value says whether it was solved. A timeout is noticed a little late."""
 
     def make(rng):
         time = rng.exponential(mean)
-        return ([time], [True]) if time <= timeout else ([timeout * rng.uniform(1, 1.01)], [False])
+        return ([clock(time)], [True]) if time <= timeout else ([timeout * rng.uniform(1, 1.01)], [False])
 
     return make
 

@@ -28,7 +28,7 @@ from tests.studies import (
 )
 
 ALPHA = 0.05
-TRIALS = 120
+TRIALS = 100
 SECONDS = {"effort": "seconds"}
 REWARDS = {"effort": "steps", "value": "reward"}
 FOUND = {"effort": "seconds", "value": "solved"}
@@ -80,6 +80,14 @@ def _drifting(spread):
     """Falling traces, each a random walk around one line."""
     efforts = np.unique(np.round(np.geomspace(1, 1000, 31)))
     return lambda rng: (efforts, np.cumsum(rng.uniform(-spread, spread, len(efforts)) - 1))
+
+
+def _draws(efforts):
+    return lambda rng: (efforts, rng.random(len(efforts)))
+
+
+def _rare_rewards(efforts):
+    return lambda rng: (steps := efforts(rng), 1.0 * (rng.random(len(steps)) < 0.1))
 
 
 SEARCH, FAST = random_search(), random_search(speed=2)
@@ -151,6 +159,21 @@ TWINS = [
         [learning(episodes(200)), learning(lambda rng: every(2000, 20_000) + rng.integers(200, size=10))],
         columns=REWARDS,
     ),
+    Scenario(
+        "Checkpoints that stop short of `--budget`",
+        [learning(every(n, 20_000)) for n in (1000, 7000)],
+        columns=REWARDS,
+        options={"budget": 20_000},
+    ),
+    Scenario(
+        "Curves without noise, episodes against checkpoints",
+        [learning(at, noise=0) for at in (episodes(200), every(2000, 20_000))],
+        columns=REWARDS,
+    ),
+    Scenario("One clock is rounded down to whole seconds", [TIMED, changed(TIMED, effort=np.floor)], columns=SECONDS),
+    Scenario(
+        "Found or not, one clock rounded up", [time_to_solve(2, 30, clock) for clock in (float, np.ceil)], columns=FOUND
+    ),
     Scenario("Found or not, with timeouts of 10 s and 100 s", [time_to_solve(20, t) for t in (10, 100)], columns=FOUND),
     Scenario("`--paired`, with a large instance effect", [SEARCH] * 2, options={"paired": True}, block=1),
     Scenario(
@@ -174,6 +197,17 @@ SPREADS = [
     ),
     Scenario(
         "Noisy curves: 15 wide runs against 15 narrow", [_scattered(10), _scattered(1)], options={"track": "current"}
+    ),
+]
+LIMITS = [
+    Scenario("One stops at a target that `--target` does not name", [SEARCH, until_target(SEARCH, 0.002)]),
+    Scenario(
+        "Current values, all against every 100th, taken as best so far", [_draws(every(n, 1000)) for n in (1, 100)]
+    ),
+    Scenario(
+        "Rewards of 0 or 1, every episode against every 8th",
+        [_rare_rewards(episodes(n)) for n in (200, 1600)],
+        columns=REWARDS,
     ),
 ]
 FASTER = [

@@ -1,5 +1,6 @@
 """Each run's value at each grid point, and where an algorithm counts as observed."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,14 @@ from reportgen.model.records import Traces
 from reportgen.settings import Settings
 
 OVERRUN = 1.05  # Efforts this close are one time limit, noticed a little earlier or later.
+_ROUNDING_MATTERS_BELOW = 20
 
 
 class Aligned(NamedTuple):
     """`scores` and `hopes` are as in `Measure`, before ties. `hoped_by` is the effort of the record behind a hope.
 
     Of the arrays (algorithms, efforts), `begun` says that every run has a value, `within` that the log still speaks
-    for it, and `flattered` that its values date from an earlier effort and its curve has got worse since.
+    for it, and `flattered` that its log may show it better than it is there, so that it cannot win.
     """
 
     efforts: np.ndarray
@@ -37,7 +39,7 @@ def aligned(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
         always, column = np.ones((len(firsts), 1), bool), scores[:, None]
         return Aligned(np.full(1, np.nan), column, column, np.full(1, np.inf), always, always, ~always, horizons)
 
-    marks = checkpoints(traces) if traces.metric.kind == "traces" else []
+    marks = checkpoints(traces) if traces.metric.kind == "traces" else [None] * len(firsts)
     if budget := settings.budget or traces.problem.budget:
         horizons = np.full(len(firsts), budget)
     limits = np.minimum(horizons, _last_snapshots(traces, ends, horizons, marks))
@@ -66,6 +68,12 @@ def aligned(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
             # A sign test at one standard error: on a flat, noisy curve half of the runs get worse by chance.
             worse, better = (np.add.reduceat(stale & moved, firsts, dtype=int) for moved in (ahead > at, ahead < at))
             flattered = worse - better > np.sqrt(worse + better)
+    if (rounded := _rounded_clocks(traces, marks)[:, None] & (efforts < _ROUNDING_MATTERS_BELOW)).any():
+        # Rounded up, a record may belong to an earlier effort; rounded down, to a later one.
+        doubt, soon = _each_run(traces, rounded), _records_up_to(traces, np.ceil(efforts))
+        hopes = np.where(doubt & (soon > 0), np.minimum(hopes, scores[last + soon - count]), hopes)
+        hoped_by = np.where(doubt, np.maximum(hoped_by, np.ceil(efforts)), hoped_by)
+        flattered |= rounded & np.logical_or.reduceat(count > _records_up_to(traces, efforts - 1), firsts)
     begun = np.logical_and.reduceat(known, firsts)
     return Aligned(efforts, at, hopes, hoped_by, begun, efforts <= limits[:, None], flattered, horizons, windowed)
 
@@ -81,21 +89,34 @@ def _records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
     return np.bincount(cells, minlength=runs * width).reshape(runs, width)[:, :-1].cumsum(axis=1)
 
 
+def _rounded_clocks(traces: Traces, marks: Sequence[np.ndarray | None]) -> np.ndarray:
+    """The algorithms whose efforts, checkpoints and timeouts aside, are whole numbers where others have fractions."""
+    whole = np.logical_and.reduceat(traces.effort == np.round(traces.effort), traces.offsets[traces.bounds[:-1]])
+    if whole.all() or traces.metric.track == "current":
+        return np.zeros(len(whole), bool)
+    varied = [np.ptp(own) > 0 for own in np.split(traces.effort, traces.offsets[traces.bounds[1:-1]])]
+    return whole & varied & [logged is None for logged in marks]
+
+
 def _last_snapshots(
-    traces: Traces, ends: np.ndarray, horizons: np.ndarray, marks: list[np.ndarray | None]
+    traces: Traces, ends: np.ndarray, horizons: np.ndarray, marks: Sequence[np.ndarray | None]
 ) -> np.ndarray:
     """For each algorithm, the effort past which a run that was still going has no later snapshot to vouch for it.
 
     A run may have been going if its next snapshot was due past the horizon, whether gaps are equal or grow.
     """
-    if not traces.sampled.any():
+    curves = traces.metric.track == "current"
+    if not curves and not traces.sampled.any():
         return horizons
     earlier, before = (traces.effort[np.maximum(traces.offsets[1:] - back, traces.offsets[:-1])] for back in (3, 2))
     gap, previous = ends - before, before - earlier
     growth = np.divide(ends, before, out=np.ones(len(ends)), where=(gap > previous) & (previous > 0))
-    jitter = _each_run(traces, np.array([1.5 if logged is None else 1.0 for logged in marks]))
-    going = traces.sampled & (ends + jitter * growth * gap > _each_run(traces, horizons))
-    return np.minimum.reduceat(np.where(going, ends, np.inf), traces.bounds[:-1])
+    irregular = np.array([logged is None for logged in marks])
+    due = ends + _each_run(traces, np.where(irregular, 1.5, 1.0)) * growth * gap
+    going = (traces.sampled | curves) & (due > _each_run(traces, horizons))
+    limits = np.minimum.reduceat(np.where(going, ends, np.inf), traces.bounds[:-1])
+    # The last episodes of runs with one budget never end at quite the same step.
+    return np.where(curves & irregular & (limits * OVERRUN >= horizons), horizons, limits)
 
 
 def _windows(

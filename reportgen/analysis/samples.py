@@ -44,7 +44,7 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
     ends = np.minimum(traces.effort[traces.offsets[1:] - 1], np.repeat(grid.horizons, np.diff(traces.bounds)))
 
     observed = grid.begun & grid.within
-    usable = observed & ~grid.flattered if metric.track == "current" else np.ones_like(observed)
+    usable = observed & ~grid.flattered if metric.track == "current" else ~grid.flattered
     measures, solved_at, floor = {}, np.full(len(ends), np.inf), None
     settled = np.zeros_like(observed)
     if goal is not None or not np.isnan(traces.solved[0]):

@@ -161,7 +161,7 @@ def _on_schedule(effort: np.ndarray) -> bool:
     That alone gives away the snapshots of runs that improve all the time and stop at different efforts.
     """
     gaps = effort[1:] - effort[:-1]
-    if len(gaps) >= 2 and gaps.max() < 2 * gaps.min():
+    if (len(gaps) >= 2 and gaps.max() < 2 * gaps.min()) or (len(gaps) >= 10 and gaps.std() < gaps.mean() / 2):
         return True
     ratios = np.diff(np.log(effort[effort > 0]))
     return len(ratios) >= 4 and bool(ratios.max() < 1.5 * ratios.min())

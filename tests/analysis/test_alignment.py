@@ -168,6 +168,11 @@ def test_a_time_limit_noticed_late_decides_nothing(options):
     assert claimed(analyzed(table.assign(cost=[*(TEN + 20), *TEN]), **options)) == {("B", "A")}
 
 
+def test_a_rounded_clock_leaves_a_real_lead_standing():
+    table = finals({"A": [True] * 10, "B": [True] * 10}, "solved").assign(seconds=[*(TEN % 3 + 1), *(TEN + 9.5)])
+    assert claimed(analyzed(table)) == {("A", "B")}
+
+
 def test_unsolved_runs_can_lose_before_their_one_record():
     table = finals({"A": [True] * 10, "B": [False] * 10}, "solved").assign(seconds=[*(TEN + 1), *[100] * 10])
     assert verdicts(analyzed(table))[10] == "a"
