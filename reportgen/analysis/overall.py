@@ -9,7 +9,7 @@ from reportgen.analysis.aggregates import aggregates, runtimes
 from reportgen.analysis.axis import common_axis
 from reportgen.analysis.comparisons import tested_pairs
 from reportgen.analysis.overall_claims import contests, function_codes, pair_edges, sign_flip_p
-from reportgen.analysis.pairs import spans
+from reportgen.analysis.pairs import spans, turns
 from reportgen.analysis.ranking import decisive_problems, ranking, undecided_groups
 from reportgen.analysis.tuning import tuning_table
 from reportgen.model.analysis import Negative
@@ -54,17 +54,14 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
 
 def _leads(found: Contests, algorithms: Sequence[str], efforts: np.ndarray) -> tuple[OverallLead, ...]:
     leads = []
-    for pair, winners in enumerate(found.winner):
-        for side in 1, -1:
-            points, at_end = np.flatnonzero(winners[:-1] == side), bool(winners[-1] == side)
-            if len(points) or at_end:
-                winner, loser = (algorithms[i] for i in found.pairs[pair][::side])
-                first, last = efforts[points[[0, -1]]] if len(points) else (np.nan, np.nan)
-                share = len(points) / (points[-1] - points[0] + 1) if len(points) else 1.0
-                prob = 0.5 + side * (np.median(found.prob[pair, points if len(points) else [-1]]) - 0.5)
-                leads.append(
-                    OverallLead(winner, loser, float(first), float(last), share, len(points), float(prob), at_end)
-                )
+    end, known = len(efforts), np.append(efforts, np.nan).tolist()
+    for pair, winners in enumerate(found.winner.tolist()):
+        for side, points in turns(winners):
+            along = [point for point in points if point != end] or points
+            winner, loser = (algorithms[i] for i in found.pairs[pair][::side])
+            span = known[along[0]], known[along[-1]], len(along) / (along[-1] - along[0] + 1), len(along)
+            prob = 0.5 + side * (float(np.median(found.prob[pair, along])) - 0.5)
+            leads.append(OverallLead(winner, loser, *span, prob, points[-1] == end))
     return tuple(leads)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from statistics import median
 
 import numpy as np
@@ -14,6 +15,7 @@ from reportgen.stats.describe import dominance
 
 _DOMINANCE = {1: "a", -1: "b", 0: "equal", 2: "cross"}
 _EXACT_TEST = {"value": "mann_whitney", "success": "boschloo"}
+_SIDES: dict[int, int] = {Verdict.A: 1, Verdict.B: -1}
 _CLEARLY_STEADIER = 1.5
 
 
@@ -22,18 +24,25 @@ def pairs_of(result: ProblemResult) -> tuple[Pair, ...]:
     return tuple(_pair(result, pair, p_grid) for pair, p_grid in enumerate(p))
 
 
+def turns(sides: Sequence[int]) -> list[tuple[int, list[int]]]:
+    """The points at which each side (1 or -1) wins, cut wherever the other takes over."""
+    won = [point for point, side in enumerate(sides) if side]
+    return [(side, list(points)) for side, points in groupby(won, sides.__getitem__)]
+
+
 def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
     samples, found = result.samples, result.comparisons
     (a, b), last = found.pairs[pair].tolist(), int(found.last[pair])
     verdicts, leans = found.verdict[pair].tolist(), found.lean[pair].tolist()
-    points = {s: [i for i, v in enumerate(verdicts) if v == code] for s, code in ((1, Verdict.A), (-1, Verdict.B))}
-    shown = any(points.values())
-    if not shown:
-        points = {side: [i for i, lean in enumerate(leans) if lean == side] for side in points}
-    sides = sorted((side for side in points if points[side]), key=points.__getitem__)
-    leads = tuple(_lead(result, pair, side, points[side], shown) for side in sides)
+    claimed = turns([_SIDES.get(verdict, 0) for verdict in verdicts])
+    shown = bool(claimed)
+    # Suggestive leads come and go by chance, so each side's count as one.
+    phases = claimed or [
+        (side, [i for i, lean in enumerate(leans) if lean == side]) for side in dict.fromkeys(leans) if side
+    ]
+    leads = tuple(_lead(result, pair, side, points, shown) for side, points in phases)
     if shown:
-        outcome = "both" if len(sides) == 2 else "a" if sides[0] == 1 else "b"
+        outcome = "both" if len(phases) > 1 else "a" if phases[0][0] == 1 else "b"
     else:
         states = set(verdicts)
         order = (Verdict.SUGGESTIVE, Verdict.UNDECIDED, Verdict.IDENTICAL, Verdict.UNOBSERVED)
@@ -41,11 +50,11 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
 
     before = None
     if outcome == "suggestive":
-        start = points[sides[0]][0]
+        start = phases[0][1][0]
         decades = [
             i for i in range(start) if verdicts[i] == Verdict.UNDECIDED and math.log10(samples.efforts[i]) % 1 == 0
         ]
-        before = _moment(result, pair, sides[0], decades[-1]) if decades else None
+        before = _moment(result, pair, phases[0][0], decades[-1]) if decades else None
     value, at = samples.measures.get("value"), samples.shown
     compares = value is not None and value.observed[a, at] and value.observed[b, at]
     ends = [value.scores[samples.rows(side), at] for side in (a, b)] if value and compares else []

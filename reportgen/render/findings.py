@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from reportgen.figures.leader_map import leader_map
 from reportgen.model.analysis import Lead, Negative, Pair
@@ -98,11 +99,12 @@ def _examples(context: Context) -> Iterator[Sentence]:
     elif leader and leads:
         yield Sentence(f"No algorithm is shown to beat {leader} anywhere.", "negative")
     if changes := [pair for pair in context.pairs if pair.outcome == "both"]:
-        pair = max(changes, key=lambda pair: min(lead.points for lead in pair.leads))
-        early, late = (words.span(lead.effort_from, lead.effort_to, lead.share) for lead in pair.leads)
+        turns = [(pair, *two) for pair in changes for two in pairwise(pair.leads)]
+        pair, first, second = max(turns, key=lambda turn: min(turn[1].points, turn[2].points))
+        early, late = (words.span(lead.effort_from, lead.effort_to, lead.share) for lead in (first, second))
         yield Sentence(
             f"The better algorithm depends on the budget in {counted(len(changes), 'comparison')}. For instance,"
-            f"{words.on(pair.problem)} {pair.leads[0].winner} beats {pair.leads[0].loser}{early} and loses to it{late}.",
+            f"{words.on(pair.problem)} {first.winner} beats {first.loser}{early} and loses to it{late}.",
             "negative-lead_change",
         )
 

@@ -147,7 +147,9 @@ def _part(kind: str, found: Sequence[Negative], context: Context) -> Part:
             problems.setdefault((each.algorithm, each.other), []).append(each.problem)
         lines = sorted(problems.items(), key=lambda entry: -len(entry[1]))[:_LINES]
         items = [
-            problem_list(line.format(algorithm=algorithm or "any algorithm", other=other), names, context)
+            problem_list(
+                line.format(algorithm=algorithm or "any algorithm", other=other), list(dict.fromkeys(names)), context
+            )
             for (algorithm, other), names in lines
         ]
         hidden = len(found) - sum(len(names) for _, names in lines)

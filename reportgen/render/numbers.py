@@ -29,11 +29,18 @@ def digits_for(values: Iterable[float] | np.ndarray) -> int:
     return min(10, max(4, 2 + math.ceil(math.log10(max(map(abs, finite)) / spread))))
 
 
+def target(value: float) -> str:
+    return number(value, 3 if _is_regular(value) else 8)
+
+
+def _is_regular(value: float) -> bool:
+    return 0 < value < math.inf and abs((10 * math.log10(value) + 0.5) % 1 - 0.5) < 1e-9
+
+
 @lru_cache(maxsize=4096)
 def effort(value: float) -> str:
     """A point of the regular grid needs three digits; a logged effort may need more to differ from its neighbours."""
-    regular = value > 0 and math.isfinite(value) and abs((10 * math.log10(value) + 0.5) % 1 - 0.5) < 1e-9
-    return number(value, 3 if regular else 4)
+    return number(value, 3 if _is_regular(value) else 4)
 
 
 def p_value(p: float) -> str:

@@ -258,8 +258,9 @@ def _subsets(ranks: Ranking, context: Context) -> Part:
         means, sizes = ends.groupby(labels).mean().loc[subsets].to_numpy(), [labels.count(label) for label in subsets]
         bests = [listed([names[i] for i in np.flatnonzero(row == row.min())], 3) for row in means]
         led = {best: [label for label, other in zip(subsets, bests, strict=True) if other == best] for best in bests}
+        quote = "“{}”" if kind == "group" else "{}"
         shares = "; ".join(
-            f"{best} in {kind * (kind == 'dimension')} {listed(led[best], 5)}".replace("  ", " ")
+            f"{best} in {'dimension ' * (kind == 'dimension')}{listed([quote.format(label) for label in led[best]], 5)}"
             for best in list(led)[:5]
         )
         texts.append(

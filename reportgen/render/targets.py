@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.figures.axes import effort_axis, share_axis
 from reportgen.figures.over_problems import banded_curves, performance_profile
 from reportgen.model.overall import Runtimes
+from reportgen.render import numbers
 from reportgen.render.context import Context
 from reportgen.render.numbers import MISSING, counted, number, p_value, percent, with_interval
 from reportgen.render.overall import scope
@@ -109,7 +110,7 @@ def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
     columns = {"Problem": of["problem"]} if several else {}
     columns["Algorithm"] = of["algorithm"]
     if rows["target"].notna().any():
-        columns["Target"] = [number(target, 6) for target in of["target"]]
+        columns["Target"] = [numbers.target(target) for target in of["target"]]
     columns["Solved"] = [f"{k} of {n}" for k, n in zip(of["solved"], of["runs"], strict=True)]
     rates = zip(of["solved"], of["runs"], of["rate_low"], of["rate_high"], strict=True)
     columns["Success rate"] = [with_interval((k / n, low, high), percent) for k, n, low, high in rates]
@@ -132,7 +133,7 @@ def log_rank_tables(name: str, rows: pd.DataFrame, context: Context) -> list[Tab
         return []
     several = rows["problem"].nunique() > 1
     cells = [
-        (*[problem] * several, a, b, MISSING if np.isnan(target) else number(target, 6), p_value(p_a), p_value(p_b))
+        (*[problem] * several, a, b, numbers.target(target), p_value(p_a), p_value(p_b))
         for problem, a, b, target, p_a, p_b in rows.itertuples(index=False)
     ]
     columns = [*["Problem"] * several, "a", "b", "Target", "a is sooner", "b is sooner"]
@@ -152,7 +153,7 @@ def _overview(main: pd.DataFrame, context: Context) -> Table:
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for row in main[main["problem"].isin(featured)].itertuples():
         text = f"{_short(row.ert)} ({row.solved}/{row.runs})" if timed else f"{row.solved}/{row.runs}"
-        cells.setdefault((row.problem, number(row.target, 6)), {})[row.algorithm] = text
+        cells.setdefault((row.problem, numbers.target(row.target)), {})[row.algorithm] = text
     valued = bool(main["target"].notna().any())
     rows = [(*key[: 1 + valued], *(found.get(name, MISSING) for name in names)) for key, found in cells.items()]
     caption = (

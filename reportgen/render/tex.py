@@ -17,7 +17,7 @@ from reportgen.render.tex_text import Tex, prose
 
 Piece = TypeVar("Piece", Plate, Table)
 
-_SECONDS_A_FIGURE = 0.1
+_SECONDS_A_FIGURE = 0.025
 # Jinja's own delimiters are everyday LaTeX.
 _SYNTAX = {
     "block_start_string": "<%",

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.stats.arrangements import Arrangements
-from reportgen.stats.mann_whitney import exact_tails, is_exact
+from reportgen.stats.mann_whitney import is_exact
+from reportgen.stats.rank_tables import exact_tails
 from reportgen.stats.ranks import tie_bits
 
 _SLACK = 1 - 1e-6  # Equal statistics must compare equal after rounding to single precision.

@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import betainc, ndtr, ndtri, owens_t
 
-from reportgen.stats.mann_whitney import EXACT_RUNS_WITH_TIES, exact_tails
+from reportgen.stats.mann_whitney import EXACT_RUNS_WITH_TIES
+from reportgen.stats.rank_tables import exact_tails
 
 POWER = 0.8
 _EFFECTS = np.arange(501, 1000) / 1000

@@ -8,6 +8,7 @@ from scipy import stats
 
 from reportgen.stats.brunner_munzel import brunner_munzel
 from reportgen.stats.mann_whitney import is_exact, mann_whitney
+from reportgen.stats.rank_tables import exact_tails
 from reportgen.stats.ranks import midranks, rank_sums
 from tests.support import oracle
 
@@ -43,3 +44,11 @@ def test_brunner_munzel_matches_scipy_and_handles_degenerate_samples():
     a, b = rng.integers(8, size=(12, 20)), rng.integers(1, 10, size=(17, 20))
     assert brunner_munzel(a, b) == pytest.approx(stats.brunnermunzel(a, b).pvalue)
     assert brunner_munzel(np.array([[1, 5], [2, 5]]), np.array([[3, 5], [4, 5]])).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(("na", "nb", "levels"), [(15, 15, 20), (7, 31, 9), (30, 30, 40), (25, 3, 3)])
+def test_tails_from_halves_equal_the_whole_table(na, nb, levels):
+    rng = np.random.default_rng(na)
+    sums = rank_sums(rng.integers(levels, size=(na, 12)), rng.integers(levels, size=(nb, 12)) + np.arange(-6, 6) * 3)
+    whole = [exact_tails(na, nb, int(ties))[:, lead + na * nb] for ties, lead in zip(sums.ties, sums.lead, strict=True)]
+    assert np.transpose(mann_whitney(sums)) == pytest.approx(np.array(whole), rel=1e-11, abs=0)
