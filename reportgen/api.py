@@ -1,5 +1,6 @@
 """The Python interface. Every option of the command line is a keyword here, as listed in `Settings`."""
 
+import glob
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import pandas as pd
 from reportgen import pipeline
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
-from reportgen.model.records import Records
+from reportgen.model.records import Records, natural_order
 from reportgen.render.context import Context
 from reportgen.render.html import notebook_html
 from reportgen.render.report import Report
@@ -21,7 +22,7 @@ from reportgen.store.folder import check_destination
 from reportgen.tasks import Progress, Tasks, silent
 
 Location: TypeAlias = str | os.PathLike[str]
-Inputs: TypeAlias = Location | Iterable[Location] | Mapping[str, Location] | pd.DataFrame
+Inputs: TypeAlias = Location | pd.DataFrame | Iterable[Location] | Mapping[str, Location] | Mapping[str, pd.DataFrame]
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,6 +63,9 @@ def load(inputs: Inputs | None = None, *, config: Location | None = None, **opti
 
 def analyze(records: Records, **options: Any) -> Results:
     """Run every test and decide the verdicts."""
+    if not isinstance(records, Records):
+        raise ReportgenError("reportgen.analyze() takes records.", "Give it what reportgen.load() returns.")
+    options = _with_history(options)
     settings = _later(records.settings, options, done=("load",))
     records = pipeline.with_earlier(records, Settings().updated(options))
     with Tasks(settings) as tasks:
@@ -71,6 +75,8 @@ def analyze(records: Records, **options: Any) -> Results:
 
 def render(results: Results, output: Location, **options: Any) -> Path:
     """Write the report folder `output`, and return its path."""
+    if not isinstance(results, Results):
+        raise ReportgenError("reportgen.render() takes results.", "Give it what reportgen.analyze() returns.")
     settings = _later(results._report.context.settings, options, done=("load", "analyze"))
     formats = pipeline.formats_to_write(settings)
     check_destination(Path(output))
@@ -89,9 +95,15 @@ def build(
 ) -> Results:
     """`load`, `analyze` and `render` in one. `config` is a `report.toml`, over which the other arguments win."""
     given, output, options = resolved(inputs, output, config, options)
-    if output is None:
+    if not output:
         raise ReportgenError("No output folder is given.", "Name one with -o DIR.")
     check_destination(Path(output))
+    settings, folder = Settings().updated(options), Path(output).resolve()
+    if settings.format:
+        pipeline.formats_to_write(settings)  # A PDF that cannot be written is refused before any reading.
+    if not settings.baseline or Path(settings.baseline).resolve() != folder:
+        # On a second build, a wildcard also matches the report that is being replaced.
+        options["history"] = [path for path in settings.history if Path(path).resolve() != folder] or None
     records = pipeline.load(given, options)
     formats = pipeline.formats_to_write(records.settings)
     with Tasks(records.settings, progress) as tasks:
@@ -109,14 +121,41 @@ def resolved(
         reversed_here = {"minimize", "maximize"} if options.get("minimize") or options.get("maximize") else set()
         options = {name: value for name, value in file.options.items() if name not in reversed_here} | options
         inputs, output = file.inputs if inputs is None else inputs, output or file.output
+    return _inputs(inputs), output, _with_history(options)
+
+
+def _inputs(inputs: Any) -> list[str] | pd.DataFrame:
     if isinstance(inputs, pd.DataFrame):
-        return inputs, output, options
-    if isinstance(inputs, Mapping):
-        inputs = [f"{name}={os.fspath(path)}" for name, path in inputs.items()]
-    paths = [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs or [])]
+        return inputs
+    if isinstance(inputs, Mapping) and inputs and all(isinstance(each, pd.DataFrame) for each in inputs.values()):
+        return pd.concat([frame.assign(algorithm=name) for name, frame in inputs.items()], ignore_index=True)
+    try:
+        if isinstance(inputs, Mapping):
+            inputs = [f"{name}={os.fspath(path)}" for name, path in inputs.items()]
+        paths = [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs or [])]
+    except (TypeError, ValueError):
+        remedy = "Give a path, a list of paths, a DataFrame, or a mapping from algorithm names to paths or DataFrames."
+        raise ReportgenError("These inputs cannot be read.", remedy) from None
     if not paths:
         raise ReportgenError("No input is given.", "Name a file, folder or archive of runs.")
-    return paths, output, options
+    return _expanded(paths)
+
+
+def _expanded(paths: Iterable[str]) -> list[str]:
+    """Wildcards that no shell has seen, as in a report.toml. One that matches nothing stays, to be refused by name."""
+    return [
+        each
+        for path in paths
+        for each in ([] if os.path.lexists(path) else sorted(glob.glob(path))) or [path]  # noqa: PTH207 (may be absolute)
+    ]
+
+
+def _with_history(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A wildcard lists week10 before week2, so folders in alphabetical order are put in natural order."""
+    history = _expanded(Settings(history=options.get("history") or ()).history)
+    if not history:
+        return dict(options)
+    return {**options, "history": natural_order(history) if history == sorted(history) else history}
 
 
 def _later(settings: Settings, options: Mapping[str, Any], done: tuple[str, ...]) -> Settings:

@@ -1,18 +1,17 @@
 """The command line. Heavy imports wait inside the commands, so that `--help` is instant."""
 
-import re
 import shlex
-import shutil
 import sys
-import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 
+from reportgen.attempts import command_line, working_options
 from reportgen.errors import ReportgenError
-from reportgen.settings import OPTIONS, Settings, flag
+from reportgen.settings import OPTIONS, Settings, flag, named_input
+from reportgen.terminal import bullets, progress, say, warnings_shown
 from reportgen.version import VERSION
 
 
@@ -22,7 +21,7 @@ class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         headings: dict[str, list[tuple[str, str]]] = {"Options": []}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 option = OPTIONS.get(parameter.name or "")
                 headings.setdefault(option.heading if option else "Options", []).append(record)
         for heading, records in headings.items():
@@ -39,31 +38,22 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings_shown():
+                return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            say(
+                f"Error: {ReportgenError(f'{error.strerror or error}.', 'Check the path.', str(error.filename or ''))}",
+                err=True,
+            )
+            ctx.exit(2)
         except ReportgenError as error:
             say(f"Error: {error}", err=True)
             ctx.exit(2)
         except KeyboardInterrupt:
-            say("Interrupted; nothing was changed.", err=True)
+            say("Interrupted. No report is left half-written.", err=True)
             ctx.exit(130)
-
-
-def say(text: str, err: bool = False) -> None:
-    """Print users' text as text: control characters are spelt out, and so is what the terminal cannot encode."""
-    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    plain = "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
-    click.echo(plain.encode(encoding, "backslashreplace").decode(encoding), err=err)
-
-
-def _bullets(texts: Iterable[str]) -> None:
-    width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize
-    for text in texts:
-        say(textwrap.fill(text, width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False))
-
-
-def _progress(steps: Iterable[Any], count: int, label: str) -> Iterator[Any]:
-    with click.progressbar(steps, count, label.ljust(12), hidden=not sys.stderr.isatty(), file=sys.stderr) as bar:
-        yield from bar
 
 
 def _options(*stages: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -77,7 +67,10 @@ def _options(*stages: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]
                 text = option.help + (f" [default: {default}]" if default or default is defaults.seed else "")
                 shape: dict[str, Any] = {"is_flag": True} if option.shape == "flag" else {"metavar": option.metavar}
                 many = option.shape in ("list", "repeat", "map")
-                command = click.option(flag(name), default=None, multiple=many, help=text, **shape)(command)
+                # Each direction undoes the other; any other switch that a file sets needs its own way back.
+                undone = option.shape == "flag" and name not in ("minimize", "maximize")
+                spelling = flag(name) + f"/{flag('no_' + name)}" * undone
+                command = click.option(spelling, default=None, multiple=many, help=text, **shape)(command)
         command = click.option("--config", metavar="FILE", help="A report.toml; options given here win.")(command)
         return click.argument("inputs", nargs=-1, metavar="INPUT...")(command)
 
@@ -85,7 +78,7 @@ def _options(*stages: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
-    given = {name: value for name, value in options.items() if value not in (None, (), False)}
+    given = {name: value for name, value in options.items() if value not in (None, ())}
     return {name: ",".join(value) if OPTIONS[name].shape == "list" else value for name, value in given.items()}
 
 
@@ -110,50 +103,47 @@ def build(inputs: tuple[str, ...], output: str | None, config: str | None, **opt
     Examples:
       reportgen build runs.csv -o report
       reportgen build results/ -o report --pattern '{algorithm}/{problem}/{run}.csv' --minimize
+      reportgen build --config report.toml
+      reportgen build runs.csv -o week2 --preset weekly --baseline week1 --fail-on-regression
     """
     from reportgen import api
 
+    if options["history"] and not inputs and not config:
+        raise ReportgenError("No input is given.", "Put the inputs before --history, which takes all that follows it.")
     paths, folder, given = api.resolved(inputs or None, output, config, _given(options))
-    results = api.build(paths, folder, progress=_progress, **given)
-    _bullets(results.findings)
+    results = api.build(paths, folder, progress=progress, **given)
+    bullets(results.findings)
     say(f"\nThe report is in {folder}")
     changes = results.analysis.changes
     if results.analysis.settings.fail_on_regression and changes and changes.status:
-        reason = "a regression was found" if changes.status == 1 else "it could not have failed"
-        advice = (
-            f" It takes at least {changes.needed} runs on each side." if changes.blind and changes.status == 3 else ""
-        )
-        say(f"The gate does not pass: {reason}.{advice}", err=True)
+        from reportgen.render.changes import gate_failure
+
+        say(gate_failure(changes), err=True)
         sys.exit(changes.status)
 
 
 @main.command(cls=Command)
 @_options("load")
 def inspect(inputs: tuple[str, ...], config: str | None, **options: Any) -> None:
-    """Show what is understood of the inputs, with no analysis."""
+    """Show what is understood of the inputs, with no analysis.
+
+    Where it cannot decide how to read them, it prints a command to try.
+    """
     from reportgen import api, pipeline
 
-    paths, _, given = api.resolved(inputs or None, None, config, _given(options))
+    def lines(typed: Mapping[str, Any]) -> Iterator[str]:
+        paths, _, given = api.resolved(inputs or None, None, config, typed)
+        return pipeline.inspection(paths, given)
+
     try:
-        for line in pipeline.inspection(paths, given):
+        for line in lines(_given(options)):
             say(line)
     except ReportgenError as error:
-        typed = [part for name, value in _given(options).items() for part in _typed(name, value)]
-        command = shlex.join(["reportgen", "inspect", *inputs, *(["--config", config] if config else []), *typed])
-        tries = "".join(f"\nTry: {command} {addition}" for addition in _additions(error.remedy))
-        raise ReportgenError(error.problem, error.remedy + tries, error.file, error.line) from None
-
-
-def _typed(name: str, value: Any) -> list[str]:
-    values = value if isinstance(value, tuple) else [value]
-    return [flag(name)] if value is True else [part for each in values for part in (flag(name), each)]
-
-
-def _additions(remedy: str) -> list[str]:
-    """The runs of options that a remedy names, each fit to add to the command."""
-    switches = "|".join(flag(name) for name, option in OPTIONS.items() if option.shape == "flag")
-    one = rf"(?:(?:{switches})\b|--[a-z]+ (?:'[^']*'|(?!or\b|and\b|if\b|to\b|-)[^\s;]*[^\s,.;:)]))"
-    return list(dict.fromkeys(re.findall(rf"{one}(?: {one})*", remedy)))[:3]
+        words = ["reportgen", "inspect", *inputs, *(["--config", config] if config else [])]
+        ways = working_options(error, _given(options), lambda typed: list(lines(typed)))
+        tries = "".join(f"\nTry: {command_line(words, way)}" for way in ways)
+        caution = "\nThat is a guess which reads the files: check what it shows against what you ran." * bool(ways)
+        raise ReportgenError(error.problem, error.remedy + tries + caution, error.file, error.line) from None
 
 
 @main.command(cls=Command)
@@ -161,11 +151,14 @@ def _additions(remedy: str) -> list[str]:
 @click.option("--templates", metavar="DIR", help="The templates that the report was built with, if not ours.")
 @click.option("--jobs", metavar="N", help=OPTIONS["jobs"].help)
 def verify(folder: str, **options: Any) -> None:
-    """Check a report's hashes, rebuild it from its folder alone, and name whatever differs."""
+    """Rebuild a report from its folder alone, and compare.
+
+    It checks every hash, and names each file or number that differs; the exit status is then 1.
+    """
     from reportgen.verify import verified
 
-    result = verified(Path(folder), Settings().updated(options), _progress)
-    _bullets([*result.remarks, *result.differences])
+    result = verified(Path(folder), Settings().updated(options), progress)
+    bullets([*result.remarks, *result.differences])
     say("The report does not verify." if result.differences else "The report verifies.", err=bool(result.differences))
     sys.exit(1 if result.differences else 0)
 
@@ -174,9 +167,14 @@ def verify(folder: str, **options: Any) -> None:
 @click.option("-o", "--output", metavar="FILE", default="report.toml", help="The file to write. [default: report.toml]")
 @_options("load", "analyze", "render", "run")
 def init(inputs: tuple[str, ...], output: str, config: str | None, **options: Any) -> None:
-    """Write a commented report.toml that holds these inputs and options, and lists all others."""
+    """Write a commented report.toml.
+
+    It holds these inputs and options, and lists all others. An existing file is never replaced.
+    """
     from reportgen import api, pipeline
 
     paths, _, given = api.resolved(inputs or None, None, config, _given(options))
+    for _, path in map(named_input, paths):
+        Path(path).stat()
     pipeline.write_config(paths, given, Path(output))
     say(f"Wrote {output}. Edit it, then run: reportgen build --config {shlex.quote(output)}")

@@ -1,13 +1,14 @@
 """Every option, defined once for the command line, `report.toml` and the Python API."""
 
-import math
 import os
+import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from reportgen import option_values as values
 from reportgen.errors import ReportgenError, suggestion
 
 Stage = Literal["load", "analyze", "render", "run"]
@@ -30,81 +31,13 @@ class Option:
     choices: tuple[str, ...]
 
 
-def _text(given: Any) -> str:
-    if isinstance(given, Mapping | list | tuple):
-        raise ValueError("one piece of text")
-    return str(given)
-
-
-def _path(given: Any) -> str:
-    if not isinstance(given, str | os.PathLike):
-        raise ValueError("a path")
-    return os.fspath(given)
-
-
-def _flag(given: Any) -> bool:
-    if given not in (True, False):
-        raise ValueError("true or false")
-    return bool(given)
-
-
-def _number(kind: type, wanted: str, allowed: Callable[[float], bool]) -> Callable[[Any], Any]:
-    def parse(given: Any) -> Any:
-        try:
-            number = float(given)
-        except (TypeError, ValueError):
-            raise ValueError(wanted) from None
-        if isinstance(given, bool) or not math.isfinite(number) or kind(number) != number or not allowed(number):
-            raise ValueError(wanted)
-        return kind(number)
-
-    return parse
-
-
-_real = _number(float, "a number", lambda x: True)
-_positive = _number(float, "a number above 0", lambda x: x > 0)
-_effort = _number(float, "numbers of at least 0", lambda x: x >= 0)
-_level = _number(float, "a number above 0 and below 0.5", lambda x: 0 < x < 0.5)
-_seed = _number(int, "a whole number of at least 0", lambda x: x >= 0)
-_count = _number(int, "a whole number of at least 1", lambda x: x >= 1)
-_resamples = _number(int, "a whole number from 100 to 1,000,000", lambda x: 100 <= x <= 1e6)
-
-
-def _percent(given: Any) -> str:
-    text = str(given).strip()
-    if not text.endswith("%"):
-        raise ValueError("percentages such as 1%,5%")
-    return f"{_effort(text[:-1]):g}%"
-
-
-def _margin(given: Any) -> str:
-    return _percent(given) if str(given).strip().endswith("%") else repr(_positive(given))
-
-
-def _colour(given: Any) -> str:
-    text = str(given).lower()
-    if len(text) != 7 or text[0] != "#" or set(text[1:]) - set("0123456789abcdef"):
-        raise ValueError("colours such as #0072b2")
-    return text
-
-
-def _names(given: Any) -> tuple[str, ...]:
-    return tuple(_items(given, split=True, parse=_text))
-
-
-def _items(given: Any, split: bool, parse: Callable[[Any], Any]) -> Iterable[Any]:
-    if isinstance(given, str):
-        given = [part.strip() for part in given.split(",")] if split else [given]
-    return map(parse, given if isinstance(given, Iterable) else [given])
-
-
 def _section(stage: Stage, heading: str) -> Callable[..., Any]:
     def option(
-        metavar: str, help: str, default: Any = None, parse: Callable[[Any], Any] = _text, shape: str = "one"
+        metavar: str, help: str, default: Any = None, parse: Callable[[Any], Any] = values.text, shape: str = "one"
     ) -> Any:
         choices = tuple(metavar.split("|")) if metavar.islower() else ()
         if not metavar:
-            default, parse, shape = False, _flag, "flag"
+            default, parse, shape = False, values.flag, "flag"
         metadata = {"option": Option(stage, heading, help, metavar, parse, shape, choices)}
         if shape == "map":
             return field(default_factory=dict, metadata=metadata)
@@ -144,34 +77,46 @@ class Settings:
     pattern: str | None = _files("TEMPLATE", "Take names from paths, as in '{algorithm}/{problem}/{run}.txt'.")
     wide: str | None = _files("runs|algorithms|problems", "What the columns of a wide table are.")
     rows: str | None = _files("efforts|problems|runs", "What the rows of a wide table are.")
-    efforts: tuple[float, ...] = _files("E,E", "The rows' efforts; by default their numbers.", (), _effort, "list")
+    efforts: tuple[float, ...] = _files(
+        "E,E", "The rows' efforts; by default their numbers.", (), values.effort, "list"
+    )
 
     minimize: bool = _meaning("", "Lower values are better.")
     maximize: bool = _meaning("", "Higher values are better.")
     track: str | None = _meaning("best|current", "Compare the best value so far, or values as logged.")
     sampled: bool = _meaning("", "The logs are snapshots that can miss improvements.")
     deterministic: tuple[str, ...] = _meaning("NAME", "Count this algorithm's equal runs in full.", shape="repeat")
-    optima: str | None = _meaning("FILE", "A table of each problem's optimum, which becomes its target.", None, _path)
+    optima: str | None = _meaning(
+        "FILE", "A table of each problem's optimum, which becomes its target.", None, values.path
+    )
     reference: str | None = _meaning("V|FILE", "A published value to test against, or a table of them.")
-    scores: str | None = _meaning("FILE", "A table of each problem's scores that normalise to 0 and 1.", None, _path)
+    scores: str | None = _meaning(
+        "FILE", "A table of each problem's scores that normalise to 0 and 1.", None, values.path
+    )
     names: Mapping[str, str] = _meaning("OLD=NEW", "Show an algorithm or problem under another name.", shape="map")
-    groups: Mapping[str, tuple[str, ...]] = _meaning("GROUP=GLOB,..", "Put problems in a group.", None, _names, "map")
+    groups: Mapping[str, tuple[str, ...]] = _meaning(
+        "GROUP=GLOB,..", "Put problems in a group.", None, values.names, "map"
+    )
 
-    target: float | None = _axis("V", "The value that counts as solved; with --optima, the gap allowed.", None, _real)
-    within: tuple[str, ...] = _axis("P%,P%", "Also time these gaps to the best known value.", (), _percent, "list")
-    budget: float | None = _axis("E", "The effort that every run was allowed.", None, _positive)
-    at: tuple[float, ...] = _axis("E,E", "Test only these efforts, chosen in advance.", (), _positive, "list")
+    target: float | None = _axis(
+        "V", "The value that counts as solved; with --optima, the gap allowed.", None, values.real
+    )
+    within: tuple[str, ...] = _axis(
+        "P%,P%", "Also time these gaps to the best known value.", (), values.percent, "list"
+    )
+    budget: float | None = _axis("E", "The effort that every run was allowed.", None, values.positive)
+    at: tuple[float, ...] = _axis("E,E", "Test only these efforts, chosen in advance.", (), values.positive, "list")
     grid: str = _axis("log|linear", "The spacing of the effort grid.", "log")
 
-    alpha: float = _verdicts("A", "The significance level.", 0.05, _level)
+    alpha: float = _verdicts("A", "The significance level.", 0.05, values.level)
     focus: str | None = _verdicts("NAME", "Test only the pairs with this algorithm, chosen in advance.")
     paired: bool = _verdicts("", "Runs with the same id share an instance or seed.")
-    margin: str | None = _verdicts("V|P%", "The largest difference in value that does not matter.", None, _margin)
-    seed: int = _verdicts("N", "The seed of the permutations and the bootstrap.", 0, _seed)
-    resamples: int = _verdicts("N", "The number of bootstrap resamples.", 2000, _resamples)
+    margin: str | None = _verdicts("V|P%", "The largest difference in value that does not matter.", None, values.margin)
+    seed: int = _verdicts("N", "The seed of the permutations and the bootstrap.", 0, values.seed)
+    resamples: int = _verdicts("N", "The number of bootstrap resamples.", 2000, values.resamples)
 
-    baseline: str | None = _weekly("DIR", "Compare each algorithm with its runs in this report.", None, _path)
-    history: tuple[str, ...] = _weekly("DIR...", "Plot the trend over these, oldest first.", (), _path, "repeat")
+    baseline: str | None = _weekly("DIR", "Compare each algorithm with its runs in this report.", None, values.path)
+    history: tuple[str, ...] = _weekly("DIR...", "Plot the trend over these, oldest first.", (), values.path, "repeat")
     fail_on_regression: bool = _weekly("", "Exit 1 on a regression, and 3 if the runs are too few to show one.")
 
     format: tuple[str, ...] = _report("html|pdf|tex|md|csv", "What to write; by default html,pdf.", shape="list")
@@ -179,9 +124,11 @@ class Settings:
     tables: str = _report("auto|full", "Whether very long tables are thinned or printed in full.", "auto")
     show: tuple[str, ...] = _report("GLOB", "Give these problems a full page in a large study.", shape="repeat")
     order: tuple[str, ...] = _report("NAME,..", "The order in which algorithms are shown.", shape="list")
-    colors: Mapping[str, str] = _report("NAME=#RRGGBB", "An algorithm's colour.", None, _colour, "map")
+    colors: Mapping[str, str] = _report("NAME=#RRGGBB", "An algorithm's colour.", None, values.colour, "map")
     paper: str = _report("a4|letter", "The PDF's paper size.", "a4")
-    templates: str | None = _report("DIR", "Templates and a stylesheet that override the built-in ones.", None, _path)
+    templates: str | None = _report(
+        "DIR", "Templates and a stylesheet that override the built-in ones.", None, values.path
+    )
 
     title: str | None = _author("TEXT", "The report's title.")
     authors: tuple[str, ...] = _author("NAME", "An author.", shape="repeat")
@@ -192,7 +139,7 @@ class Settings:
     hardware: str | None = _author("TEXT", "The hardware that the runs used.")
     code: str | None = _author("TEXT", "Where the code is.")
 
-    jobs: int | None = _running("N", "The number of processes; by default one for each core.", None, _count)
+    jobs: int | None = _running("N", "The number of processes; by default one for each core.", None, values.count)
     scheduler: str | None = _running("ADDRESS", "Run on the Dask cluster at this address.")
 
     def __post_init__(self) -> None:
@@ -220,7 +167,7 @@ class Settings:
         for name, option in OPTIONS.items():
             value = getattr(self, name)
             if option.stage != "run" and value != getattr(default, name):
-                kept[name] = _each_path(name, value, last_part)
+                kept[name] = _impersonal(name, value)
         return kept
 
 
@@ -240,22 +187,33 @@ def _parsed(option: Option, given: Any) -> Any:
 
     if option.shape == "map":
         if not isinstance(given, Mapping):
-            entries = [entry.partition("=") for entry in _items(given, split=False, parse=_text)]
-            if not all(equals for _, equals, _ in entries) or len({key for key, _, _ in entries}) < len(entries):
+            entries = list(values.items(given, split=False, parse=values.entry))
+            if len({entry[0] for entry in entries if len(entry) == 2}) < len(entries):
                 raise ValueError(f"{option.metavar}, with each name once")
-            given = {key: value for key, _, value in entries}
+            given = dict(entries)
         return {str(key): one(value) for key, value in given.items()}
     if option.shape in ("list", "repeat"):
-        return tuple(_items(given, option.shape == "list", one))
+        return tuple(values.items(given, option.shape == "list", one))
     return one(given)
 
 
 def _each_path(name: str, value: Any, change: Callable[[str], str]) -> Any:
-    if OPTIONS[name].parse is _path:
+    if OPTIONS[name].parse is values.path:
         return change(value) if isinstance(value, str) else tuple(map(change, value))
     if name == "reference" and as_number(value) is None:
         return change(value)
     return value
+
+
+def _impersonal(name: str, value: Any) -> Any:
+    """`value` without what would tell where it was typed."""
+    if name == "templates":
+        return "own"
+    if name == "exclude":
+        return tuple(last_part(glob) if Path(glob).is_absolute() else glob for glob in value)
+    if name == "pattern" and Path(value).is_absolute():
+        return re.sub(r"^[^{*]*[/\\]", "", value)
+    return _each_path(name, value, last_part)
 
 
 def last_part(path: str) -> str:
@@ -266,7 +224,7 @@ def last_part(path: str) -> str:
 def as_number(text: str) -> float | None:
     """The number that `text` spells, for options that take a number or a file."""
     try:
-        return _real(text)
+        return values.real(text)
     except ValueError:
         return None
 
@@ -300,14 +258,31 @@ def named_input(given: str) -> tuple[str | None, str]:
 def read_config(path: str | os.PathLike[str]) -> Config:
     file = Path(path)
     try:
-        keys = {key.replace("-", "_"): value for key, value in tomllib.loads(file.read_text("utf-8-sig")).items()}
-        for key in sorted(keys.keys() - {*OPTIONS, "inputs", "output"}):
-            raise ReportgenError(f"There is no option '{key}'.", suggestion(key, [*OPTIONS, "inputs", "output"]))
-        inputs = tuple(_items(keys.pop("inputs", ()), split=False, parse=_path))
-        output = _path(keys.pop("output")) if "output" in keys else None
-        return Config(inputs, output, keys).relocated(lambda relative: str(file.parent / relative))
-    except ReportgenError as error:
-        raise ReportgenError(error.problem, error.remedy, str(file)) from None
+        source = file.read_text("utf-8-sig")
+        table = tomllib.loads(source)
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise ReportgenError(f"Cannot read it ({cause}).", "`reportgen init` writes a valid one.", str(file)) from None
+    keys: dict[str, Any] = {}
+    for key, value in table.items():
+        try:
+            keys[key.replace("-", "_")] = _checked(key.replace("-", "_"), value, keys)
+        except ReportgenError as error:
+            start = re.compile(rf"""[\s\["']*{re.escape(key)}["']?\s*[=.\]]""")
+            line = next((i for i, text in enumerate(source.split("\n"), 1) if start.match(text)), None)
+            raise ReportgenError(error.problem, error.remedy, str(file), line) from None
+    config = Config(keys.pop("inputs", ()), keys.pop("output", None), keys)
+    return config.relocated(lambda typed: str(file.parent / os.path.expanduser(typed)))  # noqa: PTH111 (never raises)
+
+
+def _checked(key: str, value: Any, earlier: Mapping[str, Any]) -> Any:
+    if key in OPTIONS:
+        Settings(**{name: earlier[name] for name in earlier.keys() & OPTIONS.keys()} | {key: value})
+        return value
+    if key not in ("inputs", "output"):
+        raise ReportgenError(f"There is no option '{key}'.", suggestion(key, [*OPTIONS, "inputs", "output"]))
+    try:
+        return values.path(value) if key == "output" else tuple(values.items(value, False, values.path))
+    except ValueError:
+        example = '"report"' if key == "output" else '["runs.csv"]'
+        raise ReportgenError(f"{key} cannot be {value!r}.", f"Write it like this: {key} = {example}") from None

@@ -1,10 +1,14 @@
 """Rebuild a stored report from its own folder, and name what differs."""
 
 import io
+import json
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,9 +25,10 @@ from reportgen.tasks import Progress, Tasks, silent
 from reportgen.version import VERSION
 
 _MOST_CELLS = 10
-_TOLERANCE = 1e-6
+_TOLERANCE, _NOISE = 1e-6, 1e-12
 _KEYS = ("problem", "algorithm", "a", "b", "winner", "loser", "run", "effort")
 _PROSE = ("tables/negative.csv", "tables/notes.csv")
+_PROSE_KEYS = ("format_version", "findings", "negative", "notes")
 
 
 @dataclass(frozen=True)
@@ -50,12 +55,15 @@ def verified(folder: Path, options: Settings, progress: Progress = silent) -> Ve
     except ReportgenError as error:
         return Verification((*differences, f"The report cannot be rebuilt: {error.problem}"), ())
 
+    if manifest.get("inputs") != [asdict(item) for item in records.inputs]:
+        differences.append("The manifest's inputs are not those of the stored records.")
+
     here = {"reportgen": VERSION, **library_versions()}
-    there = {"reportgen": manifest.get("version"), **manifest.get("libraries", {})}
+    there = {"reportgen": manifest.get("version"), **manifest["libraries"]}
     others = [
         f"{name} {there.get(name)}, here {version}" for name, version in here.items() if there.get(name) != version
     ]
-    formats, remarks = [name for name in manifest.get("formats", []) if name in WRITERS], []
+    formats, remarks = [name for name in WRITERS if name in manifest["formats"]], []
     if others:
         formats = []
         remarks.append(
@@ -70,18 +78,48 @@ def verified(folder: Path, options: Settings, progress: Progress = silent) -> Ve
         formats.remove("pdf")
         remarks.append("Pango is missing or differs here, so the PDF was checked by its hash only.")
 
-    settings = replace(records.settings, templates=options.templates, jobs=options.jobs, scheduler=options.scheduler)
+    templates = options.templates if records.settings.templates else None
+    settings = replace(records.settings, templates=templates, jobs=options.jobs, scheduler=options.scheduler)
     with Tasks(settings, progress) as tasks:
         _, rebuilt = pipeline.files_of(pipeline.analyze(records, settings, tasks), settings, formats, tasks)
     for name, content in rebuilt.items():
         if name not in manifest["files"]:
             differences += [f"{name} belongs to the report, but the manifest does not list it."] * (not others)
         elif name in stored and content != stored[name]:
-            cells = list(_differing_cells(name, stored[name], content, bool(others))) if name.endswith(".csv") else []
+            compare = _differing_results if name == "results.json" else _differing_cells
+            numeric = name == "results.json" or name.endswith(".csv")
+            cells = list(compare(name, stored[name], content, bool(others))) if numeric else []
             differences += cells if cells or others else [f"{name} differs from its rebuild."]
+    if not remarks:
+        differences += [
+            f"{name} is in the manifest, but the rebuild has none." for name in stored if name not in rebuilt
+        ]
     if not others:
         remarks.append(f"{len(rebuilt)} files were rebuilt from the stored records and compared byte for byte.")
     return Verification(tuple(differences), (f"The hashes of {len(manifest['files'])} files were checked.", *remarks))
+
+
+def _differing_results(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -> Iterator[str]:
+    def walk(place: str, old: Any, new: Any) -> Iterator[str]:
+        if isinstance(old, dict) and isinstance(new, dict):
+            for key in new:
+                if key in old and not (tolerant and key in _PROSE_KEYS):
+                    yield from walk(f"{place}.{key}".lstrip("."), old[key], new[key])
+        elif isinstance(old, list) and isinstance(new, list):
+            if len(old) != len(new):
+                yield f"{name}: {place} has {len(old):,} entries, and its rebuild {len(new):,}."
+                return
+            for i, pair in enumerate(zip(old, new, strict=True)):
+                yield from walk(f"{place}[{i}]", *pair)
+        elif old != new:
+            numbers = isinstance(old, float) and isinstance(new, float)
+            if not (tolerant and numbers and math.isclose(old, new, rel_tol=_TOLERANCE, abs_tol=_NOISE)):
+                yield f"{name}: {place} is {json.dumps(old)}, and {json.dumps(new)} when rebuilt."
+
+    try:
+        yield from islice(walk("", json.loads(stored), json.loads(rebuilt)), _MOST_CELLS)
+    except ValueError:
+        yield f"{name} cannot be read as JSON."
 
 
 def _differing_cells(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -> Iterator[str]:
@@ -100,10 +138,11 @@ def _differing_cells(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -
         differs = (old[column] != new[column]).to_numpy()
         if tolerant and differs.any():
             numbers = (pd.to_numeric(table[column], errors="coerce").to_numpy(float) for table in (old, new))
-            differs = differs & ~np.isclose(next(numbers), next(numbers), rtol=_TOLERANCE, atol=1e-12)
+            differs = differs & ~np.isclose(next(numbers), next(numbers), rtol=_TOLERANCE, atol=_NOISE)
         found += [(row, column) for row in np.flatnonzero(differs).tolist()]
     for row, column in sorted(found)[:_MOST_CELLS]:
         keys = ", ".join(f"{key} {new.at[row, key]}" for key in _KEYS if key in new and new.at[row, key])
-        yield f"{name}, line {row + 2} ({keys}): {column} is {old.at[row, column] or 'empty'}, and {new.at[row, column] or 'empty'} when rebuilt."
+        was, now = (table.at[row, column] or "empty" for table in (old, new))
+        yield f"{name}, line {row + 2}{f' ({keys})' * bool(keys)}: {column} is {was}, and {now} when rebuilt."
     if len(found) > _MOST_CELLS:
         yield f"{name}: {len(found) - _MOST_CELLS:,} more cells differ."

@@ -1,15 +1,15 @@
 """Each algorithm on each problem against its own runs in the baseline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.comparisons import TOO_FEW_FOR_THE_AXIS
 from reportgen.analysis.effects import margin_for
+from reportgen.analysis.history import new_names
+from reportgen.analysis.negative import runs_for_significance
 from reportgen.analysis.pairs import spans
 from reportgen.analysis.problem import tested_result
 from reportgen.analysis.verdicts import decided, family_of
@@ -18,7 +18,7 @@ from reportgen.model.changes import CHANGE_COLUMNS, Changes
 from reportgen.model.records import Baseline, Records, Traces
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
-from reportgen.stats.arrangements import DRAWS, Arrangements
+from reportgen.stats.arrangements import DRAWS
 from reportgen.stats.effect import hodges_lehmann
 from reportgen.tasks import Tasks
 
@@ -45,8 +45,12 @@ def check_comparable(records: Records, earlier: Records, name: str) -> None:
             raise ReportgenError(problem, f"Use a report of the same benchmark, or check {remedy}.", name)
 
 
-def _by_algorithm(records: Records) -> dict[tuple[str, str], Traces]:
-    return {(name, t.problem.name): t.of(i) for t in records.traces() for i, name in enumerate(t.algorithms)}
+def _by_algorithm(records: Records, names: Mapping[str, str]) -> dict[tuple[str, str], Traces]:
+    return {
+        (names.get(name, name), names.get(traces.problem.name, traces.problem.name)): traces.of(i)
+        for traces in records.traces()
+        for i, name in enumerate(traces.algorithms)
+    }
 
 
 def _side_by_side(now: Traces, before: Traces, budget: float | None) -> Traces:
@@ -73,7 +77,7 @@ def _tested(case: _Case) -> ProblemResult:
 
 
 def changes_since(baseline: Baseline, records: Records, settings: Settings, tasks: Tasks) -> Changes:
-    now, before = _by_algorithm(records), _by_algorithm(baseline.records)
+    now, before = _by_algorithm(records, {}), _by_algorithm(baseline.records, new_names(records))
     shared = [key for key in now if key in before]
     level = settings.alpha / max(len(shared), 1)
     own = replace(settings, focus=None, budget=None)
@@ -94,7 +98,7 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
         (*key, "removed") for key in before if key not in now
     ]
     table = pd.DataFrame([dict(zip(CHANGE_COLUMNS, row, strict=False)) for row in rows], columns=CHANGE_COLUMNS)
-    table["within_margin"] = table["within_margin"].astype("boolean")
+    table = table.astype({"within_margin": "boolean", "runs_before": "Int64", "runs_now": "Int64"})
     serious = table[(table["change"] == "worse") & ~table["within_margin"].fillna(False)]
     blind = [
         result
@@ -139,9 +143,9 @@ def _within(margin: str, result: ProblemResult, point: int, alpha: float) -> boo
 
 
 def _needed(blind: Sequence[ProblemResult], level: float, settings: Settings) -> int:
-    """The fewest runs a side at which complete separation at any one of the efforts passes `level`."""
-    points = max((len(result.samples.efforts) for result in blind), default=1)
-    totals = (Arrangements(n, None).total if settings.paired else Arrangements(2 * n, n).total for n in count(1))
-    return next(
-        n for n, total in enumerate(totals, 1) if 2 * (points if total > TOO_FEW_FOR_THE_AXIS else 1) / total <= level
-    )
+    """The fewest runs a side from which on complete separation at any one of the efforts passes `level`.
+
+    Five runs may pass where six do not, since with so few only the last effort is tested; that is no advice to give.
+    """
+    points = max((len(result.samples.efforts) for result in blind), default=0)
+    return runs_for_significance(level / points, settings.paired) if points else 0

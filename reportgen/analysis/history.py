@@ -12,6 +12,12 @@ _CELL = ["algorithm", "problem"]
 NOW = "this report"
 
 
+def new_names(records: Records) -> dict[str, str]:
+    """The display names of these runs, for earlier reports that still have the logged ones."""
+    present = {*records.algorithms, *(problem.name for problem in records.problems)}
+    return {old: new for old, new in records.settings.names.items() if old not in present}
+
+
 def final_scores(records: Records) -> pd.DataFrame:
     """Each counted run's final result with lower better: its value, or else its effort to success."""
     metric, runs = records.metric, records.runs
@@ -28,6 +34,7 @@ def history_table(reports: Iterable[tuple[str, Records]]) -> pd.DataFrame:
 
 def trend_of(history: pd.DataFrame, records: Records) -> Trend:
     names = (*history.groupby("place")["report"].first(), NOW)
+    history = history.assign(**{column: history[column].replace(new_names(records)) for column in _CELL})
     runs = pd.concat([history, final_scores(records).assign(place=len(names) - 1)], ignore_index=True)
     metric = records.metric
     medians = len(records.problems) == 1 and bool(metric.value) and metric.kind != "found"

@@ -56,7 +56,7 @@ def change_findings(context: Context) -> Iterator[Sentence]:
             else f"a regression in {changes.blind:,} of these comparisons"
         )
         yield Sentence(
-            f"The runs are too few to show {which}: that takes at least {changes.needed} runs, both now and in the baseline."
+            f"The runs are too few to show {which}: that takes {changes.needed} runs, both now and in the baseline."
         )
     for row in (
         *worse.head(_MOST_SENTENCES).itertuples(),
@@ -67,8 +67,10 @@ def change_findings(context: Context) -> Iterator[Sentence]:
         before, now = _amounts(row.measure, row.before, row.now)
         moved = f"stayed at {now}" if before == now else f"went from {before} to {now}"
         yield Sentence(
-            f"{row.algorithm} is {row.change}{where}: {what}{words.at(row.effort)} {moved}, and a new run beats an old one "
-            f"{percent(row.prob_now_better)} of the time.{' This is within the margin.' * bool(row.within_margin)}",
+            f"{row.algorithm} is {row.change}{where}: {what}{words.at(row.effort)} {moved}, "
+            f"and a new run beats an old one {percent(row.prob_now_better)} of the time."
+            + " This is within the margin."
+            * bool(row.within_margin),
             context.anchor(row.problem),
         )
     for change in "added", "removed":
@@ -79,9 +81,17 @@ def change_findings(context: Context) -> Iterator[Sentence]:
         ] * bool(names)
 
 
+def gate_failure(changes: Changes) -> str:
+    if changes.regressions:
+        return f"The gate fails: {counted(changes.regressions, 'regression')} since the baseline."
+    if not changes.compared:
+        return "The gate has nothing to compare, so it does not pass. Check --baseline, and the names in both reports."
+    return f"The gate has too few runs to ever fail, so it does not pass. It needs {changes.needed} runs on each side."
+
+
 def _headline(changes: Changes, worse: int, better: int) -> str:
     if not changes.compared:
-        return f"Nothing can be compared with the baseline ({changes.baseline}): it shares no algorithm and problem with these runs."
+        return f"The baseline ({changes.baseline}) has none of these algorithms on these problems."
     trivial = worse - changes.regressions
     found = [
         counted(changes.regressions, "regression")
@@ -90,7 +100,8 @@ def _headline(changes: Changes, worse: int, better: int) -> str:
     ]
     found += [f"{counted(trivial, 'change')} for the worse within the margin"] * bool(trivial)
     found.append(counted(better, "improvement") if better else "no improvement")
-    return f"Since the baseline ({changes.baseline}), the runs show {listed(found)}, in {counted(changes.compared, 'comparison')}."
+    among = counted(changes.compared, "comparison")
+    return f"Since the baseline ({changes.baseline}), the runs show {listed(found)}, in {among}."
 
 
 def changes_section(context: Context, sentences: list[Sentence]) -> Section | None:
@@ -124,8 +135,10 @@ def _table(changes: Changes, context: Context) -> Iterator[Table]:
     unit = numbers.capitalised(context.words.metric.effort)
     columns = ["Algorithm", *["Problem"] * several, *[unit] * axis, "Before", "Now", "New run wins", "p", "Change"]
     caption = (
-        f"Medians or success rates{' where the change is clearest' * axis}. “Worse” needs an adjusted p of at most {number(changes.level, 2)}."
-        + f" These are {_MOST_ROWS} of {len(cases):,}; changes.csv has all." * (len(cases) > _MOST_ROWS)
+        f"Medians or success rates{' where the change is clearest' * axis}. "
+        f"{'Each p is the largest in its span. ' * axis}“Worse” needs an adjusted p of at most {number(changes.level, 2)}."
+        + f" These are {_MOST_ROWS} of {len(cases):,}; changes.csv has all."
+        * (len(cases) > _MOST_ROWS)
     )
     yield from [Table("changes", "Changes", caption, columns, rows, 1 + several, 1)] * bool(rows)
 

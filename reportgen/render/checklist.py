@@ -10,7 +10,7 @@ from reportgen.render.numbers import counted, listed, ranged
 from reportgen.render.parts import Part, Section, Table
 
 ENOUGH_RUNS = 10
-_BASELINE = re.compile(r"(?i)(^|[^a-z])(baseline|random|rs|reference|default|greedy|naive)")
+_BASELINE = re.compile(r"(?i)(^|[^a-z])(baseline|random|rs(?![a-z])|reference|default|greedy|naive)")
 
 
 def checklist_section(context: Context) -> Section:

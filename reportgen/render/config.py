@@ -15,8 +15,14 @@ _EXAMPLES: dict[str, Any] = {
     "margin": "2%",
     "jobs": 2,
     "format": ["html", "pdf"],
-    "groups": {"GROUP": ["GLOB"]},
-    "colors": {"NAME": "#0072b2"},
+    "groups": {"GROUP": ["*"]},
+    "show": ["*"],
+    "reference": 0.0,
+    "history": ["reports/*"],
+    "problem": ["COLUMN"],
+    "columns": ["evaluations", "value"],
+    "exclude": ["*.log"],
+    "pattern": "{algorithm}/{problem}/{run}.txt",
 }
 
 
@@ -31,8 +37,17 @@ def _toml(value: Any) -> str:
 def _example(name: str, option: Option, algorithms: Sequence[str]) -> Any:
     if name in _EXAMPLES:
         return _EXAMPLES[name]
-    if algorithms and name in ("order", "descriptions"):
-        return list(algorithms) if name == "order" else dict.fromkeys(algorithms, "TEXT")
+    first = algorithms[0] if algorithms else "NAME"
+    named = {
+        "order": list(algorithms) or [first],
+        "descriptions": dict.fromkeys(algorithms or [first], "TEXT"),
+        "colors": {first: "#0072b2"},
+        "names": {first: "NEW NAME"},
+        "focus": first,
+        "deterministic": [first],
+    }
+    if name in named:
+        return named[name]
     if option.shape == "map":
         return dict([option.metavar.split("=")])
     word = option.choices[0] if option.choices else option.metavar.split(",")[0].rstrip(".")
@@ -41,8 +56,9 @@ def _example(name: str, option: Option, algorithms: Sequence[str]) -> Any:
 
 
 def config_lines(inputs: Sequence[str], options: Mapping[str, Any], algorithms: Sequence[str]) -> Iterator[str]:
-    yield "# Build with: reportgen build --config report.toml"
-    yield "# Remove the # before a key to set it. Paths start from this file's folder; the command line wins over it."
+    yield "# Build with: reportgen build --config THIS_FILE"
+    yield "# Remove the # before a key to set it, and replace any words in capitals."
+    yield "# Paths start from this file's folder. Options on the command line win over it."
     yield from ("", f"inputs = {_toml(inputs)}", 'output = "report"')
     first = ("What only the author knows", "The report", "Verdicts")
     for heading in dict.fromkeys([*first, *(option.heading for option in OPTIONS.values())]):

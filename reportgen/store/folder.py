@@ -1,19 +1,19 @@
 """Report folders: written whole or not at all, and read back."""
 
 import json
-import shutil
-import tempfile
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from hashlib import sha256
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from reportgen.errors import ReportgenError
+from reportgen.store.staging import is_inside, recover, swap
 from reportgen.version import FORMAT_VERSION, VERSION
 
 MANIFEST = "manifest.json"
-_STAGING = ".reportgen-"
+_SHAPE = {"format_version": int, "files": dict, "libraries": dict, "formats": list, "settings": dict}
 _LITTER = {".DS_Store", "Thumbs.db", ".gitkeep"}
 
 
@@ -25,17 +25,26 @@ def manifest_of(folder: Path) -> dict[str, Any] | None:
     """The manifest of one of our reports, or None if `folder` is something else."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-    except (OSError, ValueError):
-        return None
+    except (OSError, ValueError, RecursionError):
+        manifest = None
+    damaged = ReportgenError(
+        "This report's manifest is missing or damaged.",
+        "Restore it, or delete the folder and build the report again from its logs.",
+        str(folder / MANIFEST),
+    )
     if not isinstance(manifest, dict) or manifest.get("generator") != "reportgen":
+        # Its tables would otherwise pass for logs.
+        if all(os.path.isfile(folder / "data" / name) for name in ("study.json", "runs.parquet")):  # noqa: PTH113 (never raises)
+            raise damaged
         return None
-    files, version = manifest.get("files"), manifest.get("format_version")
+    version = manifest.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         problem = f"This report has format version {version}, and this reportgen reads up to {FORMAT_VERSION}."
         raise ReportgenError(problem, "Upgrade reportgen.", str(folder))
-    if not isinstance(files, dict) or not all(_is_inside(folder, name) for name in files):
-        problem = "Its list of files is damaged, or leads out of the folder."
-        raise ReportgenError(problem, "Restore the report, or use another folder.", str(folder / MANIFEST))
+    if not all(isinstance(manifest.get(key), kind) for key, kind in _SHAPE.items()):
+        raise damaged
+    if not all(is_inside(folder, name) for name in manifest["files"]):
+        raise damaged
     return manifest
 
 
@@ -47,24 +56,24 @@ def required_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def _is_inside(folder: Path, name: str) -> bool:
-    return "\0" not in name and folder.resolve() in (folder / name).resolve().parents
-
-
 def check_destination(folder: Path) -> set[str]:
     """The files that a build may replace in `folder`. Anybody else's folder is refused."""
     with _writing(folder):
         if not folder.exists():
+            nearest = next(path for path in folder.absolute().parents if path.exists())
+            if not nearest.is_dir():
+                raise ReportgenError(f"'{nearest.name}' is a file.", "Choose another folder with -o.", str(folder))
             return set()
         if not folder.is_dir():
             raise ReportgenError(
                 "This is a file, and a report is a folder.", "Choose another name with -o.", str(folder)
             )
+        recover(folder)
         if manifest := manifest_of(folder):
             return {*manifest["files"], MANIFEST}
         names = sorted(path.name for path in folder.iterdir())
     for name in names:
-        if name not in _LITTER and not name.startswith(_STAGING):
+        if name not in _LITTER:
             problem = f"This folder holds files that reportgen did not write, such as '{name}'."
             raise ReportgenError(problem, "Choose a new or empty folder with -o.", str(folder))
     return set()
@@ -78,42 +87,18 @@ def write_report(folder: Path, files: Mapping[str, bytes], provenance: Mapping[s
     old = check_destination(folder)
     for name in files:
         path = folder / name
-        if not _is_inside(folder, name) or path.is_dir() or (name not in old and (path.exists() or path.is_symlink())):
+        if not is_inside(folder, name) or path.is_dir() or (name not in old and (path.exists() or path.is_symlink())):
             problem = "The report would replace this, and reportgen did not write it."
             raise ReportgenError(problem, "Move it away, or choose another folder with -o.", str(path))
-    subfolders = {parent for name in (*files, *old) for parent in PurePosixPath(name).parents if parent.name}
-    emptied = [folder / parent for parent in sorted(subfolders, reverse=True)]
     created = [path for path in (folder, *folder.parents) if not path.exists()]
     with _writing(folder):
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            _swap(folder, files, old)
+            swap(folder, files, old)
         finally:
-            for path in (*emptied, *created):
+            for path in created:
                 with suppress(OSError):
                     path.rmdir()
-
-
-def _swap(folder: Path, files: Mapping[str, bytes], old: set[str]) -> None:
-    """Write everything aside first, so that only renames touch the report."""
-    staging = Path(tempfile.mkdtemp(prefix=_STAGING, dir=folder))
-    moves = [(folder / name, staging / f"old-{i}") for i, name in enumerate(sorted(old)) if (folder / name).is_file()]
-    done: list[tuple[Path, Path]] = []
-    try:
-        for i, (name, content) in enumerate(files.items()):
-            (staging / f"new-{i}").write_bytes(content)
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            moves.append((staging / f"new-{i}", folder / name))
-        for source, target in moves:
-            done.append((source, target))
-            source.replace(target)
-    except BaseException:
-        for source, target in reversed(done):
-            if not source.exists():
-                target.replace(source)
-        shutil.rmtree(staging)
-        raise
-    shutil.rmtree(staging)
 
 
 @contextmanager

@@ -1,0 +1,86 @@
+"""Parsers for the values of options. Each raises a ValueError that says what it takes."""
+
+import math
+import os
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any
+
+# Names such as (μ,λ)-ES and DE(F=0.5) hold the very signs that separate values.
+_OUTSIDE_BRACKETS = r"(?![^()\[\]]*[)\]])"
+
+
+def text(given: Any) -> str:
+    if isinstance(given, Mapping | list | tuple):
+        raise ValueError("one piece of text")
+    if re.search("[\0\ud800-\udfff]", str(given)):
+        raise ValueError("text in UTF-8")
+    return str(given)
+
+
+def path(given: Any) -> str:
+    if not isinstance(given, str | os.PathLike) or not os.fspath(given) or "\0" in os.fspath(given):
+        raise ValueError("a path")
+    return os.fspath(given)
+
+
+def flag(given: Any) -> bool:
+    if not isinstance(given, Hashable) or given not in (True, False):
+        raise ValueError("true or false")
+    return bool(given)
+
+
+def _number(kind: type, wanted: str, allowed: Callable[[float], bool]) -> Callable[[Any], Any]:
+    def parse(given: Any) -> Any:
+        try:
+            number = float(given)
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError(wanted) from None
+        if isinstance(given, bool) or not math.isfinite(number) or kind(number) != number or not allowed(number):
+            raise ValueError(wanted)
+        return kind(number)
+
+    return parse
+
+
+real = _number(float, "a number", lambda x: True)
+positive = _number(float, "a number above 0", lambda x: x > 0)
+effort = _number(float, "numbers of at least 0", lambda x: x >= 0)
+level = _number(float, "a number above 0 and below 0.5", lambda x: 0 < x < 0.5)
+seed = _number(int, "a whole number of at least 0", lambda x: x >= 0)
+count = _number(int, "a whole number of at least 1", lambda x: x >= 1)
+resamples = _number(int, "a whole number from 100 to 1,000,000", lambda x: 100 <= x <= 1e6)
+
+
+def percent(given: Any) -> str:
+    typed = str(given).strip()
+    if not typed.endswith("%"):
+        raise ValueError("percentages such as 1%,5%")
+    return f"{effort(typed[:-1]):g}%"
+
+
+def margin(given: Any) -> str:
+    return percent(given) if str(given).strip().endswith("%") else repr(positive(given))
+
+
+def colour(given: Any) -> str:
+    if not re.fullmatch("#[0-9a-f]{6}", str(given).lower()):
+        raise ValueError("colours such as #0072b2")
+    return str(given).lower()
+
+
+def names(given: Any) -> tuple[str, ...]:
+    return tuple(items(given, split=True, parse=text))
+
+
+def items(given: Any, split: bool, parse: Callable[[Any], Any]) -> Iterable[Any]:
+    if isinstance(given, Mapping):
+        raise ValueError("a list")
+    if isinstance(given, str):
+        given = [part.strip() for part in re.split("," + _OUTSIDE_BRACKETS, given)] if split else [given]
+    return map(parse, given if isinstance(given, Iterable) else [given])
+
+
+def entry(given: Any) -> list[str]:
+    """KEY=VALUE as its two parts, or as one if it has no equals sign."""
+    return re.split("=" + _OUTSIDE_BRACKETS, text(given), maxsplit=1)
