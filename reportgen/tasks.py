@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import ExitStack
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from contextlib import ExitStack, contextmanager
 from typing import Any, Self, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -30,6 +30,25 @@ def _each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Res
         return [function(item) for item in items]
 
 
+@contextmanager
+def _alive() -> Iterator[None]:
+    """Turns the loss of a worker or of the cluster into our own error."""
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, BrokenExecutor | CancelledError) and not type(error).__module__.startswith(
+            "distributed"
+        ):
+            raise
+        remedy = "It may have run out of memory: try again with fewer --jobs. The output folder is as it was."
+        raise ReportgenError("A worker process died.", remedy) from None
+
+
+def _result(future: Future[Result]) -> Result:
+    with _alive():
+        return future.result()
+
+
 class Tasks:
     """Maps functions over items in order. The results never depend on where they were computed."""
 
@@ -50,21 +69,28 @@ class Tasks:
         self, function: Callable[[Item], Result], items: Sequence[Item], label: str, seconds: float
     ) -> list[Result]:
         """`seconds` is a rough guess at the time that all of it would take in this process."""
-        wanted = self._settings.jobs is not None or seconds > WORTH_A_POOL or self._executor is not None
-        spread = self._settings.scheduler or (self.workers > 1 and len(items) > 1 and wanted)
+        spread = self._pays(seconds) and (len(items) > 1 or self._settings.scheduler)
         size = max(1, len(items) // (16 * self.workers))
         chunks = [items[start : start + size] for start in range(0, len(items), size)]
         done = self._spread(function, chunks) if spread else (_each(function, chunk) for chunk in chunks)
         return [result for chunk in self.progress(done, len(chunks), label) for result in chunk]
 
+    def start(self, function: Callable[[Item], Result], item: Item, seconds: float) -> Callable[[], Result]:
+        """Begin one piece of work while the caller does other things. Calling the result waits for it."""
+        if not self._pays(seconds):
+            return lambda: _each(function, [item])[0]
+        results = self._spread(function, [[item]])
+        return lambda: next(results)[0]
+
+    def _pays(self, seconds: float) -> bool:
+        wanted = self._settings.jobs is not None or seconds > WORTH_A_POOL or self._executor is not None
+        return bool(self._settings.scheduler) or (self.workers > 1 and wanted)
+
     def _spread(self, function: Callable[[Item], Result], chunks: list[Sequence[Item]]) -> Iterator[list[Result]]:
         self._executor = self._executor or (self._cluster() if self._settings.scheduler else self._pool())
-        try:
-            for future in [self._executor.submit(_each, function, chunk) for chunk in chunks]:
-                yield future.result()
-        except BrokenExecutor:
-            remedy = "It may have run out of memory: try again with fewer --jobs."
-            raise ReportgenError("A worker process died.", remedy) from None
+        with _alive():
+            futures = [self._executor.submit(_each, function, chunk) for chunk in chunks]
+        return map(_result, futures)
 
     def _pool(self) -> Executor:
         # Unlike the standard pool, loky spawns on every system without running the caller's script again.

@@ -183,6 +183,16 @@ TWINS = [
     ),
     Scenario("3 algorithms on 3 problems", [random_search(200)] * 3, 10, 3),
     Scenario("4 algorithms on 2 problems, with `--focus`", [random_search(200)] * 4, 10, 2, options={"focus": "B"}),
+    Scenario(
+        "Current values, all against every 100th, with `--track current`",
+        [_draws(every(n, 1000)) for n in (1, 100)],
+        options={"track": "current"},
+    ),
+    Scenario(
+        "Rewards of 0 or 1, every episode against every 8th",
+        [_rare_rewards(episodes(n)) for n in (200, 1600)],
+        columns=REWARDS,
+    ),
 ]
 SPREADS = [
     Scenario("Final values: 10 wide runs against 50 narrow", [normal(0, 10), normal()], (10, 50)),
@@ -201,14 +211,6 @@ SPREADS = [
 ]
 LIMITS = [
     Scenario("One stops at a target that `--target` does not name", [SEARCH, until_target(SEARCH, 0.002)]),
-    Scenario(
-        "Current values, all against every 100th, taken as best so far", [_draws(every(n, 1000)) for n in (1, 100)]
-    ),
-    Scenario(
-        "Rewards of 0 or 1, every episode against every 8th",
-        [_rare_rewards(episodes(n)) for n in (200, 1600)],
-        columns=REWARDS,
-    ),
 ]
 FASTER = [
     Scenario("Twice as fast, 15 runs a side", [FAST, SEARCH]),

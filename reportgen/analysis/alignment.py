@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.analysis.grid import STEP, checkpoints, effort_grid
+from reportgen.analysis.windows import Spans, thinned, window_scores
 from reportgen.model.records import Traces
+from reportgen.model.samples import Windows
 from reportgen.settings import Settings
 
 OVERRUN = 1.05  # Efforts this close are one time limit, noticed a little earlier or later.
@@ -28,7 +30,7 @@ class Aligned(NamedTuple):
     within: np.ndarray
     flattered: np.ndarray
     horizons: np.ndarray
-    windowed: bool = False
+    windows: Windows | None = None
 
 
 def aligned(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
@@ -48,17 +50,20 @@ def aligned(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
     count = _records_up_to(traces, efforts)
     if traces.metric.kind == "found":
         # A run that overran its budget a little still has its result at the budget.
-        allowed = _each_run(traces, horizons)[:, None]
+        allowed = traces.each_run(horizons)[:, None]
         count |= (efforts >= allowed) & (ends[:, None] <= allowed * OVERRUN)
     known, last = count > 0, traces.offsets[:-1, None] + count - 1
     at = np.where(known, scores[last], np.inf)
     curves = traces.metric.track == "current"
-    windowed = curves and any(logged is None for logged in marks)
+    windows = None
     hopes, hoped_by, flattered = at, efforts, np.zeros((len(firsts), len(efforts)), bool)
     if curves or traces.sampled.any():
         following = np.minimum(last + 1, traces.offsets[1:, None] - 1)
-        if windowed:
-            at, known, stale, ahead = _windows(traces, scores, efforts, count, scores[following], settings)
+        if curves and any(logged is None for logged in marks):
+            opens = efforts / STEP if settings.at else np.concatenate([[0], efforts[:-1]])
+            spans = Spans(_records_up_to(traces, opens), count, efforts - opens, adjacent=not settings.at)
+            at, known, stale, ahead = window_scores(traces, scores, spans, scores[following])
+            windows = thinned(traces, scores, spans, at)
         else:
             stale = (traces.sampled[:, None] | curves) & (traces.effort[last] < efforts) & known
             ahead = scores[following]
@@ -70,16 +75,12 @@ def aligned(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
             flattered = worse - better > np.sqrt(worse + better)
     if (rounded := _rounded_clocks(traces, marks)[:, None] & (efforts < _ROUNDING_MATTERS_BELOW)).any():
         # Rounded up, a record may belong to an earlier effort; rounded down, to a later one.
-        doubt, soon = _each_run(traces, rounded), _records_up_to(traces, np.ceil(efforts))
+        doubt, soon = traces.each_run(rounded), _records_up_to(traces, np.ceil(efforts))
         hopes = np.where(doubt & (soon > 0), np.minimum(hopes, scores[last + soon - count]), hopes)
         hoped_by = np.where(doubt, np.maximum(hoped_by, np.ceil(efforts)), hoped_by)
         flattered |= rounded & np.logical_or.reduceat(count > _records_up_to(traces, efforts - 1), firsts)
     begun = np.logical_and.reduceat(known, firsts)
-    return Aligned(efforts, at, hopes, hoped_by, begun, efforts <= limits[:, None], flattered, horizons, windowed)
-
-
-def _each_run(traces: Traces, of_algorithms: np.ndarray) -> np.ndarray:
-    return np.repeat(of_algorithms, np.diff(traces.bounds), axis=0)
+    return Aligned(efforts, at, hopes, hoped_by, begun, efforts <= limits[:, None], flattered, horizons, windows)
 
 
 def _records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
@@ -112,49 +113,8 @@ def _last_snapshots(
     gap, previous = ends - before, before - earlier
     growth = np.divide(ends, before, out=np.ones(len(ends)), where=(gap > previous) & (previous > 0))
     irregular = np.array([logged is None for logged in marks])
-    due = ends + _each_run(traces, np.where(irregular, 1.5, 1.0)) * growth * gap
-    going = (traces.sampled | curves) & (due > _each_run(traces, horizons))
+    due = ends + traces.each_run(np.where(irregular, 1.5, 1.0)) * growth * gap
+    going = (traces.sampled | curves) & (due > traces.each_run(horizons))
     limits = np.minimum.reduceat(np.where(going, ends, np.inf), traces.bounds[:-1])
     # The last episodes of runs with one budget never end at quite the same step.
     return np.where(curves & irregular & (limits * OVERRUN >= horizons), horizons, limits)
-
-
-def _windows(
-    traces: Traces, scores: np.ndarray, efforts: np.ndarray, count: np.ndarray, beyond: np.ndarray, settings: Settings
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The mean of each run's records since the previous grid point, whether there is one, and whether it is stale.
-
-    Last comes what the run went on to: its next mean, or the record `beyond` where it has none.
-    """
-    opens = efforts / STEP if settings.at else np.concatenate([[0], efforts[:-1]])
-    before = _records_up_to(traces, opens)
-    filled, ended = count > before, before == np.diff(traces.offsets)[:, None]
-    means, centres = (_window_means(traces, column, before, count) for column in (scores, traces.effort))
-    ahead = beyond.copy()
-    if not settings.at:
-        ahead[:, :-1] = np.where(filled[:, 1:], means[:, 1:], beyond[:, :-1])
-    known = filled | ended
-    return np.where(known, means, np.inf), known, _lagging(traces, centres, known, efforts - opens) & known, ahead
-
-
-def _window_means(traces: Traces, column: np.ndarray, before: np.ndarray, count: np.ndarray) -> np.ndarray:
-    """The mean of each run's records `before` to `count`. An empty window repeats the run's latest mean."""
-    edges = traces.offsets[:-1, None, None] + np.stack([before, count], axis=2)
-    with np.errstate(over="ignore"):
-        sums = np.add.reduceat(np.append(column, 0), edges.ravel())[::2].reshape(count.shape)
-    means = sums / np.maximum(count - before, 1)
-    latest = np.maximum.accumulate(np.where(count > before, np.arange(count.shape[1]), -1), axis=1)
-    return np.where(latest >= 0, np.take_along_axis(means, latest, axis=1), column[traces.offsets[1:, None] - 1])
-
-
-def _lagging(traces: Traces, centres: np.ndarray, known: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    """Where a run's algorithm has its records clearly earlier in the window than some other algorithm has.
-
-    Episodes fill a window while a checkpoint may sit at its end, and on a slope that alone would part two twins.
-    """
-    firsts, runs = traces.bounds[:-1], np.diff(traces.bounds)[:, None]
-    centre = np.add.reduceat(centres, firsts) / runs
-    variance = np.add.reduceat(np.square(centres - _each_run(traces, centre)), firsts) / runs**2
-    rivals = np.where(np.logical_and.reduceat(known, firsts), centre, -np.inf)
-    noise = np.maximum(2 * np.sqrt(variance[:, None] + variance), widths / 100)
-    return _each_run(traces, (rivals - centre[:, None] > noise).any(axis=1))

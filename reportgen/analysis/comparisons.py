@@ -1,12 +1,14 @@
 """Every test for every pair of one problem. Claims come later, since their threshold spans the report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
+from reportgen.analysis.batches import batches
+from reportgen.analysis.windows import DENSER
 from reportgen.errors import ReportgenError
 from reportgen.model.samples import Comparisons, Evidence, Measure, Samples, Verdict
 from reportgen.settings import Settings
@@ -14,13 +16,12 @@ from reportgen.stats.arrangements import ENUMERABLE, Arrangements
 from reportgen.stats.brunner_munzel import brunner_munzel
 from reportgen.stats.mann_whitney import mann_whitney
 from reportgen.stats.permutation import step_down
+from reportgen.stats.power import effective_tests
 from reportgen.stats.proportions import proportion_tests
 from reportgen.stats.ranks import RankSums, rank_sums
 from reportgen.stats.t_tests import welch
 
 TOO_FEW_FOR_THE_AXIS = 252  # arrangements of five runs against five
-_FEW_DRAWS = 5  # With so few arrangements in all, a draw may well hit upon the observed one itself.
-_BATCH_CELLS = 250_000
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,20 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
     verdict, lean = np.zeros((2, *shape), np.int8)
     last, deciding = np.zeros((2, len(pairs)), int)
     floor, saturated = np.ones(len(pairs)), np.zeros(len(pairs), bool)
-    keys = _trace_keys(samples)
-    for batch in _batches(samples, pairs):
-        contests = {name: _contest(samples, measure, pairs[batch]) for name, measure in samples.measures.items()}
+    trials, edges, keys = np.ones(len(pairs)), np.empty((2, *shape)), _trace_keys(samples)
+    for batch, *rows in batches(samples.bounds, pairs, shape[1]):
+        contests = {name: _contest(measure, pairs[batch], *rows) for name, measure in samples.measures.items()}
         columns, verdict[batch], lean[batch] = _raw_tests(contests, samples.metric.sign, settings.alpha)
         for name, column in columns.items():
             tests[name][batch] = column
         main = next(iter(contests.values()))
         last[batch] = _last(main.both_observed)
+        chances = [main.sums[0].prob_a_better - 0.5, 0.5 - main.sums[1].prob_a_better]
+        edges[:, batch] = np.reshape(chances, (2, -1, shape[1]))
+        series = [
+            c.plain.merits.reshape(len(batch), shape[1], -1) * c.both_observed[:, :, None] for c in contests.values()
+        ]
+        trials[batch] = effective_tests(np.concatenate(series, axis=1), settings.alpha)
 
         # Each has the axes measure, direction, pair and effort; `merits` has the runs as well.
         allowed = np.stack([contest.allowed for contest in contests.values()])
@@ -79,8 +86,7 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
                 active = active & _last_common(samples, a, b, observed)[:, None]
             hypotheses = weigh(merits[:, :, i][active])
             result = step_down(hypotheses, arrangements)
-            barely_reached = result.p.min(initial=1) * arrangements.draws < _FEW_DRAWS
-            if barely_reached and not arrangements.complete and arrangements.total <= ENUMERABLE:
+            if result.saturated and arrangements.total <= ENUMERABLE:
                 saturated[pair] = not thorough
                 if thorough:
                     result = step_down(hypotheses, replace(arrangements, seed=0, limit=ENUMERABLE))
@@ -91,13 +97,14 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
             if settings.paired:
                 wins = np.sign(weigh(main.plain.merits.reshape(len(batch), shape[1], -1)[i]))
                 tests["paired_a_better"][pair] = (wins.mean(axis=1) + 1) / 2
+        evenly = _evenly_logged(samples, pairs[batch], *rows)
         for (name, contest), (p_a, p_b) in zip(contests.items(), p, strict=True):
             found = evidence[name]
             found.p[batch] = np.fmin(p_a, p_b)
             found.lean[batch] = np.sign(np.nan_to_num(p_b, nan=1) - np.nan_to_num(p_a, nan=1))
-            found.confirmed[batch] = _confirmed(contest, (p_a, p_b), settings)
+            found.confirmed[batch] = _confirmed(contest, (p_a, p_b), evenly, settings)
     tests["p_grid"] = np.fmin.reduce([found.p for found in evidence.values()])
-    return Comparisons(pairs, dict(tests), evidence, verdict, lean, {}, last, deciding, floor, saturated)
+    return Comparisons(pairs, dict(tests), evidence, verdict, lean, {}, last, deciding, floor, saturated, trials, edges)
 
 
 def _last(flags: np.ndarray) -> np.ndarray:
@@ -121,19 +128,8 @@ def _trace_keys(samples: Samples) -> list[bytes]:
     return [row.tobytes() for row in np.concatenate(parts, axis=1)]
 
 
-def _batches(samples: Samples, pairs: np.ndarray) -> Iterator[np.ndarray]:
-    """Indexes of pairs with the same run counts, which one vectorised call can test."""
-    alike = defaultdict(list)
-    for pair, counts in enumerate(samples.counts[pairs].tolist()):
-        alike[tuple(counts)].append(pair)
-    for counts, members in alike.items():
-        size = max(1, _BATCH_CELLS // (sum(counts) * len(samples.efforts)))
-        yield from (np.array(members[start : start + size]) for start in range(0, len(members), size))
-
-
-def _contest(samples: Samples, measure: Measure, pairs: np.ndarray) -> _Contest:
+def _contest(measure: Measure, pairs: np.ndarray, rows_a: np.ndarray, rows_b: np.ndarray) -> _Contest:
     first, second = pairs.T
-    rows_a, rows_b = (np.arange(samples.counts[side[0]])[:, None] + samples.bounds[side] for side in (first, second))
     a, b = measure.scores[rows_a], measure.scores[rows_b]
     plain = rank_sums(a, b)
     sides, sums = ((a, b), (a, b)), (plain, plain)
@@ -166,10 +162,15 @@ def _raw_tests(
             low, high = (t.low, t.high)[:: int(sign)]
             differences = {"": t.difference, "_low": low, "_high": high}
             found |= {f"mean_difference{part}": sign * value + 0.0 for part, value in differences.items()}
-            hint = tails["mann_whitney"] if exact else [mann_whitney(contest.sums[side])[side] for side in (0, 1)]
+            hint = np.array(tails["mann_whitney"])
+            for side in () if exact else (0, 1):
+                # The opponent's hopes can only weaken a lead, so only a lead that is significant is tested again.
+                hint[side] = mann_whitney(contest.sums[side], 2 * hint[side] < alpha)[side]
         else:
             tails = _success_tests(a, b)
-            hint = tails["boschloo"] if exact else [_success_tests(*contest.sides[s])["boschloo"][s] for s in (0, 1)]
+            hint = np.array(
+                tails["boschloo"] if exact else [_success_tests(*contest.sides[s])["boschloo"][s] for s in (0, 1)]
+            )
         found |= {f"{test}_p_{side}": p for test, both in tails.items() for side, p in zip("ab", both, strict=True)}
         # A run with no record yet has no value to test; one that has stopped has its last.
         lead = contest.plain.lead.reshape(shape)
@@ -211,7 +212,19 @@ def _design(
     return lambda rows: rows[:, own[order]] - rows[:, na + other[order]], Arrangements(len(own), None, settings.seed)
 
 
-def _confirmed(contest: _Contest, p: tuple[np.ndarray, np.ndarray], settings: Settings) -> np.ndarray:
+def _evenly_logged(samples: Samples, pairs: np.ndarray, rows_a: np.ndarray, rows_b: np.ndarray) -> np.ndarray:
+    """For each direction, a p-value from equally many records where one side's windows hold far more; elsewhere 0."""
+    p = np.zeros((2, len(pairs), len(samples.efforts)))
+    if windows := samples.windows:
+        uneven = windows.records[pairs].max(axis=1) >= DENSER * windows.records[pairs].min(axis=1)
+        sums = rank_sums(windows.scores[rows_a][:, uneven], windows.scores[rows_b][:, uneven])
+        p[:, uneven] = np.minimum(2 * np.array(mann_whitney(sums)), 1)
+    return p
+
+
+def _confirmed(
+    contest: _Contest, p: tuple[np.ndarray, np.ndarray], evenly: np.ndarray, settings: Settings
+) -> np.ndarray:
     """Where a small permutation p survives Brunner and Munzel's test. A paired lead is studentised already.
 
     Unequal spread gets a fresh chance at every effort, so that test's p is raised by the factor that looking at the
@@ -221,9 +234,10 @@ def _confirmed(contest: _Contest, p: tuple[np.ndarray, np.ndarray], settings: Se
     for side, (a, b) in enumerate(contest.sides):
         small = p[side] <= settings.alpha
         if settings.paired or not small.any():
-            confirmed |= small
+            confirmed |= small & (evenly[side] <= settings.alpha)
             continue
-        raw = np.maximum(2 * mann_whitney(contest.sums[side])[side][small.ravel()], np.finfo(float).tiny)
+        raw = np.maximum(2 * mann_whitney(contest.sums[side], small)[side][small.ravel()], np.finfo(float).tiny)
         factor = np.clip(p[side][small] / raw, 1, small.shape[1])
-        confirmed[small] = factor * brunner_munzel(a[:, small], b[:, small]) <= settings.alpha
+        guard = np.maximum(brunner_munzel(a[:, small], b[:, small]), evenly[side][small])
+        confirmed[small] = factor * guard <= settings.alpha
     return confirmed

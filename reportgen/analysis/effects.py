@@ -1,4 +1,4 @@
-"""How large each pair's difference is at its last common effort, and how much the axis asks of a claim."""
+"""How large each pair's difference is at its last common effort."""
 
 import numpy as np
 
@@ -6,8 +6,6 @@ from reportgen.analysis.batches import batches
 from reportgen.model.samples import Comparisons, Effects, Samples
 from reportgen.settings import Settings
 from reportgen.stats.effect import hodges_lehmann, prob_a_better
-from reportgen.stats.power import effective_tests
-from reportgen.stats.ranks import rank_sums
 
 
 def margin_for(margin: str, scores: np.ndarray) -> float:
@@ -19,15 +17,9 @@ def margin_for(margin: str, scores: np.ndarray) -> float:
 
 
 def effects_of(samples: Samples, found: Comparisons, settings: Settings) -> Effects:
-    main, count, width = samples.main, len(found.pairs), len(samples.efforts)
-    edges, tests, chance = np.empty((2, count, width)), np.ones(count), np.full((2, count), np.nan)
-    for members, a, b in batches(samples.bounds, found.pairs, width):
-        sums = rank_sums(main.scores[a], main.hopes[b])
-        mirror = sums if main.hopes is main.scores else rank_sums(main.hopes[a], main.scores[b])
-        edges[:, members] = np.reshape([sums.lead, -mirror.lead], (2, -1, width)) / (2 * len(a) * len(b))
-        both = main.observed[found.pairs[members]].all(axis=1)
-        merits = sums.merits.reshape(len(members), width, -1) * both[:, :, None]
-        tests[members] = effective_tests(merits, settings.alpha)
+    main, count = samples.main, len(found.pairs)
+    chance = np.empty((2, count))
+    for members, a, b in batches(samples.bounds, found.pairs, 1):
         last = found.last[members]
         chance[:, members] = prob_a_better(main.scores[a, last], main.scores[b, last], 1 - settings.alpha)[1:]
     chance[:, found.last < 0] = np.nan
@@ -44,4 +36,4 @@ def effects_of(samples: Samples, found: Comparisons, settings: Settings) -> Effe
                     *ends,
                     margin_for(settings.margin, np.append(a, b)),
                 )
-    return Effects(edges, tests * len(samples.measures) ** 0.5, *chance, *shifts)
+    return Effects(*chance, *shifts)

@@ -40,7 +40,7 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
         if kind != "final":
             short = (samples.horizons * 1.05 < samples.horizons.max()) & ~samples.main.observed[:, -1]
             yield from (Note("horizon", _HORIZON, name, samples.algorithms[i]) for i in np.flatnonzero(short))
-        if samples.windowed:
+        if samples.windows:
             yield Note("windows", _WINDOWS, name)
         if samples.tied_on_success:
             yield Note("target", _TIED, name)

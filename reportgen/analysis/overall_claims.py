@@ -44,14 +44,15 @@ def pair_edges(
     sums = np.zeros((len(pairs), functions.max() + 1, 2, len(axis.efforts) + 1))
     counts = np.zeros(sums.shape[:2])
     for place, result in enumerate(results):
-        samples, found, edges = result.samples, result.comparisons, result.effects.edges
+        samples, found, edges = result.samples, result.comparisons, result.comparisons.edges
         observed = axis.observed(place, samples)
-        usable = observed if samples.metric.track == "current" else np.ones_like(observed)
+        usable = samples.main.usable[:, axis.points[place]] & (observed | (samples.metric.track == "best"))
         a, b = found.pairs.T
         along = edges[:, :, axis.points[place]] * ~axis.early[place]
         # Where the opponent is unobserved, a lead proves nothing, but a deficit still counts.
         along = np.where([usable[a] & observed[b], usable[b] & observed[a]], along, np.minimum(along, 0))
         end = edges[:, np.arange(len(a)), found.last] * (found.last >= 0)
+        end = np.where(samples.main.usable[found.pairs.T, found.last], end, np.minimum(end, 0))
         codes = np.array([code[name] for name in samples.algorithms])
         rows = row_of[codes[a], codes[b]]
         sums[rows, functions[place]] += np.concatenate([along, end[:, :, None]], axis=2).swapaxes(0, 1)

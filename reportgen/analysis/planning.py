@@ -33,7 +33,7 @@ def planning_table(
         effects = result.effects
         for i, pair in enumerate(found):
             if pair.end and (pair.end_verdict in ("undecided", "suggestive") or not np.isnan(effects.margin[i])):
-                tests = effects.tests[i] if result.comparisons.deciding[i] > 1 else 1
+                tests = result.comparisons.trials[i] if result.comparisons.deciding[i] > 1 else 1
                 detectable = smallest_effect(*pair.end.runs, float(f"{level / tests:.2g}"), _on_successes(result))
                 prob = result.comparisons.tests["prob_a_better"][i, pair.end.point]
                 interval = prob, effects.prob_low[i], effects.prob_high[i], detectable
@@ -52,7 +52,7 @@ def runs_needed_table(results: Sequence[ProblemResult], family: Family, alpha: f
     """The runs a side for 80% power: in a report like this one, and for one comparison at one effort."""
     rows = []
     if family.comparisons:
-        tests = float(np.median(np.concatenate([result.effects.tests for result in results])))
+        tests = float(np.median(np.concatenate([result.comparisons.trials for result in results])))
         levels, successes = (_level(family, alpha) / tests, alpha), _on_successes(results[0])
         rows = [
             (size, effect, *(runs_needed(effect, at, successes) for at in levels)) for size, effect in EFFECTS.items()

@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.analysis.alignment import OVERRUN, Aligned, aligned
 from reportgen.analysis.grid import STEP
 from reportgen.model.records import Problem, Traces
-from reportgen.model.samples import Measure, Samples
+from reportgen.model.samples import Measure, Samples, Windows
 from reportgen.settings import Settings
 
 DIGITS = 12
@@ -86,7 +86,7 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
         ends[order],
         grid.horizons,
         _shown(grid.efforts, next(iter(measures.values())).observed, metric.kind == "found" and bool(metric.value)),
-        grid.windowed,
+        grid.windows and Windows(grid.windows.records, rounded(grid.windows.scores[order])),
         floor is not None,
     )
 

@@ -20,11 +20,16 @@ def svg(panel: Panel) -> str:
     )
 
 
-def pdf(panel: Panel) -> bytes:
-    """A one-page vector file of the panel's size, with its font embedded."""
+def pdf(*panels: Panel) -> bytes:
+    """A vector file with a page of its own size for each panel, and the font embedded."""
     from reportgen.figures.paint_pdf import pdf_of  # Importing matplotlib takes longer than a whole HTML report.
 
-    return pdf_of(layout(panel))
+    return pdf_of([layout(panel) for panel in panels])
+
+
+def placeholder(picture: str, anchor: str) -> str:
+    """An empty element of the size of the SVG `picture`."""
+    return picture[: picture.index(" role=")] + f' id="{anchor}"></svg>'
 
 
 def _escaped(text: str) -> str:

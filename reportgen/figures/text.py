@@ -35,6 +35,11 @@ def _advances() -> Mapping[str, float]:
         return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items()}
 
 
+def covered(text: str) -> bool:
+    """Whether the font has every character."""
+    return _advances().keys() >= set(printable(text))
+
+
 def printable(text: str) -> str:
     """`text` with control characters spelt out, so that it is valid XML and names stay distinct."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

@@ -107,6 +107,10 @@ class Traces:
     effort: np.ndarray
     value: np.ndarray
 
+    def each_run(self, of_algorithms: np.ndarray) -> np.ndarray:
+        """Each algorithm's entry, repeated for each of its runs."""
+        return np.repeat(of_algorithms, np.diff(self.bounds), axis=0)
+
     def of(self, algorithm: int) -> "Traces":
         """The runs of one algorithm."""
         first, end = self.bounds[algorithm : algorithm + 2]

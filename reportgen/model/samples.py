@@ -25,6 +25,16 @@ class Measure:
 
 
 @dataclass(frozen=True)
+class Windows:
+    """For values that are means between grid points: each algorithm's usual number of `records` in each window,
+    and the `scores` (runs, efforts) from only as many records as the sparsest algorithm has there.
+    """
+
+    records: np.ndarray
+    scores: np.ndarray
+
+
+@dataclass(frozen=True)
 class Samples:
     """One problem on its grid. Algorithm i has the runs `rows(i)`.
 
@@ -32,8 +42,8 @@ class Samples:
     direction where a run has diverged or has no solution yet, and NaN where the logs hold no values.
     `measures` has "value", "success" (score 0 solved, 1 not) or both, the study's main measure first.
     `solved_at` is each run's effort to success, inf without one, and `ends` its last effort.
-    `shown` indexes the late grid point at which box plots and distributions are drawn. `windowed` says that
-    values are means between grid points, and `tied_on_success` that all solved runs have one score.
+    `shown` indexes the late grid point at which box plots and distributions are drawn. `tied_on_success` says
+    that all solved runs have one score.
     """
 
     problem: Problem
@@ -49,7 +59,7 @@ class Samples:
     ends: np.ndarray
     horizons: np.ndarray
     shown: int
-    windowed: bool = False
+    windows: Windows | None = None
     tied_on_success: bool = False
 
     def rows(self, algorithm: int) -> slice:
@@ -101,10 +111,13 @@ class Comparisons:
 
     These are (pairs,):
 
+    - trials: to how many independent tests the axis amounts
     - last: the last grid point at which both are observed, or -1
     - deciding: how many grid points the permutation test used
     - floor: the smallest p that these numbers of runs can give
     - saturated: no draw reached the observed maximum, and enumeration could give a smaller p
+
+    `edges` (2, pairs, efforts) is the chance that a's scores beat b's hopes, minus one half, and then b's.
     """
 
     pairs: np.ndarray
@@ -117,18 +130,14 @@ class Comparisons:
     deciding: np.ndarray
     floor: np.ndarray
     saturated: np.ndarray
+    trials: np.ndarray
+    edges: np.ndarray
 
 
 @dataclass(frozen=True)
 class Effects:
-    """`edges` (2, pairs, efforts) is the chance that a's scores beat b's hopes, minus one half, and then b's.
+    """Each pair at its last common effort: the interval of the chance that a wins and, with a margin, a minus b."""
 
-    The rest is (pairs,). `tests` is the number of independent tests that the axis amounts to. At the last common
-    effort, `prob_low` and `prob_high` bound the chance that a wins and, with a margin, `shift` is a minus b.
-    """
-
-    edges: np.ndarray
-    tests: np.ndarray
     prob_low: np.ndarray
     prob_high: np.ndarray
     shift: np.ndarray

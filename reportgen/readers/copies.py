@@ -9,13 +9,17 @@ from reportgen.model.records import Metric, Note
 from reportgen.settings import Settings
 
 DISTINCT_VALUES = 5
+_POOLED = (
+    "The same run ids occur in several files, and count as different runs of one problem. If the files hold different "
+    "problems, say so with a pattern such as --pattern '{problem}.csv'."
+)
 _CELL = ["problem", "algorithm"]
 
 
 def with_copies(
-    runs: pd.DataFrame, effort: np.ndarray, value: np.ndarray, metric: Metric, settings: Settings
+    runs: pd.DataFrame, effort: np.ndarray, value: np.ndarray, metric: Metric, tables: list[int], settings: Settings
 ) -> tuple[pd.DataFrame, list[Note]]:
-    """`runs` with run ids made unique and a `copy_of` column."""
+    """`runs` with run ids made unique and a `copy_of` column. `tables` indexes the logs that are the user's tables."""
     ends = np.cumsum(runs["records"].to_numpy())
     spans = list(map(slice, (ends - runs["records"].to_numpy()).tolist(), ends.tolist()))
     if metric.kind == "traces":
@@ -48,7 +52,12 @@ def with_copies(
     names[repeat > 0] = [f"{name} ({n + 1})" for name, n in zip(names[repeat > 0], repeat[repeat > 0], strict=True)]
     copy = original != table["row"].to_numpy()
     marked = runs.assign(run=names, copy_of=np.where(copy, names[original], ""))
-    return marked, _notes(table, reread, "were read twice", "") + _notes(
+    pooled = (
+        table.loc[(repeat > 0) & ~copy & table["log"].isin(tables), _CELL].drop_duplicates().itertuples(index=False)
+    )
+    return marked, [Note("pooled", _POOLED, *cell) for cell in pooled] + _notes(
+        table, reread, "were read twice", ""
+    ) + _notes(
         table, copy & ~reread, "repeat another run exactly", " A seed may not have been varied; see --deterministic."
     )
 

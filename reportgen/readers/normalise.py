@@ -58,10 +58,14 @@ def normalised(logs: Sequence[Log], settings: Settings) -> Records:
         best = np.minimum.reduceat(_scores(value, metric), np.flatnonzero(fresh))
         effort, value = effort[fresh], np.where(np.isfinite(best), best * metric.sign, value[fresh])
     if traces:
+        logged = value
         value, runs = _followed(effort, value, runs, metric, diverges, [log.exact for log in logs], settings)
         notes += _sampled_notes(runs)
-        notes += _spacing_notes(runs, effort) if worsens and metric.track == "best" else []
-    runs, copy_notes = with_copies(runs, effort, value + 0.0, metric, settings)
+        if worsens and metric.track == "best" and not any(log.exact for log in logs):
+            settled = bool(settings.track or all(log.track for log in logs))
+            notes += _spacing_notes(runs, effort, value != logged, logs[0].source, settled)
+    tables = [place for place, log in enumerate(logs) if log.named_runs and log.roles.get("run")]
+    runs, copy_notes = with_copies(runs, effort, value + 0.0, metric, tables, settings)
     if settings.paired and not all(log.named_runs for log in logs):
         raise ReportgenError(
             "These logs have no run ids to pair by.", "Name their column with --run, or drop --paired."
@@ -167,17 +171,34 @@ def _on_schedule(effort: np.ndarray) -> bool:
     return len(ratios) >= 4 and bool(ratios.max() < 1.5 * ratios.min())
 
 
-def _spacing_notes(runs: pd.DataFrame, effort: np.ndarray) -> list[Note]:
-    """A best value taken from current values depends on how many were logged, and no log shows what it left out."""
-    ends = np.cumsum(runs["records"].to_numpy())
-    spans = effort[ends - 1] - effort[ends - runs["records"].to_numpy()]
-    gaps = (spans / (runs["records"] - 1)).groupby([runs["problem"], runs["algorithm"]]).median()
-    text = (
-        "Values get worse at times and are logged less often than another algorithm's. Unless each record is the best "
-        "since the one before, the best so far is understated (--track current takes values as logged)."
+def _spacing_notes(
+    runs: pd.DataFrame, effort: np.ndarray, replaced: np.ndarray, source: str, settled: bool
+) -> list[Note]:
+    """A best value taken from current values depends on how many were logged, and no log shows what it left out.
+
+    `replaced` flags the records that were worse than the best so far. Unless `--track` has `settled` it, this refuses.
+    """
+    sizes = runs["records"].to_numpy()
+    ends = np.cumsum(sizes)
+    logs = pd.DataFrame(
+        {
+            "gap": (effort[ends - 1] - effort[ends - sizes]) / (runs["records"] - 1),
+            "current": (np.add.reduceat(replaced, ends - sizes) - replaced[ends - 1]) / sizes,
+        }
     )
-    sparse = gaps[gaps > 2 * gaps.groupby("problem").transform("min")]
-    return [Note("spacing", text, problem, algorithm) for problem, algorithm in sparse.index]
+    cells = logs.groupby([runs["problem"], runs["algorithm"]]).median()
+    sparse = cells.index[
+        (cells["gap"] > 2 * cells.groupby("problem")["gap"].transform("min")) & (cells["current"] > 0.1)
+    ]
+    if len(sparse) and not settled:
+        raise ReportgenError(
+            f"The values get worse at times, and '{sparse[0][1]}' is logged less often than another algorithm, "
+            "so its best value so far cannot be known.",
+            "Add --track current to compare values as logged, or --track best if no better value lies between records.",
+            source,
+        )
+    text = "This log is sparser than another algorithm's, and is taken to miss no better value between its records."
+    return [Note("spacing", text, problem, algorithm) for problem, algorithm in sparse]
 
 
 def _sampled_notes(runs: pd.DataFrame) -> list[Note]:

@@ -132,7 +132,7 @@ def _summaries(summary: pd.DataFrame, context: Context) -> Iterator[tuple[str, T
         samples = context.analysis.problems[place].samples
         spell = partial(number, digits=digits_for(samples.values[:, samples.shown].tolist()))
         cells |= {label: list(map(spell, column[span].tolist())) for label, column in values.items()}
-        title = numbers.capitalised(metric.value or "success")
+        title = f"Summary of {metric.value}" if metric.value else "Success"
         yield problem, Table(f"summary-{place + 1}", title, "", list(cells), list(zip(*cells.values(), strict=True)))
 
 

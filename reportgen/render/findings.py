@@ -123,7 +123,10 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
     share = share.replace(" 1 have", " 1 has") + " winner" + " at any effort" * context.words.has_axis
     yield Sentence(f"{share} ({parts}). Undecided does not mean equal.", "negative")
     if equivalent := sum(bool(pair.equivalent) for pair in context.pairs):
-        text = f"In {counted(equivalent, 'comparison')} the final results are equivalent: they differ by less than the margin."
+        text = (
+            f"In {counted(equivalent, 'comparison')} the final results are equivalent: they differ by less "
+            "than the margin."
+        )
         yield Sentence(text, "planning")
 
 

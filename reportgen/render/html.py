@@ -1,6 +1,7 @@
 """The report as one page of HTML, for the screen or for WeasyPrint."""
 
 import traceback
+from collections.abc import Container
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, P
 from markupsafe import Markup
 
 from reportgen.errors import ReportgenError
+from reportgen.figures.paint import placeholder
 from reportgen.figures.text import printable
 from reportgen.render import experiment
 from reportgen.render.parts import Table
@@ -77,7 +79,8 @@ def table_blocks(table: Table) -> tuple[str, list[Markup], int]:
     return header, [Markup(escape("\n".join(block), quote=False)) for block in blocks], max(map(len, [header, *lines]))
 
 
-def page(report: Report, medium: str) -> str:
+def page(report: Report, medium: str, held_back: Container[str] = ()) -> str:
+    """The figures named in `held_back` get an empty place, whose id is their name."""
     context = report.context
     sections = report.sections(medium)
     values = {
@@ -92,6 +95,7 @@ def page(report: Report, medium: str) -> str:
         "problems": [(printable(name), context.anchor(name)) for name in context.places],
         "tables": report.tables,
         "long_appendix": sum(len(table.rows) for part in sections["tables"].parts for table in part.tables) > 300,
+        "picture": lambda plate: Markup(placeholder(plate.svg, plate.name) if plate.name in held_back else plate.svg),
         "table_rows": table_rows,
         "table_blocks": table_blocks,
     }

@@ -12,7 +12,7 @@ from reportgen.render.parts import Part, Section, Table
 from reportgen.settings import OPTIONS, flag
 from reportgen.version import FORMAT_VERSION, VERSION
 
-LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "jinja2", "matplotlib", "weasyprint")
+LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "jinja2", "matplotlib", "weasyprint", "pikepdf")
 
 
 @cache
@@ -38,7 +38,7 @@ def _alignment(context: Context) -> Iterator[str]:
         yield f"They were aligned on {grid} of {metric.effort}, with each algorithm's last effort added."
     if metric.kind == "traces" and metric.value:
         which = "its best value so far" if metric.track == "best" else "its value as logged"
-        if any(result.samples.windowed for result in context.analysis.problems):
+        if any(result.samples.windows for result in context.analysis.problems):
             which += ", averaged since the previous point where runs did not share efforts"
         yield f"At each point a run contributed {which}, never an interpolation."
     if context.words.has_axis and context.pairs:
@@ -63,7 +63,10 @@ def _verdicts(context: Context) -> Iterator[str]:
         yield "With five runs or fewer a side, only the pair's last common effort was used."
     if family.comparisons > 1:
         passed = f"{family.decided:,} passed" if family.decided else "none passed"
-        level = f", so a claim needed an adjusted p of at most {number(family.threshold, 3)} (Benjamini and Bogomolov, 2014)"
+        level = (
+            f", so a claim needed an adjusted p of at most {number(family.threshold, 3)} (Benjamini and "
+            "Bogomolov, 2014)"
+        )
         yield (
             f"The procedure of Benjamini and Hochberg (1995) was applied at level {settings.alpha:g} to the "
             f"{family.comparisons:,} comparisons; {passed}{level * bool(family.decided)}."
@@ -71,7 +74,11 @@ def _verdicts(context: Context) -> Iterator[str]:
     else:
         yield f"A claim needed an adjusted p of at most {settings.alpha:g}."
     if not settings.paired:
-        yield "It also needed completely separated samples or a significant test of Brunner and Munzel (2000)."
+        yield (
+            "It also needed completely separated samples or a significant test of Brunner and Munzel (2000), which "
+            "guards against unequal "
+            f"spread{', with its p raised by the factor that the axis cost the rank test' * axis}."
+        )
     share = f"{settings.alpha * 100:g}%"
     yield (
         f"If no algorithms differ at all, the chance of any claim on a single problem in the whole report is at most "
@@ -91,7 +98,9 @@ def _shown_tests(context: Context) -> Iterator[str]:
             "Counts of successes are compared, unadjusted, by Boschloo's and Fisher's exact tests, and by the U test "
             "and Taillard's test, which reject too often (up to 11% of the time at a nominal 5%)."
         )
-    yield "These tests decide nothing. A lead is called suggestive where twice the exact one-sided p is below the level."
+    yield (
+        "These tests decide nothing. A lead is called suggestive where twice the exact one-sided p is below the level."
+    )
 
 
 def _over_problems(context: Context) -> Iterator[str]:
@@ -119,7 +128,8 @@ def _over_problems(context: Context) -> Iterator[str]:
     if overall.aggregates or overall.runtimes:
         yield (
             f"Intervals of averages and of expected running times are percentile intervals from {settings.resamples:,} "
-            "stratified bootstrap resamples, widened for small samples; with skewed results and few runs they can still be too short."
+            "stratified bootstrap resamples, widened for small samples; with skewed results and few runs they "
+            "can still be too short."
         )
 
 

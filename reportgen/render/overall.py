@@ -70,7 +70,10 @@ def overall_findings(context: Context) -> Iterator[Sentence]:
         yield Sentence(f"{opening}, {'; '.join(clauses)}.{rest}", "overall")
     elif overall.functions < found.needed:
         kind = "problems" if overall.functions == len(context.places) else "different functions"
-        text = f"A claim about problems like these takes at least {found.needed} {kind}, and there are {overall.functions}."
+        text = (
+            f"A claim about problems like these takes at least {found.needed} {kind}, and there are "
+            f"{overall.functions}."
+        )
         yield Sentence(text, "overall")
     else:
         yield Sentence(f"{opening}, no algorithm is shown to beat another.", "overall")
@@ -135,9 +138,9 @@ def _claims(context: Context) -> Part:
     if found is None:
         return Part(paragraphs=["Claims over problems need at least two different functions."])
     text = (
-        "These claims are about problems like these: they treat the problems as a sample, and no problem's scale can dominate them."
-        + f" The dimensions of one function count together, which leaves {overall.functions}." * together
-    )
+        "These claims are about problems like these: they treat the problems as a sample, and no problem's "
+        "scale can dominate them."
+    ) + f" The dimensions of one function count together, which leaves {overall.functions}." * together
     if not overall.leads:
         few = f" It takes at least {found.needed}." if overall.functions < found.needed else ""
         text += f" No claim can be made from these {overall.functions}.{few}"
@@ -153,7 +156,8 @@ def _claims(context: Context) -> Part:
     ]
     where = scope(overall.aggregates.resampled, len(overall.shared)) if overall.aggregates else ""
     caption = (
-        f"The probability of improvement is the chance that a run of a beats a run of b{_in_the_end(context)}, with its "
+        "The probability of improvement is the chance that a run of a beats a run of "
+        f"b{_in_the_end(context)}, with its "
         f"{context.confidence} interval {where}. The p-value and the verdict are for problems like these."
     )
     table = Table("overall-pairs", "Each pair", caption, ["a", "b", "Improvement", "Adjusted p", "Verdict"], rows, 2, 1)
@@ -201,7 +205,10 @@ def _ranks(ranks: Ranking, context: Context) -> Part:
         at, curves = overall.efforts[drawn], curves[:, :, :-1][:, :, drawn]
         x, y = effort_axis(at, context.unit, context.settings), value_axis(curves, "normalised score", log_from=np.inf)
         panel = banded_curves("Interquartile mean against effort", x, y, at, curves, names, context.style)
-        caption = f"The mean of the middle half of all runs' scores; higher is better. Bands are pointwise {context.confidence} intervals."
+        caption = (
+            "The mean of the middle half of all runs' scores; higher is better. Bands are pointwise "
+            f"{context.confidence} intervals."
+        )
         plates.append(Plate("interquartile-mean-curve", "Interquartile mean", caption, panel))
     return Part("Ranks", [text], plates=plates)
 
@@ -226,7 +233,10 @@ def _scores(found: Aggregates, context: Context) -> Part:
         how += " (--scores gives reference scores instead)"
     top = int(np.nan_to_num(means[:, 0], nan=-np.inf).argmax())
     spell = partial(number, digits=3)
-    text = f"{how}. {where.capitalize()}, {names[top]} has the highest interquartile mean{_in_the_end(context)}, {with_interval(means[top], spell)}."
+    text = (
+        f"{how}. {where.capitalize()}, {names[top]} has the highest interquartile mean{_in_the_end(context)}, "
+        f"{with_interval(means[top], spell)}."
+    )
     plates = []
     for name, title, estimates in (
         ("interquartile-mean", "Interquartile mean", means),

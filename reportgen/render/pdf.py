@@ -6,14 +6,22 @@ import os
 import platform
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from reportgen.figures.text import font_path
+from reportgen.figures.paint import pdf
+from reportgen.figures.panel import Panel
+from reportgen.figures.text import covered, font_path
+from reportgen.render.html import page
+from reportgen.render.report import Report
+
+Place = tuple[int, tuple[float, ...]]  # a page's index, and a rectangle on it
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
+_MANY_FIGURES, _SECONDS_A_FIGURE, _POINTS_A_PIXEL = 60, 0.01, 0.75
 _FONT_SCHEME = "font:"
 _INSTALL = {
     "darwin": "brew install pango",
@@ -47,7 +55,43 @@ def typesetter() -> str:
     return f"Pango {pango.pango_version()}, {'HarfBuzz' if harfbuzz_subset else 'fontTools'} subsets"
 
 
-def pdf_bytes(html: str, attachments: Mapping[str, bytes]) -> bytes:
+def pdf_of(report: Report, attachments: Mapping[str, bytes]) -> bytes:
+    """WeasyPrint draws SVG slowly, so the problems' figures are painted meanwhile, and placed on its pages after."""
+    plates = [plate for part in report.pages for plate in part.plates if covered(plate.svg)]
+    if len(plates) < _MANY_FIGURES:
+        return _typeset(page(report, "pdf"), attachments)[0]
+    painted = report.tasks.start(_painted, [plate.panel for plate in plates], len(plates) * _SECONDS_A_FIGURE)
+    text, places = _typeset(page(report, "pdf", {plate.name for plate in plates}), attachments)
+    return _overlaid(text, painted(), [places.get(plate.name) for plate in plates])
+
+
+def _painted(panels: Sequence[Panel]) -> bytes:
+    return pdf(*panels)
+
+
+def _overlaid(text: bytes, figures: bytes, places: Sequence[Place | None]) -> bytes:
+    import pikepdf
+
+    file = io.BytesIO()
+    with pikepdf.open(io.BytesIO(text)) as document, pikepdf.open(io.BytesIO(figures)) as source:
+        sheets, drawn = list(document.pages), defaultdict(list)
+        for number, (figure, place) in enumerate(zip(source.pages, places, strict=True)):
+            if place:
+                sheet, name = sheets[place[0]], pikepdf.Name(f"/Figure{number}")
+                form = document.copy_foreign(figure.as_form_xobject())
+                sheet.add_resource(form, pikepdf.Name.XObject, name)
+                drawn[place[0]].append(
+                    sheet.calc_form_xobject_placement(form, name, pikepdf.Rectangle(*place[1]), allow_expand=True)
+                )
+        for index, commands in drawn.items():
+            sheets[index].contents_add(b"q\n", prepend=True)
+            sheets[index].contents_add(b"\nQ\n" + b"".join(commands))
+        document.save(file, deterministic_id=True, object_stream_mode=pikepdf.ObjectStreamMode.generate)
+    return file.getvalue()
+
+
+def _typeset(html: str, attachments: Mapping[str, bytes]) -> tuple[bytes, dict[str, Place]]:
+    """The file, and where each element with an id lies in it."""
     from weasyprint import HTML, Attachment
     from weasyprint.urls import URLFetcher, URLFetcherResponse
 
@@ -64,7 +108,13 @@ def pdf_bytes(html: str, attachments: Mapping[str, bytes]) -> bytes:
         for name, content in attachments.items()
     ]
     with _steady():
-        return HTML(string=html, url_fetcher=OnlyFonts(allowed_protocols={"data"})).write_pdf(attachments=files)
+        document = HTML(string=html, url_fetcher=OnlyFonts(allowed_protocols={"data"})).render()
+        places = {
+            name: (index, tuple(_POINTS_A_PIXEL * at for at in (x0, sheet.height - y1, x1, sheet.height - y0)))
+            for index, sheet in enumerate(document.pages)
+            for name, (x0, y0, x1, y1) in sheet.anchors.items()
+        }
+        return document.write_pdf(attachments=files), places
 
 
 @contextmanager

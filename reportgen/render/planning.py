@@ -26,7 +26,8 @@ def _open_pairs(context: Context) -> Iterator[Part]:
     undecided = rows[rows["verdict"].isin(["undecided", "suggestive"])]
     end = " at the last common effort" * context.words.has_axis
     errors = (
-        f"A type I error is to claim a difference that is not there, and this report holds that risk to {alpha * 100:g}%; "
+        "A type I error is to claim a difference that is not there, and this report holds that risk to "
+        f"{alpha * 100:g}%; "
         "a type II error is to miss a real one, and only more runs make that rare."
     )
     if not len(undecided):
@@ -36,10 +37,16 @@ def _open_pairs(context: Context) -> Iterator[Part]:
         state = f"{counted(len(undecided), 'comparison')} {'is' if len(undecided) == 1 else 'are'} undecided{end}. " + (
             "With this few runs, no effect would be found reliably."
             if typical >= 1
-            else f"The study could reliably find an algorithm whose run wins about {percent(typical)} of the time or more; it may have missed a smaller lead."
+            else (
+                f"The study could reliably find an algorithm whose run wins about {percent(typical)} of the time or "
+                "more; it may have missed a smaller lead."
+            )
         )
     if context.settings.margin:
-        state += f" In {counted(int(rows['equivalent'].eq(True).sum()), 'comparison')} the difference lies within the margin of {context.settings.margin.removesuffix('.0')}."
+        state += (
+            f" In {counted(int(rows['equivalent'].eq(True).sum()), 'comparison')} the difference lies within the "
+            f"margin of {context.settings.margin.removesuffix('.0')}."
+        )
     elif len(undecided):
         state += " None is called equivalent, which would need a margin (--margin)."
     needed = [
@@ -127,9 +134,13 @@ def _repeats(context: Context) -> Iterator[Part]:
         names = [name for name in context.algorithms if name in gaining]
         who = f"for {listed(names)}" if names else "for no algorithm"
         texts.append(
-            f"Splitting the budget into several short runs looks better than one long run {who}. This describes these runs, and is no test."
+            f"Splitting the budget into several short runs looks better than one long run {who}. This describes "
+            "these runs, and is no test."
         )
-        caption = f"The chance that the best of k runs, each with 1/k of the effort, is better than one full run, and then worse{average}."
+        caption = (
+            "The chance that the best of k runs, each with 1/k of the effort, is better than one full run, and "
+            f"then worse{average}."
+        )
         tables += _by_k(
             "restarts",
             "Short runs against one long run",

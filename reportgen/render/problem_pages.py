@@ -119,7 +119,7 @@ def _table(job: PageJob) -> Table:
         columns[f"Run length ({metric.effort})"] = [numbers.ranged([number(e[0]), number(e[-1])]) for e in ends]
     notes = [f"The target is {number(samples.target, 10)}."] if samples.target is not None else []
     notes += ["† Not observed at this effort: its last known results."] * (not seen.all())
-    title = capitalised(metric.value or "success") + job.words.at(samples.efforts[at])
+    title = (f"Summary of {metric.value}" if metric.value else "Success") + job.words.at(samples.efforts[at])
     rows = list(zip(*columns.values(), strict=True))
     return Table(f"problem-{job.place + 1}", title, " ".join(notes), list(columns), rows)
 
@@ -130,8 +130,10 @@ def problems_section(context: Context, pages: Sequence[Part]) -> Section:
     if not rest:
         return Section("Each problem" if total > 1 else "The results in detail", pages)
     opening = (
-        f"This study is large, so {len(pages)} of its {total:,} problems have a full page: those chosen with --show, then "
-        "those where the leader loses most and the lead changes most. The rest have a row, and the CSV files hold everything."
+        f"This study is large, so {len(pages)} of its {total:,} problems have a full page: those chosen with "
+        "--show, then "
+        "those where the leader loses most and the lead changes most. The rest have a row, and the CSV files "
+        "hold everything."
     )
     table = Part("The other problems" if pages else "", tables=[_rows(rest, context)], anchor="other-problems")
     return Section("Each problem", [*[Part(paragraphs=[opening])] * bool(pages), *pages, table])

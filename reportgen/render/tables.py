@@ -43,7 +43,7 @@ def summary_table(context: Context) -> pd.DataFrame:
     def columns(result: ProblemResult, codes: np.ndarray) -> dict[str, np.ndarray]:
         samples = result.samples
         main, value = samples.main, samples.measures.get("value", samples.main)
-        rows, points = np.nonzero(np.logical_or.accumulate(main.observed, axis=1) & main.usable)
+        rows, points = np.nonzero(np.logical_or.accumulate(main.observed, axis=1) & (main.usable | main.observed))
         valued = np.logical_or.accumulate(value.observed, axis=1)[rows, points]
         return (
             {"algorithm": codes[rows], "effort": samples.efforts[points], "runs": samples.counts[rows]}

@@ -51,7 +51,10 @@ def _origin(context: Context, targets: pd.DataFrame) -> str:
     elif "data" not in origins:
         text = f"Each problem has {counted(most, 'target')}, set by the author or the log format."
     elif context.settings.within:
-        text = f"Targets lie within {', '.join(context.settings.within)} of the best value seen. These come from the data, so they describe and decide no verdict."
+        text = (
+            f"Targets lie within {', '.join(context.settings.within)} of the best value seen. These come from the "
+            "data, so they describe and decide no verdict."
+        )
     else:
         text = (
             f"Each problem has up to {most} targets, evenly spaced from a typical first value to the best value seen. "
@@ -77,7 +80,8 @@ def _outcome(runtimes: Runtimes, context: Context) -> str:
         return f"{where}, a run of {names[0]} reaches {share} of the {what} within its budget."
     return (
         f"{where}, {names[most]} reaches the largest share of the {what} within its budget, {share}. "
-        f"{names[fastest]} most often has the shortest expected running time, on {percent(runtimes.profile[fastest, 0])} of them."
+        f"{names[fastest]} most often has the shortest expected running time, on "
+        f"{percent(runtimes.profile[fastest, 0])} of them."
     )
 
 
@@ -120,7 +124,8 @@ def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
         columns["Expected running time"] = [with_interval(time, _short) for time in times]
         columns["Median"] = [_short(median) for median in of["median"]]
         caption = (
-            f"In {unit}, with {context.confidence} intervals. The expected running time is the effort of all runs divided "
+            f"In {unit}, with {context.confidence} intervals. The expected running time is the effort of all "
+            "runs divided "
             "by their successes. The median is Kaplan and Meier's; a dash says that it was not reached."
         )
     return Table(

@@ -49,7 +49,7 @@ def results(context: Context) -> Results:
 def _row(result: ProblemResult, pairs: Sequence[Pair], reference: str, counting: bool) -> dict[str, Cell]:
     samples, at = result.samples, result.samples.shown
     value = samples.measures.get("value", samples.main)
-    known = samples.main.observed[:, : at + 1].any(axis=1) & samples.main.usable[:, at]
+    known = samples.main.observed[:, : at + 1].any(axis=1) & (samples.main.usable | samples.main.observed)[:, at]
     valued = known & value.observed[:, : at + 1].any(axis=1)
     medians, solved = np.where(valued, result.summary["median"][:, at], np.nan), result.summary["solved"][:, at]
     texts, top = _median_texts(medians, samples.metric.sign)

@@ -68,7 +68,10 @@ def _part(place: int, name: str, rows: pd.DataFrame, context: Context) -> Part:
     )
     plate = Plate(f"tuning-{place}", f"Rank against {parameter}", caption, panel)
     end = words.at(efforts[-1], context.unit)
-    text = f"The best mean rank{end} belongs to {parameter} = {lines[-1][1]}. No other setting is shown to beat {lines[-1][2]}."
+    text = (
+        f"The best mean rank{end} belongs to {parameter} = {lines[-1][1]}. No other setting is shown to beat "
+        f"{lines[-1][2]}."
+    )
     caption = "A setting is beaten where another beats it over problems, or on more than half of them."
     columns = [numbers.capitalised(context.unit if words.has_axis else "budget"), "Best mean rank", "Unbeaten settings"]
     return Part(

@@ -155,6 +155,7 @@ class Wording:
         medians = " and ".join(number(middle, digits) for middle in means.medians)
         spans = [numbers.ranged([number(end, digits) for end in ends]) for ends in means.ranges]
         return (
-            f"Means mislead{where}: {contrast}, yet {self.chance(first, means.moment.prob)}. The medians are {medians}; "
+            f"Means mislead{where}: {contrast}, yet {self.chance(first, means.moment.prob)}. The medians "
+            f"are {medians}; "
             f"a few extreme runs move the means (the runs span {spans[0]} for {first} and {spans[1]} for {second})."
         )

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from reportgen.render.data_files import csv_bytes, results_json
 from reportgen.render.html import page
 from reportgen.render.markdown import markdown
-from reportgen.render.pdf import pdf_bytes
+from reportgen.render.pdf import pdf_of
 from reportgen.render.report import Report
 from reportgen.render.tex import tex_files
 
@@ -19,7 +19,7 @@ def _html(report: Report, data: Mapping[str, bytes]) -> Files:
 
 def _pdf(report: Report, data: Mapping[str, bytes]) -> Files:
     tables = {PurePosixPath(name).name: content for name, content in data.items() if name.endswith(".csv")}
-    return {"report.pdf": pdf_bytes(page(report, "pdf"), tables)}
+    return {"report.pdf": pdf_of(report, tables)}
 
 
 # Each writer gets the data files, which every format includes.

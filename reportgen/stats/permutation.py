@@ -9,12 +9,13 @@ from reportgen.stats.mann_whitney import is_exact
 from reportgen.stats.rank_tables import exact_tails
 from reportgen.stats.ranks import tie_bits
 
+BARELY = 5  # So few draws reach a maximum that the count says little; one may be the observed arrangement itself.
 _SLACK = 1 - 1e-6  # Equal statistics must compare equal after rounding to single precision.
 _TILTS = np.geomspace(3, 90, 12)
 
 
 class Adjusted(NamedTuple):
-    """`p` has an entry for each hypothesis. `saturated` says that no random draw reached the observed maximum."""
+    """`p` is for each hypothesis. `saturated` says that next to no random draw reached the observed maximum."""
 
     p: np.ndarray
     saturated: bool
@@ -82,7 +83,7 @@ def _resampled(family: _Family, arrangements: Arrangements) -> Adjusted:
     if arrangements.complete:
         return Adjusted(reached / arrangements.total, False)
     p = (reached + 1) / (arrangements.draws + 1)
-    beyond = family.forward & (reached == 0)
+    beyond = family.forward & (reached < BARELY)
     if beyond.any():
         p[beyond] = np.minimum(p[beyond], _tail_sum(family, family.z[beyond], arrangements.first))
     return Adjusted(p, bool(beyond[family.forward][-1]))

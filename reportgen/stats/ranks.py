@@ -7,7 +7,7 @@ import numpy as np
 
 def _doubled_ranks(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Twice the mid-ranks minus n + 1, and where each sorted value differs from the one before; both (columns, n)."""
-    columns = np.ascontiguousarray(scores.reshape(len(scores), -1).T)
+    columns = np.ascontiguousarray(scores.reshape(len(scores), scores[0].size).T)
     n = columns.shape[1]
     order = np.argsort(columns, axis=1) + n * np.arange(len(columns))[:, None]
     ordered = columns.ravel()[order]

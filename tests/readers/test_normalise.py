@@ -76,9 +76,11 @@ def test_improvement_logs_are_seldom_taken_for_snapshots():
     assert reportgen.load(simulated({"A": random_search(200)}, problems=100)).runs["sampled"].mean() <= 0.02
 
 
-def test_current_values_logged_at_unlike_rates_are_noted():
+def test_current_values_logged_at_unlike_rates_need_the_users_word():
     makers = {f"every {n}": lambda rng, n=n: (every(n, 100), rng.random(100 // n)) for n in (1, 10)}
-    notes = reportgen.load(simulated(makers)).notes
+    with pytest.raises(ReportgenError, match=r"'every 10' is logged less often.*--track current"):
+        reportgen.load(simulated(makers))
+    notes = reportgen.load(simulated(makers), track="best").notes
     assert [note.algorithm for note in notes if note.kind == "spacing"] == ["every 10"]
 
 
