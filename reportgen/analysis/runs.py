@@ -44,11 +44,15 @@ def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
     cells = runs.groupby(_CELL, sort=False)
     runs = runs.assign(runs=cells["run"].transform("size"), longest=cells["effort"].transform("max"))
 
+    runs = runs.assign(best=runs.groupby("problem")["score"].transform("min"))
+
     def listed(kind: str, flawed: pd.Series) -> Iterator[Negative]:
         some = runs[flawed]
         names, sizes, efforts, longest = (some[key].to_numpy() for key in ("run", "runs", "effort", "longest"))
+        at_best = (some["score"] <= some["best"]).to_numpy() & np.isfinite(some["score"].to_numpy())
         for (problem, algorithm), rows in some.groupby(_CELL, sort=False).indices.items():
             facts = {"ids": tuple(names[rows]), "runs": int(sizes[rows[0]])}
+            facts["at_best"] = int(at_best[rows].sum())
             yield Negative(kind, problem, algorithm, "", facts | {"from": efforts[rows].min(), "of": longest[rows[0]]})
 
     if metric.value:
@@ -58,7 +62,7 @@ def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
         yield from listed("ended_early", runs["unsolved"] & (runs["effort"] * STEP < runs["longest"]))
     if metric.kind == "traces" and metric.value and metric.track == "best":
         # A run that has matched the best value seen may simply be at the optimum.
-        behind = runs["score"] > runs.groupby("problem")["score"].transform("min")
+        behind = runs["score"] > runs["best"]
         stuck = runs.assign(stuck=runs["unsolved"] & behind & (runs["best_at"] <= _STAGNANT * runs["effort"]))
         found = stuck.groupby(_CELL, sort=False).agg(
             stuck=("stuck", "sum"), runs=("runs", "first"), of=("longest", "first")

@@ -34,7 +34,7 @@ _ENDED = "† Ended earlier."
 def boxes(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
     samples = result.samples
     if "value" not in samples.measures:
-        return _efforts_to_success(samples, style, settings)
+        return None
     runs, algorithms = _shown_runs(samples), style.ordered(samples.algorithms)
     if not runs:
         return None
@@ -121,7 +121,10 @@ def _box(summary: dict[str, float], runs: np.ndarray, row: int, half: float, sty
         yield Points(summary["mean"], row, _MEAN, "diamond", 4.6)
 
 
-def _efforts_to_success(samples: Samples, style: Style, settings: Settings) -> Panel | None:
+def efforts_to_success(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+    samples = result.samples
+    if "value" in samples.measures:
+        return None
     solved = np.isfinite(samples.solved_at)
     efforts = np.where(solved, samples.solved_at, samples.ends)
     if not np.isfinite(efforts).any():

@@ -25,11 +25,15 @@ _PLOT_HEIGHT = 255.0
 _MOST_ROWS = 33
 
 
-def leader_map(results: Sequence[ProblemResult], style: Style, settings: Settings) -> Panel:
-    """A row for each problem, or a cell where there is one effort. Too many to name are sorted by their leader."""
+def leader_map(results: Sequence[ProblemResult], style: Style, settings: Settings, room: float = _PLOT_HEIGHT) -> Panel:
+    """A row for each problem, or a cell where there is one effort. Too many to name are sorted by their leader.
+
+    The rows shrink to fit in `room` points, as far as they stay legible.
+    """
+    room = min(max(room, 120), _PLOT_HEIGHT)
     leads = [_leads(result) for result in results]
     single = all(len(each) == 1 for each in leads)
-    panel = _grid(results, leads, style) if single else _rows(results, leads, style, settings)
+    panel = _grid(results, leads, style, room) if single else _rows(results, leads, style, settings, room)
     return replace(panel, marks=(*panel.marks, *_keys(leads, style)), legend=True)
 
 
@@ -71,17 +75,19 @@ def _keys(leads: list[list[Lead]], style: Style) -> list[Mark]:
     return [Cells((), (), (), (), ink) for ink in inks]
 
 
-def _rows(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style, settings: Settings) -> Panel:
+def _rows(
+    results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style, settings: Settings, room: float
+) -> Panel:
     count, names = len(results), [result.samples.problem.name for result in results]
     efforts = np.concatenate([result.samples.efforts for result in results])
     x = effort_axis(efforts[np.isfinite(efforts)], results[0].samples.metric.effort, settings)
     named = count <= 3 * _MOST_ROWS
-    columns = min(math.ceil(count / 28), 3) if named else min(math.ceil(count / 500), 3)
+    columns = min(math.ceil(count * 9 / room), 3) if named else min(math.ceil(count / 500), 3)
     rows, width = math.ceil(count / columns), FULL_WIDTH / columns
     order = list(range(count)) if named else _by_leader(leads, style)
     labels = distinct_labels(names, min(0.42 * width, 130)) if named else []
     left = max(map(text_width, labels), default=0.0) + 6
-    half, height = 0.43 if named else 0.5, height_for(min(_PLOT_HEIGHT, 8 + 12 * rows), x, TEXT_SIZE)
+    half, height = 0.43 if named else 0.5, height_for(min(room, 8 + 12 * rows), x, TEXT_SIZE)
     leaders = style.short_labels(60) if named and len(style.algorithms) > MOST_IN_DETAIL else {}
     place, parts = placer(x, left, width - RIGHT), []
     for first in range(0, count, rows):
@@ -100,7 +106,7 @@ def _rows(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Styl
     return replace(parts[0], beside=tuple(parts[1:]), note=note)
 
 
-def _grid(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style) -> Panel:
+def _grid(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style, room: float) -> Panel:
     count, names = len(results), [result.samples.problem.name for result in results]
     leaders = style.short_labels(60 if count > 12 else 110) | {"": ""}
     aside = max(text_width(leaders[each[0][0]]) for each in leads) + 14

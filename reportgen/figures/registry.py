@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from reportgen.figures.convergence import convergence
-from reportgen.figures.distributions import boxes, ecdf
+from reportgen.figures.distributions import boxes, ecdf, efforts_to_success
 from reportgen.figures.p_values import p_values
 from reportgen.figures.panel import Panel
 from reportgen.figures.style import Style
@@ -29,6 +29,11 @@ FIGURES: dict[str, Figure] = {
         "Convergence",
         "The thick line is the median run; where drawn, the band holds the middle half of the runs and the thin line "
         "is their mean. A curve covers only the efforts at which its algorithm was observed.",
+    ),
+    "efforts": Figure(
+        efforts_to_success,
+        "Every run",
+        "Each mark is one run, at the effort at which it was solved or stopped unsolved.",
     ),
     "boxes": Figure(
         boxes,

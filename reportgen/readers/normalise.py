@@ -64,7 +64,7 @@ def normalised(logs: Sequence[Log], settings: Settings) -> Records:
         if worsens and metric.track == "best" and not any(log.exact for log in logs):
             settled = bool(settings.track or all(log.track for log in logs))
             notes += _spacing_notes(runs, effort, value != logged, logs[0].source, settled)
-    tables = [place for place, log in enumerate(logs) if log.named_runs and log.roles.get("run")]
+    tables = [place for place, log in enumerate(logs) if log.named_runs and not log.exact]
     runs, copy_notes = with_copies(runs, effort, value + 0.0, metric, tables, settings)
     if settings.paired and not all(log.named_runs for log in logs):
         raise ReportgenError(

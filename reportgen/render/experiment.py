@@ -94,7 +94,8 @@ def experiment_section(context: Context) -> Section:
     told = {"Problems": settings.instances, "Stopping rule": settings.stopping, "Hardware": settings.hardware}
     paragraphs += [f"{label}: {text}" for label, text in (told | {"Code": settings.code}).items() if text]
     described = [Sentence(f"{context.shown_name(name)}: {text}") for name, text in settings.descriptions.items()]
-    notes = [Sentence(line) for line in grouped_notes(analysis.notes, records)]
+    ordered = sorted(analysis.notes, key=lambda note: note.kind not in ASSUMPTIONS)
+    notes = [Sentence(line) for line in grouped_notes(ordered, records)]
     parts = [Part("", paragraphs, described, tables=[_algorithms(context)])]
     return Section(
         "The experiment", parts + [Part("Assumptions and data notes", items=notes, anchor="notes")] * bool(notes)

@@ -1,20 +1,18 @@
-"""The first page: a few sentences, the leader map and the score between each pair."""
+"""The few sentences that give a reader of the first page the right picture."""
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reportgen.figures.leader_map import leader_map
 from reportgen.model.analysis import Lead, Negative, Pair
 from reportgen.render.context import Context
 from reportgen.render.negative import negative_text
-from reportgen.render.numbers import counted, listed, number, percent
-from reportgen.render.overall import overall_findings, rank_plates
-from reportgen.render.parts import Part, Plate, Section, Sentence, Table
+from reportgen.render.numbers import counted, listed, number
+from reportgen.render.overall import overall_findings
+from reportgen.render.parts import Sentence
 from reportgen.render.reference import reference_findings
 
 EVERY_PAIR_UP_TO = 6
-_PAIR_ROWS = 6
 
 
 def findings(context: Context) -> list[Sentence]:
@@ -30,9 +28,12 @@ def findings(context: Context) -> list[Sentence]:
             found.append(
                 Sentence("What is undecided or not shown may still differ: it does not mean equal.", "negative")
             )
+    elif all((result.comparisons.floor > context.settings.alpha).all() for result in context.analysis.problems):
+        found = []  # A caution says that the runs are too few.
     else:
-        found = [*_tally(context), *_examples(context), *_open_questions(context)]
-    return [*over_problems, *found, *reference_findings(context), *_cautions(context)]
+        found = [*_tally(context), *_overtaken(context), *_examples(context), *_open_questions(context)]
+    first, later = (over_problems, []) if context.analysis.overall.leads else ([], over_problems)
+    return [*first, *found, *later, *reference_findings(context), *_cautions(context)]
 
 
 def _described(context: Context) -> Iterator[Sentence]:
@@ -51,9 +52,14 @@ def _described(context: Context) -> Iterator[Sentence]:
 def _tally(context: Context) -> Iterator[Sentence]:
     analysis, focus = context.analysis, context.settings.focus
     late = "At the end of the runs, " if context.words.has_axis else "Problem by problem, "
-    total = len(analysis.problems)
-    if focus or total == 1:
-        name = analysis.leader
+    if any(note.kind == "horizon" for note in analysis.notes):
+        late = "At the last effort that each pair has in common, "
+    total, name = len(analysis.problems), analysis.leader
+    winners: Counter[str] = Counter()
+    for result, pairs in zip(analysis.problems, analysis.pairs, strict=True):
+        wins = Counter(getattr(pair, pair.end_verdict) for pair in pairs if pair.end_verdict in ("a", "b"))
+        winners.update(winner for winner, count in wins.items() if count == len(result.samples.algorithms) - 1)
+    if focus or total == 1 or (name and not winners):
         ends = Counter(
             "open" if pair.end_verdict not in "ab" else "won" if getattr(pair, pair.end_verdict) == name else "lost"
             for pair in context.pairs
@@ -61,12 +67,9 @@ def _tally(context: Context) -> Iterator[Sentence]:
         )
         if name:
             text = f"{name} wins {ends['won']:,} of its {ends.total():,} comparisons and loses {ends['lost']:,}"
+            text += "" if focus else ", the best record"
             yield Sentence(f"{late if total > 1 or context.words.has_axis else ''}{text}.", "problems")
         return
-    winners: Counter[str] = Counter()
-    for result, pairs in zip(analysis.problems, analysis.pairs, strict=True):
-        wins = Counter(getattr(pair, pair.end_verdict) for pair in pairs if pair.end_verdict in ("a", "b"))
-        winners.update(name for name, count in wins.items() if count == len(result.samples.algorithms) - 1)
     rivals = "the other" if len(context.algorithms) == 2 else "every other algorithm"
     if not winners:
         yield Sentence(f"{late}no algorithm beats {rivals} on any of the {total:,} problems.", "problems")
@@ -74,8 +77,15 @@ def _tally(context: Context) -> Iterator[Sentence]:
     (first, count), *rest = winners.most_common()
     shares = [f"{first} beats {rivals} on {count:,} of the {total:,} problems", *(f"{n} on {c:,}" for n, c in rest)]
     remaining = total - winners.total()
-    ending = f"; on the other {remaining:,} no algorithm does" if remaining else ""
+    ending = f"; on the other {remaining:,} no algorithm does".replace(" 1 no", " no") if remaining else ""
     yield Sentence(f"{late}{listed(shares, 5)}{ending}.", "problems")
+
+
+def _overtaken(context: Context) -> Iterator[Sentence]:
+    cases = [negative for negative in context.analysis.negatives if negative.kind == "overtaken"]
+    if cases:
+        text = f"Budgets differ, and in {counted(len(cases), 'comparison')} the winner is passed later. For instance, "
+        yield Sentence(text + negative_text(cases[0], context), "negative-overtaken")
 
 
 def _weight(entry: tuple[Pair, Lead]) -> float:
@@ -94,7 +104,7 @@ def _examples(context: Context) -> Iterator[Sentence]:
         pair, lead = max(losses, key=_weight)
         where = counted(len({pair.problem for pair, _ in losses}), "problem")
         when = " at some effort" * words.has_axis
-        text = f"{leader} also loses{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
+        text = f"{leader} does lose{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
         yield Sentence(text, "negative-loss")
     elif leader and leads:
         yield Sentence(f"No algorithm is shown to beat {leader} anywhere.", "negative")
@@ -117,6 +127,7 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
         return
     kinds = {"suggestive": "suggestive", "undecided": "undecided", "identical": "tied", "unobserved": "unobserved"}
     parts = listed([f"{outcomes[kind]:,} {word}" for kind, word in kinds.items() if outcomes[kind]])
+    parts = parts.replace(f"{left:,} ", "all " * (left > 1), 1) if left in map(outcomes.get, kinds) else parts
     share = (
         f"None of the {total:,} comparisons has a" if left == total else f"Of {total:,} comparisons, {left:,} have no"
     )
@@ -138,10 +149,6 @@ def _cautions(context: Context) -> Iterator[Sentence]:
     few = len(context.pairs) <= EVERY_PAIR_UP_TO
     for negative in kinds.get("too_few_runs", []):
         yield Sentence(negative_text(negative, context), "negative-too_few_runs")
-    if not few:
-        for negative in kinds.get("overtaken", [])[:1]:
-            text = f"Budgets differ, and that matters in {counted(len(kinds['overtaken']), 'comparison')}. "
-            yield Sentence(text + negative_text(negative, context), "negative-overtaken")
     for negative in kinds.get("means_disagree", [])[: 2 * few]:
         yield Sentence(negative_text(negative, context), "negative-means_disagree")
     for kind in "rankings_disagree", "one_problem":
@@ -151,7 +158,10 @@ def _cautions(context: Context) -> Iterator[Sentence]:
             yield Sentence(f"Which algorithm ranks first depends {cause}.", f"negative-{kind}")
     flaws = {
         "diverged": ("diverged", sum(len(n.facts["ids"]) for n in kinds.get("diverged", []))),
-        "ended_early": ("ended early", sum(len(n.facts["ids"]) for n in kinds.get("ended_early", []))),
+        "ended_early": (
+            "ended early",
+            sum(len(n.facts["ids"]) - n.facts["at_best"] for n in kinds.get("ended_early", [])),
+        ),
         "copies": ("repeated others and did not count", int((context.analysis.runs["copy_of"] != "").sum())),
     }
     texts = [f"{counted(count, 'run')} {what}" for what, count in flaws.values() if count]
@@ -159,59 +169,5 @@ def _cautions(context: Context) -> Iterator[Sentence]:
     texts += [f"in {counted(gaps, 'case')} an algorithm has no runs on a problem"] * bool(gaps)
     if texts:
         yield Sentence(
-            f"Flaws in the data: {listed(texts)}.", "negative" if len(texts) > bool(flaws["copies"][1]) else "notes"
+            f"Flaws in the data: {'; '.join(texts)}.", "negative" if len(texts) > bool(flaws["copies"][1]) else "notes"
         )
-
-
-def standings(context: Context) -> Table:
-    analysis, axis = context.analysis, context.words.has_axis
-    if len(analysis.standings) > _PAIR_ROWS:
-        return _totals(context)
-    rows = []
-    for a, b, wins, losses, undecided, ever_wins, ever_loses in analysis.standings.itertuples(index=False):
-        counts = [wins, losses, undecided, ever_wins, ever_loses]
-        if context.style.index(b) < context.style.index(a):
-            a, b, counts = b, a, [losses, wins, undecided, ever_loses, ever_wins]
-        rows.append((a, b, *(f"{count:,}" for count in counts[: 5 if axis else 3])))
-    rows.sort(key=lambda row: (context.style.index(row[0]), context.style.index(row[1])))
-    columns = ["Algorithm", "Against", "Wins", "Losses", "Undecided", *["Wins somewhere", "Loses somewhere"] * axis]
-    when = ", at the pair's last common effort, and at any effort" * axis
-    caption = f"The number of problems on which the algorithm is shown to be better or worse{when}."
-    return Table("standings", "Wins and losses", caption, columns, rows, labels=2)
-
-
-def _totals(context: Context, most: int = 8) -> Table:
-    """With many pairs, each algorithm's score against all others."""
-    scores = {name: [0, 0, 0] for name in context.algorithms}
-    for a, b, wins, losses, undecided, *_ in context.analysis.standings.itertuples(index=False):
-        for name, counts in (a, (wins, losses, undecided)), (b, (losses, wins, undecided)):
-            scores[name] = [total + count for total, count in zip(scores[name], counts, strict=True)]
-    ranked = sorted(scores.items(), key=lambda entry: entry[1][1] - entry[1][0])
-    rows = [(name, *(f"{n:,}" for n in counts), percent(counts[0] / max(sum(counts), 1))) for name, counts in ranked]
-    caption = (
-        "Each algorithm's comparisons with the others, over all problems"
-        + ", at the last common effort" * context.words.has_axis
-        + (f"; the {most} best of {len(rows)}" if len(rows) > most else "")
-        + ". The full tables give every pair."
-    )
-    return Table(
-        "standings", "Wins and losses", caption, ["Algorithm", "Wins", "Losses", "Undecided", "Won"], rows[:most]
-    )
-
-
-def findings_section(context: Context, sentences: list[Sentence], first_plates: list[Plate]) -> Section:
-    """`first_plates` stand in for the map where there is a single problem, whose own figures say more."""
-    analysis = context.analysis
-    plates, tables = list(first_plates), []
-    if context.pairs and not context.single_runs:
-        if len(analysis.problems) > 1 or context.words.has_axis:
-            caption = (
-                "A cell has the colour of the algorithm shown to beat all others there. It is paler where one is "
-                "unbeaten and leads but has not beaten all, and grey where no leader is shown."
-            )
-            panel = leader_map(analysis.problems, context.style, context.settings)
-            plates.insert(0, Plate("leader-map", "Who leads where", caption, panel))
-        tables += [standings(context)] * (len(context.pairs) > 1)
-    elif len(analysis.problems) > 1:
-        plates += rank_plates(context)
-    return Section("Findings", [Part(items=sentences, plates=plates, tables=tables)])

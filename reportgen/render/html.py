@@ -85,6 +85,7 @@ def page(report: Report, medium: str, held_back: Container[str] = ()) -> str:
     sections = report.sections(medium)
     values = {
         "medium": medium,
+        "has_axis": context.words.has_axis,
         "title": experiment.title(context),
         "scope": experiment.scope(context),
         "assumptions": experiment.assumptions(context),

@@ -3,18 +3,24 @@
 import re
 from collections import Counter
 
+from markupsafe import Markup
+
 from reportgen.figures.text import printable
 from reportgen.render import experiment
-from reportgen.render.findings import standings
+from reportgen.render.first_page import standings
 from reportgen.render.html import rendered
 from reportgen.render.negative import KINDS
 from reportgen.render.report import Report
 
-_SPECIAL = re.compile(r"[\\`*_\[\]<>|~$&!#@]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=^\d\d\d)[.)]|:(?=\S)|(?<=www)\.")
+_SPECIAL = re.compile(r"[\\`*_\[\]<>|~$&!#@]|^[-+=]|:(?=\S)|(?<=www)\.")
+_NUMBERED = re.compile(r"^\d+(?=[.)](\s|$))")
 
 
-def escaped(text: object) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", printable(str(text).strip()))
+def escaped(text: object) -> Markup:
+    """Marked as safe, so that what a block has written is not escaped again by `super()`."""
+    if isinstance(text, Markup):
+        return text
+    return Markup(_NUMBERED.sub(r"\g<0>\\", _SPECIAL.sub(r"\\\g<0>", printable(str(text).strip()))))
 
 
 def markdown(report: Report) -> str:
@@ -32,4 +38,4 @@ def markdown(report: Report) -> str:
         ],
         "settings": context.settings,
     }
-    return rendered("report.md", context.settings, values, finalize=escaped)
+    return rendered("report.md", context.settings, values, autoescape=True, finalize=escaped)

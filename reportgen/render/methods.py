@@ -63,6 +63,7 @@ def _verdicts(context: Context) -> Iterator[str]:
         yield "With five runs or fewer a side, only the pair's last common effort was used."
     if family.comparisons > 1:
         passed = f"{family.decided:,} passed" if family.decided else "none passed"
+        claimed = sum(pair.outcome in ("a", "b", "both") for pair in context.pairs)
         level = (
             f", so a claim needed an adjusted p of at most {number(family.threshold, 3)} (Benjamini and "
             "Bogomolov, 2014)"
@@ -79,6 +80,8 @@ def _verdicts(context: Context) -> Iterator[str]:
             "guards against unequal "
             f"spread{', with its p raised by the factor that the axis cost the rank test' * axis}."
         )
+    if family.comparisons > 1 and claimed < family.decided:
+        yield f"That left {claimed:,} with a claim."
     share = f"{settings.alpha * 100:g}%"
     yield (
         f"If no algorithms differ at all, the chance of any claim on a single problem in the whole report is at most "

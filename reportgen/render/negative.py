@@ -81,9 +81,12 @@ def negative_text(negative: Negative, context: Context) -> str:
         ids = f"{'run' if len(facts['ids']) == 1 else 'runs'} {listed(facts['ids'], 6)}"
         if negative.kind == "diverged":
             return f"{which} diverged{on} ({ids})."
-        return (
-            f"{which} ended unsolved{on}, the first{words.at(facts['from'])} of {numbers.effort(facts['of'])} ({ids})."
+        longest = numbers.effort(facts["of"])
+        text = (
+            f"{which} ended early{on}, the first{words.at(facts['from'])}, while others went on to {longest} ({ids})."
         )
+        best = f" {facts['at_best']} of them had the best value seen; if runs stop there, state it with --target."
+        return text + best * bool(facts["at_best"])
     match negative.kind:
         case "means_disagree":
             return words.means(facts["means"], negative.problem)

@@ -11,7 +11,8 @@ from reportgen.render.appendix import appendix_section
 from reportgen.render.changes import change_findings, changes_section
 from reportgen.render.checklist import checklist_section
 from reportgen.render.context import Context
-from reportgen.render.findings import findings, findings_section
+from reportgen.render.findings import findings
+from reportgen.render.first_page import findings_section
 from reportgen.render.methods import methods_paragraphs, methods_section
 from reportgen.render.negative import negative_section
 from reportgen.render.overall import overall_section

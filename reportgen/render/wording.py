@@ -82,7 +82,7 @@ class Wording:
     def _interval(self, pair: Pair) -> str:
         if self.paired or not pair.end or pair.end.measure != "value" or self.metric.kind == "found":
             return ""
-        return f"; {percent(pair.interval[0])} to {percent(pair.interval[1])} fits the data"
+        return f"; {100 * (1 - self.alpha):g}% interval {percent(pair.interval[0])} to {percent(pair.interval[1])}"
 
     def _outcome(self, pair: Pair, problem: str, brief: bool) -> str:
         both = f"{pair.a} and {pair.b}"

@@ -67,7 +67,7 @@ def test_success_steps_are_exact():
 
 
 def test_unsolved_runs_are_marked_apart():
-    panel = figure("boxes", "found or not")
+    panel = figure("efforts", "found or not")
     counts = [{each.symbol: len(each.x) for each in marks(panel, Points, i)} for i in (0, 1)]
     assert counts == [{"dot": 8, "cross": 2}, {"dot": 3, "cross": 7}]
 
