@@ -86,7 +86,7 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
     ]
     results = tasks.map(_tested, cases, "Baseline", len(cases) * 0.004)
     # Improvements are judged like any claim. A regression needs the level for one in m, however many others pass.
-    threshold = family_of(results, settings.alpha).threshold
+    threshold = family_of(results, settings.alpha).threshold if results else 0.0
     rows = [
         row
         for case, result in zip(cases, results, strict=True)

@@ -1,5 +1,6 @@
 """What changed since the baseline, and the trend over earlier reports."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,6 +24,7 @@ def _cases(table: pd.DataFrame, change: str) -> pd.DataFrame:
     cells = rows.groupby(["algorithm", "problem"])
     rows = rows.assign(
         size=(rows["prob_now_better"] - 0.5).abs(),
+        step=(rows["now"] - rows["before"]).abs() / (rows["now"].abs() + rows["before"].abs()),
         spans=cells["change"].transform("size"),
         effort_from=cells["effort_from"].transform("min"),
         effort_to=cells["effort_to"].transform("max"),
@@ -31,9 +33,9 @@ def _cases(table: pd.DataFrame, change: str) -> pd.DataFrame:
         .groupby([rows["algorithm"], rows["problem"]])
         .transform("all"),
     )
-    return rows.sort_values(["within_margin", "size"], ascending=[True, False], kind="stable").drop_duplicates(
-        ["algorithm", "problem"]
-    )
+    return rows.sort_values(
+        ["within_margin", "size", "step"], ascending=[True, False, False], kind="stable"
+    ).drop_duplicates(["algorithm", "problem"])
 
 
 def _amounts(measure: str, before: float, now: float) -> tuple[str, str]:
@@ -66,19 +68,26 @@ def change_findings(context: Context) -> Iterator[Sentence]:
         what = "its success rate" if row.measure == "success" else f"its median {words.metric.value}"
         before, now = _amounts(row.measure, row.before, row.now)
         moved = f"stayed at {now}" if before == now else f"went from {before} to {now}"
+        # Two successes tie, so the chance of winning would say less than the rates do.
+        chance = f", and a new run beats an old one {percent(row.prob_now_better)} of the time" * (
+            row.measure == "value"
+        )
         yield Sentence(
-            f"{row.algorithm} is {row.change}{where}: {what}{words.at(row.effort)} {moved}, "
-            f"and a new run beats an old one {percent(row.prob_now_better)} of the time."
-            + " This is within the margin."
-            * bool(row.within_margin),
+            f"{row.algorithm} is {row.change}{where}: {what}{words.at(row.effort)} {moved}{chance}."
+            + " This is within the margin." * bool(row.within_margin),
             context.anchor(row.problem),
         )
     for change in "added", "removed":
-        rows = changes.table[changes.table["change"] == change].groupby("algorithm", sort=False)["problem"]
-        names = [f"{name}{words.on(listed(problems.tolist(), 4))}" for name, problems in rows]
-        yield from [
-            Sentence(f"{change.capitalize()}: {'; '.join(names[:4])}{'; and more' * (len(names) > 4)}.")
-        ] * bool(names)
+        if names := _places(changes.table[changes.table["change"] == change], context):
+            yield Sentence(f"{change.capitalize()}: {'; '.join(names[:3])}{'; and more' * (len(names) > 3)}.")
+
+
+def _places(rows: pd.DataFrame, context: Context) -> list[str]:
+    """Algorithms with the same problems share a phrase."""
+    algorithms = defaultdict(list)
+    for name, problems in rows.groupby("algorithm", sort=False)["problem"]:
+        algorithms[tuple(problems)].append(name)
+    return [listed(names, 4) + context.words.on(listed(problems, 4)) for problems, names in algorithms.items()]
 
 
 def gate_failure(changes: Changes) -> str:
@@ -136,7 +145,8 @@ def _table(changes: Changes, context: Context) -> Iterator[Table]:
     columns = ["Algorithm", *["Problem"] * several, *[unit] * axis, "Before", "Now", "New run wins", "p", "Change"]
     caption = (
         f"Medians or success rates{' where the change is clearest' * axis}. "
-        f"{'Each p is the largest in its span. ' * axis}“Worse” needs an adjusted p of at most {number(changes.level, 2)}."
+        f"{'Each p is the largest in its span. ' * axis}"
+        f"“Worse” needs an adjusted p of at most {number(changes.level, 2)}."
         + f" These are {_MOST_ROWS} of {len(cases):,}; changes.csv has all."
         * (len(cases) > _MOST_ROWS)
     )

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Baseline, Input, Metric, Note, Problem, Records, Variant
 from reportgen.settings import Settings
-from reportgen.store.folder import json_bytes, required_manifest
+from reportgen.store.folder import MANIFEST, json_bytes, required_manifest
 
 _NAMES = ("algorithm", "problem", "run", "copy_of", "report")
 
@@ -46,7 +46,7 @@ def stored_records(folder: Path, with_earlier: bool = True) -> Records:
     read = partial(_checked, folder, manifest["files"])
     try:
         records, study = _records(read, "data")
-        records = replace(records, settings=Settings().updated(manifest["settings"]))
+        records = replace(records, settings=_settings(folder, manifest["settings"]))
         if with_earlier and "baseline" in study:
             records = replace(
                 records, baseline=Baseline(records=_records(read, "data/baseline")[0], **study["baseline"])
@@ -57,6 +57,14 @@ def stored_records(folder: Path, with_earlier: bool = True) -> Records:
         remedy = "Restore it, or build it again from its logs."
         raise ReportgenError("The report's stored data are damaged.", remedy, str(folder)) from None
     return records
+
+
+def _settings(folder: Path, options: dict) -> Settings:
+    try:
+        return Settings().updated(options)
+    except ReportgenError as error:
+        remedy = "Restore it, or upgrade reportgen if a later one wrote it."
+        raise ReportgenError(f"Its settings cannot be used: {error.problem}", remedy, str(folder / MANIFEST)) from None
 
 
 def _checked(folder: Path, hashes: dict[str, str], name: str) -> bytes:

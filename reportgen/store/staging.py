@@ -25,8 +25,8 @@ def swap(folder: Path, files: Mapping[str, bytes], old: Collection[str]) -> None
         for source, target in _moves(staging, leaving, list(files)):
             target.parent.mkdir(parents=True, exist_ok=True)
             source.replace(target)
-        (staging / _PLAN).unlink()
         _prune(folder, leaving)
+        (staging / _PLAN).unlink()
     finally:
         recover(folder)
 
@@ -43,6 +43,7 @@ def recover(folder: Path) -> None:
         if all(is_inside(folder, name) for name in (*leaving, *coming)):
             for source, target in reversed(_moves(staging, leaving, coming)):
                 if not source.exists() and target.exists():
+                    source.parent.mkdir(parents=True, exist_ok=True)
                     target.replace(source)
             _prune(folder, coming)
         # With its plan but without its new files, a half-cleared folder would look as if they were in place.
