@@ -1,6 +1,7 @@
 """The one place where independent work is spread over processes or a cluster."""
 
 import os
+import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
@@ -42,6 +43,18 @@ def _alive() -> Iterator[None]:
             raise
         remedy = "It may have run out of memory: try again with fewer --jobs. The output folder is as it was."
         raise ReportgenError("A worker process died.", remedy) from None
+
+
+@contextmanager
+def _deaf() -> Iterator[None]:
+    """Workers started meanwhile never see Ctrl-C; this process gets it afterwards, and stops them."""
+    mask = getattr(signal, "pthread_sigmask", None)
+    before = mask and mask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
 
 
 def _result(future: Future[Result]) -> Result:
@@ -88,7 +101,7 @@ class Tasks:
 
     def _spread(self, function: Callable[[Item], Result], chunks: list[Sequence[Item]]) -> Iterator[list[Result]]:
         self._executor = self._executor or (self._cluster() if self._settings.scheduler else self._pool())
-        with _alive():
+        with _alive(), _deaf():
             futures = [self._executor.submit(_each, function, chunk) for chunk in chunks]
         return map(_result, futures)
 

@@ -25,7 +25,7 @@ def convergence(result: ProblemResult, style: Style, settings: Settings) -> Pane
         nearby=np.append(mean if spread else [], target),
         log_from=log_from(samples.metric),
     )
-    width = LINE_WIDTH if len(algorithms) <= MOST_IN_DETAIL else 0.8
+    width = LINE_WIDTH if len(algorithms) <= MOST_IN_DETAIL or style.muted else 0.8
     marks: list[Mark] = [Line((), (), Ink(MUTED, width, label="median"))]
     if spread:
         marks += [Band(x, q1[i], q3[i], style.plain(name, opacity=0.15)) for i, name in algorithms]

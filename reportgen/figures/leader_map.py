@@ -67,7 +67,7 @@ def _cells(boxes: Boxes, style: Style) -> Iterator[Mark]:
 
 def _keys(leads: list[list[Lead]], style: Style) -> list[Mark]:
     seen = {lead for each in leads for lead in each}
-    inks = [style.ink(name) for name in style.algorithms if {(name, True), (name, False)} & seen]
+    inks = [style.key(name) for name in style.algorithms if {(name, True), (name, False)} & seen]
     if pale := [name for name in style.algorithms if (name, False) in seen]:
         inks.append(Ink(style.pale(pale[0]), label="pale: leads, but has not beaten all"))
     if ("", False) in seen:

@@ -28,10 +28,14 @@ MOST_IN_DETAIL = 8
 
 @dataclass(frozen=True)
 class Style:
-    """The look of every algorithm of a study. Colour and line style together tell 108 of them apart."""
+    """The look of every algorithm of a study. Colour and line style together tell 108 of them apart.
+
+    The curves of `muted` algorithms are thin and grey, so that a crowded figure stays readable.
+    """
 
     indices: Mapping[str, int]
     colours: tuple[str, ...]
+    muted: frozenset[str] = frozenset()
 
     @property
     def algorithms(self) -> tuple[str, ...]:
@@ -60,12 +64,18 @@ class Style:
 
     def ink(self, name: str, **changes: Any) -> Ink:
         """The algorithm's line, with its name for the legend, and any `changes` to the fields of `Ink`."""
+        if name in self.muted:
+            return Ink(MUTED, 0.4, opacity=0.35, algorithm=self.index(name))
+        return self.key(name, **changes)
+
+    def key(self, name: str, **changes: Any) -> Ink:
+        """The algorithm's own look, even if it is muted."""
         ink = Ink(self.colour(name), LINE_WIDTH, self.dash(name), algorithm=self.index(name), label=name)
         return replace(ink, **changes) if changes else ink
 
     def plain(self, name: str, **changes: Any) -> Ink:
         """The algorithm's colour for a secondary mark: solid, and not in the legend."""
-        return self.ink(name, **({"dash": (), "label": ""} | changes))
+        return self.key(name, **({"dash": (), "label": ""} | changes))
 
     def ordered(self, names: Sequence[str]) -> list[tuple[int, str]]:
         """Each name with its place in `names`, in the order in which algorithms are shown."""
@@ -81,13 +91,20 @@ class Style:
         )
 
 
-def style_for(algorithms: Sequence[str], settings: Settings) -> Style:
-    """The style of these algorithms, in this order. A colour that the user chose is given to no other."""
+def style_for(algorithms: Sequence[str], settings: Settings, prominent: Sequence[str] = ()) -> Style:
+    """The style of these algorithms, in this order. A colour that the user chose is given to no other.
+
+    Where some are `prominent`, they get the clearest colours and the rest are muted.
+    """
     chosen = {name: settings.colors[name] for name in algorithms if name in settings.colors}
     free = [colour for colour in COLOURS if colour not in chosen.values()] or COLOURS
-    others = [name for name in algorithms if name not in chosen]
+    others = [name for name in dict.fromkeys([*prominent, *algorithms]) if name not in chosen]
     colours = chosen | {name: free[place % len(free)] for place, name in enumerate(others)}
-    return Style({name: place for place, name in enumerate(algorithms)}, tuple(colours[name] for name in algorithms))
+    return Style(
+        {name: place for place, name in enumerate(algorithms)},
+        tuple(colours[name] for name in algorithms),
+        frozenset(algorithms) - frozenset(prominent or algorithms),
+    )
 
 
 def legible_on(colour: str) -> str:

@@ -55,7 +55,7 @@ def _painted(boxes: dict[Look, list[Box]], style: Style, named: bool) -> Iterato
         else:
             yield Cells(x0, x1, y0, y1, _NEUTRAL[Verdict(verdict)])
     if named:
-        yield from (Cells((), (), (), (), style.ink(name)) for name in dict.fromkeys(n for _, n in boxes if n))
+        yield from (Cells((), (), (), (), style.key(name)) for name in dict.fromkeys(n for _, n in boxes if n))
 
 
 def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 
 from reportgen.errors import ReportgenError, suggestion
-from reportgen.figures.style import Style, style_for
+from reportgen.figures.style import COLOURS, MOST_IN_DETAIL, Style, style_for
 from reportgen.model.analysis import Analysis, Pair
 from reportgen.render.wording import Wording
 from reportgen.settings import Settings, flag
@@ -42,9 +42,22 @@ class Context:
         return tuple(dict.fromkeys([*map(self.shown_name, self.settings.order), *self.analysis.records.algorithms]))
 
     @cached_property
+    def prominent(self) -> list[str]:
+        """The algorithms whose curves are drawn in colour: all, or of very many those with the best records."""
+        if len(self.algorithms) <= len(COLOURS):
+            return list(self.algorithms)
+        balance = dict.fromkeys(self.algorithms, 0)
+        for a, b, wins, losses, *_ in self.analysis.standings.itertuples(index=False):
+            balance[a] += wins - losses
+            balance[b] += losses - wins
+        chosen = [*filter(None, [self.analysis.leader]), *map(self.shown_name, self.settings.colors)]
+        best = list(dict.fromkeys([*chosen, *sorted(balance, key=lambda name: -balance[name])]))
+        return best[: max(MOST_IN_DETAIL, len(chosen))]
+
+    @cached_property
     def style(self) -> Style:
         colors = {self.shown_name(name): colour for name, colour in self.settings.colors.items()}
-        return style_for(self.algorithms, self.settings.updated({"colors": colors}))
+        return style_for(self.algorithms, self.settings.updated({"colors": colors}), self.prominent)
 
     @cached_property
     def words(self) -> Wording:
@@ -89,7 +102,9 @@ class Context:
 
         def interest(place: int) -> tuple[int, int, float]:
             pairs = analysis.pairs[place]
-            losses = sum(lead.shown and lead.loser == analysis.leader for pair in pairs for lead in pair.leads)
+            losses = sum(
+                lead.points for pair in pairs for lead in pair.leads if lead.shown and lead.loser == analysis.leader
+            )
             changes = sum(pair.outcome == "both" for pair in pairs)
             return -losses, -changes, min((pair.p_grid for pair in pairs), default=1)
 

@@ -11,7 +11,7 @@ from reportgen.render.numbers import capitalised, counted, listed, number, range
 from reportgen.render.parts import Part, Section, Sentence, Table
 
 ASSUMPTIONS = ("direction", "track", "effort")
-_NOTES_OF_A_KIND = 12
+_NOTES_OF_A_KIND = _ROWS_APART = 12
 
 
 def title(context: Context) -> str:
@@ -123,4 +123,10 @@ def _algorithms(context: Context) -> Table:
     if solved["count"].any():
         columns["Solved"] = [f"{solved['sum'][name]:,} of {solved['count'][name]:,}" for name in context.algorithms]
     caption = capitalised("a range runs over the problems." if len(analysis.problems) > 1 else "")
-    return Table("algorithms", "The runs", caption, list(columns), list(zip(*columns.values(), strict=True)))
+    rows = list(zip(*columns.values(), strict=True))
+    if len(rows) > _ROWS_APART:
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for name, *cells_of_one in rows:
+            alike.setdefault(tuple(cells_of_one), []).append(name)
+        rows = [(", ".join(names), *same) for same, names in alike.items()]
+    return Table("algorithms", "The runs", caption, list(columns), rows)

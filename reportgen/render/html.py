@@ -93,6 +93,9 @@ def page(report: Report, medium: str, held_back: Container[str] = ()) -> str:
         "sections": sections,
         "findings": report.findings,
         "algorithms": [(printable(name), Markup(context.style.swatch(name))) for name in context.algorithms],
+        "legend": [
+            (name, Markup(context.style.swatch(name))) for name in context.algorithms if name in context.prominent
+        ],
         "problems": [(printable(name), context.anchor(name)) for name in context.places],
         "tables": report.tables,
         "long_appendix": sum(len(table.rows) for part in sections["tables"].parts for table in part.tables) > 300,

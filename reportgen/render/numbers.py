@@ -54,10 +54,13 @@ def p_is(p: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Only certainty prints as 0% or 100%."""
+    """Only certainty prints as 0% or 100%, and only an even chance as 50%."""
     if math.isnan(share):
         return MISSING
-    return "<1%" if 1e-9 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
+    gap, mark = min((abs(share - mark), mark) for mark in (0, 0.5, 1))
+    if 1e-9 < gap < 0.0005:
+        return {0: "<0.1%", 1: ">99.9%"}.get(mark, f"{share:.2%}")
+    return f"{share:.1%}" if 1e-9 < gap <= 0.005 else f"{share:.0%}"
 
 
 def with_interval(estimate: Iterable[float], spell: Callable[[float], str]) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.figures.panel import HEIGHT
 from reportgen.figures.registry import FIGURES
 from reportgen.figures.style import Style
 from reportgen.model.analysis import Pair
@@ -47,6 +48,7 @@ def problem_page(job: PageJob) -> Part:
                 Plate(f"problem-{job.place + 1}-{name.replace('_', '-')}", figure.title, figure.caption, panel)
             )
             _ = plates[-1].svg  # Painted here, where the work is spread.
+    plates.sort(key=lambda plate: plate.panel.height > 1.5 * HEIGHT)  # Tall figures stand side by side.
     heading = job.result.samples.problem.name
     sentences = [Sentence(text) for text in _sentences(job)]
     return Part(heading, (), sentences, plates, [_table(job)], f"problem-{job.place}")

@@ -21,7 +21,7 @@ def test_every_figure_is_tidy(name):
     ("name", "keys"),
     [
         ("two", "convergence boxes verdicts ecdf p_values success"),
-        ("found or not", "boxes verdicts p_values success"),
+        ("found or not", "efforts verdicts p_values success"),
         ("equal means", "boxes verdicts ecdf p_values"),
         ("one run", "convergence boxes"),
         ("odd names", "convergence boxes verdicts ecdf"),

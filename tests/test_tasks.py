@@ -1,0 +1,122 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from threadpoolctl import threadpool_info
+
+import reportgen
+from reportgen import ReportgenError, Settings
+from reportgen.tasks import Tasks
+from tests.studies import random_search, simulated
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    makers = {name: random_search(500, speed) for name, speed in zip("ABC", (1, 2, 5), strict=True)}
+    simulated(makers, runs=12, problems=24).to_csv(folder / "runs.csv", index=False)
+    reportgen.build(folder / "runs.csv", folder / "inline", format="html,pdf", jobs=1)
+    return folder
+
+
+def test_processes_give_the_same_bytes(study):
+    reportgen.build(study / "runs.csv", study / "pool", format="html,pdf", jobs=2)
+    assert files(study / "pool") == files(study / "inline")
+
+
+def test_small_work_stays_inline_and_large_work_does_not():
+    with Tasks(Settings()) as tasks:
+        tasks.workers = 2
+        assert tasks.map(lambda _: os.getpid(), [1, 2], "", 0.1) == [os.getpid()] * 2
+        assert os.getpid() not in tasks.map(lambda _: os.getpid(), [1, 2], "", 100)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_work_runs_on_one_blas_thread(jobs):
+    def threads(_):
+        import numpy  # noqa: F401
+
+        return {library["num_threads"] for library in threadpool_info()}
+
+    with Tasks(Settings(jobs=jobs)) as tasks:
+        assert tasks.map(threads, [1, 2], "", 0) == [{1}, {1}]
+
+
+def test_a_script_needs_no_main_guard(study, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("import sys, reportgen\nprint('once')\nreportgen.build(*sys.argv[1:], format='csv', jobs=2)\n")
+    done = subprocess.run(
+        [sys.executable, script, study / "runs.csv", tmp_path / "out"], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, "once\n", "")
+
+
+def test_a_dead_worker_leaves_the_earlier_report_whole(study, monkeypatch):
+    before = files(study / "inline")
+    monkeypatch.setattr("reportgen.pipeline.problem_result", lambda *args, **options: os._exit(9))
+    with pytest.raises(ReportgenError, match="worker process died"):
+        reportgen.build(study / "runs.csv", study / "inline", format="html", jobs=2)
+    assert files(study / "inline") == before
+
+
+def test_an_error_in_a_worker_keeps_its_message():
+    def fail(_):
+        raise ReportgenError("Bad.", "Mend it.", "runs.csv", 3)
+
+    with Tasks(Settings(jobs=2)) as tasks, pytest.raises(ReportgenError, match=r"runs.csv, line 3: Bad. Mend it."):
+        tasks.map(fail, [1, 2], "", 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
+def test_ctrl_c_among_workers_is_quiet_and_changes_nothing(study):
+    before = files(study / "inline")
+    command = [sys.executable, "-m", "reportgen", "build", study / "runs.csv", "-o", study / "inline", "--jobs", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        while process.poll() is None and len(children.read_text().split()) < 3:
+            time.sleep(0.01)
+        time.sleep(0.2)
+        os.killpg(process.pid, signal.SIGINT)
+        errors = process.communicate()[1]
+    assert process.returncode == 130
+    assert "Traceback" not in errors
+    assert files(study / "inline") == before
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(study):
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1, "silence_logs": 60}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        victim, pid = next(iter(client.run(os.getpid).items()))
+        killed = threading.Event()
+
+        def kill_once_busy():
+            for _ in range(6000):
+                if cluster.scheduler.workers[victim].processing:
+                    os.kill(pid, signal.SIGKILL)
+                    return killed.set()
+                time.sleep(0.005)
+
+        killer = threading.Thread(target=kill_once_busy)
+        killer.start()
+        reportgen.build(study / "runs.csv", study / "cluster", format="html,pdf", scheduler=cluster.scheduler_address)
+        killer.join()
+    assert killed.is_set()
+    assert files(study / "cluster") == files(study / "inline")
+
+
+def test_a_malformed_scheduler_address_is_refused(study):
+    with pytest.raises(ReportgenError, match="No Dask scheduler"):
+        reportgen.build(study / "runs.csv", study / "nowhere", format="csv", scheduler="nonsense://127.0.0.1")
+    assert not (study / "nowhere").exists()
