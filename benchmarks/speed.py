@@ -3,6 +3,7 @@
 The BBOB logs, the ASlib scenario and the script that runs cocopp offline are read from ../shared.
 """
 
+import compileall
 import shutil
 import sys
 import tarfile
@@ -138,6 +139,7 @@ GROUPS = {group.__name__: group for group in (against_cocopp, against_rliable, s
 
 if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)
+    compileall.compile_dir(HERE.parent / "reportgen", quiet=1)  # as an installation does
     print(HEADER)
     for name in sys.argv[1:] or GROUPS:
         try:

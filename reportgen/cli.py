@@ -1,5 +1,8 @@
 """The command line. Heavy imports wait inside the commands, so that `--help` is instant."""
 
+import atexit
+import gc
+import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -89,6 +92,11 @@ def main() -> None:
 
     Exit status: 0 done; 1 a gate or verify failed; 2 bad input or usage; 3 a gate had too few runs to ever fail.
     """
+    if "numpy" not in sys.modules:
+        # In a process of our own: BLAS threads would only spin, and most of our objects live until the end.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.set_threshold(100_000, 50)
+        atexit.register(gc.freeze)
 
 
 @main.command(cls=Command)

@@ -59,10 +59,13 @@ def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Re
 def with_earlier(records: Records, settings: Settings) -> Records:
     """`records` with the runs of any baseline and history that `settings` names."""
 
+    names = [last_part(path) for path in settings.history]
+
     def earlier(path: str) -> tuple[str, Records]:
         found = stored_records(Path(path), with_earlier=False)
         check_comparable(records, found, path)
-        return found.settings.date or last_part(path), found
+        name = last_part(path)
+        return found.settings.date or (Path(path).parent.name if names.count(name) > 1 else name), found
 
     if settings.baseline:
         name, found = earlier(settings.baseline)

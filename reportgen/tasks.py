@@ -5,9 +5,10 @@ import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, Self, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from reportgen.errors import ReportgenError
 from reportgen.settings import Settings
@@ -26,8 +27,11 @@ def silent(steps: Iterable[Any], count: int, label: str) -> Iterable[Any]:
     return steps
 
 
+_libraries = cache(ThreadpoolController)  # Finding the loaded libraries takes longer than a small task.
+
+
 def _each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    with threadpool_limits(1):
+    with _libraries().limit(limits=1):
         return [function(item) for item in items]
 
 

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 from scipy.stats import binom
-from threadpoolctl import threadpool_limits
 
 import reportgen
 from reportgen.analysis.changes import changes_since
@@ -169,14 +168,6 @@ def test_very_many_changes_fit_on_two_pages(tmp_path, algorithms, problems):
     assert next(i for i, text in enumerate(pages) if "Appendix" in text) <= 2
 
 
-class Plainly(Tasks):
-    """Sets no thread limits for each of the simulation's thousands of small tasks, which would double its cost."""
-
-    def map(self, function, items, label, seconds):
-        with threadpool_limits(1):
-            return list(map(function, items))
-
-
 def test_the_gate_rarely_fails_on_noise_and_finds_a_tenfold_slowdown():
     rng = np.random.default_rng(0)
 
@@ -185,7 +176,7 @@ def test_the_gate_rarely_fails_on_noise_and_finds_a_tenfold_slowdown():
         return reportgen.load(long_table(cells), jobs=1)
 
     def changes(before, now):
-        return changes_since(Baseline("", before, None), now, now.settings, Plainly(now.settings))
+        return changes_since(Baseline("", before, None), now, now.settings, Tasks(now.settings))
 
     def cases(found, change):
         return set(found.table["problem"][found.table["change"] == change])

@@ -59,7 +59,7 @@ def percent(share: float) -> str:
         return MISSING
     gap, mark = min((abs(share - mark), mark) for mark in (0, 0.5, 1))
     if 1e-9 < gap < 0.0005:
-        return {0: "<0.1%", 1: ">99.9%"}.get(mark, f"{share:.2%}")
+        return {0.0: "<0.1%", 1.0: ">99.9%"}.get(mark, f"{share:.2%}")
     return f"{share:.1%}" if 1e-9 < gap <= 0.005 else f"{share:.0%}"
 
 

@@ -12,14 +12,14 @@ import numpy as np
 _SMALL_HALF = 18
 
 
-def _ways(runs: int, ties: int, fewest: int, most: int) -> np.ndarray:
+def _ways(runs: int, ties: int, fewest: int, most: int, kind: type = float) -> np.ndarray:
     """At [j, s], the number of ways to choose j of the runs so that their doubled ranks, from 0, sum to s.
 
     Rows from `fewest` to `most` are complete. Doubling makes mid-ranks whole.
     """
     starts = [0, *(i + 1 for i in range(runs - 1) if not ties >> i & 1), runs]
     ranks = [start + end - 1 for start, end in pairwise(starts) for _ in range(start, end)]
-    ways = np.zeros((most + 1, most * (2 * runs - most - 1) + 1))
+    ways = np.zeros((most + 1, most * (2 * runs - most - 1) + 1), kind)
     ways[0, 0] = 1
     for i, rank in enumerate(ranks):
         low, high = max(0, fewest - runs + i), min(i + 1, most)
@@ -75,18 +75,21 @@ def _layout(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 @cache
 def _sources(size: int) -> np.ndarray:
-    """Where each cell lies in the flattened result of `_ways`."""
+    """Where each cell lies in the flattened result of `_ways`. Past half of the runs, the others stand in for j."""
     j, u, _ = _layout(size)
-    return j * (size * (size - 1) + 1) + j * (j - 1) + u
+    most = size // 2
+    j, u = np.minimum(j, size - j), np.where(j > most, 2 * j * (size - j) - u, u)
+    return j * (most * (2 * size - most - 1) + 1) + j * (j - 1) + u
 
 
 def _half(size: int, ties: int) -> np.ndarray:
     """The number of ways to each cell, and their running sum within its j."""
-    j, _, starts = _layout(size)
-    ways = _ways(size, ties, 0, size).take(_sources(size), mode="clip")
+    starts = _layout(size)[2]
+    kind = np.min_scalar_type(comb(size, size // 2)).type
+    ways = _ways(size, ties, 0, size // 2, kind).take(_sources(size), mode="clip")
     ways[starts[:-1]] = ways[starts[1:] - 1] = 0
-    running = ways.astype(np.int64).cumsum()
-    return np.array([ways, running - running[starts[j]]], np.uint16 if size <= _SMALL_HALF else float)
+    running = ways.cumsum(dtype=kind)  # It may wrap round between rows, which the subtraction undoes.
+    return np.array([ways, running - running[starts[:-1]].repeat(np.diff(starts))])
 
 
 def _partners(left: int, right: int, chosen: int, losses: int) -> tuple[slice, np.ndarray]:
