@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.axis import CommonAxis
+from reportgen.analysis.axis import CommonAxis, has_results
 from reportgen.analysis.overall_claims import function_codes
 from reportgen.analysis.scale import scale_of
 from reportgen.model.overall import Aggregates, Resampled, Runtimes
@@ -81,9 +81,7 @@ def aggregates(
         for place, scale in zip(scored, scales, strict=True):
             samples = every[place].samples
             points = np.append(axis.points[place], samples.shown)
-            begun = np.repeat(np.logical_or.accumulate(samples.main.observed, axis=1), samples.counts, axis=0)[
-                :, points
-            ]
+            begun = np.repeat(has_results(samples)[:, points], samples.counts, axis=0)
             known = begun & ~np.append(axis.early[place], False)
             columns.append(np.where(known, scale.normalised(samples.main.scores[:, points]), np.nan))
         jobs, seconds = _jobs([every[place] for place in scored], columns, settings)

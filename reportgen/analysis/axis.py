@@ -37,6 +37,13 @@ class CommonAxis(NamedTuple):
         return seen[:, self.points[place]] & within & (~self.early[place] | (samples.metric.kind == "found"))
 
 
+def has_results(samples: Samples) -> np.ndarray:
+    """Where each algorithm can be ranked (algorithms, grid points): where it is observed, and after it has stopped."""
+    seen = samples.main.observed
+    later = np.logical_or.accumulate(seen[:, ::-1], axis=1)[:, ::-1]
+    return seen | ~later & later[:, :1]
+
+
 def common_axis(problems: Sequence[Samples], settings: Settings) -> CommonAxis:
     dimensions = [samples.problem.dimension or 0 for samples in problems]
     final = problems[0].metric.kind == "final"

@@ -1,5 +1,7 @@
 """How large each pair's difference is at its last common effort."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from reportgen.analysis.batches import batches
@@ -16,12 +18,20 @@ def margin_for(margin: str, scores: np.ndarray) -> float:
     return float(margin[:-1]) / 100 * middle if np.isfinite(middle) else 0.0
 
 
+@lru_cache(maxsize=256)
+def _intervals(a: bytes, b: bytes, pairs: int, confidence: float) -> np.ndarray:
+    """Successes repeat the same few counts on thousands of problems, and bytes make them keys."""
+    first, second = (np.frombuffer(scores).reshape(-1, pairs) for scores in (a, b))
+    return np.array(prob_a_better(first, second, confidence)[1:])
+
+
 def effects_of(samples: Samples, found: Comparisons, settings: Settings) -> Effects:
     main, count = samples.main, len(found.pairs)
     chance = np.empty((2, count))
     for members, a, b in batches(samples.bounds, found.pairs, 1):
         last = found.last[members]
-        chance[:, members] = prob_a_better(main.scores[a, last], main.scores[b, last], 1 - settings.alpha)[1:]
+        keys = [np.sort(main.scores[rows, last], axis=0).tobytes() for rows in (a, b)]
+        chance[:, members] = _intervals(keys[0], keys[1], len(members), 1 - settings.alpha)
     chance[:, found.last < 0] = np.nan
 
     shifts = np.full((4, count), np.nan)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.aggregates import aggregates, runtimes
-from reportgen.analysis.axis import common_axis
+from reportgen.analysis.axis import CommonAxis, common_axis, has_results
 from reportgen.analysis.comparisons import tested_pairs
 from reportgen.analysis.overall_claims import contests, function_codes, pair_edges, sign_flip_p
 from reportgen.analysis.pairs import spans, turns
@@ -15,20 +15,27 @@ from reportgen.analysis.tuning import tuning_table
 from reportgen.model.analysis import Negative
 from reportgen.model.overall import Contests, Overall, OverallLead
 from reportgen.model.records import Records
-from reportgen.model.samples import ProblemResult
+from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 from reportgen.tasks import Tasks
 
 
+def contests_of(
+    results: Sequence[ProblemResult], algorithms: tuple[str, ...], axis: CommonAxis, settings: Settings, tasks: Tasks
+) -> Contests | None:
+    pairs, functions = tested_pairs(algorithms, settings.focus), int(function_codes(results).max()) + 1
+    if not len(pairs) or functions < 2:
+        return None
+    edges = pair_edges(results, algorithms, pairs, axis, settings.seed)
+    p = tasks.map(sign_flip_p, edges, "Over problems", len(pairs) * (0.003 + functions * 1e-4))
+    return contests(pairs, edges, p, settings)
+
+
 def overall_of(records: Records, results: Sequence[ProblemResult], settings: Settings, tasks: Tasks) -> Overall:
     algorithms, axis = records.algorithms, common_axis([result.samples for result in results], settings)
-    shared = [place for place, result in enumerate(results) if len(result.samples.algorithms) == len(algorithms)]
+    shared = [place for place, result in enumerate(results) if _complete(result.samples, len(algorithms))]
     pairs, functions = tested_pairs(algorithms, settings.focus), int(function_codes(results).max()) + 1
-    found = None
-    if len(pairs) and functions > 1:
-        edges = pair_edges(results, algorithms, pairs, axis, settings.seed)
-        p = tasks.map(sign_flip_p, edges, "Over problems", len(pairs) * (0.003 + functions * 1e-4))
-        found = contests(pairs, edges, p, settings)
+    found = contests_of(results, algorithms, axis, settings, tasks)
     ranks = ranking(results, shared, axis, settings.alpha) if shared and len(algorithms) > 1 else None
     order = np.argsort(ranks.means[:, -1], kind="stable").tolist() if ranks else []
     ends = {
@@ -52,6 +59,11 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
     )
 
 
+def _complete(samples: Samples, algorithms: int) -> bool:
+    """Whether every algorithm has results by the effort at which they are ranked. Missing is not worst."""
+    return int(has_results(samples)[:, samples.shown].sum()) == algorithms
+
+
 def _leads(found: Contests, algorithms: Sequence[str], efforts: np.ndarray) -> tuple[OverallLead, ...]:
     leads = []
     end, known = len(efforts), np.append(efforts, np.nan).tolist()
@@ -70,7 +82,8 @@ def _claims(found: Contests | None, algorithms: Sequence[str], efforts: np.ndarr
     rows = []
     if found:
         stretches = [(*span, efforts[span[2]], efforts[span[3]]) for span in spans(found.winner[:, :-1])]
-        covered = {(pair, side) for pair, side, *_ in stretches if not own_ends}
+        ending = (found.p[:, :-1] == found.p[:, -1:]) & (not own_ends)
+        covered = {(pair, side) for pair, side, first, last, *_ in stretches if ending[pair, first : last + 1].any()}
         end = len(efforts)
         stretches += [
             (p, s, end, end, np.nan, np.nan) for p, s, *_ in spans(found.winner[:, -1:]) if (p, s) not in covered
@@ -88,7 +101,9 @@ def overall_negatives(overall: Overall, records: Records) -> Iterator[Negative]:
     orders = {"mean rank": -ranks.means[:, -1]}
     if scores and scores.interquartile is not None and scores.median is not None:
         orders |= {"interquartile mean": scores.interquartile[:, 0, -1], "median": scores.median[:, 0]}
-    orders = {method: np.round(score, 9) for method, score in orders.items() if not np.isnan(score).any()}
+    orders = {
+        method: score.clip(-1e200, 1e200).round(9) for method, score in orders.items() if not np.isnan(score).any()
+    }
     signs = np.array([np.greater.outer(score, score) for score in orders.values()])
     if (signs.any(axis=0) & signs.any(axis=0).T).any():
         facts = {method: [algorithms[i] for i in np.argsort(-score, kind="stable")] for method, score in orders.items()}

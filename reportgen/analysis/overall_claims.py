@@ -17,14 +17,18 @@ from reportgen.stats.permutation import step_down
 from reportgen.stats.ranks import midranks
 from reportgen.stats.signed_rank import signed_rank
 
+_SIDES = np.array([[1], [-1]])
+
 
 class Edges(NamedTuple):
     """One pair's chances of winning minus one half, (functions, 2, efforts + 1): for a, then for b.
 
-    The extra last column holds each problem at the pair's last common effort.
+    The extra last column holds each problem at the pair's last common effort. `chances` (2, efforts + 1) describes
+    the same: the mean chance that a's run wins, over the problems on which a, and then b, could win.
     """
 
     values: np.ndarray
+    chances: np.ndarray
     seed: int
 
 
@@ -43,22 +47,27 @@ def pair_edges(
     row_of[tuple(pairs.T)] = np.arange(len(pairs))
     sums = np.zeros((len(pairs), functions.max() + 1, 2, len(axis.efforts) + 1))
     counts = np.zeros(sums.shape[:2])
+    chances, compared = np.zeros((2, len(pairs), *sums.shape[2:]))
     for place, result in enumerate(results):
         samples, found, edges = result.samples, result.comparisons, result.comparisons.edges
         observed = axis.observed(place, samples)
         usable = samples.main.usable[:, axis.points[place]] & (observed | (samples.metric.track == "best"))
         a, b = found.pairs.T
-        along = edges[:, :, axis.points[place]] * ~axis.early[place]
-        # Where the opponent is unobserved, a lead proves nothing, but a deficit still counts.
-        along = np.where([usable[a] & observed[b], usable[b] & observed[a]], along, np.minimum(along, 0))
         end = edges[:, np.arange(len(a)), found.last] * (found.last >= 0)
-        end = np.where(samples.main.usable[found.pairs.T, found.last], end, np.minimum(end, 0))
+        leads = np.dstack([edges[:, :, axis.points[place]] * ~axis.early[place], end]).swapaxes(0, 1)
+        at_end = samples.main.usable[found.pairs.T, found.last] & (found.last >= 0)
+        can_win = np.dstack([[usable[a] & observed[b], usable[b] & observed[a]], at_end]).swapaxes(0, 1)
         codes = np.array([code[name] for name in samples.algorithms])
         rows = row_of[codes[a], codes[b]]
-        sums[rows, functions[place]] += np.concatenate([along, end[:, :, None]], axis=2).swapaxes(0, 1)
+        # Where the opponent is unobserved, a lead proves nothing, but a deficit still counts.
+        sums[rows, functions[place]] += np.where(can_win, leads, np.minimum(leads, 0))
         counts[rows, functions[place]] += 1
+        chances[rows] += leads * can_win
+        compared[rows] += can_win
+    chances = 0.5 + _SIDES * chances / np.where(compared > 0, compared, np.nan)
     return [
-        Edges(np.round(total[n > 0] / n[n > 0, None, None], 12), seed) for total, n in zip(sums, counts, strict=True)
+        Edges(np.round(total[n > 0] / n[n > 0, None, None], 12), chance, seed)
+        for total, n, chance in zip(sums, counts, chances, strict=True)
     ]
 
 
@@ -68,7 +77,7 @@ def sign_flip_p(edges: Edges) -> np.ndarray:
     functions, _, width = values.shape
     if not values.any():
         return np.ones((2, width))
-    if (values == values[:, :1, :1] * np.array([[1], [-1]])).all():
+    if (values == values[:, :1, :1] * _SIDES).all():
         test = signed_rank(values[:, 0, 0])
         lean = np.sign(test.positive - test.negative)
         p = max(min(1.0, 2 * min(test.p_less, test.p_greater)), np.finfo(float).tiny)
@@ -90,7 +99,6 @@ def contests(pairs: np.ndarray, edges: Sequence[Edges], found: Sequence[np.ndarr
     factor = (smallest[None] >= smallest[:, None]).sum(axis=1)
     adjusted = np.minimum(np.maximum(p * factor[:, None], holm(smallest)[:, None]), 1)
     winner = np.where(adjusted <= settings.alpha, np.sign(both[:, 1] - both[:, 0]), 0).astype(np.int8)
-    chances = [0.5 + e.values[:, 0].mean(axis=0) if len(e.values) else np.full(p.shape[1], np.nan) for e in edges]
-    mirrored = [0.5 - e.values[:, 1].mean(axis=0) if len(e.values) else np.full(p.shape[1], np.nan) for e in edges]
+    chances = np.array([pair.chances for pair in edges])
     needed = next(n for n in count(1) if 2 / 2**n <= settings.alpha / len(pairs))
-    return Contests(pairs, p, adjusted, winner, np.where(winner < 0, mirrored, chances), needed)
+    return Contests(pairs, p, adjusted, winner, np.where(winner < 0, chances[:, 1], chances[:, 0]), needed)

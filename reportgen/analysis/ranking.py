@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.axis import CommonAxis
+from reportgen.analysis.axis import CommonAxis, has_results
 from reportgen.analysis.overall_claims import function_codes
 from reportgen.analysis.samples import rounded
 from reportgen.model.overall import Contests, Ranking
@@ -31,7 +31,7 @@ def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: Commo
     for place in shared:
         samples = results[place].samples
         points = np.append(axis.points[place], samples.shown)
-        begun = np.logical_or.accumulate(samples.main.observed, axis=1).min(axis=0)[points]
+        begun = has_results(samples)[:, points].all(axis=0)
         early = np.append(axis.early[place], False)
         ranked = midranks(np.where(early, 0, _typical(results[place])[:, points]))
         ranks.append(np.where(begun & ~early | (samples.metric.kind == "found"), ranked, np.nan))

@@ -1,10 +1,10 @@
 """What several runs are worth: the best of k against the best of k, and k short runs against one long one."""
 
-from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from reportgen.analysis.samples import samples_of
+from reportgen.analysis.samples import record_scores, rounded
 from reportgen.model.records import Traces
 from reportgen.model.samples import Columns, Samples, columns_of
 from reportgen.settings import Settings
@@ -33,15 +33,29 @@ def best_of_k_rows(samples: Samples, pairs: np.ndarray) -> Columns:
     return columns_of(BEST_OF_K_COLUMNS, rows)
 
 
+def _cut_short(traces: Traces, samples: Samples, efforts: np.ndarray) -> np.ndarray:
+    """Each algorithm's scores (runs, efforts) in any order of its runs, with NaN before a run's first record."""
+    if samples.metric.kind == "found" or not samples.metric.value:
+        return (samples.solved_at[:, None] > efforts).astype(float)
+    counts = np.add.reduceat(traces.effort[:, None] <= efforts, traces.offsets[:-1], dtype=int)
+    scores = rounded(record_scores(traces)[traces.offsets[:-1, None] + counts - 1])
+    return np.where(counts > 0, np.maximum(scores, samples.main.scores.min()), np.nan)
+
+
+@lru_cache(maxsize=1024)
+def _short_against_long(short: tuple[float, ...], k: int, long: tuple[float, ...]) -> tuple[float, ...]:
+    """Successes repeat the same few counts on thousands of problems."""
+    return tuple(map(float, best_of_k(np.array(short), k, np.array(long), 1)))
+
+
 def restart_rows(traces: Traces, samples: Samples, settings: Settings) -> Columns:
     budget, rows = float(samples.efforts[samples.shown]), []
-    ks = _sizes(samples.counts.max())
-    if len(ks) > 1 and samples.metric.track == "best" and budget > 0:
-        main = samples_of(traces, replace(settings, at=tuple(budget / k for k in ks))).main
-        scores, observed = main.scores[:, ::-1], main.observed[:, ::-1]
-        for i, name in enumerate(samples.algorithms):
-            runs = scores[samples.rows(i)]
-            for place, k in enumerate(_sizes(len(runs))):
-                if place and observed[i, 0] and observed[i, place]:
-                    rows.append((name, budget, k, *map(float, best_of_k(runs[:, place], k, runs[:, 0], 1))))
+    if samples.counts.max() >= 2 * KS[1] and samples.metric.track == "best" and budget > 0:
+        short = _cut_short(traces, samples, budget / np.array(KS[1:]))
+        for i in np.flatnonzero(samples.main.observed[:, samples.shown]).tolist():
+            runs = np.sort(short[samples.rows(i)], axis=0).T.tolist()
+            long = tuple(samples.main.scores[samples.rows(i), samples.shown].tolist())
+            for k, scores in zip(_sizes(len(long))[1:], runs, strict=False):
+                if not np.isnan(scores[-1]):
+                    rows.append((samples.algorithms[i], budget, k, *_short_against_long(tuple(scores), k, long)))
     return columns_of(RESTART_COLUMNS, rows)

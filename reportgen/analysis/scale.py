@@ -39,7 +39,7 @@ def observed_scale(samples: Samples) -> Scale:
     scores = scores[scores / _RUNAWAY < max(1.0, np.abs(scores).min())]
     worst, best = float(scores.max()), float(scores.min())
     least = float(scores.min(where=scores > 0, initial=np.inf))
-    if not samples.metric.maximize and best >= 0 and worst >= WIDE_RANGE * least:
+    if best >= 0 and worst >= WIDE_RANGE * least:
         return Scale(worst, best or least / 10, logarithmic=True)
     return Scale(worst, best)
 

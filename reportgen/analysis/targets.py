@@ -1,5 +1,7 @@
 """One problem's effort to reach each target. A run that does not reach it is censored at its end."""
 
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -17,11 +19,34 @@ from reportgen.stats.survival import kaplan_meier_median, log_rank
 
 TARGET_COLUMNS = (
     *("algorithm", "target", "runs", "solved", "ert", "ert_low", "ert_high", "median"),
-    *("rate_low", "rate_high", "origin", "main"),
+    *("rate_low", "rate_high", "origin", "main", "open_ended"),
 )
 LOG_RANK_COLUMNS = ("a", "b", "target", "logrank_p_a", "logrank_p_b")
 LADDER_STEPS = 10
 COCO_TARGETS = 10.0 ** (np.arange(10, -41, -1) / 5)
+
+
+@dataclass(frozen=True)
+class Censored(TargetTimes):
+    """`ends` is the effort that each run has spent on the targets that it did not reach."""
+
+    ends: np.ndarray
+
+
+class _Repeated(Bootstrap):
+    """Draws that depend on the seed and the number of runs alone, so that all problems can share them."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(np.random.default_rng(settings.seed), settings.resamples, 1 - settings.alpha)
+        self.seed = settings.seed
+
+    def counts(self, n: int, size: int, groups: int = 1) -> np.ndarray:
+        return _counts(self.seed, n, size, groups)
+
+
+@lru_cache(maxsize=8)
+def _counts(seed: int, n: int, size: int, groups: int) -> np.ndarray:
+    return Bootstrap(np.random.default_rng(seed)).counts(n, size, groups)
 
 
 def _goals(samples: Samples, settings: Settings) -> dict[float, str]:
@@ -70,7 +95,19 @@ def _hits(traces: Traces, samples: Samples, goals: np.ndarray) -> np.ndarray:
     return np.where(hits <= samples.ends[:, None], hits, np.inf)
 
 
-def target_times(traces: Traces, samples: Samples, settings: Settings) -> TargetTimes | None:
+def _ends(traces: Traces, samples: Samples) -> np.ndarray:
+    """Where each run is censored. A log of improvements alone does not show a run's end, so the horizon stands in."""
+    metric = samples.metric
+    if metric.kind != "traces" or metric.track != "best" or not metric.value:
+        return samples.ends
+    last = traces.offsets[1:] - 1
+    improving = (traces.value[last] != traces.value[last - 1]) | (np.diff(traces.offsets) == 1)
+    open_ended = np.logical_and.reduceat(improving & ~traces.sampled, traces.bounds[:-1])
+    going = traces.each_run(open_ended) & np.isinf(samples.solved_at)
+    return np.where(going, traces.each_run(samples.horizons), samples.ends)
+
+
+def target_times(traces: Traces, samples: Samples, settings: Settings) -> Censored | None:
     origins = _goals(samples, settings)
     if not origins:
         return None
@@ -83,31 +120,44 @@ def target_times(traces: Traces, samples: Samples, settings: Settings) -> Target
     )
     main = int(np.flatnonzero(own)[-1]) if own.any() else 0
     labels = tuple("given" if np.isnan(goal) else origins[goal] for goal in goals.tolist())
-    return TargetTimes(goals * samples.metric.sign + 0.0, labels, main, hits)
+    return Censored(goals * samples.metric.sign + 0.0, labels, main, hits, _ends(traces, samples))
 
 
-def target_rows(samples: Samples, times: TargetTimes, settings: Settings) -> Columns:
+def target_rows(samples: Samples, times: Censored, settings: Settings) -> Columns:
     solved, size = np.isfinite(times.hits), len(times.targets)
-    spent = np.where(solved, times.hits, samples.ends[:, None])
+    spent = np.where(solved, times.hits, times.ends[:, None])
     counts = np.add.reduceat(solved, samples.bounds[:-1]).ravel()
     runs, confidence = np.repeat(samples.counts, size), 1 - settings.alpha
     low, high = clopper_pearson(counts, runs, confidence)
     timed = np.full((4, len(samples.algorithms), size), np.nan)
-    for i in range(len(samples.algorithms)) if samples.metric.kind != "final" else ():
-        own = spent[samples.rows(i)], solved[samples.rows(i)]
-        bootstrap = Bootstrap(np.random.default_rng(settings.seed), settings.resamples, confidence)
-        timed[:, i] = [*expected_running_time(*own, bootstrap), kaplan_meier_median(*own)]
+    for count in set(samples.counts.tolist()) if samples.metric.kind != "final" else ():
+        alike = np.flatnonzero(samples.counts == count)
+        own = [each[np.arange(count)[:, None] + samples.bounds[alike]].reshape(count, -1) for each in (spent, solved)]
+        found = *expected_running_time(own[0], own[1], _Repeated(settings)), kaplan_meier_median(*own)
+        timed[:, alike] = np.reshape(found, (4, len(alike), size))
+    moved = np.logical_or.reduceat(~solved & (times.ends > samples.ends)[:, None], samples.bounds[:-1]).ravel()
     repeats = len(samples.algorithms)
     names = np.repeat(np.array(samples.algorithms, object), size)
     origins, main = np.tile(np.array(times.origins, object), repeats), np.tile(np.arange(size) == times.main, repeats)
-    columns = names, np.tile(times.targets, repeats), runs, counts, *timed.reshape(4, -1), low, high, origins, main
+    columns = (
+        names,
+        np.tile(times.targets, repeats),
+        runs,
+        counts,
+        *timed.reshape(4, -1),
+        low,
+        high,
+        origins,
+        main,
+        moved,
+    )
     return dict(zip(TARGET_COLUMNS, columns, strict=True))
 
 
-def log_rank_rows(samples: Samples, times: TargetTimes, pairs: np.ndarray) -> Columns:
+def log_rank_rows(samples: Samples, times: Censored, pairs: np.ndarray) -> Columns:
     hits = times.hits[:, times.main]
     solved = np.isfinite(hits)
-    spent, p = np.where(solved, hits, samples.ends), np.empty((2, len(pairs)))
+    spent, p = np.where(solved, hits, times.ends), np.empty((2, len(pairs)))
     for members, a, b in batches(samples.bounds, pairs, 1):
         p[:, members] = log_rank(spent[a], solved[a], spent[b], solved[b])[:2]
     a, b = np.array(samples.algorithms, object)[pairs].T

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.figures.axes import value_axis
-from reportgen.figures.panel import Axis, Band, Ink, Intervals, Line, Mark, Panel, Points, Rule, Text
+from reportgen.figures.panel import Axis, Band, Ink, Intervals, Line, Mark, Panel, Points, Text
 from reportgen.figures.problem_page import in_rows
-from reportgen.figures.style import MOST_IN_DETAIL, MUTED, REFERENCE, Style
+from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
 
 MOST_BARS = 10
 
@@ -64,8 +64,8 @@ def critical_difference(
     order = np.argsort(ranks, kind="stable").tolist()
     row, count = {i: place for place, i in enumerate(order)}, len(names)
     marks: list[Mark] = []
-    if np.isfinite(distance) and ranks.min() + distance < count:
-        marks.append(Rule("x", ranks.min() + distance, replace(REFERENCE, label="best + Nemenyi's distance")))
+    if distance <= count - 1:  # A ruler under the last row, whose own rank lies far to the right.
+        marks.append(Intervals(1, 1 + distance, count - 0.7, count - 0.7, Ink(MUTED, label="Nemenyi's distance"), 3))
     for members in groups if len(groups) <= MOST_BARS else ():
         x, y = ranks[list(members)], np.array([row[i] for i in members], float)
         # Each bar has a lane of its own to the right of the ranks, so that it can pass rows that it does not join.

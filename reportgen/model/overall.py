@@ -93,7 +93,7 @@ class Runtimes:
 
 @dataclass(frozen=True)
 class Overall:
-    """`shared` indexes the problems on which every algorithm has runs. `functions` counts the independent problems.
+    """`shared` indexes the problems on which every algorithm has results. `functions` counts independent problems.
 
     `groups` are sets of algorithms among which nothing is decided at the end. A part is None where the data do not
     allow it.

@@ -18,52 +18,59 @@ def planning_section(context: Context) -> Section:
 
 
 def _open_pairs(context: Context) -> Iterator[Part]:
-    tables, alpha = context.analysis.tables, context.settings.alpha
     if not context.pairs:
         yield Part(paragraphs=["Planning needs at least two algorithms on one problem."])
         return
-    rows = tables["planning"]
-    undecided = rows[rows["verdict"].isin(["undecided", "suggestive"])]
-    end = " at the last common effort" * context.words.has_axis
+    rows, end = context.analysis.tables["planning"], " at the last common effort" * context.words.has_axis
     errors = (
-        "A type I error is to claim a difference that is not there, and this report holds that risk to "
-        f"{alpha * 100:g}%; "
-        "a type II error is to miss a real one, and only more runs make that rare."
-    )
-    if not len(undecided):
-        state = f"No comparison is undecided{end}."
-    else:
-        typical = undecided["detectable"].fillna(1).median()
-        state = f"{counted(len(undecided), 'comparison')} {'is' if len(undecided) == 1 else 'are'} undecided{end}. " + (
-            "With this few runs, no effect would be found reliably."
-            if typical >= 1
-            else (
-                f"The study could reliably find an algorithm whose run wins about {percent(typical)} of the time or "
-                "more; it may have missed a smaller lead."
-            )
-        )
-    if context.settings.margin:
-        state += (
-            f" In {counted(int(rows['equivalent'].eq(True).sum()), 'comparison')} the difference lies within the "
-            f"margin of {context.settings.margin.removesuffix('.0')}."
-        )
-    elif len(undecided):
-        state += " None is called equivalent, which would need a margin (--margin)."
-    needed = [
-        (size, percent(effect), f"{runs:,}", f"{alone:,}")
-        for size, effect, runs, alone in tables["runs_needed"].itertuples(index=False)
-    ]
-    caption = (
-        "Runs a side for an 80% chance to find a true effect of this size, in a report like this one and in one test "
-        "chosen in advance. The sizes are conventional, since an observed effect is too noisy to plan from."
-        + " Pairing usually needs fewer."
-        * context.settings.paired
-    )
-    plan = Table(
-        "runs-needed", "Runs needed", caption, ["Effect", "A run wins", "Like this report", "One test"], needed
+        "A type I error is to claim a difference that is not there (if no algorithms differ, the chance of any such "
+        f"claim on a single problem is at most {context.settings.alpha * 100:g}%); a type II error is to miss a real "
+        "one, and only more runs make that rare."
     )
     listing = [] if context.single_runs or not len(rows) else [_pairs(rows, end, context)]
-    yield Part("", [f"{errors} {state}"], tables=[plan, *listing])
+    yield Part("", [errors, " ".join(_state(rows, end, context))], tables=[_runs_needed(context), *listing])
+
+
+def _state(rows: pd.DataFrame, end: str, context: Context) -> Iterator[str]:
+    undecided, total = rows[rows["verdict"].isin(["undecided", "suggestive"])], len(context.pairs)
+    count = len(undecided)
+    if total == 1:
+        yield f"The comparison is undecided{end}." if count else f"Nothing is left undecided{end}."
+    else:
+        state = f"{count:,} are" if count > 1 else "one is" if count else "none is"
+        yield f"Of the {total:,} comparisons, {state} undecided{end}."
+    if count:
+        sizes = undecided["detectable"].fillna(1)
+        typical, most = sizes.quantile(0.5, "higher"), sizes.nunique() > 1
+        if typical >= 1:
+            yield f"With so few runs, {'half or more of them' if most else 'the study'} could find no effect reliably."
+        else:
+            yield (
+                f"{'Typically, the' if most else 'The'} study had an 80% chance to find an algorithm whose run wins "
+                f"{percent(typical)} of the time; it may well have missed a smaller lead."
+            )
+    if margin := context.settings.margin:
+        yield (
+            f"In {counted(int(rows['equivalent'].eq(True).sum()), 'comparison')} the whole interval of the difference "
+            f"lies within the margin of {margin.removesuffix('.0')}."
+        )
+    elif count:
+        yield "Undecided does not mean equivalent, which would need a margin (--margin)."
+
+
+def _runs_needed(context: Context) -> Table:
+    rows = [
+        (size, percent(effect), f"{runs:,}", f"{alone:,}")
+        for size, effect, runs, alone in context.analysis.tables["runs_needed"].itertuples(index=False)
+    ]
+    caption = (
+        "Runs of each algorithm on a problem for an 80% chance to find a true effect of this size, in a report like "
+        "this one and in one test chosen in advance. The sizes are conventional, since an observed effect is too noisy "
+        "to plan from."
+    )
+    caption += " A lead that lasts over many efforts needs fewer runs." * context.words.has_axis
+    caption += " Pairing usually needs fewer." * context.settings.paired
+    return Table("runs-needed", "Runs needed", caption, ["Effect", "A run wins", "Like this report", "One test"], rows)
 
 
 def _pairs(rows: pd.DataFrame, end: str, context: Context) -> Table:
@@ -109,7 +116,6 @@ def _pairs(rows: pd.DataFrame, end: str, context: Context) -> Table:
 
 def _repeats(context: Context) -> Iterator[Part]:
     best, restarts = context.analysis.tables["best_of_k"], context.analysis.tables["restarts"]
-    average = f", averaged over these {len(context.places):,} problems" * (len(context.places) > 1)
     texts, tables = [], []
     if len(best):
         lead = best.assign(lead=np.sign((best["a_better"] - best["b_better"]).round(9))).groupby(["problem", "a", "b"])[
@@ -117,17 +123,17 @@ def _repeats(context: Context) -> Iterator[Part]:
         ]
         turns = int((lead.first() * lead.last() < 0).sum())
         texts.append(
-            "Someone who keeps the best of several runs gains from an algorithm that varies. "
+            "Someone who keeps the best of k runs gains from an algorithm whose runs vary. "
             + (
                 f"In {turns:,} of {counted(lead.ngroups, 'comparison')} the observed favourite changes as k grows."
                 if turns
                 else "Here that changes no observed favourite."
             )
         )
-        caption = f"The chance that the best of k runs of a is better than the best of k of b, and then worse{average}."
+        caption = "The chances that the best of k runs of a is better / worse than the best of k runs of b"
         tables += _by_k("best-of-k", "Best of k runs", caption, best, ["a", "b"], "a_better", "b_better")
     elif context.pairs:
-        texts.append("The best of k runs needs at least four runs a side.")
+        texts.append("The best of k runs needs two algorithms with at least four runs each at the same effort.")
     if len(restarts):
         means = restarts.groupby(["algorithm", "k"])[["short_better", "long_better"]].mean()
         gaining = set(means[means["short_better"] > means["long_better"] + 0.05].index.get_level_values(0))
@@ -138,8 +144,7 @@ def _repeats(context: Context) -> Iterator[Part]:
             "these runs, and is no test."
         )
         caption = (
-            "The chance that the best of k runs, each with 1/k of the effort, is better than one full run, and "
-            f"then worse{average}."
+            "The chances that the best of k runs, each with 1/k of the effort, is better / worse than one full run"
         )
         tables += _by_k(
             "restarts",
@@ -150,10 +155,9 @@ def _repeats(context: Context) -> Iterator[Part]:
             "short_better",
             "long_better",
         )
-    elif context.analysis.records.metric.track == "current" or not context.words.has_axis:
-        texts.append("Comparing short runs with a long one needs best-so-far results along an effort axis.")
-    if texts:
-        yield Part("Several runs instead of one" * bool(tables), [" ".join(texts)], tables=tables)
+    else:
+        texts.append("Comparing short runs with a long one needs four or more best-so-far runs along an effort axis.")
+    yield Part("Several runs instead of one" * bool(tables), [" ".join(texts)], tables=tables)
 
 
 def _by_k(
@@ -167,4 +171,6 @@ def _by_k(
     lines = [(*names, *(found.get(k, MISSING) for k in ks)) for names, found in cells.items()]
     columns = [*(key if len(key) == 1 else key.capitalize() for key in keys), *(f"k = {k}" for k in ks)]
     cut = f" The first {_MOST_ROWS} rows; {name.replace('-', '_')}.csv has all." * (len(lines) > _MOST_ROWS)
-    return [Table(name, title, f"{caption} The rest are ties.{cut}", columns, lines[:_MOST_ROWS], len(keys))]
+    problems = rows["problem"].nunique()
+    caption += f", averaged over {problems:,} problems" * (problems > 1)
+    return [Table(name, title, f"{caption}. The rest are ties.{cut}", columns, lines[:_MOST_ROWS], len(keys))]

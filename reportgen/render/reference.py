@@ -6,33 +6,32 @@ from reportgen.render.context import Context
 from reportgen.render.numbers import counted, digits_for, number, p_value
 from reportgen.render.parts import Part, Section, Sentence, Table
 
-_MOST_ROWS = 200
+_MOST_ROWS, _MOST_NAMED = 200, 4
 
 
 def reference_findings(context: Context) -> Iterator[Sentence]:
     rows = context.analysis.tables["reference"]
     if not len(rows):
         return
-    clauses = []
-    for name in context.algorithms[:4]:
+    clauses, names = [], [name for name in context.algorithms if name in set(rows["algorithm"])]
+    for name in names[:_MOST_NAMED]:
         own = rows[rows["algorithm"] == name]
         agreed = own["t_outcome"].where(own["t_outcome"] == own["sign_outcome"], "undecided").tolist()
-        if len(own) == 1:
-            clauses.append(f"{name} is {agreed[0]}")
-        elif len(own):
-            clauses.append(
-                f"{name} is better on {counted(agreed.count('better'), 'problem')} and worse on {agreed.count('worse')}"
-            )
+        if len(context.places) == 1:
+            clauses.append(f"{name} is {agreed[0].replace('undecided', 'not shown to differ')}")
+        else:
+            better, worse = agreed.count("better"), agreed.count("worse")
+            clauses.append(f"{name} is better on {better:,} of {counted(len(own), 'problem')} and worse on {worse:,}")
+    clauses += [f"{len(names) - _MOST_NAMED:,} more follow"] * (len(names) > _MOST_NAMED)
     which = "value" if len(context.places) == 1 else "values"
-    yield Sentence(
-        f"Against the published {which}, where the t-test and the sign test agree: {'; '.join(clauses)}.", "reference"
-    )
+    yield Sentence(f"Against the published {which}, by both t-test and sign test: {'; '.join(clauses)}.", "reference")
 
 
 def reference_section(context: Context) -> Section | None:
     rows, several = context.analysis.tables["reference"], len(context.places) > 1
     if not len(rows):
-        return None
+        missing = Part(paragraphs=["No algorithm has results at a tested effort on a problem with a published value."])
+        return Section("Against published values", [missing]) if context.settings.reference else None
     cells = []
     for row in rows.head(_MOST_ROWS).itertuples():
         digits = digits_for([row.reference, row.mean])
@@ -51,9 +50,9 @@ def reference_section(context: Context) -> Section | None:
             )
         )
     text = (
-        "Each algorithm's final values are tested against a published number: their mean by the one-sample t-test, and "
-        "their median by the sign test. Both treat that number as exact, although it came from runs too, so they "
-        "overstate the evidence."
+        f"Each algorithm's final values{' (at its last tested effort)' * context.words.has_axis} are tested against a "
+        "published number: their mean by the one-sample t-test, and their median by the sign test. Both treat that "
+        "number as exact, although it came from runs too, so they overstate the evidence."
     )
     caption = "Two-sided p-values, adjusted over all rows by Holm's method." + " reference.csv has the rest." * (
         len(rows) > _MOST_ROWS

@@ -1,6 +1,7 @@
 """The section on time to target."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,13 +11,14 @@ from reportgen.figures.axes import effort_axis, share_axis
 from reportgen.figures.over_problems import banded_curves, performance_profile
 from reportgen.model.overall import Runtimes
 from reportgen.render import numbers
-from reportgen.render.context import Context
-from reportgen.render.numbers import MISSING, counted, number, p_value, percent, with_interval
-from reportgen.render.overall import scope
+from reportgen.render.context import ALL_PAGES_UP_TO, Context
+from reportgen.render.numbers import MISSING, capitalised, counted, listed, number, p_value, percent, with_interval
 from reportgen.render.parts import Part, Plate, Section, Table
+from reportgen.render.scope import highest, percent_for, scope, these, with_scope
 
 IN_DETAIL_UP_TO = 24
 _MOST_COLUMNS = 6
+_UNEQUAL = 1.25
 _short = partial(number, digits=3)
 
 
@@ -25,68 +27,102 @@ def targets_section(context: Context) -> Section:
     targets, runtimes = analysis.tables["targets"], analysis.overall.runtimes
     if not len(targets):
         missing = "Times to target need an effort axis, and success rates a target (--target, --optima or --within)."
+        if metric.kind != "final":
+            missing = "No run has a finite value from which to take targets (--target sets one)."
         return Section("Time to target", [Part(paragraphs=[missing]), *_time_to_best(context)])
-    paragraphs, plates = [_origin(context, targets)], []
+    paragraphs, plates = [" ".join([*_origin(context, targets), *_censoring(context, targets)])], []
     if runtimes and runtimes.targets > 1:
-        paragraphs.append(_outcome(runtimes, context))
+        paragraphs.append(" ".join(_outcome(runtimes, context)))
         plates = list(_plates(runtimes, context))
+    elif not runtimes and context.words.has_axis:
+        paragraphs.append("A runtime distribution needs a problem with a target on which every algorithm has results.")
     main = targets[targets["main"]]
-    if len(main) <= IN_DETAIL_UP_TO:
-        rows = targets if len(targets) <= IN_DETAIL_UP_TO else main
-        tables = [
-            detail_table("targets", rows, context),
-            *log_rank_tables("log-rank", analysis.tables["logrank"], context),
-        ]
-    else:
+    if len(main) > IN_DETAIL_UP_TO:
         tables = [_overview(main, context)]
+    else:
+        rows = targets if len(targets) <= IN_DETAIL_UP_TO else main
+        table = detail_table("targets", rows, context)
+        if len(rows) < len(targets):
+            table = replace(table, caption=f"{table.caption} The rows are{_which(targets)}; targets.csv has all.")
+        tables = [table, *log_rank_tables("log-rank", analysis.tables["logrank"], context)]
     title = "Success at a target" if metric.kind == "final" else "Time to target"
     return Section(title, [Part("", paragraphs, plates=plates, tables=tables), *_time_to_best(context)])
 
 
-def _origin(context: Context, targets: pd.DataFrame) -> str:
-    analysis, origins = context.analysis, set(targets["origin"])
-    most = max(len(result.times.targets) for result in analysis.problems if result.times)
+def _which(targets: pd.DataFrame) -> str:
+    """How each problem's one printed target was picked."""
+    if (targets["origin"].eq("given") == targets["main"]).all():
+        return " at the target that counts as solved"
+    return " at the hardest target that some algorithm reaches in half of its runs, or else the easiest"
+
+
+def _origin(context: Context, targets: pd.DataFrame) -> Iterator[str]:
+    analysis, origins, within = context.analysis, set(targets["origin"]), context.settings.within
+    sizes = [len(result.times.targets) for result in analysis.problems if result.times]
+    count = "up to " * (min(sizes) < max(sizes)) + counted(max(sizes), "target")
+    each = "Each problem" if len(context.places) > 1 else "The problem"
+    if len(sizes) < len(context.places):
+        yield f"Targets are known for {len(sizes):,} of the {len(context.places):,} problems."
+        each = "Each of those"
     if targets["target"].isna().all():
-        text = "The target is success as the logs record it."
-    elif "data" not in origins:
-        text = f"Each problem has {counted(most, 'target')}, set by the author or the log format."
-    elif context.settings.within:
-        text = (
-            f"Targets lie within {', '.join(context.settings.within)} of the best value seen. These come from the "
-            "data, so they describe and decide no verdict."
-        )
+        yield "The target is success as the logs record it."
+    elif origins == {"given"}:
+        yield f"{each} has {count}, set by the author or the log format."
+    elif within:
+        known = [text for key, text in (("within", "optimum"), ("data", "best value seen")) if key in origins]
+        also = ", besides what counts as solved" * ("given" in origins)
+        yield f"The targets lie within {listed(within)} of the {', or else of the '.join(known)}{also}."
+        if "data" in origins:
+            yield "Those that come from the data describe, and decide no verdict."
     else:
-        text = (
-            f"Each problem has up to {most} targets, evenly spaced from a typical first value to the best value seen. "
+        yield (
+            f"{each} has {count}, in even steps or ratios from a typical first value to the best value seen. "
             "They come from the data, so they describe and decide no verdict (--target sets one in advance)."
         )
-    if context.words.has_axis:
-        text += (
-            " A run that does not reach a target is censored: its effort counts, and it is never counted as finished."
-        )
-    if any(note.kind == "sampled" for note in analysis.notes) or analysis.records.metric.track == "current":
-        text += " These logs are snapshots, so a target may have been reached somewhat before it is seen."
-    return text
+    if within and analysis.records.metric.kind == "found":
+        yield "Gaps to the best value (--within) cannot be timed, since the logs hold one row for each run."
+    elif within and targets["target"].eq(0).any():
+        yield "Where the best value is 0, a percentage of it leaves no gap (--target gives an absolute one)."
 
 
-def _outcome(runtimes: Runtimes, context: Context) -> str:
-    names, ends = context.analysis.records.algorithms, runtimes.shares[:, :, -1]
-    where, what = scope(runtimes.resampled, runtimes.problems).capitalize(), _what(runtimes)
+def _censoring(context: Context, targets: pd.DataFrame) -> Iterator[str]:
+    analysis = context.analysis
+    if not context.words.has_axis:
+        return
+    yield "A run that does not reach a target is censored: its effort counts, and it is never counted as finished."
+    if targets["open_ended"].any():
+        limit = "the budget" if context.settings.budget else "the longest of its algorithm's (--budget changes this)"
+        yield f"Where a log holds improvements alone, an unsolved run is taken to last as long as {limit}."
+    if analysis.records.metric.track == "current":
+        yield "A curve reaches a target at the first grid point at which it is that good, even if it falls back later."
+    elif analysis.records.runs["sampled"].any():
+        yield "Some logs are snapshots, so a target may have been reached somewhat before it is seen."
+    else:
+        return
+    if context.pairs:
+        yield "Such times depend on the logging, so they get no log-rank test."
+
+
+def _outcome(runtimes: Runtimes, context: Context) -> Iterator[str]:
+    ends, where, alone = runtimes.shares[:, :, -1], capitalised(these(runtimes.problems)), len(context.algorithms) == 1
     if not ends[:, 0].any():
-        return "No run reaches any target."
-    most, fastest = int(ends[:, 0].argmax()), int(runtimes.profile[:, 0].argmax())
-    share = with_interval(ends[most], percent)
-    if len(names) == 1:
-        return f"{where}, a run of {names[0]} reaches {share} of the {what} within its budget."
-    return (
-        f"{where}, {names[most]} reaches the largest share of the {what} within its budget, {share}. "
-        f"{names[fastest]} most often has the shortest expected running time, on "
-        f"{percent(runtimes.profile[fastest, 0])} of them."
+        yield f"{where}, no run reaches any target."
+        return
+    most, names, several = highest(ends[:, 0], context)
+    share = with_scope(ends[most], percent_for(ends[most]), runtimes.resampled, context)
+    what = "targets" if runtimes.targets > runtimes.problems else "problems"
+    reach = "reach" if what == "targets" else "solve"
+    if alone:
+        yield f"{where}, the share of the {what} that the runs of {names} {reach} is {share}."
+        return
+    yield f"{where}, the runs of {names} {reach} the largest share of the {what}, {share}."
+    if runtimes.horizons.max() > _UNEQUAL * runtimes.horizons.min():
+        yield "Some algorithms ran for longer than others, so compare the curves at equal effort."
+    fastest, names, several = highest(runtimes.profile[:, 0], context)
+    yield (
+        f"{names} {'have' if several else 'has'} the shortest expected running time most often: for "
+        f"{percent(runtimes.profile[fastest, 0])} of the {what}."
     )
-
-
-def _what(runtimes: Runtimes) -> str:
-    return "targets" if runtimes.targets > runtimes.problems else "problems' targets"
 
 
 def _plates(runtimes: Runtimes, context: Context) -> Iterator[Plate]:
@@ -103,7 +139,8 @@ def _plates(runtimes: Runtimes, context: Context) -> Iterator[Plate]:
     if len(names) > 1:
         panel = performance_profile(runtimes.factors, runtimes.profile, share_axis("share of targets"), names, style)
         caption = (
-            "The share of targets for which the expected running time is within a factor of the fastest algorithm's."
+            "The share of targets for which an algorithm's expected running time is within the given factor of the "
+            "shortest; higher is better."
         )
         yield Plate("performance-profile", "Performance profile", caption, panel)
 
@@ -124,9 +161,9 @@ def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
         columns["Expected running time"] = [with_interval(time, _short) for time in times]
         columns["Median"] = [_short(median) for median in of["median"]]
         caption = (
-            f"In {unit}, with {context.confidence} intervals. The expected running time is the effort of all "
-            "runs divided "
-            "by their successes. The median is Kaplan and Meier's; a dash says that it was not reached."
+            f"Times are in {unit}, with {context.confidence} intervals. The expected running time is the effort of "
+            "all runs divided by their successes. The median is Kaplan and Meier's; a dash says that it was not "
+            "reached."
         )
     return Table(
         name, "Reaching the target", caption, list(columns), list(zip(*columns.values(), strict=True)), 1 + several
@@ -152,58 +189,44 @@ def log_rank_tables(name: str, rows: pd.DataFrame, context: Context) -> list[Tab
 
 
 def _overview(main: pd.DataFrame, context: Context) -> Table:
-    """One row for each problem with a page; the full tables add the intervals."""
+    """One row for each problem with a page."""
     names, timed = context.algorithms[:_MOST_COLUMNS], context.words.has_axis
     featured = {name for name, place in context.places.items() if place in context.featured} or set(context.places)
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for row in main[main["problem"].isin(featured)].itertuples():
         text = f"{_short(row.ert)} ({row.solved}/{row.runs})" if timed else f"{row.solved}/{row.runs}"
         cells.setdefault((row.problem, numbers.target(row.target)), {})[row.algorithm] = text
-    valued = bool(main["target"].notna().any())
+    valued, shown = bool(main["target"].notna().any()), len(cells)
+    cells = dict(list(cells.items())[:ALL_PAGES_UP_TO])
     rows = [(*key[: 1 + valued], *(found.get(name, MISSING) for name in names)) for key, found in cells.items()]
     caption = (
         f"Expected running time in {context.analysis.records.metric.effort} (solved runs)" if timed else "Solved runs"
     )
-    if len(main) < len(context.analysis.tables["targets"]):
-        given = context.settings.target is not None or context.settings.optima
-        caption += (
-            ", at the given target"
-            if given
-            else ", at the hardest target that some algorithm reaches in half of its runs"
-        )
+    if len(main) < len(targets := context.analysis.tables["targets"]):
+        caption += f",{_which(targets)}"
     caption += f", for the first {len(names)} algorithms" * (len(names) < len(context.algorithms))
     caption += ", on the problems with a page" * (len(featured) < len(context.places))
-    caption += ". The full tables add intervals" + ", medians and log-rank tests." * timed + "." * (not timed)
+    caption += f", on the first {len(cells)} problems" * (len(cells) < shown)
+    caption += ". The file targets.csv has every row, with intervals" + " and medians" * timed
+    caption += ", and logrank.csv the log-rank tests." if len(context.analysis.tables["logrank"]) else "."
     return Table("targets", "Problem by problem", caption, ["Problem", *["Target"] * valued, *names], rows)
 
 
 def _time_to_best(context: Context) -> Iterator[Part]:
-    runs, unit = context.analysis.runs, context.analysis.records.metric.effort
+    runs, metric = context.analysis.runs, context.analysis.records.metric
     runs = runs[(runs["copy_of"] == "") & runs["best_at"].notna() & (runs["effort"] > 0)]
-    if not len(runs) or not context.analysis.records.metric.value:
+    if not len(runs) or not metric.value:
         return
-    middle = (
-        runs.assign(share=runs["best_at"] / runs["effort"])
-        .groupby("algorithm")[["best_at", "effort", "share"]]
-        .median()
-    )
-    found = middle.to_dict("index")
+    runs = runs.assign(share=runs["best_at"] / runs["effort"])
+    middle = runs.groupby("algorithm")[["best_at", "effort", "share"]].median().to_dict("index")
     rows = [
-        (n, _short(found[n]["best_at"]), _short(found[n]["effort"]), percent(found[n]["share"]))
-        for n in context.algorithms
-        if n in found
+        (name, _short(own["best_at"]), _short(own["effort"]), percent(own["share"]))
+        for name in context.algorithms
+        if (own := middle.get(name))
     ]
     caption = (
-        f"Medians over all runs, in {unit}. A small share means that most of a run is spent after its last improvement."
+        f"Each column is a median over all runs{' and problems' * (len(context.places) > 1)}, in {metric.effort}. "
+        "A small share means that most of a run is spent after its best value was found."
     )
-    yield Part(
-        tables=[
-            Table(
-                "time-to-best",
-                "Time to the best solution",
-                caption,
-                ["Algorithm", "To its best", "Whole run", "Share"],
-                rows,
-            )
-        ]
-    )
+    columns = ["Algorithm", "To its best", "Whole log", "Share"]
+    yield Part(tables=[Table("time-to-best", "Time to the best solution", caption, columns, rows)])

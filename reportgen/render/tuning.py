@@ -11,6 +11,7 @@ from reportgen.render import numbers
 from reportgen.render.context import Context
 from reportgen.render.numbers import listed
 from reportgen.render.parts import Part, Plate, Section, Table
+from reportgen.render.scope import these
 from reportgen.settings import as_number
 
 _BIAS = (
@@ -21,13 +22,14 @@ _BIAS = (
 
 def tuning_section(context: Context) -> Section | None:
     table = context.analysis.overall.tuning
-    if not len(table):
+    if not context.analysis.records.variants:
         return None
     groups = [
         (str(name), rows) for name, rows in table.groupby("algorithm", sort=False) if rows["setting"].nunique() > 1
     ]
     parts = [_part(place, name, rows, context) for place, (name, rows) in enumerate(groups, 1)]
-    return Section("Parameter tuning", [Part(paragraphs=[_BIAS]), *parts])
+    missing = "Ranking needs two settings of one algorithm, and a problem on which every variant has results."
+    return Section("Parameter tuning", [Part(paragraphs=[_BIAS if parts else missing]), *parts])
 
 
 def _part(place: int, name: str, rows: pd.DataFrame, context: Context) -> Part:
@@ -67,12 +69,16 @@ def _part(place: int, name: str, rows: pd.DataFrame, context: Context) -> Part:
         + "." * (not words.has_axis)
     )
     plate = Plate(f"tuning-{place}", f"Rank against {parameter}", caption, panel)
-    end = words.at(efforts[-1], context.unit)
-    text = (
-        f"The best mean rank{end} belongs to {parameter} = {lines[-1][1]}. No other setting is shown to beat "
-        f"{lines[-1][2]}."
-    )
-    caption = "A setting is beaten where another beats it over problems, or on more than half of them."
+    where = numbers.capitalised(these(len(context.analysis.overall.shared))) + words.at(efforts[-1], context.unit)
+    text = f"{where}, the best mean rank belongs to {parameter} = {lines[-1][1]}. "
+    if beaten[:, -1].all():
+        text += "Every setting is beaten there by some other."
+    elif beaten[:, -1].any():
+        text += f"Every setting but {lines[-1][2]} is beaten there by some other."
+    else:
+        text += "No setting is shown to beat another there."
+    how = " on problems like these, or on more than half of these" * (len(context.places) > 1)
+    caption = f"A setting is beaten where one other is shown to be better{how}. Unbeaten does not mean equal."
     columns = [numbers.capitalised(context.unit if words.has_axis else "budget"), "Best mean rank", "Unbeaten settings"]
     return Part(
         name,

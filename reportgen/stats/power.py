@@ -4,12 +4,13 @@ from bisect import bisect_left
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import betainc, ndtr, ndtri, owens_t
+from scipy.special import betainc, betaln, binom, ndtr, ndtri, owens_t
 
 from reportgen.stats.mann_whitney import EXACT_RUNS_WITH_TIES
 from reportgen.stats.rank_tables import exact_tails
 
 POWER = 0.8
+_FEW_PAIRS = 100
 _EFFECTS = np.arange(501, 1000) / 1000
 
 
@@ -34,7 +35,8 @@ def effective_tests(merits: np.ndarray, level: float) -> np.ndarray:
 def rank_power(effect: np.ndarray, na: int, nb: int, level: float) -> np.ndarray:
     """The chance that the two-sided Mann-Whitney test finds normal samples that differ by a shift of this effect.
 
-    The share of pairs won is taken to follow the beta distribution with its exact mean and variance.
+    The share of pairs won is taken to follow the beta distribution with its exact mean and variance, or the
+    beta-binomial where the pairs are so few that whole numbers matter.
     """
     pairs = na * nb
     if na + nb <= EXACT_RUNS_WITH_TIES:
@@ -45,6 +47,11 @@ def rank_power(effect: np.ndarray, na: int, nb: int, level: float) -> np.ndarray
         return np.zeros_like(effect)
     shared = effect - 2 * owens_t(ndtri(effect), 1 / np.sqrt(3)) - effect**2
     size = pairs / (1 + (na + nb - 2) * shared / (effect * (1 - effect))) - 1
+    if 1 < pairs <= _FEW_PAIRS:
+        size = pairs * size / (pairs - 1 - size)
+        won = np.arange(wins, pairs + 1).reshape(-1, *[1] * effect.ndim)
+        a, b = effect * size, (1 - effect) * size
+        return np.sum(binom(pairs, won) * np.exp(betaln(won + a, pairs - won + b) - betaln(a, b)), axis=0)
     return 1 - betainc(effect * size, (1 - effect) * size, (wins - 0.5) / pairs)
 
 
