@@ -27,9 +27,10 @@ def pdf(*panels: Panel) -> bytes:
     return pdf_of([layout(panel) for panel in panels])
 
 
-def placeholder(picture: str, anchor: str) -> str:
-    """An empty element of the size of the SVG `picture`."""
-    return picture[: picture.index(" role=")] + f' id="{anchor}"></svg>'
+def aspect(picture: str) -> float:
+    """The height of an SVG that `svg` made, over its width."""
+    width, height = picture.split('"')[3].split()[2:]
+    return float(height) / float(width)
 
 
 def _escaped(text: str) -> str:

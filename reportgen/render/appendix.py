@@ -1,6 +1,7 @@
 """The full tables as printed: every row up to a limit, and a stated selection past it."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -42,12 +43,13 @@ def _times(tables: Mapping[str, pd.DataFrame], printed: set[str], context: Conte
     main = tables["targets"][tables["targets"]["main"].astype(bool)]
     if len(main) <= IN_DETAIL_UP_TO:
         return
-    tests = tables["logrank"].groupby("problem").indices
+    tests, explained = tables["logrank"].groupby("problem").indices, False
     for problem, rows in main.groupby("problem", sort=False).indices.items():
         if (place := context.places[problem]) in context.featured and problem in printed:
             found = [detail_table(f"targets-{place + 1}", main.iloc[rows], context)]
             found += log_rank_tables(f"log-rank-{place + 1}", tables["logrank"].iloc[tests.get(problem, [])], context)
-            yield from ((problem, table) for table in found)
+            yield from ((problem, replace(table, caption="") if explained else table) for table in found)
+            explained = True
 
 
 def _selected(
@@ -137,20 +139,20 @@ def _summaries(summary: pd.DataFrame, context: Context) -> Iterator[tuple[str, T
 
 
 def _tests(tests: pd.DataFrame, context: Context) -> Iterator[tuple[str, Table]]:
-    a, b = tests["a"].tolist(), tests["b"].tolist()
-    columns = {
-        "a": a,
-        "b": b,
-        numbers.capitalised(context.analysis.records.metric.effort) + " ": _formatted(tests["effort"], numbers.effort),
-        "a wins": _formatted(tests["prob_a_better"], numbers.percent),
-    }
-    columns |= {
-        f"{name} {side}": _formatted(tests[f"{test}_p_{side}"], p_value)
-        for test, name in _TEST_NAMES.items()
-        for side in "ab"
-    }
-    columns["Deciding p"] = _formatted(tests["p_grid"], p_value)
-    columns["Verdict"] = [f"{verdict} wins" if len(verdict) == 1 else verdict for verdict in tests["verdict"].tolist()]
-    for problem, _, cells in _by_problem(tests, columns):
-        name, rows = f"tests-{context.places[problem] + 1}", list(zip(*cells.values(), strict=True))
-        yield problem, Table(name, "Tests", "", list(cells), rows, labels=2, remarks=1)
+    """With both values and successes the tests fill two tables; the second leaves out the rows that say nothing."""
+    both = bool(tests["mann_whitney_p_a"].notna().any() and tests["fisher_p_a"].notna().any())
+    for name, rows, kinds in (
+        ("tests", tests, TESTS[:2] if both else TESTS),
+        *[("success-tests", tests[tests["u_p_a"].notna()], TESTS[2:])] * both,
+    ):
+        unit = numbers.capitalised(context.analysis.records.metric.effort) + " "
+        columns = {"a": rows["a"].tolist(), "b": rows["b"].tolist(), unit: _formatted(rows["effort"], numbers.effort)}
+        raw = {f"{_TEST_NAMES[k]} {side}": _formatted(rows[f"{k}_p_{side}"], p_value) for k in kinds for side in "ab"}
+        if main := name == "tests":
+            verdicts = [f"{verdict} wins" if len(verdict) == 1 else verdict for verdict in rows["verdict"].tolist()]
+            raw = {"a wins": _formatted(rows["prob_a_better"], numbers.percent)} | raw
+            raw |= {"Deciding p": _formatted(rows["p_grid"], p_value), "Verdict": verdicts}
+        title, caption = ("Tests", "") if main else ("Tests of success", "Where some runs are solved and some are not.")
+        for problem, _, cells in _by_problem(rows, columns | raw):
+            lines = list(zip(*cells.values(), strict=True))
+            yield problem, Table(f"{name}-{context.places[problem] + 1}", title, caption, list(cells), lines, 2, main)

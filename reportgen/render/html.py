@@ -10,14 +10,13 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, P
 from markupsafe import Markup
 
 from reportgen.errors import ReportgenError
-from reportgen.figures.paint import placeholder
 from reportgen.figures.text import printable
 from reportgen.render import experiment
 from reportgen.render.parts import Table
 from reportgen.render.report import Report
 from reportgen.settings import Settings
 
-_LINES_A_BLOCK, _LINE_WIDTH = 48, 128
+_LINES_A_BLOCK, _LINE_WIDTH = 48, 112
 
 
 def _shown(value: Any) -> Any:
@@ -99,7 +98,7 @@ def page(report: Report, medium: str, held_back: Container[str] = ()) -> str:
         "problems": [(printable(name), context.anchor(name)) for name in context.places],
         "tables": report.tables,
         "long_appendix": sum(len(table.rows) for part in sections["tables"].parts for table in part.tables) > 300,
-        "picture": lambda plate: Markup(placeholder(plate.svg, plate.name) if plate.name in held_back else plate.svg),
+        "held_back": held_back,
         "table_rows": table_rows,
         "table_blocks": table_blocks,
     }

@@ -53,7 +53,7 @@ KINDS = {
         "Verdicts ask which run is likely to be better. A mean also weighs how bad the rare bad run is.",
         "The ranks favour {algorithm} over {other} and the means do not",
     ),
-    "never_solved": ("Never solved", "No run succeeded within its budget.", "By {algorithm}"),
+    "never_solved": ("Never solved", "No run succeeded within its budget.", "Not by {algorithm}"),
     "stagnation": (
         "Stagnation",
         "Most runs made their last improvement in the first fifth of their effort, short of the best value seen.",

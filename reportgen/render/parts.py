@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from reportgen.figures.paint import svg
+from reportgen.figures.paint import aspect, svg
 from reportgen.figures.panel import HALF_WIDTH, Panel
 
 
@@ -29,6 +29,10 @@ class Plate:
     @cached_property
     def svg(self) -> str:
         return svg(self.panel)
+
+    @property
+    def aspect(self) -> float:
+        return aspect(self.svg)
 
     @property
     def wide(self) -> bool:

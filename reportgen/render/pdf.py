@@ -86,7 +86,12 @@ def _overlaid(text: bytes, figures: bytes, places: Sequence[Place | None]) -> by
         for index, commands in drawn.items():
             sheets[index].contents_add(b"q\n", prepend=True)
             sheets[index].contents_add(b"\nQ\n" + b"".join(commands))
-        document.save(file, deterministic_id=True, object_stream_mode=pikepdf.ObjectStreamMode.generate)
+        document.save(
+            file,
+            deterministic_id=True,
+            stream_decode_level=pikepdf.StreamDecodeLevel.none,
+            object_stream_mode=pikepdf.ObjectStreamMode.generate,
+        )
     return file.getvalue()
 
 
