@@ -116,6 +116,8 @@ def _algorithms(context: Context) -> Table:
         "Problems": [f"{problems[name]:,}" for name in context.algorithms],
         "Runs a problem": [ranged([f"{end['size'][name]:,}" for end in (low, high)]) for name in context.algorithms],
     }
+    if len(analysis.problems) == 1:
+        columns = {"Algorithm": columns["Algorithm"], "Runs": columns["Runs a problem"]}
     if metric.effort:
         longest = [ranged([numbers.effort(end["max"][name]) for end in (low, high)]) for name in context.algorithms]
         columns[f"Longest run ({metric.effort})"] = longest

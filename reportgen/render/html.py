@@ -10,13 +10,14 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, P
 from markupsafe import Markup
 
 from reportgen.errors import ReportgenError
-from reportgen.figures.text import printable
+from reportgen.figures.text import distinct_labels, printable
 from reportgen.render import experiment
 from reportgen.render.parts import Table
 from reportgen.render.report import Report
 from reportgen.settings import Settings
 
 _LINES_A_BLOCK, _LINE_WIDTH = 48, 112
+_WIDEST_NAME = 110.0  # points
 
 
 def _shown(value: Any) -> Any:
@@ -66,9 +67,12 @@ def _plain(text: str) -> bool:
 def table_blocks(table: Table) -> tuple[str, list[Markup], int]:
     """A long table as lines of fixed-width text, which print several times faster: header, blocks, and width."""
     columns = [[name.strip(), *cells] for name, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True)]
-    padded = []
+    padded, headings = [], distinct_labels([cells[0] for cells in columns], _WIDEST_NAME)
     for place, cells in enumerate(columns):
-        cells = list(map(printable, cells)) if table.is_text(place) else [printable(cells[0]), *cells[1:]]
+        if table.is_text(place):
+            cells = list(map(printable, distinct_labels(cells, _WIDEST_NAME)))
+        else:
+            cells[0] = printable(headings[place])
         width = max(map(len, cells))
         padded.append([cell.ljust(width) if table.is_text(place) else cell.rjust(width) for cell in cells])
     spare = _LINE_WIDTH - sum(len(cells[0]) for cells in padded)

@@ -76,7 +76,8 @@ def _verdicts(context: Context) -> Iterator[str]:
         yield f"A claim needed an adjusted p of at most {settings.alpha:g}."
     if not settings.paired:
         yield (
-            "It also needed completely separated samples or a significant test of Brunner and Munzel (2000), which "
+            "A claim also needed completely separated samples or a significant test of Brunner and Munzel "
+            "(2000), which "
             "guards against unequal "
             f"spread{', with its p raised by the factor that the axis cost the rank test' * axis}."
         )

@@ -44,9 +44,10 @@ def problem_page(job: PageJob) -> Part:
     plates = []
     for name, figure in FIGURES.items():
         if panel := figure.draw(job.result, job.style, job.settings):
-            plates.append(
-                Plate(f"problem-{job.place + 1}-{name.replace('_', '-')}", figure.title, figure.caption, panel)
-            )
+            tests = job.result.comparisons.tests
+            warned = name == "p_values" and len(job.pairs) == 1 and "taillard_p_a" in tests
+            caption = figure.caption + " Taillard's test and the U test reject too often." * warned
+            plates.append(Plate(f"problem-{job.place + 1}-{name.replace('_', '-')}", figure.title, caption, panel))
             _ = plates[-1].svg  # Painted here, where the work is spread.
     plates.sort(key=lambda plate: plate.panel.height > 1.5 * HEIGHT)  # Tall figures stand side by side.
     heading = job.result.samples.problem.name
