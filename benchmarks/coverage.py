@@ -14,7 +14,7 @@ from reportgen.stats.runtime import expected_running_time
 from reportgen.stats.t_tests import welch
 from tests.test_overall_promise import NOISE, PLANS
 
-BATCH = 100
+STUDIES, DEALS = 50, 4
 SPREAD, SHIFT = 0.7, 0.5
 CHANCE = stats.norm.cdf(SHIFT / SPREAD / np.sqrt(2))
 PAIR = np.array([[0, 1]])
@@ -85,10 +85,12 @@ def main(trials: int) -> None:
     show({f"{n} runs, {name}": over_runs(n, skewed, trials) for name, skewed in shapes.items() for n in (5, 15)})
     show({f"{n} problems": over_problems(n, trials) for n in (5, 15, 24)})
     show({f"{n} runs, {rate:.0%} solved": to_target(n, rate, trials) for n in (5, 15) for rate in (0.2, 0.6, 0.99)})
-    batches = range(max(trials // BATCH, 1))
+    batches = range(max(trials // (STUDIES * DEALS), 1))
     print("| No algorithm is better | Reports with a claim over problems |\n|---|--:|")
     for noise in NOISE:
-        print(f"| {noise.name} | {np.mean([noise.claims(BATCH, 1, batch) for batch in batches]):.1%} |", flush=True)
+        print(
+            f"| {noise.name} | {np.mean([noise.claims(STUDIES, DEALS, batch) for batch in batches]):.1%} |", flush=True
+        )
     print("\n| Study | Detectable with 15 runs | Found | Runs for a large effect | Found |\n|---|--:|--:|--:|--:|")
     for plan in PLANS:
         detectable, large, runs = plan.promises()

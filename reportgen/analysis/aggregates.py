@@ -1,6 +1,7 @@
 """Averages over problems with bootstrap intervals: normalised scores, chances of improvement, targets reached."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from reportgen.tasks import Tasks
 
 _SECONDS_A_CELL = 2e-9
 _PROFILE_POINTS = 60
+_SHARED_CELLS = 10_000_000
 
 
 class _Job(NamedTuple):
@@ -37,8 +39,17 @@ def _scores(job: _Job) -> np.ndarray:
     return np.column_stack([interquartile_mean(job.problems, job.bootstrap()), median])
 
 
-def _shares(job: _Job) -> np.ndarray:
-    return np.array(mean_of_means(job.problems, job.bootstrap()))
+def _shares(jobs: list[_Job]) -> np.ndarray:
+    """Algorithms with the same numbers of runs get the same draws, so their efforts go side by side."""
+    problems = [np.hstack(runs) for runs in zip(*(job.problems for job in jobs), strict=True)]
+    return np.reshape(mean_of_means(problems, jobs[0].bootstrap()), (3, len(jobs), -1)).swapaxes(0, 1)
+
+
+def _alike(jobs: Sequence[_Job]) -> list[list[_Job]]:
+    """Neighbours with the same numbers of runs, as many at a time as fit."""
+    groups = [list(group) for _, group in groupby(jobs, lambda job: [len(runs) for runs in job.problems])]
+    step = max(1, _SHARED_CELLS // max(sum(runs.size for runs in job.problems) for job in jobs))
+    return [group[start : start + step] for group in groups for start in range(0, len(group), step)]
 
 
 def _improvement(job: tuple[list[list[np.ndarray]], np.ndarray, _Job]) -> np.ndarray:
@@ -70,8 +81,11 @@ def aggregates(
 ) -> Aggregates:
     results = [every[place] for place in shared]
     count = len(results[0].samples.algorithms)
-    ends = [[r.samples.main.scores[r.samples.rows(i), r.samples.shown] for r in results] for i in range(count)]
     blank = _Job([], _clusters(results), settings)
+    # A problem on which all runs tie gives one half in every resample of its runs.
+    tied = [(end := r.samples.main.scores[:, r.samples.shown]).min() == end.max() for r in results]
+    varied = [r for r, flat in zip(results, tied, strict=True) if not flat or blank.clusters is not None] or results
+    ends = [[r.samples.main.scores[r.samples.rows(i), r.samples.shown] for r in varied] for i in range(count)]
     chunks = [(ends, pairs[start : start + 200], blank) for start in range(0, len(pairs), 200)]
     improvement = tasks.map(_improvement, chunks, "Resampling", len(pairs) * len(results) * 1e-4)
     scores, scales = None, []
@@ -90,7 +104,7 @@ def aggregates(
         None if scores is None else scores[:, :, :-1],
         None if scores is None else scores[:, :, -1],
         pairs,
-        np.hstack(improvement) if improvement else np.empty((3, 0)),
+        0.5 + (np.hstack([np.empty((3, 0)), *improvement]) - 0.5) * len(varied) / len(results),
         "problems" if blank.clusters is not None else "runs",
         len(scales),
         any(scale.given for scale in scales),
@@ -109,7 +123,7 @@ def runtimes(
     limits = np.append(axis.efforts * (1 + 1e-9), np.finfo(float).max)
     columns = [(times.hits[:, :, None] / axis.scales[place] <= limits).mean(axis=1) for place, times in timed]
     jobs, seconds = _jobs(results, columns, settings)
-    shares = np.array(tasks.map(_shares, jobs, "Resampling", seconds / 10))
+    shares = np.concatenate(tasks.map(_shares, _alike(jobs), "Resampling", seconds / 10))
     horizons = np.max([every[place].samples.horizons / axis.scales[place] for place, _ in timed], axis=0)
 
     erts = [result.tables["targets"]["ert"].reshape(len(jobs), -1) for result in results]

@@ -40,7 +40,7 @@ def _lead(lead: OverallLead, context: Context, end: str) -> str:
 def _too_few(found: Contests, context: Context) -> str:
     count = context.analysis.overall.functions
     kind = "problems" if count == len(context.places) else "different functions"
-    return f"A claim about problems like these takes at least {found.needed} {kind}, and there are {count}."
+    return f"Naming a winner on problems like these takes at least {found.needed} {kind}, and there are {count}."
 
 
 def _winners(found: Contests, context: Context) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.render.context import Context
 from reportgen.render.numbers import MISSING, counted, listed, number, percent, with_interval
 from reportgen.render.parts import Part, Section, Table
+from reportgen.render.scope import on_successes
 
 _MOST_ROWS = 60
 
@@ -68,6 +69,7 @@ def _runs_needed(context: Context) -> Table:
         "this one and in one test chosen in advance. The sizes are conventional, since an observed effect is too noisy "
         "to plan from."
     )
+    caption += " For successes, these are rates that lie 12, 28 and 42 points apart." * on_successes(context)
     caption += " A lead that lasts over many efforts needs fewer runs." * context.words.has_axis
     caption += " Pairing usually needs fewer." * context.settings.paired
     return Table("runs-needed", "Runs needed", caption, ["Effect", "A run wins", "Like this report", "One test"], rows)

@@ -3,28 +3,30 @@
 from collections.abc import Iterator
 
 from reportgen.render.context import Context
-from reportgen.render.numbers import counted, digits_for, number, p_value
+from reportgen.render.numbers import counted, digits_for, listed, number, p_value
 from reportgen.render.parts import Part, Section, Sentence, Table
 
-_MOST_ROWS, _MOST_NAMED = 200, 4
+_MOST_ROWS, _MOST_NAMED = 200, 3
 
 
 def reference_findings(context: Context) -> Iterator[Sentence]:
     rows = context.analysis.tables["reference"]
     if not len(rows):
         return
-    clauses, names = [], [name for name in context.algorithms if name in set(rows["algorithm"])]
-    for name in names[:_MOST_NAMED]:
-        own = rows[rows["algorithm"] == name]
-        agreed = own["t_outcome"].where(own["t_outcome"] == own["sign_outcome"], "undecided").tolist()
-        if len(context.places) == 1:
-            clauses.append(f"{name} is {agreed[0].replace('undecided', 'not shown to differ')}")
-        else:
-            better, worse = agreed.count("better"), agreed.count("worse")
-            clauses.append(f"{name} is better on {better:,} of {counted(len(own), 'problem')} and worse on {worse:,}")
-    clauses += [f"{len(names) - _MOST_NAMED:,} more follow"] * (len(names) > _MOST_NAMED)
-    which = "value" if len(context.places) == 1 else "values"
-    yield Sentence(f"Against the published {which}, by both t-test and sign test: {'; '.join(clauses)}.", "reference")
+    agreed = rows["t_outcome"].where(rows["t_outcome"] == rows["sign_outcome"], "undecided")
+    clauses, several = [], len(context.places) > 1
+    for name in context.algorithms:
+        own = agreed[rows["algorithm"] == name].tolist()
+        if found := [side + f" on {own.count(side):,}" * several for side in ("better", "worse") if side in own]:
+            clauses.append(f"{name} is {listed(found)}" + f" of {counted(len(own), 'problem')}" * several)
+    if not clauses:
+        clauses = [f"{'no algorithm is' if len(context.algorithms) > 1 else 'the results are not'} shown to differ"]
+    elif len(clauses) > _MOST_NAMED:
+        clauses[_MOST_NAMED - 1 :] = [f"{len(clauses) - _MOST_NAMED + 1:,} more differ too"]
+    elif len(clauses) < rows["algorithm"].nunique():
+        clauses.append("no other is shown to differ")
+    opening = f"Against the published value{'s' * several}, by both t-test and sign test"
+    yield Sentence(f"{opening}: {'; '.join(clauses)}.", "reference")
 
 
 def reference_section(context: Context) -> Section | None:

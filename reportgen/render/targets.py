@@ -19,6 +19,7 @@ from reportgen.render.scope import highest, percent_for, scope, these, with_scop
 IN_DETAIL_UP_TO = 24
 _MOST_COLUMNS = 6
 _UNEQUAL = 1.25
+_FEW_RUNS = 10
 _short = partial(number, digits=3)
 
 
@@ -164,7 +165,7 @@ def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
             f"Times are in {unit}, with {context.confidence} intervals. The expected running time is the effort of "
             "all runs divided by their successes. The median is Kaplan and Meier's; a dash says that it was not "
             "reached."
-        )
+        ) + " With so few runs, the interval of the time is often too short." * (1 < min(of["runs"]) < _FEW_RUNS)
     return Table(
         name, "Reaching the target", caption, list(columns), list(zip(*columns.values(), strict=True)), 1 + several
     )

@@ -74,12 +74,16 @@ def _part(place: int, name: str, rows: pd.DataFrame, context: Context) -> Part:
     if beaten[:, -1].all():
         text += "Every setting is beaten there by some other."
     elif beaten[:, -1].any():
-        text += f"Every setting but {lines[-1][2]} is beaten there by some other."
+        text += f"There, no other setting is shown to beat {lines[-1][2]}."
     else:
         text += "No setting is shown to beat another there."
     how = " on problems like these, or on more than half of these" * (len(context.places) > 1)
     caption = f"A setting is beaten where one other is shown to be better{how}. Unbeaten does not mean equal."
-    columns = [numbers.capitalised(context.unit if words.has_axis else "budget"), "Best mean rank", "Unbeaten settings"]
+    columns = [
+        numbers.capitalised(context.unit if words.has_axis else "budget"),
+        "Best by mean rank",
+        "Unbeaten settings",
+    ]
     return Part(
         name,
         [text],

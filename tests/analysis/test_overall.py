@@ -178,6 +178,13 @@ def test_reference_scores_give_the_plain_averages(tmp_path):
     assert found["improvement"] == pytest.approx([(values[0, :, :, None] > values[1, :, None]).mean()])
 
 
+def test_problems_on_which_all_runs_tie_count_one_half():
+    cells = {(f"p{i}", name): [0] * 4 for i in range(3) for name in "AB"} | {("p0", "A"): [-1, -2, -3, 1]}
+    row = analyzed(finals(cells)).tables["aggregates"].query("statistic == 'improvement'").iloc[0]
+    assert row["value"] == pytest.approx((0.75 + 0.5 + 0.5) / 3)
+    assert 1 / 3 <= row["low"] < row["value"] < row["high"] <= 2 / 3
+
+
 def test_a_problem_that_decides_the_first_place_is_named():
     negatives = one_value_each([(0, 1, 9), (0, 9, 1), (1, 0, 9), (1, 0, 9)]).tables["negative"]
     assert negatives.query("kind == 'one_problem'").iloc[:, 1:4].to_numpy().tolist() == [["p1", "A", "B"]]

@@ -67,18 +67,22 @@ def random_study(seed, folder):
                 runs[problem, name] = [make(rng) for _ in range(usual if rng.random() < 0.9 else 1)]
     columns = {"found": ("seconds", "solved"), "curves": ("steps", "reward"), "final": ("_", "cost")}.get(kind, ())
     table = traces(runs, *columns).drop(columns="_", errors="ignore")
+    if kind in ("found", "final") and rng.random() < 0.4:
+        table = table.assign(
+            **{"cost": rng.integers(3, size=len(table))} if kind == "found" else {"solved": table["cost"] < 0}
+        )
     known = sorted({problem for problem, _ in runs})
     pd.DataFrame({"problem": known[:2], "optimum": rng.choice([0, -1, 0.01])}).to_csv(folder / "o.csv", index=False)
     poor = -1 if kind == "curves" else 1
     pd.DataFrame({"problem": known[:2], "poor": poor, "good": 0}).to_csv(folder / "s.csv", index=False)
     choices = {"focus": "A", "paired": True, "groups": {"g": known[:1], "h": known[1:] or known}}
-    if kind != "found":
+    if "cost" in table or "reward" in table:
         files = {"optima": str(folder / "o.csv"), "scores": str(folder / "s.csv")}
         choices |= {"target": 0.05, "within": "1%,50%", "margin": rng.choice(["0.5", "10%"]), "reference": "0"} | files
     if kind != "final":
         choices |= {"at": "5,100", "budget": 100, "grid": "linear"}
     options = {name: value for name, value in choices.items() if rng.random() < 0.25}
-    options |= {"track": "best"} if kind == "traces" else {}
+    options |= {"track": "best", "minimize": True} if kind == "traces" else {}
     if rng.random() < 0.25:
         table = table.assign(
             size=table["algorithm"].map(dict(zip("ABC", ["10", "9", "x"], strict=True))), algorithm="G"
@@ -96,7 +100,7 @@ def test_any_small_study_gets_every_section_in_plain_words(seed, tmp_path):
     try:
         results = analyzed(table, resamples=100, **options)
     except ReportgenError as error:
-        assert re.search("no algorithm is called|names none of the problems|No run|no finite", str(error))
+        assert re.search("no algorithm is called|names none of the problems", str(error))
         return
     wanted = {"tuning": "parameter" in options, "reference": "reference" in options}
     assert {name for name in SECTIONS if wanted.get(name, True)} <= set(results._report.body)
@@ -140,3 +144,9 @@ def test_targets_from_the_data_are_called_so():
     for options in {}, {"within": "5%"}:
         assert "decide no verdict" in words(analyzed(table, **options), "targets")
     assert "decide no verdict" not in words(analyzed(table, target=0.1), "targets")
+
+
+def test_the_first_page_names_only_those_that_differ_from_a_published_value():
+    runs = np.linspace(-1, 1, 12)
+    last = analyzed(finals({"A": runs - 5, "B": runs, "C": runs + 5}), reference="0").findings[-1]
+    assert last.endswith("A is better; C is worse; no other is shown to differ.")
