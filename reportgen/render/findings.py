@@ -67,7 +67,6 @@ def _tally(context: Context) -> Iterator[Sentence]:
         )
         if name:
             text = f"{name} wins {ends['won']:,} of its {ends.total():,} comparisons and loses {ends['lost']:,}"
-            text += "" if focus else ", the best record"
             yield Sentence(f"{late if total > 1 or context.words.has_axis else ''}{text}.", "problems")
         return
     rivals = "the other" if len(context.algorithms) == 2 else "every other algorithm"
@@ -104,7 +103,8 @@ def _examples(context: Context) -> Iterator[Sentence]:
         pair, lead = max(losses, key=_weight)
         where = counted(len({pair.problem for pair, _ in losses}), "problem")
         when = " at some effort" * words.has_axis
-        text = f"{leader} does lose{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
+        verb = "loses" if context.settings.focus else "has the best record, yet loses"
+        text = f"{leader} {verb}{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
         yield Sentence(text, "negative-loss")
     elif leader and leads:
         yield Sentence(f"No algorithm is shown to beat {leader} anywhere.", "negative")
