@@ -1,8 +1,10 @@
 """What several runs are worth: the best of k against the best of k, and k short runs against one long one."""
 
 from functools import lru_cache
+from math import isnan
 
 import numpy as np
+from scipy.special import binom
 
 from reportgen.analysis.samples import record_scores, rounded
 from reportgen.model.records import Traces
@@ -42,20 +44,28 @@ def _cut_short(traces: Traces, samples: Samples, efforts: np.ndarray) -> np.ndar
     return np.where(counts > 0, np.maximum(scores, samples.main.scores.min()), np.nan)
 
 
-@lru_cache(maxsize=1024)
-def _short_against_long(short: tuple[float, ...], k: int, long: tuple[float, ...]) -> tuple[float, ...]:
-    """Successes repeat the same few counts on thousands of problems."""
-    return tuple(map(float, best_of_k(np.array(short), k, np.array(long), 1)))
+@lru_cache(maxsize=1024)  # Successes repeat the same few counts on thousands of problems.
+def _short_against_long(short: tuple[float, ...], k: int, long: tuple[float, ...]) -> tuple[float, float, float]:
+    """The chances that the best of k short runs is better than a long one, equal, and worse.
+
+    Both hold the same runs. Each long run meets every set of k others, since drawing a run twice, or against its own
+    beginning, would favour the long run.
+    """
+    ordered, others = np.sort(short), len(short) - 1
+    worse = len(short) - ordered.searchsorted(long, "right") - np.greater(short, long)
+    no_better = len(short) - ordered.searchsorted(long, "left") - np.greater_equal(short, long)
+    lost, not_won = binom([worse, no_better], k).mean(axis=1) / binom(others, k)
+    return float(max(1 - not_won, 0)), float(not_won - lost), float(lost)
 
 
 def restart_rows(traces: Traces, samples: Samples, settings: Settings) -> Columns:
     budget, rows = float(samples.efforts[samples.shown]), []
     if samples.counts.max() >= 2 * KS[1] and samples.metric.track == "best" and budget > 0:
-        short = _cut_short(traces, samples, budget / np.array(KS[1:]))
+        scores = _cut_short(traces, samples, budget / np.array(KS))
         for i in np.flatnonzero(samples.main.observed[:, samples.shown]).tolist():
-            runs = np.sort(short[samples.rows(i)], axis=0).T.tolist()
-            long = tuple(samples.main.scores[samples.rows(i), samples.shown].tolist())
-            for k, scores in zip(_sizes(len(long))[1:], runs, strict=False):
-                if not np.isnan(scores[-1]):
-                    rows.append((samples.algorithms[i], budget, k, *_short_against_long(tuple(scores), k, long)))
+            runs = scores[samples.rows(i)]
+            long, *shorts = map(tuple, runs[np.lexsort(runs.T)].T.tolist())
+            for k, short in zip(_sizes(len(long))[1:], shorts, strict=False):
+                if not any(map(isnan, short)):
+                    rows.append((samples.algorithms[i], budget, k, *_short_against_long(short, k, long)))
     return columns_of(RESTART_COLUMNS, rows)

@@ -79,7 +79,7 @@ def overall_findings(context: Context) -> Iterator[Sentence]:
     if passing := sorted((lead for lead in overall.leads if not lead.at_end), key=lambda x: -x.points * (x.prob - 0.5)):
         shown = "; ".join(_lead(lead, context, end) for lead in passing[:2])
         more = f"; and {len(passing) - 2:,} more" * (len(passing) > 2)
-        yield Sentence(f"Shown on problems like these, but not in the end: {shown}{more}.", "overall")
+        yield Sentence(f"Some leads on problems like these are shown only before the end: {shown}{more}.", "overall")
 
 
 def rank_plates(context: Context) -> list[Plate]:
@@ -157,7 +157,8 @@ def _pairs(found: Contests, end: str, context: Context) -> Table:
         columns["Probability of improvement"] = [with_interval(chance, percent_for(chance)) for chance in chances]
         caption = (
             f"The probability of improvement is the chance that a run of a beats a run of b{in_the_end(context)}, ties "
-            f"counting half, with its {context.confidence} interval {scope(averages.resampled, len(overall.shared))}. "
+            f"counting half, with its unadjusted {context.confidence} interval "
+            f"{scope(averages.resampled, len(overall.shared))}. "
         ) + caption.replace(in_the_end(context), "")
     columns["Adjusted p"] = [p_value(p) for p in found.adjusted[:, -1]]
     columns["Verdict"] = [("undecided", "a wins", "b wins")[side] for side in found.winner[:, -1]]

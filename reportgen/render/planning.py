@@ -51,10 +51,12 @@ def _state(rows: pd.DataFrame, end: str, context: Context) -> Iterator[str]:
                 f"{percent(typical)} of the time; it may well have missed a smaller lead."
             )
     if margin := context.settings.margin:
-        yield (
-            f"In {counted(int(rows['equivalent'].eq(True).sum()), 'comparison')} the whole interval of the difference "
-            f"lies within the margin of {margin.removesuffix('.0')}."
-        )
+        inside = int(rows["equivalent"].eq(True).sum())
+        margin = f"the margin of {margin.removesuffix('.0')}"
+        if inside:
+            yield f"In {counted(inside, 'comparison')} the whole interval of the difference lies within {margin}."
+        else:
+            yield f"No interval of a difference lies wholly within {margin}."
     elif count:
         yield "Undecided does not mean equivalent, which would need a margin (--margin)."
 

@@ -1,6 +1,6 @@
 """Margins, repeated runs, published values and tuning, against brute force and SciPy."""
 
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -53,29 +53,40 @@ def test_the_best_of_two_in_the_classic_table():
     assert rows.query("a == 'A' and b == 'C' and k == 2")["a_better"].item() == pytest.approx(0.01)
 
 
-def _chances(own, k, other, others):
-    draws = [(min(a), min(b)) for a in product(own, repeat=k) for b in product(other, repeat=others)]
+def _chances(draws):
     return [np.mean([a < b for a, b in draws]), np.mean([a > b for a, b in draws])]
 
 
 def test_the_best_of_two_matches_every_draw():
     a, b = [1, 2, 2, 7, 9], [2, 3, 4, 4]
     row = analyzed(finals({"A": a, "B": b})).tables["best_of_k"].query("k == 2")
-    assert row[["a_better", "b_better"]].to_numpy()[0] == pytest.approx(_chances(a, 2, b, 2))
+    assert row[["a_better", "b_better"]].to_numpy()[0] == pytest.approx(
+        _chances([(min(four[:2]), min(four[2:])) for four in product(a, a, b, b)])
+    )
+
+
+def _against_others(short, long):
+    return _chances([(min(two), own) for run, own in long.items() for two in combinations(short.drop(run), 2)])
+
+
+def test_splitting_random_search_gains_and_loses_nothing():
+    table = simulated({"A": random_search(10_000)}, runs=10, problems=150)
+    means = analyzed(table, target=0, resamples=100).tables["restarts"].groupby("k")[["short_better", "long_better"]]
+    assert means.mean().to_numpy() == pytest.approx(np.full((2, 2), 0.5), abs=0.03)
 
 
 def test_two_short_runs_against_a_long_one_match_every_draw():
     table = simulated({"A": random_search(1000)}, runs=6)
     short, long = (table[table["evaluations"] <= limit].groupby("run")["cost"].min() for limit in (500, 1000))
     row = analyzed(table).tables["restarts"]
-    assert row[["short_better", "long_better"]].to_numpy()[0] == pytest.approx(_chances(short, 2, long, 1))
+    assert row[["short_better", "long_better"]].to_numpy()[0] == pytest.approx(_against_others(short, long))
 
 
 def test_short_runs_are_judged_by_success_where_that_is_all_there_is():
     table = simulated({"A": time_to_solve(60, 60)}, runs=8, effort="seconds", value="solved")
     short, long = (~(table["solved"] & (table["seconds"] <= limit)) for limit in (30, 60))
     row = analyzed(table, budget=60).tables["restarts"]
-    assert row[["short_better", "long_better"]].to_numpy()[0] == pytest.approx(_chances(short, 2, long, 1))
+    assert row[["short_better", "long_better"]].to_numpy()[0] == pytest.approx(_against_others(short, long))
 
 
 @pytest.mark.parametrize(("value", "better", "outcome"), [("cost", "less", "worse"), ("reward", "greater", "better")])
