@@ -20,7 +20,7 @@ def _size(prob: float, context: Context) -> str:
     """For successes, the chance of winning is one half plus half the difference of the rates."""
     if on_successes(context):
         return f"{'+' * (prob >= 0.5)}{number(200 * (prob - 0.5), 2 + (abs(prob - 0.5) > 0.49))} points"
-    return f"{prob:.1%}" if abs(prob - 0.5) < 0.01 else percent(prob)
+    return percent(prob)
 
 
 def _effect(name: str, prob: float, context: Context) -> str:

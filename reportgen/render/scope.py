@@ -46,7 +46,11 @@ def highest(values: np.ndarray, context: Context) -> tuple[int, str, bool]:
 def percent_for(estimate: Iterable[float]) -> Callable[[float], str]:
     """Whole percentages, with a decimal where an interval is too narrow for them."""
     _, low, high = estimate
-    return (lambda share: f"{share:.1%}") if 0 < high - low < 0.015 else percent
+    return (
+        (lambda share: f"{share:.1%}" if 0.001 < share < 0.999 else percent(share))
+        if 0 < high - low < 0.015
+        else percent
+    )
 
 
 def with_scope(estimate: Iterable[float], spell: Callable[[float], str], resampled: str, context: Context) -> str:
