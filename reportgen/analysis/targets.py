@@ -1,6 +1,5 @@
 """One problem's effort to reach each target. A run that does not reach it is censored at its end."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
@@ -24,13 +23,6 @@ TARGET_COLUMNS = (
 LOG_RANK_COLUMNS = ("a", "b", "target", "logrank_p_a", "logrank_p_b")
 LADDER_STEPS = 10
 COCO_TARGETS = 10.0 ** (np.arange(10, -41, -1) / 5)
-
-
-@dataclass(frozen=True)
-class Censored(TargetTimes):
-    """`ends` is the effort that each run has spent on the targets that it did not reach."""
-
-    ends: np.ndarray
 
 
 class _Repeated(Bootstrap):
@@ -107,7 +99,7 @@ def _ends(traces: Traces, samples: Samples) -> np.ndarray:
     return np.where(going, traces.each_run(samples.horizons), samples.ends)
 
 
-def target_times(traces: Traces, samples: Samples, settings: Settings) -> Censored | None:
+def target_times(traces: Traces, samples: Samples, settings: Settings) -> TargetTimes | None:
     origins = _goals(samples, settings)
     if not origins:
         return None
@@ -120,10 +112,10 @@ def target_times(traces: Traces, samples: Samples, settings: Settings) -> Censor
     )
     main = int(np.flatnonzero(own)[-1]) if own.any() else 0
     labels = tuple("given" if np.isnan(goal) else origins[goal] for goal in goals.tolist())
-    return Censored(goals * samples.metric.sign + 0.0, labels, main, hits, _ends(traces, samples))
+    return TargetTimes(goals * samples.metric.sign + 0.0, labels, main, hits, _ends(traces, samples))
 
 
-def target_rows(samples: Samples, times: Censored, settings: Settings) -> Columns:
+def target_rows(samples: Samples, times: TargetTimes, settings: Settings) -> Columns:
     solved, size = np.isfinite(times.hits), len(times.targets)
     spent = np.where(solved, times.hits, times.ends[:, None])
     counts = np.add.reduceat(solved, samples.bounds[:-1]).ravel()
@@ -154,7 +146,7 @@ def target_rows(samples: Samples, times: Censored, settings: Settings) -> Column
     return dict(zip(TARGET_COLUMNS, columns, strict=True))
 
 
-def log_rank_rows(samples: Samples, times: Censored, pairs: np.ndarray) -> Columns:
+def log_rank_rows(samples: Samples, times: TargetTimes, pairs: np.ndarray) -> Columns:
     hits = times.hits[:, times.main]
     solved = np.isfinite(hits)
     spent, p = np.where(solved, hits, times.ends), np.empty((2, len(pairs)))

@@ -151,12 +151,14 @@ class TargetTimes:
     """`targets` run from easy to hard, with NaN for a logged success, and `main` indexes the one to print.
 
     An origin is "given", "within" (a gap to a given optimum) or "data". `hits` (runs, targets) is inf where unreached.
+    `ends` is the effort that each run has spent on the targets that it did not reach.
     """
 
     targets: np.ndarray
     origins: tuple[str, ...]
     main: int
     hits: np.ndarray
+    ends: np.ndarray
 
 
 Columns = dict[str, np.ndarray]

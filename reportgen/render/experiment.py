@@ -51,6 +51,11 @@ def assumptions(context: Context) -> str:
     return " ".join(texts).replace("all efforts and ", "all efforts and " if context.words.has_axis else "all ")
 
 
+def heading(context: Context) -> dict[str, str]:
+    """What every template opens and closes its findings with."""
+    return {"title": title(context), "scope": scope(context), "assumptions": assumptions(context)}
+
+
 def grouped_notes(notes: Sequence[Note], records: Records) -> list[str]:
     """Each distinct note once, with the algorithms and problems that it is about."""
     kinds: dict[str, dict[str, list[Note]]] = {}

@@ -89,9 +89,7 @@ def page(report: Report, medium: str, held_back: Container[str] = ()) -> str:
     values = {
         "medium": medium,
         "has_axis": context.words.has_axis,
-        "title": experiment.title(context),
-        "scope": experiment.scope(context),
-        "assumptions": experiment.assumptions(context),
+        **experiment.heading(context),
         "settings": context.settings,
         "sections": sections,
         "findings": report.findings,
@@ -110,16 +108,5 @@ def page(report: Report, medium: str, held_back: Container[str] = ()) -> str:
 
 
 def notebook_html(report: Report) -> str:
-    context = report.context
-    values = {
-        "title": experiment.title(context),
-        "scope": experiment.scope(context),
-        "assumptions": experiment.assumptions(context),
-    }
-    return rendered(
-        "notebook.html",
-        context.settings,
-        values | {"findings": [*report.changes, *report.findings]},
-        autoescape=True,
-        finalize=_shown,
-    )
+    values = {**experiment.heading(report.context), "findings": [*report.changes, *report.findings]}
+    return rendered("notebook.html", report.context.settings, values, autoescape=True, finalize=_shown)

@@ -27,9 +27,7 @@ def markdown(report: Report) -> str:
     context = report.context
     counts = Counter(negative.kind for negative in context.analysis.negatives)
     values = {
-        "title": experiment.title(context),
-        "scope": experiment.scope(context),
-        "assumptions": experiment.assumptions(context),
+        **experiment.heading(context),
         "changes": report.changes,
         "findings": report.findings,
         "table": standings(context) if len(context.pairs) > 1 and not context.single_runs else None,

@@ -60,7 +60,7 @@ def percent(share: float) -> str:
     gap, mark = min((abs(share - mark), mark) for mark in (0, 0.5, 1))
     if 1e-9 < gap < 0.0005:
         return {0.0: "<0.1%", 1.0: ">99.9%"}.get(mark, f"{share:.2%}")
-    return f"{share:.1%}" if 1e-9 < gap <= 0.005 else f"{share:.0%}"
+    return f"{share:.1%}" if 1e-9 < gap < 0.0051 else f"{share:.0%}"
 
 
 def with_interval(estimate: Iterable[float], spell: Callable[[float], str]) -> str:

@@ -35,9 +35,7 @@ def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
     plates = [plate for part in parts for plate in part.plates]
     found = results(context)
     values = {
-        "title": experiment.title(context),
-        "scope": experiment.scope(context),
-        "assumptions": experiment.assumptions(context),
+        **experiment.heading(context),
         "settings": context.settings,
         "sections": sections,
         "findings": report.findings,

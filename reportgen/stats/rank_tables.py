@@ -19,7 +19,7 @@ def _ways(runs: int, ties: int, fewest: int, most: int, kind: type = float) -> n
     """
     starts = [0, *(i + 1 for i in range(runs - 1) if not ties >> i & 1), runs]
     ranks = [start + end - 1 for start, end in pairwise(starts) for _ in range(start, end)]
-    ways = np.zeros((most + 1, most * (2 * runs - most - 1) + 1), kind)
+    ways: np.ndarray = np.zeros((most + 1, most * (2 * runs - most - 1) + 1), kind)
     ways[0, 0] = 1
     for i, rank in enumerate(ranks):
         low, high = max(0, fewest - runs + i), min(i + 1, most)
