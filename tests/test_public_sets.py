@@ -174,10 +174,26 @@ def test_the_layouts_of_scmamp_agree(table):
 
 
 def test_the_identical_trials_of_mealpy_are_copies(table):
-    """Equal traces count once if they hold five or more different values."""
-    files = shared("public/mealpy/convergence").rglob("*.csv")
-    varied = sum(pd.read_csv(path)["trial_1"].nunique() >= 5 for path in files)
-    assert table("mealpy")["copy_of"].notna().sum() == 9 * varied > 0
+    files = list(shared("public/mealpy/convergence").rglob("*.csv"))
+    assert all(len(pd.read_csv(path).T.drop_duplicates()) == 1 for path in files)
+    assert table("mealpy")["copy_of"].notna().sum() == 9 * len(files) == 144
+
+
+@pytest.mark.parametrize(
+    ("name", "study"),
+    [
+        ("mealpy", "final values: 800 runs of 4 algorithms on 20 problems"),
+        ("home-excel-pso", "of 103 algorithms on 10 problems"),
+        ("home-maxsat", "traces: 360 runs of 3 algorithms on 6 problems"),
+        ("home-vrp-filo", "final values: 300 runs of 3 algorithms on 2 problems"),
+        ("scmamp", "final values: 7,200 runs of 8 algorithms on 30 problems"),
+        ("cec2017-maes", "traces: 4,365 runs of 5 algorithms on 30 problems"),
+    ],
+)
+def test_the_command_offered_for_a_bare_set_finds_its_runs(name, study):
+    with chdir(shared("public")):
+        offered = re.search("Try: reportgen (.*)", CliRunner().invoke(main, ["inspect", name]).stderr)[1]
+        assert study in CliRunner().invoke(main, shlex.split(offered)).stdout
 
 
 def test_a_monitor_run_spends_the_steps_of_all_its_environments(table):

@@ -53,15 +53,15 @@ def _log(file: File, settings: Settings) -> Log:
     if not sound.all():
         raise damaged(",".join(table.loc[line := sound.idxmin()]), source, line)
     roles = dict(zip(("problem", "run", "algorithm"), table.columns, strict=False))
-    rows = pd.DataFrame({role: pd.Categorical(table[column]) for role, column in roles.items()})
-    log = Log(NAME, source.name, rows, roles=roles, notes=notes)
+    names = {role: pd.Categorical(table[column]) for role, column in roles.items()}
+    log = Log(NAME, source.name, names, roles=roles, notes=notes)
     if is_time:
         cutoff = as_number("".join(_listed(text, "algorithm_cutoff_time")))
         return _timed(log, measure, values.to_numpy(), (status == "ok").to_numpy(), max(cutoff or 0, 0))
     # A run that ran out of time still has the best solution it found; one that broke down has none.
-    rows["value"] = values.where(status.isin(["ok", "timeout"])).to_numpy()
+    columns = {**names, "value": values.where(status.isin(["ok", "timeout"])).to_numpy()}
     maximize = {"true": True, "yes": True, "false": False, "no": False}.get(direction)
-    return replace(log, value=measure, maximize=maximize, roles=roles | {"value": measure})
+    return replace(log, columns=columns, value=measure, maximize=maximize, roles=roles | {"value": measure})
 
 
 def _timed(log: Log, measure: str, times: np.ndarray, ok: np.ndarray, cutoff: float) -> Log:
@@ -80,9 +80,9 @@ def _timed(log: Log, measure: str, times: np.ndarray, ok: np.ndarray, cutoff: fl
         )
     return replace(
         log,
-        rows=log.rows.assign(effort=np.where(solved, times, cutoff), solved=solved),
+        columns={**log.columns, "effort": np.where(solved, times, cutoff), "solved": solved},
         effort="seconds" if _TIME.search(measure) else measure,
-        problems=tuple(Problem(name, budget=cutoff or None) for name in log.rows["problem"].cat.categories),
+        problems=tuple(Problem(name, budget=cutoff or None) for name in log.columns["problem"].categories),
         roles={**log.roles, "effort": measure, "solved": "runstatus"},
         notes=tuple(notes),
     )

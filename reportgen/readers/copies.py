@@ -1,5 +1,6 @@
 """Runs that repeat another run, and so must not count twice."""
 
+from collections.abc import Callable
 from hashlib import blake2b
 
 import numpy as np
@@ -41,9 +42,7 @@ def with_copies(
 
     counted = table[~reread & ~table["algorithm"].isin(settings.deterministic)]
     if metric.kind == "traces":
-        for rows in _repeats(counted, [*_CELL, "trace"]):
-            if len(np.unique(value[spans[rows[0]]])) >= DISTINCT_VALUES:
-                original[rows] = rows[0]
+        _mark_equal_traces(counted, lambda row: len(np.unique(value[spans[row]])), original)
     else:
         _mark_equal_across_problems(counted, value if metric.value else effort, original)
     original = original[original]
@@ -62,11 +61,22 @@ def with_copies(
     )
 
 
-def _repeats(table: pd.DataFrame, keys: list[str]) -> list[np.ndarray]:
-    """The rows of each group that has more than one."""
-    shared = table[table.duplicated(keys, keep=False)]
-    rows = shared["row"].to_numpy()
-    return [rows[members] for members in shared.groupby(keys, sort=False).indices.values()]
+def _mark_equal_traces(table: pd.DataFrame, distinct: Callable[[int], int], original: np.ndarray) -> None:
+    """Traces with few `distinct` values can be equal by chance, unless the algorithm is seen to repeat itself.
+
+    That is so where its runs on another problem are all copies of one, and its runs here are all equal too.
+    """
+    shared = table.assign(runs=table.groupby(_CELL)["row"].transform("size"))
+    shared = shared[shared.duplicated([*_CELL, "trace"], keep=False)]
+    algorithm, runs, row = (shared[name].to_numpy() for name in ("algorithm", "runs", "row"))
+    groups = [
+        (row[at], algorithm[at[0]] if len(at) == runs[at[0]] else None, distinct(row[at[0]]) >= DISTINCT_VALUES)
+        for at in shared.groupby([*_CELL, "trace"], sort=False).indices.values()
+    ]
+    repeating = {whole for _, whole, varied in groups if varied} - {None}
+    for rows, whole, varied in groups:
+        if varied or whole in repeating:
+            original[rows] = rows[0]
 
 
 def _mark_equal_across_problems(table: pd.DataFrame, outcome: np.ndarray, original: np.ndarray) -> None:

@@ -88,7 +88,7 @@ class Experiment:
         return ExperimentLog(
             format,
             self.folder,
-            pd.DataFrame(columns | {"effort": effort, "value": values}),
+            {**columns, "effort": effort, "value": values},
             value=value,
             effort="evaluations",
             maximize=maximize,

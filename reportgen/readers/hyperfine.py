@@ -5,10 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-import pandas as pd
-
 from reportgen.model.records import Note
-from reportgen.readers.log import Log, Source
+from reportgen.readers.log import Log, Source, columns_from
 from reportgen.readers.parsing import counted, json_of, laid_out_as, stem
 from reportgen.readers.sources import File, labels
 from reportgen.readers.tables.text import decoded
@@ -73,7 +71,7 @@ def _log(source: Source, problem: str, timings: dict[str, list[float]]) -> Log:
     return Log(
         NAME,
         source.name,
-        pd.DataFrame(records, columns=["algorithm", "problem", "run", "value"]),
+        columns_from(records, ["value"]),
         value="seconds",
         maximize=False,
         named_runs=False,

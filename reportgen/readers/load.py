@@ -24,7 +24,7 @@ def reading(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Reading
 
 
 def records_of(read: Reading, settings: Settings) -> Records:
-    logs = sorted((log for log in read.logs if len(log.rows)), key=lambda log: log.source)
+    logs = sorted((log for log in read.logs if len(log)), key=lambda log: log.source)
     if not logs:
         raise ReportgenError("The inputs hold no runs.", "Check the paths, and any --where or --exclude.")
     records = normalised(logs, settings)

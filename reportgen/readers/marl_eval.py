@@ -6,11 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
-
 from reportgen.errors import ReportgenError, suggestion
 from reportgen.model.records import Problem
-from reportgen.readers.log import Log, Source
+from reportgen.readers.log import Log, Source, columns_from
 from reportgen.readers.parsing import json_of, laid_out_as
 from reportgen.readers.sources import File
 from reportgen.readers.tables.text import decoded
@@ -58,11 +56,10 @@ def _log(source: Source, chosen: str | None) -> Log:
             for environment, task, algorithm, run, step in steps
             if step.get(metric) not in (None, [])
         ]
-    rows = pd.DataFrame(records, columns=["algorithm", "problem", "run", "effort", "value"])
     return Log(
         NAME,
         source.name,
-        rows.astype(dict.fromkeys(("algorithm", "problem", "run"), "category")),
+        columns_from(records, ["effort", "value"]),
         value=metric,
         effort="steps",
         maximize=True if re.search("return|reward|win", metric) else None,

@@ -8,9 +8,7 @@ import pandas as pd
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import natural_order
-from reportgen.readers.log import Log
-
-KEYS = ["problem", "algorithm", "run"]
+from reportgen.readers.log import KEYS, Log
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ def common_name(logs: Sequence[Log], role: str) -> str:
     """What all logs call their value or effort. Different quantities are never pooled."""
     names: dict[str, tuple[str, str]] = {}
     for log in sorted(logs, key=lambda log: getattr(log, role)):
-        name = (getattr(log, role) or role) if role in log.rows else ""
+        name = (getattr(log, role) or role) if role in log.columns else ""
         names.setdefault(name.casefold(), (name, log.source))
     if len(names) > 1:
         (one, here), (other, there) = list(names.values())[-2:]
@@ -43,7 +41,7 @@ def common_name(logs: Sequence[Log], role: str) -> str:
 
 
 def merged(logs: Sequence[Log]) -> Merged:
-    has_solved = ["solved" in log.rows for log in logs]
+    has_solved = ["solved" in log.columns for log in logs]
     if any(has_solved) and not all(has_solved):
         raise ReportgenError(
             f"It does not say which runs were solved, while {logs[has_solved.index(True)].source} does.",
@@ -51,7 +49,7 @@ def merged(logs: Sequence[Log]) -> Merged:
             logs[has_solved.index(False)].source,
         )
     # Names are looked at once for each stretch of rows of one run, not once for each row.
-    heads = [_heads(log.rows) for log in logs]
+    heads = [log.stretches for log in logs]
     names = {key: np.concatenate([head[key] for head in heads]) for key in KEYS}
     sizes = np.concatenate([head["records"] for head in heads])
     codes = {"log": np.repeat(np.arange(len(logs)), [len(head["records"]) for head in heads])}
@@ -66,8 +64,8 @@ def merged(logs: Sequence[Log]) -> Merged:
     place = np.argsort(stretches, kind="stable")
     order = np.repeat((np.cumsum(sizes) - sizes)[place] - (np.cumsum(sizes[place]) - sizes[place]), sizes[place])
     order += np.arange(len(order))
-    present = [name for name in ("effort", "value", "solved", "best_at") if all(name in log.rows for log in logs)]
-    columns = {name: np.concatenate([log.rows[name].to_numpy(float) for log in logs])[order] for name in present}
+    present = [name for name in ("effort", "value", "solved", "best_at") if all(name in log.columns for log in logs)]
+    columns = {name: np.concatenate([log.columns[name] for log in logs], dtype=float)[order] for name in present}
     result = Merged(runs, columns)
     if "effort" in columns:
         back = columns["effort"][1:] < columns["effort"][:-1]
@@ -76,18 +74,3 @@ def merged(logs: Sequence[Log]) -> Merged:
             order = np.lexsort([columns["effort"], np.repeat(np.arange(len(runs)), runs["records"])])
             return Merged(runs, {name: column[order] for name, column in columns.items()})
     return result
-
-
-def _heads(rows: pd.DataFrame) -> dict[str, np.ndarray]:
-    """The names and length of each stretch of rows that belong to one run."""
-    coded = {key: pd.Categorical(rows[key]) for key in KEYS}
-    changes = np.zeros(len(rows), bool)
-    changes[0] = True
-    for column in coded.values():
-        changes[1:] |= column.codes[1:] != column.codes[:-1]
-    starts = np.flatnonzero(changes)
-    heads = {
-        key: np.array([str(name) for name in column.categories.tolist()], object)[column.codes[starts]]
-        for key, column in coded.items()
-    }
-    return heads | {"records": np.diff(starts, append=len(rows))}

@@ -11,13 +11,16 @@ import pandas as pd
 from reportgen.errors import ReportgenError, suggestion
 from reportgen.model.records import Note
 from reportgen.readers.log import Log, Source
-from reportgen.readers.parsing import MEND, cut_note, json_of, laid_out_as, lines_of, numbers, require
+from reportgen.readers.parsing import MEND, cut_note, damaged, lines_of, numbers, require
 from reportgen.readers.sources import File
 from reportgen.settings import Settings
 
 NAME = "Stable-Baselines3 monitor"
 
 _SEED = re.compile(r"(?:^|[_.-])(?:seed|run|rep|trial)[_=-]?(\d+)(?=$|[_.-])|^(\d+)$", re.IGNORECASE)
+# A spreadsheet splits the JSON of this line at its commas and doubles its quotes.
+_OPENING = re.compile(r"""(?:^|[\r\n])"?# *\{[^\r\n]*"t_start"+: *(\d+[.,]?\d*)?""")
+_ENVIRONMENT = re.compile(r'"env_id"+: *"+([^"]*)')
 _COMMON_FOLDERS = ("", "log", "logs", "monitor", "monitors", "monitor_logs", "train")
 
 
@@ -31,7 +34,7 @@ class _Episodes:
 
 
 def detect(file: File) -> bool:
-    return bool(re.match(rb'"?# *\{[^\n]*"t_start"', file.start))
+    return b"t_start" in file.start and bool(_OPENING.search(file.start.decode(errors="replace")))
 
 
 def read(files: Sequence[File], settings: Settings) -> list[Log]:
@@ -58,13 +61,12 @@ def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Lo
     names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment, "run": run or "1"}
     notes = [note for part in parts for note in part.notes]
     if run and "algorithm" not in file.source.fields:
-        text = f"Folders that differ only in a seed or a number were taken as runs of {algorithm}"
-        notes.append(Note("pooled", f"{text} (--pattern names them otherwise).", algorithm=algorithm))
+        notes.append(Note("pooled", _pooling(source, algorithm, environment), algorithm=algorithm))
     columns = {role: pd.Categorical([name]).repeat(len(value)) for role, name in names.items()}
     return Log(
         NAME,
         source,
-        pd.DataFrame(columns | {"effort": length.cumsum(), "value": value}),
+        {**columns, "effort": length.cumsum(), "value": value},
         value="episode return" if column == "r" else column,
         effort="steps",
         maximize=True if column in ("r", "is_success") else None,
@@ -73,6 +75,14 @@ def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Lo
         roles={"effort": "l", "value": column},
         notes=tuple(notes),
     )
+
+
+def _pooling(path: str, algorithm: str, environment: str) -> str:
+    """RL Zoo numbers its experiments alike whether a seed or a setting changed, and the files do not say which."""
+    text = f"Folders that differ only in a seed or a number count as repeated runs of one algorithm, '{algorithm}'."
+    numbered = environment and re.search(rf"/{re.escape(environment)}_\d+$", path)
+    example = " '{problem}_{algorithm}/*.csv'" if numbered else ""
+    return f"{text} If they hold different settings, that is wrong: keep them apart with --pattern{example}."
 
 
 def _names(path: str, environment: str) -> tuple[str, str]:
@@ -90,15 +100,17 @@ def _names(path: str, environment: str) -> tuple[str, str]:
 
 def _episodes(source: Source, column: str) -> _Episodes:
     lines = lines_of(source)
-    filled = [number for number, line in enumerate(lines) if line.strip()]
-    header = json_of(lines[filled[0]].strip().removeprefix("#"), source)
-    with laid_out_as(NAME, source):
-        start, environment = float(header["t_start"]), str(header.get("env_id") or "None")
-    environment = "" if environment == "None" else environment
+    first = next((number for number, line in enumerate(lines) if _OPENING.search(line.lstrip())), 0)
+    if not ((opening := _OPENING.search(lines[first].lstrip())) and opening[1]):
+        raise damaged(lines[first], source, first + 1)
+    start, named = float(opening[1].replace(",", ".")), _ENVIRONMENT.search(lines[first])
+    environment = named[1] if named and named[1] != "None" else ""
+    lines = [line if number >= first and line.strip(",; \t") else "" for number, line in enumerate(lines)]
+    filled = [number for number, line in enumerate(lines) if line]
     if len(filled) < 2:
         return _Episodes(environment, np.empty((0, 3)), ())
     delimiter = max(",;\t", key=lines[filled[1]].count)
-    names = [name.strip(' "') for name in lines[filled[1]].split(delimiter)]
+    names = [name.strip(' "') for name in lines[filled[1]].rstrip(delimiter).split(delimiter)]
     names = [name.lower() if len(name) == 1 else name for name in names]
     if not {"r", "l", "t"} <= set(names):
         raise ReportgenError("This line should name the columns r, l and t.", MEND, source.shown, filled[1] + 1)
@@ -106,6 +118,7 @@ def _episodes(source: Source, column: str) -> _Episodes:
         raise ReportgenError(f"It has no column {column!r}.", suggestion(column, names), source.shown)
     lines[filled[0]] = lines[filled[1]] = ""
     lines = [line.strip().rstrip(delimiter).replace("True", "1").replace("False", "0") for line in lines]
+    lines = lines if delimiter == "," else [line.replace(",", ".") for line in lines]
     if cut := bool(lines[-1]) and len(lines[-1].split(delimiter)) < len(names):
         lines.pop()
     rows = numbers(lines, [names.index(name) for name in (column, "l", "t")], source, delimiter)

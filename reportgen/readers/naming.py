@@ -32,17 +32,12 @@ class Found:
     stated: bool
     runs_apart: bool = False
 
-    @property
-    def algorithms(self) -> list[str]:
-        return list(self.log.rows["algorithm"].unique())
-
 
 def renamed(log: Log, role: str, new: Callable[[str], str]) -> Log:
-    column = pd.Categorical(log.rows[role])
-    names = {old: new(old) for old in column.categories}
-    if all(old == name for old, name in names.items()):
+    if all(old == new(old) for old in log.names(role)):
         return log
-    log = replace(log, rows=log.rows.assign(**{role: pd.Categorical(list(names.values()))[column.codes]}))
+    column = log.columns[role]
+    log = replace(log, columns={**log.columns, role: pd.Categorical(list(map(new, column.categories)))[column.codes]})
     if role == "run":
         return log
     notes = (replace(note, **{role: new(old)}) if (old := getattr(note, role)) else note for note in log.notes)
@@ -71,14 +66,14 @@ def with_fields(log: Log, fields: Mapping[str, str]) -> Log:
         group = fields.get("group", problem.group)
         return replace(problem, name=name, function=function, dimension=dimension, group=group)
 
-    known = {name: Problem(name) for name in log.rows["problem"].unique()} | {p.name: p for p in log.problems}
+    known = {name: Problem(name) for name in log.names("problem")} | {p.name: p for p in log.problems}
     problems = {name: described(problem) for name, problem in known.items()}
     log = renamed(log, "problem", lambda old: problems[old].name if old in problems else old)
     return replace(log, problems=tuple(problems.values()))
 
 
 def _has_runs(log: Log) -> bool:
-    return "run" in log.roles or "effort" not in log.rows
+    return "run" in log.roles or "effort" not in log.columns
 
 
 def with_algorithms(found: Sequence[Found]) -> tuple[list[Log], list[Note]]:
@@ -88,7 +83,7 @@ def with_algorithms(found: Sequence[Found]) -> tuple[list[Log], list[Note]]:
     holders = defaultdict(list)
     for place, each in enumerate(found):
         if not (each.stated or each.name or "algorithm" in each.fields):
-            for algorithm in each.algorithms:
+            for algorithm in each.log.names("algorithm"):
                 holders[algorithm].append(place)
     logs, notes = [each.log for each in found], []
     for algorithm, places in holders.items():
@@ -110,7 +105,7 @@ def _given(
     covered = defaultdict(set)
     for each in found:
         if name := name_of(each):
-            covered[name, scope(each)].update(each.algorithms)
+            covered[name, scope(each)].update(each.log.names("algorithm"))
 
     def named(each: Found, name: str) -> Found:
         several = len(covered[name, scope(each)]) > 1
@@ -125,7 +120,7 @@ def _apart(algorithm: str, holders: Sequence[Found]) -> tuple[list[str], Note | 
     places = [each.log.source if is_placeholder else each.origin for each in holders]
     settings = [each.log.setting if isinstance(each.log, ExperimentLog) else "" for each in holders]
     if _overlap(algorithm, holders, places):
-        alone = not any(set(each.algorithms) - {algorithm} for each in holders)
+        alone = not any(set(each.log.names("algorithm")) - {algorithm} for each in holders)
         tails = _tails(places) if is_placeholder else places
         names = [tail if alone else f"{tail}/{algorithm}" for tail in tails]
         cause = "in different places, so they were kept apart by folder"
@@ -144,9 +139,8 @@ def _overlap(algorithm: str, holders: Sequence[Found], keys: Sequence[str]) -> b
     first: dict[tuple[str, ...], str] = {}
     roles = ["problem", "run"] if all(each.runs_apart for each in holders) else ["problem"]
     for each, key in zip(holders, keys, strict=True):
-        rows = each.log.rows
-        for cell in rows.loc[rows["algorithm"] == algorithm, roles].drop_duplicates().itertuples(index=False):
-            if first.setdefault(tuple(cell), key) != key:
+        for name, *cell in zip(*(each.log.stretches[role] for role in ["algorithm", *roles]), strict=True):
+            if name == algorithm and first.setdefault(tuple(cell), key) != key:
                 return True
     return False
 
@@ -161,7 +155,7 @@ def _pooled_notes(found: Sequence[Found], logs: Sequence[Log]) -> list[Note]:
     places = defaultdict(set)
     for each, log in zip(found, logs, strict=True):
         if not (each.stated or each.name or "algorithm" in each.fields):
-            for algorithm in log.rows["algorithm"].unique():
+            for algorithm in log.names("algorithm"):
                 places[algorithm].add(log.source if isinstance(log, ExperimentLog) else each.origin)
     remedy = "If they are different algorithms, name each with NAME=PATH."
     return [

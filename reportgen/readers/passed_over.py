@@ -2,19 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note, natural_order
-from reportgen.readers.parsing import counted, some
+from reportgen.readers.naming import Found
+from reportgen.readers.parsing import counted, some, stem
 from reportgen.readers.sources import EXCLUDED, LINK
 
 UNMATCHED = "not matched by --pattern"
 NO_TABLE = "no table of runs"
+DOCUMENT = "a document, a script or settings"
+_BLOCK = 4096  # The least room that a file takes up.
 
 # TensorBoard puts the host's name in the file's.
 _HOST = re.compile(r"(?<=tfevents\.)[^/]*")
+_DOCUMENT = re.compile(r"(/(readme|license)(\.\w+)?|\.(md|rst|tex|py|sh|r|m|ipynb|ya?ml|toml|ini|cfg))$", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?<![a-z])(summary|means?|medians?|averages?|avg|aggregated?|stats)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,26 @@ class Passed:
     cause: str
     error: ReportgenError | None = None
     size: int = 0
+
+
+def is_document(name: str) -> bool:
+    """A README may well quote a table of results, which must not count again."""
+    return bool(_DOCUMENT.search(name))
+
+
+def summaries(found: Sequence[Found], tables: Set[str]) -> set[str]:
+    """Those of `tables` that are named as summaries, and would pass for more runs of the others' algorithms."""
+
+    def is_summary(each: Found) -> bool:
+        log = each.log
+        if "run" in each.fields:
+            return bool(_SUMMARY.fullmatch(each.fields["run"]))
+        return not log.named_runs and bool(_SUMMARY.search(stem(log.source))) and log.names("run") == ["1"]
+
+    suspects = [each.log for each in found if each.log.source in tables and is_summary(each)]
+    names = {log.source for log in suspects}
+    others = {name for each in found if names and each.log.source not in names for name in each.log.names("algorithm")}
+    return {log.source for log in suspects if others.issuperset(log.names("algorithm"))}
 
 
 def notes(passed: Sequence[Passed]) -> list[Note]:
@@ -42,7 +67,7 @@ def nothing_read(passed: Sequence[Passed], inputs: Sequence[str], pattern: str |
     sizes: defaultdict[str, int] = defaultdict(int)
     failed = [each for each in passed if each.error]
     for each in failed:
-        sizes[_kind(each)] += each.size
+        sizes[_kind(each)] += max(each.size, _BLOCK)
     if failed and (error := max(failed, key=lambda each: sizes[_kind(each)]).error):
         return error
     place, first = some(inputs), {each.cause: each.name for each in reversed(passed)}
@@ -51,6 +76,8 @@ def nothing_read(passed: Sequence[Passed], inputs: Sequence[str], pattern: str |
         return ReportgenError(f"No file matches --pattern '{pattern}'.", remedy, place)
     if EXCLUDED in first:
         return ReportgenError("--exclude leaves no runs to read.", "Narrow it.", place)
+    if DOCUMENT in first:
+        return ReportgenError(f"It holds no logs; {first[DOCUMENT]} is {DOCUMENT}.", "To read it, name it.", place)
     if LINK in first:
         return ReportgenError("It holds only links, which are not followed.", "Give their targets as inputs.", place)
     remedy = "Hidden files and reportgen's own reports are skipped; give the folder or the files that hold the logs."

@@ -69,6 +69,11 @@ class _Reader:
         for file in others:
             if file.identity not in taken:
                 self._read_table(file, min(hosts[id(file.listing)], default=""))
+        summaries = passed_over.summaries(self.found, {file.source.name for file in others if not file.source.alone})
+        self.found = [each for each in self.found if each.log.source not in summaries]
+        self.passed += [Passed(name, "a summary of the runs") for name in summaries]
+        for listing in self.listings:
+            listing.used -= summaries
         if of_formats and len(of_formats) == len(self.found):
             refuse_unused(of_formats[0], self.settings)
         self.passed += [
@@ -79,9 +84,9 @@ class _Reader:
         ]
         if not self.found:
             raise passed_over.nothing_read(self.passed, [each.typed for each in self.listings], self.settings.pattern)
-        logs, naming_notes = with_algorithms([each for each in self.found if len(each.log.rows)])
+        logs, naming_notes = with_algorithms([each for each in self.found if len(each.log)])
         # A log without rows can still have something to say, such as that its only run was interrupted.
-        notes += [note for each in self.found if not len(each.log.rows) for note in each.log.notes]
+        notes += [note for each in self.found if not len(each.log) for note in each.log.notes]
         inputs = {each.described() for each in self.listings if each.formats}
         return Reading(
             logs,
@@ -97,7 +102,7 @@ class _Reader:
         notes: list[Note] = []
         for listing in self.listings:
             fields, note = fields_of(listing, self.settings.pattern)
-            notes = notes or ([note] if note else [])
+            notes, root = notes or ([note] if note else []), listing.root
             for name, file in listing.files.items():
                 if file.identity in skipped and not file.source.alone:
                     continue
@@ -107,7 +112,9 @@ class _Reader:
                     self.passed.append(Passed(name, TWICE))
                 else:
                     given = ({"algorithm": listing.name} if listing.name else {}) | fields[name]
-                    files[file.identity, listing.name] = replace(file, source=replace(file.source, fields=given))
+                    files[file.identity, listing.name] = replace(
+                        file, source=replace(file.source, fields=given, root=root)
+                    )
         return list(files.values()), notes
 
     def _read_formats(self, files: Sequence[File]) -> list[File]:
@@ -132,9 +139,12 @@ class _Reader:
         source = file.source
         if refused := refusal(file):
             cause, error = refused.what, ReportgenError(f"This is {refused.what}.", refused.remedy, source.shown)
-        elif not tables.detect(source, self.settings):
+        elif not tables.detect(source):
             remedy = "Save the runs as a table: CSV, Excel, Parquet or JSON records."
             cause, error = "not in a known format", ReportgenError("Its format is not known.", remedy, source.shown)
+        elif passed_over.is_document(source.name) and not (source.alone or self.settings.pattern):
+            self.passed.append(Passed(source.name, passed_over.DOCUMENT))
+            return
         elif host:
             self.passed.append(Passed(source.name, f"beside {host} logs, but not part of them"))
             return

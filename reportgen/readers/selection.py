@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from reportgen.errors import ReportgenError, suggestion
 from reportgen.readers.log import Log
 from reportgen.settings import Settings
@@ -16,14 +14,14 @@ def selected(log: Log, settings: Settings) -> Log:
     """The rows that `--where` keeps, by their names or by their problem's function, dimension or group."""
     for key, wanted in settings.where.items():
         if key in _OF_PROBLEMS:
-            kept = log.rows["problem"].isin([p.name for p in log.problems if str(getattr(p, key)) == wanted])
+            kept = log.columns["problem"].isin([p.name for p in log.problems if str(getattr(p, key)) == wanted])
         elif key in _KEYS:
-            kept = log.rows[key] == wanted
+            kept = log.columns[key] == wanted
         else:
             continue
-        rows = log.rows[kept]
-        notes = (note for note in log.notes if not note.problem or note.problem in _problems(rows))
-        log = replace(log, rows=rows, notes=tuple(notes))
+        log = replace(log, columns={role: column[kept] for role, column in log.columns.items()})
+        problems = {"", *log.columns["problem"].unique()}
+        log = replace(log, notes=tuple(note for note in log.notes if note.problem in problems))
     return log
 
 
@@ -38,7 +36,3 @@ def refuse_unused(log: Log, settings: Settings) -> None:
     if settings.parameter:
         remedy = "Drop it, and name each setting with NAME=PATH or --pattern."
         raise ReportgenError(f"--parameter names a column of a table, and these are {log.format} logs.", remedy)
-
-
-def _problems(rows: pd.DataFrame) -> set[str]:
-    return set(rows["problem"].unique())

@@ -107,11 +107,22 @@ class Listing:
         """A folder's hash is that of the sorted lines "HASH  RELATIVE PATH" of the files read."""
         if Path(self.typed).is_dir():
             files = {self.files[name].given for name in self.used}
-            lines = sorted(f"{_sha256(path)}  {path.relative_to(self.typed).as_posix()}\n" for path in files)
+            above = len(Path(self.typed).parts)
+            lines = sorted(f"{_sha256(path)}  {'/'.join(path.parts[above:])}\n" for path in files)
             digest = hashlib.sha256("".join(lines).encode(errors="surrogateescape")).hexdigest()
         else:
             digest = _sha256(Path(self.typed))
         return Input(self.label.rpartition("/")[2], ", ".join(sorted(self.formats)), len(self.used), digest)
+
+    @property
+    def root(self) -> int:
+        """1 for an archive of one folder, which then stands for the input, and otherwise 0."""
+        if not Path(self.typed).is_file():
+            return 0
+        tops = {name.removeprefix(self.label + "/").partition("/")[:2] for name in self.files}
+        return int(
+            len(tops) == 1 and tops.pop()[1] == "/" and all(not file.source.alone for file in self.files.values())
+        )
 
     def add_neighbour(self, name: str, relative: str) -> None:
         """Add a file from below the folder of an input that is a single file."""
@@ -123,8 +134,8 @@ class Listing:
 
     def is_excluded(self, name: str) -> bool:
         """Whether a glob matches any stretch of the path below the input, which it may also begin with."""
-        parts = name.removeprefix(self.label + "/").split("/")
         for glob in self.globs:
+            parts = name.removeprefix(self.label + "/").split("/")
             glob = posixpath.normpath(glob.replace("\\", "/"))
             forms = {glob.removeprefix(start + "/") for start in ("**", self.label, Path(self.typed).as_posix())}
             stretches = ("/".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2))
@@ -134,7 +145,9 @@ class Listing:
 
     def _add_members(self, members: Members, name: str, shown: str, outer: tuple[str, Path] | None, depth: int) -> None:
         own = _own_files(members)
-        for relative, path in sorted(members, key=lambda each: (each[1] is None or each[1].is_symlink(), each[0])):
+        links = set() if outer else {relative for relative, path in members if path and path.is_symlink()}
+        root = "" if outer else os.path.realpath(shown)
+        for relative, path in sorted(members, key=lambda each: (each[0] in links or each[1] is None, each[0])):
             full = f"{name}/{printable(relative)}"
             if relative in own or _LITTER.search(relative):
                 continue
@@ -143,7 +156,8 @@ class Listing:
             elif path is None:
                 self.left_out[full] = LINK
             else:
-                inner = outer and (f"{outer[0]}/{relative}", outer[1])
+                identity = os.path.realpath(path) if relative in links else os.path.join(root, relative)  # noqa: PTH118
+                inner = (f"{outer[0]}/{relative}", outer[1]) if outer else (identity, path)
                 self._add(path, full, posixpath.join(shown, relative), inner, depth)
 
     def _add(
@@ -190,8 +204,11 @@ def _tail(listing: Listing) -> str:
 
 
 def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 16):  # hashlib.file_digest clears a far larger buffer for every file.
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def printable(name: str) -> str:

@@ -24,6 +24,12 @@ def test_only_whole_traces_of_one_algorithm_on_one_problem_are_copies():
     assert copy_of(traces(cells)) == [""] * 4
 
 
+def test_short_traces_are_copies_where_all_are_equal_and_the_algorithm_repeats_itself_elsewhere():
+    cells = {("f1", "A"): [run(6)] * 2, ("f2", "A"): [run(2)] * 2, ("f3", "A"): [run(2), run(2), run(3)]}
+    assert copy_of(traces(cells)) == ["", "r0", "", "r0", "", "", ""]
+    assert copy_of(traces({("f1", "A"): [run(6)] * 2, ("f2", "B"): [run(2)] * 2})) == ["", "r0", "", ""]
+
+
 def test_a_deterministic_algorithm_counts_in_full():
     assert copy_of(traces({"A": [run(6)] * 2, "B": [run(6)] * 2}), deterministic=["A"]) == ["", "", "", "r0"]
 

@@ -73,6 +73,26 @@ def test_monitor_files_named_for_seeds_are_separate_runs(tmp_path):
     assert list(traces(read(tmp_path))) == [("dqn", "CartPole-v1", "1"), ("dqn", "CartPole-v1", "2")]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Run 3\n\n#{"t_start": 5.5, "env_id": "Pong"}\nr,l,t\n1.5,10,0.5\n2,20,1\n',
+        '#{"t_start": 5.5, "env_id": "Pong"}\nr;l;t\n1,5;10;0,5\n2;20;1\n',
+        '"#{""t_start"": 5.5";" ""env_id"": ""Pong""}";\nr;l;t\n1,5;10;0,5\n;;\n2;20;1\n',
+    ],
+)
+def test_monitor_files_as_a_spreadsheet_saves_them(tmp_path, text):
+    (tmp_path / "monitor.csv").write_text(text)
+    assert traces(read(f"ppo={tmp_path}")) == {("ppo", "Pong", "1"): [(10, 1.5), (30, 2)]}
+
+
+def test_the_note_on_numbered_monitor_folders_has_a_pattern_that_parts_them(tmp_path):
+    for number in (1, 2):
+        copy("monitor/ppo/seed1", tmp_path / f"CartPole-v1_{number}")
+    pattern = notes(read(tmp_path), "pooled")[0].split("'")[-2]
+    assert list(traces(read(tmp_path, pattern=pattern))) == [(name, "CartPole-v1", name) for name in "12"]
+
+
 def test_a_cut_monitor_line_costs_one_episode_and_a_side_log_is_passed_over(tmp_path):
     edit(copy("monitor/ppo/seed2", tmp_path), "*.csv", "9,2.75\n", "9")
     (tmp_path / "progress.csv").write_text("time/total_timesteps,rollout/ep_rew_mean\n10,1\n20,2\n")

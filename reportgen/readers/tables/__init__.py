@@ -6,7 +6,7 @@ import pandas as pd
 
 from reportgen.readers.log import Log, Source
 from reportgen.readers.tables import containers
-from reportgen.readers.tables.files import file_type, single_table
+from reportgen.readers.tables.files import WORKBOOKS, file_type, single_table
 from reportgen.readers.tables.long import long_log
 from reportgen.readers.tables.lookup import read_lookup
 from reportgen.readers.tables.table import NotRuns
@@ -19,15 +19,15 @@ __all__ = ["NAME", "NotRuns", "detect", "read", "read_frame", "read_lookup"]
 NAME = "table"
 
 
-def detect(source: Source, settings: Settings) -> bool:
+def detect(source: Source) -> bool:
     """Whether the file could be a table. Whether it holds runs shows only on reading it."""
     return file_type(source) is not None
 
 
 def read(source: Source, settings: Settings) -> list[Log]:
     kind = file_type(source)
-    if kind == "workbook":
-        return workbook_logs(source, settings)
+    if kind in WORKBOOKS:
+        return workbook_logs(source, settings, kind == "excel")
     return [long_log(*lengthened(single_table(source, settings, kind), settings, source.fields), source, settings)]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from unicodedata import normalize
 
 import numpy as np
@@ -19,6 +20,7 @@ TRUTHS = dict.fromkeys(_YES.split("|"), 1.0) | dict.fromkeys(_NO.split("|"), 0.0
 
 _NUMBER = re.compile(r"[-+−]?((\d[\d.,'’\u00a0\u202f]*|[.,]\d+)([ed][-+−]?\d+)?%?|nan(\(ind\))?|inf(inity)?|∞)", re.I)
 _READABLE = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)$"
+_DURATION = r"^(\d+ days?,? )?\d+:\d\d:\d\d(\.\d+)?$"
 _SPELLINGS = (
     ("−", "-"),
     ("∞", "inf"),
@@ -75,8 +77,13 @@ class Names:
         return [name for name, there in zip(self.names, seen, strict=True) if there]
 
     def categorical(self) -> pd.Categorical:
-        dtype = pd.CategoricalDtype(pd.Index(self.names, dtype=object))
-        return pd.Categorical.from_codes(self.codes, dtype=dtype, validate=False)
+        return pd.Categorical.from_codes(self.codes, dtype=_categories(tuple(self.names)), validate=False)
+
+
+@lru_cache(maxsize=1024)
+def _categories(names: tuple[str, ...]) -> pd.CategoricalDtype:
+    """The files of single runs repeat a few names, and pandas takes longer to check those than we to read a file."""
+    return pd.CategoricalDtype(pd.Index(names, dtype=object))
 
 
 def small(codes: Sequence[int] | np.ndarray, count: int) -> np.ndarray:
@@ -118,6 +125,10 @@ def numbers_of(table: Table, batch: Batch, columns: Sequence[int]) -> list[pa.Ar
     def like(pattern: str) -> pa.Array:
         return pc.match_substring_regex(text, pattern)
 
+    if pc.any(like(r"^(0 days )?00?:\d\d:")).as_py():  # A time of day looks like a duration, but seldom so short a one.
+        durations = pc.if_else(like(_DURATION), text, pa.scalar(None, pa.string())).to_pandas()
+        seconds = pd.to_timedelta(durations, errors="coerce").dt.total_seconds()
+        text = pc.coalesce(pa.array(seconds, from_pandas=True).cast(pa.string()), text)
     if not pc.all(like(_READABLE), min_count=0).as_py():
         for spelling, plain in _SPELLINGS:
             text = pc.replace_substring_regex(text, spelling, plain)

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
@@ -18,30 +19,15 @@ from reportgen.model.records import Note
 from reportgen.readers.log import Source
 from reportgen.readers.tables.cells import TRUTHS, is_number, is_word
 from reportgen.readers.tables.header import HEAD, layout, tidied
-from reportgen.readers.tables.table import Batch, Table, check_width, truncation
-from reportgen.readers.tables.text import NOT_TEXT, encoding
+from reportgen.readers.tables.table import MOST_COLUMNS, Batch, Table, check_width, truncation
+from reportgen.readers.tables.text import encoding, pieces
 from reportgen.settings import Settings
 
-BLOCK = 1 << 22
 DELIMITERS = ("\t", ";", ",", "|", " ")
-_COMMENT = re.compile(r"^(?:[#%]|//) .*", re.MULTILINE)
+_COMMENT = re.compile(r"^(?:(?:[#%]|//) .*|[|+: ]*[-=]{3}[-=|+: ]*$)", re.MULTILINE)  # Or a rule across the table.
+_SMALL = 1 << 13
 _LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
 _QUOTED_LINE = re.compile(r'(?:[^"\n]|"[^"]{0,200}")*$', re.MULTILINE)
-
-
-def _blocks(source: Source, codec: str) -> Iterator[str]:
-    """The text in pieces that end with a record."""
-    try:
-        with source.path.open(encoding=codec) as file:
-            while block := file.read(BLOCK):
-                lines = [block, file.readline()]
-                quotes = sum(line.count('"') for line in lines)
-                while quotes % 2 and len(lines) < 1000 and (line := file.readline()):
-                    lines.append(line)
-                    quotes += line.count('"')
-                yield "".join(lines).replace("\ufeff", "")
-    except UnicodeError:
-        raise ReportgenError(*NOT_TEXT, source.shown) from None
 
 
 def _single_blanks(text: str) -> str:
@@ -50,12 +36,13 @@ def _single_blanks(text: str) -> str:
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    line = _single_blanks(line) if delimiter == " " else line
-    try:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) if '"' in line else None
-    except csv.Error:
-        cells = None
-    return [cell.strip() for cell in cells or line.split(delimiter)]
+    if '"' in line:
+        with suppress(csv.Error):
+            spaced = _single_blanks(line) if delimiter == " " else line
+            return [cell.strip() for cell in next(csv.reader([spaced], delimiter=delimiter, skipinitialspace=True))]
+    if delimiter == " ":
+        return list(filter(None, line.replace("\t", " ").split(" "))) or [""]
+    return list(map(str.strip, line.split(delimiter)))
 
 
 def _delimiter(lines: list[str], width: int) -> str:
@@ -105,24 +92,28 @@ class _Parser:
 
     def batch(self, text: str, line: int) -> Batch:
         text = _single_blanks(text) if self.delimiter == " " else text
-        text = _COMMENT.sub("", text) if any(sign in text for sign in "#%/") else text
-        names = [str(place) for place in range(self.width)]
-        data = text.encode()
+        text = _COMMENT.sub("", text) if any(sign in text for sign in ("#", "%", "/", "---", "===")) else text
+        if not (cells := self._by_arrow(text)):
+            rows = [row for _, row in self.records(text, line)]
+            cells = [pa.array([row[place] for row in rows], pa.string()) for place in range(self.width)]
+        return Batch(cells, lambda: np.array([number for number, _ in self.records(text, line)]))
+
+    def _by_arrow(self, text: str) -> list[pa.Array]:
+        """The columns of a long and regular text. Arrow starts threads for each call, which short ones never repay."""
+        # Arrow reads an unclosed quote to the end of the text, and keeps the quotes of a cell after a blank.
+        if len(text) < _SMALL or ('"' in text and (text.count('"') % 2 or (self.delimiter != " " and ' "' in text))):
+            return []
+        names, data = [str(place) for place in range(self.width)], text.encode()
         try:
-            # Arrow reads an unclosed quote to the end of the text, and keeps the quotes of a cell after a blank.
-            if '"' in text and (text.count('"') % 2 or (self.delimiter != " " and ' "' in text)):
-                raise pa.ArrowInvalid
             parsed = pyarrow.csv.read_csv(
                 pa.py_buffer(data),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
                 pyarrow.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=True),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
-            cells = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in parsed]
         except pa.ArrowInvalid:
-            rows = [row for _, row in self.records(text, line)]
-            cells = [pa.array([row[place] for row in rows], pa.string()) for place in range(self.width)]
-        return Batch(cells, lambda: np.array([number for number, _ in self.records(text, line)]))
+            return []
+        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in parsed]
 
     def is_cut(self, text: str) -> bool:
         """Whether the last line, which has no line end, stops short of a record."""
@@ -154,7 +145,8 @@ def _head(text: str, source: Source, settings: Settings) -> tuple[str, list[int]
         elif not head and (stated := re.fullmatch(r'"?sep=([\t;,|])"?\s*', match[0])):
             delimiter = stated[1]
         elif len(head) < HEAD:
-            check_width(max(match[0].count(sign) for sign in DELIMITERS[:3]) + 1, source.shown)
+            if len(match[0]) >= MOST_COLUMNS:
+                check_width(max(match[0].count(sign) for sign in DELIMITERS[:3]) + 1, source.shown)
             head.append(match)
         else:
             break
@@ -172,8 +164,10 @@ def _fitted(names: Sequence[str], body: list[list[str]], delimiter: str, quoted:
     width, names = len(body[0]) if body else len(names), list(names)
     if delimiter == " " and len(names) > width:
         names = re.split(r" (?![(\[])", " ".join(names))  # A unit belongs to the name before it.
-    elif delimiter in " \t" and len(names) == width - 1 and quoted and body[0][-1]:
-        names = ["", *names]  # R writes row names without a heading.
+    elif len(names) == width - 1 and body[0][-1]:
+        numbered = all(len(row) == width and row[0].isdigit() and is_word(row[1]) for row in body[:-1] or body)
+        if numbered or (quoted and delimiter in " \t"):
+            names = ["", *names]  # R and pandas write row names without a heading.
     while len(names) > width and not names[-1]:
         names.pop()
     return tuple(names)
@@ -187,7 +181,7 @@ def _ends_line(source: Source) -> bool:
 
 def delimited(source: Source, settings: Settings) -> Table:
     codec = encoding(source)
-    blocks = _blocks(source, codec)
+    blocks = pieces(source, codec)
     start, following = next(blocks, ""), next(blocks, "")
     delimiter, offsets, rows, comment = _head(start, source, settings)
     found = layout(rows, settings, source.shown)
@@ -209,7 +203,7 @@ def delimited(source: Source, settings: Settings) -> Table:
 
     def batches() -> Iterator[Batch]:
         line = start.count("\n", 0, offset) + 1
-        for text in chain([start[offset:]], islice(_blocks(source, codec), 1, None) if following else []):
+        for text in chain([start[offset:]], islice(pieces(source, codec), 1, None) if following else []):
             yield parser.batch(text.rpartition("\n")[0] + "\n" if cut and not text.endswith("\n") else text, line)
             line += text.count("\n")
 

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.readers.tables.cells import is_number, is_word
 from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width, no_rows
 from reportgen.readers.tables.vocabulary import KNOWN, key
-from reportgen.settings import Settings
+from reportgen.settings import Settings, as_number
 
 HEAD = 60
+_BLANKS = pc.TrimOptions(" \t\u00a0")
 Row = Sequence[str]
 
 
@@ -30,7 +32,10 @@ def _filled(row: Row) -> list[str]:
 
 
 def _reach(row: Row) -> int:
-    return next((place for place in range(len(row), 0, -1) if row[place - 1]), 0)
+    place = len(row)
+    while place and not row[place - 1]:
+        place -= 1
+    return place
 
 
 def _names_columns(row: Row, below: Sequence[Row]) -> bool:
@@ -44,7 +49,13 @@ def _names_columns(row: Row, below: Sequence[Row]) -> bool:
     counts = any(cells == [str(first + place) for place in range(len(cells))] for first in (0, 1))
     if not row[0]:
         return counts or all(other[0] for other in below)
-    return counts and len(cells) >= 5 and any("." in cell for other in below[:3] for cell in other[1:])
+    if not counts or len(cells) >= 5:
+        return counts and any("." in cell for other in below[:3] for cell in other[1:])
+    # pandas numbers unnamed columns from 0. So few could be data, unless all below are fractions that begin far from 0.
+    if row[0] != "0" or len(below) < 5 or not all("." in cell for other in below for cell in other):
+        return False
+    first = np.array([as_number(other[0]) for other in below], float)
+    return len(cells) > 2 or bool((first[1:] <= first[:-1]).all() and first[0] > first[-1] >= 0)
 
 
 def layout(rows: Sequence[Row], settings: Settings, shown: str) -> Layout:
@@ -69,6 +80,8 @@ def layout(rows: Sequence[Row], settings: Settings, shown: str) -> Layout:
         filled = _filled(row)
         sparse = len(filled) < min(reach, 2) or 2 * len(filled) < _reach(below) or filled[0].endswith(":")
         wordy_below = len(_filled(below)) > 1 and not any(map(is_number, below))
+        if len(row) == width == 2 and not row[0] and not wordy_below:
+            return False  # One column beside an index without a heading.
         commented = filled[0].startswith("#") and len(row) != width
         return is_word(filled[0]) and (sparse or commented or (len(row) != width and wordy_below))
 
@@ -109,7 +122,8 @@ def tidied(table: Table, above: Sequence[Row]) -> Table:
         for row in junk:
             same = None
             for cell, column in zip(row, batch.cells, strict=False):
-                equal = pc.equal(pc.utf8_trim(column, " \t\u00a0"), cell).to_numpy(zero_copy_only=False)
+                equal = pc.equal(pc.utf8_trim(column, options=_BLANKS), pa.scalar(cell, pa.string()))
+                equal = equal.to_numpy(zero_copy_only=False)
                 same = equal if same is None else same & equal
                 if not same.any():
                     break

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from reportgen.model.records import Note
 from reportgen.readers.log import Log, Source
@@ -75,7 +74,7 @@ def long_log(table: Table, roles: Roles, source: Source, settings: Settings) -> 
     return Log(
         dialect.name,
         source.name,
-        pd.DataFrame(frame | numbers, copy=False),
+        {**frame, **numbers},
         value if "value" in numbers else "",
         effort if "effort" in numbers else "",
         dialect.maximize if own("value") else False if key(value) in TIMES else MAXIMIZED.get(key(value)),

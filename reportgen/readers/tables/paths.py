@@ -16,7 +16,7 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _GENERIC = re.compile(r"out|raw|csv|metrics|experiments?|all|final|(part|batch|chunk|job|week)[-_ ]?\d*", re.IGNORECASE)
-RUN = re.compile(r"(?<![a-z])(run|seed|trial|rep)[-_ =]?\d+", re.IGNORECASE)
+RUN = re.compile(r"(?<![a-z])(run|seed|trial|rep|version)[-_ =]?\d+", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![^-_ ])\d+$")
 _SEPARATORS = "-_ ."
 
@@ -32,9 +32,11 @@ def _rest(part: str, names: Collection[str] = ()) -> str:
 
 def _likely_pattern(parts: Sequence[str], wanted: Sequence[str], has_runs: bool) -> str:
     """The algorithm is taken to come first and the problem last, unless a name looks like a problem's."""
+    if cleanrl := [place for place, part in enumerate(parts) if re.fullmatch(r".+__.+__\d+__\d+", part)]:
+        return "/".join(["{problem}__{algorithm}__{run}__*", *parts[cleanrl[0] + 1 :]])
     texts, endings = list(parts), [""] * len(parts)
     for place in [] if has_runs else range(len(parts) - 1, 0, -1):
-        if run := RUN.search(parts[place]) or _NUMBER.search(parts[place]):
+        if run := RUN.search(parts[place]) or re.search(r"(?<![^-_ ])s?\d+$", parts[place]):
             texts[place] = parts[place][: run.start()].rstrip(_SEPARATORS)
             endings[place] = parts[place][len(texts[place]) : run.start()] + re.sub(r"\d+", "{run}", run[0])
             endings[place] += "*" if run.end() < len(parts[place]) else ""
@@ -51,9 +53,14 @@ def _likely_pattern(parts: Sequence[str], wanted: Sequence[str], has_runs: bool)
         and not PROBLEM_LIKE.fullmatch(texts[fresh[-1]])
     ):
         fields.reverse()
-    if len(fresh) == 1 and len(fields) > 1:
-        sign = re.search("[_-]", _rest(texts[fresh[0]]))
-        fields, fresh = ([sign[0].join(fields)], fresh) if sign else (fields, [0, *fresh])
+    if len(fresh) == 1 and len(fields) > 1 and len(telling) > 1:
+        fields = fields[:1]  # The names below only repeat this one.
+    elif len(fresh) == 1 and len(fields) > 1:
+        sign = re.search("_", rest := _rest(texts[fresh[0]])) or re.search("-", rest)
+        # A field takes as much as it can, so each further number of "de_f3_10" needs a field of its own.
+        numbers = len(re.findall(r"[_-][fd]?\d+d?(?=[_-]|$)", texts[fresh[0]], re.IGNORECASE))
+        more = fields[-1:] * (numbers - 1) if fields[-1] == "{problem}" else []
+        fields, fresh = ([sign[0].join(fields + more)], fresh) if sign else (fields, [0, *fresh])
     places = dict(zip(fresh[-1:] if wanted == ["problem"] else fresh[:1] + fresh[1:][-1:], fields, strict=False))
     template = [places.get(at, "*" if at in telling else texts[at]) + endings[at] for at in range(len(parts))]
     return "/".join(template if 0 in places else template[1:])
@@ -66,7 +73,7 @@ def path_names(
 
     The run is returned as "file run", since it holds only if the file turns out to be one run.
     """
-    parts = source.name.split("/")
+    parts = source.name.split("/")[source.root :]
     stem = _ENDING.sub("", parts[-1], count=1) or parts[-1]
     parts[-1], ending = stem, parts[-1][len(stem) :]
     names, notes, inner = {}, [], [] if settings.pattern else parts[1:]

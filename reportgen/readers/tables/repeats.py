@@ -68,12 +68,8 @@ class Keyed:
 
     def _told_apart(self, place: int, row: int) -> ReportgenError:
         name = self.table.header[place]
-        options = (
-            "--problem, --parameter or --run"
-            if self.effort is not None
-            else "--effort, --problem, --parameter or --run"
-        )
-        remedy = f"Name it with {options} (--problem and --run take several), or choose with --where '{name}=...'."
+        options = "--effort, " * (self.effort is None) + "--algorithm, --problem, --parameter or --run"
+        remedy = f"Name it with {options} (as A,B where several columns make one name), or choose with --where."
         return self._error(f"has rows that only the unused column '{name}' tells apart.", remedy, row)
 
     def _spare(self) -> dict[int, Names]:

@@ -81,11 +81,11 @@ def is_index(name: str) -> bool:
 
 
 def _dialect(table: Table, keys: list[str]) -> Dialect:
+    present = set(keys)
     for dialect in DIALECTS:
-        # Dopamine's names are too common to go by unless they are exactly its own.
-        if set(dialect.marks.split()) <= set(keys) and (
-            dialect is not DOPAMINE or sorted(table.header) == ["Agent", "Iteration", "Value"]
-        ):
+        if set(dialect.marks.split()) <= present and set(dialect.spelt) <= set(table.header):
+            if dialect is DOPAMINE and len(keys) > len(dialect.spelt):
+                continue
             return dialect
     return Dialect()
 
@@ -133,7 +133,7 @@ def roles_of(table: Table, settings: Settings, fields: Mapping[str, str]) -> Rol
         timed = "effort" in columns and not settings.effort and keys[columns["effort"][0]] in TIMES
         others = [place for place in spare if not _is_wordy(table, place) or _says_outcome(table, place)]
         if not timed or others or len(efforts) > 1 or not (columns.keys() | fields.keys()) & {"algorithm", "run"}:
-            raise refusal(table, columns, settings)
+            raise refusal(table, columns, fields)
         columns["value"] = columns.pop("effort")
     return Roles(columns, dialect, tuple(spare))
 

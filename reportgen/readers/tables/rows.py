@@ -13,10 +13,11 @@ from reportgen.readers.tables.naming import Parts
 from reportgen.readers.tables.roles import Roles, position
 from reportgen.readers.tables.runs import grouped, numbered
 from reportgen.readers.tables.table import NotRuns, Table, listed, no_rows
-from reportgen.readers.tables.vocabulary import OPTUNA, TIMES, key
+from reportgen.readers.tables.vocabulary import OPTUNA, SUMMARIES, TIMES, key
 from reportgen.settings import Settings
 
 _NAMED = ("algorithm", "problem", "run", "dimension", "group", "parameter", "budget")
+SUMMARY_ROWS = Note("summaries", "Rows with a name such as 'mean' are summaries, and are left out.")
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,16 @@ def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], settings: Set
         raise NotRuns(f"Column '{name}' is empty.", "Choose another with --value.", table.shown)
     if empty.any() and not settings.wide:
         rows = replace(rows, notes=_lost_runs(identity, empty, "run" in parts or "effort" in numbers, table))
-    rows = rows[~empty]
+    rows = _without_summaries(rows[~empty])
     _check_keys(table, roles, rows)
+    return rows
+
+
+def _without_summaries(rows: Rows) -> Rows:
+    """A spreadsheet's last rows often have "mean" or "best" in place of a run's number."""
+    for _, names in rows.parts.get("run", []):
+        if any(flags := [key(name) in SUMMARIES for name in names.names]) and not (summary := names.where(flags)).all():
+            rows = replace(rows[~summary], notes=(*rows.notes, SUMMARY_ROWS))
     return rows
 
 
@@ -169,3 +178,12 @@ def _check_keys(table: Table, roles: Roles, rows: Rows) -> None:
         remedy = "Fill it in, or remove the row." + " --budget fills it in for unsolved runs." * ("solved" in roles)
         refuse(~np.isfinite(effort), f"The effort in column '{name}' is missing or not finite.", remedy)
         refuse(effort < 0, f"The effort in column '{name}' is negative.", "Correct it, or name another with --effort.")
+        if key(name) in TIMES and _are_dates(effort):
+            problem = f"Column '{name}' holds times since 1970, not the time that a run has spent."
+            raise table.error(problem, "Subtract the start of each run, or name another column with --effort.")
+
+
+def _are_dates(times: np.ndarray) -> bool:
+    """Whether all lie within a year between 2011 and 2039, counted in seconds."""
+    low, high = times.min(), times.max()
+    return bool(1.3e9 < low < high < min(2.2e9, low + 3e7))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from reportgen.readers.tables.cells import Names, columns_of
 from reportgen.readers.tables.table import Table, listed
+from reportgen.readers.tables.vocabulary import ROLE_OF, key
 
 _CHOOSE = "Name the run column with --run. Without one, add --rows runs if each row is a whole run, or --rows efforts."
 
@@ -86,9 +87,8 @@ def check_pooling(table: Table, spare: Sequence[int], kept: np.ndarray, groups: 
                 settings.append(table.header[place])
     if settings:
         problem = f"The runs of an algorithm differ in {listed(settings)}, which would be pooled unseen."
-        remedy = (
-            f"Say what that is with --problem '{','.join(settings)}', --parameter or --run, or choose with --where."
-        )
+        role = "algorithm" if all(ROLE_OF.get(key(name)) == "algorithm" for name in settings) else "problem"
+        remedy = f"Say what that is with --{role} '{','.join(settings)}', --parameter or --run, or choose with --where."
         raise table.error(problem, f"{remedy} To pool them, say what the rows are with --rows.")
 
 

@@ -1,11 +1,14 @@
 """Bytes as text."""
 
+from collections.abc import Iterator
+
 from charset_normalizer import CharsetMatch, from_bytes
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.log import Source
 
 SAMPLE = 1 << 24
+BLOCK = 1 << 22
 NOT_TEXT = ("This is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as UTF-8.")
 
 
@@ -30,3 +33,18 @@ def encoding(source: Source) -> str:
         data = file.read(min(SAMPLE, source.path.stat().st_size))
     # A sample must not end within a character.
     return _match(data.rstrip(bytes(range(128, 256))) if len(data) == SAMPLE else data, source).encoding
+
+
+def pieces(source: Source, codec: str) -> Iterator[str]:
+    """The text in pieces that end with a record."""
+    try:
+        with source.path.open(encoding=codec) as file:
+            while block := file.read(BLOCK):
+                lines = [block, file.readline()]
+                quotes = sum(line.count('"') for line in lines)
+                while quotes % 2 and len(lines) < 1000 and (line := file.readline()):
+                    lines.append(line)
+                    quotes += line.count('"')
+                yield "".join(lines).replace("\ufeff", "")
+    except UnicodeError:
+        raise ReportgenError(*NOT_TEXT, source.shown) from None

@@ -36,13 +36,15 @@ TIMES |= _all("time", _CLOCKS)
 EFFORTS = (
     _all("evaluations", "evaluations evals nevals nevaluations numevals numevaluations functionevaluations fevals")
     | _all("evaluations", "fitnessevaluations evalcount evaluationcount nfe nfes nfev fes fe evaluation eval")
+    | _all("evaluations", "neval numberofevaluations numberoffunctionevaluations")
     | _all("effort", "effort")
     | _all("steps", "timesteps totaltimesteps envsteps environmentsteps globalstep totalsteps timestep")
+    | _all("steps", "timestepstotal misctotaltimesteps totalenvinteracts numenvstepssampledlifetime")
     | _all("frames", "frames frame")
     | TIMES
     | _all("steps", "steps step stepcount")
-    | _all("iterations", "iterations iteration iters iter niter nit")
-    | _all("generations", "generations generation gen")
+    | _all("iterations", "iterations iteration iters iter niter nit trainingiteration")
+    | _all("generations", "generations generation gen ngen")
     | _all("epochs", "epochs epoch")
     | _all("episodes", "episodes episode")
     | _all("time", "t")  # Last, since it can be a temperature.
@@ -50,19 +52,20 @@ EFFORTS = (
 TIMES |= _all("time", "t")
 
 _MEASURES = _words("""value cost fitness loss error objective objectivevalue objvalue obj objval fval fvalue fx
+    fitnessvalue objectivefunction objectivefunctionvalue functionvalue chartsepisodicreturn
     score result regret reward return episodereward episodereturn episodicreturn meanreward meanreturn evalreward
     evalreturn accuracy acc testaccuracy testacc valaccuracy valacc validationaccuracy testloss valloss validationloss
     testerror coverage length tourlength makespan distance energy gap profit quality performance rmse mse mae auc
     latency throughput hypervolume hv igd metricvalue indicatorvalue f y""")
 BEST = ["bestsofar", *(f"{word}{name}" for word in ("best", "bestsofar", "final") for name in _MEASURES)]
-BEST += ["fbest", "best", "incumbent"]
+BEST += _words("fbest fmin best incumbent currentbest globalbest gbest bestfit")
 
 ROLES = {
     "algorithm": _words("""algorithm algorithmname algorithmid algo alg algname algid optimizer optimiser optimizername
         solver solvername method methodname heuristic fuzzer agent sampler approach strategy classifier model"""),
     "problem": _words("""problem problemname problemid function functionname functionid func funcid fid benchmark
         benchmarkname dataset datasetname task taskname environment env envname envid game instance
-        instancename"""),
+        instancename testfunction testproblem benchmarkfunction"""),
     "run": _words("""run runid runno runnumber runindex trial trialid repetition rep repeat replicate replication
         executionid execution seed randomseed fold"""),
     "effort": list(EFFORTS),
@@ -80,6 +83,10 @@ RANK = {name: rank for names in ROLES.values() for rank, name in enumerate(names
 
 SUMMARIES = set(_words("mean average avg median std sd stdev stddev standarddeviation var variance sem iqr"))
 SUMMARIES |= set(_words("min max best worst total sum rank meanrank averagerank avgrank"))
+# In a wide table, the columns that number the rows, give a problem's size, or give a value to compare with.
+COUNTERS = set(_words("no nr num id sno slno srno"))
+SIZES = set(_words("n size nodes vertices edges cities jobs machines customers"))
+BOUNDS = set(_words("bks bestknown optimum optimal fopt lb ub lowerbound upperbound"))
 MAXIMIZED = dict.fromkeys(["hv", "hypervolume"], True)
 MAXIMIZED |= dict.fromkeys(_words("nhv igd igdplus gd ep epsilon spread gspread"), False)
 
@@ -99,7 +106,10 @@ def effort_name(column: str) -> str:
 
 @dataclass(frozen=True)
 class Dialect:
-    """A tool's table, recognised by holding all the columns of `marks`. `roles` overrule the usual names."""
+    """A tool's table, recognised by holding all the columns of `marks`. `roles` overrule the usual names.
+
+    Where the marks are common words, the table must also hold the columns of `spelt`, letter for letter.
+    """
 
     name: str = "long table"
     marks: str = ""
@@ -109,6 +119,7 @@ class Dialect:
     maximize: bool | None = None
     track: Literal["best", "current"] | None = None
     rows: str | None = None
+    spelt: tuple[str, ...] = ()
 
 
 FUZZBENCH = Dialect(
@@ -122,8 +133,8 @@ FUZZBENCH = Dialect(
 )
 BENCHOPT = Dialect(
     "benchopt table",
-    "solvername dataname stopval time objectivevalue",
-    {"problem": "dataname objectivename", "run": "idxrep", "effort": "time", "value": "objectivevalue"},
+    "solvername stopval time",
+    {"problem": "dataname datasetname objectivename", "run": "idxrep", "effort": "time", "value": "objectivevalue"},
     "objective value",
     "seconds",
     maximize=False,
@@ -138,7 +149,24 @@ NEVERGRAD = Dialect(
 )
 OPTUNA = Dialect("Optuna table", "number state", {"effort": "number"}, effort="trials", track="best", rows="efforts")
 DOPAMINE = Dialect(
-    "Dopamine table", "iteration value agent", {"value": "value"}, "return", "", True, "current", "efforts"
+    "Dopamine table",
+    "iteration value agent",
+    {"value": "value"},
+    "return",
+    "",
+    True,
+    "current",
+    "efforts",
+    ("Agent", "Iteration", "Value"),
+)
+_PROGRESS = (
+    ("Stable-Baselines3", "timetotaltimesteps", "rollouteprewmean"),
+    ("Stable-Baselines3", "timetotaltimesteps", "evalmeanreward"),
+    ("Baselines", "misctotaltimesteps", "eprewmean"),
+    ("RLlib", "timestepstotal", "episoderewardmean"),
+    ("RLlib", "numenvstepssampledlifetime", "envrunnersepisodereturnmean"),
+    ("Spinning Up", "totalenvinteracts", "averagetestepret"),
+    ("Spinning Up", "totalenvinteracts", "averageepret"),
 )
 DIALECTS = (
     FUZZBENCH,
@@ -148,18 +176,22 @@ DIALECTS = (
     DOPAMINE,
     Dialect("jMetal table", "algorithm problem indicatorname executionid indicatorvalue"),
     Dialect("SAES table", "algorithm instance metricname executionid metricvalue"),
+    # These clocks tell the time of day or of upload, so steps are the effort.
+    Dialect("table of TensorBoard scalars", "step tag value", {"metric": "tag", "effort": "step"}),
+    Dialect("TensorBoard table", "walltime step value", {"effort": "step"}, spelt=("Wall time",)),
+    Dialect("Weights & Biases history", "step runtime timestamp", {"effort": "globalstep step"}, spelt=("_step",)),
     *(
         Dialect(
-            "Stable-Baselines3 progress table",
-            f"timetotaltimesteps {reward}",
-            {"effort": "timetotaltimesteps", "value": reward},
+            f"{tool} progress table",
+            f"{steps} {reward}",
+            {"effort": steps, "value": reward},
             "mean episode reward",
             "steps",
             maximize=True,
             track="current",
             rows="efforts",
         )
-        for reward in ("rollouteprewmean", "evalmeanreward")
+        for tool, steps, reward in _PROGRESS
     ),
 )
 # nevergrad's columns that do not describe the problem.

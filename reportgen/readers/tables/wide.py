@@ -1,6 +1,6 @@
 """A table with a column for each run, algorithm or problem, turned into a long one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,14 +8,23 @@ import pyarrow as pa
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
-from reportgen.readers.tables.advice import check_unsummarised, refusal, stacked
+from reportgen.readers.tables.advice import (
+    NUMBERED,
+    TRANSPOSE,
+    algorithms_of,
+    check_unsummarised,
+    one_way,
+    refusal,
+    stacked,
+)
 from reportgen.readers.tables.cells import Names, columns_of, is_number, is_word, names_of
 from reportgen.readers.tables.header import has_numbers, renamed
 from reportgen.readers.tables.repeats import period, repetition
 from reportgen.readers.tables.roles import Roles, chosen, is_index, roles_of, selected
+from reportgen.readers.tables.rows import SUMMARY_ROWS
 from reportgen.readers.tables.runs import grouped, numbered
 from reportgen.readers.tables.table import Batch, NotRuns, Table, listed
-from reportgen.readers.tables.vocabulary import ROLE_OF, SUMMARIES, Dialect, key
+from reportgen.readers.tables.vocabulary import BOUNDS, COUNTERS, ROLE_OF, SIZES, SUMMARIES, Dialect, key
 from reportgen.settings import Settings
 
 _LABELS = ("algorithm", "problem", "run", "effort", "dimension", "group", "budget", "metric")
@@ -34,7 +43,11 @@ def _labels(table: Table, settings: Settings, fields: Mapping[str, str], across:
         role = ROLE_OF.get(key(name))
         if place in named:
             continue
-        if role not in _LABELS or role == across or not (leading or wordy or role in ("problem", "effort", "run")):
+        if leading and across != "problem" and key(name) in SIZES and not wordy:
+            role = "problem"
+        elif key(name) in BOUNDS or (leading and table.headed and role not in _LABELS and _numbers_rows(name, cells)):
+            role = "unused"
+        elif role not in _LABELS or role == across or not (leading or wordy or role in ("problem", "effort", "run")):
             if leading and (wordy or 2 * sum(map(is_word, cells)) > len(cells)):
                 role = (settings.rows or ("algorithms" if across == "problem" else "problems"))[:-1]
             elif wordy or (leading and table.headed and is_index(name)):
@@ -46,6 +59,11 @@ def _labels(table: Table, settings: Settings, fields: Mapping[str, str], across:
             role = "unused"
         labels[role] = (*labels.get(role, ()), place)
     return labels
+
+
+def _numbers_rows(name: str, cells: Sequence[str]) -> bool:
+    counts = any(list(cells) == [str(first + place) for place in range(len(cells))] for first in (0, 1))
+    return key(name) in COUNTERS or (counts and len(cells) >= 8 and not NUMBERED.fullmatch(key(name)))
 
 
 def _is_summary(name: str) -> bool:
@@ -95,8 +113,7 @@ def _without_summary_rows(table: Table, place: int) -> Table:
 
     if all(holds_runs(batch).all() for batch in table.batches()):
         return table
-    note = Note("summaries", "Rows with a name such as 'mean' are summaries, and are left out.")
-    return replace(table.filtered(holds_runs), notes=(*table.notes, note))
+    return replace(table.filtered(holds_runs), notes=(*table.notes, SUMMARY_ROWS))
 
 
 @dataclass
@@ -118,6 +135,14 @@ class _Matrix:
         self.notes.append(Note("layout", f"The first column rises from row to row, so it is taken as the {role}."))
         self.described[role] = [(role, names_of(pa.array(self.values[:, 0])))]
         self.headings, self.values, self.empty = self.headings[1:], self.values[:, 1:], self.empty[:, 1:]
+
+    def take_metric(self) -> str:
+        """The ending that all headings share, as Weights & Biases writes "run - metric"."""
+        names, _, metrics = zip(*(heading.rpartition(" - ") for heading in self.headings), strict=True)
+        if not all(names) or len(set(metrics)) > 1:
+            return ""
+        self.headings = list(names)
+        return str(metrics[0])
 
     def drop_repeats(self) -> None:
         size = period([names.codes for names in self.keys], self.values)
@@ -146,7 +171,12 @@ class _Matrix:
             for role, part in self.described.items()
             for heading, names in part
         ]
-        columns.append((across, across, pa.array(self.headings).take(np.repeat(np.arange(count), rows))))
+        headings = {across: self.headings}
+        if across == "run" and (split := algorithms_of(self.headings)):
+            headings = dict(zip(("algorithm", "run"), split, strict=True))
+        columns += [
+            (role, role, pa.array(each).take(np.repeat(np.arange(count), rows))) for role, each in headings.items()
+        ]
         columns.append(("value", value, pa.array(self.values.ravel("F"), mask=self.empty.ravel("F"))))
         roles, header, cells = zip(*columns, strict=True)
 
@@ -184,7 +214,7 @@ def _melted(table: Table, settings: Settings, fields: Mapping[str, str]) -> tupl
     if settings.rows == settings.wide:
         raise ReportgenError(f"--wide and --rows cannot both be {settings.wide}.", "Change one of them.")
     if not has_numbers(table):
-        raise refusal(table, {}, settings)
+        raise refusal(table, {}, fields)
     if error := stacked(table):
         raise error
     labels = _labels(table, settings, fields, across)
@@ -197,6 +227,9 @@ def _melted(table: Table, settings: Settings, fields: Mapping[str, str]) -> tupl
             remedy = "Give each column a name of its own in a header, or with --columns."
             raise table.error(f"Not every column has a name to tell the {settings.wide} apart.", remedy)
         matrix.headings = [str(place + 1) for place in range(len(matrix.headings))]
+    if along == "effort" and one_way(matrix.values.T) and not one_way(matrix.values) and len(matrix.headings) > 7:
+        raise table.error("The values move one way along each row, so the rows seem to be the runs.", TRANSPOSE)
+    metric = matrix.take_metric()
     if not settings.deterministic:
         matrix.drop_repeats()
     groups = grouped([Names.repeated("", len(matrix.values)), *matrix.keys])
@@ -204,7 +237,7 @@ def _melted(table: Table, settings: Settings, fields: Mapping[str, str]) -> tupl
         _check_first_column(table, matrix.headings[0], matrix.values, groups)
     if along != "run" and along not in matrix.described and (along == "effort" or len(groups) > groups.max() + 1):
         matrix.number_rows(along, numbered(groups), settings.efforts)
-    long, columns = matrix.long(across, settings.value or "value")
+    long, columns = matrix.long(across, settings.value or metric or "value")
     return long, Roles(columns, Dialect("wide table", rows="efforts" if along == "effort" else "runs"))
 
 

@@ -20,8 +20,8 @@ from reportgen.settings import Settings
 _DEFAULT = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|planilha|blad|part|batch) ?\d*", re.IGNORECASE)
 
 
-def workbook_logs(source: Source, settings: Settings) -> list[Log]:
-    grids = {name: grid for name, grid in containers.sheets(source).items() if grid}
+def workbook_logs(source: Source, settings: Settings, merges: bool) -> list[Log]:
+    grids = {name: grid for name, grid in containers.sheets(source, merges).items() if grid}
     tables: dict[str, tuple[Table, Roles]] = {}
     refusals: dict[str, ReportgenError] = {}
     for name, grid in grids.items():
@@ -74,7 +74,7 @@ def _meaning(name: str, roles: Roles, source: Source) -> str:
 
 def _odd(logs: dict[str, Log]) -> list[str]:
     """Sheets of test results and ranks are numbers too, but lack the rows that most sheets share."""
-    shapes = {name: frozenset(log.rows["problem"].cat.categories) for name, log in logs.items()}
+    shapes = {name: frozenset(log.columns["problem"].categories) for name, log in logs.items()}
     usual, count = Counter(shapes.values()).most_common(1)[0]
     return [name for name in logs if count > len(logs) / 2 and shapes[name] != usual and _differs(shapes[name], usual)]
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.log import Source
-from reportgen.readers.tables import NotRuns, delimited, detect, read_frame, read_lookup
+from reportgen.readers.tables import NotRuns, delimited, detect, read_frame, read_lookup, text
 from reportgen.readers.tables.text import decoded
 from reportgen.settings import Settings
 
@@ -68,17 +69,29 @@ FORMS = {
     "wrapped records": json.dumps({"version": 1, "results": FRAME.to_dict("records")}),
     "lists": json.dumps(FRAME.to_dict("list")),
     "lines": saved("to_json", orient="records", lines=True),
+    **{f"pandas' {orient}": saved("to_json", orient=orient) for orient in ("columns", "index", "split", "table")},
+    "unquoted row names": FRAME.to_csv(sep="\t", index_label=False),
+    "printed with its index": FRAME.to_string(),
+    "ruled": CLEAN.replace(",", " | ").replace("cost\n", "cost\n=====|=====\n"),
+    "merged cells": saved("to_excel", FRAME.set_index(["algorithm", "problem", "run"])),
+    "a row of means": CLEAN + "DE,f1,Mean,2500,3\n",
+    **{suffix: (Path(__file__).parent / f"runs.{suffix}").read_bytes() for suffix in ("xls", "ods")},
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_every_form_gives_the_same_rows(read, form):
+@pytest.mark.parametrize("small", [0, 10_000])
+def test_every_form_gives_the_same_rows(read, form, small, monkeypatch):
+    monkeypatch.setattr(delimited, "_SMALL", small)
     assert read.rows(FORMS[form]) == ROWS
 
 
-@pytest.mark.parametrize("form", ["clean", "blank rows", "joined twice", "aligned", "utf-16", "no last line break"])
+@pytest.mark.parametrize(
+    "form", ["clean", "blank rows", "joined twice", "aligned", "utf-16", "no last line break", "lines"]
+)
 def test_the_size_of_blocks_changes_nothing(read, form, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK", 150)
+    monkeypatch.setattr(text, "BLOCK", 150)
+    monkeypatch.setattr(delimited, "_SMALL", 0)
     assert read.rows(FORMS[form]) == ROWS
     assert read.error(CLEAN + "\nDE,f1,3,1,oops\n").line == 15
 
@@ -87,6 +100,17 @@ def test_the_size_of_blocks_changes_nothing(read, form, monkeypatch):
 def test_floats_come_back_exactly(read, values, mark):
     lines = [f"A;{run};{value!r}\n".replace(".", mark) for run, value in enumerate([0.5, *values])]
     assert read("algorithm;run;cost\n" + "".join(lines)).rows["value"].tolist() == [0.5, *values]
+
+
+def test_json_lines_may_change_their_keys_and_types_along_the_file(read, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK", 60)
+    records = [{"algorithm": "A", "run": run, "cost": run / 2} for run in range(6)]
+    records += [{"run": "x", "cost": "7", "algorithm": 1, "more": {"a": [1]}}, {"algorithm": "A", "run": 9}]
+    lines = "\n\n".join(map(json.dumps, records)) + "\n"
+    assert read.rows(lines) == [*(("A", "", str(run), run / 2) for run in range(6)), ("1", "", "x", 7)]
+    assert read.error(lines.replace('"run": 4,', '"run": 4')).line == 9
+    assert read.error(lines.replace("2.0}", "2.0}, {}")).line == 9
+    assert read.error(lines + "[1]\n").line == 16
 
 
 def test_names_stay_as_typed(read):
@@ -172,9 +196,9 @@ def test_detection_and_decoding(tmp_path):
     source = Source(tmp_path / "x", "x", "x")
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
         source.path.write_bytes("ÄÖÜ±²,1\n".encode(encoding))
-        assert detect(source, Settings()) and decoded(source) == "ÄÖÜ±²,1\n"
+        assert detect(source) and decoded(source) == "ÄÖÜ±²,1\n"
     source.path.write_bytes(bytes(range(256)))
-    assert not detect(source, Settings())
+    assert not detect(source)
 
 
 def test_a_frame_is_read_like_its_file_and_left_alone():
@@ -182,7 +206,7 @@ def test_a_frame_is_read_like_its_file_and_left_alone():
     before = frame.copy()
     (log,) = read_frame(frame, Settings())
     assert [tuple(row) for row in log.rows.to_numpy().tolist()] == ROWS
-    log.rows.loc[0, "value"] = 0
+    log.columns["value"][0] = 0
     pd.testing.assert_frame_equal(frame, before)
 
 

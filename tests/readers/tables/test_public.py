@@ -68,7 +68,7 @@ def test_wide_and_long_forms_agree():
         ("pytest-benchmark", {}, "summar"),
         ("jmetal", {}, "--where IndicatorName="),
         (SCMAMP + "rgg_complete_experiment.out", {}, "--problem 'Size"),
-        (SCMAMP + "rgg_complete_comparison.out", {"wide": "algorithms"}, "--problem 'Size"),
+        (SCMAMP + "rgg_complete_comparison.out", {"wide": "algorithms"}, "--problem 'Radius"),
         ("home-maxsat", {"columns": MAXSAT["columns"]}, MAXSAT["pattern"]),
     ],
 )

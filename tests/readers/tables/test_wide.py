@@ -75,9 +75,9 @@ def test_rows_are_numbered_and_a_stalled_trace_is_kept(read):
         ("instance,z0,z1\na,1,2\ninstance,t0,t1\na,3,4\n", {"wide": "runs"}, "line 3: A second table"),
         ("Step,a - r,a - r__MIN,a - r__MAX\n1,2,1,3\n", {"wide": "runs"}, "grouped"),
         (
-            "n,A,B\n" + "".join(f"{row // 6},{row},{-row}\n" for row in range(12)),
+            "k,A,B\n" + "".join(f"{row // 6},{row},{-row}\n" for row in range(12)),
             {"wide": "algorithms"},
-            "--problem 'n'",
+            "--problem 'k'",
         ),
     ],
 )
@@ -94,7 +94,8 @@ def test_an_ungrouped_chart_export(read):
     ("text", "options"),
     [
         ("Dataset,A,B\nx,1,2\n", "--wide algorithms --rows problems"),
-        ("trial_1,trial_2\n1,2\n", "--wide runs --rows efforts"),
+        ("trial_1,trial_2\n3,4\n1,2\n", "--wide runs --rows efforts"),
+        ("trial_1,trial_2\n3,4\n1,2\n9,8\n", "--wide runs --rows problems"),
         ("F1,F2\n1,2\n", "--wide problems --rows runs"),
         ("generation,DE,PSO\n1,2,3\n", "--wide algorithms --rows efforts"),
     ],
