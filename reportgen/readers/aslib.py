@@ -22,7 +22,7 @@ _TIME = re.compile(r"time|^par_?\d+$", re.IGNORECASE)
 
 
 def detect(file: File) -> bool:
-    return all(
+    return b"@" in file.head and all(
         re.search(rb"(?i)[\r\n]@attribute\s+['\"]?%s\b" % name, file.start) for name in (b"algorithm", b"runstatus")
     )
 

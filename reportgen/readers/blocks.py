@@ -29,12 +29,13 @@ def blocks(source: Source, opening: str, columns: Sequence[int]) -> Blocks:
     if cut := _is_cut(last, ended.rstrip().rpartition("\n")[2], opening, max(columns)):
         text = ended
     text = re.sub(f"\n{re.escape(opening)}.*", "\n" + f"{_HEADER} " * (max(columns) + 1), text)
-    lines = (text.replace("None", str(_MISSING)) if "N" in text else text).split("\n")[1:]
+    gaps = "N" in text
+    lines = (text.replace("None", str(_MISSING)) if gaps else text).split("\n")[1:]
     rows = numbers(lines, columns, source)
     effort = rows[:, 0]
     opens = effort == _HEADER
     require(opens | ((effort >= 0) & (effort < np.inf) & opens[:1]), lines, source)
-    rows = rows[rows[:, -1] != _MISSING]
+    rows = rows[rows[:, -1] != _MISSING] if gaps else rows
     starts = np.flatnonzero(rows[:, 0] == _HEADER).tolist()
     return Blocks([rows[start + 1 : end] for start, end in zip(starts, [*starts[1:], len(rows)], strict=False)], cut)
 

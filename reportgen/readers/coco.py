@@ -52,7 +52,7 @@ def read(files: Sequence[File], settings: Settings) -> list[Log]:
     if coarse:
         text = f"In {experiment.folder}, {counted(coarse, 'data file')} came without the other of .dat and .tdat"
         experiment.notes.append(Note("missing_data", f"{text}, so the values there may lag behind the true ones."))
-    if beyond := sum(run.rows[:, 0].max() > run.total for run in experiment.runs):
+    if beyond := sum(run.rows[-1, 0] > run.total for run in experiment.runs):
         text = f"In {experiment.folder}, the records of {counted(beyond, 'run')} go on past the length in the index"
         experiment.notes.append(Note("run_length", f"{text}; the records were believed."))
     return [experiment.log(NAME, "f − fopt", False, {"value": "best noise-free fitness − Fopt"})]
@@ -78,11 +78,12 @@ def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
             raise ReportgenError(problem, _LEAVE_OUT, index.source.shown)
         counts_constraints = entry.keys.get("data_format", "").startswith("bbob-new") or b"| g evaluations" in file.head
         found = blocks(file.source, "%", (0, 1, 2) if counts_constraints else (0, 2))
-        if counts_constraints and any(rows[:, 1].any() for rows in found.runs):
+        if counts_constraints and any(np.count_nonzero(rows[:, 1]) for rows in found.runs):
             raise constrained
         experiment.check(entry.runs, file, found)
         parts.append([rows[:, ::2] if counts_constraints else rows for rows in found.runs])
     merged = [np.concatenate(pair) for pair in zip_longest(*parts, fillvalue=np.empty((0, 2)))]
+    merged = [rows.take(rows[:, 0].argsort(kind="stable"), axis=0) for rows in merged]  # Cheaper run by run.
     has_optimum = not any(b"Fref" in file.head for file in files)
     experiment.add(entry.keys["algId"], _problem(entry, has_optimum), entry.runs, merged)
     return len(files) == 1

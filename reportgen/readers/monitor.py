@@ -98,6 +98,13 @@ def _names(path: str, environment: str) -> tuple[str, str]:
     return "/".join(word for word in words[1:] if word.lower() not in _COMMON_FOLDERS) or words[0], run
 
 
+def _header(line: str) -> tuple[str, list[str]]:
+    """The delimiter and the names."""
+    delimiter = max(",;\t", key=line.count)
+    names = [name.strip(' "') for name in line.rstrip(delimiter).split(delimiter)]
+    return delimiter, [name.lower() if len(name) == 1 else name for name in names]
+
+
 def _episodes(source: Source, column: str) -> _Episodes:
     lines = lines_of(source)
     first = next((number for number, line in enumerate(lines) if _OPENING.search(line.lstrip())), 0)
@@ -109,14 +116,12 @@ def _episodes(source: Source, column: str) -> _Episodes:
     filled = [number for number, line in enumerate(lines) if line]
     if len(filled) < 2:
         return _Episodes(environment, np.empty((0, 3)), ())
-    delimiter = max(",;\t", key=lines[filled[1]].count)
-    names = [name.strip(' "') for name in lines[filled[1]].rstrip(delimiter).split(delimiter)]
-    names = [name.lower() if len(name) == 1 else name for name in names]
-    if not {"r", "l", "t"} <= set(names):
+    if not (head := next((number for number in filled[1:10] if {"r", "l", "t"} <= set(_header(lines[number])[1])), 0)):
         raise ReportgenError("This line should name the columns r, l and t.", MEND, source.shown, filled[1] + 1)
+    delimiter, names = _header(lines[head])
     if column not in names:
         raise ReportgenError(f"It has no column {column!r}.", suggestion(column, names), source.shown)
-    lines[filled[0]] = lines[filled[1]] = ""
+    lines[: head + 1] = [""] * (head + 1)
     lines = [line.strip().rstrip(delimiter).replace("True", "1").replace("False", "0") for line in lines]
     lines = lines if delimiter == "," else [line.replace(",", ".") for line in lines]
     if cut := bool(lines[-1]) and len(lines[-1].split(delimiter)) < len(names):

@@ -1,6 +1,7 @@
 """The rules that turn logs into comparable runs."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from reportgen.readers.copies import with_copies
 from reportgen.readers.direction import direction, moves, tracking
 from reportgen.readers.log import Log
 from reportgen.readers.merge import Merged, common_name, merged
+from reportgen.readers.parsing import some
 from reportgen.settings import Settings
 
 MOST_RUNS = 20_000
@@ -31,6 +33,7 @@ def normalised(logs: Sequence[Log], settings: Settings) -> Records:
         _refuse_repeated_runs(study, logs)
 
     notes = [note for log in logs for note in log.notes]
+    notes += _spelling_notes(runs["algorithm"].unique())
     metric = Metric("traces" if traces else "found" if has_solved and effort_name else "final", "", effort_name, False)
     diverges = worsens = False
     if value_name:
@@ -82,6 +85,17 @@ def normalised(logs: Sequence[Log], settings: Settings) -> Records:
         tuple(sorted({*notes, *copy_notes})),
         settings=settings,
     )
+
+
+def _spelling_notes(algorithms: Iterable[str]) -> list[Note]:
+    spellings = defaultdict(list)
+    for name in algorithms:
+        spellings[name.casefold().strip(" .")].append(f"'{name}'")
+    return [
+        Note("names", f"{some(names)} are spelt almost alike, but count as different algorithms.")
+        for names in spellings.values()
+        if len(names) > 1
+    ]
 
 
 def _check_size(runs: pd.DataFrame) -> None:

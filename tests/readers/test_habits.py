@@ -101,7 +101,7 @@ def test_one_column_beside_its_index(tmp_path):
 
 @pytest.mark.parametrize("leading", [{"X": range(1, 9)}, {"No.": STEPS}, {"instance": STEPS, "n": STEPS, "BKS": NOISY}])
 def test_counters_sizes_and_bounds_are_no_algorithms(leading):
-    frame = pd.DataFrame(leading | {"de": FALLING, "pso": NOISY})
+    frame = pd.DataFrame(leading | {"de": FALLING, "pso": NOISY, "nodes": STEPS})
     assert set(reportgen.load(frame, wide="algorithms", minimize=True).algorithms) == {"de", "pso"}
 
 
@@ -110,6 +110,24 @@ def test_a_chart_export_names_algorithms_seeds_and_metric(tmp_path):
     columns = {f"{name}_seed{seed} - return{twin}": NOISY for name, seed in runs for twin in ("", "__MIN", "__MAX")}
     records = advised(write(tmp_path, {"e.csv": table({"Step": STEPS} | columns)}))
     assert (cells(records), records.metric.maximize) == ([(name, "", seed) for name, seed in runs], True)
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("DE,DE,PSO,PSO", [("DE", ""), ("PSO", "")]),
+        ("DE,DE.1,PSO,PSO.1", [("DE", ""), ("PSO", "")]),
+        ("f1_run1,f1_run2,f2_run1,f2_run2", [("a", "f1"), ("a", "f2")]),
+    ],
+)
+def test_columns_of_runs_under_different_names_are_not_pooled(tmp_path, header, names):
+    write(tmp_path, {"a.csv": f"{header}\n5,6,7,8\n1,2,3,4\n"})
+    assert cells(reportgen.load(tmp_path, wide="runs")) == [(*name, run) for name in names for run in "12"]
+
+
+def test_a_name_in_two_spellings_is_pointed_out(tmp_path):
+    records = reportgen.load(write(tmp_path, {"a.csv": RUNS + "DE,3,2\n"}))
+    assert any("'de'" in note.text and "'DE'" in note.text for note in records.notes)
 
 
 def test_a_row_for_each_run_is_not_read_as_a_column_for_each():
@@ -161,6 +179,13 @@ def test_an_archive_of_a_folder_reads_like_the_folder(tmp_path):
 )
 def test_the_offered_pattern_fits_the_habit(tmp_path, path, cell):
     assert cells(advised(write(tmp_path, {path: table({"step": STEPS, "cost": FALLING})}))) == [cell]
+
+
+@pytest.mark.parametrize(("instances", "problems"), [([1, 2], 1), (["berlin", "kroA"], 2)])
+def test_an_instance_column_joins_the_run_or_the_problem(tmp_path, instances, problems):
+    columns = {"function": "f", "instance": np.repeat(instances, 4), "run": [1, 2, 3, 4] * 2, "cost": NOISY}
+    runs = advised(write(tmp_path, {"de.csv": table(columns)})).runs
+    assert (len(runs), runs["problem"].nunique()) == (8, problems)
 
 
 def test_a_status_is_offered_as_the_outcome(tmp_path):

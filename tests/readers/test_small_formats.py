@@ -77,7 +77,7 @@ def test_monitor_files_named_for_seeds_are_separate_runs(tmp_path):
     "text",
     [
         'Run 3\n\n#{"t_start": 5.5, "env_id": "Pong"}\nr,l,t\n1.5,10,0.5\n2,20,1\n',
-        '#{"t_start": 5.5, "env_id": "Pong"}\nr;l;t\n1,5;10;0,5\n2;20;1\n',
+        '#{"t_start": 5.5, "env_id": "Pong"}\nRun 3;;\nr;l;t\n1,5;10;0,5\n2;20;1\n',
         '"#{""t_start"": 5.5";" ""env_id"": ""Pong""}";\nr;l;t\n1,5;10;0,5\n;;\n2;20;1\n',
     ],
 )

@@ -62,12 +62,15 @@ def one_way(values: np.ndarray) -> bool:
     return bool(2 * max((rises & ~falls).sum(), (falls & ~rises).sum()) > (rises | falls).sum())
 
 
-def algorithms_of(headings: Sequence[str]) -> tuple[list[str], list[str]] | None:
-    """The algorithms and runs of headings such as de_seed1, de_seed2, pso_seed1, if there are several of each."""
-    found = [match for name in headings if (match := _OF_RUN.fullmatch(name))]
-    names, runs = [match[1] for match in found], [match[2] for match in found]
-    distinct = len({match.groups() for match in found}) == len(headings)
-    return (names, runs) if distinct and 1 < len(set(names)) <= len(names) / 2 else None
+def named_runs(headings: Sequence[str]) -> tuple[list[str], list[str]] | None:
+    """The names and runs in headings such as de_seed1 and pso_seed1, or DE, DE, PSO, if names differ and recur."""
+    found = [match.groups() if (match := _OF_RUN.fullmatch(name)) else (name, "") for name in headings]
+    names, runs = [name for name, _ in found], [run for _, run in found]
+    if not (all(names) and 1 < len(set(names)) <= len(names) / 2):
+        return None
+    if not all(runs) or len(set(found)) < len(found):
+        runs = [str(names[: place + 1].count(name)) for place, name in enumerate(names)]
+    return names, runs
 
 
 def refusal(table: Table, columns: Mapping[str, tuple[int, ...]], fields: Mapping[str, str]) -> ReportgenError:
@@ -155,7 +158,7 @@ def _headed(table: Table, columns: Mapping[str, tuple[int, ...]], fields: Mappin
     ]
     remedy += f", or name a yes-or-no column with --solved{f' {outcomes[0]!r}' if outcomes and not names else ''}."
     named = columns.keys() | fields.keys()
-    numbered = sum(bool(NUMBERED.fullmatch(key(name))) for name in names) > len(names) / 2 or algorithms_of(names)
+    numbered = sum(bool(NUMBERED.fullmatch(key(name))) for name in names) > len(names) / 2 or named_runs(names)
     alike = len({name.rpartition(" - ")[2] for name in names}) == 1
     if len(names) < 2 or {"algorithm", "run"} <= fields.keys():
         return remedy

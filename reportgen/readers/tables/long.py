@@ -52,7 +52,7 @@ def long_log(table: Table, roles: Roles, source: Source, settings: Settings) -> 
 
     notes, names = [*table.notes, *rows.notes], [algorithm, problem, run]
     if "run" in rows.parts:
-        keyed = Keyed(table, rows.kept, names, numbers.get("effort"), spare)
+        keyed = Keyed(table, rows.kept, names, numbers.get("effort"), spare, heading)
         again = keyed.repeats([numbers[role] for role in ("value", "solved") if role in numbers], timed)
         if not dialect.marks:
             keyed.check_whole_runs()

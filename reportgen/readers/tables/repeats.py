@@ -1,6 +1,6 @@
 """Rows that repeat one another, and rows that only an unused column tells apart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from reportgen.model.records import Note
 from reportgen.readers.tables.cells import Names, columns_of, is_word
 from reportgen.readers.tables.runs import grouped
 from reportgen.readers.tables.table import Table
+from reportgen.readers.tables.vocabulary import ROLE_OF, key
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -60,6 +61,7 @@ class Keyed:
     names: Sequence[Names]
     effort: np.ndarray | None
     spare: Sequence[int]
+    headings: Mapping[str, str]
 
     def _error(self, problem: str, remedy: str, row: int) -> ReportgenError:
         algorithm, _, run = (names.at(row) for names in self.names)
@@ -70,6 +72,11 @@ class Keyed:
         name = self.table.header[place]
         options = "--effort, " * (self.effort is None) + "--algorithm, --problem, --parameter or --run"
         remedy = f"Name it with {options} (as A,B where several columns make one name), or choose with --where."
+        role = ROLE_OF.get(key(name), "")
+        if key(name) == "instance" and not any(map(is_word, self._spare()[place].names)):
+            role = "run"  # As in BBOB, where the instances of a function are its repetitions.
+        if role in self.headings and (role in ("algorithm", "problem") or key(name) == "instance"):
+            remedy = f"If it is part of the {role}, add --{role} '{self.headings[role]},{name}'. Or n{remedy[1:]}"
         return self._error(f"has rows that only the unused column '{name}' tells apart.", remedy, row)
 
     def _spare(self) -> dict[int, Names]:
@@ -88,8 +95,8 @@ class Keyed:
             self._check_clashes(distinct[clash], frame[clash].groupby(list(frame)).ngroup().to_numpy(), timed)
         return rows[again]
 
-    def _check_clashes(self, rows: np.ndarray, key: np.ndarray, timed: bool) -> None:
-        second = int(rows[pd.Series(key).duplicated().to_numpy().argmax()])
+    def _check_clashes(self, rows: np.ndarray, shared: np.ndarray, timed: bool) -> None:
+        second = int(rows[pd.Series(shared).duplicated().to_numpy().argmax()])
         runs = grouped(self.names)
         mostly = 2 * len(rows) > np.isin(runs, runs[rows]).sum()
         restarts = self.effort is not None and bool(np.isin(runs[self._falls(runs)], runs[rows]).any())
@@ -97,7 +104,7 @@ class Keyed:
         telling = []
         for place, column in self._spare().items():
             codes = column.codes[rows]
-            if len(np.unique(key * len(column.names) + codes)) > key.max() + 1:
+            if len(np.unique(shared * len(column.names) + codes)) > shared.max() + 1:
                 # A setting stays for many records of a run, where a measurement changes with each.
                 label = single or 2 * len(np.unique(runs * len(column.names) + column.codes)) <= len(runs)
                 wordy = label and any(map(is_word, column.names[:5]))

@@ -81,11 +81,11 @@ def is_index(name: str) -> bool:
 
 
 def _dialect(table: Table, keys: list[str]) -> Dialect:
-    present = set(keys)
+    present, spelt = set(keys), set(table.header)
     for dialect in DIALECTS:
-        if set(dialect.marks.split()) <= present and set(dialect.spelt) <= set(table.header):
-            if dialect is DOPAMINE and len(keys) > len(dialect.spelt):
-                continue
+        # Dopamine's names are so common that they count only without others.
+        alone = dialect is not DOPAMINE or len(keys) == len(dialect.spelt)
+        if alone and present.issuperset(dialect.marks.split()) and spelt.issuperset(dialect.spelt):
             return dialect
     return Dialect()
 

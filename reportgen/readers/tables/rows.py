@@ -13,7 +13,7 @@ from reportgen.readers.tables.naming import Parts
 from reportgen.readers.tables.roles import Roles, position
 from reportgen.readers.tables.runs import grouped, numbered
 from reportgen.readers.tables.table import NotRuns, Table, listed, no_rows
-from reportgen.readers.tables.vocabulary import OPTUNA, SUMMARIES, TIMES, key
+from reportgen.readers.tables.vocabulary import OPTUNA, SUMMARIES, TIMES, effort_name, key
 from reportgen.settings import Settings
 
 _NAMED = ("algorithm", "problem", "run", "dimension", "group", "parameter", "budget")
@@ -107,7 +107,10 @@ def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], settings: Set
 def _without_summaries(rows: Rows) -> Rows:
     """A spreadsheet's last rows often have "mean" or "best" in place of a run's number."""
     for _, names in rows.parts.get("run", []):
-        if any(flags := [key(name) in SUMMARIES for name in names.names]) and not (summary := names.where(flags)).all():
+        if (
+            any(flags := [not name.isdigit() and key(name) in SUMMARIES for name in names.names])
+            and not (summary := names.where(flags)).all()
+        ):
             rows = replace(rows[~summary], notes=(*rows.notes, SUMMARY_ROWS))
     return rows
 
@@ -178,7 +181,7 @@ def _check_keys(table: Table, roles: Roles, rows: Rows) -> None:
         remedy = "Fill it in, or remove the row." + " --budget fills it in for unsolved runs." * ("solved" in roles)
         refuse(~np.isfinite(effort), f"The effort in column '{name}' is missing or not finite.", remedy)
         refuse(effort < 0, f"The effort in column '{name}' is negative.", "Correct it, or name another with --effort.")
-        if key(name) in TIMES and _are_dates(effort):
+        if effort_name(name) in ("time", "seconds") and _are_dates(effort):
             problem = f"Column '{name}' holds times since 1970, not the time that a run has spent."
             raise table.error(problem, "Subtract the start of each run, or name another column with --effort.")
 

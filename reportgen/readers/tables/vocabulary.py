@@ -86,7 +86,7 @@ SUMMARIES |= set(_words("min max best worst total sum rank meanrank averagerank 
 # In a wide table, the columns that number the rows, give a problem's size, or give a value to compare with.
 COUNTERS = set(_words("no nr num id sno slno srno"))
 SIZES = set(_words("n size nodes vertices edges cities jobs machines customers"))
-BOUNDS = set(_words("bks bestknown optimum optimal fopt lb ub lowerbound upperbound"))
+BOUNDS = set(_words("bks bestknown optimum fopt lb ub lowerbound upperbound"))
 MAXIMIZED = dict.fromkeys(["hv", "hypervolume"], True)
 MAXIMIZED |= dict.fromkeys(_words("nhv igd igdplus gd ep epsilon spread gspread"), False)
 

@@ -10,9 +10,10 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.readers.tables.advice import (
     NUMBERED,
+    PROBLEM_LIKE,
     TRANSPOSE,
-    algorithms_of,
     check_unsummarised,
+    named_runs,
     one_way,
     refusal,
     stacked,
@@ -43,9 +44,12 @@ def _labels(table: Table, settings: Settings, fields: Mapping[str, str], across:
         role = ROLE_OF.get(key(name))
         if place in named:
             continue
-        if leading and across != "problem" and key(name) in SIZES and not wordy:
+        whole = all(cell.removesuffix(".0").isdigit() for cell in cells)
+        if across != "problem" and whole and key(name) in SIZES and (leading or name != "N"):
             role = "problem"
-        elif key(name) in BOUNDS or (leading and table.headed and role not in _LABELS and _numbers_rows(name, cells)):
+        elif key(name) in BOUNDS or (
+            leading and whole and table.headed and role not in _LABELS and _numbers_rows(name, cells)
+        ):
             role = "unused"
         elif role not in _LABELS or role == across or not (leading or wordy or role in ("problem", "effort", "run")):
             if leading and (wordy or 2 * sum(map(is_word, cells)) > len(cells)):
@@ -164,16 +168,13 @@ class _Matrix:
             problem = f"--efforts gives {len(efforts)} efforts, but the table has {counts.max() + 1} rows."
             raise self.table.error(problem, "Give one effort for each row.")
 
-    def long(self, across: str, value: str) -> tuple[Table, dict[str, tuple[int, ...]]]:
+    def long(self, headings: Mapping[str, list[str]], value: str) -> tuple[Table, dict[str, tuple[int, ...]]]:
         rows, count = self.values.shape
         columns = [
             (role, heading, pa.array(names.names, pa.string()).take(np.tile(names.codes, count)))
             for role, part in self.described.items()
             for heading, names in part
         ]
-        headings = {across: self.headings}
-        if across == "run" and (split := algorithms_of(self.headings)):
-            headings = dict(zip(("algorithm", "run"), split, strict=True))
         columns += [
             (role, role, pa.array(each).take(np.repeat(np.arange(count), rows))) for role, each in headings.items()
         ]
@@ -209,6 +210,20 @@ def _matrix(table: Table, labels: Mapping[str, tuple[int, ...]]) -> _Matrix:
     )
 
 
+def _headings(matrix: _Matrix, across: str, named: set[str]) -> dict[str, list[str]]:
+    """For each role that the columns tell apart, each column's name. `named` holds the roles known otherwise."""
+    headings = matrix.headings
+    if across == "run" and (split := named_runs(headings)):
+        of_problems = "algorithm" in named or all(map(PROBLEM_LIKE.match, split[0]))
+        return {"problem" if of_problems else "algorithm": split[0], "run": split[1]}
+    if matrix.table.headed and "" not in headings and len(set(headings)) == len(headings):
+        return {across: headings}
+    if across != "run":
+        remedy = "Give each column a name of its own in a header, or with --columns."
+        raise matrix.table.error(f"Not every column has a name to tell the {across}s apart.", remedy)
+    return {across: [str(place + 1) for place in range(len(headings))]}
+
+
 def _melted(table: Table, settings: Settings, fields: Mapping[str, str]) -> tuple[Table, Roles]:
     across = str(settings.wide)[:-1]
     if settings.rows == settings.wide:
@@ -222,14 +237,10 @@ def _melted(table: Table, settings: Settings, fields: Mapping[str, str]) -> tupl
     along = _along(table, settings, labels, matrix.values)
     if not table.headed and not labels and _counts_rows(matrix.values, along == "effort"):
         matrix.take_first_column(along)
-    if not table.headed or "" in matrix.headings or len(set(matrix.headings)) < len(matrix.headings):
-        if across != "run":
-            remedy = "Give each column a name of its own in a header, or with --columns."
-            raise table.error(f"Not every column has a name to tell the {settings.wide} apart.", remedy)
-        matrix.headings = [str(place + 1) for place in range(len(matrix.headings))]
     if along == "effort" and one_way(matrix.values.T) and not one_way(matrix.values) and len(matrix.headings) > 7:
         raise table.error("The values move one way along each row, so the rows seem to be the runs.", TRANSPOSE)
     metric = matrix.take_metric()
+    headings = _headings(matrix, across, {*labels, *fields})
     if not settings.deterministic:
         matrix.drop_repeats()
     groups = grouped([Names.repeated("", len(matrix.values)), *matrix.keys])
@@ -237,7 +248,7 @@ def _melted(table: Table, settings: Settings, fields: Mapping[str, str]) -> tupl
         _check_first_column(table, matrix.headings[0], matrix.values, groups)
     if along != "run" and along not in matrix.described and (along == "effort" or len(groups) > groups.max() + 1):
         matrix.number_rows(along, numbered(groups), settings.efforts)
-    long, columns = matrix.long(across, settings.value or metric or "value")
+    long, columns = matrix.long(headings, settings.value or metric or "value")
     return long, Roles(columns, Dialect("wide table", rows="efforts" if along == "effort" else "runs"))
 
 
