@@ -93,7 +93,9 @@ class Settings:
     scores: str | None = _meaning(
         "FILE", "A table of each problem's scores that normalise to 0 and 1.", None, values.path
     )
-    names: Mapping[str, str] = _meaning("OLD=NEW", "Show an algorithm or problem under another name.", shape="map")
+    names: Mapping[str, str] = _meaning(
+        "OLD=NEW", "Rename an algorithm, a problem, the value or the effort.", shape="map"
+    )
     groups: Mapping[str, tuple[str, ...]] = _meaning(
         "GROUP=GLOB,..", "Put problems in a group.", None, values.names, "map"
     )

@@ -66,6 +66,14 @@ def _result(future: Future[Result]) -> Result:
         return future.result()
 
 
+def _submitted(
+    executor: Executor, function: Callable[[Item], Result], chunks: list[Sequence[Item]]
+) -> Iterator[list[Result]]:
+    with _alive(), _deaf():
+        futures = [executor.submit(_each, function, chunk) for chunk in chunks]
+    return map(_result, futures)
+
+
 class Tasks:
     """Maps functions over items in order. The results never depend on where they were computed."""
 
@@ -89,31 +97,30 @@ class Tasks:
         spread = self._pays(seconds) and (len(items) > 1 or self._settings.scheduler)
         size = max(1, len(items) // (16 * self.workers))
         chunks = [items[start : start + size] for start in range(0, len(items), size)]
-        done = self._spread(function, chunks) if spread else (_each(function, chunk) for chunk in chunks)
+        done = _submitted(self._started(), function, chunks) if spread else (_each(function, chunk) for chunk in chunks)
         return [result for chunk in self.progress(done, len(chunks), label) for result in chunk]
 
     def start(self, function: Callable[[Item], Result], item: Item, seconds: float) -> Callable[[], Result]:
         """Begin one piece of work while the caller does other things. Calling the result waits for it."""
         if not self._pays(seconds):
             return lambda: _each(function, [item])[0]
-        results = self._spread(function, [[item]])
+        executor = self._executor or (self._started() if self._settings.scheduler else self._pool(1))
+        results = _submitted(executor, function, [[item]])
         return lambda: next(results)[0]
 
     def _pays(self, seconds: float) -> bool:
         wanted = self._settings.jobs is not None or seconds > WORTH_A_POOL or self._executor is not None
         return bool(self._settings.scheduler) or (self.workers > 1 and wanted)
 
-    def _spread(self, function: Callable[[Item], Result], chunks: list[Sequence[Item]]) -> Iterator[list[Result]]:
-        self._executor = self._executor or (self._cluster() if self._settings.scheduler else self._pool())
-        with _alive(), _deaf():
-            futures = [self._executor.submit(_each, function, chunk) for chunk in chunks]
-        return map(_result, futures)
+    def _started(self) -> Executor:
+        self._executor = self._executor or (self._cluster() if self._settings.scheduler else self._pool(self.workers))
+        return self._executor
 
-    def _pool(self) -> Executor:
+    def _pool(self, workers: int) -> Executor:
         # Unlike the standard pool, loky spawns on every system without running the caller's script again.
         from loky import ProcessPoolExecutor
 
-        pool = ProcessPoolExecutor(self.workers, env=_ONE_THREAD)
+        pool = ProcessPoolExecutor(workers, env=_ONE_THREAD)
         self._cleanup.callback(pool.shutdown, kill_workers=True)
         return pool
 

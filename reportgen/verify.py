@@ -28,6 +28,7 @@ _MOST_CELLS = 10
 _TOLERANCE, _NOISE = 1e-6, 1e-12
 _KEYS = ("problem", "algorithm", "a", "b", "winner", "loser", "run", "effort")
 _PROSE = ("tables/negative.csv", "tables/notes.csv")
+_OUR_NAMES = ("report.html", "report.pdf", "report.md", "tables/*.csv", "tex/main.tex")
 _PROSE_KEYS = ("format_version", "findings", "negative", "notes")
 
 
@@ -50,6 +51,12 @@ def verified(folder: Path, options: Settings, progress: Progress = silent) -> Ve
         stored[name] = (folder / name).read_bytes()
         if sha256(stored[name]).hexdigest() != digest:
             differences.append(f"{name} does not match its hash in the manifest.")
+    present = (path.relative_to(folder).as_posix() for pattern in _OUR_NAMES for path in sorted(folder.glob(pattern)))
+    differences += [
+        f"{name} looks like part of the report, but is not in its manifest."
+        for name in present
+        if name not in manifest["files"]
+    ]
     try:
         records = stored_records(folder)
     except ReportgenError as error:

@@ -31,12 +31,12 @@ class _Case(NamedTuple):
 
 
 def check_comparable(records: Records, earlier: Records, name: str) -> None:
-    now, then = records.metric, earlier.metric
+    now, then, names = records.metric, earlier.metric, records.settings.names
     better = ("lower is better", "higher is better")
     for what, here, there, remedy in (
         ("direction", better[now.maximize], better[then.maximize], "--minimize or --maximize"),
-        ("effort unit", now.effort or "none", then.effort or "none", "--effort"),
-        ("value", now.value or "none", then.value or "none", "--value"),
+        ("effort unit", now.effort or "none", names.get(then.effort, then.effort) or "none", "--effort"),
+        ("value", now.value or "none", names.get(then.value, then.value) or "none", "--value"),
         ("kind of study", now.kind, then.kind, "--effort and --solved"),
         ("tracking", now.track, then.track, "--track"),
     ):
@@ -57,6 +57,7 @@ def _side_by_side(now: Traces, before: Traces, budget: float | None) -> Traces:
     """Both sets of runs as two algorithms, held to the baseline's horizon so that quitting early is no escape."""
     if now.metric.kind != "final":
         budget = budget or before.problem.budget or float(before.effort.max())
+        now = _with_empty_starts(now, budget) if now.metric.kind == "traces" else now
     return Traces(
         replace(now.problem, budget=budget),
         now.metric,
@@ -70,6 +71,25 @@ def _side_by_side(now: Traces, before: Traces, budget: float | None) -> Traces:
         np.append(now.effort, before.effort),
         np.append(now.value, before.value),
     )
+
+
+def _with_empty_starts(traces: Traces, budget: float) -> Traces:
+    """A run whose first record comes after the budget has no solution within it, and must not hide its siblings."""
+    late = traces.effort[traces.offsets[:-1]] > budget
+    places = traces.offsets[:-1][late]
+    return replace(
+        traces,
+        sampled=traces.sampled & ~late,
+        offsets=traces.offsets + np.append(0, late.cumsum()),
+        effort=np.insert(traces.effort, places, 0),
+        value=np.insert(traces.value, places, np.nan),
+    )
+
+
+def _can_fail(result: ProblemResult, level: float) -> bool:
+    found, measures = result.comparisons, result.samples.measures.values()
+    exposed = any((measure.observed[0] & measure.usable[1]).any() for measure in measures)
+    return bool(exposed and 0 < found.floor[0] * found.deciding[0] <= level)
 
 
 def _tested(case: _Case) -> ProblemResult:
@@ -100,12 +120,7 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
     table = pd.DataFrame([dict(zip(CHANGE_COLUMNS, row, strict=False)) for row in rows], columns=CHANGE_COLUMNS)
     table = table.astype({"within_margin": "boolean", "runs_before": "Int64", "runs_now": "Int64"})
     serious = table[(table["change"] == "worse") & ~table["within_margin"].fillna(False)]
-    blind = [
-        result
-        for result in results
-        if result.comparisons.floor[0] * max(result.comparisons.deciding[0], 1) > level
-        or not result.comparisons.deciding[0]
-    ]
+    blind = [result for result in results if not _can_fail(result, level)]
     regressions = len(serious.drop_duplicates(["algorithm", "problem"]))
     return Changes(baseline.name, table, len(shared), len(blind), _needed(blind, level, settings), regressions, level)
 

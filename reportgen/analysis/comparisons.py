@@ -103,6 +103,9 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
             found.p[batch] = np.fmin(p_a, p_b)
             found.lean[batch] = np.sign(np.nan_to_num(p_b, nan=1) - np.nan_to_num(p_a, nan=1))
             found.confirmed[batch] = _confirmed(contest, (p_a, p_b), evenly, settings)
+            if settings.paired and contest is main:
+                # A few large differences must not outvote most pairs.
+                found.confirmed[batch] &= found.lean[batch] * (tests["paired_a_better"][batch] - 0.5) > 0
     tests["p_grid"] = np.fmin.reduce([found.p for found in evidence.values()])
     return Comparisons(pairs, dict(tests), evidence, verdict, lean, {}, last, deciding, floor, saturated, trials, edges)
 

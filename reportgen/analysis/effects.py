@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from reportgen.analysis.batches import batches
+from reportgen.analysis.samples import rounded
 from reportgen.model.samples import Comparisons, Effects, Samples
 from reportgen.settings import Settings
 from reportgen.stats.effect import hodges_lehmann, prob_a_better
@@ -38,7 +39,8 @@ def effects_of(samples: Samples, found: Comparisons, settings: Settings) -> Effe
     if settings.margin and (value := samples.measures.get("value")):
         for pair, (first, second) in enumerate(found.pairs.tolist()):
             for point in np.flatnonzero(value.observed[first] & value.observed[second])[-1:]:
-                a, b = value.scores[samples.rows(first), point], value.scores[samples.rows(second), point]
+                # The values themselves, since runs that tie at a target need not be close.
+                a, b = (rounded(samples.values[samples.rows(i), point] * samples.metric.sign) for i in (first, second))
                 shift = hodges_lehmann(a, b, 1 - settings.alpha)
                 ends = sorted(end * samples.metric.sign + 0.0 for end in shift[1:])
                 shifts[:, pair] = (

@@ -9,7 +9,7 @@ import pandas as pd
 from reportgen.analysis import reference, repeats, targets
 from reportgen.analysis.history import trend_of
 from reportgen.analysis.negative import pair_negatives, problem_negatives
-from reportgen.analysis.notes import analysis_notes
+from reportgen.analysis.notes import analysis_notes, budget_notes
 from reportgen.analysis.overall import overall_negatives
 from reportgen.analysis.pairs import claims_table, leader_of, standings_table
 from reportgen.analysis.planning import planning_table, runs_needed_table
@@ -62,14 +62,14 @@ def gathered(
 ) -> Analysis:
     every_pair = list(chain.from_iterable(pairs))
     standings, runs = standings_table(every_pair, records.algorithms), runs_table(records, settings)
-    leader = settings.focus or leader_of(standings)
+    leader = settings.focus or leader_of(standings, overall.leads)
     negatives = (
         *pair_negatives(every_pair, leader),
         *problem_negatives(results, family.comparisons, settings),
         *overall_negatives(overall, records),
         *run_flaws(runs, records),
     )
-    notes = (*records.notes, *analysis_notes(results, settings))
+    notes = (*records.notes, *analysis_notes(results, settings), *budget_notes(records, settings))
     tables = {name: _joined(results, name, columns) for name, columns in _TABLES.items()} | {
         "planning": planning_table(results, pairs, family, settings.alpha),
         "runs_needed": runs_needed_table(results, family, settings.alpha),

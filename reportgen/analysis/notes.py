@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from reportgen.analysis.alignment import OVERRUN
 from reportgen.analysis.comparisons import TOO_FEW_FOR_THE_AXIS
-from reportgen.model.records import Note
+from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
 from reportgen.stats.mann_whitney import EXACT_RUNS, EXACT_RUNS_WITH_TIES
@@ -20,7 +21,10 @@ _HORIZON = (
 _WINDOWS = (
     "Runs do not share efforts, so a run's value at a grid point is the mean of its records since the previous one."
 )
-_TIED = "Runs stop on success, so all solved runs tie, however far they overshot (--target sets what counts as solved)."
+_TIED = (
+    "Runs are taken to stop on success, so all solved runs tie, however far they overshot (--target sets what "
+    "counts as solved)."
+)
 _APPROXIMATE = (
     f"Mann-Whitney p-values use the normal approximation, corrected for ties, past {EXACT_RUNS_WITH_TIES} runs "
     f"in a pair with ties and past {EXACT_RUNS} without. Verdicts do not rest on it."
@@ -38,7 +42,7 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
         ):
             yield Note("few_runs", _FEW_RUNS, name)
         if kind != "final":
-            short = (samples.horizons * 1.05 < samples.horizons.max()) & ~samples.main.observed[:, -1]
+            short = (samples.horizons * OVERRUN < samples.horizons.max()) & ~samples.main.observed[:, -1]
             yield from (Note("horizon", _HORIZON, name, samples.algorithms[i]) for i in np.flatnonzero(short))
         if samples.windows:
             yield Note("windows", _WINDOWS, name)
@@ -48,3 +52,8 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
             yield Note("approximation", _APPROXIMATE, name)
         if settings.paired and len(set(samples.runs)) > samples.counts.min():
             yield Note("paired", _UNPAIRED, name)
+
+
+def budget_notes(records: Records, settings: Settings) -> Iterator[Note]:
+    if settings.budget and (over := int((records.effort[records.offsets[1:] - 1] > settings.budget * OVERRUN).sum())):
+        yield Note("budget", f"What {over:,} of the runs logged past the stated budget is left out (--budget).")

@@ -9,7 +9,7 @@ from reportgen.analysis.aggregates import aggregates, runtimes
 from reportgen.analysis.axis import CommonAxis, common_axis, has_results
 from reportgen.analysis.comparisons import tested_pairs
 from reportgen.analysis.overall_claims import contests, function_codes, pair_edges, sign_flip_p
-from reportgen.analysis.pairs import spans, turns
+from reportgen.analysis.pairs import main_stretch, spans, turns
 from reportgen.analysis.ranking import decisive_problems, ranking, undecided_groups
 from reportgen.analysis.tuning import tuning_table
 from reportgen.model.analysis import Negative
@@ -69,11 +69,12 @@ def _leads(found: Contests, algorithms: Sequence[str], efforts: np.ndarray) -> t
     end, known = len(efforts), np.append(efforts, np.nan).tolist()
     for pair, winners in enumerate(found.winner.tolist()):
         for side, points in turns(winners):
-            along = [point for point in points if point != end] or points
+            every = [point for point in points if point != end] or points
+            along = main_stretch(every)
             winner, loser = (algorithms[i] for i in found.pairs[pair][::side])
             span = known[along[0]], known[along[-1]], len(along) / (along[-1] - along[0] + 1), len(along)
             prob = 0.5 + side * (float(np.median(found.prob[pair, along])) - 0.5)
-            leads.append(OverallLead(winner, loser, *span, prob, points[-1] == end))
+            leads.append(OverallLead(winner, loser, *span, prob, points[-1] == end, len(along) < len(every)))
     return tuple(leads)
 
 

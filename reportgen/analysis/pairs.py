@@ -1,15 +1,18 @@
 """Each comparison's verdicts gathered along the axis: who leads where, and how the runs end."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 from statistics import median
 
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.alignment import OVERRUN
 from reportgen.analysis.verdicts import smallest_p
-from reportgen.model.analysis import Lead, Means, Moment, Pair
+from reportgen.model.analysis import Lead, Means, Moment, Pair, Passing
+from reportgen.model.overall import OverallLead
 from reportgen.model.samples import ProblemResult, Verdict
 from reportgen.stats.describe import dominance
 
@@ -17,6 +20,7 @@ _DOMINANCE = {1: "a", -1: "b", 0: "equal", 2: "cross"}
 _EXACT_TEST = {"value": "mann_whitney", "success": "boschloo"}
 _SIDES: dict[int, int] = {Verdict.A: 1, Verdict.B: -1}
 _CLEARLY_STEADIER = 1.5
+_FAR = 4  # grid points
 
 
 def pairs_of(result: ProblemResult) -> tuple[Pair, ...]:
@@ -40,7 +44,8 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
     phases = claimed or [
         (side, [i for i, lean in enumerate(leans) if lean == side]) for side in dict.fromkeys(leans) if side
     ]
-    leads = tuple(_lead(result, pair, side, points, shown) for side, points in phases)
+    passing = _passing(result, pair)
+    leads = tuple(_lead(result, pair, side, points, shown, passing) for side, points in phases)
     if shown:
         outcome = "both" if len(phases) > 1 else "a" if phases[0][0] == 1 else "b"
     else:
@@ -59,6 +64,8 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
     compares = value is not None and value.observed[a, at] and value.observed[b, at]
     ends = [value.scores[samples.rows(side), at] for side in (a, b)] if value and compares else []
     effects, margin = result.effects, result.effects.margin[pair]
+    on_success = "success" in found.claims and found.claims["success"][pair, last] != 0
+    close = -margin <= effects.shift_low[pair] and effects.shift_high[pair] <= margin and not on_success
     return Pair(
         samples.problem.name,
         samples.algorithms[a],
@@ -73,8 +80,31 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
         _steadier(result, a, b) if ends and not shown else None,
         _means_against_ranks(result, pair) if value else None,
         (float(effects.prob_low[pair]), float(effects.prob_high[pair])),
-        None if math.isnan(margin) else bool(-margin <= effects.shift_low[pair] and effects.shift_high[pair] <= margin),
+        None if math.isnan(margin) else bool(close),
+        passing,
+        samples.tied_on_success and all(result.summary["solved"][i, last] == samples.counts[i] for i in (a, b)),
     )
+
+
+def _passing(result: ProblemResult, pair: int) -> Passing | None:
+    samples, found = result.samples, result.comparisons
+    members = found.pairs[pair].tolist()
+    side = int(samples.horizons[members[1]] > samples.horizons[members[0]])
+    stopped, going = members[1 - side], members[side]
+    if not samples.horizons[stopped] * OVERRUN < samples.horizons[going]:
+        return None
+    later = np.flatnonzero(samples.main.observed[going] & (samples.efforts > samples.horizons[stopped])).tolist()
+    ahead = list(takewhile(lambda point: found.edges[side, pair, point] > 0, reversed(later)))
+    if not ahead or samples.main.observed[stopped, ahead[0]]:
+        return None
+    return Passing(samples.algorithms[stopped], samples.algorithms[going], float(samples.efforts[ahead[-1]]))
+
+
+def main_stretch(points: list[int]) -> list[int]:
+    """`points` without a few that lie far from the rest, and would stretch a span into saying too much."""
+    cuts = [0, *(i for i in range(1, len(points)) if points[i] - points[i - 1] > _FAR), len(points)]
+    longest = max((points[start:end] for start, end in pairwise(cuts)), key=len)
+    return longest if 4 * len(longest) >= 3 * len(points) else points
 
 
 def _moment(result: ProblemResult, pair: int, side: int, point: int) -> Moment:
@@ -101,7 +131,8 @@ def _moment(result: ProblemResult, pair: int, side: int, point: int) -> Moment:
     )
 
 
-def _lead(result: ProblemResult, pair: int, side: int, points: list[int], shown: bool) -> Lead:
+def _lead(result: ProblemResult, pair: int, side: int, every: list[int], shown: bool, passing: Passing | None) -> Lead:
+    points = main_stretch(every)
     samples, found = result.samples, result.comparisons
     winner, loser = found.pairs[pair].tolist()[::side]
     chances = found.tests["prob_a_better"][pair]
@@ -111,8 +142,6 @@ def _lead(result: ProblemResult, pair: int, side: int, points: list[int], shown:
     best = _moment(result, pair, side, max(points, key=lambda point: (edges[point], point <= last, point)))
     typical = found.tests.get("paired_a_better", found.tests["prob_a_better"])[pair].tolist()
     prob = median(typical[point] for point in points)
-    passed = edges[-1] < 0 and samples.horizons[winner] < samples.efforts[-1] and last < len(edges) - 1
-    since = next((i for i in range(len(edges) - 1, last, -1) if not edges[i] < 0), last) + 1
     return Lead(
         samples.algorithms[winner],
         samples.algorithms[loser],
@@ -123,7 +152,8 @@ def _lead(result: ProblemResult, pair: int, side: int, points: list[int], shown:
         len(points),
         best.prob if best.measure != next(iter(samples.measures)) else prob if side > 0 else 1 - prob,
         best,
-        float(samples.efforts[since]) if passed else None,
+        passing.effort if passing and passing.stopped == samples.algorithms[winner] else None,
+        len(points) < len(every),
     )
 
 
@@ -194,12 +224,16 @@ def standings_table(pairs: Iterable[Pair], algorithms: Sequence[str]) -> pd.Data
     return pd.DataFrame(rows, columns=["a", "b", "wins", "losses", "undecided", "ever_wins", "ever_loses"])
 
 
-def leader_of(standings: pd.DataFrame) -> str:
-    """Who has the best balance of wins and losses at the end, then along the way; "" if nobody stands out."""
+def leader_of(standings: pd.DataFrame, over_problems: Iterable[OverallLead]) -> str:
+    """Who has the best balance of wins at the end, over problems first; then along the way. "" if nobody does."""
     balance: dict[str, tuple[int, int]] = {}
     for a, b, wins, losses, _, ever_wins, ever_loses in standings.itertuples(index=False):
         for name, sign in (a, 1), (b, -1):
             end, ever = balance.get(name, (0, 0))
             balance[name] = end + sign * (wins - losses), ever + sign * (ever_wins - ever_loses)
-    best = [name for name, score in balance.items() if score == max(balance.values())]
+    final = [lead for lead in over_problems if lead.at_end]
+    wins, losses = Counter(lead.winner for lead in final), Counter(lead.loser for lead in final)
+    scores = {name: (wins[name] - losses[name], *own) for name, own in balance.items()}
+    top = max(scores.values(), default=None)
+    best = [name for name, score in scores.items() if score == top]
     return best[0] if len(best) == 1 else ""

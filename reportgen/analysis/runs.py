@@ -18,21 +18,24 @@ _STAGNANT = 0.2
 
 def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
     runs, last, sign = records.runs, records.offsets[1:] - 1, records.metric.sign
-    value = records.value[last]
+    if settings.budget:
+        within = np.add.reduceat(records.effort <= settings.budget, records.offsets[:-1], dtype=int)
+        last = records.offsets[:-1] + np.maximum(within - 1, 0)
+    value, late = records.value[last], records.effort[last] > (settings.budget or np.inf)
     if records.metric.value:
         value = np.where(np.isnan(value), np.inf * sign, value)
-    solved = runs["solved"].to_numpy()
+    solved = runs["solved"].to_numpy() * (runs["solved_at"].to_numpy() <= (settings.budget or np.inf))
     targets = {problem.name: target_of(problem, sign, settings) for problem in records.problems}
     target = runs["problem"].map(targets).to_numpy(float)
     if records.metric.value and not np.isnan(target).all():
-        reached = np.isfinite(value) & (rounded(value * sign) <= rounded(target * sign))
+        reached = ~late & np.isfinite(value) & (rounded(value * sign) <= rounded(target * sign))
         solved = np.where(np.isnan(target), solved, reached)
     return runs[["algorithm", "problem", "run"]].assign(
-        effort=records.effort[last],
+        effort=np.minimum(records.effort[records.offsets[1:] - 1], settings.budget or np.inf),
         value=value,
         solved=pd.array(solved, "Float64").astype("boolean"),
         copy_of=runs["copy_of"],
-        best_at=runs["best_at"],
+        best_at=runs["best_at"].where(runs["best_at"] <= (settings.budget or np.inf)),
     )
 
 

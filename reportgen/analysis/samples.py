@@ -129,15 +129,29 @@ def _tie_level(
     if not solved.any() or not metric.value or metric.track == "current":
         return None
     by_format = goal is not None and settings.target is None and traces.problem.optimum is None
-    stopped = (ends <= solved_at * STEP) & (ends * OVERRUN < grid.horizons.max()) & np.isfinite(solved_at)
     # Only efforts can show that solved runs went on.
-    if metric.kind != "found" and metric.effort and not by_format and not stopped.any():
+    if (
+        metric.kind != "found"
+        and metric.effort
+        and not by_format
+        and not _stop_on_success(traces, grid, solved_at, ends)
+    ):
         return None
     if goal is not None:
         return goal
     # A logged success flag stands for a target only if it splits the values in two.
     level, rest = known[solved].max(), known[~solved & np.isfinite(known)]
     return level if level < rest.min(initial=np.inf) and (len(rest) or metric.kind != "final") else None
+
+
+def _stop_on_success(traces: Traces, grid: Aligned, solved_at: np.ndarray, ends: np.ndarray) -> bool:
+    """Whether most solved runs of some algorithm end soon after their success, and not merely with its budget."""
+    solved = np.isfinite(solved_at)
+    soon = solved & (ends <= solved_at * STEP)
+    early = soon & (ends * OVERRUN < traces.each_run(grid.horizons))
+    solved, soon, early = (np.add.reduceat(flags, traces.bounds[:-1], dtype=int) for flags in (solved, soon, early))
+    all_at_once = (soon == np.diff(traces.bounds)) & (grid.horizons * OVERRUN < grid.horizons.max())
+    return bool((((early > 0) & (2 * soon >= solved)) | all_at_once).any())
 
 
 def _shown(efforts: np.ndarray, observed: np.ndarray, final_values: bool) -> int:

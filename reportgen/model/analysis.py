@@ -36,6 +36,7 @@ class Lead(NamedTuple):
     `share` is the part of the grid points from `effort_from` to `effort_to` at which that holds, `points` their
     number, and `prob` the median over them of the chance that its run wins. `best` is the clearest of those points.
     `passed_at` is where the loser overtakes the final values of a winner whose runs have stopped.
+    `elsewhere` says that it also holds at a few points far from that span.
     """
 
     winner: str
@@ -48,6 +49,7 @@ class Lead(NamedTuple):
     prob: float
     best: Moment
     passed_at: float | None
+    elsewhere: bool
 
 
 class Means(NamedTuple):
@@ -64,6 +66,14 @@ class Means(NamedTuple):
     ranges: tuple[tuple[float, float], ...]
 
 
+class Passing(NamedTuple):
+    """The runs of `stopped` end early, and from `effort` on those of `going` are better than their final results."""
+
+    stopped: str
+    going: str
+    effort: float
+
+
 class Pair(NamedTuple):
     """One comparison over the whole axis.
 
@@ -73,7 +83,8 @@ class Pair(NamedTuple):
     `dominance` ("a", "b", "equal", "cross" or "") compares the distributions at `Samples.shown`, and `steadier`
     names the one whose runs vary clearly less there: "" for neither, None where that is not asked or not known.
     `interval` bounds the chance that a wins at the end, and `equivalent` says whether the interval of their
-    difference lies within the margin there; it is None without a margin.
+    difference lies within the margin there; it is None without a margin. `all_solved` says that at the end all
+    runs of both tie because they are solved.
     """
 
     problem: str
@@ -90,6 +101,8 @@ class Pair(NamedTuple):
     means: Means | None
     interval: tuple[float, float]
     equivalent: bool | None
+    passing: Passing | None
+    all_solved: bool
 
 
 @dataclass(frozen=True)

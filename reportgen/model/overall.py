@@ -36,6 +36,7 @@ class OverallLead(NamedTuple):
     points: int
     prob: float
     at_end: bool
+    elsewhere: bool
 
 
 @dataclass(frozen=True)

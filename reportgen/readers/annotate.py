@@ -56,10 +56,13 @@ def _renamed(records: Records, names: Mapping[str, str]) -> Records:
     if not names:
         return records
     problems = [problem.name for problem in records.problems]
-    known = [*records.algorithms, *problems]
+    metric = records.metric
+    known = [*records.algorithms, *problems, *filter(None, (metric.value, metric.effort))]
     for old, new in names.items():
         if old not in known and new not in known:
-            raise ReportgenError(f"--names: no algorithm or problem is called '{old}'.", suggestion(old, known))
+            raise ReportgenError(
+                f"--names: no algorithm, problem, value or effort is called '{old}'.", suggestion(old, known)
+            )
 
     def shown(name: str) -> str:
         return names.get(name, name)
@@ -70,6 +73,10 @@ def _renamed(records: Records, names: Mapping[str, str]) -> Records:
             raise ReportgenError(f"--names gives two {column}s the same name.", "Give each a name of its own.")
         return runs[column].map(order).to_numpy()
 
+    def noted(note: Note) -> Note:
+        text = note.text.replace(f" {metric.value} is", f" {shown(metric.value)} is", note.kind == "direction")
+        return Note(note.kind, text, shown(note.problem), shown(note.algorithm))
+
     runs = records.runs.assign(**{key: records.runs[key].map(shown) for key in ("algorithm", "problem")})
     order = np.lexsort([ranks("algorithm", records.algorithms), ranks("problem", problems)])
     moved = np.argsort(np.repeat(np.argsort(order), runs["records"]), kind="stable")
@@ -78,9 +85,10 @@ def _renamed(records: Records, names: Mapping[str, str]) -> Records:
     return replace(
         records,
         runs=runs,
+        metric=replace(metric, value=shown(metric.value), effort=shown(metric.effort)),
         effort=records.effort[moved],
         value=records.value[moved],
         problems=tuple(described[name] for name in runs["problem"].unique()),
         variants=tuple(replace(variant, name=shown(variant.name)) for variant in records.variants),
-        notes=tuple(replace(n, problem=shown(n.problem), algorithm=shown(n.algorithm)) for n in records.notes),
+        notes=tuple(noted(n) for n in records.notes),
     )

@@ -64,7 +64,9 @@ def direction(logs: Sequence[Log], name: str, traces: Moves, settings: Settings)
 
     source = logs[0].source
     if settings.minimize or settings.maximize:
-        return because(settings.maximize, "as the author states")
+        return settings.maximize, Note(
+            "direction", f"{'Higher' if settings.maximize else 'Lower'} {name} is better, as the author states."
+        )
     stated = {log.maximize for log in logs} - {None}
     if len(stated) > 1:
         raise ReportgenError(

@@ -95,6 +95,11 @@ def _key(tests: pd.DataFrame, context: Context) -> str:
     return (
         "“a wins” is the chance that a run of a beats a run of b, ties counting half. Each test has one-sided p-values "
         "for “a is better” and “b is better”. “Deciding p” is the adjusted p-value on which the verdict rests."
+        + (
+            " A win needs it to be at most "
+            f"{number(context.analysis.family.threshold or context.settings.alpha / len(context.pairs), 3)}, "
+            "and the further checks named under Methods to pass."
+        )
         + " MW is the Mann-Whitney test." * bool(has["mann_whitney"])
         + " The U test and Taillard's test reject too often, and decide nothing." * bool(has["taillard"])
         + " A dash means that a test does not apply."

@@ -66,7 +66,7 @@ def _on_ranks(ranks: Ranking, context: Context) -> Iterator[str]:
         yield (
             f"Friedman's test{unit} {finds} that the final ranks differ on problems like these (χ² = "
             f"{ranks.chi_square[-1]:,.3f} with ties corrected; Iman-Davenport F = {number(ranks.f[-1])}, "
-            f"{p_is(ranks.p[-1])})."
+            f"{p_is(ranks.p[-1])}). It does not say which algorithms differ, and decides nothing here."
         ).replace("final ", "final " * context.words.has_axis)
     if stopped := [records.algorithms[i] for i in np.flatnonzero(ranks.observed[:, -1] < 1)]:
         yield (

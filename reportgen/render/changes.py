@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from reportgen.figures.axes import share_axis, value_axis
-from reportgen.figures.panel import FULL_WIDTH
+from reportgen.figures.panel import FULL_WIDTH, Rule
 from reportgen.figures.series import series
+from reportgen.figures.style import REFERENCE
 from reportgen.model.changes import Changes, Trend
 from reportgen.render import numbers
 from reportgen.render.context import Context
@@ -165,11 +167,8 @@ def _trend(trend: Trend, context: Context) -> Plate:
             "A flat line at 50% is no change, and a rising line an improvement; it does not compare algorithms."
         )
     lines = {
-        style.ink(name): np.asarray(trend.values[i]) for i, name in style.ordered(context.analysis.records.algorithms)
+        style.key(name): np.asarray(trend.values[i]) for i, name in style.ordered(context.analysis.records.algorithms)
     }
-    return Plate(
-        "trend",
-        "Trend",
-        caption,
-        series("Trend over reports", trend.reports, "report", y, lines, FULL_WIDTH).with_legend(),
-    )
+    panel = series("Trend over reports", trend.reports, "", y, lines, FULL_WIDTH)
+    level = () if trend.medians else (Rule("y", 0.5, REFERENCE),)
+    return Plate("trend", "Trend", caption, replace(panel, marks=(*level, *panel.marks), legend=True))

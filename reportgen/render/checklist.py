@@ -16,7 +16,11 @@ _BASELINE = re.compile(r"(?i)(^|[^a-z])(baseline|random|rs(?![a-z])|reference|de
 def checklist_section(context: Context) -> Section:
     rows = [(item, {True: "yes", False: "no", None: "unknown"}[met], detail) for item, met, detail in _items(context)]
     lacking = [item[0].lower() + item[1:] for item, met, _ in rows if met != "yes"]
-    text = f"Missing or not stated: {'; '.join(lacking)}." if lacking else "The study has everything on this list."
+    text = (
+        f"The study lacks, or does not state: {'; '.join(lacking)}."
+        if lacking
+        else "The study has everything on this list."
+    )
     table = Table(
         "checklist", "Checklist", "Descriptions are given in report.toml.", ["Item", "Present", "Detail"], rows, 3
     )

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.model.records import Note, Records
 from reportgen.render import numbers
 from reportgen.render.context import Context
-from reportgen.render.numbers import capitalised, counted, listed, number, ranged
+from reportgen.render.numbers import counted, listed, number, ranged
 from reportgen.render.parts import Part, Section, Sentence, Table
 
 ASSUMPTIONS = ("direction", "track", "effort")
@@ -43,7 +43,12 @@ def assumptions(context: Context) -> str:
         for kind in ASSUMPTIONS
         for text in dict.fromkeys(n.text for n in notes if n.kind == kind and not n.problem)
     ]
-    texts += [note.text for note in notes if note.kind == "few_runs"][:1]
+    for kind in "few_runs", "budget", "target":
+        texts += [note.text for note in notes if note.kind == kind][:1]
+    if short := list(dict.fromkeys(note.algorithm for note in notes if note.kind == "horizon")):
+        texts.append(
+            f"The runs of {listed(short, 3)} stop before others do, and cannot lose after that (see --budget)."
+        )
     texts += [f"Only pairs with {settings.focus} are tested."] * bool(settings.focus)
     texts += ["Only the efforts chosen with --at are tested."] * bool(settings.at)
     if context.pairs:
@@ -119,17 +124,18 @@ def _algorithms(context: Context) -> Table:
     columns = {
         "Algorithm": list(context.algorithms),
         "Problems": [f"{problems[name]:,}" for name in context.algorithms],
-        "Runs a problem": [ranged([f"{end['size'][name]:,}" for end in (low, high)]) for name in context.algorithms],
+        "Runs on each": [ranged([f"{end['size'][name]:,}" for end in (low, high)]) for name in context.algorithms],
     }
     if len(analysis.problems) == 1:
-        columns = {"Algorithm": columns["Algorithm"], "Runs": columns["Runs a problem"]}
+        columns = {"Algorithm": columns["Algorithm"], "Runs": columns["Runs on each"]}
     if metric.effort:
         longest = [ranged([numbers.effort(end["max"][name]) for end in (low, high)]) for name in context.algorithms]
         columns[f"Longest run ({metric.effort})"] = longest
         columns[f"Median run ({metric.effort})"] = [number(middle[name]) for name in context.algorithms]
     if solved["count"].any():
         columns["Solved"] = [f"{solved['sum'][name]:,} of {solved['count'][name]:,}" for name in context.algorithms]
-    caption = capitalised("a range runs over the problems." if len(analysis.problems) > 1 else "")
+    varies = any(" to " in cell for name, cells in columns.items() if name != "Algorithm" for cell in cells)
+    caption = "Where a figure differs between problems, its range is given." * varies
     rows = list(zip(*columns.values(), strict=True))
     if len(rows) > _ROWS_APART:
         alike: dict[tuple[str, ...], list[str]] = {}

@@ -23,7 +23,8 @@ def findings(context: Context) -> list[Sentence]:
     elif context.single_runs and over_problems:
         found = []
     elif len(pairs) <= EVERY_PAIR_UP_TO:
-        found = [Sentence(words.pair(pair), context.anchor(pair.problem)) for pair in pairs]
+        decided_first = sorted(pairs, key=lambda pair: not any(lead.shown for lead in pair.leads))
+        found = [Sentence(words.pair(pair), context.anchor(pair.problem)) for pair in decided_first]
         if any(pair.outcome in ("undecided", "suggestive") for pair in pairs):
             found.append(
                 Sentence("What is undecided or not shown may still differ: it does not mean equal.", "negative")
@@ -70,6 +71,8 @@ def _tally(context: Context) -> Iterator[Sentence]:
             yield Sentence(f"{late if total > 1 or context.words.has_axis else ''}{text}.", "problems")
         return
     rivals = "the other" if len(context.algorithms) == 2 else "every other algorithm"
+    if any(len(result.samples.algorithms) < len(context.algorithms) for result in analysis.problems):
+        rivals += " that ran there"
     if not winners:
         yield Sentence(f"{late}no algorithm beats {rivals} on any of the {total:,} problems.", "problems")
         return
@@ -97,23 +100,29 @@ def _examples(context: Context) -> Iterator[Sentence]:
     wins = [entry for entry in leads if leader in ("", entry[1].winner)]
     if wins and not context.analysis.overall.leads:
         pair, lead = max(wins, key=_weight)
-        opening = f"The widest lead of {leader}" if leader else "The widest lead"
-        yield Sentence(f"{opening}: {words.lead(lead, pair.problem)}.", context.anchor(pair.problem))
+        opening = "Most clearly" if leader else "The widest lead is this"
+        yield Sentence(
+            f"{opening}{',' if leader else ':'} {words.lead(lead, pair.problem)}.", context.anchor(pair.problem)
+        )
     if losses := [entry for entry in leads if entry[1].loser == leader]:
         pair, lead = max(losses, key=_weight)
         where = counted(len({pair.problem for pair, _ in losses}), "problem")
         when = " at some effort" * words.has_axis
-        verb = "loses" if context.settings.focus else "has the best record, yet loses"
+        verb = "loses" if context.settings.focus else "comes out best, yet loses"
         text = f"{leader} {verb}{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
         yield Sentence(text, "negative-loss")
     elif leader and leads:
-        yield Sentence(f"No algorithm is shown to beat {leader} anywhere.", "negative")
+        yield Sentence(
+            f"No algorithm is shown to beat {leader} on any single problem{' at any effort' * words.has_axis}.",
+            "negative",
+        )
     if changes := [pair for pair in context.pairs if pair.outcome == "both"]:
         turns = [(pair, *two) for pair in changes for two in pairwise(pair.leads)]
         pair, first, second = max(turns, key=lambda turn: min(turn[1].points, turn[2].points))
         early, late = (words.span(lead.effort_from, lead.effort_to, lead.share) for lead in (first, second))
         yield Sentence(
-            f"The better algorithm depends on the budget in {counted(len(changes), 'comparison')}. For instance,"
+            "The better algorithm depends on the budget in "
+            f"{counted(len(changes), 'comparison')}{'. For instance,' if len(changes) > 1 else ':'}"
             f"{words.on(pair.problem)} {first.winner} beats {first.loser}{early} and loses to it{late}.",
             "negative-lead_change",
         )
@@ -135,7 +144,8 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
     yield Sentence(f"{share} ({parts}). Undecided does not mean equal.", "negative")
     if equivalent := sum(bool(pair.equivalent) for pair in context.pairs):
         text = (
-            f"In {counted(equivalent, 'comparison')} the final results are equivalent: they differ by less "
+            f"In {counted(equivalent, 'comparison')} the two are "
+            f"equivalent{' at their last common effort' * context.words.has_axis}: they differ by less "
             "than the margin."
         )
         yield Sentence(text, "planning")

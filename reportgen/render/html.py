@@ -16,7 +16,7 @@ from reportgen.render.parts import Table
 from reportgen.render.report import Report
 from reportgen.settings import Settings
 
-_LINES_A_BLOCK, _LINE_WIDTH = 48, 112
+_LINES_A_BLOCK, _LINE_WIDTH = 16, 112
 _WIDEST_NAME = 110.0  # points
 
 
@@ -31,6 +31,9 @@ def rendered(template: str, settings: Settings, context: dict[str, Any], **optio
     if settings.templates and not Path(settings.templates).is_dir():
         raise ReportgenError("There is no such folder.", "Check --templates.", settings.templates)
     own = [FileSystemLoader(settings.templates)] if settings.templates else []
+    if own and not {"custom.css", *built_in.list_templates()} & set(own[0].list_templates()):
+        remedy = "Call a stylesheet custom.css, or a template report.html."
+        raise ReportgenError("No file in this folder has the name of a template.", remedy, str(settings.templates))
     environment = Environment(
         loader=ChoiceLoader([*own, PrefixLoader({"reportgen": built_in}), built_in]),
         undefined=StrictUndefined,

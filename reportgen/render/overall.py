@@ -34,13 +34,19 @@ def _effect(name: str, prob: float, context: Context) -> str:
 def _lead(lead: OverallLead, context: Context, end: str) -> str:
     where = context.words.span(lead.effort_from, lead.effort_to, lead.share, context.unit)
     also = f", and{end}" * bool(lead.at_end and lead.effort_to < context.analysis.overall.efforts[-1])
-    return f"{lead.winner} beats {lead.loser}{where or end} ({_effect(lead.winner, lead.prob, context)}){also}"
+    return (
+        f"{lead.winner} beats {lead.loser}{where or end} "
+        f"({_effect(lead.winner, lead.prob, context)}){also or ', and briefly elsewhere' * lead.elsewhere}"
+    )
 
 
 def _too_few(found: Contests, context: Context) -> str:
     count = context.analysis.overall.functions
     kind = "problems" if count == len(context.places) else "different functions"
-    return f"Naming a winner on problems like these takes at least {found.needed} {kind}, and there are {count}."
+    return (
+        f"No conclusion reaches beyond these problems: that would take at least {found.needed} {kind}, and "
+        f"there are {count}."
+    )
 
 
 def _winners(found: Contests, context: Context) -> list[str]:
@@ -98,7 +104,7 @@ def rank_plates(context: Context) -> list[Plate]:
             f"Mean ranks{in_the_end(context)}. {bars} Nemenyi's distance, {ranks.distance:.2f}, is for reference only."
         )
         plates.append(Plate("critical-difference", "Critical difference", caption, panel))
-    if found:
+    if found and overall.functions >= found.needed:
         sides = zip(found.pairs.tolist(), found.winner[:, -1].tolist(), strict=True)
         verdicts = {
             (names[a], names[b]): ((Verdict.UNDECIDED, Verdict.A, Verdict.B)[side], side) for (a, b), side in sides
@@ -143,7 +149,11 @@ def _claims(context: Context) -> Part:
     items += [Sentence(f"The file overall.csv has {len(leads) - _MOST_LEADS:,} more.")] * (len(leads) > _MOST_LEADS)
     if len(found.pairs) > _MOST_PAIRS and overall.aggregates:
         text += " The file aggregates.csv has each pair's probability of improvement."
-    tables = [_pairs(found, end, context)] if len(found.pairs) <= _MOST_PAIRS else []
+    tables = (
+        [_pairs(found, end, context)]
+        if len(found.pairs) <= _MOST_PAIRS and (overall.aggregates or overall.functions >= found.needed)
+        else []
+    )
     on_page_one = context.single_runs
     return Part("", [text], items, [] if on_page_one else rank_plates(context), tables)
 
@@ -160,6 +170,15 @@ def _pairs(found: Contests, end: str, context: Context) -> Table:
             f"counting half, with its unadjusted {context.confidence} interval "
             f"{scope(averages.resampled, len(overall.shared))}. "
         ) + caption.replace(in_the_end(context), "")
+    if overall.functions < found.needed:
+        return Table(
+            "overall-pairs",
+            "Each pair",
+            caption.partition("The p-value")[0].strip(),
+            list(columns),
+            list(zip(*columns.values(), strict=True)),
+            2,
+        )
     columns["Adjusted p"] = [p_value(p) for p in found.adjusted[:, -1]]
     columns["Verdict"] = [("undecided", "a wins", "b wins")[side] for side in found.winner[:, -1]]
     return Table("overall-pairs", "Each pair", caption, list(columns), list(zip(*columns.values(), strict=True)), 2, 1)

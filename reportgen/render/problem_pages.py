@@ -56,7 +56,7 @@ def problem_page(job: PageJob) -> Part:
 
 
 def _sentences(job: PageJob) -> Iterator[str]:
-    words, pairs = job.words, job.pairs
+    words, pairs = job.words, sorted(job.pairs, key=lambda pair: sorted(map(job.style.index, (pair.a, pair.b))))
     if len(pairs) <= EVERY_PAIR_UP_TO:
         yield from (
             words.pair(pair, named=False, brief=len(pairs) > 1 and bool(job.result.samples.problem.name))

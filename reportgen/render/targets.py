@@ -172,19 +172,27 @@ def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
 
 
 def log_rank_tables(name: str, rows: pd.DataFrame, context: Context) -> list[Table]:
-    if not 0 < len(rows) <= 2 * IN_DETAIL_UP_TO or rows["logrank_p_a"].isna().all():
+    if len(rows) > 2 * IN_DETAIL_UP_TO or rows["logrank_p_a"].isna().all():
         return []
     several = rows["problem"].nunique() > 1
     cells = [
         (*[problem] * several, a, b, numbers.target(target), p_value(p_a), p_value(p_b))
-        for problem, a, b, target, p_a, p_b in rows.itertuples(index=False)
+        for problem, a, b, target, p_a, p_b in rows[rows["logrank_p_a"].notna()].itertuples(index=False)
     ]
-    columns = [*["Problem"] * several, "a", "b", "Target", "a is sooner", "b is sooner"]
+    columns = [*["Problem"] * several, "a", "b", "Target", "p for a sooner", "p for b sooner"]
     if rows["target"].isna().all():
         cells, columns = [(*row[:-3], *row[-2:]) for row in cells], [*columns[:-3], *columns[-2:]]
     return [
         Table(
-            name, "Log-rank test", "One-sided p-values, unadjusted; they decide nothing.", columns, cells, 2 + several
+            name,
+            "Log-rank test",
+            (
+                "A small p speaks for the side named. These are unadjusted and decide nothing; pairs without a "
+                "success are left out."
+            ),
+            columns,
+            cells,
+            2 + several,
         )
     ]
 

@@ -62,22 +62,32 @@ class Wording:
             effect = self.effect(lead.winner, lead.best) + (self.at(lead.best.effort) if lead.points > 1 else "")
         elif self.metric.kind == "found":
             where = f"{self.on(problem)} in final {self.metric.value}"
-        text = f"{lead.winner} beats {lead.loser}{where} ({effect})"
+        text = f"{lead.winner} beats {lead.loser}{where} ({effect}){', and briefly elsewhere' * lead.elsewhere}"
         if lead.passed_at is None:
             return text
-        return (
-            f"{text}, but its runs stop early, and {lead.loser} passes their final results{self.at(lead.passed_at)} "
-            "(if both were allowed that much, state it with --budget)"
-        )
+        return f"{text}, but its runs stop early, and {self._passes(lead.loser, lead.passed_at)}"
 
     def pair(self, pair: Pair, named: bool = True, brief: bool = False) -> str:
         """The whole comparison. `named` adds the problem; `brief` leaves out what the figures beside it show."""
         text = self._outcome(pair, pair.problem if named else "", brief)
-        if not pair.equivalent or pair.outcome == "identical":
+        if (passing := pair.passing) and not any(lead.shown for lead in pair.leads):
+            text += f" The runs of {passing.stopped} stop early, and {self._passes(passing.going, passing.effort)}."
+        if not pair.equivalent or not pair.end:
             return text
+        there = capitalised(
+            f"{self.at(pair.end.effort)[1:]}{', ' * self.has_axis}their difference in {self.metric.value}"
+        )
         if pair.end_verdict in ("a", "b"):
-            return f"{text} The final difference is real, but within the margin."
-        return f"{text} The interval of their final difference lies within the margin: they are equivalent."
+            return f"{text} {there} is real, but within the margin."
+        return (
+            f"{text} {there} is shown to lie within the margin, which makes them equivalent{' there' * self.has_axis}."
+        )
+
+    def _passes(self, name: str, effort: float) -> str:
+        return (
+            f"{name} passes their final results{self.at(effort)} (if both were allowed that much, state it "
+            "with --budget)"
+        )
 
     def _interval(self, pair: Pair) -> str:
         if self.paired or not pair.end or pair.end.measure != "value" or self.metric.kind == "found":
@@ -99,14 +109,25 @@ class Wording:
                 detail = f" ({self._moment(pair.a, pair.end)}{self._interval(pair)})" if pair.end else ""
                 return f"{both} are undecided{self.on(problem)}{detail}.{self._spread(pair)}"
             case "identical":
-                return f"{both} have identical results{self.on(problem)}: all their runs tie."
+                until = self.at(pair.end.effort).replace(" at ", " up to ") if pair.end else ""
+                why = (
+                    "every run is solved, and values past the target are not compared"
+                    if pair.all_solved
+                    else "all their runs tie"
+                )
+                why = (
+                    "no run is solved"
+                    if pair.end and pair.end.measure == "success" and pair.end.solved == (0, 0)
+                    else why
+                )
+                return f"{both} have identical results{self.on(problem)}{until}: {why}."
         return f"{both} cannot be compared{self.on(problem)}: their logs share no effort."
 
     def _moment(self, name: str, moment: Moment) -> str:
         return f"{self.at(moment.effort)[1:]}{', ' * self.has_axis}{self.effect(name, moment)}"
 
     def _ending(self, pair: Pair, brief: bool) -> str:
-        if brief or not pair.end or pair.end.effort <= pair.leads[0].effort_to or not self.has_axis:
+        if brief or not pair.end or pair.end_verdict in ("a", "b") or not pair.end.effort > pair.leads[0].effort_to:
             return ""
         state = "all their runs tie" if pair.end_verdict == "identical" else "the lead is no longer shown"
         return f" In the end,{self.at(pair.end.effort)}, {state}."
@@ -114,7 +135,7 @@ class Wording:
     def _spread(self, pair: Pair) -> str:
         if pair.steadier is None:
             return ""
-        return f" The runs of {pair.steadier} vary less." if pair.steadier else " Their runs vary about as much."
+        return f" The runs of {pair.steadier} vary less." if pair.steadier else " Neither varies clearly less."
 
     def _suggestion(self, lead: Lead, pair: Pair, problem: str, brief: bool) -> str:
         best = lead.best
