@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from threading import current_thread, main_thread
 from typing import Any, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -51,14 +52,15 @@ def _alive() -> Iterator[None]:
 
 @contextmanager
 def _deaf() -> Iterator[None]:
-    """Workers started meanwhile never see Ctrl-C; this process gets it afterwards, and stops them."""
-    mask = getattr(signal, "pthread_sigmask", None)
-    before = mask and mask(signal.SIG_BLOCK, [signal.SIGINT])
+    """Workers started meanwhile inherit an ignored Ctrl-C, so that only this process reacts, and stops them."""
+    handler = signal.getsignal(signal.SIGINT) if current_thread() is main_thread() else None
+    if handler is not None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield
     finally:
-        if mask:
-            mask(signal.SIG_SETMASK, before)
+        if handler is not None:
+            signal.signal(signal.SIGINT, handler)
 
 
 def _result(future: Future[Result]) -> Result:
@@ -69,7 +71,7 @@ def _result(future: Future[Result]) -> Result:
 def _submitted(
     executor: Executor, function: Callable[[Item], Result], chunks: list[Sequence[Item]]
 ) -> Iterator[list[Result]]:
-    with _alive(), _deaf():
+    with _alive():
         futures = [executor.submit(_each, function, chunk) for chunk in chunks]
     return map(_result, futures)
 
@@ -122,6 +124,8 @@ class Tasks:
 
         pool = ProcessPoolExecutor(workers, env=_ONE_THREAD)
         self._cleanup.callback(pool.shutdown, kill_workers=True)
+        with _deaf():
+            pool.submit(int)  # The first task starts the workers.
         return pool
 
     def _cluster(self) -> Executor:
