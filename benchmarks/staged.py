@@ -22,6 +22,7 @@ def timed(name: str, stage: Callable[..., Any]) -> Callable[..., Any]:
 
 
 if __name__ == "__main__":
+    main.callback()  # The command sets up its process before any heavy import.
     pipeline = timed("import", import_module)("reportgen.pipeline")
     for name in ("load", "analyze", "render"):
         setattr(pipeline, name, timed(name, getattr(pipeline, name)))

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from tests.commands import run
+from tests.commands import run, table
 from tests.studies import analyzed, claimed, finals, traces
 
 NOISE = np.linspace(0, 0.1, 12)
@@ -57,7 +57,7 @@ def test_the_leader_is_the_winner_over_problems():
     slight = {(f"p{i}", name): NOISE + shift for i in range(20) for name, shift in (("A", 0.02), ("B", 0))}
     results = analyzed(finals(slight | {("odd", "A"): NOISE, ("odd", "B"): NOISE + 1}), deterministic=["A", "B"])
     assert results.analysis.leader == "B"
-    assert any(text.startswith("B comes out best, yet loses on 1 problem") for text in results.findings)
+    assert any(text.startswith("B leads on balance, yet loses on 1 problem") for text in results.findings)
 
 
 def test_equivalence_names_the_effort_at_which_it_holds():
@@ -116,3 +116,11 @@ def test_a_templates_folder_that_changes_nothing_is_refused(tmp_path):
     (tmp_path / "style.css").write_text("")
     with pytest.raises(reportgen.ReportgenError, match=r"custom\.css"):
         reportgen.build(finals({"A": NOISE}), tmp_path / "out", format="html", templates=tmp_path)
+
+
+def test_a_margin_that_applies_to_only_some_pairs_leaves_the_others_empty(tmp_path):
+    limits = {"A": 10.0, "B": 10.0, "C": 99.0}
+    rows = [(name, i, 5.0 if i < 2 else limit, i < 2, i) for name, limit in limits.items() for i in range(12)]
+    frame = pd.DataFrame(rows, columns=["algorithm", "run", "seconds", "solved", "cost"])
+    reportgen.build(frame, tmp_path, format="html", margin=20)
+    assert table(tmp_path, "planning")["equivalent"].tolist() == ["true", "", ""]

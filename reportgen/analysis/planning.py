@@ -45,7 +45,7 @@ def planning_table(
                     pair.equivalent,
                 )
                 rows.append((pair.problem, pair.a, pair.b, pair.end.effort, pair.end_verdict, *interval, *shift))
-    return pd.DataFrame(rows, columns=_COLUMNS + _MARGIN_COLUMNS)
+    return pd.DataFrame(rows, columns=_COLUMNS + _MARGIN_COLUMNS).astype({"equivalent": "boolean"})
 
 
 def runs_needed_table(results: Sequence[ProblemResult], family: Family, alpha: float) -> pd.DataFrame:

@@ -20,7 +20,11 @@ def svg(panel: Panel) -> str:
     )
 
 
-def pdf(*panels: Panel) -> bytes:
+def pdf(panel: Panel) -> bytes:
+    return pdf_pages([panel])
+
+
+def pdf_pages(panels: Sequence[Panel]) -> bytes:
     """A vector file with a page of its own size for each panel, and the font embedded."""
     from reportgen.figures.paint_pdf import pdf_of  # Importing matplotlib takes longer than a whole HTML report.
 

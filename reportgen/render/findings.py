@@ -100,15 +100,13 @@ def _examples(context: Context) -> Iterator[Sentence]:
     wins = [entry for entry in leads if leader in ("", entry[1].winner)]
     if wins and not context.analysis.overall.leads:
         pair, lead = max(wins, key=_weight)
-        opening = "Most clearly" if leader else "The widest lead is this"
-        yield Sentence(
-            f"{opening}{',' if leader else ':'} {words.lead(lead, pair.problem)}.", context.anchor(pair.problem)
-        )
+        opening = f"This is the widest lead of {leader}" if leader else "This is the widest lead"
+        yield Sentence(f"{opening}: {words.lead(lead, pair.problem)}.", context.anchor(pair.problem))
     if losses := [entry for entry in leads if entry[1].loser == leader]:
         pair, lead = max(losses, key=_weight)
         where = counted(len({pair.problem for pair, _ in losses}), "problem")
         when = " at some effort" * words.has_axis
-        verb = "loses" if context.settings.focus else "comes out best, yet loses"
+        verb = "loses" if context.settings.focus else "leads on balance, yet loses"
         text = f"{leader} {verb}{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
         yield Sentence(text, "negative-loss")
     elif leader and leads:

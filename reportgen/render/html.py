@@ -1,7 +1,7 @@
 """The report as one page of HTML, for the screen or for WeasyPrint."""
 
 import traceback
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from markupsafe import Markup
 from reportgen.errors import ReportgenError
 from reportgen.figures.text import distinct_labels, printable
 from reportgen.render import experiment
-from reportgen.render.parts import Table
+from reportgen.render.parts import Section, Table
 from reportgen.render.report import Report
 from reportgen.settings import Settings
 
@@ -85,10 +85,11 @@ def table_blocks(table: Table) -> tuple[str, list[Markup], int]:
     return header, [Markup(escape("\n".join(block), quote=False)) for block in blocks], max(map(len, [header, *lines]))
 
 
-def page(report: Report, medium: str, held_back: Container[str] = ()) -> str:
+def page(
+    report: Report, medium: str, sections: Mapping[str, Section] | None = None, held_back: Container[str] = ()
+) -> str:
     """The figures named in `held_back` get an empty place, whose id is their name."""
-    context = report.context
-    sections = report.sections(medium)
+    context, sections = report.context, sections or report.sections(medium)
     values = {
         "medium": medium,
         "has_axis": context.words.has_axis,

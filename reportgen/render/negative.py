@@ -91,7 +91,10 @@ def negative_text(negative: Negative, context: Context) -> str:
         case "means_disagree":
             return words.means(facts["means"], negative.problem)
         case "rankings_disagree":
-            orders = "; ".join(f"by {method}, {listed(order, 6)}" for method, order in facts["orders"].items())
+            orders = "; ".join(
+                f"by {method}, {', then '.join(order[:6])}{', and so on' * (len(order) > 6)}"
+                for method, order in facts["orders"].items()
+            )
             return f"The order at the end depends on the method. Best first: {orders}."
         case "rank_against_test":
             return f"{name} beats {negative.other} over problems, yet has the worse mean rank."

@@ -9,13 +9,14 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from reportgen.figures.paint import pdf
-from reportgen.figures.panel import Panel
+from reportgen.figures.paint import pdf_pages
 from reportgen.figures.text import covered, font_path
 from reportgen.render.html import page
+from reportgen.render.parts import Plate, Section
 from reportgen.render.report import Report
 
 Place = tuple[int, tuple[float, ...]]  # a page's index, and a rectangle on it
@@ -57,16 +58,23 @@ def typesetter() -> str:
 
 def pdf_of(report: Report, attachments: Mapping[str, bytes]) -> bytes:
     """WeasyPrint draws SVG slowly, so the problems' figures are painted meanwhile, and placed on its pages after."""
-    plates = [plate for part in report.pages for plate in part.plates if covered(plate.svg)]
+    sections = report.sections("pdf")
+    sections["problems"] = _with_own_legends(sections["problems"])
+    plates = [plate for part in sections["problems"].parts for plate in part.plates if covered(plate.svg)]
     if len(plates) < _MANY_FIGURES:
-        return _typeset(page(report, "pdf"), attachments)[0]
-    painted = report.tasks.start(_painted, [plate.panel for plate in plates], len(plates) * _SECONDS_A_FIGURE)
-    text, places = _typeset(page(report, "pdf", {plate.name for plate in plates}), attachments)
+        return _typeset(page(report, "pdf", sections), attachments)[0]
+    painted = report.tasks.start(pdf_pages, [plate.panel for plate in plates], len(plates) * _SECONDS_A_FIGURE)
+    text, places = _typeset(page(report, "pdf", sections, {plate.name for plate in plates}), attachments)
     return _overlaid(text, painted(), [places.get(plate.name) for plate in plates])
 
 
-def _painted(panels: Sequence[Panel]) -> bytes:
-    return pdf(*panels)
+def _with_own_legends(section: Section) -> Section:
+    """On paper, the key to the algorithms stands under each problem's first curves."""
+
+    def keyed(plate: Plate) -> Plate:
+        return replace(plate, panel=plate.panel.with_legend()) if plate.name.endswith("convergence") else plate
+
+    return replace(section, parts=[replace(part, plates=list(map(keyed, part.plates))) for part in section.parts])
 
 
 def _overlaid(text: bytes, figures: bytes, places: Sequence[Place | None]) -> bytes:

@@ -94,7 +94,7 @@ def _pairs(rows: pd.DataFrame, end: str, context: Context) -> Table:
         if context.settings.margin:
             line += [
                 with_interval((row.shift, row.shift_low, row.shift_high), spell),
-                "yes" if row.equivalent else "no",
+                MISSING if pd.isna(row.equivalent) else "yes" if row.equivalent else "no",
             ]
         cells.append(line)
     columns = [*["Problem"] * several, "a", "b", "A run of a wins", "Detectable"]

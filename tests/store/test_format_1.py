@@ -1,0 +1,36 @@
+"""A report of format version 1, which every later version must open. Never rebuild that folder."""
+
+import pandas as pd
+
+import reportgen
+from tests.commands import run, table
+from tests.support import DATA
+
+STORED = DATA / "report-v1"
+
+
+def test_it_opens_whole():
+    records = reportgen.load(STORED)
+    keys = ["algorithm", "problem", "run"]
+    assert records.runs[keys].to_numpy().tolist() == table(STORED, "runs")[keys].to_numpy().tolist()
+    assert records.value[records.offsets[1:] - 1].tolist() == list(map(float, table(STORED, "runs")["value"]))
+    assert (records.problems[0].scale, records.problems[0].reference, records.settings.target) == ((1, 0), 0.05, 0.02)
+    assert [variant.setting for variant in records.variants] == ["1", "8"]
+    assert (records.baseline.name, len(records.baseline.records.runs), len(records.history)) == ("earlier", 32, 32)
+
+
+def test_it_renders_again_with_the_same_verdicts(tmp_path):
+    run("build", STORED, "-o", tmp_path, "--format", "html", "--preset", "weekly")
+    for name, column in ("tests", "verdict"), ("claims", "winner"), ("changes", "change"):
+        assert len(table(STORED, name))
+        pd.testing.assert_series_equal(table(tmp_path, name)[column], table(STORED, name)[column])
+
+
+def test_a_later_version_verifies_its_numbers(monkeypatch):
+    monkeypatch.setattr("reportgen.verify.VERSION", "99")
+    assert "numbers and verdicts were compared" in run("verify", STORED).output
+
+
+def test_it_serves_as_a_baseline():
+    changes = reportgen.analyze(reportgen.load(STORED), baseline=STORED).analysis.changes
+    assert (changes.compared, len(changes.table), changes.status) == (4, 0, 0)
