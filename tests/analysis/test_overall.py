@@ -193,4 +193,4 @@ def test_a_problem_that_decides_the_first_place_is_named():
 def test_many_narrow_wins_against_wide_losses_make_rankings_disagree():
     negatives = one_value_each([(0, 1, 99)] * 7 + [(90, 0, 99)] * 5).tables["negative"]
     text = negatives.query("kind == 'rankings_disagree'")["text"].item()
-    assert "by mean rank, A, B and C; by interquartile mean, B, A and C" in text
+    assert "by mean rank, A, then B, then C; by interquartile mean, B, then A, then C" in text
