@@ -25,12 +25,12 @@ def _twins(runs, centre=100.0):
         (40, 100, "0.1%", False),
         (40, 0, "50%", False),
         (3, 100, "1000", False),
-        (40, 100, None, False),
+        (40, 100, None, pd.NA),
     ],
 )
 def test_equivalence_needs_a_margin_that_holds_the_interval(runs, centre, margin, equivalent):
     results = analyzed(_twins(runs, centre), margin=margin)
-    assert bool(results.tables["planning"]["equivalent"].item()) is equivalent
+    assert results.tables["planning"]["equivalent"].tolist()[0] is equivalent
     assert any("equivalent" in text for text in results.findings) is equivalent
 
 
