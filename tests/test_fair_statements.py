@@ -76,7 +76,9 @@ def test_an_absent_algorithm_is_not_said_to_be_beaten():
 def test_a_paired_claim_needs_most_pairs():
     other = np.arange(60.0)
     own = np.where(np.arange(60) >= 33, other - 100, other + 0.1)
-    tests = analyzed(finals({"A": own, "B": other}), paired=True).tables["tests"]
+    results = analyzed(finals({"A": own, "B": other}), paired=True)
+    tests = results.tables["tests"]
+    assert "does not win most pairs" in results.findings[0]
     assert tests["p_grid"].item() < 0.05
     assert tests["verdict"].item() not in ("a", "b")
 

@@ -11,6 +11,7 @@ from reportgen.model.records import Input, Records
 from reportgen.readers.annotate import annotated
 from reportgen.readers.normalise import normalised
 from reportgen.readers.registry import Reading, read_inputs
+from reportgen.readers.spellings import check_spellings
 from reportgen.readers.tables import read_frame
 from reportgen.settings import Settings
 
@@ -30,4 +31,6 @@ def records_of(read: Reading, settings: Settings) -> Records:
     records = normalised(logs, settings)
     for name in set(settings.deterministic) - set(records.algorithms):
         raise ReportgenError(f"--deterministic: no algorithm is called '{name}'.", suggestion(name, records.algorithms))
-    return annotated(replace(records, notes=records.notes + read.notes, inputs=read.inputs), settings)
+    records = annotated(replace(records, notes=records.notes + read.notes, inputs=read.inputs), settings)
+    check_spellings(records)
+    return records

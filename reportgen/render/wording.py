@@ -154,7 +154,9 @@ class Wording:
         elif best.p_grid > self.threshold:
             reason = "but not once all the comparisons in this report are allowed for"
         else:
-            reason = "but unequal spread alone could explain that"
+            reason = (
+                "but it does not win most pairs" if self.paired else "but unequal spread or logging could explain that"
+            )
         text = (
             f"{opening}. {capitalised(self.at(best.effort)[1:]) or 'Here'}, {self.effect(lead.winner, best)}. "
             f"Taken alone that is significant (one-sided {EXACT_TESTS[best.measure]} {p_is(best.p)}), {reason}."

@@ -31,7 +31,7 @@ def _twins(runs, centre=100.0):
 def test_equivalence_needs_a_margin_that_holds_the_interval(runs, centre, margin, equivalent):
     results = analyzed(_twins(runs, centre), margin=margin)
     assert results.tables["planning"]["equivalent"].tolist()[0] is equivalent
-    assert any("equivalent" in text for text in results.findings) is equivalent
+    assert any("equivalent" in text for text in results.findings) is (equivalent is True)
 
 
 def test_the_difference_is_in_the_users_direction():

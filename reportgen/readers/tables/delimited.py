@@ -82,7 +82,10 @@ class _Parser:
                     if len(row) > self.width and not any(cells[self.width :]):
                         yield line + start, row[: self.width]
                     elif not cells[0].startswith("#"):
-                        problem = f"This line has {len(row)} cells, but the table has {self.width} columns."
+                        problem = (
+                            f"This line has {len(row)} cell{'s' * (len(row) != 1)}, but the table has "
+                            f"{self.width} columns."
+                        )
                         remedy = "Correct or remove it; a cell that holds the separator needs quotes."
                         raise ReportgenError(problem, remedy, self.shown, line + start)
                 start = reader.line_num
