@@ -116,7 +116,7 @@ def _moment(result: ProblemResult, pair: int, side: int, point: int) -> Moment:
     tested = [name for name, p in raw.items() if not math.isnan(p)] or list(raw)
     measure = claimed[0] if claimed else min(tested, key=raw.__getitem__) if found.lean[pair, point] else tested[0]
     prob = found.tests["paired_a_better" if "paired_a_better" in found.tests else "prob_a_better"][pair, point]
-    if measure == "value" != next(iter(samples.measures)):
+    if measure == "value" and samples.main_name == "success":
         prob = found.tests["prob_a_better_value"][pair, point]
     solved, counts = result.summary["solved"], samples.counts
     return Moment(
@@ -150,7 +150,7 @@ def _lead(result: ProblemResult, pair: int, side: int, every: list[int], shown: 
         float(samples.efforts[points[-1]]),
         len(points) / (points[-1] - points[0] + 1),
         len(points),
-        best.prob if best.measure != next(iter(samples.measures)) else prob if side > 0 else 1 - prob,
+        best.prob if best.measure != samples.main_name else prob if side > 0 else 1 - prob,
         best,
         passing.effort if passing and passing.stopped == samples.algorithms[winner] else None,
         len(points) < len(every),
@@ -171,7 +171,7 @@ def _means_against_ranks(result: ProblemResult, pair: int) -> Means | None:
     """The last point with a claim on value, or a suggestive end, at which the favoured side's mean is no better."""
     found, samples = result.comparisons, result.samples
     lean, last = found.claims["value"][pair].copy(), found.last[pair]
-    if last >= 0 and found.verdict[pair, last] == Verdict.SUGGESTIVE and next(iter(samples.measures)) == "value":
+    if last >= 0 and found.verdict[pair, last] == Verdict.SUGGESTIVE and samples.main_name == "value":
         lean[last] = found.lean[pair, last]
     means = result.summary["mean"][found.pairs[pair]]
     scale = np.abs(means).max(axis=0) * 1e-12

@@ -21,7 +21,7 @@ def _level(family: Family, alpha: float) -> float:
 
 
 def _on_successes(result: ProblemResult) -> bool:
-    return next(iter(result.samples.measures)) == "success"
+    return result.samples.main_name == "success"
 
 
 def planning_table(

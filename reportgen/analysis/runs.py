@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.grid import STEP
-from reportgen.analysis.samples import rounded, target_of
+from reportgen.analysis.samples import RUNAWAY, rounded, target_of
 from reportgen.model.analysis import Negative
 from reportgen.model.records import Records
 from reportgen.settings import Settings
 
 _CELL = ["problem", "algorithm"]
-_RUNAWAY = 1e30
 _STAGNANT = 0.2
 
 
@@ -60,7 +59,7 @@ def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
 
     if metric.value:
         usual = runs["score"].abs().groupby(runs["problem"]).transform("min")
-        yield from listed("diverged", runs["score"] / _RUNAWAY >= usual.clip(1, 1e250))
+        yield from listed("diverged", runs["score"] / RUNAWAY >= usual.clip(1, 1e250))
     if metric.kind != "final":
         yield from listed("ended_early", runs["unsolved"] & (runs["effort"] * STEP < runs["longest"]))
     if metric.kind == "traces" and metric.value and metric.track == "best":

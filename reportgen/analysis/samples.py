@@ -9,6 +9,7 @@ from reportgen.model.samples import Measure, Samples, Windows
 from reportgen.settings import Settings
 
 DIGITS = 12
+RUNAWAY = 1e30  # A value this many times the size of others stands for divergence.
 
 
 def rounded(scores: np.ndarray) -> np.ndarray:
@@ -41,7 +42,7 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
     goal = None if target is None else float(rounded(np.array(target * metric.sign)))
     known = rounded(grid.scores)
     hopes = known if grid.hopes is grid.scores else rounded(grid.hopes)
-    ends = np.minimum(traces.effort[traces.offsets[1:] - 1], np.repeat(grid.horizons, np.diff(traces.bounds)))
+    ends = np.minimum(traces.effort[traces.offsets[1:] - 1], traces.each_run(grid.horizons))
 
     observed = grid.begun & grid.within
     usable = observed & ~grid.flattered if metric.track == "current" else ~grid.flattered
@@ -70,7 +71,7 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
 
     # Runs go in an order given by their traces, so that no name or row order moves a result.
     keys = [grid.scores.T, *(part.T for measure in measures.values() for part in (measure.hopes, measure.scores))]
-    order = np.lexsort([ends, solved_at, *np.concatenate(keys), np.repeat(firsts, np.diff(traces.bounds))])
+    order = np.lexsort([ends, solved_at, *np.concatenate(keys), traces.each_run(firsts)])
     measures = {name: _reordered(measure, order) for name, measure in measures.items()}
     return Samples(
         traces.problem,
@@ -110,7 +111,7 @@ def _success(
         solved_at = np.minimum.reduceat(reached, traces.offsets[:-1])
     if traces.metric.kind == "final":
         return solved_at, np.isfinite(solved_at)[:, None], np.isfinite(solved_at)[:, None]
-    solved_at = np.where(solved_at <= np.repeat(grid.horizons, np.diff(traces.bounds)), solved_at, np.inf)
+    solved_at = np.where(solved_at <= traces.each_run(grid.horizons), solved_at, np.inf)
     return solved_at, solved_at[:, None] <= grid.efforts, solved_at[:, None] <= grid.hoped_by
 
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.analysis.samples import RUNAWAY
 from reportgen.model.samples import Samples
 
 WIDE_RANGE = 1e3
-_RUNAWAY = 1e30
 
 
 class Scale(NamedTuple):
@@ -36,7 +36,7 @@ def observed_scale(samples: Samples) -> Scale:
     scores = scores[np.isfinite(scores)]
     if not len(scores):
         return Scale(0.0, 0.0)
-    scores = scores[scores / _RUNAWAY < max(1.0, np.abs(scores).min())]
+    scores = scores[scores / RUNAWAY < max(1.0, np.abs(scores).min())]
     worst, best = float(scores.max()), float(scores.min())
     least = float(scores.min(where=scores > 0, initial=np.inf))
     if best >= 0 and worst >= WIDE_RANGE * least:

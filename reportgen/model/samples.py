@@ -71,7 +71,11 @@ class Samples:
 
     @property
     def main(self) -> Measure:
-        return next(iter(self.measures.values()))
+        return self.measures[self.main_name]
+
+    @property
+    def main_name(self) -> str:
+        return next(iter(self.measures))
 
 
 class Verdict(IntEnum):

@@ -29,8 +29,11 @@ class Context:
                         f"{flag(option)}: no algorithm is called '{name}'.", suggestion(name, algorithms)
                     )
         for glob in self.settings.show:
-            if not any(name == glob or fnmatchcase(name, glob) for name in problems):
+            if not self._matching(glob):
                 raise ReportgenError(f"--show: no problem matches '{glob}'.", suggestion(glob, problems))
+
+    def _matching(self, glob: str) -> list[int]:
+        return [place for name, place in self.places.items() if name == glob or fnmatchcase(name, glob)]
 
     def shown_name(self, name: str) -> str:
         """Options may call an algorithm by its logged name or by its display name."""
@@ -108,7 +111,6 @@ class Context:
             changes = sum(pair.outcome == "both" for pair in pairs)
             return -losses, -changes, min((pair.p_grid for pair in pairs), default=1)
 
-        globs = self.settings.show
-        chosen = [i for name, i in self.places.items() if any(name == g or fnmatchcase(name, g) for g in globs)]
+        chosen = {place for glob in self.settings.show for place in self._matching(glob)}
         ranked = dict.fromkeys([*chosen, *sorted(self.places.values(), key=interest)])
         return frozenset(list(ranked)[: max(most, len(chosen))])

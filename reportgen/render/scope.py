@@ -33,7 +33,7 @@ def in_the_end(context: Context, pairwise: bool = False) -> str:
 
 
 def on_successes(context: Context) -> bool:
-    return next(iter(context.analysis.problems[0].samples.measures)) == "success"
+    return context.analysis.problems[0].samples.main_name == "success"
 
 
 def highest(values: np.ndarray, context: Context) -> tuple[int, str, bool]:
