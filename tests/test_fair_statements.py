@@ -60,6 +60,15 @@ def test_the_leader_is_the_winner_over_problems():
     assert any(text.startswith("B leads on balance, yet loses on 1 problem") for text in results.findings)
 
 
+def test_more_claims_over_problems_do_not_outweigh_a_better_record():
+    """B always edges out C. A beats both clearly on most problems, but loses too many for a claim over problems."""
+    shifts = {(f"p{i}", "A"): -5 if i < 12 else 5 for i in range(20)}
+    shifts |= {(f"p{i}", name): shift for i in range(20) for name, shift in (("B", 0), ("C", 0.02))}
+    results = analyzed(finals({cell: NOISE + shift for cell, shift in shifts.items()}))
+    assert results.tables["overall"][["winner", "loser"]].to_numpy().tolist() == [["B", "C"]]
+    assert results.analysis.leader == "A"
+
+
 def test_equivalence_names_the_effort_at_which_it_holds():
     runs = {"A": falling([1, 10], [20, 10]), "B": falling([1, 10, 100], [20, 10, 0.1])}
     finding = analyzed(traces(runs), margin="20%").findings[0]

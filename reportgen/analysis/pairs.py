@@ -1,7 +1,6 @@
 """Each comparison's verdicts gathered along the axis: who leads where, and how the runs end."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise, takewhile
 from statistics import median
@@ -225,15 +224,14 @@ def standings_table(pairs: Iterable[Pair], algorithms: Sequence[str]) -> pd.Data
 
 
 def leader_of(standings: pd.DataFrame, over_problems: Iterable[OverallLead]) -> str:
-    """Who has the best balance of wins at the end, over problems first; then along the way. "" if nobody does."""
+    """Of those unbeaten over problems, who has the best balance of wins at the end, then along the way; or ""."""
     balance: dict[str, tuple[int, int]] = {}
     for a, b, wins, losses, _, ever_wins, ever_loses in standings.itertuples(index=False):
         for name, sign in (a, 1), (b, -1):
             end, ever = balance.get(name, (0, 0))
             balance[name] = end + sign * (wins - losses), ever + sign * (ever_wins - ever_loses)
-    final = [lead for lead in over_problems if lead.at_end]
-    wins, losses = Counter(lead.winner for lead in final), Counter(lead.loser for lead in final)
-    scores = {name: (wins[name] - losses[name], *own) for name, own in balance.items()}
+    beaten = {lead.loser for lead in over_problems if lead.at_end}
+    scores = {name: (name not in beaten, *own) for name, own in balance.items()}
     top = max(scores.values(), default=None)
     best = [name for name, score in scores.items() if score == top]
     return best[0] if len(best) == 1 else ""
