@@ -21,8 +21,8 @@ from reportgen.analysis.verdicts import decided, family_of, hidden_by_draws
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Baseline, Records
-from reportgen.readers.annotate import annotated
 from reportgen.readers.load import reading, records_of
+from reportgen.readers.normalise.annotate import annotated
 from reportgen.render.config import config_lines
 from reportgen.render.context import Context
 from reportgen.render.inspection import input_lines, study_lines

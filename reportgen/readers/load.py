@@ -8,10 +8,10 @@ import pandas as pd
 
 from reportgen.errors import ReportgenError, suggestion
 from reportgen.model.records import Input, Records
-from reportgen.readers.annotate import annotated
-from reportgen.readers.normalise import normalised
+from reportgen.readers.normalise.annotate import annotated
+from reportgen.readers.normalise.records import normalised
+from reportgen.readers.normalise.spellings import check_spellings
 from reportgen.readers.registry import Reading, read_inputs
-from reportgen.readers.spellings import check_spellings
 from reportgen.readers.tables import read_frame
 from reportgen.settings import Settings
 

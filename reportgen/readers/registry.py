@@ -12,16 +12,18 @@ from types import ModuleType
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Input, Note
-from reportgen.readers import aslib, coco, hyperfine, ioh, ioh_legacy, marl_eval, monitor, passed_over, tables
-from reportgen.readers.archives import Unpacker
-from reportgen.readers.log import Log, Source
-from reportgen.readers.naming import Found, renamed, with_algorithms, with_fields
-from reportgen.readers.parsing import stem
-from reportgen.readers.passed_over import NO_TABLE, UNMATCHED, Passed
-from reportgen.readers.pattern import fields_of
-from reportgen.readers.refusals import refusal
-from reportgen.readers.selection import refuse_unused, selected
-from reportgen.readers.sources import TWICE, File, Listing, listings
+from reportgen.readers import tables
+from reportgen.readers.base import Log, Source
+from reportgen.readers.discovery import passed_over
+from reportgen.readers.discovery.archives import Unpacker
+from reportgen.readers.discovery.naming import Found, renamed, with_algorithms, with_fields
+from reportgen.readers.discovery.passed_over import NO_TABLE, UNMATCHED, Passed
+from reportgen.readers.discovery.pattern import fields_of
+from reportgen.readers.discovery.refusals import refusal
+from reportgen.readers.discovery.sources import TWICE, File, Listing, listings
+from reportgen.readers.formats import aslib, coco, hyperfine, ioh, ioh_legacy, marl_eval, monitor
+from reportgen.readers.normalise.selection import refuse_unused, selected
+from reportgen.readers.phrases import stem
 from reportgen.settings import Settings
 
 # The first reader that detects a file gets it. A format's `detect` takes a `File`, and its `read` all the files of one

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from reportgen.readers.log import Log, Source
-from reportgen.readers.tables import containers
-from reportgen.readers.tables.files import WORKBOOKS, file_type, single_table
+from reportgen.readers.base import Log, Source
+from reportgen.readers.tables.files import containers
+from reportgen.readers.tables.files.types import WORKBOOKS, file_type, single_table
 from reportgen.readers.tables.long import long_log
 from reportgen.readers.tables.lookup import read_lookup
 from reportgen.readers.tables.table import NotRuns

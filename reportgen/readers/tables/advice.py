@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.tables.cells import TRUTHS, is_number, is_word
-from reportgen.readers.tables.header import HEAD, has_numbers
+from reportgen.readers.tables.files.header import HEAD, has_numbers
 from reportgen.readers.tables.table import NotRuns, Table, listed, no_rows
 from reportgen.readers.tables.vocabulary import EFFORTS, ROLE_OF, SUMMARIES, key
 from reportgen.settings import as_number

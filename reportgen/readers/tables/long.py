@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.model.records import Note
-from reportgen.readers.log import Log, Source
+from reportgen.readers.base import Log, Source
 from reportgen.readers.tables import naming, runs
 from reportgen.readers.tables.cells import Names, columns_of
 from reportgen.readers.tables.paths import path_names

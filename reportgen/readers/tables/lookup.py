@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
-from reportgen.readers.log import Source
+from reportgen.readers.base import Source
 from reportgen.readers.tables.cells import columns_of
-from reportgen.readers.tables.files import file_type, single_table
+from reportgen.readers.tables.files.types import file_type, single_table
 from reportgen.readers.tables.table import truncation
 from reportgen.settings import Settings
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
-from reportgen.readers.log import Source
+from reportgen.readers.base import Source
 from reportgen.readers.tables.advice import PROBLEM_LIKE
 from reportgen.readers.tables.vocabulary import DOPAMINE, Dialect
 from reportgen.settings import Settings

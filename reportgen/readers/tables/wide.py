@@ -19,7 +19,7 @@ from reportgen.readers.tables.advice import (
     stacked,
 )
 from reportgen.readers.tables.cells import Names, columns_of, is_number, is_word, names_of
-from reportgen.readers.tables.header import has_numbers, renamed
+from reportgen.readers.tables.files.header import has_numbers, renamed
 from reportgen.readers.tables.repeats import period, repetition
 from reportgen.readers.tables.roles import Roles, chosen, is_index, roles_of, selected
 from reportgen.readers.tables.rows import SUMMARY_ROWS

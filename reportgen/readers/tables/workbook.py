@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
-from reportgen.readers.log import Log, Source
-from reportgen.readers.tables import containers
+from reportgen.readers.base import Log, Source
 from reportgen.readers.tables.advice import PROBLEM_LIKE
+from reportgen.readers.tables.files import containers
 from reportgen.readers.tables.long import long_log
 from reportgen.readers.tables.paths import RUN
 from reportgen.readers.tables.roles import Roles

@@ -2,7 +2,7 @@ import pytest
 
 from reportgen.errors import ReportgenError
 from reportgen.readers import tables
-from reportgen.readers.log import Source
+from reportgen.readers.base import Source
 from reportgen.settings import Settings
 
 

@@ -11,9 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen.errors import ReportgenError
-from reportgen.readers.log import Source
-from reportgen.readers.tables import NotRuns, delimited, detect, read_frame, read_lookup, text
-from reportgen.readers.tables.text import decoded
+from reportgen.readers import decoding as text
+from reportgen.readers.base import Source
+from reportgen.readers.decoding import decoded
+from reportgen.readers.tables import NotRuns, detect, read_frame, read_lookup
+from reportgen.readers.tables.files import delimited
 from reportgen.settings import Settings
 
 ROWS = [

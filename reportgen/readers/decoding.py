@@ -1,0 +1,50 @@
+"""Bytes as text."""
+
+from collections.abc import Iterator
+
+from charset_normalizer import CharsetMatch, from_bytes
+
+from reportgen.errors import ReportgenError
+from reportgen.readers.base import Source
+
+SAMPLE = 1 << 24
+BLOCK = 1 << 22
+NOT_TEXT = ("This is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as UTF-8.")
+
+
+def _match(data: bytes, source: Source) -> CharsetMatch:
+    # Tables are mostly digits and signs, which the library scores as noise: so its threshold is lifted, and
+    # Windows-1252, which fits almost any bytes, comes last.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
+    if match is None:
+        raise ReportgenError(*NOT_TEXT, source.shown)
+    return match
+
+
+def decoded(source: Source) -> str:
+    """The file's text, without a byte-order mark."""
+    return str(_match(source.path.read_bytes(), source))
+
+
+def encoding(source: Source) -> str:
+    """The encoding of a file that may be too large to hold, judged by its start."""
+    with source.path.open("rb") as file:
+        data = file.read(min(SAMPLE, source.path.stat().st_size))
+    # A sample must not end within a character.
+    return _match(data.rstrip(bytes(range(128, 256))) if len(data) == SAMPLE else data, source).encoding
+
+
+def pieces(source: Source, codec: str) -> Iterator[str]:
+    """The text in pieces that end with a record."""
+    try:
+        with source.path.open(encoding=codec) as file:
+            while block := file.read(BLOCK):
+                lines = [block, file.readline()]
+                quotes = sum(line.count('"') for line in lines)
+                while quotes % 2 and len(lines) < 1000 and (line := file.readline()):
+                    lines.append(line)
+                    quotes += line.count('"')
+                yield "".join(lines).replace("\ufeff", "")
+    except UnicodeError:
+        raise ReportgenError(*NOT_TEXT, source.shown) from None

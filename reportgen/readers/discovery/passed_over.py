@@ -1,0 +1,88 @@
+"""Account for the files that were not read: in a few notes, or in an error if nothing else was."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Note, natural_order
+from reportgen.readers.discovery.naming import Found
+from reportgen.readers.discovery.sources import EXCLUDED, LINK
+from reportgen.readers.phrases import counted, some, stem
+
+UNMATCHED = "not matched by --pattern"
+NO_TABLE = "no table of runs"
+DOCUMENT = "a document, a script or settings"
+_BLOCK = 4096  # The least room that a file takes up.
+
+# TensorBoard puts the host's name in the file's.
+_HOST = re.compile(r"(?<=tfevents\.)[^/]*")
+_DOCUMENT = re.compile(r"(/(readme|license)(\.\w+)?|\.(md|rst|tex|py|sh|r|m|ipynb|ya?ml|toml|ini|cfg))$", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?<![a-z])(summary|means?|medians?|averages?|avg|aggregated?|stats)(?![a-z])", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Passed:
+    """A file with the cause, in words free of paths, and the error that it would give on its own."""
+
+    name: str
+    cause: str
+    error: ReportgenError | None = None
+    size: int = 0
+
+
+def is_document(name: str) -> bool:
+    """A README may well quote a table of results, which must not count again."""
+    return bool(_DOCUMENT.search(name))
+
+
+def summaries(found: Sequence[Found], tables: Set[str]) -> set[str]:
+    """Those of `tables` that are named as summaries, and would pass for more runs of the others' algorithms."""
+
+    def is_summary(each: Found) -> bool:
+        log = each.log
+        if "run" in each.fields:
+            return bool(_SUMMARY.fullmatch(each.fields["run"]))
+        return not log.named_runs and bool(_SUMMARY.search(stem(log.source))) and log.names("run") == ["1"]
+
+    suspects = [each.log for each in found if each.log.source in tables and is_summary(each)]
+    names = {log.source for log in suspects}
+    others = {name for each in found if names and each.log.source not in names for name in each.log.names("algorithm")}
+    return {log.source for log in suspects if others.issuperset(log.names("algorithm"))}
+
+
+def notes(passed: Sequence[Passed]) -> list[Note]:
+    by_cause = defaultdict(list)
+    for each in passed:
+        by_cause[each.cause].append(_HOST.sub("*", each.name))
+    return [
+        Note("passed_over", f"Passed over {counted(len(names), 'file')} ({cause}): {some(natural_order(names))}.")
+        for cause, names in by_cause.items()
+    ]
+
+
+def nothing_read(passed: Sequence[Passed], inputs: Sequence[str], pattern: str | None) -> ReportgenError:
+    """The most helpful cause. The kind of file that takes up most room is likely to be the one with the results."""
+    sizes: defaultdict[str, int] = defaultdict(int)
+    failed = [each for each in passed if each.error]
+    for each in failed:
+        sizes[_kind(each)] += max(each.size, _BLOCK)
+    if failed and (error := max(failed, key=lambda each: sizes[_kind(each)]).error):
+        return error
+    place, first = some(inputs), {each.cause: each.name for each in reversed(passed)}
+    if UNMATCHED in first:
+        remedy = f"It must match the end of a path such as {first[UNMATCHED]}, suffix included; * stands for any text."
+        return ReportgenError(f"No file matches --pattern '{pattern}'.", remedy, place)
+    if EXCLUDED in first:
+        return ReportgenError("--exclude leaves no runs to read.", "Narrow it.", place)
+    if DOCUMENT in first:
+        return ReportgenError(f"It holds no logs; {first[DOCUMENT]} is {DOCUMENT}.", "To read it, name it.", place)
+    if LINK in first:
+        return ReportgenError("It holds only links, which are not followed.", "Give their targets as inputs.", place)
+    remedy = "Hidden files and reportgen's own reports are skipped; give the folder or the files that hold the logs."
+    return ReportgenError("No finished runs were found.", remedy, place)
+
+
+def _kind(each: Passed) -> str:
+    return each.cause + each.name.rpartition("/")[2].partition(".")[2].rpartition(".")[2]

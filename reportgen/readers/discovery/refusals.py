@@ -1,0 +1,73 @@
+"""Files that are recognised, but not read as runs."""
+
+import re
+from dataclasses import dataclass
+
+from reportgen.readers.discovery.sources import File
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """`what` completes "This is ...", and `magic` matches the start of such a file."""
+
+    what: str
+    remedy: str
+    magic: bytes
+
+
+_TO_CSV = "Save the runs as CSV"
+_GIVE_FOLDER = "Give the experiment's folder, with its .info or .json files."
+
+REFUSALS = (
+    Refusal("an empty file", "Check that the job wrote its results.", rb"\s*\Z"),
+    Refusal(
+        "a COCO side log, or data that no index names",
+        _GIVE_FOLDER,
+        rb"% *(f evaluations|function evaluation|instance =|index =|Artificial instance)|%\s+% (index|instance) =",
+    ),
+    Refusal(
+        "an IOHprofiler side log, or data that no index names",
+        _GIVE_FOLDER,
+        rb'"function evaluation" |evaluations raw_y\s',
+    ),
+    Refusal(
+        "an ARFF file other than ASlib's table of runs",
+        "Give the scenario's folder, with algorithm_runs.arff and description.txt.",
+        rb"(?i)(\s*%[^\n]*\n)*\s*@relation\s",
+    ),
+    Refusal(
+        "a pytest-benchmark file, which holds summaries of rounds in one process and no independent runs to test",
+        "Time each run separately, for example with hyperfine --export-json.",
+        rb'\s*\{\s*"machine_info"',
+    ),
+    Refusal(
+        "an SQLite database, such as Optuna's storage",
+        'Export CSV: for Optuna, study.trials_dataframe().to_csv("trials.csv") for each study.',
+        rb"SQLite format 3\0",
+    ),
+    Refusal(
+        "a TensorBoard event file",
+        "Download the scalars as CSV from TensorBoard, or give the monitor or progress.csv files.",
+        rb"(?s).\0{7}.{4}\x09.{8}.{0,4}brain\.Event",
+    ),
+    Refusal("an R data file", f"{_TO_CSV} with write.csv().", rb"RD[XAB][23]\n|X\n\0\0\0[\x02\x03]"),
+    Refusal(
+        "a Python pickle, which could run code if it were opened",
+        f"{_TO_CSV} or Parquet.",
+        rb"\x80[\x02\x03][\]}(cX)]|\x80[\x04\x05]\x95|\([dl]p[01]\n|ccopy_reg\n",
+    ),
+    Refusal("a NumPy, MATLAB or HDF5 file", f"{_TO_CSV}.", rb"\x93NUMPY|MATLAB \d\.\d MAT-file|\x89HDF\r\n"),
+    Refusal(
+        "a 7z, RAR or Zstandard archive",
+        "Unpack it, or pack it as zip or tar.",
+        rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|\x28\xb5\x2f\xfd",
+    ),
+    Refusal(
+        "a Git LFS pointer in place of the data", "Fetch the data with `git lfs pull`.", rb"version https://git-lfs"
+    ),
+)
+
+
+def refusal(file: File) -> Refusal | None:
+    head = file.head.removeprefix(b"\xef\xbb\xbf")
+    return next((each for each in REFUSALS if re.match(each.magic, head)), None)

@@ -1,0 +1,271 @@
+"""Find the files of an input: walk folders, open archives, and leave out what is not the user's data."""
+
+import filecmp
+import hashlib
+import json
+import os
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from itertools import combinations
+from pathlib import Path
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Input
+from reportgen.readers.base import Source
+from reportgen.readers.discovery.archives import Unpacker, head_of, packing
+from reportgen.settings import named_input
+
+EXCLUDED = "left out by --exclude"
+TWICE = "given twice, and read once"
+LINK = "not an ordinary file, or a link that leads out of the input (give its target as an input)"
+
+_LITTER = re.compile(
+    r"(^|/)(\.[^/]|~\$|(__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini|report\.toml)(/|$))"
+)
+_COMPRESSED = re.compile(r"(?<=[^/])(?<!\.tar)\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
+
+Members = list[tuple[str, Path | None]]
+
+
+@dataclass(frozen=True)
+class File:
+    """A file that may hold runs.
+
+    `identity` is equal for one file reached in two ways. `given` is the file on disk that it came from.
+    """
+
+    source: Source
+    head: bytes
+    identity: str
+    given: Path
+    listing: "Listing" = field(repr=False, compare=False)
+
+    @property
+    def folder(self) -> str:
+        """The name of the folder that holds it, fit to print in a report."""
+        return posixpath.dirname(self.source.name) or labels([str(self.given.parent)])[0]
+
+    @property
+    def folder_above(self) -> str:
+        """The name of the folder above the first of `folder`."""
+        return labels([f"{self.listing.typed}/{'../..' if self.source.alone else '..'}"])[0]
+
+    @property
+    def start(self) -> bytes:
+        """The head as ASCII would spell it, whatever the byte-order mark or the width of a character."""
+        return self.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+    def beside(self, relative: str) -> "File | None":
+        """The file that this one names, such as an index's data, which from now on counts as read."""
+        name = self._name_of(relative)
+        if self.source.alone and name not in self.listing.files:
+            self.listing.add_neighbour(name, relative.replace("\\", "/"))
+        if found := self.listing.files.get(name):
+            self.listing.used.add(name)
+        return found
+
+    def count_as(self, format: str) -> None:
+        self.listing.used.add(self.source.name)
+        self.listing.formats.add(format)
+
+    def excludes(self, relative: str) -> bool:
+        return self.listing.is_excluded(self._name_of(relative))
+
+    def _name_of(self, relative: str) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self.source.name), relative.replace("\\", "/")))
+
+
+@dataclass
+class Listing:
+    """The files of one input by name, the names of those read, and of those left out, each with the cause."""
+
+    label: str
+    name: str | None
+    typed: str
+    globs: Sequence[str]
+    unpacker: Unpacker
+    files: dict[str, File] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+    formats: set[str] = field(default_factory=set)
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    def fill(self) -> None:
+        path = Path(self.typed)
+        if path.is_dir():
+            self._add_members(list(_walk(path, os.path.realpath(path))), self.label, self.typed, None, 0)
+        elif path.is_file():
+            self._add(path, self.label, self.typed, None, 0, alone=True)
+        else:
+            problem = "It is not an ordinary file or folder." if path.exists() else "There is no such file or folder."
+            raise ReportgenError(problem, "Give a file, a folder or an archive, as PATH or NAME=PATH.", self.typed)
+
+    def described(self) -> Input:
+        """A folder's hash is that of the sorted lines "HASH  RELATIVE PATH" of the files read."""
+        if Path(self.typed).is_dir():
+            files = {self.files[name].given for name in self.used}
+            above = len(Path(self.typed).parts)
+            lines = sorted(f"{_sha256(path)}  {'/'.join(path.parts[above:])}\n" for path in files)
+            digest = hashlib.sha256("".join(lines).encode(errors="surrogateescape")).hexdigest()
+        else:
+            digest = _sha256(Path(self.typed))
+        return Input(self.label.rpartition("/")[2], ", ".join(sorted(self.formats)), len(self.used), digest)
+
+    @property
+    def root(self) -> int:
+        """1 for an archive of one folder, which then stands for the input, and otherwise 0."""
+        if not Path(self.typed).is_file():
+            return 0
+        tops = {name.removeprefix(self.label + "/").partition("/")[:2] for name in self.files}
+        return int(
+            len(tops) == 1 and tops.pop()[1] == "/" and all(not file.source.alone for file in self.files.values())
+        )
+
+    def add_neighbour(self, name: str, relative: str) -> None:
+        """Add a file from below the folder of an input that is a single file."""
+        folder = Path(self.typed).parent
+        for path in (folder / (relative + suffix) for suffix in ("", ".gz", ".bz2", ".xz")):
+            if path.is_file() and path.resolve().is_relative_to(folder.resolve()) and not self.is_excluded(name):
+                self._add(path, name, str(path), None, 0)
+                return
+
+    def is_excluded(self, name: str) -> bool:
+        """Whether a glob matches any stretch of the path below the input, which it may also begin with."""
+        for glob in self.globs:
+            parts = name.removeprefix(self.label + "/").split("/")
+            glob = posixpath.normpath(glob.replace("\\", "/"))
+            forms = {glob.removeprefix(start + "/") for start in ("**", self.label, Path(self.typed).as_posix())}
+            stretches = ("/".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2))
+            if any(stretch == form or fnmatchcase(stretch, form) for stretch in stretches for form in forms | {glob}):
+                return True
+        return False
+
+    def _add_members(self, members: Members, name: str, shown: str, outer: tuple[str, Path] | None, depth: int) -> None:
+        own = _own_files(members)
+        links = set() if outer else {relative for relative, path in members if path and path.is_symlink()}
+        root = "" if outer else os.path.realpath(shown)
+        for relative, path in sorted(members, key=lambda each: (each[0] in links or each[1] is None, each[0])):
+            full = f"{name}/{printable(relative)}"
+            if relative in own or _LITTER.search(relative):
+                continue
+            if self.is_excluded(full):
+                self.left_out[_COMPRESSED.sub("", full)] = EXCLUDED
+            elif path is None:
+                self.left_out[full] = LINK
+            else:
+                identity = os.path.realpath(path) if relative in links else os.path.join(root, relative)  # noqa: PTH118
+                inner = (f"{outer[0]}/{relative}", outer[1]) if outer else (identity, path)
+                self._add(path, full, posixpath.join(shown, relative), inner, depth)
+
+    def _add(
+        self, path: Path, name: str, shown: str, outer: tuple[str, Path] | None, depth: int, alone: bool = False
+    ) -> None:
+        identity, given = outer or (os.path.realpath(path), path)
+        head = head_of(path)
+        if not (kind := packing(path, head, shown)):
+            if (twin := self.files.get(name)) and filecmp.cmp(twin.source.path, path, shallow=False):
+                self.left_out[f"{name}{Path(shown).suffix}"] = TWICE
+                return
+            while name in self.files:
+                name += Path(shown).suffix or "~"
+            self.files[name] = File(Source(path, name, printable(shown), alone=alone), head, identity, given, self)
+            return
+        self.unpacker.admit(path, depth, shown)
+        if kind == "compressed":
+            plain = _COMPRESSED.sub("", name)
+            self._add(self.unpacker.decompressed(path, plain, shown), plain, shown, (identity, given), depth + 1, alone)
+        else:
+            # A later member replaces an earlier one of the same name, as it does on unpacking.
+            members = {_inside(member): file for member, file in self.unpacker.members(path, kind, shown)}
+            self._add_members(list(members.items()), name, shown, (identity, given), depth + 1)
+
+
+def listings(inputs: Sequence[str], globs: Sequence[str], unpacker: Unpacker) -> list[Listing]:
+    """The files of each input, in an order of their own."""
+    names, paths = zip(*map(named_input, inputs), strict=True)
+    if "" in paths:
+        raise ReportgenError("An input has an empty path.", "Give it as PATH or NAME=PATH.")
+    found = [Listing(*each, globs, unpacker) for each in zip(labels(paths), names, paths, strict=True)]
+    found.sort(key=lambda listing: (listing.label, listing.name or "", listing.typed))
+    for listing in found:
+        # For a lone file, the globs can only mean its sheets.
+        if len(found) > 1 and Path(listing.typed).is_file() and listing.is_excluded(_tail(listing)):
+            listing.left_out[listing.label] = EXCLUDED
+        else:
+            listing.fill()
+    return found
+
+
+def _tail(listing: Listing) -> str:
+    return listing.label if Path(listing.typed).is_absolute() else Path(listing.typed).as_posix()
+
+
+def _sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 16):  # hashlib.file_digest clears a far larger buffer for every file.
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def printable(name: str) -> str:
+    """A file name without the surrogates that stand for undecodable bytes."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def labels(paths: Sequence[str]) -> list[str]:
+    """The shortest tail of each path that tells it from the others. No tail names a home folder."""
+    wholes = [_public_parts(path) for path in paths]
+    uses = Counter(parts[-n:] for parts in set(wholes) for n in range(1, len(parts) + 1))
+
+    def label(parts: tuple[str, ...]) -> str:
+        unique = (n for n in range(1, len(parts)) if uses[parts[-n:]] == 1)
+        return printable("/".join(parts[-next(unique, len(parts)) :]))
+
+    return list(map(label, wholes))
+
+
+def _public_parts(path: str) -> tuple[str, ...]:
+    whole = Path(os.path.abspath(path))  # noqa: PTH100 (resolving a link would change the name that the user typed)
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises where there is none)
+    for folder in (whole, *whole.parents):
+        untyped_user = folder.name == home.name and home.name not in Path(path).parts
+        if folder == home or untyped_user or str(folder.parent) in ("/home", "/Users"):
+            return ("home", *whole.relative_to(folder).parts)
+    return whole.parts[1:] or ("root",)
+
+
+def _inside(member: str) -> str:
+    return "/".join(part for part in re.split(r"[/\\]", member) if part not in ("", ".", "..")) or "unnamed"
+
+
+def _walk(folder: Path, root: str, prefix: str = "") -> Iterator[tuple[str, Path | None]]:
+    if prefix.count("/") > 100:
+        raise ReportgenError("Its folders lie more than 100 deep.", "Give the folder that holds the logs.", root)
+    with os.scandir(folder) as scan:
+        entries = [entry for entry in scan if not _LITTER.search(entry.name)]
+    for entry in entries:
+        name = prefix + entry.name
+        if entry.is_symlink() and not (Path(os.path.realpath(entry)).is_relative_to(root) and Path(entry).exists()):
+            yield name, None
+        elif entry.is_dir(follow_symlinks=False):
+            yield from _walk(Path(entry), root, name + "/")
+        elif not entry.is_dir():
+            yield name, Path(entry) if entry.is_file() else None
+
+
+def _own_files(members: Members) -> set[str]:
+    """The files of the reports that reportgen wrote among these."""
+    own = set()
+    for name, path in members:
+        if path and posixpath.basename(name) == "manifest.json":
+            try:
+                manifest = json.loads(path.read_bytes())
+                if manifest["generator"] == "reportgen":
+                    own |= {name, *(posixpath.join(posixpath.dirname(name), file) for file in manifest["files"])}
+            except (ValueError, TypeError, KeyError, RecursionError):
+                continue
+    return own

@@ -1,0 +1,100 @@
+"""COCO (BBOB) experiments, in the old and the new column layout."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Note, Problem
+from reportgen.readers.base import Log
+from reportgen.readers.discovery.sources import File
+from reportgen.readers.formats import info
+from reportgen.readers.formats.blocks import blocks
+from reportgen.readers.formats.experiment import Experiment, missing_data
+from reportgen.readers.phrases import counted
+from reportgen.settings import Settings
+
+NAME = "COCO"
+FINAL_TARGET = 1e-8
+
+# Each group by its last function. The suites derived from bbob keep its numbering; the noisy one starts at 101.
+_GROUPS = {
+    5: "separable",
+    9: "low or moderate conditioning",
+    14: "high conditioning, unimodal",
+    19: "multimodal, adequate global structure",
+    24: "multimodal, weak global structure",
+    100: "",
+    106: "moderate noise",
+    121: "severe noise",
+    130: "severe noise, highly multimodal",
+}
+_LEAVE_OUT = "If other logs lie beside these, leave these out with --exclude."
+
+
+def detect(file: File) -> bool:
+    return info.is_index(file)
+
+
+def read(files: Sequence[File], settings: Settings) -> list[Log]:
+    experiment = Experiment(files[0].folder)
+    coarse = 0
+    for index in files:
+        if re.match(rb"[^\n]*\bindicator *=", index.start):
+            problem = "These are bi-objective COCO logs, and reportgen compares runs on one objective."
+            raise ReportgenError(problem, "Put one indicator, such as hypervolume, in a table.", index.source.shown)
+        for entry in info.entries(index):
+            if not index.excludes(entry.path):
+                coarse += _add(experiment, index, entry)
+    if coarse:
+        text = f"In {experiment.folder}, {counted(coarse, 'data file')} came without the other of .dat and .tdat"
+        experiment.notes.append(Note("missing_data", f"{text}, so the values there may lag behind the true ones."))
+    if beyond := sum(run.rows[-1, 0] > run.total for run in experiment.runs):
+        text = f"In {experiment.folder}, the records of {counted(beyond, 'run')} go on past the length in the index"
+        experiment.notes.append(Note("run_length", f"{text}; the records were believed."))
+    return [experiment.log(NAME, "f − fopt", False, {"value": "best noise-free fitness − Fopt"})]
+
+
+def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
+    """Add an entry's runs, and say whether only one of its two data files was there."""
+    paths = (entry.path, entry.path.removesuffix("dat") + "tdat")
+    files = [file for file in map(index.beside, paths) if file and file.head]
+    if not files and any(total for _, total in entry.runs):
+        raise missing_data(index, entry.path, entry.line)
+    constrained = ReportgenError(
+        "These are constrained COCO logs, whose values mix the objective with violations of constraints.",
+        _LEAVE_OUT,
+        index.source.shown,
+    )
+    if "constrained" in entry.keys.get("suite", ""):
+        raise constrained
+    parts = []
+    for file in files:
+        if re.search(rb"algorithm type *= *best", file.head):
+            problem = "This is COCO's artificial best algorithm, pieced together from many others: it has no real runs."
+            raise ReportgenError(problem, _LEAVE_OUT, index.source.shown)
+        counts_constraints = entry.keys.get("data_format", "").startswith("bbob-new") or b"| g evaluations" in file.head
+        found = blocks(file.source, "%", (0, 1, 2) if counts_constraints else (0, 2))
+        if counts_constraints and any(np.count_nonzero(rows[:, 1]) for rows in found.runs):
+            raise constrained
+        experiment.check(entry.runs, file, found)
+        parts.append([rows[:, ::2] if counts_constraints else rows for rows in found.runs])
+    merged = [np.concatenate(pair) for pair in zip_longest(*parts, fillvalue=np.empty((0, 2)))]
+    merged = [rows.take(rows[:, 0].argsort(kind="stable"), axis=0) for rows in merged]  # Cheaper run by run.
+    has_optimum = not any(b"Fref" in file.head for file in files)
+    experiment.add(entry.keys["algId"], _problem(entry, has_optimum), entry.runs, merged)
+    return len(files) == 1
+
+
+def _problem(entry: info.Entry, has_optimum: bool) -> Problem:
+    number, suite = entry.keys["funcId"], entry.keys.get("suite") or "bbob"
+    function = f"f{number}" if suite in ("bbob", "bbob-noisy") else f"{suite.removeprefix('bbob-')} f{number}"
+    group = ""
+    if "box" in suite or suite.startswith("bbob"):
+        place = bisect_left(list(_GROUPS), int(number)) if re.fullmatch("[0-9]{1,3}", number) else len(_GROUPS)
+        group = [*_GROUPS.values(), ""][place]
+    target = FINAL_TARGET if has_optimum else None
+    return Problem(f"{function} {entry.dimension}D", function, entry.dimension, group, target)

@@ -1,0 +1,135 @@
+"""Monitor files of Stable-Baselines3. The numbered files of one folder are one run's parallel environments."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import ReportgenError, suggestion
+from reportgen.model.records import Note
+from reportgen.readers.base import Log, Source
+from reportgen.readers.discovery.sources import File
+from reportgen.readers.formats.parsing import MEND, cut_note, damaged, lines_of, numbers, require
+from reportgen.settings import Settings
+
+NAME = "Stable-Baselines3 monitor"
+
+_SEED = re.compile(r"(?:^|[_.-])(?:seed|run|rep|trial)[_=-]?(\d+)(?=$|[_.-])|^(\d+)$", re.IGNORECASE)
+# A spreadsheet splits the JSON of this line at its commas and doubles its quotes.
+_OPENING = re.compile(r"""(?:^|[\r\n])"?# *\{[^\r\n]*"t_start"+: *(\d+[.,]?\d*)?""")
+_ENVIRONMENT = re.compile(r'"env_id"+: *"+([^"]*)')
+_COMMON_FOLDERS = ("", "log", "logs", "monitor", "monitors", "monitor_logs", "train")
+
+
+@dataclass(frozen=True)
+class _Episodes:
+    """One file. A row holds an episode's value, its length and the clock time of its end."""
+
+    environment: str
+    rows: np.ndarray
+    notes: tuple[Note, ...]
+
+
+def detect(file: File) -> bool:
+    return b"t_start" in file.start and bool(_OPENING.search(file.start.decode(errors="replace")))
+
+
+def read(files: Sequence[File], settings: Settings) -> list[Log]:
+    column = settings.value or "r"
+    runs = defaultdict(list)
+    for file in files:
+        episodes = _episodes(file.source, column)
+        prefix = re.sub(r"[._-]?monitor.*|\.csv$", "", file.source.name.rpartition("/")[2])
+        is_seed = _SEED.search(prefix) and not prefix.isdigit()
+        runs[prefix if is_seed else re.sub(r"[._-]?\d+$", "", prefix), episodes.environment].append(episodes)
+    several = len({prefix for prefix, _ in runs}) > 1
+    return [
+        _log(files[0], prefix if several or _SEED.search(prefix) else "", parts, column)
+        for (prefix, _), parts in runs.items()
+    ]
+
+
+def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Log:
+    episodes, environment = np.concatenate([part.rows for part in parts]), parts[0].environment
+    value, length, _ = episodes[np.argsort(episodes[:, 2], kind="stable")].T
+    source = f"{file.folder}/{prefix}" if prefix else file.folder
+    algorithm, run = _names(source, environment)
+    algorithm = algorithm or _names(file.folder_above, environment)[0] or source
+    names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment, "run": run or "1"}
+    notes = [note for part in parts for note in part.notes]
+    if run and "algorithm" not in file.source.fields:
+        notes.append(Note("pooled", _pooling(source, algorithm, environment), algorithm=algorithm))
+    columns = {role: pd.Categorical([name]).repeat(len(value)) for role, name in names.items()}
+    return Log(
+        NAME,
+        source,
+        {**columns, "effort": length.cumsum(), "value": value},
+        value="episode return" if column == "r" else column,
+        effort="steps",
+        maximize=True if column in ("r", "is_success") else None,
+        track="current",
+        named_runs=bool(run),
+        roles={"effort": "l", "value": column},
+        notes=tuple(notes),
+    )
+
+
+def _pooling(path: str, algorithm: str, environment: str) -> str:
+    """RL Zoo numbers its experiments alike whether a seed or a setting changed, and the files do not say which."""
+    text = f"Folders that differ only in a seed or a number count as repeated runs of one algorithm, '{algorithm}'."
+    numbered = environment and re.search(rf"/{re.escape(environment)}_\d+$", path)
+    example = " '{problem}_{algorithm}/*.csv'" if numbered else ""
+    return f"{text} If they hold different settings, that is wrong: keep them apart with --pattern{example}."
+
+
+def _names(path: str, environment: str) -> tuple[str, str]:
+    """The algorithm and the run in paths such as ppo/seed3, ppo_seed3 and RL Zoo's ppo/CartPole-v1_3."""
+    words, run = [], ""
+    for part in path.split("/"):
+        if environment:
+            part = re.sub(rf"(^|[_-]){re.escape(environment.replace('/', '-'))}(?=$|[_-])", "", part).strip("_-")
+        if seed := _SEED.search(part):
+            run, part = seed[1] or seed[2], (part[: seed.start()] + part[seed.end() :]).strip("_.-")
+        words.append(part)
+    # The first part is the input itself, which names the algorithm only if nothing below it does.
+    return "/".join(word for word in words[1:] if word.lower() not in _COMMON_FOLDERS) or words[0], run
+
+
+def _header(line: str) -> tuple[str, list[str]]:
+    """The delimiter and the names."""
+    delimiter = max(",;\t", key=line.count)
+    names = [name.strip(' "') for name in line.rstrip(delimiter).split(delimiter)]
+    return delimiter, [name.lower() if len(name) == 1 else name for name in names]
+
+
+def _episodes(source: Source, column: str) -> _Episodes:
+    lines = lines_of(source)
+    first = next((number for number, line in enumerate(lines) if _OPENING.search(line.lstrip())), 0)
+    if not ((opening := _OPENING.search(lines[first].lstrip())) and opening[1]):
+        raise damaged(lines[first], source, first + 1)
+    start, named = float(opening[1].replace(",", ".")), _ENVIRONMENT.search(lines[first])
+    environment = named[1] if named and named[1] != "None" else ""
+    lines = [line if number >= first and line.strip(",; \t") else "" for number, line in enumerate(lines)]
+    filled = [number for number, line in enumerate(lines) if line]
+    if len(filled) < 2:
+        return _Episodes(environment, np.empty((0, 3)), ())
+    if not (head := next((number for number in filled[1:10] if {"r", "l", "t"} <= set(_header(lines[number])[1])), 0)):
+        raise ReportgenError("This line should name the columns r, l and t.", MEND, source.shown, filled[1] + 1)
+    delimiter, names = _header(lines[head])
+    if column not in names:
+        raise ReportgenError(f"It has no column {column!r}.", suggestion(column, names), source.shown)
+    lines[: head + 1] = [""] * (head + 1)
+    lines = [line.strip().rstrip(delimiter).replace("True", "1").replace("False", "0") for line in lines]
+    lines = lines if delimiter == "," else [line.replace(",", ".") for line in lines]
+    if cut := bool(lines[-1]) and len(lines[-1].split(delimiter)) < len(names):
+        lines.pop()
+    rows = numbers(lines, [names.index(name) for name in (column, "l", "t")], source, delimiter)
+    require((rows[:, 1:].min(axis=1) >= 0) & (rows[:, 1:].max(axis=1) < 1e15), lines, source)
+    # The clock starts again where a resumed job appended to the file.
+    elapsed = rows[:, 2]
+    elapsed[1:] += np.cumsum(np.where(elapsed[1:] < elapsed[:-1], elapsed[:-1], 0))
+    elapsed += start
+    return _Episodes(environment, rows, (cut_note(source),) if cut else ())

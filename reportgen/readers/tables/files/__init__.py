@@ -1,0 +1,1 @@
+"""Each type of file as a `Table` of cells."""

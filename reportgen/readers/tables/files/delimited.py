@@ -1,0 +1,214 @@
+"""Delimited and blank-separated text."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Note
+from reportgen.readers.base import Source
+from reportgen.readers.decoding import encoding, pieces
+from reportgen.readers.tables.cells import TRUTHS, is_number, is_word
+from reportgen.readers.tables.files.header import HEAD, layout, tidied
+from reportgen.readers.tables.table import MOST_COLUMNS, Batch, Table, check_width, truncation
+from reportgen.settings import Settings
+
+DELIMITERS = ("\t", ";", ",", "|", " ")
+_COMMENT = re.compile(r"^(?:(?:[#%]|//) .*|[|+: ]*[-=]{3}[-=|+: ]*$)", re.MULTILINE)  # Or a rule across the table.
+_SMALL = 1 << 13
+_LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
+_QUOTED_LINE = re.compile(r'(?:[^"\n]|"[^"]{0,200}")*$', re.MULTILINE)
+
+
+def _single_blanks(text: str) -> str:
+    text = re.sub("  +", " ", text.replace("\t", " "))
+    return text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    if '"' in line:
+        with suppress(csv.Error):
+            spaced = _single_blanks(line) if delimiter == " " else line
+            return [cell.strip() for cell in next(csv.reader([spaced], delimiter=delimiter, skipinitialspace=True))]
+    if delimiter == " ":
+        return list(filter(None, line.replace("\t", " ").split(" "))) or [""]
+    return list(map(str.strip, line.split(delimiter)))
+
+
+def _delimiter(lines: list[str], width: int) -> str:
+    """The sign that splits most lines evenly, and into numbers. `width` is the number of columns, if known."""
+
+    def merit(delimiter: str) -> tuple[bool, float]:
+        rows = [_split(line, delimiter) for line in lines[-20:]]
+        usual, count = Counter(map(len, rows)).most_common(1)[0]
+        cells = [cell for row in rows[-4:] for cell in row[:50] if cell]
+        # Evenness counts most; numbers settle ties, as between the semicolons and decimal commas of "1,5;2,5".
+        share = sum(map(is_number, cells)) / max(len(cells), 1)
+        return usual == width or (usual > 1 and width != 1), count / len(rows) + share
+
+    text = "".join(lines)
+    present = [delimiter for delimiter in DELIMITERS if delimiter in text]
+    if len(present) == 1 and width != 1 and present[0] in lines[-1]:
+        return present[0]
+    return max([*present, "\x1f"], key=merit)
+
+
+@dataclass(frozen=True)
+class _Parser:
+    shown: str
+    delimiter: str
+    width: int
+    above: list[list[str]]
+
+    def records(self, text: str, line: int) -> Iterator[tuple[int, list[str]]]:
+        """Each record with its line, the first line of `text` being `line`."""
+        reader = csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=True, strict=True)
+        start = 0
+        try:
+            for row in reader:
+                if len(row) == self.width:
+                    yield line + start, row
+                elif (cells := [cell.strip() for cell in row]) not in self.above and any(cells):
+                    if len(row) > self.width and not any(cells[self.width :]):
+                        yield line + start, row[: self.width]
+                    elif not cells[0].startswith("#"):
+                        problem = (
+                            f"This line has {len(row)} cell{'s' * (len(row) != 1)}, but the table has "
+                            f"{self.width} columns."
+                        )
+                        remedy = "Correct or remove it; a cell that holds the separator needs quotes."
+                        raise ReportgenError(problem, remedy, self.shown, line + start)
+                start = reader.line_num
+        except csv.Error:
+            problem = "A quotation mark is not closed where its cell ends, or a cell is too long."
+            raise ReportgenError(problem, "Correct or remove the line.", self.shown, line + start) from None
+
+    def batch(self, text: str, line: int) -> Batch:
+        text = _single_blanks(text) if self.delimiter == " " else text
+        text = _COMMENT.sub("", text) if any(sign in text for sign in ("#", "%", "/", "---", "===")) else text
+        if not (cells := self._by_arrow(text)):
+            rows = [row for _, row in self.records(text, line)]
+            cells = [pa.array([row[place] for row in rows], pa.string()) for place in range(self.width)]
+        return Batch(cells, lambda: np.array([number for number, _ in self.records(text, line)]))
+
+    def _by_arrow(self, text: str) -> list[pa.Array]:
+        """The columns of a long and regular text. Arrow starts threads for each call, which short ones never repay."""
+        # Arrow reads an unclosed quote to the end of the text, and keeps the quotes of a cell after a blank.
+        if len(text) < _SMALL or ('"' in text and (text.count('"') % 2 or (self.delimiter != " " and ' "' in text))):
+            return []
+        names, data = [str(place) for place in range(self.width)], text.encode()
+        try:
+            parsed = pyarrow.csv.read_csv(
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+                pyarrow.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=True),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            )
+        except pa.ArrowInvalid:
+            return []
+        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in parsed]
+
+    def is_cut(self, text: str) -> bool:
+        """Whether the last line, which has no line end, stops short of a record."""
+        before, _, last = text.rpartition("\n")
+        cells, previous = _split(last, self.delimiter), _split(before.rstrip().rpartition("\n")[2], self.delimiter)
+        if not any(cells) or last.startswith("#") or last.count('"') % 2:
+            return bool(last.count('"') % 2 and text.count('"') % 2)
+        if len(cells) != self.width or len(previous) != self.width:
+            return len(cells) < self.width
+        end = cells[-1].lower()
+        if previous[-1].lower() in TRUTHS and not is_number(previous[-1]):
+            return end not in TRUTHS and any(word.startswith(end) for word in TRUTHS)
+        broken = is_word(end) or (end == "-" and "-\n" not in before)
+        return is_number(previous[-1]) and broken and (is_number(end + "0") or "infinity".startswith(end))
+
+    def is_short(self, text: str) -> bool:
+        """Whether the last number may have lost digits, which nothing can prove."""
+        *before, last = [_split(line, self.delimiter)[-1] for line in text.rsplit("\n", 11)[-11:]]
+        return len(before) == 10 and is_number(last) and all(len(cell) > len(last) + 2 for cell in before)
+
+
+def _head(text: str, source: Source, settings: Settings) -> tuple[str, list[int], list[list[str]], str]:
+    """The delimiter, the offsets and cells of the first rows, and the comment just above them."""
+    head: list[re.Match[str]] = []
+    comment, delimiter = "", ""
+    for match in _LINE.finditer(text):
+        if _COMMENT.match(match[0]):
+            comment = comment if head else match[0][2:].strip()
+        elif not head and (stated := re.fullmatch(r'"?sep=([\t;,|])"?\s*', match[0])):
+            delimiter = stated[1]
+        elif len(head) < HEAD:
+            if len(match[0]) >= MOST_COLUMNS:
+                check_width(max(match[0].count(sign) for sign in DELIMITERS[:3]) + 1, source.shown)
+            head.append(match)
+        else:
+            break
+    lines = {match.start(): match[0] for match in head}
+    if head and head[0][0].count('"') % 2 and (whole := _QUOTED_LINE.match(text, head[0].start())):
+        rest = {offset: line for offset, line in lines.items() if offset > whole.end()}
+        lines = {whole.start(): whole[0].replace("\n", " ")} | rest
+    delimiter = delimiter or (_delimiter(list(lines.values()), len(settings.columns)) if lines else ",")
+    rows = {offset: row for offset, line in lines.items() if any(row := _split(line, delimiter))}
+    return delimiter, list(rows), list(rows.values()), comment
+
+
+def _fitted(names: Sequence[str], body: list[list[str]], delimiter: str, quoted: bool) -> tuple[str, ...]:
+    """The header with as many cells as the rows have, where the difference has a known cause."""
+    width, names = len(body[0]) if body else len(names), list(names)
+    if delimiter == " " and len(names) > width:
+        names = re.split(r" (?![(\[])", " ".join(names))  # A unit belongs to the name before it.
+    elif len(names) == width - 1 and body[0][-1]:
+        numbered = all(len(row) == width and row[0].isdigit() and is_word(row[1]) for row in body[:-1] or body)
+        if numbered or (quoted and delimiter in " \t"):
+            names = ["", *names]  # R and pandas write row names without a heading.
+    while len(names) > width and not names[-1]:
+        names.pop()
+    return tuple(names)
+
+
+def _ends_line(source: Source) -> bool:
+    with source.path.open("rb") as file:
+        file.seek(max(source.path.stat().st_size - 2, 0))
+        return bool(set(file.read()) & set(b"\r\n"))
+
+
+def delimited(source: Source, settings: Settings) -> Table:
+    codec = encoding(source)
+    blocks = pieces(source, codec)
+    start, following = next(blocks, ""), next(blocks, "")
+    delimiter, offsets, rows, comment = _head(start, source, settings)
+    found = layout(rows, settings, source.shown)
+    names, headed, above, body = found.names, found.headed, rows[: found.first], rows[found.first :]
+    if headed:
+        names = _fitted(names, body, delimiter, start[offsets[found.first - 1]] == '"')
+    elif comment and len(named := _split(comment, delimiter)) == len(names) and all(map(is_word, named)):
+        names, headed = tuple(named), True  # As numpy.savetxt writes a header.
+    parser = _Parser(source.shown, delimiter, len(names), above)
+    offset = offsets[found.first] if body else len(start)
+
+    last = "" if _ends_line(source) else deque(chain([following or start[offset:]], blocks), maxlen=1)[0]
+    cut, notes = parser.is_cut(last), []
+    if cut:
+        notes.append(truncation(source.name))
+    elif parser.is_short(last):
+        text = f"{source.name} ends without a line break, in an unusually short number, which is read as it stands."
+        notes.append(Note("truncated", text))
+
+    def batches() -> Iterator[Batch]:
+        line = start.count("\n", 0, offset) + 1
+        for text in chain([start[offset:]], islice(pieces(source, codec), 1, None) if following else []):
+            yield parser.batch(text.rpartition("\n")[0] + "\n" if cut and not text.endswith("\n") else text, line)
+            line += text.count("\n")
+
+    table = tidied(Table(source.shown, names, batches, body, headed, notes=tuple(notes)), above)
+    return table if following else replace(table, batches=cache(lambda: list(table.batches())))
