@@ -63,6 +63,12 @@ def margin(given: Any) -> str:
     return percent(given) if str(given).strip().endswith("%") else repr(positive(given))
 
 
+def direction(given: Any) -> str:
+    if not (word := re.fullmatch("(min|max)(imi[sz]e)?", str(given).strip().lower())):
+        raise ValueError("GLOB=min or GLOB=max")
+    return word[1]
+
+
 def colour(given: Any) -> str:
     if not re.fullmatch("#[0-9a-f]{6}", str(given).lower()):
         raise ValueError("colours such as #0072b2")

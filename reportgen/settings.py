@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from reportgen import option_values as values
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 
 Stage = Literal["load", "analyze", "render", "run"]
 
@@ -67,9 +67,13 @@ class Settings:
     effort: str | None = _columns("COLUMN", "The column of effort spent: evaluations, time, steps.")
     value: str | None = _columns("COLUMN", "The column of the objective value.")
     solved: str | None = _columns("COLUMN", "The column that says whether the run succeeded.")
+    status: str | None = _columns("COLUMN", "The column of outcome words or exit codes.")
+    ok: tuple[str, ...] = _columns("WORD,..", "The outcome words or exit codes that mean a good end.", shape="list")
+    violation: str | None = _columns("COLUMN", "The column that is above zero where a record is infeasible.")
     dimension: str | None = _columns("COLUMN", "The column of the problem's dimension.")
     group: str | None = _columns("COLUMN", "The column of the problem's group.")
     parameter: str | None = _columns("COLUMN", "A tuned parameter: each setting becomes a variant of its algorithm.")
+    ignore: tuple[str, ...] = _columns("GLOB", "Leave out the columns that match.", shape="repeat")
 
     where: Mapping[str, str] = _files("COLUMN=VALUE", "Keep only the rows with this value.", shape="map")
     exclude: tuple[str, ...] = _files("GLOB", "Skip the files or sheets that match.", shape="repeat")
@@ -83,6 +87,9 @@ class Settings:
 
     minimize: bool = _meaning("", "Lower values are better.")
     maximize: bool = _meaning("", "Higher values are better.")
+    directions: Mapping[str, str] = _meaning(
+        "GLOB=min|max", "The direction of the problems that match.", None, values.direction, "map"
+    )
     track: str | None = _meaning("best|current", "Compare the best value so far, or values as logged.")
     sampled: bool = _meaning("", "The logs are snapshots that can miss improvements.")
     deterministic: tuple[str, ...] = _meaning("NAME", "Count this algorithm's equal runs in full.", shape="repeat")
@@ -111,6 +118,9 @@ class Settings:
     grid: str = _axis("log|linear", "The spacing of the effort grid.", "log")
 
     alpha: float = _verdicts("A", "The significance level.", 0.05, values.level)
+    missing: str | None = _verdicts(
+        "worst|drop", "What a run without a result counts as; by default it neither helps nor harms."
+    )
     focus: str | None = _verdicts("NAME", "Test only the pairs with this algorithm, chosen in advance.")
     paired: bool = _verdicts("", "Runs with the same id share an instance or seed.")
     margin: str | None = _verdicts("V|P%", "The largest difference in value that does not matter.", None, values.margin)
@@ -158,7 +168,7 @@ class Settings:
         """These settings with `options` laid over them. An option set to None is left as it is."""
         given = {name: value for name, value in options.items() if value is not None}
         for name in sorted(options.keys() - OPTIONS.keys()):
-            raise ReportgenError(f"There is no option '{name}'.", suggestion(name, OPTIONS))
+            raise ReportgenError(f"There is no option '{name}'.", closest_names(name, OPTIONS))
         if given.get("minimize") or given.get("maximize"):
             given = {"minimize": False, "maximize": False} | given
         return replace(self, **given)
@@ -282,7 +292,7 @@ def _checked(key: str, value: Any, earlier: Mapping[str, Any]) -> Any:
         Settings(**{name: earlier[name] for name in earlier.keys() & OPTIONS.keys()} | {key: value})
         return value
     if key not in ("inputs", "output"):
-        raise ReportgenError(f"There is no option '{key}'.", suggestion(key, [*OPTIONS, "inputs", "output"]))
+        raise ReportgenError(f"There is no option '{key}'.", closest_names(key, [*OPTIONS, "inputs", "output"]))
     try:
         return values.path(value) if key == "output" else tuple(values.items(value, False, values.path))
     except ValueError:

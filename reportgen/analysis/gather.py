@@ -14,7 +14,7 @@ from reportgen.analysis.overall import overall_negatives
 from reportgen.analysis.pairs import claims_table, leader_of, standings_table
 from reportgen.analysis.planning import planning_table, runs_needed_table
 from reportgen.analysis.runs import run_flaws, runs_table
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.analysis import Analysis, Family, Pair
 from reportgen.model.changes import Changes
 from reportgen.model.overall import Overall
@@ -40,7 +40,7 @@ def check_options(records: Records, settings: Settings) -> None:
         )
     if settings.focus is not None and settings.focus not in records.algorithms:
         problem = f"--focus: no algorithm is called '{settings.focus}'."
-        raise ReportgenError(problem, suggestion(settings.focus, records.algorithms))
+        raise ReportgenError(problem, closest_names(settings.focus, records.algorithms))
     for name in ("at", "budget") if metric.kind == "final" else ():
         if getattr(settings, name):
             problem = f"{flag(name)} needs an effort axis, and these logs hold one final value for each run."

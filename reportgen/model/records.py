@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
@@ -17,6 +18,25 @@ _natural_key = natsort_keygen(alg=ns.IGNORECASE)
 def natural_order(names: Iterable[str]) -> list[str]:
     """The distinct names with f2 before f10."""
     return sorted(set(names), key=lambda name: (_natural_key(name), name))
+
+
+class Status(StrEnum):
+    """How a run ended. Failed and infeasible runs rank worst; of the last two kinds, the result is not known."""
+
+    OK = "ok"
+    FAILED = "failed"
+    INFEASIBLE = "infeasible"
+    NO_RESULT = "no_result"
+    UNFINISHED = "unfinished"
+
+
+class Cause(StrEnum):
+    """Why a run failed: its value became NaN or infinite, it ran out of time without a result, or it broke down."""
+
+    NONE = ""
+    DIVERGED = "diverged"
+    TIMEOUT = "timeout"
+    ERROR = "error"
 
 
 @dataclass(frozen=True, order=True)
@@ -35,6 +55,7 @@ class Metric:
 
     `kind` is "traces" (several records a run), "final" (one value a run, whose effort is no axis) or
     "found" (one row a run: solved or not, and the effort spent). A name is empty where the logs lack that column.
+    `unit` is what a column of units says of the value. A problem may overrule `maximize`.
     """
 
     kind: Literal["traces", "final", "found"]
@@ -42,6 +63,7 @@ class Metric:
     effort: str
     maximize: bool
     track: Literal["best", "current"] = "best"
+    unit: str = ""
 
     @property
     def sign(self) -> float:
@@ -55,6 +77,8 @@ class Problem:
 
     Problems with the same `function` are one function in several dimensions. `target` and `budget` are the
     format's own. `optimum`, `reference` and `scale` (the values that normalise to 0 and 1) come from options.
+    Where the value is a time and some runs failed, `budget` is the cutoff at which those count as unsolved.
+    `maximize` is set where the direction is not that of the study's `Metric`.
     """
 
     name: str
@@ -66,6 +90,15 @@ class Problem:
     optimum: float | None = None
     reference: float | None = None
     scale: tuple[float, float] | None = None
+    maximize: bool | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the logs, and its role in words: "value", "status", "not used: a host name"."""
+
+    name: str
+    role: str
 
 
 @dataclass(frozen=True)
@@ -142,9 +175,14 @@ class Records:
     - best_at: the effort of the last improvement, NaN where unknown
     - sampled: whether the log can have missed improvements
     - copy_of: the run that this one repeats, or ""; copies are not counted
+    - status: a `Status`; cause: for a failed run, a `Cause`
+    - feasible_at: the effort of the first feasible record (0 without efforts), inf for a run without one, and NaN
+      throughout a study in which no record is infeasible
 
     Within a run, `effort` rises strictly (it is NaN where the logs have none). `value` is in the user's units,
-    already best-so-far where `metric.track` says so, and NaN or infinite where a run has diverged.
+    already best-so-far where `metric.track` says so, and NaN or infinite where a run has diverged or has no
+    solution yet. It is NaN throughout a run that broke down, ran out of time or was never feasible. A run without a
+    result has one record, whose value is NaN; an unfinished run has the records that it got to.
     `history` holds the final score of each run of earlier reports, with that report's name and place in the series.
     """
 
@@ -156,6 +194,7 @@ class Records:
     variants: tuple[Variant, ...] = ()
     notes: tuple[Note, ...] = ()
     inputs: tuple[Input, ...] = ()
+    columns: tuple[Column, ...] = ()
     settings: Settings = field(default_factory=Settings)
     baseline: "Baseline | None" = None
     history: pd.DataFrame | None = None

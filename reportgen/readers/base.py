@@ -1,17 +1,35 @@
 """What a reader is given, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from reportgen.model.records import Note, Problem, Variant
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Column, Note, Problem, Variant
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    from reportgen.readers.discovery.sources import File
 
 KEYS = ["problem", "algorithm", "run"]
+
+
+class Outcome(IntEnum):
+    """What a log says of one record. A run's `Status` follows from the outcomes of its records."""
+
+    OK = 0
+    NO_RESULT = 1  # The record has no value, and the log does not say why.
+    WASTED = 2  # This evaluation failed: the effort is spent, and the run goes on.
+    INFEASIBLE = 3  # The record's solution violates a constraint, so its value does not count.
+    UNFINISHED = 4  # The run was interrupted, or is still going.
+    TIMEOUT = 5  # The run reached its time limit, with or without a solution.
+    FAILED = 6  # The run broke down.
 
 
 @dataclass(frozen=True)
@@ -23,6 +41,7 @@ class Source:
     `fields` holds the algorithm, problem, run, dimension or group that `NAME=PATH` or `--pattern` gives it.
     `alone` says that the user named this very file, so that failing to read it is an error.
     `root` counts the leading parts of `name` that only wrap the input, as an archive wraps the one folder in it.
+    `batch` is the part of its path that the user has not accounted for with `NAME=` or `--pattern`.
     """
 
     path: Path
@@ -31,6 +50,7 @@ class Source:
     fields: Mapping[str, str] = field(default_factory=dict)
     alone: bool = False
     root: int = 0
+    batch: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,14 +61,18 @@ class Log:
 
     - algorithm, problem, run: names, as categoricals. Without problems, the name is "".
     - effort (optional): finite and at least 0. A run's last row is at its true end.
-    - value (optional): NaN or infinite where the run has diverged. Empty cells are not rows.
+    - value (optional): NaN or infinite where the run has diverged, and NaN where the outcome says that there is none.
+    - outcome (optional): an `Outcome`, as int8. A run that left no records has one row, whose outcome says so.
     - solved (optional): bool
     - best_at (optional, one row a run): the effort at which the value was found
 
     `value` and `effort` name those columns for the report ("cost"; "evaluations", "seconds").
     `maximize` and `track` are set only where the format decides them; `exact` says that it logs improvements,
     not snapshots. `named_runs` is false where the reader had to number the runs itself.
-    `problems` describes those that have more than a name. `roles` maps each role to the column that filled it.
+    `problems` describes those that have more than a name. `roles` maps each role to the column that filled it,
+    and `other_columns` accounts for the rest. `labels` holds, like `columns`, those without a role that never change
+    within a run: they may be settings, which only the whole study can show. `units` holds each record's unit.
+    `batch` is its source's. The same run id in two batches is asked about, and within one batch it is another run.
     """
 
     format: str
@@ -64,6 +88,10 @@ class Log:
     variants: tuple[Variant, ...] = ()
     roles: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    other_columns: tuple[Column, ...] = ()
+    labels: Mapping[str, pd.Categorical] = field(default_factory=dict)
+    units: pd.Categorical | None = None
+    batch: str = ""
 
     def __len__(self) -> int:
         return len(self.columns["run"])
@@ -88,6 +116,46 @@ class Log:
     def names(self, role: str) -> list[str]:
         """Its algorithms, problems or runs, in the order of the rows."""
         return list(dict.fromkeys(self.stretches[role].tolist()))
+
+
+@dataclass(frozen=True)
+class Passed:
+    """A file that was not read, with the cause in words free of paths, and the error that it gives on its own."""
+
+    name: str
+    cause: str
+    error: ReportgenError | None = None
+    size: int = 0
+
+
+@dataclass(frozen=True)
+class Request:
+    """The user's settings, and the entries of options that have matched something so far, such as a glob."""
+
+    settings: Settings
+    matched: set[tuple[str, str]] = field(default_factory=set)
+
+    def count_as_matched(self, option: str, entry: str) -> None:
+        self.matched.add((option, entry))
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a reader found: logs, the format of each file that it used by the file's name, and the files it left."""
+
+    logs: Sequence[Log]
+    used: Mapping[str, str]
+    passed: Sequence[Passed] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reader:
+    """One way of reading files. `options` are the options about columns and layouts that it can honour."""
+
+    name: str
+    claims: Callable[["File"], bool]
+    read: Callable[[Sequence["File"], Request], Contents]
+    options: frozenset[str] = frozenset()
 
 
 def columns_from(records: Sequence[tuple[Any, ...]], numbers: Sequence[str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import pandas as pd
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Input, Records
 from reportgen.readers.normalise.annotate import annotated
 from reportgen.readers.normalise.records import normalised
@@ -30,7 +30,9 @@ def records_of(read: Reading, settings: Settings) -> Records:
         raise ReportgenError("The inputs hold no runs.", "Check the paths, and any --where or --exclude.")
     records = normalised(logs, settings)
     for name in set(settings.deterministic) - set(records.algorithms):
-        raise ReportgenError(f"--deterministic: no algorithm is called '{name}'.", suggestion(name, records.algorithms))
+        raise ReportgenError(
+            f"--deterministic: no algorithm is called '{name}'.", closest_names(name, records.algorithms)
+        )
     records = annotated(replace(records, notes=records.notes + read.notes, inputs=read.inputs), settings)
     check_spellings(records)
     return records

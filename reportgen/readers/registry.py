@@ -4,7 +4,6 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,11 +12,11 @@ from types import ModuleType
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Input, Note
 from reportgen.readers import tables
-from reportgen.readers.base import Log, Source
+from reportgen.readers.base import Log, Passed, Request
 from reportgen.readers.discovery import passed_over
 from reportgen.readers.discovery.archives import Unpacker
-from reportgen.readers.discovery.naming import Found, renamed, with_algorithms, with_fields
-from reportgen.readers.discovery.passed_over import NO_TABLE, UNMATCHED, Passed
+from reportgen.readers.discovery.naming import Found, with_algorithms, with_fields
+from reportgen.readers.discovery.passed_over import UNMATCHED
 from reportgen.readers.discovery.pattern import fields_of
 from reportgen.readers.discovery.refusals import refusal
 from reportgen.readers.discovery.sources import TWICE, File, Listing, listings
@@ -29,7 +28,7 @@ from reportgen.settings import Settings
 # The first reader that detects a file gets it. A format's `detect` takes a `File`, and its `read` all the files of one
 # folder, since a run or an experiment can span them. The table reader takes one `Source` at a time.
 READERS: dict[str, ModuleType] = {
-    reader.NAME: reader for reader in (ioh_legacy, coco, ioh, aslib, marl_eval, monitor, hyperfine, tables)
+    reader.NAME: reader for reader in (ioh_legacy, coco, ioh, aslib, marl_eval, monitor, hyperfine)
 }
 
 
@@ -48,7 +47,7 @@ def read_inputs(inputs: Sequence[str], settings: Settings) -> Reading:
         raise ReportgenError("No input was given.", "Name a file, a folder or an archive of logs.")
     try:
         with TemporaryDirectory(prefix="reportgen-") as folder:
-            return _Reader(listings(inputs, settings.exclude, Unpacker(Path(folder))), settings).reading()
+            return _Reader(listings(inputs, settings.exclude, Unpacker(Path(folder))), Request(settings)).reading()
     except OSError as error:
         place = str(error.filename or "")
         raise ReportgenError(f"Cannot read it ({error.strerror}).", "Check the path and its rights.", place) from None
@@ -57,7 +56,7 @@ def read_inputs(inputs: Sequence[str], settings: Settings) -> Reading:
 @dataclass
 class _Reader:
     listings: list[Listing]
-    settings: Settings
+    request: Request
     found: list[Found] = field(default_factory=list)
     passed: list[Passed] = field(default_factory=list)
 
@@ -67,17 +66,9 @@ class _Reader:
         of_formats = [each.log for each in self.found]
         # An index has taken its data files by now, wherever they were given.
         taken = {each.files[name].identity for each in self.listings for name in each.used}
-        hosts = {id(each): each.formats - {hyperfine.NAME} for each in self.listings}
-        for file in others:
-            if file.identity not in taken:
-                self._read_table(file, min(hosts[id(file.listing)], default=""))
-        summaries = passed_over.summaries(self.found, {file.source.name for file in others if not file.source.alone})
-        self.found = [each for each in self.found if each.log.source not in summaries]
-        self.passed += [Passed(name, "a summary of the runs") for name in summaries]
-        for listing in self.listings:
-            listing.used -= summaries
+        self._read_tables([file for file in others if file.identity not in taken])
         if of_formats and len(of_formats) == len(self.found):
-            refuse_unused(of_formats[0], self.settings)
+            refuse_unused(of_formats[0], self.request.settings)
         self.passed += [
             Passed(name, cause)
             for each in self.listings
@@ -85,7 +76,9 @@ class _Reader:
             if name not in each.used
         ]
         if not self.found:
-            raise passed_over.nothing_read(self.passed, [each.typed for each in self.listings], self.settings.pattern)
+            raise passed_over.nothing_read(
+                self.passed, [each.typed for each in self.listings], self.request.settings.pattern
+            )
         logs, naming_notes = with_algorithms([each for each in self.found if len(each.log)])
         # A log without rows can still have something to say, such as that its only run was interrupted.
         notes += [note for each in self.found if not len(each.log) for note in each.log.notes]
@@ -98,12 +91,12 @@ class _Reader:
 
     def _files(self) -> tuple[list[File], list[Note]]:
         """Each file once, with the names that its path gives it."""
-        lookups = (self.settings.optima, self.settings.reference, self.settings.scores)
+        lookups = (self.request.settings.optima, self.request.settings.reference, self.request.settings.scores)
         skipped = {os.path.realpath(path) for path in lookups if path}
         files: dict[tuple[str, str | None], File] = {}
         notes: list[Note] = []
         for listing in self.listings:
-            fields, note = fields_of(listing, self.settings.pattern)
+            fields, note = fields_of(listing, self.request.settings.pattern)
             notes, root = notes or ([note] if note else []), listing.root
             for name, file in listing.files.items():
                 if file.identity in skipped and not file.source.alone:
@@ -123,46 +116,49 @@ class _Reader:
         """Read the files that a format claims, and return the others."""
         batches, others = defaultdict(list), []
         for file in files:
-            if name := next((name for name, each in READERS.items() if each is not tables and each.detect(file)), None):
+            if name := next((name for name, each in READERS.items() if each.detect(file)), None):
                 folder = os.path.abspath(Path(file.source.shown).parent)  # noqa: PTH100
                 batches[name, (folder, file.listing.name, *file.source.fields.items())].append(file)
             else:
                 others.append(file)
         for (name, _), batch in batches.items():
-            for log in READERS[name].read(batch, self.settings):
+            for log in READERS[name].read(batch, self.request.settings):
                 file = next((file for file in batch if file.source.name == log.source), batch[0])
-                self._keep(selected(with_fields(log, file.source.fields), self.settings), file)
+                self._keep(selected(with_fields(log, file.source.fields), self.request.settings), file)
             for file in batch:
                 file.count_as(name)
         return others
 
-    def _read_table(self, file: File, host: str) -> None:
-        """`host` is the format of the other logs in this input. A table among those is a summary or a side log."""
-        source = file.source
-        if refused := refusal(file):
-            cause, error = refused.what, ReportgenError(f"This is {refused.what}.", refused.remedy, source.shown)
-        elif not tables.detect(source):
-            remedy = "Save the runs as a table: CSV, Excel, Parquet or JSON records."
-            cause, error = "not in a known format", ReportgenError("Its format is not known.", remedy, source.shown)
-        elif passed_over.is_document(source.name) and not (source.alone or self.settings.pattern):
-            self.passed.append(Passed(source.name, passed_over.DOCUMENT))
-            return
-        elif host:
-            self.passed.append(Passed(source.name, f"beside {host} logs, but not part of them"))
-            return
-        else:
-            try:
-                logs = _table_logs(source, self.settings)
-            except tables.NotRuns as not_runs:
-                cause, error = NO_TABLE, not_runs
+    def _read_tables(self, files: Sequence[File]) -> None:
+        """A table among the logs of a format is a summary or a side log."""
+        hosts = {id(each): each.formats - {hyperfine.NAME} for each in self.listings}
+        claimed: dict[str | None, dict[str, File]] = {}
+        for file in files:
+            source = file.source
+            if refused := refusal(file):
+                cause, error = refused.what, ReportgenError(f"This is {refused.what}.", refused.remedy, source.shown)
+            elif not tables.READER.claims(file):
+                remedy = "Save the runs as a table: CSV, Excel, Parquet or JSON records."
+                cause, error = "not in a known format", ReportgenError("Its format is not known.", remedy, source.shown)
+            elif passed_over.is_document(source.name) and not (source.alone or self.request.settings.pattern):
+                self.passed.append(Passed(source.name, passed_over.DOCUMENT))
+                continue
+            elif host := min(hosts[id(file.listing)], default=""):
+                self.passed.append(Passed(source.name, f"beside {host} logs, but not part of them"))
+                continue
             else:
-                for log in logs:
-                    self._keep(log, file)
-                    file.count_as(log.format)
-                return
-        if source.alone:
-            raise error
-        self.passed.append(Passed(source.name, cause, error, source.path.stat().st_size))
+                claimed.setdefault(file.listing.name, {})[source.name] = file
+                continue
+            if source.alone:
+                raise error
+            self.passed.append(Passed(source.name, cause, error, source.path.stat().st_size))
+        for named in claimed.values():
+            contents = tables.READER.read(list(named.values()), self.request)
+            for log in contents.logs:
+                self._keep(log, named[log.source])
+            for name, format in contents.used.items():
+                named[name].count_as(format)
+            self.passed += contents.passed
 
     def _keep(self, log: Log, file: File) -> None:
         listing, fields = file.listing, file.source.fields
@@ -172,22 +168,3 @@ class _Reader:
         of_pattern = {key: text for key, text in fields.items() if (key, text) != ("algorithm", listing.name)}
         runs_apart = "run" in fields or (log.format == monitor.NAME and log.named_runs)
         self.found.append(Found(log, origin, listing.name, of_pattern, "algorithm" in log.roles, runs_apart))
-
-
-def _table_logs(source: Source, settings: Settings) -> list[Log]:
-    """A name from outside must not overwrite the algorithms that columns or sheets tell apart: it is added later."""
-    if "algorithm" not in source.fields:
-        return tables.read(source, settings)
-    unnamed = replace(source, fields={key: text for key, text in source.fields.items() if key != "algorithm"})
-    if source.alone and not settings.pattern and len(logs := tables.read(unnamed, settings)) == 1:
-        name = source.fields["algorithm"]
-        return logs if "algorithm" in logs[0].roles else [renamed(logs[0], "algorithm", lambda old: name)]
-    try:
-        logs = tables.read(source, settings)
-    except ReportgenError:
-        with suppress(ReportgenError):
-            if "algorithm" in (logs := tables.read(unnamed, settings))[0].roles:
-                return logs
-        raise
-    sheets_share_problems = len(logs) > 1 and set(logs[0].rows["problem"]) & set(logs[1].rows["problem"])
-    return tables.read(unnamed, settings) if "algorithm" in logs[0].roles or sheets_share_problems else logs

@@ -16,6 +16,7 @@ _EXAMPLES: dict[str, Any] = {
     "jobs": 2,
     "format": ["html", "pdf"],
     "groups": {"GROUP": ["*"]},
+    "directions": {"*": "min"},
     "show": ["*"],
     "reference": 0.0,
     "history": ["reports/*"],

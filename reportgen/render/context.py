@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import chain
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.figures.style import COLOURS, MOST_IN_DETAIL, Style, style_for
 from reportgen.model.analysis import Analysis, Pair
 from reportgen.render.wording import Wording
@@ -26,11 +26,11 @@ class Context:
             for name in map(self.shown_name, getattr(self.settings, option)):
                 if name not in algorithms:
                     raise ReportgenError(
-                        f"{flag(option)}: no algorithm is called '{name}'.", suggestion(name, algorithms)
+                        f"{flag(option)}: no algorithm is called '{name}'.", closest_names(name, algorithms)
                     )
         for glob in self.settings.show:
             if not self._matching(glob):
-                raise ReportgenError(f"--show: no problem matches '{glob}'.", suggestion(glob, problems))
+                raise ReportgenError(f"--show: no problem matches '{glob}'.", closest_names(glob, problems))
 
     def _matching(self, glob: str) -> list[int]:
         return [place for name, place in self.places.items() if name == glob or fnmatchcase(name, glob)]

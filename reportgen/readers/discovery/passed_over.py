@@ -2,54 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note, natural_order
-from reportgen.readers.discovery.naming import Found
+from reportgen.readers.base import Passed
 from reportgen.readers.discovery.sources import EXCLUDED, LINK
-from reportgen.readers.phrases import counted, some, stem
+from reportgen.readers.phrases import counted, some
 
 UNMATCHED = "not matched by --pattern"
-NO_TABLE = "no table of runs"
 DOCUMENT = "a document, a script or settings"
 _BLOCK = 4096  # The least room that a file takes up.
 
 # TensorBoard puts the host's name in the file's.
 _HOST = re.compile(r"(?<=tfevents\.)[^/]*")
 _DOCUMENT = re.compile(r"(/(readme|license)(\.\w+)?|\.(md|rst|tex|py|sh|r|m|ipynb|ya?ml|toml|ini|cfg))$", re.IGNORECASE)
-_SUMMARY = re.compile(r"(?<![a-z])(summary|means?|medians?|averages?|avg|aggregated?|stats)(?![a-z])", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Passed:
-    """A file with the cause, in words free of paths, and the error that it would give on its own."""
-
-    name: str
-    cause: str
-    error: ReportgenError | None = None
-    size: int = 0
 
 
 def is_document(name: str) -> bool:
     """A README may well quote a table of results, which must not count again."""
     return bool(_DOCUMENT.search(name))
-
-
-def summaries(found: Sequence[Found], tables: Set[str]) -> set[str]:
-    """Those of `tables` that are named as summaries, and would pass for more runs of the others' algorithms."""
-
-    def is_summary(each: Found) -> bool:
-        log = each.log
-        if "run" in each.fields:
-            return bool(_SUMMARY.fullmatch(each.fields["run"]))
-        return not log.named_runs and bool(_SUMMARY.search(stem(log.source))) and log.names("run") == ["1"]
-
-    suspects = [each.log for each in found if each.log.source in tables and is_summary(each)]
-    names = {log.source for log in suspects}
-    others = {name for each in found if names and each.log.source not in names for name in each.log.names("algorithm")}
-    return {log.source for log in suspects if others.issuperset(log.names("algorithm"))}
 
 
 def notes(passed: Sequence[Passed]) -> list[Note]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note
 from reportgen.readers.discovery.sources import Listing
 
@@ -62,7 +62,7 @@ def compiled(template: str) -> Pattern:
     names = tuple(token[1:-1] for token in tokens[1::2] if token[0] == "{")
     for name in names:
         if name not in FIELDS:
-            raise ReportgenError(f"--pattern has no field {{{name}}}.", suggestion(name, FIELDS))
+            raise ReportgenError(f"--pattern has no field {{{name}}}.", closest_names(name, FIELDS))
     if re.search("[{}]", "".join(tokens[::2])):
         raise ReportgenError("--pattern has a brace without its partner.", "Write it like '{algorithm}/{run}.csv'.")
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note, Problem
 from reportgen.readers.base import Log, Source
 from reportgen.readers.discovery.sources import File
@@ -40,7 +40,7 @@ def _log(file: File, settings: Settings) -> Log:
     described = _listed(text, "performance_measures")
     measure = settings.value or settings.effort or next((name for name in described if name in measures), measures[0])
     if measure not in measures:
-        raise ReportgenError(f"It has no measure {measure!r}.", suggestion(measure, measures), source.shown)
+        raise ReportgenError(f"It has no measure {measure!r}.", closest_names(measure, measures), source.shown)
     kind, direction = (
         dict(zip(described or measures, _listed(text, key), strict=False)).get(measure, "").lower()
         for key in ("performance_type", "maximize")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note, Problem
 from reportgen.readers.base import Log
 from reportgen.readers.decoding import decoded
@@ -121,7 +121,7 @@ def _add(experiment: Experiment, index: File, scenario: _Scenario, chosen: str |
     column = chosen or ("raw_y_best" if "raw_y_best" in names else "raw_y")
     if names[0] != "evaluations" or column not in names[1:]:
         problem = f"Its header does not name the columns 'evaluations' and {column!r}."
-        raise ReportgenError(problem, f"Name the value with --value. {suggestion(column, names[1:])}", shown, 1)
+        raise ReportgenError(problem, f"Name the value with --value. {closest_names(column, names[1:])}", shown, 1)
     if not chosen:
         _refuse_columns(names, shown)
     found = blocks(data.source, "evaluations", (0, names.index(column)))

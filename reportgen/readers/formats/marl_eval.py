@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Problem
 from reportgen.readers.base import Log, Source, columns_from
 from reportgen.readers.decoding import decoded
@@ -71,11 +71,11 @@ def _log(source: Source, chosen: str | None) -> Log:
 
 def _metric(names: list[str], chosen: str | None, source: Source) -> str:
     if chosen and chosen not in names:
-        raise ReportgenError(f"It has no metric {chosen!r}.", suggestion(chosen, names), source.shown)
+        raise ReportgenError(f"It has no metric {chosen!r}.", closest_names(chosen, names), source.shown)
     likely = [name for name in names if "return" in name] or names
     metric = chosen or next((name for name in _USUAL_METRICS if name in names), likely[0] if len(likely) == 1 else None)
     if metric is None:
-        remedy = f"Name one with --value. {suggestion('', names)}" if names else "It needs entries such as step_1."
+        remedy = f"Name one with --value. {closest_names('', names)}" if names else "It needs entries such as step_1."
         raise ReportgenError("No metric here is clearly the one to compare.", remedy, source.shown)
     return metric
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note
 from reportgen.readers.base import Log, Source
 from reportgen.readers.discovery.sources import File
@@ -120,7 +120,7 @@ def _episodes(source: Source, column: str) -> _Episodes:
         raise ReportgenError("This line should name the columns r, l and t.", MEND, source.shown, filled[1] + 1)
     delimiter, names = _header(lines[head])
     if column not in names:
-        raise ReportgenError(f"It has no column {column!r}.", suggestion(column, names), source.shown)
+        raise ReportgenError(f"It has no column {column!r}.", closest_names(column, names), source.shown)
     lines[: head + 1] = [""] * (head + 1)
     lines = [line.strip().rstrip(delimiter).replace("True", "1").replace("False", "0") for line in lines]
     lines = lines if delimiter == "," else [line.replace(",", ".") for line in lines]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note, Records, natural_order
 from reportgen.readers.tables import read_lookup
 from reportgen.settings import Settings, as_number
@@ -25,7 +25,9 @@ def annotated(records: Records, settings: Settings) -> Records:
         for glob in globs:
             members = [name for name in problems if any(s == glob or fnmatchcase(s, glob) for s in spellings(name))]
             if not members:
-                raise ReportgenError(f"No problem matches '{glob}' in the group '{group}'.", suggestion(glob, problems))
+                raise ReportgenError(
+                    f"No problem matches '{glob}' in the group '{group}'.", closest_names(glob, problems)
+                )
             problems |= {name: replace(problems[name], group=group) for name in members}
 
     for field, given in ("optimum", settings.optima), ("reference", settings.reference), ("scale", settings.scores):
@@ -61,7 +63,7 @@ def _renamed(records: Records, names: Mapping[str, str]) -> Records:
     for old, new in names.items():
         if old not in known and new not in known:
             raise ReportgenError(
-                f"--names: no algorithm, problem, value or effort is called '{old}'.", suggestion(old, known)
+                f"--names: no algorithm, problem, value or effort is called '{old}'.", closest_names(old, known)
             )
 
     def shown(name: str) -> str:

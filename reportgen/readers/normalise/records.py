@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Metric, Note, Problem, Records
+from reportgen.model.records import Cause, Metric, Note, Problem, Records, Status
 from reportgen.readers.base import Log
 from reportgen.readers.normalise.copies import with_copies
 from reportgen.readers.normalise.direction import direction, moves, tracking
@@ -74,9 +74,14 @@ def normalised(logs: Sequence[Log], settings: Settings) -> Records:
             "These logs have no run ids to pair by.", "Name their column with --run, or drop --paired."
         )
 
+    diverged = ~np.isfinite(value[np.cumsum(runs["records"]) - 1]) & bool(value_name)
     described = {problem.name: problem for log in logs for problem in log.problems}
     return Records(
-        runs[["algorithm", "problem", "run", "records", "solved", "solved_at", "best_at", "sampled", "copy_of"]],
+        runs[["algorithm", "problem", "run", "records", "solved", "solved_at", "best_at", "sampled", "copy_of"]].assign(
+            status=np.where(diverged, Status.FAILED, Status.OK),
+            cause=np.where(diverged, Cause.DIVERGED, Cause.NONE),
+            feasible_at=np.nan,
+        ),
         effort,
         value,
         metric,

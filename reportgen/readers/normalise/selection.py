@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.readers.base import Log
 from reportgen.settings import Settings
 
@@ -29,7 +29,7 @@ def refuse_unused(log: Log, settings: Settings) -> None:
     """Where no table was read, an option that would change nothing must not seem to have worked."""
     for key in settings.where:
         if key not in _KEYS:
-            raise ReportgenError(f"--where: {log.format} logs have no column '{key}'.", suggestion(key, _KEYS))
+            raise ReportgenError(f"--where: {log.format} logs have no column '{key}'.", closest_names(key, _KEYS))
     for role in ("value", "effort"):
         if (column := getattr(settings, role)) and column not in (*log.roles.values(), getattr(log, role)):
             raise ReportgenError(f"{log.format} logs have no {role} '{column}' to choose.", f"Drop --{role}.")

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from reportgen.readers.base import Log, Source
+from reportgen.readers.base import Log, Reader, Source
 from reportgen.readers.tables.files import containers
 from reportgen.readers.tables.files.types import WORKBOOKS, file_type, single_table
+from reportgen.readers.tables.folder import read_tables
 from reportgen.readers.tables.long import long_log
 from reportgen.readers.tables.lookup import read_lookup
 from reportgen.readers.tables.table import NotRuns
@@ -14,9 +15,14 @@ from reportgen.readers.tables.wide import lengthened
 from reportgen.readers.tables.workbook import workbook_logs
 from reportgen.settings import Settings
 
-__all__ = ["NAME", "NotRuns", "detect", "read", "read_frame", "read_lookup"]
+__all__ = ["READER", "NotRuns", "detect", "read", "read_frame", "read_lookup"]
 
-NAME = "table"
+_OPTIONS = "algorithm problem run effort value solved status ok violation dimension group parameter ignore"
+_OPTIONS += " columns wide rows efforts"
+
+READER = Reader(
+    name="table", claims=lambda file: detect(file.source), read=read_tables, options=frozenset(_OPTIONS.split())
+)
 
 
 def detect(source: Source) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.errors import ReportgenError, suggestion
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.readers.tables.advice import refusal
 from reportgen.readers.tables.cells import TRUTHS, as_text, columns_of, is_word, names_of
 from reportgen.readers.tables.table import Batch, NotRuns, Table, listed
@@ -55,7 +55,7 @@ def position(table: Table, name: str) -> int | None:
 
 def _absent(table: Table, option: str, name: str) -> ReportgenError:
     holds_runs = len({ROLE_OF.get(key(column)) for column in table.header} & {"algorithm", "run", "effort", "value"})
-    remedy = suggestion(name, table.header) if table.headed else "It has no header: name its columns with --columns."
+    remedy = closest_names(name, table.header) if table.headed else "It has no header: name its columns with --columns."
     kind = ReportgenError if holds_runs > 1 and len(table.start) > 1 else NotRuns
     return kind(f"There is no column '{name}' for --{option}.", remedy, table.shown)
 

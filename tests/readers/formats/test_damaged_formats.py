@@ -42,7 +42,7 @@ def check(path):
 
 
 def test_every_format_has_a_fixture():
-    assert {read(DATA / fixture).inputs[0].format for fixture in FIXTURES} == set(list(READERS)[:-1])
+    assert {read(DATA / fixture).inputs[0].format for fixture in FIXTURES} == set(READERS)
 
 
 @pytest.mark.parametrize("fixture", FIXTURES)
