@@ -18,7 +18,7 @@ from reportgen.render.context import Context
 from reportgen.render.html import notebook_html
 from reportgen.render.report import Report
 from reportgen.settings import OPTIONS, Settings, read_config
-from reportgen.store.folder import check_destination
+from reportgen.store.folder import reserve_destination
 from reportgen.tasks import Progress, Tasks, silent
 
 Location: TypeAlias = str | os.PathLike[str]
@@ -79,8 +79,7 @@ def render(results: Results, output: Location, **options: Any) -> Path:
         raise ReportgenError("reportgen.render() takes results.", "Give it what reportgen.analyze() returns.")
     settings = _later(results._report.context.settings, options, done=("load", "analyze"))
     formats = pipeline.formats_to_write(settings)
-    check_destination(Path(output))
-    with Tasks(settings) as tasks:
+    with reserve_destination(Path(output)), Tasks(settings) as tasks:
         pipeline.render(results.analysis, settings, Path(output), formats, tasks)
     return Path(output)
 
@@ -97,8 +96,12 @@ def build(
     given, output, options = resolved(inputs, output, config, options)
     if not output:
         raise ReportgenError("No output folder is given.", "Name one with -o DIR.")
-    check_destination(Path(output))
-    settings, folder = Settings().updated(options), Path(output).resolve()
+    with reserve_destination(Path(output)):
+        return _run_stages(given, Path(output), options, progress)
+
+
+def _run_stages(given: list[str] | pd.DataFrame, output: Path, options: dict[str, Any], progress: Progress) -> Results:
+    settings, folder = Settings().updated(options), output.resolve()
     if settings.format:
         pipeline.formats_to_write(settings)  # A PDF that cannot be written is refused before any reading.
     if not settings.baseline or Path(settings.baseline).resolve() != folder:
@@ -108,7 +111,7 @@ def build(
     formats = pipeline.formats_to_write(records.settings)
     with Tasks(records.settings, progress) as tasks:
         analysis = pipeline.analyze(records, records.settings, tasks)
-        return Results(pipeline.render(analysis, analysis.settings, Path(output), formats, tasks))
+        return Results(pipeline.render(analysis, analysis.settings, output, formats, tasks))
 
 
 def resolved(

@@ -2,11 +2,16 @@
 
 import atexit
 import gc
+import mmap
 import os
 import shlex
+import signal
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any
 
 import click
@@ -17,9 +22,72 @@ from reportgen.settings import OPTIONS, Settings, flag, named_input
 from reportgen.terminal import bullets, progress, say, warnings_shown
 from reportgen.version import VERSION
 
+_SPARE_MEMORY = 384 << 20  # bytes of address space; about what loading our libraries takes
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM arrived. All that tidies up after Ctrl-C does so after this."""
+
+
+@contextmanager
+def _sigterm_as_interrupt() -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # `timeout` sends it twice, and the tidying must finish.
+        raise Terminated
+
+    if current_thread() is not main_thread():  # Python handles signals nowhere else.
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _memory_is_short() -> bool:
+    """Under a limit, it is often an import or a new thread that fails, with an error that does not name the cause."""
+    try:
+        mmap.mmap(-1, _SPARE_MEMORY, access=mmap.ACCESS_COPY).close()
+    except (OSError, MemoryError):
+        return True
+    return False
+
+
+def _start_blas() -> None:
+    """OpenBLAS hangs, or exits with status 1, where it finds no memory. So it takes its share while there is room."""
+    if _memory_is_short():
+        raise MemoryError
+    import numpy as np
+
+    np.ones((256, 256)) @ np.ones((256, 256))  # The first large product allocates the buffer that all later ones use.
+
+
+def _status_and_message(error: BaseException) -> tuple[int, str]:
+    """No failure has status 1, which is the finding of a gate or of `verify`."""
+    if isinstance(error, Terminated):
+        return 143, "Terminated. No report is left half-written."
+    if isinstance(error, KeyboardInterrupt):
+        return 130, "Interrupted. No report is left half-written."
+    if isinstance(error, ReportgenError):
+        caution = "\nMemory is nearly used up, which may be the real cause." if _memory_is_short() else ""
+        return 2, f"Error: {error}{caution}"
+    if isinstance(error, MemoryError) or _memory_is_short():
+        return (
+            2,
+            "Error: Out of memory. Allow more, use fewer --jobs, or give fewer runs. No report is left half-written.",
+        )
+    if isinstance(error, OSError):
+        return (
+            2,
+            f"Error: {ReportgenError(f'{error.strerror or error}.', 'Check the path.', str(error.filename or ''))}",
+        )
+    details = "".join(traceback.format_exception(error))
+    return 70, f"{details}Error: This is a fault in reportgen. Please report it with the lines above."
+
 
 class Command(click.Command):
-    """Lists options under their headings, and turns our errors into exit status 2."""
+    """Lists options under their headings, and gives each kind of failure its message and exit status."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         headings: dict[str, list[tuple[str, str]]] = {"Options": []}
@@ -41,22 +109,20 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with warnings_shown():
+            with _sigterm_as_interrupt(), warnings_shown():
+                _start_blas()
                 return super().invoke(ctx)
-        except BrokenPipeError:
+        except (SystemExit, click.exceptions.Exit, click.UsageError):
             raise
-        except OSError as error:
-            say(
-                f"Error: {ReportgenError(f'{error.strerror or error}.', 'Check the path.', str(error.filename or ''))}",
-                err=True,
-            )
-            ctx.exit(2)
-        except ReportgenError as error:
-            say(f"Error: {error}", err=True)
-            ctx.exit(2)
-        except KeyboardInterrupt:
-            say("Interrupted. No report is left half-written.", err=True)
-            ctx.exit(130)
+        except BrokenPipeError:
+            with suppress(OSError):
+                sys.stdout.close()  # Python would try to flush it again on exit, and complain.
+            ctx.exit(141)
+        except BaseException as error:  # A panic in a Rust library is not an Exception.
+            status, message = _status_and_message(error)
+            with suppress(OSError, MemoryError):
+                say(message, err=True)
+            ctx.exit(status)
 
 
 def _options(*stages: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -4,9 +4,11 @@ import os
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from threading import current_thread, main_thread
+from multiprocessing.connection import Connection, Pipe
+from tempfile import TemporaryDirectory
+from threading import Thread, current_thread, main_thread
 from typing import Any, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -61,6 +63,17 @@ def _deaf() -> Iterator[None]:
     finally:
         if handler is not None:
             signal.signal(signal.SIGINT, handler)
+
+
+def _end_with_parent(lifeline: Connection) -> None:
+    """Runs in each worker. Only the parent holds the pipe's other end, which the system closes however it dies."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(0)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def _result(future: Future[Result]) -> Result:
@@ -122,7 +135,11 @@ class Tasks:
         # Unlike the standard pool, loky spawns on every system without running the caller's script again.
         from loky import ProcessPoolExecutor
 
-        pool = ProcessPoolExecutor(workers, env=_ONE_THREAD)
+        lifeline, _ = (self._cleanup.enter_context(end) for end in Pipe(duplex=False))
+        # Workers are killed at the end, so they cannot remove their own temporary files.
+        scratch = self._cleanup.enter_context(TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True))
+        environment = _ONE_THREAD | {"TMPDIR": scratch}
+        pool = ProcessPoolExecutor(workers, env=environment, initializer=_end_with_parent, initargs=(lifeline,))
         self._cleanup.callback(pool.shutdown, kill_workers=True)
         with _deaf():
             pool.submit(int)  # The first task starts the workers.

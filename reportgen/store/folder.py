@@ -3,18 +3,19 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from reportgen.errors import ReportgenError
+from reportgen.store.lock import LOCK_FILE, folder_lock
 from reportgen.store.staging import is_inside, recover, swap
 from reportgen.version import FORMAT_VERSION, VERSION
 
 MANIFEST = "manifest.json"
 _SHAPE = {"format_version": int, "files": dict, "libraries": dict, "formats": list, "settings": dict}
-_LITTER = {".DS_Store", "Thumbs.db", ".gitkeep"}
+_LITTER = {".DS_Store", "Thumbs.db", ".gitkeep", LOCK_FILE}
 
 
 def json_bytes(content: Any) -> bytes:
@@ -56,18 +57,38 @@ def required_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def check_destination(folder: Path) -> set[str]:
-    """The files that a build may replace in `folder`. Anybody else's folder is refused."""
+@contextmanager
+def reserve_destination(folder: Path) -> Iterator[None]:
+    """Keep `folder` for one build. Anybody else's folder is refused, and so is one that another build has."""
+    with ExitStack() as cleanup:
+        with _writing(folder):
+            cleanup.enter_context(_provisional_folder(folder))
+            cleanup.enter_context(folder_lock(folder))
+        _replaceable_files(folder)
+        yield
+
+
+@contextmanager
+def _provisional_folder(folder: Path) -> Iterator[None]:
+    """Make `folder` and its parents, and remove them again unless something is left in them."""
+    missing = [path for path in (folder, *folder.parents) if not path.exists()]
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        if missing:
+            raise ReportgenError(f"'{nearest.name}' is a file.", "Choose another folder with -o.", str(folder))
+        raise ReportgenError("This is a file, and a report is a folder.", "Choose another name with -o.", str(folder))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    finally:
+        for path in missing:
+            with suppress(OSError):
+                path.rmdir()
+
+
+def _replaceable_files(folder: Path) -> set[str]:
+    """The files that a build may replace in `folder`, once the work of any killed build is undone."""
     with _writing(folder):
-        if not folder.exists():
-            nearest = next(path for path in folder.absolute().parents if path.exists())
-            if not nearest.is_dir():
-                raise ReportgenError(f"'{nearest.name}' is a file.", "Choose another folder with -o.", str(folder))
-            return set()
-        if not folder.is_dir():
-            raise ReportgenError(
-                "This is a file, and a report is a folder.", "Choose another name with -o.", str(folder)
-            )
         recover(folder)
         if manifest := manifest_of(folder):
             return {*manifest["files"], MANIFEST}
@@ -80,25 +101,18 @@ def check_destination(folder: Path) -> set[str]:
 
 
 def write_report(folder: Path, files: Mapping[str, bytes], provenance: Mapping[str, Any]) -> None:
-    """Replace the report in `folder`. On any failure or interruption, the folder is put back as it was."""
+    """Replace the report in `folder`, which the caller has reserved. On any failure, it is put back as it was."""
     manifest = {"generator": "reportgen", "format_version": FORMAT_VERSION, "version": VERSION, **provenance}
     files = dict(sorted(files.items()))
     files[MANIFEST] = json_bytes(manifest | {"files": {name: sha256(data).hexdigest() for name, data in files.items()}})
-    old = check_destination(folder)
+    old = _replaceable_files(folder)
     for name in files:
         path = folder / name
         if not is_inside(folder, name) or path.is_dir() or (name not in old and (path.exists() or path.is_symlink())):
             problem = "The report would replace this, and reportgen did not write it."
             raise ReportgenError(problem, "Move it away, or choose another folder with -o.", str(path))
-    created = [path for path in (folder, *folder.parents) if not path.exists()]
     with _writing(folder):
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            swap(folder, files, old)
-        finally:
-            for path in created:
-                with suppress(OSError):
-                    path.rmdir()
+        swap(folder, files, old)
 
 
 @contextmanager

@@ -32,7 +32,7 @@ def swap(folder: Path, files: Mapping[str, bytes], old: Collection[str]) -> None
 
 
 def recover(folder: Path) -> None:
-    """Undo any unfinished swap, and clear what it had set aside."""
+    """Undo any unfinished swap, and clear what it had set aside. Only the holder of the folder's lock may do so."""
     for staging in sorted(folder.glob(f"{_PREFIX}*")):
         if staging.is_symlink() or not staging.is_dir():
             continue

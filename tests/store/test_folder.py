@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from reportgen import ReportgenError
-from reportgen.store.folder import check_destination, write_report
+from reportgen.store.folder import reserve_destination, write_report
 from tests.commands import contents, edit_manifest
 
 OLD = {"report.html": b"old", "tables/a.csv": b"old", "tex/figures/stale.pdf": b"old"}
@@ -14,7 +14,8 @@ NEW = {"report.html": b"new", "tables/a.csv": b"new", "data/fresh": b"new"}
 
 
 def write(folder, files):
-    write_report(folder, files, {"libraries": {}, "formats": [], "settings": {}})
+    with reserve_destination(folder):
+        write_report(folder, files, {"libraries": {}, "formats": [], "settings": {}})
     return contents(folder)
 
 
@@ -77,8 +78,9 @@ def test_a_failure_at_any_step_leaves_one_whole_report(tmp_path, monkeypatch, ea
             called = at_step(patch, step, fail)
             try:
                 write(folder, NEW)
-                assert not called
-                break
+                if not called:
+                    break
+                assert NEW.items() <= contents(folder).items()  # Only the lock file could not be removed.
             except (ReportgenError, KeyboardInterrupt):
                 pass
         if contents(folder) == before:
@@ -87,7 +89,7 @@ def test_a_failure_at_any_step_leaves_one_whole_report(tmp_path, monkeypatch, ea
         else:  # It struck while tidying up, with the new report in place.
             assert new.items() <= contents(folder).items()
             assert write(folder, NEW) == new
-    assert undone >= step - 3 > 20
+    assert undone >= step - 5 > 20  # Deleting the plan and the lock file comes too late to undo.
 
 
 @pytest.mark.parametrize("earlier", [{}, OLD])
@@ -101,7 +103,8 @@ def test_a_kill_at_any_step_is_undone_by_the_next_build(tmp_path, monkeypatch, e
             write(folder, NEW)
         if not called:
             break
-        check_destination(killed)
+        with reserve_destination(killed):
+            pass
         assert contents(killed) in (before, new)
         assert write(killed, NEW) == new
     assert step > 20
