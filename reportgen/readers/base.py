@@ -73,6 +73,8 @@ class Log:
     and `other_columns` accounts for the rest. `labels` holds, like `columns`, those without a role that never change
     within a run: they may be settings, which only the whole study can show. `units` holds each record's unit.
     `batch` is its source's. The same run id in two batches is asked about, and within one batch it is another run.
+    `source` is the name of a file that it was read from. `setting` describes its algorithm further, and can tell two
+    of one name apart; `repetition` is the part of such a description that gives a seed.
     """
 
     format: str
@@ -92,6 +94,8 @@ class Log:
     labels: Mapping[str, pd.Categorical] = field(default_factory=dict)
     units: pd.Categorical | None = None
     batch: str = ""
+    setting: str = ""
+    repetition: str = ""
 
     def __len__(self) -> int:
         return len(self.columns["run"])
@@ -147,15 +151,34 @@ class Contents:
     used: Mapping[str, str]
     passed: Sequence[Passed] = ()
 
+    @classmethod
+    def of_all(cls, format: str, files: Sequence["File"], logs: Sequence[Log]) -> "Contents":
+        """The contents of files that were all used."""
+        return cls(logs, {file.source.name: format for file in files})
+
 
 @dataclass(frozen=True, kw_only=True)
 class Reader:
-    """One way of reading files. `options` are the options about columns and layouts that it can honour."""
+    """One way of reading files. `read` gets all the files that it claims at once, each under a name of its own.
+
+    `options` are the options about columns and layouts that it can honour. The other fields are a format's quirks:
+
+    - is_fixed_format: it knows its files by a signature, and leaves the fields of `--pattern` to be added to its logs
+    - owns_input: tables in an input that holds its files are summaries or side logs, and are passed over
+    - experiment: the stretch within which its logs mean one algorithm by one name
+    - default_names: what its logger calls an algorithm that the user did not name, in lower case
+    - runs_in_paths: it takes its run ids from the paths
+    """
 
     name: str
     claims: Callable[["File"], bool]
     read: Callable[[Sequence["File"], Request], Contents]
     options: frozenset[str] = frozenset()
+    is_fixed_format: bool = False
+    owns_input: bool = False
+    experiment: Literal["input", "folder", "file"] = "input"
+    default_names: frozenset[str] = frozenset()
+    runs_in_paths: bool = False
 
 
 def columns_from(records: Sequence[tuple[Any, ...]], numbers: Sequence[str]) -> dict[str, Any]:

@@ -1,170 +1,141 @@
 """Turn the user's inputs into logs: find the files, and hand each to the reader of its format."""
 
-import os
-import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import ModuleType
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Input, Note
 from reportgen.readers import tables
-from reportgen.readers.base import Log, Passed, Request
+from reportgen.readers.base import Log, Passed, Reader, Request
 from reportgen.readers.discovery import passed_over
 from reportgen.readers.discovery.archives import Unpacker
-from reportgen.readers.discovery.naming import Found, with_algorithms, with_fields
-from reportgen.readers.discovery.passed_over import UNMATCHED
-from reportgen.readers.discovery.pattern import fields_of
-from reportgen.readers.discovery.refusals import refusal
-from reportgen.readers.discovery.sources import TWICE, File, Listing, listings
-from reportgen.readers.formats import aslib, coco, hyperfine, ioh, ioh_legacy, marl_eval, monitor
-from reportgen.readers.normalise.selection import refuse_unused, selected
-from reportgen.readers.phrases import stem
+from reportgen.readers.discovery.naming import with_algorithms, with_fields
+from reportgen.readers.discovery.options import check_columns, check_excludes
+from reportgen.readers.discovery.pooling import Found
+from reportgen.readers.discovery.refusals import UNKNOWN, refusal
+from reportgen.readers.discovery.selection import select_files
+from reportgen.readers.discovery.sources import File, Listing, listings
+from reportgen.readers.formats import aslib, benchexec, coco, hyperfine, ioh, ioh_legacy, marl_eval, monitor, perprof
 from reportgen.settings import Settings
 
-# The first reader that detects a file gets it. A format's `detect` takes a `File`, and its `read` all the files of one
-# folder, since a run or an experiment can span them. The table reader takes one `Source` at a time.
-READERS: dict[str, ModuleType] = {
-    reader.NAME: reader for reader in (ioh_legacy, coco, ioh, aslib, marl_eval, monitor, hyperfine)
-}
+# The first reader that claims a file gets it.
+READERS: tuple[Reader, ...] = (
+    ioh_legacy.READER,
+    coco.READER,
+    ioh.READER,
+    aslib.READER,
+    marl_eval.READER,
+    monitor.READER,
+    hyperfine.READER,
+    benchexec.READER,
+    perprof.READER,
+    tables.READER,
+)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The logs of all inputs, a description of each input, and notes on files and names."""
+    """The logs of all inputs, a description of each input, notes on files and names, and what the readers got."""
 
     logs: list[Log]
     inputs: tuple[Input, ...]
     notes: tuple[Note, ...]
+    request: Request = field(default_factory=lambda: Request(Settings()))
 
 
 def read_inputs(inputs: Sequence[str], settings: Settings) -> Reading:
     """Read files, folders and archives, each given as PATH or NAME=PATH. Their order changes nothing."""
     if not inputs:
         raise ReportgenError("No input was given.", "Name a file, a folder or an archive of logs.")
+    request = Request(settings)
     try:
         with TemporaryDirectory(prefix="reportgen-") as folder:
-            return _Reader(listings(inputs, settings.exclude, Unpacker(Path(folder))), Request(settings)).reading()
+            return _read_listings(listings(inputs, request, Unpacker(Path(folder))), request)
     except OSError as error:
         place = str(error.filename or "")
         raise ReportgenError(f"Cannot read it ({error.strerror}).", "Check the path and its rights.", place) from None
 
 
-@dataclass
-class _Reader:
-    listings: list[Listing]
-    request: Request
-    found: list[Found] = field(default_factory=list)
-    passed: list[Passed] = field(default_factory=list)
+def _read_listings(inputs: Sequence[Listing], request: Request) -> Reading:
+    selection = select_files(inputs, request.settings)
+    found, passed = _read_files(selection.files, request)
+    passed += selection.passed
+    passed += [Passed(name, cause) for each in inputs for name, cause in each.left_out.items() if name not in each.used]
+    if not found:
+        raise passed_over.nothing_read(passed, [each.typed for each in inputs], request.settings.pattern)
+    check_columns(found, request.settings)
+    check_excludes(inputs, request)
+    logs, naming_notes = with_algorithms([each for each in found if len(each.log)])
+    # A log without rows can still have something to say, such as that its only line was cut short.
+    notes = [note for each in found if not len(each.log) for note in each.log.notes]
+    described = {each.described() for each in inputs if each.formats}
+    return Reading(
+        logs,
+        tuple(sorted(described, key=lambda each: (each.name, each.sha256, each.format))),
+        tuple(sorted({*notes, *selection.notes, *naming_notes, *passed_over.notes(passed)})),
+        request,
+    )
 
-    def reading(self) -> Reading:
-        files, notes = self._files()
-        others = self._read_formats(files)
-        of_formats = [each.log for each in self.found]
-        # An index has taken its data files by now, wherever they were given.
-        taken = {each.files[name].identity for each in self.listings for name in each.used}
-        self._read_tables([file for file in others if file.identity not in taken])
-        if of_formats and len(of_formats) == len(self.found):
-            refuse_unused(of_formats[0], self.request.settings)
-        self.passed += [
-            Passed(name, cause)
-            for each in self.listings
-            for name, cause in each.left_out.items()
-            if name not in each.used
-        ]
-        if not self.found:
-            raise passed_over.nothing_read(
-                self.passed, [each.typed for each in self.listings], self.request.settings.pattern
-            )
-        logs, naming_notes = with_algorithms([each for each in self.found if len(each.log)])
-        # A log without rows can still have something to say, such as that its only run was interrupted.
-        notes += [note for each in self.found if not len(each.log) for note in each.log.notes]
-        inputs = {each.described() for each in self.listings if each.formats}
-        return Reading(
-            logs,
-            tuple(sorted(inputs, key=lambda each: (each.name, each.sha256, each.format))),
-            tuple(sorted({*notes, *naming_notes, *passed_over.notes(self.passed)})),
-        )
 
-    def _files(self) -> tuple[list[File], list[Note]]:
-        """Each file once, with the names that its path gives it."""
-        lookups = (self.request.settings.optima, self.request.settings.reference, self.request.settings.scores)
-        skipped = {os.path.realpath(path) for path in lookups if path}
-        files: dict[tuple[str, str | None], File] = {}
-        notes: list[Note] = []
-        for listing in self.listings:
-            fields, note = fields_of(listing, self.request.settings.pattern)
-            notes, root = notes or ([note] if note else []), listing.root
-            for name, file in listing.files.items():
-                if file.identity in skipped and not file.source.alone:
-                    continue
-                if name not in fields:
-                    listing.left_out[name] = UNMATCHED
-                elif (file.identity, listing.name) in files:
-                    self.passed.append(Passed(name, TWICE))
-                else:
-                    given = ({"algorithm": listing.name} if listing.name else {}) | fields[name]
-                    files[file.identity, listing.name] = replace(
-                        file, source=replace(file.source, fields=given, root=root)
-                    )
-        return list(files.values()), notes
+def _read_files(files: Sequence[File], request: Request) -> tuple[list[Found], list[Passed]]:
+    """The fixed formats come first, since an index takes the data files that it names, wherever they were given."""
+    claimed, others = _claimed_files(files, [reader for reader in READERS if reader.is_fixed_format])
+    found, passed = _read_claimed(claimed, request)
+    inputs = {id(file.listing): file.listing for file in files}.values()
+    taken = {listing.files[name].identity for listing in inputs for name in listing.used}
+    owners = {id(file.listing): reader.name for reader in claimed if reader.owns_input for file in claimed[reader]}
 
-    def _read_formats(self, files: Sequence[File]) -> list[File]:
-        """Read the files that a format claims, and return the others."""
-        batches, others = defaultdict(list), []
-        for file in files:
-            if name := next((name for name, each in READERS.items() if each.detect(file)), None):
-                folder = os.path.abspath(Path(file.source.shown).parent)  # noqa: PTH100
-                batches[name, (folder, file.listing.name, *file.source.fields.items())].append(file)
-            else:
-                others.append(file)
-        for (name, _), batch in batches.items():
-            for log in READERS[name].read(batch, self.request.settings):
-                file = next((file for file in batch if file.source.name == log.source), batch[0])
-                self._keep(selected(with_fields(log, file.source.fields), self.request.settings), file)
-            for file in batch:
-                file.count_as(name)
-        return others
+    candidates = []
+    for file in others:
+        if file.identity in taken:
+            continue
+        if reason := _reason_to_pass(file, owners.get(id(file.listing)), request.settings):
+            passed.append(reason)
+        else:
+            candidates.append(file)
+    claimed, unknown = _claimed_files(candidates, [reader for reader in READERS if not reader.is_fixed_format])
+    passed += [UNKNOWN.applied_to(file) for file in unknown]
+    more_found, more_passed = _read_claimed(claimed, request)
+    return found + more_found, passed + more_passed
 
-    def _read_tables(self, files: Sequence[File]) -> None:
-        """A table among the logs of a format is a summary or a side log."""
-        hosts = {id(each): each.formats - {hyperfine.NAME} for each in self.listings}
-        claimed: dict[str | None, dict[str, File]] = {}
-        for file in files:
-            source = file.source
-            if refused := refusal(file):
-                cause, error = refused.what, ReportgenError(f"This is {refused.what}.", refused.remedy, source.shown)
-            elif not tables.READER.claims(file):
-                remedy = "Save the runs as a table: CSV, Excel, Parquet or JSON records."
-                cause, error = "not in a known format", ReportgenError("Its format is not known.", remedy, source.shown)
-            elif passed_over.is_document(source.name) and not (source.alone or self.request.settings.pattern):
-                self.passed.append(Passed(source.name, passed_over.DOCUMENT))
-                continue
-            elif host := min(hosts[id(file.listing)], default=""):
-                self.passed.append(Passed(source.name, f"beside {host} logs, but not part of them"))
-                continue
-            else:
-                claimed.setdefault(file.listing.name, {})[source.name] = file
-                continue
-            if source.alone:
-                raise error
-            self.passed.append(Passed(source.name, cause, error, source.path.stat().st_size))
-        for named in claimed.values():
-            contents = tables.READER.read(list(named.values()), self.request)
-            for log in contents.logs:
-                self._keep(log, named[log.source])
-            for name, format in contents.used.items():
-                named[name].count_as(format)
-            self.passed += contents.passed
 
-    def _keep(self, log: Log, file: File) -> None:
-        listing, fields = file.listing, file.source.fields
-        origin = file.folder if file.source.alone else listing.label
-        if log.format == hyperfine.NAME and not listing.name:  # One command in two files is usually two builds.
-            origin = posixpath.join(posixpath.dirname(file.source.name), stem(file.source.name))
-        of_pattern = {key: text for key, text in fields.items() if (key, text) != ("algorithm", listing.name)}
-        runs_apart = "run" in fields or (log.format == monitor.NAME and log.named_runs)
-        self.found.append(Found(log, origin, listing.name, of_pattern, "algorithm" in log.roles, runs_apart))
+def _claimed_files(files: Sequence[File], readers: Collection[Reader]) -> tuple[dict[Reader, list[File]], list[File]]:
+    """The files of each reader, and those that none claims."""
+    claimed, others = defaultdict(list), []
+    for file in files:
+        if reader := next((reader for reader in readers if reader.claims(file)), None):
+            claimed[reader].append(file)
+        else:
+            others.append(file)
+    return claimed, others
+
+
+def _reason_to_pass(file: File, owner: str | None, settings: Settings) -> Passed | None:
+    """Why a file of no fixed format is not even tried as a table. `owner` is the format that owns its input."""
+    source, refused = file.source, refusal(file)
+    if refused and (source.alone or owner or not refused.may_be_a_run):
+        return refused.applied_to(file)
+    if passed_over.is_document(source.name) and not (source.alone or settings.pattern):
+        return Passed(source.name, passed_over.DOCUMENT)
+    if owner:
+        return Passed(source.name, f"beside {owner} logs, but not part of them")
+    return None
+
+
+def _read_claimed(claimed: dict[Reader, list[File]], request: Request) -> tuple[list[Found], list[Passed]]:
+    found, passed = [], []
+    for reader, files in claimed.items():
+        contents, by_name = reader.read(files, request), {file.source.name: file for file in files}
+        for log in contents.logs:
+            file = by_name[log.source]
+            named = with_fields(log, file.source.fields) if reader.is_fixed_format else log
+            found.append(Found(log=named, file=file, reader=reader))
+        for name, format in contents.used.items():
+            by_name[name].count_as(format)
+        for each in contents.passed:
+            refused = refusal(by_name[each.name])
+            passed.append(refused.applied_to(by_name[each.name]) if refused else each)
+    return found, passed

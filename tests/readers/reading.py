@@ -2,9 +2,25 @@
 
 import shutil
 
+from reportgen.readers.base import Outcome
 from reportgen.readers.registry import read_inputs
 from reportgen.settings import Settings
 from tests.support import DATA
+
+FORMATS = DATA / "faults" / "formats"
+# A folder of sound logs for each reader.
+FIXTURES = {
+    "COCO": "coco-old",
+    "IOHprofiler": "ioh/onemax",
+    "IOHprofiler (legacy)": "ioh-legacy",
+    "ASlib": "aslib",
+    "marl-eval": "marl-eval",
+    "Stable-Baselines3 monitor": "monitor",
+    "hyperfine": "hyperfine",
+    "BenchExec": "benchexec",
+    "perprof": "faults/advice/perprof",
+    "table": "table",
+}
 
 
 def read(*inputs, **options):
@@ -17,6 +33,16 @@ def traces(reading):
         key: sorted(set(zip(rows["effort"], rows["value"], strict=True)))
         for log in reading.logs
         for key, rows in log.rows.groupby(["algorithm", "problem", "run"])
+    }
+
+
+def outcomes(reading):
+    """The gravest outcome of each (algorithm, problem, run) that has one other than OK."""
+    return {
+        key: Outcome(worst)
+        for log in reading.logs
+        for key, worst in log.rows.groupby(["algorithm", "problem", "run"])["outcome"].max().items()
+        if worst
     }
 
 

@@ -4,12 +4,18 @@ import json
 import pickle
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from reportgen.errors import ReportgenError
-from tests.readers.reading import copy, names, notes, read, traces
+from reportgen.readers import registry
+from reportgen.readers.base import Contents, Outcome, Reader
+from reportgen.readers.discovery.options import COLUMN_OPTIONS
+from reportgen.readers.registry import READERS
+from tests.readers.reading import FIXTURES, copy, names, notes, read, traces
 from tests.support import DATA
 
 BBOB = DATA / "coco" / "bbob"
@@ -68,7 +74,6 @@ def test_two_inputs_with_one_algorithm_name_are_kept_apart_unless_named_alike(tm
     assert names(reading) == ["new/exdata", "old/exdata"]
     assert "NAME=PATH" in notes(reading, "kept_apart")[0]
     assert names(read(f"both={old}", f"both={new}")) == ["both"]
-    assert "were pooled" in notes(read(tmp_path), "pooled")[0]
 
 
 def test_batches_of_different_problems_are_one_algorithm(tmp_path):
@@ -171,6 +176,83 @@ def test_refused_alone_and_passed_over_beside_logs(tmp_path, content, cause):
 
 
 def test_nothing_to_read(tmp_path):
-    for given, cause in {tmp_path: "No finished runs", tmp_path / "absent": "no such file"}.items():
+    for given, cause in {tmp_path: "No runs", tmp_path / "absent": "no such file"}.items():
         with pytest.raises(ReportgenError, match=cause):
             read(given)
+
+
+@pytest.mark.parametrize("reader", READERS, ids=lambda reader: reader.name)
+def test_every_reader_keeps_the_contract(reader, monkeypatch):
+    calls = []
+
+    def watched(files, request):
+        calls.append(({file.source.name for file in files}, reader.read(files, request)))
+        return calls[-1][1]
+
+    monkeypatch.setattr(
+        registry, "READERS", [replace(each, read=watched) if each is reader else each for each in READERS]
+    )
+    folder = DATA / FIXTURES[reader.name]
+    read(f"one={folder}", f"two={folder}")
+    ((given, contents),) = calls
+    assert contents.logs and len(contents.logs) % 2 == 0
+    assert {*contents.used, *(each.name for each in contents.passed)} == given
+    assert reader.options <= set(COLUMN_OPTIONS)
+    for log in contents.logs:
+        assert log.source in contents.used
+        assert {len(column) for column in log.columns.values()} == {len(log)}
+        assert log.roles and all(column.name and column.role for column in log.other_columns)
+        assert set(log.columns.get("outcome", [])) <= set(Outcome)
+        assert (np.asarray(log.columns.get("effort", [])) >= 0).all()
+
+
+@pytest.mark.parametrize("reader", READERS, ids=lambda reader: reader.name)
+def test_no_reader_ignores_an_option_about_columns(reader):
+    typed = {"wide": "runs", "rows": "runs", "efforts": "1,2"}
+    for option in sorted(set(COLUMN_OPTIONS) - reader.options):
+        with pytest.raises(ReportgenError, match=f"--{option} "):
+            read(DATA / FIXTURES[reader.name], **{option: typed.get(option, "nonesuch")})
+
+
+def test_naming_what_a_format_has_anyway_is_no_mistake():
+    assert traces(read(BBOB, effort="evaluations", run="instance")) == traces(read(BBOB))
+    assert traces(read(DATA / "monitor", effort="l", problem="env_id")) == traces(read(DATA / "monitor"))
+
+
+def test_an_exclude_must_match_something(tmp_path):
+    table(copy("coco-old", tmp_path) / ".cache" / "runs.csv", "de")
+    for glob in (".cache", ".cache/*", "*.tdat"):
+        assert names(read(tmp_path, exclude=glob)) == ["simplex"]
+    assert names(read(tmp_path / "exp_f1.info", exclude="*.tdat")) == ["simplex"]
+    with pytest.raises(ReportgenError, match="'pilot' matches no file"):
+        read(tmp_path, exclude=["*.tdat", "pilot"])
+
+
+@pytest.fixture
+def offered(monkeypatch):
+    """The sources that a reader of tables is offered."""
+
+    def sources(*inputs, **options):
+        given = []
+        watcher = Reader(
+            name="any", claims=lambda file: True, read=lambda files, _: given.extend(files) or Contents([], {})
+        )
+        monkeypatch.setattr(registry, "READERS", [watcher])
+        with pytest.raises(ReportgenError):
+            read(*inputs, **options)
+        return [file.source for file in given]
+
+    return sources
+
+
+def test_a_batch_is_the_part_of_a_path_that_the_user_has_not_accounted_for(tmp_path, offered):
+    table(folder := tmp_path / "all" / "monday" / "de" / "1.csv")
+    assert offered(tmp_path / "all")[0].batch == "all/monday/de/1.csv"
+    assert offered(tmp_path / "all", pattern="{algorithm}/{run}.csv")[0].batch == "all/monday"
+    assert offered(folder, pattern="{algorithm}/{run}.csv")[0].batch == "monday"
+    assert offered(f"de={tmp_path / 'all'}")[0].batch == ""
+
+
+def test_an_empty_file_in_a_folder_is_offered_as_a_table(tmp_path, offered):
+    (tmp_path / "run3.csv").touch()
+    assert [source.path.name for source in offered(tmp_path)] == ["run3.csv"]

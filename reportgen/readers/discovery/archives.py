@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -29,6 +29,7 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
+_ZIP_CUT_SHORT = b"PK\x03\x04"  # zipfile knows an archive by its end, and one that has lost it must be reported.
 # Workbooks, documents, NumPy arrays and saved models are zip files too, but their members are no logs.
 _DOCUMENT = re.compile(r"\[Content_Types]\.xml|mimetype|_stable_baselines3_version|[^/]+/data\.pkl")
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
@@ -53,13 +54,17 @@ def _damage_reported(shown: str) -> Iterator[None]:
 
 def packing(path: Path, head: bytes, shown: str) -> Packing | None:
     """How a file is packed, judged by its content."""
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        with _damage_reported(shown), zipfile.ZipFile(path) as archive:
-            names = archive.namelist()
-        return None if any(map(_DOCUMENT.fullmatch, names)) or path.suffix == ".npz" else "zip"
     if any(re.match(magic, head) for magic in _OPENERS):
         return "compressed"
-    return "tar" if head[257:262] == b"ustar" and b"\0" in head[:257] else None
+    # Asked about one header, tarfile neither decompresses the file nor takes zeros for an empty archive.
+    with suppress(tarfile.HeaderError):
+        tarfile.TarInfo.frombuf(head[: tarfile.BLOCKSIZE], "utf-8", "surrogateescape")
+        return "tar"
+    if not (zipfile.is_zipfile(path) or head.startswith(_ZIP_CUT_SHORT)):
+        return None
+    with _damage_reported(shown), zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+    return None if any(map(_DOCUMENT.fullmatch, names)) or path.suffix == ".npz" else "zip"
 
 
 @dataclass

@@ -53,7 +53,7 @@ def nothing_read(passed: Sequence[Passed], inputs: Sequence[str], pattern: str |
     if LINK in first:
         return ReportgenError("It holds only links, which are not followed.", "Give their targets as inputs.", place)
     remedy = "Hidden files and reportgen's own reports are skipped; give the folder or the files that hold the logs."
-    return ReportgenError("No finished runs were found.", remedy, place)
+    return ReportgenError("No runs were found.", remedy, place)
 
 
 def _kind(each: Passed) -> str:

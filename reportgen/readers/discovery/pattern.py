@@ -1,12 +1,13 @@
 """Take names from paths, as `--pattern` asks."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note
-from reportgen.readers.discovery.sources import Listing
+from reportgen.readers.discovery.sources import Listing, labels
 
 FIELDS = ("algorithm", "problem", "run", "dimension", "group")
 
@@ -14,17 +15,28 @@ _TOKEN = re.compile(r"(\{[^{}/]*}|\*\*/|\*+)")
 _NOT_WITHIN_A_NUMBER = r"(?!(?<=\d)\d)"
 
 
+Fields = dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PathMatch:
+    """The names in a path, and the part of it before what the pattern matched."""
+
+    fields: Fields
+    unmatched: str
+
+
 @dataclass(frozen=True)
 class Pattern:
-    """A compiled template. Where a path can be split in several ways, earlier fields take as much as they can."""
+    """A compiled template. Where a path can be split in several ways, earlier fields take the most or the least."""
 
     names: tuple[str, ...]
     longest: re.Pattern[str]
     shortest: re.Pattern[str]
 
-    def fields(self, path: str) -> dict[str, str] | None:
+    def fields(self, path: str, shortest: bool = False) -> Fields | None:
         """The names in the tail of `path`, or None if it does not match. A repeated field joins its parts."""
-        if not (match := self.longest.search(path)):
+        if not (match := (self.shortest if shortest else self.longest).search(path)):
             return None
         parts: dict[str, list[str]] = {}
         for name, text in zip(self.names, match.groups(), strict=True):
@@ -33,27 +45,111 @@ class Pattern:
                 parts[name].append(text)
         return {name: texts[0] if name == "dimension" else " ".join(texts) for name, texts in parts.items()}
 
-    def is_ambiguous(self, path: str) -> bool:
-        longest, shortest = self.longest.search(path), self.shortest.search(path)
-        return bool(longest and shortest and longest.groups() != shortest.groups())
 
-
-def fields_of(listing: Listing, template: str | None) -> tuple[dict[str, dict[str, str]], Note | None]:
-    """The fields of each file that matches, and a note if a path could be split in another way."""
+def match_paths(inputs: Sequence[Listing], template: str | None) -> tuple[list[dict[str, PathMatch]], list[Note]]:
+    """For each input, the match of each file that has one; and a note if paths could be split in another way."""
     if not template:
-        return {name: {} for name in listing.files}, None
+        return [{name: PathMatch(fields={}, unmatched=name) for name in each.files} for each in inputs], []
     pattern = compiled(template)
-    # The folders above an input count only if nothing matches without them, as when a shell lists single files.
-    for paths in (
-        {name: name for name in listing.files},
-        {name: Path(file.source.shown).as_posix() for name, file in listing.files.items()},
-    ):
-        if found := {name: fields for name, path in paths.items() if (fields := pattern.fields(path)) is not None}:
-            break
-    if doubtful := next((name for name in found if pattern.is_ambiguous(paths[name])), None):
-        reading = ", ".join(f"{key} '{text}'" for key, text in found[doubtful].items())
-        return found, Note("pattern", f"--pattern fits {doubtful} in several ways; it was read as {reading}.")
-    return found, None
+    keys, paths, starts = [], [], []
+    for place, listing in enumerate(inputs):
+        for name, match in _matches(listing, pattern).items():
+            keys.append((place, name))
+            paths.append(match.string)
+            starts.append(match.string[: match.start()])
+    readings, notes = _best_reading(pattern, template, paths, [name for _, name in keys])
+    outside = sorted({start for (_, name), path, start in zip(keys, paths, starts, strict=True) if path != name} - {""})
+    public = dict(zip(outside, labels(outside), strict=True))
+    matches: list[dict[str, PathMatch]] = [{} for _ in inputs]
+    for (place, name), fields, start in zip(keys, readings, starts, strict=True):
+        matches[place][name] = PathMatch(fields=fields, unmatched=public.get(start, start))
+    return matches, notes
+
+
+def _matches(listing: Listing, pattern: Pattern) -> dict[str, re.Match[str]]:
+    """The folders above an input count only if nothing matches without them, as when a shell lists single files."""
+    if matches := {name: match for name in listing.files if (match := pattern.longest.search(name))}:
+        return matches
+    typed = {name: Path(file.source.shown).as_posix() for name, file in listing.files.items()}
+    return {name: match for name, path in typed.items() if (match := pattern.longest.search(path))}
+
+
+def _best_reading(
+    pattern: Pattern, template: str, paths: Sequence[str], names: Sequence[str]
+) -> tuple[list[Fields], list[Note]]:
+    """The fields of each path. Where paths can be split in two ways, the study that each way makes must decide."""
+    longest, shortest = ([pattern.fields(path, lazy) or {} for path in paths] for lazy in (False, True))
+    doubtful = next((place for place, fields in enumerate(longest) if fields != shortest[place]), None)
+    if doubtful is None:
+        return longest, []
+    start = f"--pattern fits {names[doubtful]} in several ways"
+    if _grouping(longest) == _grouping(shortest):
+        reading, reason = longest, "the other way groups the files alike"
+    elif (merits := _merits(longest)) != (other_merits := _merits(shortest)):
+        reading = longest if merits > other_merits else shortest
+        reason = next(reason for reason, one, other in zip(_REASONS, merits, other_merits, strict=True) if one != other)
+    else:
+        raise ReportgenError(
+            f"{start}: as {_spelt(longest[doubtful])}, or as {_spelt(shortest[doubtful])}.",
+            "Spell out more of the path. A field that is repeated joins its parts, as in '{problem}_{problem}'.",
+            suggestions=_spelt_out(template, longest[doubtful], shortest[doubtful]),
+        )
+    return reading, [Note("pattern", f"{start}. It was read as {_spelt(reading[doubtful])}, since {reason}.")]
+
+
+def _cells(reading: Sequence[Fields]) -> list[tuple[str, str]]:
+    """Each file's algorithm and problem."""
+    return [
+        (fields.get("algorithm", ""), "/".join(fields.get(key, "") for key in ("problem", "dimension", "group")))
+        for fields in reading
+    ]
+
+
+def _grouping(reading: Sequence[Fields]) -> list[tuple[int, int]]:
+    """Which files share an algorithm and which a problem, whatever those are called."""
+    algorithms: dict[str, int] = {}
+    problems: dict[str, int] = {}
+    return [
+        (algorithms.setdefault(algorithm, len(algorithms)), problems.setdefault(problem, len(problems)))
+        for algorithm, problem in _cells(reading)
+    ]
+
+
+_REASONS = (
+    "only then are the runs numbers",
+    "only then do the algorithms share their problems",
+    "the other way leaves a single algorithm",
+    "the other way leaves a single problem",
+)
+
+
+def _merits(reading: Sequence[Fields]) -> tuple[bool, ...]:
+    """What speaks for a reading, in the order of `_REASONS`, which is that of their weight."""
+    cells = set(_cells(reading))
+    algorithms, problems = {algorithm for algorithm, _ in cells}, {problem for _, problem in cells}
+    linked, before = {min(algorithms)}, 0
+    while len(linked) > before:
+        before, met = len(linked), {problem for algorithm, problem in cells if algorithm in linked}
+        linked = {algorithm for algorithm, problem in cells if problem in met}
+    are_numbers = all(fields.get("run", "").isdigit() for fields in reading)
+    return are_numbers, linked == algorithms, len(algorithms) > 1, len(problems) > 1
+
+
+def _spelt(fields: Mapping[str, str]) -> str:
+    return ", ".join(f"{key} '{text}'" for key, text in fields.items())
+
+
+def _spelt_out(template: str, *readings: Fields) -> list[dict[str, str]]:
+    """For each reading, the template with each field repeated for every part that it has there."""
+    signs = "".join(re.findall(r"}([^{}/*\w]|_)\{", template))
+    patterns = []
+    for fields in readings if signs else ():
+        pattern = template
+        for key, text in fields.items():
+            field = f"{{{key}}}"
+            pattern = pattern.replace(field, field + "".join(sign + field for sign in text if sign in signs), 1)
+        patterns.append({"pattern": pattern})
+    return patterns
 
 
 def compiled(template: str) -> Pattern:

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from reportgen.errors import ReportgenError
+from reportgen.readers.base import Passed
 from reportgen.readers.discovery.sources import File
 
 
@@ -13,13 +15,22 @@ class Refusal:
     what: str
     remedy: str
     magic: bytes
+    may_be_a_run: bool = False  # In a folder of tables, it may stand for a run without a result.
+
+    def applied_to(self, file: File) -> Passed:
+        """The file as passed over; an error if the user named this very file."""
+        error = ReportgenError(f"This is {self.what}.", self.remedy, file.source.shown)
+        if file.source.alone:
+            raise error
+        return Passed(file.source.name, self.what, error, file.source.path.stat().st_size)
 
 
 _TO_CSV = "Save the runs as CSV"
 _GIVE_FOLDER = "Give the experiment's folder, with its .info or .json files."
 
+UNKNOWN = Refusal("not in a known format", "Save the runs as a table: CSV, Excel, Parquet or JSON records.", b"")
 REFUSALS = (
-    Refusal("an empty file", "Check that the job wrote its results.", rb"\s*\Z"),
+    Refusal("an empty file", "Check that the job wrote its results.", rb"\s*\Z", may_be_a_run=True),
     Refusal(
         "a COCO side log, or data that no index names",
         _GIVE_FOLDER,

@@ -6,7 +6,7 @@ import json
 import os
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Input
-from reportgen.readers.base import Source
+from reportgen.readers.base import Request, Source
 from reportgen.readers.discovery.archives import Unpacker, head_of, packing
 from reportgen.settings import named_input
 
@@ -36,18 +36,20 @@ class File:
     """A file that may hold runs.
 
     `identity` is equal for one file reached in two ways. `given` is the file on disk that it came from.
+    `key` is its name within its listing, which its source's name extends only where another input has the same.
     """
 
     source: Source
     head: bytes
     identity: str
     given: Path
+    key: str
     listing: "Listing" = field(repr=False, compare=False)
 
     @property
     def folder(self) -> str:
         """The name of the folder that holds it, fit to print in a report."""
-        return posixpath.dirname(self.source.name) or labels([str(self.given.parent)])[0]
+        return posixpath.dirname(self.key) or labels([str(self.given.parent)])[0]
 
     @property
     def folder_above(self) -> str:
@@ -69,14 +71,14 @@ class File:
         return found
 
     def count_as(self, format: str) -> None:
-        self.listing.used.add(self.source.name)
+        self.listing.used.add(self.key)
         self.listing.formats.add(format)
 
     def excludes(self, relative: str) -> bool:
         return self.listing.is_excluded(self._name_of(relative))
 
     def _name_of(self, relative: str) -> str:
-        return posixpath.normpath(posixpath.join(posixpath.dirname(self.source.name), relative.replace("\\", "/")))
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self.key), relative.replace("\\", "/")))
 
 
 @dataclass
@@ -86,7 +88,7 @@ class Listing:
     label: str
     name: str | None
     typed: str
-    globs: Sequence[str]
+    request: Request
     unpacker: Unpacker
     files: dict[str, File] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
@@ -134,14 +136,17 @@ class Listing:
 
     def is_excluded(self, name: str) -> bool:
         """Whether a glob matches any stretch of the path below the input, which it may also begin with."""
-        for glob in self.globs:
-            parts = name.removeprefix(self.label + "/").split("/")
-            glob = posixpath.normpath(glob.replace("\\", "/"))
-            forms = {glob.removeprefix(start + "/") for start in ("**", self.label, Path(self.typed).as_posix())}
-            stretches = ("/".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2))
-            if any(stretch == form or fnmatchcase(stretch, form) for stretch in stretches for form in forms | {glob}):
-                return True
-        return False
+        matching = [glob for glob in self.request.settings.exclude if self._matches(name, glob)]
+        for glob in matching:
+            self.request.count_as_matched("exclude", glob)
+        return bool(matching)
+
+    def _matches(self, name: str, glob: str) -> bool:
+        parts = name.removeprefix(self.label + "/").split("/")
+        glob = posixpath.normpath(glob.replace("\\", "/"))
+        forms = {glob.removeprefix(start + "/") for start in ("**", self.label, Path(self.typed).as_posix())}
+        stretches = ("/".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2))
+        return any(stretch == form or fnmatchcase(stretch, form) for stretch in stretches for form in forms | {glob})
 
     def _add_members(self, members: Members, name: str, shown: str, outer: tuple[str, Path] | None, depth: int) -> None:
         own = _own_files(members)
@@ -150,8 +155,8 @@ class Listing:
         for relative, path in sorted(members, key=lambda each: (each[0] in links or each[1] is None, each[0])):
             full = f"{name}/{printable(relative)}"
             if relative in own or _LITTER.search(relative):
-                continue
-            if self.is_excluded(full):
+                self.is_excluded(f"{full}/*")  # It is skipped anyway, but a glob for it or its contents is no mistake.
+            elif self.is_excluded(full):
                 self.left_out[_COMPRESSED.sub("", full)] = EXCLUDED
             elif path is None:
                 self.left_out[full] = LINK
@@ -171,7 +176,9 @@ class Listing:
                 return
             while name in self.files:
                 name += Path(shown).suffix or "~"
-            self.files[name] = File(Source(path, name, printable(shown), alone=alone), head, identity, given, self)
+            self.files[name] = File(
+                Source(path, name, printable(shown), alone=alone), head, identity, given, name, self
+            )
             return
         self.unpacker.admit(path, depth, shown)
         if kind == "compressed":
@@ -183,12 +190,12 @@ class Listing:
             self._add_members(list(members.items()), name, shown, (identity, given), depth + 1)
 
 
-def listings(inputs: Sequence[str], globs: Sequence[str], unpacker: Unpacker) -> list[Listing]:
+def listings(inputs: Sequence[str], request: Request, unpacker: Unpacker) -> list[Listing]:
     """The files of each input, in an order of their own."""
     names, paths = zip(*map(named_input, inputs), strict=True)
     if "" in paths:
         raise ReportgenError("An input has an empty path.", "Give it as PATH or NAME=PATH.")
-    found = [Listing(*each, globs, unpacker) for each in zip(labels(paths), names, paths, strict=True)]
+    found = [Listing(*each, request, unpacker) for each in zip(labels(paths), names, paths, strict=True)]
     found.sort(key=lambda listing: (listing.label, listing.name or "", listing.typed))
     for listing in found:
         # For a lone file, the globs can only mean its sheets.
@@ -197,6 +204,15 @@ def listings(inputs: Sequence[str], globs: Sequence[str], unpacker: Unpacker) ->
         else:
             listing.fill()
     return found
+
+
+def by_folder(files: Sequence[File]) -> list[list[File]]:
+    """The files that lie in one folder and that the user has named alike, together."""
+    folders = defaultdict(list)
+    for file in files:
+        folder = os.path.abspath(Path(file.source.shown).parent)  # noqa: PTH100
+        folders[folder, file.listing.name, *file.source.fields.items()].append(file)
+    return list(folders.values())
 
 
 def _tail(listing: Listing) -> str:
@@ -246,10 +262,13 @@ def _walk(folder: Path, root: str, prefix: str = "") -> Iterator[tuple[str, Path
     if prefix.count("/") > 100:
         raise ReportgenError("Its folders lie more than 100 deep.", "Give the folder that holds the logs.", root)
     with os.scandir(folder) as scan:
-        entries = [entry for entry in scan if not _LITTER.search(entry.name)]
+        entries = list(scan)
     for entry in entries:
         name = prefix + entry.name
-        if entry.is_symlink() and not (Path(os.path.realpath(entry)).is_relative_to(root) and Path(entry).exists()):
+        leads_out = entry.is_symlink() and not (
+            Path(os.path.realpath(entry)).is_relative_to(root) and Path(entry).exists()
+        )
+        if leads_out or _LITTER.search(entry.name):
             yield name, None
         elif entry.is_dir(follow_symlinks=False):
             yield from _walk(Path(entry), root, name + "/")

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Note, Problem
-from reportgen.readers.base import Log, Source
+from reportgen.model.records import Column, Note, Problem
+from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
 from reportgen.readers.discovery.sources import File
-from reportgen.readers.formats.parsing import MEND, cut_note, damaged, lines_of
+from reportgen.readers.formats.parsing import MEND, cut_note, damaged, lines_of, listed_under
 from reportgen.readers.phrases import counted
 from reportgen.settings import Settings, as_number
 
@@ -22,14 +22,14 @@ _STATUSES = ("ok", "timeout", "memout", "not_applicable", "crash", "other")
 _TIME = re.compile(r"time|^par_?\d+$", re.IGNORECASE)
 
 
-def detect(file: File) -> bool:
+def _claims(file: File) -> bool:
     return b"@" in file.head and all(
         re.search(rb"(?i)[\r\n]@attribute\s+['\"]?%s\b" % name, file.start) for name in (b"algorithm", b"runstatus")
     )
 
 
-def read(files: Sequence[File], settings: Settings) -> list[Log]:
-    return [_log(file, settings) for file in files]
+def _read(files: Sequence[File], request: Request) -> Contents:
+    return Contents.of_all(NAME, files, [_log(file, request.settings) for file in files])
 
 
 def _log(file: File, settings: Settings) -> Log:
@@ -37,12 +37,12 @@ def _log(file: File, settings: Settings) -> Log:
     text = "\n".join(lines_of(description.source)) if description else ""
     table, notes = _table(source)
     measures = list(table.columns[3:-1])
-    described = _listed(text, "performance_measures")
+    described = listed_under(text, "performance_measures")
     measure = settings.value or settings.effort or next((name for name in described if name in measures), measures[0])
     if measure not in measures:
         raise ReportgenError(f"It has no measure {measure!r}.", closest_names(measure, measures), source.shown)
     kind, direction = (
-        dict(zip(described or measures, _listed(text, key), strict=False)).get(measure, "").lower()
+        dict(zip(described or measures, listed_under(text, key), strict=False)).get(measure, "").lower()
         for key in ("performance_type", "maximize")
     )
     values = pd.to_numeric(table[measure], errors="coerce").astype(float)
@@ -55,18 +55,35 @@ def _log(file: File, settings: Settings) -> Log:
         raise damaged(",".join(table.loc[line := sound.idxmin()]), source, line)
     roles = dict(zip(("problem", "run", "algorithm"), table.columns, strict=False))
     names = {role: pd.Categorical(table[column]) for role, column in roles.items()}
-    log = Log(NAME, source.name, names, roles=roles, notes=notes)
+    outcome = np.select([status == "ok", status == "timeout"], [Outcome.OK, Outcome.TIMEOUT], Outcome.FAILED)
+    log = Log(
+        NAME,
+        source.name,
+        {**names, "outcome": outcome.astype(np.int8)},
+        roles=roles | {"status": table.columns[-1]},
+        notes=notes,
+        other_columns=tuple(Column(name, f"not used: {measure} is compared") for name in measures if name != measure),
+        batch=source.batch,
+    )
     if is_time:
-        cutoff = as_number("".join(_listed(text, "algorithm_cutoff_time")))
-        return _timed(log, measure, values.to_numpy(), (status == "ok").to_numpy(), max(cutoff or 0, 0))
-    # A run that ran out of time still has the best solution it found; one that broke down has none.
-    columns = {**names, "value": values.where(status.isin(["ok", "timeout"])).to_numpy()}
+        cutoff = as_number("".join(listed_under(text, "algorithm_cutoff_time")))
+        return _timed(log, measure, values.to_numpy(), max(cutoff or 0, 0))
     maximize = {"true": True, "yes": True, "false": False, "no": False}.get(direction)
-    return replace(log, columns=columns, value=measure, maximize=maximize, roles=roles | {"value": measure})
+    return _valued(log, measure, values.to_numpy(), maximize)
 
 
-def _timed(log: Log, measure: str, times: np.ndarray, ok: np.ndarray, cutoff: float) -> Log:
+def _valued(log: Log, measure: str, values: np.ndarray, maximize: bool | None) -> Log:
+    """A run that ran out of time still has the best solution it found; one that broke down has none."""
+    outcome = log.columns["outcome"].copy()
+    outcome[(outcome == Outcome.OK) & np.isnan(values)] = Outcome.NO_RESULT
+    columns = {**log.columns, "value": np.where(outcome == Outcome.FAILED, np.nan, values), "outcome": outcome}
+    return replace(log, columns=columns, value=measure, maximize=maximize, roles={**log.roles, "value": measure})
+
+
+def _timed(log: Log, measure: str, times: np.ndarray, cutoff: float) -> Log:
     """Unsolved runs end at the cutoff, whether the file shows it, a little more, or a multiple as a penalty."""
+    outcome = log.columns["outcome"].copy()
+    ok = outcome == Outcome.OK
     notes = list(log.notes)
     if not cutoff and not ok.all():
         penalty = re.fullmatch(r"par_?([1-9]\d?)", measure, re.IGNORECASE)
@@ -75,25 +92,19 @@ def _timed(log: Log, measure: str, times: np.ndarray, ok: np.ndarray, cutoff: fl
         text = f"No description.txt gives the cutoff of {log.source}, so the longest run, {cutoff:g}, was taken for it."
         notes.append(Note("cutoff", text))
     solved = ok & (times <= (cutoff or np.inf))
+    outcome[ok & ~solved] = Outcome.TIMEOUT
     if late := int((ok & ~solved).sum()):
         notes.append(
             Note("cutoff", f"{counted(late, 'run')} marked ok took longer than the cutoff: counted as unsolved.")
         )
     return replace(
         log,
-        columns={**log.columns, "effort": np.where(solved, times, cutoff), "solved": solved},
-        effort="seconds" if _TIME.search(measure) else measure,
+        columns={**log.columns, "effort": np.where(solved, times, cutoff), "solved": solved, "outcome": outcome},
+        effort=measure,
         problems=tuple(Problem(name, budget=cutoff or None) for name in log.columns["problem"].categories),
-        roles={**log.roles, "effort": measure, "solved": "runstatus"},
+        roles={**log.roles, "effort": measure, "solved": log.roles["status"]},
         notes=tuple(notes),
     )
-
-
-def _listed(description: str, key: str) -> list[str]:
-    """A key's value or values. Descriptions resemble YAML, but some published ones are not valid as such."""
-    found = re.search(rf"(?m)^{key} *:(.*(?:\s*\n[ \t]*-.*)*)", description)
-    items = re.split(r",|\n[ \t]*-", re.sub(" #.*", "", found[1])) if found else []
-    return [bare for item in items if (bare := item.strip(" \t\r\n[]'\""))]
 
 
 def _table(source: Source) -> tuple[pd.DataFrame, tuple[Note, ...]]:
@@ -123,3 +134,13 @@ def _cells(line: str) -> list[str]:
     if quote and len(line) < csv.field_size_limit():
         return [cell.strip() for cell in next(csv.reader([line], quotechar=quote[1], skipinitialspace=True))]
     return [cell.strip() for cell in line.split(",")]
+
+
+READER = Reader(
+    name=NAME,
+    claims=_claims,
+    read=_read,
+    options=frozenset({"value", "effort"}),
+    is_fixed_format=True,
+    owns_input=True,
+)

@@ -9,13 +9,12 @@ import numpy as np
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note, Problem
-from reportgen.readers.base import Log
-from reportgen.readers.discovery.sources import File
+from reportgen.readers.base import Contents, Log, Reader, Request
+from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats import info
 from reportgen.readers.formats.blocks import blocks
-from reportgen.readers.formats.experiment import Experiment, missing_data
+from reportgen.readers.formats.experiment import DEFAULT_NAMES, Experiment, missing_data
 from reportgen.readers.phrases import counted
-from reportgen.settings import Settings
 
 NAME = "COCO"
 FINAL_TARGET = 1e-8
@@ -32,15 +31,23 @@ _GROUPS = {
     121: "severe noise",
     130: "severe noise, highly multimodal",
 }
+_NO_SOLUTION = 3e21  # What the logger writes for infinity, as while all points lay outside the bounds.
+_MEASURED = {
+    "measured fitness": "not used: it includes each instance's own optimum",
+    "best measured fitness": "not used: it includes each instance's own optimum",
+    "x1, x2, ...": "not used: the solution",
+}
+_OLD_COLUMNS = {"noise-free fitness − Fopt": "not used: the current value, not the best so far"} | _MEASURED
+_NEW_COLUMNS = {"g evaluations": "not used: always 0, as there are no constraints"} | _MEASURED
 _LEAVE_OUT = "If other logs lie beside these, leave these out with --exclude."
 
 
-def detect(file: File) -> bool:
-    return info.is_index(file)
+def _read(files: Sequence[File], request: Request) -> Contents:
+    return Contents.of_all(NAME, files, [_log(folder) for folder in by_folder(files)])
 
 
-def read(files: Sequence[File], settings: Settings) -> list[Log]:
-    experiment = Experiment(files[0].folder)
+def _log(files: Sequence[File]) -> Log:
+    experiment, folder = Experiment(files[0]), files[0].folder
     coarse = 0
     for index in files:
         if re.match(rb"[^\n]*\bindicator *=", index.start):
@@ -50,12 +57,12 @@ def read(files: Sequence[File], settings: Settings) -> list[Log]:
             if not index.excludes(entry.path):
                 coarse += _add(experiment, index, entry)
     if coarse:
-        text = f"In {experiment.folder}, {counted(coarse, 'data file')} came without the other of .dat and .tdat"
+        text = f"In {folder}, {counted(coarse, 'data file')} came without the other of .dat and .tdat"
         experiment.notes.append(Note("missing_data", f"{text}, so the values there may lag behind the true ones."))
     if beyond := sum(run.rows[-1, 0] > run.total for run in experiment.runs):
-        text = f"In {experiment.folder}, the records of {counted(beyond, 'run')} go on past the length in the index"
+        text = f"In {folder}, the records of {counted(beyond, 'run')} go on past the length in the index"
         experiment.notes.append(Note("run_length", f"{text}; the records were believed."))
-    return [experiment.log(NAME, "f − fopt", False, {"value": "best noise-free fitness − Fopt"})]
+    return experiment.log(NAME, "f − fopt", False, {"algorithm": "algId", "value": "best noise-free fitness − Fopt"})
 
 
 def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
@@ -71,7 +78,7 @@ def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
     )
     if "constrained" in entry.keys.get("suite", ""):
         raise constrained
-    parts = []
+    parts, cut = [], False
     for file in files:
         if re.search(rb"algorithm type *= *best", file.head):
             problem = "This is COCO's artificial best algorithm, pieced together from many others: it has no real runs."
@@ -81,11 +88,15 @@ def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
         if counts_constraints and any(np.count_nonzero(rows[:, 1]) for rows in found.runs):
             raise constrained
         experiment.check(entry.runs, file, found)
+        experiment.other_columns |= _NEW_COLUMNS if counts_constraints else _OLD_COLUMNS
+        cut |= found.cut
         parts.append([rows[:, ::2] if counts_constraints else rows for rows in found.runs])
     merged = [np.concatenate(pair) for pair in zip_longest(*parts, fillvalue=np.empty((0, 2)))]
     merged = [rows.take(rows[:, 0].argsort(kind="stable"), axis=0) for rows in merged]  # Cheaper run by run.
+    for rows in merged:
+        rows[rows[:, 1] == _NO_SOLUTION, 1] = np.inf
     has_optimum = not any(b"Fref" in file.head for file in files)
-    experiment.add(entry.keys["algId"], _problem(entry, has_optimum), entry.runs, merged)
+    experiment.add(entry.keys["algId"], _problem(entry, has_optimum), entry.runs, merged, cut)
     return len(files) == 1
 
 
@@ -98,3 +109,14 @@ def _problem(entry: info.Entry, has_optimum: bool) -> Problem:
         group = [*_GROUPS.values(), ""][place]
     target = FINAL_TARGET if has_optimum else None
     return Problem(f"{function} {entry.dimension}D", function, entry.dimension, group, target)
+
+
+READER = Reader(
+    name=NAME,
+    claims=info.is_index,
+    read=_read,
+    is_fixed_format=True,
+    owns_input=True,
+    experiment="folder",
+    default_names=DEFAULT_NAMES,
+)

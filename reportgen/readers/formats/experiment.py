@@ -1,29 +1,29 @@
 """Gather the runs of one COCO or IOHprofiler folder into a log."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Note, Problem
-from reportgen.readers.base import Log
+from reportgen.model.records import Column, Note, Problem
+from reportgen.readers.base import Log, Outcome
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.blocks import Blocks
 from reportgen.readers.formats.parsing import cut_note
 from reportgen.readers.phrases import counted
 
+# What the loggers and their example scripts call an algorithm that the user did not name.
+DEFAULT_NAMES = frozenset({"", "alg", "algname", "algorithm", "algorithm_name", "put algorithm name"})
 
-@dataclass(frozen=True)
-class ExperimentLog(Log):
-    """A log whose algorithm is described further by `setting`, which can tell two of one name apart."""
-
-    setting: str = ""
+Listed = Sequence[tuple[str, float | None]]
+"""Each run's instance and evaluations, as an index gives them. A run that never ended has None."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Run:
     """`rows` holds evaluations and values. `total` is the count of evaluations that the index gives."""
 
@@ -32,29 +32,38 @@ class Run:
     instance: str
     rows: np.ndarray
     total: float
+    outcome: Outcome
 
 
 @dataclass
 class Experiment:
-    """Collects runs, and notes on those that cannot be used."""
+    """Collects the runs of the folder that `index` lies in, and the columns of their data files."""
 
-    folder: str
+    index: File
     runs: list[Run] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
-    unfinished: Counter[tuple[str, str]] = field(default_factory=Counter)
+    other_columns: dict[str, str] = field(default_factory=dict)
+    repetitions: set[str] = field(default_factory=set)
     exact: bool = True
 
-    def add(
-        self, algorithm: str, problem: Problem, listed: Sequence[tuple[str, float | None]], runs: Sequence[np.ndarray]
-    ) -> None:
-        """Pair an index's runs with blocks of rows by position. A run that only one of them holds never ended."""
-        before = len(self.runs)
-        for (instance, total), rows in zip(listed, runs, strict=False):
-            if total is not None and len(rows):
-                self.runs.append(Run(algorithm, problem, instance, rows, total))
-        self.unfinished[algorithm, problem.name] += max(len(listed), len(runs)) - (len(self.runs) - before)
+    def add(self, algorithm: str, problem: Problem, listed: Listed, blocks: Sequence[np.ndarray], cut: bool) -> None:
+        """Pair an index's runs with blocks of rows by position. A run that the index does not close never ended.
 
-    def check(self, listed: Sequence[tuple[str, float | None]], data: File, found: Blocks) -> None:
+        `cut` says that the data is cut short, so that its last block may stop before its run did.
+        """
+        for place, (entry, rows) in enumerate(zip_longest(listed, blocks)):
+            instance, total = entry or ("interrupted", None)
+            outcome = Outcome.UNFINISHED if total is None else Outcome.OK
+            if rows is None or not len(rows):
+                rows, total = np.array([[0, np.nan]]), None
+                outcome = Outcome.NO_RESULT if outcome == Outcome.OK else outcome
+            elif cut and place == len(blocks) - 1 and rows[:, 0].max() < (total or 0):
+                outcome, total = Outcome.UNFINISHED, None
+            total = rows[:, 0].max() if total is None else total
+            run = Run(algorithm=algorithm, problem=problem, instance=instance, rows=rows, total=total, outcome=outcome)
+            self.runs.append(run)
+
+    def check(self, listed: Listed, data: File, found: Blocks) -> None:
         """Refuse a data file whose runs cannot be paired with the index's."""
         ended = max((place for place, (_, total) in enumerate(listed, 1) if total), default=0)
         if found.cut:
@@ -81,15 +90,12 @@ class Experiment:
         }
         effort, values = np.concatenate(parts).T
         columns = {role: pd.Categorical(each).repeat(sizes) for role, each in names.items()}
-        notes = self.notes + [
-            Note("interrupted", f"Left out {counted(count, 'interrupted run')} in {self.folder}.", problem, algorithm)
-            for (algorithm, problem), count in self.unfinished.items()
-            if count
-        ]
-        return ExperimentLog(
+        outcome = np.zeros(len(effort), np.int8)
+        outcome[np.cumsum(sizes, dtype=int) - 1] = [run.outcome for run in self.runs]
+        return Log(
             format,
-            self.folder,
-            {**columns, "effort": effort, "value": values},
+            self.index.source.name,
+            {**columns, "effort": effort, "value": values, "outcome": outcome},
             value=value,
             effort="evaluations",
             maximize=maximize,
@@ -97,8 +103,10 @@ class Experiment:
             exact=self.exact,
             problems=tuple({run.problem.name: run.problem for run in self.runs}.values()),
             roles={"problem": "function and dimension", "run": "instance", "effort": "evaluations", **roles},
-            notes=tuple(notes),
+            notes=tuple(self.notes),
+            other_columns=tuple(Column(name, role) for name, role in self.other_columns.items()),
             setting=setting,
+            repetition=", ".join(sorted(self.repetitions - {""})),
         )
 
 

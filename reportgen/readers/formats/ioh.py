@@ -11,17 +11,17 @@ import numpy as np
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note, Problem
-from reportgen.readers.base import Log
+from reportgen.readers.base import Contents, Log, Reader, Request
 from reportgen.readers.decoding import decoded
-from reportgen.readers.discovery.sources import File
-from reportgen.readers.formats.blocks import blocks
-from reportgen.readers.formats.experiment import Experiment, missing_data
+from reportgen.readers.discovery.sources import File, by_folder
+from reportgen.readers.formats.blocks import Blocks, blocks
+from reportgen.readers.formats.experiment import DEFAULT_NAMES, Experiment, missing_data
 from reportgen.readers.formats.parsing import json_of, laid_out_as
 from reportgen.readers.phrases import counted
-from reportgen.settings import Settings
 
 NAME = "IOHprofiler"
 
+_OBJECTIVE = re.compile(r"(\b|_)y(\b|_)")
 _SECOND_OBJECTIVE = re.compile(r"(f|y|raw_y|obj|objective)_?2", re.IGNORECASE)
 _CONSTRAINT = re.compile(r"violation|penalty", re.IGNORECASE)
 # A seed or a repetition's number makes another run, not another algorithm.
@@ -30,6 +30,7 @@ _REPETITION = re.compile(r"\b(\w+_)?(seed|run|rep|repetition|trial|instance|iid|
 _PENALISED = re.compile(
     r"f\d+ (BuecheRastrigin|StepEllipsoid|Weierstrass|Schaffers\d+|Schwefel|Gallagher\d+|Katsuura|LunacekBiRastrigin)"
 )
+_RAW_Y = [{"value": "raw_y"}]
 _AS_LOGGED = "To compare raw_y as logged all the same, add --value raw_y."
 
 
@@ -38,31 +39,39 @@ class _Scenario:
     """One data file. `runs` holds each run's instance and evaluations, and `best` where and what its best was."""
 
     algorithm: str
-    setting: str
+    descriptions: list[str]
     maximize: bool
     problem: Problem
     path: str
     runs: list[tuple[str, float | None]]
     best: list[tuple[float, float]]
 
+    @property
+    def sign(self) -> int:
+        return -1 if self.maximize else 1
 
-def detect(file: File) -> bool:
+
+def _claims(file: File) -> bool:
     start = file.start
     return start.startswith(b"{") and b'"function_id"' in start and b'"maximization"' in start
 
 
-def read(files: Sequence[File], settings: Settings) -> list[Log]:
-    experiments: dict[tuple[str, bool], Experiment] = defaultdict(lambda: Experiment(files[0].folder))
+def _read(files: Sequence[File], request: Request) -> Contents:
+    logs = [log for folder in by_folder(files) for log in _logs(folder, request.settings.value)]
+    return Contents.of_all(NAME, files, logs)
+
+
+def _logs(files: Sequence[File], chosen: str | None) -> list[Log]:
+    experiments: dict[tuple[str, bool], Experiment] = defaultdict(lambda: Experiment(files[0]))
     for index in files:
         for scenario in _scenarios(index):
             if not index.excludes(scenario.path):
-                _add(experiments[scenario.setting, scenario.maximize], index, scenario, settings.value)
-    column = settings.value or "raw_y"
+                _add(experiments[setting_of(scenario.descriptions), scenario.maximize], index, scenario, chosen)
+    column = chosen or "raw_y"
     value = "objective value" if column == "raw_y" else column
+    roles = {"algorithm": "algorithm.name", "value": column}
     return [
-        experiment.log(
-            NAME, value, maximize if re.search(r"(\b|_)y(\b|_)", column) else None, {"value": column}, setting
-        )
+        experiment.log(NAME, value, maximize if _OBJECTIVE.search(column) else None, roles, setting)
         for (setting, maximize), experiment in experiments.items()
     ]
 
@@ -77,6 +86,10 @@ def problem_of(number: object, name: str, dimension: int) -> Problem:
 def setting_of(descriptions: Sequence[str]) -> str:
     kept = (_REPETITION.sub("", text).strip(" ,;") for text in descriptions if text != "algorithm_info")
     return ", ".join(filter(None, kept))
+
+
+def repetition_of(descriptions: Sequence[str]) -> str:
+    return " ".join(match[0] for text in descriptions for match in _REPETITION.finditer(text))
 
 
 def _parsed(index: File) -> Any:
@@ -99,7 +112,7 @@ def _scenarios(index: File) -> list[_Scenario]:
         scenarios = [
             _Scenario(
                 str(data["algorithm"]["name"]),
-                setting_of([str(data["algorithm"].get("info", "")), *attributes]),
+                [str(data["algorithm"].get("info", "")), *attributes],
                 (False, True)[data["maximization"]],
                 problem_of(data["function_id"], str(data.get("function_name", "")), int(scenario["dimension"])),
                 str(scenario["path"]),
@@ -125,27 +138,59 @@ def _add(experiment: Experiment, index: File, scenario: _Scenario, chosen: str |
     if not chosen:
         _refuse_columns(names, shown)
     found = blocks(data.source, "evaluations", (0, names.index(column)))
-    listed, sign = scenario.runs, -1 if scenario.maximize else 1
+    listed, sign = scenario.runs, _sign(scenario, found.runs) if column == "raw_y" else scenario.sign
     if _are_snapshots(found.runs, sign, column):
         if column == "raw_y" and not chosen:
             problem = "It logs the current value at intervals, not every improvement, so the best so far is unknown."
-            raise ReportgenError(problem, f"Log improvements, or the property raw_y_best. {_AS_LOGGED}", shown)
+            remedy = f"Log improvements, or the property raw_y_best. {_AS_LOGGED}"
+            raise ReportgenError(problem, remedy, shown, suggestions=_RAW_Y)
         experiment.exact = False
-        if len(listed) != len(found.runs):  # The index omits a run in which no logged evaluation improved.
+        if len(listed) < len(found.runs):  # The index omits a run in which no logged evaluation improved.
             listed = [(f"run {place + 1}", 0) for place in range(len(found.runs))]
+    elif not _OBJECTIVE.search(column) or (column == "raw_y_best" and _skips_improvements(data, names, found)):
+        experiment.exact = False
     experiment.check(listed, data, found)
-    whole = found.runs[:-1] if found.cut else found.runs
     if column == "raw_y" and not chosen:
-        gaps = [gap for each in zip(whole, scenario.best, strict=False) if (gap := _disagreement(*each, sign))]
-        if gaps and not _PENALISED.fullmatch(scenario.problem.function):
-            problem = f"The best raw_y of a run is {gaps[0][0]:.10g}, but its index gives {gaps[0][1]:.10g}."
-            cause = "That happens in multi-objective and constrained logs, and in damaged ones."
-            raise ReportgenError(f"{problem} {cause}", _AS_LOGGED, shown)
-        if gaps:
-            text = f"In {counted(len(gaps), 'run')} the best value lies outside the bounds and is logged without its"
-            text += f" penalty, which flatters it by up to {max(abs(raw - best) for raw, best in gaps):.2g}."
-            experiment.notes.append(Note("penalty", text, scenario.problem.name, scenario.algorithm))
-    experiment.add(scenario.algorithm, scenario.problem, listed, found.runs)
+        experiment.notes += _penalty_notes(scenario, found.runs[:-1] if found.cut else found.runs, sign, shown)
+    if sign != scenario.sign:  # Only a run's last row goes the index's way, and that would hide the contradiction.
+        for rows in found.runs:
+            rows[:, 1] = sign * np.fmin.accumulate(sign * rows[:, 1])
+    experiment.add(scenario.algorithm, scenario.problem, listed, found.runs, found.cut)
+    experiment.other_columns |= _other_columns(names, column, chosen)
+    experiment.repetitions.add(repetition_of(scenario.descriptions))
+
+
+def _other_columns(names: Sequence[str], column: str, chosen: str | None) -> dict[str, str]:
+    roles = {}
+    for name in names[1:]:
+        if re.fullmatch(r"x\d+", name):
+            roles["x0, x1, ..."] = "not used: the solution"
+        elif name == column != (chosen or "raw_y"):
+            roles[name] = "the best raw_y so far"
+        elif name != (chosen or "raw_y"):
+            roles[name] = f"not used: {column} is compared"
+    return roles
+
+
+def _sign(scenario: _Scenario, runs: Sequence[np.ndarray]) -> int:
+    """1 if raw_y improves by falling. The index's direction is that of the transformed value, which may be reversed."""
+    steps = np.concatenate([[], *(np.sign(rows[1:-1, 1] - rows[:-2, 1]) for rows in runs)])
+    is_reversed = len(steps) > 3 and (steps == scenario.sign).all()
+    return -scenario.sign if is_reversed else scenario.sign
+
+
+def _penalty_notes(scenario: _Scenario, runs: Sequence[np.ndarray], sign: int, shown: str) -> list[Note]:
+    """Refuse runs whose best raw_y is not the logger's best, unless BBOB's own penalty explains it."""
+    gaps = [gap for each in zip(runs, scenario.best, strict=False) if (gap := _disagreement(*each, sign))]
+    if not gaps:
+        return []
+    if not _PENALISED.fullmatch(scenario.problem.function):
+        problem = f"The best raw_y of a run is {gaps[0][0]:.10g}, but its index gives {gaps[0][1]:.10g}."
+        cause = "That happens in multi-objective and constrained logs, and in damaged ones."
+        raise ReportgenError(f"{problem} {cause}", _AS_LOGGED, shown, suggestions=_RAW_Y)
+    text = f"In {counted(len(gaps), 'run')} the best value lies outside the bounds and is logged without its"
+    text += f" penalty, which flatters it by up to {max(abs(raw - best) for raw, best in gaps):.2g}."
+    return [Note("penalty", text, scenario.problem.name, scenario.algorithm)]
 
 
 def _refuse_columns(names: Sequence[str], shown: str) -> None:
@@ -161,9 +206,26 @@ def _refuse_columns(names: Sequence[str], shown: str) -> None:
 
 
 def _are_snapshots(runs: Sequence[np.ndarray], sign: int, column: str) -> bool:
-    """A log of improvements begins at the first evaluation, and only its last row can fail to improve."""
-    late = [rows[:-1, 1] * sign for rows in runs if len(rows) and rows[0, 0] > 1]
-    return 2 * len(late) > len(runs) and (column != "raw_y" or any((each[1:] > each[:-1]).any() for each in late))
+    """A log of improvements begins at the first evaluation, and its rows do not come at the same times in each run."""
+    starts_late = 2 * sum(bool(len(rows) and rows[0, 0] > 1) for rows in runs) > len(runs)
+    # Its last row alone can fail to improve, unless other rows were asked for too.
+    worsens = any((sign * rows[1:-1, 1] > sign * rows[:-2, 1]).any() for rows in runs)
+    if starts_late:
+        return column != "raw_y" or worsens
+    schedule = max((rows[:-1, 0] for rows in runs), key=len, default=np.empty(0))
+    is_shared = len(runs) > 1 and all(np.array_equal(rows[:-1, 0], schedule[: len(rows[:-1])]) for rows in runs)
+    return is_shared and worsens and bool((np.diff(schedule) > 1).any())
+
+
+def _skips_improvements(data: File, names: Sequence[str], best: Blocks) -> bool:
+    """Whether the best value ever changes to one that its own row did not evaluate."""
+    if "raw_y" not in names:
+        return True
+    current = blocks(data.source, "evaluations", (0, names.index("raw_y")))
+    for own, rows in zip(current.runs, best.runs, strict=False):
+        if len(own) == len(rows) and ((rows[1:, 1] != rows[:-1, 1]) & (rows[1:, 1] != own[1:, 1])).any():
+            return True
+    return False
 
 
 def _disagreement(rows: np.ndarray, best: tuple[float, float], sign: int) -> tuple[float, float] | None:
@@ -173,3 +235,15 @@ def _disagreement(rows: np.ndarray, best: tuple[float, float], sign: int) -> tup
     claimed = [sign * best[1], *scores[rows[:, 0] == best[0]].tolist()]
     agree = not np.isfinite(lowest) or any(abs(score - lowest) <= 1e-7 * max(1, abs(lowest)) for score in claimed)
     return None if agree else (sign * lowest, best[1])
+
+
+READER = Reader(
+    name=NAME,
+    claims=_claims,
+    read=_read,
+    options=frozenset({"value"}),
+    is_fixed_format=True,
+    owns_input=True,
+    experiment="folder",
+    default_names=DEFAULT_NAMES,
+)

@@ -6,77 +6,103 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Problem
-from reportgen.readers.base import Log, Source, columns_from
+from reportgen.model.records import Column, Problem
+from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source, columns_from
 from reportgen.readers.decoding import decoded
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import json_of, laid_out_as
-from reportgen.settings import Settings
 
 NAME = "marl-eval"
 
-_START = re.compile(rb'(\{\s*"[^"]*"\s*:\s*){4}\{\s*"(step_\d+|absolute_metrics)"')
+_START = re.compile(
+    rb'(\{\s*"[^"]*"\s*:\s*){4}(\{\s*}\s*,\s*"[^"]*"\s*:\s*)*\{\s*"(step_\d+|absolute_metrics)"', re.IGNORECASE
+)
 _USUAL_METRICS = ("mean_episode_return", "episode_return", "return", "mean_return", "win_rate")
 _ROLES = {"algorithm": "third level", "problem": "second level", "run": "fourth level", "effort": "step_count"}
 
-# Environment, task, algorithm, run and the evaluation's metrics.
-Step = tuple[str, str, str, str, dict[str, Any]]
+Runs = dict[tuple[str, str, str, str], list[dict[str, Any]]]
+"""By environment, task, algorithm and run, the metrics of each evaluation."""
 
 
-def detect(file: File) -> bool:
+def _claims(file: File) -> bool:
     return bool(_START.match(file.start))
 
 
-def read(files: Sequence[File], settings: Settings) -> list[Log]:
-    return [_log(file.source, settings.value) for file in files]
+def _read(files: Sequence[File], request: Request) -> Contents:
+    """There may be a file for each run, so the metric and the problems' names are chosen for all files."""
+    contents = [_runs(file.source) for file in files]
+    metrics = sorted({name for runs in contents for steps in runs.values() for step in steps for name in step})
+    metrics = [name for name in metrics if name != "step_count"]
+    metric = _metric(metrics, request.settings.value, files[0].source)
+    places = dict.fromkeys(key[:2] for runs in contents for key in runs)
+    uses = Counter(task for _, task in places)
+    problems = {
+        (environment, task): Problem(task if uses[task] == 1 else f"{environment} {task}", group=environment)
+        for environment, task in places
+    }
+    others = [Column(name, f"not used: {metric} is compared") for name in metrics if name != metric]
+    others.append(Column("absolute_metrics", "not used: an evaluation of the best policy after training"))
+    logs = [
+        Log(
+            NAME,
+            file.source.name,
+            _columns(runs, metric, problems, file.source),
+            value=metric,
+            effort="steps",
+            maximize=True if re.search("(?i)return|reward|win", metric) else None,
+            track="current",
+            problems=tuple({problems[key[:2]]: None for key in runs}),
+            roles=_ROLES | {"value": metric},
+            other_columns=tuple(others),
+            batch=file.source.batch,
+        )
+        for file, runs in zip(files, contents, strict=True)
+    ]
+    return Contents.of_all(NAME, files, logs)
 
 
-def _log(source: Source, chosen: str | None) -> Log:
+def _runs(source: Source) -> Runs:
     data = json_of(decoded(source), source)
     with laid_out_as(NAME, source):
-        steps: list[Step] = [
-            (environment, task, algorithm, run, step)
+        return {
+            (environment, task, algorithm, run): [
+                {"step_count" if name.lower() == "step_count" else name: value for name, value in step.items()}
+                for key, step in evaluations.items()
+                if key.lower().startswith("step_")
+            ]
             for environment, tasks in data.items()
             for task, algorithms in tasks.items()
             for algorithm, runs in algorithms.items()
             for run, evaluations in runs.items()
-            for key, step in evaluations.items()
-            if key.startswith("step_")
-        ]
-        metric = _metric(sorted({name for *_, step in steps for name in step} - {"step_count"}), chosen, source)
-        places = dict.fromkeys(step[:2] for step in steps)
-        uses = Counter(task for _, task in places)
-        problems = {
-            (environment, task): Problem(task if uses[task] == 1 else f"{environment} {task}", group=environment)
-            for environment, task in places
         }
-        records = [
-            (algorithm, problems[environment, task].name, run, _count(step["step_count"]), _mean(step[metric]))
-            for environment, task, algorithm, run, step in steps
-            if step.get(metric) not in (None, [])
-        ]
-    return Log(
-        NAME,
-        source.name,
-        columns_from(records, ["effort", "value"]),
-        value=metric,
-        effort="steps",
-        maximize=True if re.search("return|reward|win", metric) else None,
-        track="current",
-        problems=tuple(problems.values()),
-        roles=_ROLES | {"value": metric},
-    )
+
+
+def _columns(runs: Runs, metric: str, problems: dict[tuple[str, str], Problem], source: Source) -> dict[str, Any]:
+    records = []
+    with laid_out_as(NAME, source):
+        for (environment, task, algorithm, run), steps in runs.items():
+            measured = [step for step in steps if step.get(metric) not in (None, [])]
+            points = [(_count(step["step_count"]), _mean(step[metric]), Outcome.OK) for step in measured]
+            for point in points or [(0, math.nan, Outcome.NO_RESULT)]:
+                records.append((algorithm, problems[environment, task].name, run, *point))
+    columns = columns_from(records, ["effort", "value", "outcome"])
+    return columns | {"outcome": columns["outcome"].astype(np.int8)}
 
 
 def _metric(names: list[str], chosen: str | None, source: Source) -> str:
     if chosen and chosen not in names:
         raise ReportgenError(f"It has no metric {chosen!r}.", closest_names(chosen, names), source.shown)
-    likely = [name for name in names if "return" in name] or names
+    likely = [name for name in names if "return" in name.lower()] or names
     metric = chosen or next((name for name in _USUAL_METRICS if name in names), likely[0] if len(likely) == 1 else None)
     if metric is None:
         remedy = f"Name one with --value. {closest_names('', names)}" if names else "It needs entries such as step_1."
-        raise ReportgenError("No metric here is clearly the one to compare.", remedy, source.shown)
+        suggestions = [{"value": name} for name in likely]
+        raise ReportgenError(
+            "No metric here is clearly the one to compare.", remedy, source.shown, suggestions=suggestions
+        )
     return metric
 
 
@@ -90,3 +116,8 @@ def _count(given: Any) -> float:
 def _mean(given: Any) -> float:
     """A metric is one number, or one for each episode of the evaluation."""
     return sum(map(float, given)) / len(given) if isinstance(given, list) and given else float(given)
+
+
+READER = Reader(
+    name=NAME, claims=_claims, read=_read, options=frozenset({"value"}), is_fixed_format=True, owns_input=True
+)

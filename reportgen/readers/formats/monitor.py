@@ -3,17 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Note
-from reportgen.readers.base import Log, Source
-from reportgen.readers.discovery.sources import File
+from reportgen.model.records import Column, Note
+from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
+from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged, lines_of, numbers, require
-from reportgen.settings import Settings
+from reportgen.readers.phrases import some
 
 NAME = "Stable-Baselines3 monitor"
 
@@ -21,6 +21,7 @@ _SEED = re.compile(r"(?:^|[_.-])(?:seed|run|rep|trial)[_=-]?(\d+)(?=$|[_.-])|^(\
 # A spreadsheet splits the JSON of this line at its commas and doubles its quotes.
 _OPENING = re.compile(r"""(?:^|[\r\n])"?# *\{[^\r\n]*"t_start"+: *(\d+[.,]?\d*)?""")
 _ENVIRONMENT = re.compile(r'"env_id"+: *"+([^"]*)')
+_NO_EPISODE = np.array([[np.nan, 0, 0]])
 _COMMON_FOLDERS = ("", "log", "logs", "monitor", "monitors", "monitor_logs", "train")
 
 
@@ -30,59 +31,91 @@ class _Episodes:
 
     environment: str
     rows: np.ndarray
-    notes: tuple[Note, ...]
+    notes: tuple[Note, ...] = ()
+    names: tuple[str, ...] = ()
 
 
-def detect(file: File) -> bool:
+def _claims(file: File) -> bool:
     return b"t_start" in file.start and bool(_OPENING.search(file.start.decode(errors="replace")))
 
 
-def read(files: Sequence[File], settings: Settings) -> list[Log]:
-    column = settings.value or "r"
+def _read(files: Sequence[File], request: Request) -> Contents:
+    logs = [log for folder in by_folder(files) for log in _folder_logs(folder, request.settings.value or "r")]
+    return Contents.of_all(NAME, files, _with_numbered_folders(logs, {file.source.name: file for file in files}))
+
+
+def _folder_logs(files: Sequence[File], column: str) -> list[Log]:
     runs = defaultdict(list)
+    first_files: dict[tuple[str, str], File] = {}
     for file in files:
         episodes = _episodes(file.source, column)
         prefix = re.sub(r"[._-]?monitor.*|\.csv$", "", file.source.name.rpartition("/")[2])
         is_seed = _SEED.search(prefix) and not prefix.isdigit()
-        runs[prefix if is_seed else re.sub(r"[._-]?\d+$", "", prefix), episodes.environment].append(episodes)
+        key = (prefix if is_seed else re.sub(r"[._-]?\d+$", "", prefix), episodes.environment)
+        runs[key].append(episodes)
+        first_files.setdefault(key, file)
     several = len({prefix for prefix, _ in runs}) > 1
     return [
-        _log(files[0], prefix if several or _SEED.search(prefix) else "", parts, column)
-        for (prefix, _), parts in runs.items()
+        _log(first_files[prefix, environment], prefix if several or _SEED.search(prefix) else "", parts, column)
+        for (prefix, environment), parts in runs.items()
     ]
 
 
 def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Log:
     episodes, environment = np.concatenate([part.rows for part in parts]), parts[0].environment
-    value, length, _ = episodes[np.argsort(episodes[:, 2], kind="stable")].T
-    source = f"{file.folder}/{prefix}" if prefix else file.folder
-    algorithm, run = _names(source, environment)
-    algorithm = algorithm or _names(file.folder_above, environment)[0] or source
+    outcome = Outcome.OK if len(episodes) else Outcome.NO_RESULT
+    value, length, _ = (episodes[np.argsort(episodes[:, 2], kind="stable")] if len(episodes) else _NO_EPISODE).T
+    path = f"{file.folder}/{prefix}" if prefix else file.folder
+    algorithm, run = _names(path, environment)
+    algorithm = algorithm or _names(file.folder_above, environment)[0] or path
     names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment, "run": run or "1"}
-    notes = [note for part in parts for note in part.notes]
-    if run and "algorithm" not in file.source.fields:
-        notes.append(Note("pooled", _pooling(source, algorithm, environment), algorithm=algorithm))
     columns = {role: pd.Categorical([name]).repeat(len(value)) for role, name in names.items()}
+    others = {name: f"not used: {column} is compared" for part in parts for name in part.names}
+    others |= {"t": "the order of episodes", "env_id": "problem"}
     return Log(
         NAME,
-        source,
-        {**columns, "effort": length.cumsum(), "value": value},
+        file.source.name,
+        {**columns, "effort": length.cumsum(), "value": value, "outcome": np.full(len(value), outcome, np.int8)},
         value="episode return" if column == "r" else column,
         effort="steps",
         maximize=True if column in ("r", "is_success") else None,
         track="current",
         named_runs=bool(run),
         roles={"effort": "l", "value": column},
-        notes=tuple(notes),
+        notes=tuple(note for part in parts for note in part.notes),
+        other_columns=tuple(Column(name, role) for name, role in others.items() if name not in ("l", column)),
     )
 
 
-def _pooling(path: str, algorithm: str, environment: str) -> str:
-    """RL Zoo numbers its experiments alike whether a seed or a setting changed, and the files do not say which."""
-    text = f"Folders that differ only in a seed or a number count as repeated runs of one algorithm, '{algorithm}'."
-    numbered = environment and re.search(rf"/{re.escape(environment)}_\d+$", path)
-    example = " '{problem}_{algorithm}/*.csv'" if numbered else ""
-    return f"{text} If they hold different settings, that is wrong: keep them apart with --pattern{example}."
+def _with_numbered_folders(logs: Sequence[Log], files: dict[str, File]) -> list[Log]:
+    """RL Zoo numbers its experiments alike whether a seed or a setting changed. Only their config.yml tells which."""
+    numbered = defaultdict(list)
+    for log in logs:
+        file, environment = files[log.source], log.names("problem")[0].replace("/", "-")
+        is_numbered = environment and re.search(rf"(^|/){re.escape(environment)}_\d+$", file.folder)
+        if is_numbered and not file.source.fields.keys() & {"algorithm", "run"}:
+            numbered[log.names("algorithm")[0], environment].append(file)
+    notes = {}
+    for (algorithm, environment), members in numbered.items():
+        if len(folders := sorted({file.folder for file in members})) < 2:
+            continue
+        configs = [file.beside(f"{environment}/config.yml") for file in members]
+        settings = {config.source.path.read_bytes() for config in configs if config}
+        if not all(configs) or len(settings) > 1:
+            raise _runs_or_settings(folders, differ=len(settings) > 1)
+        text = f"{some(folders)} count as runs of one algorithm, since their config.yml files are the same."
+        notes[members[0].source.name] = Note("pooled", text, algorithm=algorithm)
+    return [replace(log, notes=(*log.notes, notes[log.source])) if log.source in notes else log for log in logs]
+
+
+def _runs_or_settings(folders: Sequence[str], differ: bool) -> ReportgenError:
+    runs, settings = "{algorithm}/*_{run}/*.csv", "{algorithm}/*_{algorithm}/*.csv"
+    evidence = "their config.yml files differ" if differ else "no config.yml says which"
+    return ReportgenError(
+        f"The folders {some(folders)} may be repeated runs or different settings, and {evidence}.",
+        f"For repeated runs add --pattern '{runs}', and for settings --pattern '{settings}'.",
+        suggestions=[{"pattern": pattern} for pattern in ((settings, runs) if differ else (runs, settings))],
+    )
 
 
 def _names(path: str, environment: str) -> tuple[str, str]:
@@ -115,7 +148,7 @@ def _episodes(source: Source, column: str) -> _Episodes:
     lines = [line if number >= first and line.strip(",; \t") else "" for number, line in enumerate(lines)]
     filled = [number for number, line in enumerate(lines) if line]
     if len(filled) < 2:
-        return _Episodes(environment, np.empty((0, 3)), ())
+        return _Episodes(environment, np.empty((0, 3)))
     if not (head := next((number for number in filled[1:10] if {"r", "l", "t"} <= set(_header(lines[number])[1])), 0)):
         raise ReportgenError("This line should name the columns r, l and t.", MEND, source.shown, filled[1] + 1)
     delimiter, names = _header(lines[head])
@@ -132,4 +165,15 @@ def _episodes(source: Source, column: str) -> _Episodes:
     elapsed = rows[:, 2]
     elapsed[1:] += np.cumsum(np.where(elapsed[1:] < elapsed[:-1], elapsed[:-1], 0))
     elapsed += start
-    return _Episodes(environment, rows, (cut_note(source),) if cut else ())
+    return _Episodes(environment, rows, (cut_note(source),) if cut else (), tuple(names))
+
+
+READER = Reader(
+    name=NAME,
+    claims=_claims,
+    read=_read,
+    options=frozenset({"value"}),
+    is_fixed_format=True,
+    owns_input=True,
+    runs_in_paths=True,
+)

@@ -59,6 +59,13 @@ def cut_note(source: Source) -> Note:
     return Note("truncated", f"The last line of {source.name} is cut short, so that record was left out.")
 
 
+def listed_under(text: str, key: str) -> list[str]:
+    """A key's value or values in text that resembles YAML, but is not always valid as such."""
+    entry = re.search(rf"(?m)^{key} *:(.*(?:\s*\n[ \t]*-.*)*)", text)
+    items = re.split(r",|\n[ \t]*-", re.sub(" #.*", "", entry[1])) if entry else []
+    return [bare for item in items if (bare := item.strip(" \t\r\n[]'\""))]
+
+
 def json_of(text: str, source: Source) -> Any:
     try:
         return json.loads(text)

@@ -99,3 +99,8 @@ def test_a_cut_archive_is_an_error_even_between_two_members(given):
     for packed in (zipped(FILES)[:-30], gzip.compress(tarred(FILES))[:-30], tarred({"a": b"1", "b": b"2"})[:1024]):
         with pytest.raises(ReportgenError, match="Cannot unpack"):
             given(packed)
+
+
+def test_a_file_of_zeros_is_no_archive(tmp_path):
+    (path := tmp_path / "zeros").write_bytes(bytes(10240))
+    assert archives.packing(path, archives.head_of(path), "zeros") is None

@@ -51,3 +51,31 @@ def test_single_files_match_by_the_path_as_typed():
 def test_no_match_shows_a_path():
     with pytest.raises(ReportgenError, match=r"such as monitor/ppo/seed1/0\.monitor\.csv"):
         read(DATA / "monitor", pattern="{run}.txt")
+
+
+def study(folder, algorithms, problems):
+    for algorithm in algorithms:
+        for problem in problems:
+            (folder / f"{algorithm}_{problem}.csv").write_text("run,cost\n1,5\n2,6\n")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("algorithms", "problems"),
+    [
+        (["cma_es", "de"], ["ackley", "sphere"]),
+        (["de", "es"], ["bent_cigar", "sphere"]),
+        (["de_0.1", "de_0.5"], ["sphere"]),
+        (["de_best", "de_rand", "es"], ["ackley", "sphere"]),
+    ],
+)
+def test_paths_that_split_in_two_ways_are_read_in_the_way_that_makes_a_study(tmp_path, algorithms, problems):
+    reading = read(study(tmp_path, algorithms, problems), pattern="{algorithm}_{problem}.csv")
+    assert (names(reading), names(reading, "problem")) == (algorithms, problems)
+
+
+def test_two_ways_that_both_make_a_study_are_asked_about(tmp_path):
+    with pytest.raises(ReportgenError) as asked:
+        read(study(tmp_path, ["de", "es"], ["a_10", "a_30", "b_10", "b_30"]), pattern="{algorithm}_{problem}.csv")
+    readings = [names(read(tmp_path, **way)) for way in asked.value.suggestions]
+    assert readings == [["de a", "de b", "es a", "es b"], ["de", "es"]]

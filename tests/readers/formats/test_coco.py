@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from reportgen.errors import ReportgenError
-from tests.readers.reading import copy, edit, names, notes, read, traces
+from reportgen.readers.base import Outcome
+from tests.readers.reading import FORMATS, copy, edit, names, notes, outcomes, read, traces
 from tests.support import DATA, shared
 
 BBOB = DATA / "coco" / "bbob"
@@ -32,11 +33,31 @@ def test_the_format_describes_its_problems():
 
 def test_the_old_layout_with_a_repeated_instance_and_an_interrupted_run():
     reading = read(DATA / "coco-old")
-    assert traces(reading) == {
+    runs = traces(reading)
+    assert runs.pop(("simplex", "f1 2D", "2"))[0][0] == 1
+    assert runs == {
         ("simplex", "f1 2D", "1"): [(1, 8), (9, 0.5), (10, 0.5), (30, 0.4)],
         ("simplex", "f1 2D", "1.2"): [(1, 3), (10, 2), (12, 1e-9)],
     }
-    assert notes(reading, "interrupted") == ["Left out 1 interrupted run in coco-old."]
+    assert outcomes(reading) == {("simplex", "f1 2D", "2"): Outcome.UNFINISHED}
+
+
+@pytest.mark.parametrize(("entry", "outcome"), [("7", Outcome.UNFINISHED), ("7:0|0", Outcome.NO_RESULT)])
+def test_a_run_without_records_is_one_row(tmp_path, entry, outcome):
+    edit(copy("coco-old", tmp_path), "*.info", ", 2\n", f", 2, {entry}\n")
+    reading = read(tmp_path)
+    np.testing.assert_array_equal(traces(reading)["simplex", "f1 2D", "7"], [(0, np.nan)])
+    assert outcomes(reading)["simplex", "f1 2D", "7"] == outcome
+
+
+def test_a_run_has_no_value_until_it_is_within_the_bounds():
+    runs = traces(read(FORMATS / "coco-boxed"))
+    assert runs["outside", "boxed f1 5D", "1"][:2] == [(1, np.inf), (2, pytest.approx(84.43872228))]
+    assert {value for _, value in runs["outside", "boxed f1 5D", "101"]} == {np.inf}
+
+
+def test_a_tar_without_the_ustar_mark():
+    assert traces(read(FORMATS / "coco-v7-tar.tgz")) == traces(read(BBOB))
 
 
 def test_without_tdat_a_run_still_ends_where_the_index_says():
@@ -58,11 +79,8 @@ def test_index_files_can_be_given_one_by_one():
     assert traces(read(*BBOB.glob("random/*"))) == traces(read(BBOB / "random"))
 
 
-def test_problems_can_be_left_out_by_file_or_by_dimension():
+def test_problems_can_be_left_out_by_file():
     assert names(read(BBOB, exclude="*DIM3*"), "problem") == ["f1 2D", "f8 2D"]
-    assert names(read(BBOB, where="dimension=3"), "problem") == ["f1 3D", "f8 3D"]
-    with pytest.raises(ReportgenError, match="no column 'size'"):
-        read(BBOB, where="size=3")
 
 
 def test_an_unknown_optimum_gives_no_target(tmp_path):

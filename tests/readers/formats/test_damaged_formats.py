@@ -13,12 +13,10 @@ from hypothesis import strategies as st
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.load import records_of
-from reportgen.readers.registry import READERS
 from reportgen.settings import Settings
-from tests.readers.reading import copy, read
+from tests.readers.reading import FIXTURES, copy, read
 from tests.support import DATA
 
-FIXTURES = ["coco/noisy", "coco-old", "ioh/onemax", "ioh-legacy", "aslib", "marl-eval", "monitor", "hyperfine"]
 SCRAPS = [b"", b"\n", b"\r", b"\0", b"\xff", b",", b'"', b"'", b"%", b"=", b"-1", b"0", b"1e999", b"nan", b"None"]
 SCRAPS += [b"null", b"[]", b"{}", b"true", b'"x"', b"9" * 400, "²".encode()]
 
@@ -41,11 +39,7 @@ def check(path):
         assert len(records_of(reading, Settings()).runs)
 
 
-def test_every_format_has_a_fixture():
-    assert {read(DATA / fixture).inputs[0].format for fixture in FIXTURES} == set(READERS)
-
-
-@pytest.mark.parametrize("fixture", FIXTURES)
+@pytest.mark.parametrize("fixture", [FIXTURES[name] for name in FIXTURES if name != "table"] + ["coco/noisy"])
 @given(data=st.data())
 def test_a_damaged_file(fixture, data):
     with TemporaryDirectory() as folder:

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from reportgen.errors import ReportgenError
-from tests.readers.reading import copy, edit, names, notes, read, traces
+from reportgen.readers.base import Outcome
+from tests.readers.reading import FORMATS, copy, edit, names, notes, outcomes, read, traces
 from tests.support import DATA, shared
 
 IOH = DATA / "ioh"
@@ -42,8 +43,9 @@ def test_a_block_that_the_index_lacks_is_an_interrupted_run(tmp_path):
     (path,) = copy("ioh/always", tmp_path).rglob("*.dat")
     path.write_text(path.read_text() + "evaluations raw_y\n1 0.0000000001\n")
     reading = read(tmp_path)
-    assert traces(reading) == traces(read(IOH / "always"))
-    assert notes(reading, "interrupted")
+    interrupted = ("random", "f1 Sphere 2D", "interrupted")
+    assert traces(reading) == traces(read(IOH / "always")) | {interrupted: [(1, 1e-10)]}
+    assert outcomes(reading) == {interrupted: Outcome.UNFINISHED}
 
 
 def test_json_that_the_logger_left_invalid(tmp_path):
@@ -117,3 +119,28 @@ def test_the_large_study_equals_its_tidy_table():
         best = best_so_far(records, int(records[-1][0]))
         assert len(best) == rows["evaluations"].max()
         np.testing.assert_allclose(best[rows["evaluations"].to_numpy() - 1], rows["value"], 1e-11)
+
+
+def without_the_best_so_far(folder):
+    for path in folder.rglob("*.dat"):
+        path.write_text("".join(line.rpartition(" ")[0] + "\n" for line in path.read_text().splitlines()))
+    return folder
+
+
+def test_checkpoints_are_no_log_of_improvements(tmp_path):
+    (log,) = read(FORMATS / "ioh-at").logs
+    assert (log.exact, log.rows["value"][1]) == (False, 18.5164299689)
+    with pytest.raises(ReportgenError, match="at intervals"):
+        read(without_the_best_so_far(copy("faults/formats/ioh-at", tmp_path)))
+
+
+@pytest.mark.parametrize("prepare", [lambda folder: folder, without_the_best_so_far])
+def test_traces_that_contradict_the_index_are_handed_on_with_the_contradiction(tmp_path, prepare):
+    reading = read(prepare(copy("faults/direction/ioh-cec2013", tmp_path)))
+    assert {(log.maximize, log.exact) for log in reading.logs} == {(True, True)}
+    finals = {"good": [], "bad": []}
+    for (algorithm, _, _), records in traces(reading).items():
+        values = [value for _, value in records]
+        assert values == sorted(values, reverse=True)
+        finals[algorithm].append(values[-1])
+    assert max(finals["good"]) < min(finals["bad"])

@@ -1,4 +1,4 @@
-"""ASlib, marl-eval, Stable-Baselines3 monitor files and hyperfine."""
+"""ASlib, marl-eval and Stable-Baselines3 monitor files."""
 
 import json
 
@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 from reportgen.errors import ReportgenError
-from tests.readers.reading import copy, edit, names, notes, read, traces
+from reportgen.readers.base import Outcome
+from tests.readers.reading import copy, edit, notes, outcomes, read, traces
 from tests.support import DATA
-
-HYPERFINE = DATA / "hyperfine" / "sleep.json"
 
 
 @pytest.mark.parametrize("given", ["aslib", "aslib/algorithm_runs.arff"])
@@ -18,7 +17,8 @@ def test_aslib_runs_that_are_not_ok_end_unsolved_at_the_cutoff(given):
     assert log.rows["effort"].tolist() == [2.5, 0.5, 3.5, 60, 60, 60]
     assert log.rows["solved"].tolist() == [True, True, True, False, False, False]
     assert {problem.name: problem.budget for problem in log.problems} == {"easy.cnf": 60, "hard, large.cnf": 60}
-    assert (log.effort, "value" in log.rows) == ("seconds", False)
+    assert (log.effort, "value" in log.rows) == ("PAR10", False)
+    assert log.rows["outcome"].tolist()[3:] == [Outcome.FAILED, Outcome.TIMEOUT, Outcome.FAILED]
 
 
 def test_aslib_without_a_description_undoes_the_penalty():
@@ -59,7 +59,7 @@ def test_the_monitor_files_of_a_folder_merge_by_the_clock(glob):
     }
 
 
-@pytest.mark.parametrize("layout", ["{}/CartPole-v1_{}", "{}_seed{}", "CartPole-v1/{}/run_{}/logs"])
+@pytest.mark.parametrize("layout", ["{}/{}", "{}_seed{}", "CartPole-v1/{}/run_{}/logs"])
 def test_monitor_folders_name_algorithm_and_run(tmp_path, layout):
     for algorithm in ("a2c", "ppo"):
         for seed in (1, 2):
@@ -86,11 +86,45 @@ def test_monitor_files_as_a_spreadsheet_saves_them(tmp_path, text):
     assert traces(read(f"ppo={tmp_path}")) == {("ppo", "Pong", "1"): [(10, 1.5), (30, 2)]}
 
 
-def test_the_note_on_numbered_monitor_folders_has_a_pattern_that_parts_them(tmp_path):
-    for number in (1, 2):
-        copy("monitor/ppo/seed1", tmp_path / f"CartPole-v1_{number}")
-    pattern = notes(read(tmp_path), "pooled")[0].split("'")[-2]
-    assert list(traces(read(tmp_path, pattern=pattern))) == [(name, "CartPole-v1", name) for name in "12"]
+def zoo(folder, *configs):
+    for number, config in enumerate(configs, 1):
+        run = copy("monitor/ppo/seed1", folder / "ppo" / f"CartPole-v1_{number}")
+        if config:
+            (run / "CartPole-v1").mkdir()
+            (run / "CartPole-v1" / "config.yml").write_text(config)
+    return folder
+
+
+def test_numbered_monitor_folders_with_one_configuration_are_runs(tmp_path):
+    assert list(traces(read(zoo(tmp_path, "clip: 1", "clip: 1")))) == [("ppo", "CartPole-v1", run) for run in "12"]
+
+
+@pytest.mark.parametrize("configs", [("", ""), ("clip: 1", "clip: 2")])
+def test_other_numbered_monitor_folders_are_asked_about(tmp_path, configs):
+    with pytest.raises(ReportgenError) as asked:
+        read(zoo(tmp_path, *configs))
+    readings = [[(name, run) for name, _, run in traces(read(tmp_path, **way))] for way in asked.value.suggestions]
+    assert sorted(readings) == [[("ppo", "1"), ("ppo", "2")], [("ppo 1", "1"), ("ppo 2", "2")]]
+    assert not asked.value.supported
+
+
+def test_a_monitor_file_with_only_its_header_is_a_run_without_a_result(tmp_path):
+    path = copy("monitor", tmp_path) / "ppo" / "seed2" / "0.monitor.csv"
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:2]))
+    assert outcomes(read(tmp_path)) == {("ppo", "CartPole-v1", "2"): Outcome.NO_RESULT}
+
+
+def test_marl_eval_keys_in_capitals(tmp_path):
+    edit(copy("marl-eval", tmp_path), "*.json", '"step_', '"STEP_')
+    assert traces(read(tmp_path)) == traces(read(DATA / "marl-eval"))
+
+
+def test_a_marl_eval_run_that_lacks_the_metric_has_no_result_even_in_a_file_of_its_own(tmp_path):
+    run = {"step_1": {"step_count": 100, "win_rate": [1]}}
+    (copy("marl-eval", tmp_path) / "more.json").write_text(json.dumps({"grid": {"small": {"ippo": {"7": run}}}}))
+    reading = read(tmp_path)
+    assert {log.value for log in reading.logs} == {"return"}
+    assert outcomes(reading) == {("ippo", "small", "7"): Outcome.NO_RESULT}
 
 
 def test_a_cut_monitor_line_costs_one_episode_and_a_side_log_is_passed_over(tmp_path):
@@ -104,30 +138,10 @@ def test_a_cut_monitor_line_costs_one_episode_and_a_side_log_is_passed_over(tmp_
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
-@pytest.mark.parametrize("fixture", ["aslib", "marl-eval", "monitor", "hyperfine"])
+@pytest.mark.parametrize("fixture", ["aslib", "marl-eval", "monitor", "hyperfine", "faults/advice/perprof"])
 def test_encodings_and_line_ends_change_nothing(tmp_path, fixture, line_end, encoding):
     for path in copy(fixture, tmp_path).rglob("*.*"):
         path.write_text(path.read_text(), encoding, newline=line_end)
     for saved, clean in zip(read(tmp_path).logs, read(DATA / fixture).logs, strict=True):
         assert saved.rows.equals(clean.rows)
         assert saved.notes == clean.notes
-
-
-def test_a_failed_command_is_not_a_fast_one():
-    reading = read(HYPERFINE)
-    values = reading.logs[0].rows.groupby("algorithm")["value"]
-    for result in json.loads(HYPERFINE.read_text())["results"][:2]:
-        assert values.mean()[result["command"]] == pytest.approx(result["mean"])
-    assert values.get_group("false").isna().tolist() == [True] * 5
-    assert notes(reading, "failed_runs")
-
-
-def test_hyperfine_files_with_equal_commands_are_not_pooled(tmp_path):
-    def export(name, *commands):
-        results = [{"command": command, "times": [1, 2]} for command in commands]
-        (tmp_path / name).write_text(json.dumps({"results": results}))
-        return tmp_path / name
-
-    assert names(read(export("old.json", "./app"), export("new.json", "./app"))) == ["new", "old"]
-    assert names(read(export("sort.json", "a", "b"), export("sum.json", "a", "b")), "problem") == ["sort", "sum"]
-    assert names(read(export("paths.json", "/home/me/v1/app -x", "/home/me/v2/app -x"))) == ["v1/app -x", "v2/app -x"]

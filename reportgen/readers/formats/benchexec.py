@@ -1,0 +1,216 @@
+"""The CSV file of BenchExec's table-generator: a row for each task, and a block of columns for each run set."""
+
+import csv
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reportgen.errors import ReportgenError, closest_names
+from reportgen.model.records import Column, Note
+from reportgen.readers.base import Contents, Log, Outcome, Passed, Reader, Request, Source
+from reportgen.readers.discovery.sources import File, labels
+from reportgen.readers.formats.parsing import MEND, cut_note, damaged, lines_of
+from reportgen.readers.formats.runtimes import TimedRun, timed_columns
+from reportgen.readers.phrases import counted
+
+NAME = "BenchExec"
+
+_TOOL_LINE = re.compile(r'(?im)^[ \t,;"]*tool *"?([\t,;])')
+_VERDICT = re.compile(r"true|false(\(.*\))?")
+_OTHER_ANSWERS = ("done", "sat", "unsat")
+# Older task sets put the expected verdict of each property in the file's name.
+_VERDICT_IN_NAME = re.compile(r"_(true|false)-([a-z]+(?:-[a-z]+)*)")
+_RESOURCE = re.compile(r"time|memory|energy", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Table:
+    """`run_sets` holds the places of each run set's columns. The first `keys` cells of a row name its task."""
+
+    run_sets: dict[str, dict[str, int]]
+    keys: int
+    rows: dict[int, list[str]]
+    notes: tuple[Note, ...]
+
+
+def _claims(file: File) -> bool:
+    text = file.start.decode(errors="replace").replace("\r", "\n")
+    if not (tool := _TOOL_LINE.search(text)):
+        return False
+    line, _, rest = text[tool.end() :].partition("\n")
+    # With many run sets the first line, which repeats each tool's name, fills the whole head.
+    is_long_and_repeats = len(line) > 1500 and len(set(cells := line.split(tool[1]))) < len(cells) / 2
+    return bool(re.match(r'(?i)[\s,;"]*run set\b', rest)) or is_long_and_repeats
+
+
+def _read(files: Sequence[File], request: Request) -> Contents:
+    names = {file.source.name for file in files}
+    excerpts = {name for name in names if name.endswith(".diff.csv") and name[:-8] + "table.csv" in names}
+    logs = [_log(file.source, request) for file in files if file.source.name not in excerpts]
+    passed = [Passed(name, "an excerpt of the table beside it") for name in sorted(excerpts)]
+    return Contents(logs, {log.source: NAME for log in logs}, passed)
+
+
+def _log(source: Source, request: Request) -> Log:
+    table = _table(source)
+    measure = _measure(table, request.settings.effort or request.settings.value, source)
+    paths = sorted({cells[0] for cells in table.rows.values() if cells[0].startswith("/")})
+    short = dict(zip(paths, labels(paths), strict=True))
+    runs: list[TimedRun] = []
+    unchecked = 0
+    for line, cells in table.rows.items():
+        task, *details = cells[: table.keys]
+        expected = _expected_verdict(task, details)
+        problem = " ".join([short.get(task, task), *(each for each in details if each and each.lower() != expected)])
+        results = {
+            algorithm: {heading: cells[place] for heading, place in columns.items()}
+            for algorithm, columns in table.run_sets.items()
+            if cells[columns["status"]]  # The task is not part of every run set.
+        }
+        answers = []
+        for algorithm, result in results.items():
+            outcome = _outcome(result, expected, request)
+            time = _number(result[measure])
+            if not 0 <= time < math.inf and (result[measure] or outcome == Outcome.OK):
+                raise damaged(result[measure] or " ".join(cells), source, line)
+            if outcome == Outcome.OK and not expected and result.get("category", "missing") in ("missing", ""):
+                answers.append((len(runs), result["status"].lower().partition("(")[0]))
+            runs.append(TimedRun(algorithm=algorithm, problem=problem, time=time, outcome=outcome))
+        unchecked += len(answers)
+        if any({answer for _, answer in answers} >= pair for pair in ({"true", "false"}, {"sat", "unsat"})):
+            for place, _ in answers:
+                runs[place] = replace(runs[place], outcome=Outcome.NO_RESULT)
+    return Log(
+        NAME,
+        source.name,
+        timed_columns(runs),
+        effort=measure,
+        named_runs=False,
+        roles={"algorithm": "tool and run set", "problem": "task", "effort": measure, "status": "status"},
+        other_columns=_other_columns(table, measure),
+        notes=(*table.notes, *_unchecked_notes(runs, unchecked)),
+    )
+
+
+def _outcome(result: dict[str, str], expected: str, request: Request) -> Outcome:
+    """To BenchExec, any status but an answer, `unknown` and a timeout is an error."""
+    status = result["status"].lower()
+    accepted = [word for word in request.settings.ok if word.lower() == status]
+    for word in accepted:
+        request.count_as_matched("ok", word)
+    if result.get("category") == "wrong":
+        return Outcome.FAILED
+    if _VERDICT.fullmatch(status):
+        if result.get("category", "missing") not in ("missing", ""):
+            return Outcome.OK if result["category"].startswith("correct") else Outcome.FAILED
+        is_right = expected in ("", status, status.partition("(")[0])
+        return Outcome.OK if is_right else Outcome.FAILED
+    if accepted or status in _OTHER_ANSWERS:
+        return Outcome.OK
+    return Outcome.TIMEOUT if status.startswith("timeout") else Outcome.FAILED
+
+
+def _expected_verdict(task: str, details: Sequence[str]) -> str:
+    """`details` are the task's property and expected verdict, each shown only if it is not the same for all tasks."""
+    if verdict := next((each.lower() for each in details if _VERDICT.fullmatch(each.lower())), ""):
+        return verdict
+    in_name = {name: verdict for verdict, name in _VERDICT_IN_NAME.findall(task)}
+    if any(details):
+        return next((in_name[each] for each in details if each in in_name), "")
+    return next(iter(in_name.values())) if len(in_name) == 1 else ""
+
+
+def _unchecked_notes(runs: Sequence[TimedRun], unchecked: int) -> list[Note]:
+    if not unchecked:
+        return []
+    text = f"The table gives no expected verdict or category for {counted(unchecked, 'answer')}."
+    if disputed := sum(run.outcome == Outcome.NO_RESULT for run in runs):
+        text += f" The {disputed:,} that contradict another tool's count as runs without a result, the rest as right."
+    else:
+        text += " No tool contradicts another, and they count as right."
+    return [Note("unchecked", text)]
+
+
+def _measure(table: _Table, chosen: str | None, source: Source) -> str:
+    """The resource that a solution took: by default CPU time, which BenchExec limits."""
+    first, *others = table.run_sets.values()
+    common = [name for name in first if _RESOURCE.search(name) and all(name in columns for columns in others)]
+    wanted = re.escape(chosen) if chosen else "cpu ?time"
+    if measure := next((name for name in common if re.fullmatch(rf"(?i){wanted}( \(.*\))?", name)), None):
+        return measure
+    raise ReportgenError(
+        f"Its run sets have no column of time, memory or energy in common that is called '{chosen or 'cputime'}'.",
+        f"Name one with --effort. {closest_names(chosen or '', common)}" if common else "Add one to the table.",
+        source.shown,
+        suggestions=[] if chosen else [{"effort": name} for name in common],
+    )
+
+
+def _other_columns(table: _Table, measure: str) -> tuple[Column, ...]:
+    headings = dict.fromkeys(heading for columns in table.run_sets.values() for heading in columns)
+    return tuple(
+        Column(heading, "whether an answer is right" if heading == "category" else f"not used: {measure} is compared")
+        for heading in headings
+        if heading not in ("status", measure)
+    )
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.removesuffix("s").replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def _table(source: Source) -> _Table:
+    lines = lines_of(source)
+    start, tool = next(((n, tool) for n, line in enumerate(lines) if (tool := _TOOL_LINE.match(line))), (0, None))
+    try:
+        parsed = list(csv.reader(lines[start:], delimiter=tool[1] if tool else "\t", skipinitialspace=True))
+    except csv.Error as error:
+        raise ReportgenError(f"It cannot be split into cells ({error}).", MEND, source.shown) from None
+    rows = {number: [cell.strip() for cell in cells] for number, cells in enumerate(parsed, start + 1)}
+    rows = {number: cells for number, cells in rows.items() if any(cells)}
+    head = [rows.pop(number) for number in list(rows)[:3]]
+    indent = next((place for place, cell in enumerate(head[0]) if cell), 0) if head else 0
+    run_sets = _run_sets([cells[indent:] for cells in head], source)
+    width = 1 + max(place for columns in run_sets.values() for place in columns.values())
+    rows, notes = {number: cells[indent:] for number, cells in rows.items()}, []
+    if rows and lines[-1] and len(rows[max(rows)]) < width:
+        del rows[max(rows)]
+        notes.append(cut_note(source))
+    for number, cells in rows.items():
+        if len(cells) < width or any(cells[width:]):
+            raise damaged(" ".join(cells), source, number)
+    keys = min(place for columns in run_sets.values() for place in columns.values())
+    return _Table(run_sets=run_sets, keys=keys, rows=rows, notes=tuple(notes))
+
+
+def _run_sets(head: Sequence[Sequence[str]], source: Source) -> dict[str, dict[str, int]]:
+    """Two run sets of one name, such as those of two days, show by a heading that comes again."""
+    run_sets: dict[str, dict[str, int]] = defaultdict(dict)
+    uses: Counter[tuple[str, str]] = Counter()
+    for place, (tool, run_set, heading) in enumerate(zip(*head, strict=False) if len(head) == 3 else ()):
+        if place and heading:
+            name = f"{tool} ({run_set})" if run_set and run_set.lower() not in tool.lower().split() else tool
+            heading = heading.lower() if heading.lower() in ("status", "category") else heading
+            uses[name, heading] += 1
+            repeat = uses[name, heading] if heading == "status" else max(uses[name, "status"], 1)
+            run_sets[name if repeat == 1 else f"{name} #{repeat}"].setdefault(heading, place)
+    if not run_sets or not all("status" in columns for columns in run_sets.values()):
+        problem = "Its first three lines should name the tools, the run sets, and a column 'status' for each."
+        raise ReportgenError(problem, "Write it again with table-generator.", source.shown)
+    return run_sets
+
+
+READER = Reader(
+    name=NAME,
+    claims=_claims,
+    read=_read,
+    options=frozenset({"effort", "value", "ok"}),
+    is_fixed_format=True,
+    owns_input=True,
+    experiment="file",
+)
