@@ -10,9 +10,11 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.analysis.changes import changes_since, check_comparable
+from reportgen.analysis.changes import changes_since
+from reportgen.analysis.earlier import comparable_records
 from reportgen.analysis.gather import check_options, gathered
 from reportgen.analysis.history import history_table
+from reportgen.analysis.lost_runs import counted_runs
 from reportgen.analysis.overall import overall_of
 from reportgen.analysis.pairs import pairs_of
 from reportgen.analysis.problem import expected_seconds, problem_result
@@ -62,22 +64,26 @@ def with_earlier(records: Records, settings: Settings) -> Records:
     names = [last_part(path) for path in settings.history]
 
     def earlier(path: str) -> tuple[str, Records]:
-        found = stored_records(Path(path), with_earlier=False)
-        check_comparable(records, found, path)
+        found = comparable_records(records, stored_records(Path(path), with_earlier=False), path)
         name = last_part(path)
         return found.settings.date or (Path(path).parent.name if names.count(name) > 1 else name), found
 
     if settings.baseline:
         name, found = earlier(settings.baseline)
         records = replace(records, baseline=Baseline(name, found, found.settings.budget))
-    return replace(records, history=history_table(map(earlier, settings.history))) if settings.history else records
+    if settings.history:
+        scoring = replace(settings, missing=settings.missing or records.settings.missing)
+        records = replace(records, history=history_table(map(earlier, settings.history), scoring))
+    return records
 
 
 def analyze(records: Records, settings: Settings, tasks: Tasks) -> Analysis:
     if settings.focus and settings.focus not in records.algorithms:
         settings = replace(settings, focus=settings.names.get(settings.focus, settings.focus))
     check_options(records, settings)
-    traces = list(records.traces())
+    traces = [counted for each in records.traces() if (counted := counted_runs(each, settings))]
+    if not traces:
+        raise ReportgenError("No run has a result yet.", "Build the report once some runs have finished.")
     results = tasks.map(
         partial(problem_result, settings=settings), traces, "Testing", expected_seconds(records, settings)
     )

@@ -15,6 +15,7 @@ import pandas as pd
 
 from reportgen import pipeline
 from reportgen.errors import ReportgenError
+from reportgen.model.records import Records, Status
 from reportgen.render.methods import library_versions
 from reportgen.render.pdf import missing_pango, typesetter
 from reportgen.render.writers import WRITERS
@@ -85,6 +86,8 @@ def verified(folder: Path, options: Settings, progress: Progress = silent) -> Ve
         formats.remove("pdf")
         remarks.append("Pango is missing or differs here, so the PDF was checked by its hash only.")
 
+    if others and manifest.get("version") == "0.1.0":
+        records = _without_failures(records)
     templates = options.templates if records.settings.templates else None
     settings = replace(records.settings, templates=templates, jobs=options.jobs, scheduler=options.scheduler)
     with Tasks(settings, progress) as tasks:
@@ -104,6 +107,12 @@ def verified(folder: Path, options: Settings, progress: Progress = silent) -> Ve
     if not others:
         remarks.append(f"{len(rebuilt)} files were rebuilt from the stored records and compared byte for byte.")
     return Verification(tuple(differences), (f"The hashes of {len(manifest['files'])} files were checked.", *remarks))
+
+
+def _without_failures(records: Records) -> Records:
+    """The runs as version 0.1.0 analysed them: one that diverged had the worst value, but ended like any other."""
+    baseline = records.baseline and replace(records.baseline, records=_without_failures(records.baseline.records))
+    return replace(records, runs=records.runs.assign(status=Status.OK.value), baseline=baseline)
 
 
 def _differing_results(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -> Iterator[str]:

@@ -36,12 +36,14 @@ class Aligned(NamedTuple):
 def aligned(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
     """`scores` has an entry for each record of `traces`."""
     firsts, ends = traces.bounds[:-1], traces.effort[traces.offsets[1:] - 1]
-    horizons = np.maximum.reduceat(ends, firsts)
+    horizons = np.fmax.reduceat(ends, firsts)
     if traces.metric.kind == "final":
         always, column = np.ones((len(firsts), 1), bool), scores[:, None]
         return Aligned(np.full(1, np.nan), column, column, np.full(1, np.inf), always, always, ~always, horizons)
 
     marks = checkpoints(traces) if traces.metric.kind == "traces" else [None] * len(firsts)
+    all_failed = np.logical_and.reduceat(traces.failed, firsts)
+    horizons[all_failed] = horizons.max()
     if budget := settings.budget or traces.problem.budget:
         horizons = np.full(len(firsts), budget)
     limits = np.minimum(horizons, _last_snapshots(traces, ends, horizons, marks))
@@ -80,6 +82,9 @@ def aligned(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
         hoped_by = np.where(doubt, np.maximum(hoped_by, np.ceil(efforts)), hoped_by)
         flattered |= rounded & np.logical_or.reduceat(count > _records_up_to(traces, efforts - 1), firsts)
     begun = np.logical_and.reduceat(known, firsts)
+    if traces.failed.any():
+        never_valued = np.logical_and.reduceat(np.isinf(scores), traces.offsets[:-1]) & traces.failed
+        begun = np.logical_and.reduceat(known | never_valued[:, None], firsts)
     return Aligned(efforts, at, hopes, hoped_by, begun, efforts <= limits[:, None], flattered, horizons, windows)
 
 
@@ -114,7 +119,7 @@ def _last_snapshots(
     growth = np.divide(ends, before, out=np.ones(len(ends)), where=(gap > previous) & (previous > 0))
     irregular = np.array([logged is None for logged in marks])
     due = ends + traces.each_run(np.where(irregular, 1.5, 1.0)) * growth * gap
-    going = (traces.sampled | curves) & (due > traces.each_run(horizons))
+    going = (traces.sampled | curves) & (due > traces.each_run(horizons)) & ~traces.failed
     limits = np.minimum.reduceat(np.where(going, ends, np.inf), traces.bounds[:-1])
     # The last episodes of runs with one budget never end at quite the same step.
     return np.where(curves & irregular & (limits * OVERRUN >= horizons), horizons, limits)

@@ -32,7 +32,10 @@ class CommonAxis(NamedTuple):
             return seen
         until = np.where(seen, samples.efforts, -np.inf).max(axis=1)
         if samples.tied_on_success or "value" not in samples.measures or samples.metric.kind == "found":
-            until[np.logical_and.reduceat(np.isfinite(samples.solved_at), samples.bounds[:-1]) & seen[:, -1]] = np.inf
+            over = np.isfinite(samples.solved_at) | samples.failed
+        else:
+            over = samples.failed
+        until[np.logical_and.reduceat(over, samples.bounds[:-1]) & seen[:, -1]] = np.inf
         within = self.efforts * self.scales[place] <= until[:, None] * (1 + 1e-9)
         return seen[:, self.points[place]] & within & (~self.early[place] | (samples.metric.kind == "found"))
 

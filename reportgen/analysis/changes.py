@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from reportgen.analysis.effects import margin_for
 from reportgen.analysis.history import new_names
+from reportgen.analysis.lost_runs import counted_runs
 from reportgen.analysis.negative import runs_for_significance
 from reportgen.analysis.pairs import spans
 from reportgen.analysis.problem import tested_result
 from reportgen.analysis.verdicts import decided, family_of
-from reportgen.errors import ReportgenError
 from reportgen.model.changes import CHANGE_COLUMNS, Changes
-from reportgen.model.records import Baseline, Records, Traces
-from reportgen.model.samples import ProblemResult
+from reportgen.model.records import RUN_ARRAYS, Baseline, Records, Traces
+from reportgen.model.samples import COUNTED_AS, ProblemResult
 from reportgen.settings import Settings
 from reportgen.stats.arrangements import DRAWS
 from reportgen.stats.effect import hodges_lehmann
@@ -30,21 +30,6 @@ class _Case(NamedTuple):
     thorough: bool
 
 
-def check_comparable(records: Records, earlier: Records, name: str) -> None:
-    now, then, names = records.metric, earlier.metric, records.settings.names
-    better = ("lower is better", "higher is better")
-    for what, here, there, remedy in (
-        ("direction", better[now.maximize], better[then.maximize], "--minimize or --maximize"),
-        ("effort unit", now.effort or "none", names.get(then.effort, then.effort) or "none", "--effort"),
-        ("value", now.value or "none", names.get(then.value, then.value) or "none", "--value"),
-        ("kind of study", now.kind, then.kind, "--effort and --solved"),
-        ("tracking", now.track, then.track, "--track"),
-    ):
-        if here.casefold() != there.casefold():
-            problem = f"Its {what} ({there}) differs from that of these runs ({here}), so they cannot be compared."
-            raise ReportgenError(problem, f"Use a report of the same benchmark, or check {remedy}.", name)
-
-
 def _by_algorithm(records: Records, names: Mapping[str, str]) -> dict[tuple[str, str], Traces]:
     return {
         (names.get(name, name), names.get(traces.problem.name, traces.problem.name)): traces.of(i)
@@ -53,29 +38,34 @@ def _by_algorithm(records: Records, names: Mapping[str, str]) -> dict[tuple[str,
     }
 
 
-def _side_by_side(now: Traces, before: Traces, budget: float | None) -> Traces:
-    """Both sets of runs as two algorithms, held to the baseline's horizon so that quitting early is no escape."""
-    if now.metric.kind != "final":
-        budget = budget or before.problem.budget or float(before.effort.max())
-        now = _with_empty_starts(now, budget) if now.metric.kind == "traces" else now
-    return Traces(
-        replace(now.problem, budget=budget),
-        now.metric,
-        ("now", "before"),
-        np.cumsum([0, len(now.runs), len(before.runs)]),
-        now.runs + before.runs,
-        np.append(now.sampled, before.sampled),
-        np.append(now.solved, before.solved),
-        np.append(now.solved_at, before.solved_at),
-        np.append(now.offsets, before.offsets[1:] + now.offsets[-1]),
-        np.append(now.effort, before.effort),
-        np.append(now.value, before.value),
+def _side_by_side(now: Traces, before: Traces, budget: float | None, settings: Settings) -> Traces | None:
+    """Both sets of runs as two algorithms, held to the baseline's horizon so that quitting early is no escape.
+
+    None says that one side has no result to compare.
+    """
+    arrays: dict[str, Any] = {
+        name: np.append(getattr(now, name), getattr(before, name)) for name in (*RUN_ARRAYS, "effort", "value")
+    }
+    joined = replace(
+        now,
+        algorithms=("now", "before"),
+        bounds=np.cumsum([0, len(now.runs), len(before.runs)]),
+        runs=now.runs + before.runs,
+        offsets=np.append(now.offsets, before.offsets[1:] + now.offsets[-1]),
+        **arrays,
     )
+    both = counted_runs(joined, settings)
+    if both is None or len(both.algorithms) < 2:
+        return None
+    if now.metric.kind != "final":
+        budget = budget or before.problem.budget or float(both.of(1).effort.max())
+        both = _with_empty_starts(both, budget) if now.metric.kind == "traces" else both
+    return replace(both, problem=replace(now.problem, budget=budget))
 
 
 def _with_empty_starts(traces: Traces, budget: float) -> Traces:
-    """A run whose first record comes after the budget has no solution within it, and must not hide its siblings."""
-    late = traces.effort[traces.offsets[:-1]] > budget
+    """A new run whose first record comes after the budget has no solution within it, and must not hide its siblings."""
+    late = (traces.effort[traces.offsets[:-1]] > budget) & traces.each_run(np.array([True, False]))
     places = traces.offsets[:-1][late]
     return replace(
         traces,
@@ -102,7 +92,9 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
     level = settings.alpha / max(len(shared), 1)
     own = replace(settings, focus=None, budget=None)
     cases = [
-        _Case(key[0], _side_by_side(now[key], before[key], baseline.budget), own, level < 1 / DRAWS) for key in shared
+        _Case(key[0], both, own, level < 1 / DRAWS)
+        for key in shared
+        if (both := _side_by_side(now[key], before[key], baseline.budget, settings))
     ]
     results = tasks.map(_tested, cases, "Baseline", len(cases) * 0.004)
     # Improvements are judged like any claim. A regression needs the level for one in m, however many others pass.
@@ -122,7 +114,8 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
     serious = table[(table["change"] == "worse") & ~table["within_margin"].fillna(False)]
     blind = [result for result in results if not _can_fail(result, level)]
     regressions = len(serious.drop_duplicates(["algorithm", "problem"]))
-    return Changes(baseline.name, table, len(shared), len(blind), _needed(blind, level, settings), regressions, level)
+    points = [len(result.samples.efforts) for result in blind] + [1] * (len(shared) - len(cases))
+    return Changes(baseline.name, table, len(shared), len(points), _needed(points, level, settings), regressions, level)
 
 
 def _rows(algorithm: str, result: ProblemResult, side: int, settings: Settings) -> Iterator[tuple[object, ...]]:
@@ -137,12 +130,12 @@ def _rows(algorithm: str, result: ProblemResult, side: int, settings: Settings) 
         ends = (
             result.summary["median"][:, point]
             if measure == "value"
-            else result.summary["solved"][:, point] / samples.counts
+            else result.summary[COUNTED_AS[measure]][:, point] / samples.counts
         )
         trivial = None
         if settings.margin:
-            by_success = "success" in claimed and claimed["success"][points].any()
-            trivial = not by_success and all(
+            by_a_share = any(where[points].any() for name, where in claimed.items() if name != "value")
+            trivial = not by_a_share and all(
                 _within(settings.margin, result, p, settings.alpha) for p in points.tolist()
             )
         where = samples.problem.name, "better" if side > 0 else "worse", samples.efforts[first], samples.efforts[last]
@@ -157,10 +150,10 @@ def _within(margin: str, result: ProblemResult, point: int, alpha: float) -> boo
     return max(-low, high) <= margin_for(margin, before)
 
 
-def _needed(blind: Sequence[ProblemResult], level: float, settings: Settings) -> int:
+def _needed(grid_sizes: Sequence[int], level: float, settings: Settings) -> int:
     """The fewest runs a side from which on complete separation at any one of the efforts passes `level`.
 
     Five runs may pass where six do not, since with so few only the last effort is tested; that is no advice to give.
     """
-    points = max((len(result.samples.efforts) for result in blind), default=0)
+    points = max(grid_sizes, default=0)
     return runs_for_significance(level / points, settings.paired) if points else 0

@@ -79,7 +79,9 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
         p = np.full(allowed.shape, np.nan)
         for i, pair in enumerate(batch.tolist()):
             a, b = pairs[pair]
-            weigh, arrangements = _design(samples, a, b, keys, settings)
+            if not (design := _design(samples, a, b, keys, settings)):
+                continue
+            weigh, arrangements = design
             active = allowed[:, :, i]
             if arrangements.total <= TOO_FEW_FOR_THE_AXIS:
                 observed = np.array([contest.both_observed[i] for contest in contests.values()])
@@ -174,6 +176,8 @@ def _raw_tests(
             hint = np.array(
                 tails["boschloo"] if exact else [_success_tests(*contest.sides[s])["boschloo"][s] for s in (0, 1)]
             )
+            if name == "feasible":
+                tails = {f"feasible_{test}": tails[test] for test in ("boschloo", "fisher")}
         found |= {f"{test}_p_{side}": p for test, both in tails.items() for side, p in zip("ab", both, strict=True)}
         # A run with no record yet has no value to test; one that has stopped has its last.
         lead = contest.plain.lead.reshape(shape)
@@ -191,10 +195,11 @@ def _raw_tests(
 
 def _design(
     samples: Samples, a: int, b: int, keys: Sequence[bytes], settings: Settings
-) -> tuple[Callable[[np.ndarray], np.ndarray], Arrangements]:
+) -> tuple[Callable[[np.ndarray], np.ndarray], Arrangements] | None:
     """How this pair's runs are relabelled, and the map from their merits to what is summed.
 
-    The runs' `keys` set their order, so that the draws meet the same runs whatever anything is called.
+    The runs' `keys` set their order, so that the draws meet the same runs whatever anything is called. There is no
+    design where every paired run lacks a result on one side.
     """
     na, nb = samples.counts[[a, b]].tolist()
     keys_a, keys_b = list(keys[samples.rows(a)]), list(keys[samples.rows(b)])
@@ -204,6 +209,11 @@ def _design(
         return lambda rows: rows, Arrangements(na + nb, na, settings.seed)
     _, own, other = np.intersect1d(samples.runs[samples.rows(a)], samples.runs[samples.rows(b)], return_indices=True)
     if not len(own):
+        ids_a, ids_b = (
+            {*samples.runs[samples.rows(i)], *samples.left_out.get(samples.algorithms[i], ())} for i in (a, b)
+        )
+        if ids_a & ids_b:
+            return None
         where = f" on '{samples.problem.name}'" if samples.problem.name else ""
         raise ReportgenError(
             f"'{samples.algorithms[a]}' and '{samples.algorithms[b]}' share no run id{where}.",

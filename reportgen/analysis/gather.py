@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis import reference, repeats, targets
+from reportgen.analysis.efforts import effort_ratios
 from reportgen.analysis.history import trend_of
 from reportgen.analysis.negative import pair_negatives, problem_negatives
 from reportgen.analysis.notes import analysis_notes, budget_notes
 from reportgen.analysis.overall import overall_negatives
-from reportgen.analysis.pairs import claims_table, leader_of, standings_table
+from reportgen.analysis.pairs import claims_table, leader_of, possible_losses, standings_table
 from reportgen.analysis.planning import planning_table, runs_needed_table
 from reportgen.analysis.runs import run_flaws, runs_table
 from reportgen.errors import ReportgenError, closest_names
@@ -62,11 +63,11 @@ def gathered(
 ) -> Analysis:
     every_pair = list(chain.from_iterable(pairs))
     standings, runs = standings_table(every_pair, records.algorithms), runs_table(records, settings)
-    leader = settings.focus or leader_of(standings, overall.leads)
+    leader = settings.focus or leader_of(standings, overall.leads, possible_losses(results))
     negatives = (
         *pair_negatives(every_pair, leader),
         *problem_negatives(results, family.comparisons, settings),
-        *overall_negatives(overall, records),
+        *overall_negatives(overall, results, records.algorithms),
         *run_flaws(runs, records),
     )
     notes = (*records.notes, *analysis_notes(results, settings), *budget_notes(records, settings))
@@ -75,9 +76,11 @@ def gathered(
         "runs_needed": runs_needed_table(results, family, settings.alpha),
     }
     tables["reference"] = reference.with_outcomes(tables["reference"], settings.alpha)
-    trend = None if records.history is None else trend_of(records.history, records)
+    trend = None if records.history is None else trend_of(records.history, records, settings)
     found = tuple(results), family, tuple(pairs), leader, runs, claims_table(results), standings
-    return Analysis(records, settings, *found, negatives, notes, overall, tables, changes, trend)
+    return Analysis(
+        records, settings, *found, negatives, notes, overall, tables, changes, trend, effort_ratios(results)
+    )
 
 
 def _joined(results: Sequence[ProblemResult], name: str, columns: Sequence[str]) -> pd.DataFrame:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.model.changes import Trend
-from reportgen.model.records import Records
+from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Records
+from reportgen.settings import Settings
 
 _CELL = ["algorithm", "problem"]
 NOW = "this report"
@@ -18,25 +19,31 @@ def new_names(records: Records) -> dict[str, str]:
     return {old: new for old, new in records.settings.names.items() if old not in present}
 
 
-def final_scores(records: Records) -> pd.DataFrame:
+def final_scores(records: Records, settings: Settings) -> pd.DataFrame:
     """Each counted run's final result with lower better: its value, or else its effort to success."""
     metric, runs = records.metric, records.runs
-    scores = records.value[records.offsets[1:] - 1] * metric.sign
+    scores = records.value[records.offsets[1:] - 1] * records.signs
     if metric.kind == "found" or not metric.value:
         scores = runs["solved_at"].to_numpy()
-    return runs[_CELL].assign(score=np.where(np.isfinite(scores), scores, np.inf))[runs["copy_of"] == ""]
+    missing = runs["status"].isin(WITHOUT_RESULT)
+    worst = ~np.isfinite(scores) | runs["status"].isin(RANKED_WORST) | missing
+    counted = (runs["copy_of"] == "") & (~missing | (settings.missing == "worst"))
+    return runs[_CELL].assign(score=np.where(worst, np.inf, scores))[counted]
 
 
-def history_table(reports: Iterable[tuple[str, Records]]) -> pd.DataFrame:
-    frames = [final_scores(records).assign(place=place, report=name) for place, (name, records) in enumerate(reports)]
+def history_table(reports: Iterable[tuple[str, Records]], settings: Settings) -> pd.DataFrame:
+    frames = [
+        final_scores(records, settings).assign(place=place, report=name)
+        for place, (name, records) in enumerate(reports)
+    ]
     return pd.concat(frames, ignore_index=True)
 
 
-def trend_of(history: pd.DataFrame, records: Records) -> Trend:
+def trend_of(history: pd.DataFrame, records: Records, settings: Settings) -> Trend:
     names = (*history.groupby("place")["report"].first(), NOW)
     history = history.assign(**{column: history[column].replace(new_names(records)) for column in _CELL})
-    runs = pd.concat([history, final_scores(records).assign(place=len(names) - 1)], ignore_index=True)
-    metric = records.metric
+    runs = pd.concat([history, final_scores(records, settings).assign(place=len(names) - 1)], ignore_index=True)
+    metric = records.metric_of(records.problems[0])
     medians = len(records.problems) == 1 and bool(metric.value) and metric.kind != "found"
     if medians:
         runs = runs[runs["problem"] == records.problems[0].name]

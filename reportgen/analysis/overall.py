@@ -95,8 +95,10 @@ def _claims(found: Contests | None, algorithms: Sequence[str], efforts: np.ndarr
     return pd.DataFrame(rows, columns=["winner", "loser", "effort_from", "effort_to", "p_grid", "p_holm"])
 
 
-def overall_negatives(overall: Overall, records: Records) -> Iterator[Negative]:
-    algorithms, ranks, scores = records.algorithms, overall.ranking, overall.aggregates
+def overall_negatives(
+    overall: Overall, results: Sequence[ProblemResult], algorithms: Sequence[str]
+) -> Iterator[Negative]:
+    ranks, scores = overall.ranking, overall.aggregates
     if not ranks or len(overall.shared) < 2:
         return
     orders = {"mean rank": -ranks.means[:, -1]}
@@ -115,5 +117,5 @@ def overall_negatives(overall: Overall, records: Records) -> Iterator[Negative]:
             yield Negative("rank_against_test", "", lead.winner, lead.loser)
     for row, leader, successor in decisive_problems(ranks.ends):
         yield Negative(
-            "one_problem", records.problems[overall.shared[row]].name, algorithms[leader], algorithms[successor]
+            "one_problem", results[overall.shared[row]].samples.problem.name, algorithms[leader], algorithms[successor]
         )

@@ -1,6 +1,6 @@
 """Who is better on problems like these: a signed-rank test on each problem's chance of winning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.analysis.axis import CommonAxis
+from reportgen.analysis.unknown_results import deficit_without_results
 from reportgen.model.overall import Contests
-from reportgen.model.samples import ProblemResult
+from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 from reportgen.stats.adjust import holm
 from reportgen.stats.arrangements import ENUMERABLE, Arrangements
@@ -43,10 +44,10 @@ def pair_edges(
     results: Sequence[ProblemResult], algorithms: Sequence[str], pairs: np.ndarray, axis: CommonAxis, seed: int
 ) -> list[Edges]:
     functions, code = function_codes(results), {name: place for place, name in enumerate(algorithms)}
-    row_of = np.zeros((len(algorithms),) * 2, int)
+    row_of = np.full((len(algorithms),) * 2, -1)
     row_of[tuple(pairs.T)] = np.arange(len(pairs))
     sums = np.zeros((len(pairs), functions.max() + 1, 2, len(axis.efforts) + 1))
-    counts = np.zeros(sums.shape[:2])
+    counts = np.zeros(sums.shape[:3])
     chances, compared = np.zeros((2, len(pairs), *sums.shape[2:]))
     for place, result in enumerate(results):
         samples, found, edges = result.samples, result.comparisons, result.comparisons.edges
@@ -64,11 +65,26 @@ def pair_edges(
         counts[rows, functions[place]] += 1
         chances[rows] += leads * can_win
         compared[rows] += can_win
+        for absent, opponent, deficit in _deficits(samples, axis, place):
+            side = int(code[absent] > code[opponent])
+            if (row := row_of[tuple(sorted((code[absent], code[opponent])))]) >= 0:
+                sums[row, functions[place], side] += deficit
+                counts[row, functions[place], side] += 1
+                chances[row, side] += deficit
+                compared[row, side] += 1
     chances = 0.5 + _SIDES * chances / np.where(compared > 0, compared, np.nan)
     return [
-        Edges(np.round(total[n > 0] / n[n > 0, None, None], 12), chance, seed)
+        Edges(np.round(total / np.maximum(n, 1)[:, :, None], 12)[n.any(axis=1)], chance, seed)
         for total, n, chance in zip(sums, counts, chances, strict=True)
     ]
+
+
+def _deficits(samples: Samples, axis: CommonAxis, place: int) -> Iterator[tuple[str, str, np.ndarray]]:
+    """Each algorithm without any result on a problem, each opponent, and what that costs it when it is to win."""
+    for absent in samples.absent:
+        for opponent, name in enumerate(samples.algorithms):
+            deficit = deficit_without_results(samples, opponent)
+            yield absent, name, np.append(deficit[axis.points[place]] * ~axis.early[place], deficit[-1])
 
 
 def sign_flip_p(edges: Edges) -> np.ndarray:

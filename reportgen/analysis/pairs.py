@@ -1,22 +1,24 @@
 """Each comparison's verdicts gathered along the axis: who leads where, and how the runs end."""
 
 import math
-from collections.abc import Iterable, Sequence
-from itertools import groupby, pairwise, takewhile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise, product, takewhile
 from statistics import median
 
 import numpy as np
 import pandas as pd
 
 from reportgen.analysis.alignment import OVERRUN
+from reportgen.analysis.efforts import effort_ratio, if_much_more
+from reportgen.analysis.samples import DIGITS, EXACT_INTEGERS
 from reportgen.analysis.verdicts import smallest_p
 from reportgen.model.analysis import Lead, Means, Moment, Pair, Passing
 from reportgen.model.overall import OverallLead
-from reportgen.model.samples import ProblemResult, Verdict
+from reportgen.model.samples import EXACT_TEST, ProblemResult, Verdict
 from reportgen.stats.describe import dominance
 
 _DOMINANCE = {1: "a", -1: "b", 0: "equal", 2: "cross"}
-_EXACT_TEST = {"value": "mann_whitney", "success": "boschloo"}
 _SIDES: dict[int, int] = {Verdict.A: 1, Verdict.B: -1}
 _CLEARLY_STEADIER = 1.5
 _FAR = 4  # grid points
@@ -60,11 +62,13 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
         ]
         before = _moment(result, pair, phases[0][0], decades[-1]) if decades else None
     value, at = samples.measures.get("value"), samples.shown
-    compares = value is not None and value.observed[a, at] and value.observed[b, at]
+    # What is left of a distribution says nothing about its shape, nor that two are alike.
+    complete = not any(samples.algorithms[side] in samples.unknown for side in (a, b))
+    compares = complete and value is not None and value.observed[a, at] and value.observed[b, at]
     ends = [value.scores[samples.rows(side), at] for side in (a, b)] if value and compares else []
     effects, margin = result.effects, result.effects.margin[pair]
-    on_success = "success" in found.claims and found.claims["success"][pair, last] != 0
-    close = -margin <= effects.shift_low[pair] and effects.shift_high[pair] <= margin and not on_success
+    on_a_share = any(claims[pair, last] for name, claims in found.claims.items() if name != "value")
+    close = complete and -margin <= effects.shift_low[pair] and effects.shift_high[pair] <= margin and not on_a_share
     return Pair(
         samples.problem.name,
         samples.algorithms[a],
@@ -110,14 +114,14 @@ def _moment(result: ProblemResult, pair: int, side: int, point: int) -> Moment:
     """The pair at one grid point, by the measure that is claimed there, else the one that speaks most for `side`."""
     samples, found = result.samples, result.comparisons
     own, other = found.pairs[pair].tolist()[::side]
-    raw = {name: found.tests[f"{_EXACT_TEST[name]}_p_{'a' if side > 0 else 'b'}"][pair, point] for name in found.claims}
+    raw = {name: found.tests[f"{EXACT_TEST[name]}_p_{'a' if side > 0 else 'b'}"][pair, point] for name in found.claims}
     claimed = [name for name, claims in found.claims.items() if claims[pair, point]]
     tested = [name for name, p in raw.items() if not math.isnan(p)] or list(raw)
     measure = claimed[0] if claimed else min(tested, key=raw.__getitem__) if found.lean[pair, point] else tested[0]
     prob = found.tests["paired_a_better" if "paired_a_better" in found.tests else "prob_a_better"][pair, point]
     if measure == "value" and samples.main_name == "success":
         prob = found.tests["prob_a_better_value"][pair, point]
-    solved, counts = result.summary["solved"], samples.counts
+    solved, feasible, counts = result.summary["solved"], result.summary["feasible"], samples.counts
     return Moment(
         point,
         float(samples.efforts[point]),
@@ -127,6 +131,8 @@ def _moment(result: ProblemResult, pair: int, side: int, point: int) -> Moment:
         float(found.tests["p_grid"][pair, point]),
         (int(solved[own, point]), int(solved[other, point])) if "success" in samples.measures else None,
         (int(counts[own]), int(counts[other])),
+        (int(feasible[own, point]), int(feasible[other, point])) if "feasible" in samples.measures else None,
+        sum(len(samples.left_out.get(samples.algorithms[i], ())) for i in (own, other)),
     )
 
 
@@ -153,6 +159,7 @@ def _lead(result: ProblemResult, pair: int, side: int, every: list[int], shown: 
         best,
         passing.effort if passing and passing.stopped == samples.algorithms[winner] else None,
         len(points) < len(every),
+        if_much_more(effort_ratio(samples, winner, loser)),
     )
 
 
@@ -173,7 +180,8 @@ def _means_against_ranks(result: ProblemResult, pair: int) -> Means | None:
     if last >= 0 and found.verdict[pair, last] == Verdict.SUGGESTIVE and samples.main_name == "value":
         lean[last] = found.lean[pair, last]
     means = result.summary["mean"][found.pairs[pair]]
-    scale = np.abs(means).max(axis=0) * 1e-12
+    size = np.abs(means).max(axis=0)
+    scale = size * np.where((size >= 10.0**DIGITS) & (size <= EXACT_INTEGERS), np.finfo(float).eps, 10.0**-DIGITS)
     against = np.flatnonzero(
         (lean != 0) & (lean * samples.metric.sign * found.tests["mean_difference"][pair] >= -scale)
     )
@@ -223,15 +231,36 @@ def standings_table(pairs: Iterable[Pair], algorithms: Sequence[str]) -> pd.Data
     return pd.DataFrame(rows, columns=["a", "b", "wins", "losses", "undecided", "ever_wins", "ever_loses"])
 
 
-def leader_of(standings: pd.DataFrame, over_problems: Iterable[OverallLead]) -> str:
-    """Of those unbeaten over problems, who has the best balance of wins at the end, then along the way; or ""."""
-    balance: dict[str, tuple[int, int]] = {}
-    for a, b, wins, losses, _, ever_wins, ever_loses in standings.itertuples(index=False):
-        for name, sign in (a, 1), (b, -1):
-            end, ever = balance.get(name, (0, 0))
-            balance[name] = end + sign * (wins - losses), ever + sign * (ever_wins - ever_loses)
+def possible_losses(results: Iterable[ProblemResult]) -> Iterator[tuple[str, str]]:
+    """An algorithm and a rival, for each open comparison in which it trails if its unknown results are worst."""
+    for result in (result for result in results if result.samples.unknown):
+        samples, found = result.samples, result.comparisons
+        yield from product(samples.absent, samples.algorithms)
+        for pair, last in enumerate(found.last.tolist()):
+            a, b = (samples.algorithms[i] for i in found.pairs[pair])
+            for side, (name, rival) in enumerate([(a, b), (b, a)]):
+                trails = name in samples.unknown and found.edges[side, pair, last] < 0
+                if trails and found.verdict[pair, last] not in _SIDES:
+                    yield name, rival
+
+
+def leader_of(standings: pd.DataFrame, over_problems: Iterable[OverallLead], losses: Iterable[tuple[str, str]]) -> str:
+    """Of those unbeaten over problems, who has the best balance of wins at the end, then along the way; or "".
+
+    It must stay ahead even if its share of the possible `losses` is real.
+    """
+    balance: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2, int))
+    for a, b, won, lost, _, ever_won, ever_lost in standings.itertuples(index=False):
+        balance[a] += won - lost, ever_won - ever_lost
+        balance[b] -= won - lost, ever_won - ever_lost
     beaten = {lead.loser for lead in over_problems if lead.at_end}
-    scores = {name: (name not in beaten, *own) for name, own in balance.items()}
-    top = max(scores.values(), default=None)
-    best = [name for name, score in scores.items() if score == top]
-    return best[0] if len(best) == 1 else ""
+
+    def score(name: str) -> tuple[int, ...]:
+        return name not in beaten, *balance[name].tolist()
+
+    best = max(balance, key=score, default="")
+    for name, rival in losses:
+        if name == best:
+            balance[name] -= 1
+            balance[rival] += 1
+    return best if all(score(name) < score(best) for name in balance if name != best) else ""

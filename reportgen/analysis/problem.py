@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.comparisons import compared, tested_pairs
+from reportgen.analysis.comparisons import tested_pairs
 from reportgen.analysis.effects import effects_of
 from reportgen.analysis.reference import reference_rows
 from reportgen.analysis.repeats import best_of_k_rows, restart_rows
 from reportgen.analysis.samples import samples_of
 from reportgen.analysis.targets import log_rank_rows, target_rows, target_times
+from reportgen.analysis.unknown_results import compare_pairs
 from reportgen.model.records import Records, Traces
-from reportgen.model.samples import ProblemResult, Samples
+from reportgen.model.samples import COUNTED_AS, ProblemResult, Samples
 from reportgen.settings import Settings
 from reportgen.stats.describe import describe
 
@@ -19,7 +20,7 @@ from reportgen.stats.describe import describe
 def tested_result(traces: Traces, settings: Settings, thorough: bool = False) -> ProblemResult:
     """Samples, summaries and tests, with no claim made yet."""
     samples = samples_of(traces, settings)
-    comparisons = compared(samples, tested_pairs(samples.algorithms, settings.focus), settings, thorough)
+    comparisons = compare_pairs(samples, tested_pairs(samples.algorithms, settings.focus), settings, thorough)
     nobody, effects = np.full(len(samples.efforts), -1), effects_of(samples, comparisons, settings)
     return ProblemResult(samples, _summary(samples), comparisons, nobody, nobody >= 0, effects)
 
@@ -58,6 +59,7 @@ def _summary(samples: Samples) -> dict[str, np.ndarray]:
         values = samples.values[np.arange(count)[:, None] + samples.bounds[alike]]
         for name, column in describe(values.reshape(count, -1)).items():
             summary.setdefault(name, np.empty(shape))[alike] = column.reshape(len(alike), -1)
-    success = samples.measures.get("success")
-    solved = np.add.reduceat(1 - success.scores, samples.bounds[:-1]) if success else np.full(shape, np.nan)
-    return summary | {"solved": solved}
+    for name, key in COUNTED_AS.items():
+        share = samples.measures.get(name)
+        summary[key] = np.add.reduceat(1 - share.scores, samples.bounds[:-1]) if share else np.full(shape, np.nan)
+    return summary

@@ -20,7 +20,10 @@ def reference_rows(samples: Samples) -> Columns:
             scores = rounded(samples.values[samples.rows(i), point, None] * sign)
             level = float(rounded(np.array(reference) * sign))
             t, signs = one_sample_t(scores, level), sign_test(scores, level)
-            numbers = (t.difference + level) * sign, signs.less, signs.greater, *t[:2], *signs[:2]
+            # To be better, it must be so with its unknown results counted as worst.
+            at_worst = np.vstack([scores, np.full((len(samples.unknown.get(name, ())), 1), np.inf)])
+            p = one_sample_t(at_worst, level)[0], t[1], sign_test(at_worst, level)[0], signs[1]
+            numbers = (t.difference + level) * sign, signs.less, signs.greater, *p
             rows.append((name, samples.efforts[point], reference, len(scores), *(n.item() for n in numbers)))
     return columns_of(COLUMNS, rows)
 
@@ -29,7 +32,7 @@ def with_outcomes(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
     """Each test's two-sided p, adjusted over all rows by Holm's method, and what it finds."""
     for test in "t", "sign":
         better, worse = (table[f"{test}_p_{side}"].to_numpy(float) for side in ("better", "worse"))
-        p = holm(np.minimum(2 * np.minimum(better, worse), 1)) if len(table) else better
+        p = holm(np.minimum(2 * np.fmin(better, worse), 1)) if len(table) else better
         outcome = np.where(p <= alpha, np.where(better < worse, "better", "worse"), "undecided")
         table = table.assign(**{f"{test}_p_holm": p, f"{test}_outcome": outcome})
     return table

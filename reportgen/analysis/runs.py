@@ -8,7 +8,7 @@ import pandas as pd
 from reportgen.analysis.grid import STEP
 from reportgen.analysis.samples import RUNAWAY, rounded, target_of
 from reportgen.model.analysis import Negative
-from reportgen.model.records import Records
+from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Cause, Records, Status
 from reportgen.settings import Settings
 
 _CELL = ["problem", "algorithm"]
@@ -16,39 +16,57 @@ _STAGNANT = 0.2
 
 
 def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
-    runs, last, sign = records.runs, records.offsets[1:] - 1, records.metric.sign
+    runs, last, budget = records.runs, records.offsets[1:] - 1, settings.budget or np.inf
+    effort = np.minimum(records.effort[last], budget)
     if settings.budget:
-        within = np.add.reduceat(records.effort <= settings.budget, records.offsets[:-1], dtype=int)
+        within = np.add.reduceat(records.effort <= budget, records.offsets[:-1], dtype=int)
         last = records.offsets[:-1] + np.maximum(within - 1, 0)
-    value, late = records.value[last], records.effort[last] > (settings.budget or np.inf)
+    status = runs["status"].mask((runs["status"] == Status.OK) & (runs["feasible_at"] > budget), Status.INFEASIBLE)
+    failed, missing = status.isin(RANKED_WORST).to_numpy(), status.isin(WITHOUT_RESULT).to_numpy()
+    diverged, empty = (runs["cause"] == Cause.DIVERGED).to_numpy(), (status == Status.NO_RESULT).to_numpy()
+    value = records.value[last]
     if records.metric.value:
-        value = np.where(np.isnan(value), np.inf * sign, value)
-    solved = runs["solved"].to_numpy() * (runs["solved_at"].to_numpy() <= (settings.budget or np.inf))
-    targets = {problem.name: target_of(problem, sign, settings) for problem in records.problems}
+        value = np.where(np.isnan(value) & ~missing, np.inf * records.signs, value)
+    solved = runs["solved"].to_numpy() * ((runs["solved_at"].to_numpy() <= budget) & (diverged | ~failed))
+    if records.metric.kind == "final" and failed.any():
+        cutoff = runs["problem"].map({problem.name: problem.budget for problem in records.problems}).to_numpy(float)
+        timed = ~np.isnan(cutoff)
+        value, solved = np.where(timed & failed, cutoff, value), np.where(timed & np.isnan(solved), ~failed, solved)
+    targets = {p.name: target_of(p, records.metric_of(p).sign, settings) for p in records.problems}
     target = runs["problem"].map(targets).to_numpy(float)
     if records.metric.value and not np.isnan(target).all():
-        reached = ~late & np.isfinite(value) & (rounded(value * sign) <= rounded(target * sign))
+        in_time = ~(records.effort[last] > budget) & np.isfinite(records.value[last])
+        reached = in_time & (rounded(value * records.signs) <= rounded(target * records.signs))
         solved = np.where(np.isnan(target), solved, reached)
     return runs[["algorithm", "problem", "run"]].assign(
-        effort=np.minimum(records.effort[records.offsets[1:] - 1], settings.budget or np.inf),
+        effort=np.where(empty, np.nan, effort),
         value=value,
-        solved=pd.array(solved, "Float64").astype("boolean"),
+        solved=pd.array(np.where(missing, np.nan, solved), "Float64").astype("boolean"),
         copy_of=runs["copy_of"],
-        best_at=runs["best_at"].where(runs["best_at"] <= (settings.budget or np.inf)),
+        best_at=runs["best_at"].where((runs["best_at"] <= budget) & ~empty & (diverged | ~failed)),
+        status=status.astype(str),
     )
 
 
 def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
-    """Diverged, interrupted, stagnant and missing runs."""
+    """Lost, interrupted, stagnant and absent runs."""
     metric = records.metric
-    runs = runs[runs["copy_of"] == ""].assign(unsolved=lambda table: ~table["solved"].fillna(False).astype(bool))
-    runs = runs.assign(score=(runs["value"] * metric.sign).where(np.isfinite(runs["value"]), np.inf))
+    sound = runs["status"] == Status.OK
+    valued = np.isfinite(runs["value"]) & (sound | (records.runs["cause"] == Cause.DIVERGED))
+    runs = runs.assign(
+        cause=records.runs["cause"],
+        unsolved=sound & ~runs["solved"].fillna(False).astype(bool),
+        score=(runs["value"] * records.signs).where(valued, np.inf),
+    )[runs["copy_of"] == ""]
     cells = runs.groupby(_CELL, sort=False)
-    runs = runs.assign(runs=cells["run"].transform("size"), longest=cells["effort"].transform("max"))
+    longest_sound = runs["effort"].where(sound).groupby(cells.ngroup())
+    runs = runs.assign(runs=cells["run"].transform("size"), longest=longest_sound.transform("max"))
 
     runs = runs.assign(best=runs.groupby("problem")["score"].transform("min"))
 
     def listed(kind: str, flawed: pd.Series) -> Iterator[Negative]:
+        if not flawed.any():
+            return
         some = runs[flawed]
         names, sizes, efforts, longest = (some[key].to_numpy() for key in ("run", "runs", "effort", "longest"))
         at_best = (some["score"] <= some["best"]).to_numpy() & np.isfinite(some["score"].to_numpy())
@@ -57,9 +75,15 @@ def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
             facts["at_best"] = int(at_best[rows].sum())
             yield Negative(kind, problem, algorithm, "", facts | {"from": efforts[rows].min(), "of": longest[rows[0]]})
 
+    failed = runs["status"] == Status.FAILED
+    yield from listed("failed", failed & ~runs["cause"].isin([Cause.TIMEOUT, Cause.DIVERGED]))
+    yield from listed("timed_out", failed & (runs["cause"] == Cause.TIMEOUT))
+    for status in Status.INFEASIBLE, *WITHOUT_RESULT:
+        yield from listed(status.value, runs["status"] == status)
     if metric.value:
         usual = runs["score"].abs().groupby(runs["problem"]).transform("min")
-        yield from listed("diverged", runs["score"] / RUNAWAY >= usual.clip(1, 1e250))
+        may_diverge = (runs["status"] == Status.OK) | (runs["cause"] == Cause.DIVERGED)
+        yield from listed("diverged", may_diverge & (runs["score"] / RUNAWAY >= usual.clip(1, 1e250)))
     if metric.kind != "final":
         yield from listed("ended_early", runs["unsolved"] & (runs["effort"] * STEP < runs["longest"]))
     if metric.kind == "traces" and metric.value and metric.track == "best":

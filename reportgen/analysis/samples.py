@@ -9,14 +9,16 @@ from reportgen.model.samples import Measure, Samples, Windows
 from reportgen.settings import Settings
 
 DIGITS = 12
+EXACT_INTEGERS = 2.0**53  # Up to here, floating point holds every whole number.
 RUNAWAY = 1e30  # A value this many times the size of others stands for divergence.
 
 
 def rounded(scores: np.ndarray) -> np.ndarray:
-    """Scores cut to 12 significant digits, so that rounding noise ties."""
+    """Scores cut to 12 significant digits, so that rounding noise ties. Whole numbers keep all their digits."""
     size = np.abs(scores)
     usual = (size > 1e-290) & (size < np.inf)
     shift = DIGITS - 1 - np.floor(np.log10(np.where(usual, size, 1)))
+    shift = np.where(size <= EXACT_INTEGERS, np.maximum(shift, 0), shift)
     # Whole powers of ten are exact and their reciprocals are not, so one of these two factors is 1.
     up, down = 10.0 ** np.maximum(shift, 0), 10.0 ** np.maximum(-shift, 0)
     return np.where(usual, np.round(scores * up / down) * down / up, scores) + 0.0
@@ -47,11 +49,16 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
     observed = grid.begun & grid.within
     usable = observed & ~grid.flattered if metric.track == "current" else ~grid.flattered
     measures, solved_at, floor = {}, np.full(len(ends), np.inf), None
-    settled = np.zeros_like(observed)
+    settled, horizons = np.zeros_like(observed), grid.horizons
     if goal is not None or not np.isnan(traces.solved[0]):
         solved_at, solved, hoped = _success(traces, grid, scores, known, hopes, goal)
-        # Once all its runs are solved, an algorithm has nothing left to show, so it stays observed.
-        settled = np.logical_and.reduceat(solved, firsts) & (metric.track == "best")
+        # Once all its runs are solved or have failed, an algorithm has nothing left to show, so it stays observed.
+        over = solved | (traces.failed[:, None] & np.isinf(known) & (np.isinf(solved_at)[:, None]))
+        settled = np.logical_and.reduceat(over, firsts) & (metric.track == "best")
+        if metric.kind != "final":
+            horizons = np.where(
+                settled[:, -1] & np.logical_or.reduceat(traces.failed, firsts), horizons.max(), horizons
+            )
         seen = (grid.within if metric.kind == "found" else observed) | settled
         failed = 1.0 - solved
         measures["success"] = Measure(failed, failed if hopes is known else 1.0 - hoped, usable, seen)
@@ -63,33 +70,54 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
             observed = observed | settled
     if metric.kind == "found" and metric.value:
         # The values are final ones: they can win from the algorithm's horizon on, and lose only at it.
-        usable = grid.begun & (grid.efforts >= grid.horizons[:, None])
-        observed = usable & (settled | (grid.efforts <= grid.horizons[:, None] * OVERRUN))
+        usable = grid.begun & (grid.efforts >= horizons[:, None])
+        observed = usable & (settled | (grid.efforts <= horizons[:, None] * OVERRUN))
         measures["value"] = Measure(known, hopes, usable, observed)
     elif metric.value:
         measures = {"value": Measure(known, hopes, usable, observed)} | measures
+    if not np.isnan(traces.feasible_at).all():
+        measures["feasible"] = _feasibility(traces, grid, measures.get("value") or measures["success"])
+    ends = np.where(traces.failed & np.isinf(solved_at) & (metric.kind != "final"), traces.each_run(horizons), ends)
 
     # Runs go in an order given by their traces, so that no name or row order moves a result.
     keys = [grid.scores.T, *(part.T for measure in measures.values() for part in (measure.hopes, measure.scores))]
     order = np.lexsort([ends, solved_at, *np.concatenate(keys), traces.each_run(firsts)])
     measures = {name: _reordered(measure, order) for name, measure in measures.items()}
     return Samples(
-        traces.problem,
-        metric,
-        traces.algorithms,
-        traces.bounds,
-        tuple(traces.runs[run] for run in order),
-        grid.efforts,
-        grid.scores[order] * metric.sign + 0.0 if metric.value else np.broadcast_to(np.nan, known.shape),
-        measures,
-        target,
-        solved_at[order],
-        ends[order],
-        grid.horizons,
-        _shown(grid.efforts, next(iter(measures.values())).observed, metric.kind == "found" and bool(metric.value)),
-        grid.windows and Windows(grid.windows.records, rounded(grid.windows.scores[order])),
-        floor is not None,
+        problem=traces.problem,
+        metric=metric,
+        algorithms=traces.algorithms,
+        bounds=traces.bounds,
+        runs=tuple(traces.runs[run] for run in order),
+        efforts=grid.efforts,
+        values=grid.scores[order] * metric.sign + 0.0 if metric.value else np.broadcast_to(np.nan, known.shape),
+        measures=measures,
+        target=target,
+        solved_at=solved_at[order],
+        ends=ends[order],
+        failed=traces.failed[order],
+        horizons=horizons,
+        shown=_shown(
+            grid.efforts, next(iter(measures.values())).observed, metric.kind == "found" and bool(metric.value)
+        ),
+        windows=grid.windows and Windows(grid.windows.records, rounded(grid.windows.scores[order])),
+        tied_on_success=floor is not None,
+        left_out=traces.left_out,
+        unknown={} if settings.missing else traces.left_out,
     )
+
+
+def _feasibility(traces: Traces, grid: Aligned, like: Measure) -> Measure:
+    """Whether each run has had a feasible record. That is known wherever the measure `like` is."""
+    # Beside a baseline, one side may have no infeasible record and hence no such efforts.
+    first_records = np.nan_to_num(traces.effort[traces.offsets[:-1]])
+    since = np.where(np.isnan(traces.feasible_at), first_records, traces.feasible_at)[:, None]
+    if traces.metric.kind == "final":
+        infeasible = np.isinf(since).astype(float)
+        return Measure(infeasible, infeasible, like.usable, like.observed)
+    feasible = (since <= grid.efforts) | np.isfinite(grid.scores)
+    hoped = feasible | (since <= grid.hoped_by) | np.isfinite(grid.hopes)
+    return Measure(1.0 - feasible, 1.0 - hoped, like.usable, like.observed)
 
 
 def _reordered(measure: Measure, order: np.ndarray) -> Measure:
@@ -151,7 +179,8 @@ def _stop_on_success(traces: Traces, grid: Aligned, solved_at: np.ndarray, ends:
     soon = solved & (ends <= solved_at * STEP)
     early = soon & (ends * OVERRUN < traces.each_run(grid.horizons))
     solved, soon, early = (np.add.reduceat(flags, traces.bounds[:-1], dtype=int) for flags in (solved, soon, early))
-    all_at_once = (soon == np.diff(traces.bounds)) & (grid.horizons * OVERRUN < grid.horizons.max())
+    sound = np.add.reduceat(~traces.failed | np.isfinite(solved_at), traces.bounds[:-1], dtype=int)
+    all_at_once = (soon == sound) & (soon > 0) & (grid.horizons * OVERRUN < grid.horizons.max())
     return bool((((early > 0) & (2 * soon >= solved)) | all_at_once).any())
 
 

@@ -32,8 +32,8 @@ def decided(result: ProblemResult, threshold: float) -> ProblemResult:
     found = result.comparisons
     p = np.array([np.where((e.p <= threshold) & e.confirmed, e.p, np.inf) for e in found.evidence.values()])
     leans = np.array([e.lean for e in found.evidence.values()]) * np.isfinite(p)
-    # Should value and success ever name different winners at one effort, neither is claimed.
-    winner = np.sign(leans.sum(axis=0))
+    # Should the measures ever name different winners at one effort, none is claimed.
+    winner = np.sign(leans.max(axis=0) + leans.min(axis=0))
     comparisons = replace(
         found,
         verdict=np.select([winner > 0, winner < 0], [Verdict.A, Verdict.B], found.verdict).astype(np.int8),
@@ -49,11 +49,13 @@ def _leaders(result: ProblemResult, winner: np.ndarray) -> tuple[np.ndarray, np.
     count, (a, b) = len(result.samples.algorithms), result.comparisons.pairs.T
     wins, losses, edge = np.zeros((3, count, winner.shape[1]))
     advantage = np.nan_to_num(result.comparisons.tests.get("prob_a_better", winner * np.nan) - 0.5)
-    for side, sign in (a, 1), (b, -1):
+    advantages = result.comparisons.edges if result.samples.unknown else (advantage, -advantage)
+    for side, sign, own_advantage in zip((a, b), (1, -1), advantages, strict=True):
         np.add.at(wins, side, winner == sign)
         np.add.at(losses, side, winner == -sign)
-        np.add.at(edge, side, sign * advantage)
+        np.add.at(edge, side, own_advantage)
     standing = np.where((losses == 0) & (wins > 0), wins + np.round(edge / count, 9), 0)
     best = standing.max(axis=0)
     alone = (best > 0) & ((standing == best).sum(axis=0) == 1)
-    return np.where(alone, standing.argmax(axis=0), -1), alone & (wins.max(axis=0) == count - 1)
+    rivals = count - 1 + len(result.samples.absent)
+    return np.where(alone, standing.argmax(axis=0), -1), alone & (wins.max(axis=0) == rivals)

@@ -21,7 +21,7 @@ def convergence(result: ProblemResult, style: Style, settings: Settings) -> Pane
     target = [] if samples.target is None else [samples.target]
     y = value_axis(
         np.array([median, q1, q3]) if spread else median,
-        samples.metric.value or "value",
+        samples.metric.label or "value",
         nearby=np.append(mean if spread else [], target),
         log_from=log_from(samples.metric),
     )

@@ -97,7 +97,7 @@ def _row_names(samples: Samples, algorithms: Iterable[tuple[int, str]], runs: di
 
 def _axis(samples: Samples, runs: dict[int, np.ndarray]) -> Axis:
     metric = samples.metric
-    label = (metric.value or "value") + (at_effort(samples, samples.shown) if metric.kind == "traces" else "")
+    label = (metric.label or "value") + (at_effort(samples, samples.shown) if metric.kind == "traces" else "")
     values, target = np.concatenate(list(runs.values())), () if samples.target is None else samples.target
     return runs_axis(values, label, maximize=metric.maximize, nearby=target, log_from=log_from(metric))
 

@@ -8,7 +8,7 @@ from reportgen.figures.distributions import boxes, ecdf, efforts_to_success
 from reportgen.figures.p_values import p_values
 from reportgen.figures.panel import Panel
 from reportgen.figures.style import Style
-from reportgen.figures.success import success
+from reportgen.figures.success import feasibility, success
 from reportgen.figures.verdicts import verdicts
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
@@ -16,11 +16,15 @@ from reportgen.settings import Settings
 
 @dataclass(frozen=True)
 class Figure:
-    """`draw` returns None where the figure does not apply. The caption says how to read it."""
+    """`draw` returns None where the figure does not apply. The caption says how to read it.
+
+    A figure that `describes_runs` shows only those with a result.
+    """
 
     draw: Callable[[ProblemResult, Style, Settings], Panel | None]
     title: str
     caption: str
+    describes_runs: bool = True
 
 
 FIGURES: dict[str, Figure] = {
@@ -46,6 +50,7 @@ FIGURES: dict[str, Figure] = {
         "Verdicts",
         "Full colour marks the algorithm shown to be the better of a pair, and pale colour a lead that is only "
         "suggestive. Grey is undecided, which does not mean equal.",
+        describes_runs=False,
     ),
     "ecdf": Figure(
         ecdf,
@@ -58,8 +63,12 @@ FIGURES: dict[str, Figure] = {
         "P-values",
         "Smaller is stronger evidence. Verdicts rest on a two-sided permutation test over the whole axis, corrected "
         "for the number of comparisons; any other test is one-sided and sees one effort alone.",
+        describes_runs=False,
     ),
     "success": Figure(
         success, "Success rate", "The share of each algorithm's runs that have succeeded; more is better."
+    ),
+    "feasibility": Figure(
+        feasibility, "Feasible runs", "The share of each algorithm's runs that have found a feasible solution."
     ),
 }

@@ -1,4 +1,4 @@
-"""How many runs have succeeded."""
+"""How many runs have succeeded, and how many are feasible."""
 
 from dataclasses import replace
 
@@ -18,11 +18,25 @@ def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | 
     if "success" not in samples.measures:
         return None
     if len(samples.efforts) == 1:
-        return _bars(samples, style)
+        return _bars(samples, style, "success", "Success rate", "runs solved")
     if samples.metric.kind == "traces" and not np.isfinite(samples.solved_at).any():
         return None
     marks = [Line(*_rates(samples, i), style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)]
     return along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
+
+
+def feasibility(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+    samples = result.samples
+    if "feasible" not in samples.measures:
+        return None
+    if len(samples.efforts) == 1 or samples.metric.kind == "found":
+        return _bars(samples, style, "feasible", "Feasible runs", "runs feasible")
+    observed = samples.measures["feasible"].observed
+    shares = np.where(observed, result.summary["feasible"] / samples.counts[:, None], np.nan)
+    marks = [
+        Line(samples.efforts, shares[i], style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)
+    ]
+    return along_effort(result, settings, "Feasible runs", share_axis("runs feasible"), marks)
 
 
 def _rates(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
@@ -39,13 +53,13 @@ def _rates(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
     return changes, np.asarray(times.searchsorted(changes, side="right")) / len(times)
 
 
-def _bars(samples: Samples, style: Style) -> Panel:
-    algorithms, scores = style.ordered(samples.algorithms), samples.measures["success"].scores[:, 0]
+def _bars(samples: Samples, style: Style, measure: str, title: str, label: str) -> Panel:
+    algorithms, scores = style.ordered(samples.algorithms), samples.measures[measure].scores[:, -1]
     marks: list[Mark] = []
     for row, (i, name) in enumerate(algorithms):
         solved, runs = int((scores[samples.rows(i)] == 0).sum()), int(samples.counts[i])
         marks.append(Cells(0, solved / runs, row - 0.3, row + 0.3, style.plain(name)))
         marks.append(Text(solved / runs, row, f"{solved} of {runs}", dx=3))
-    x = replace(share_axis("runs solved" + at_effort(samples, 0)), pad=0.0)
-    panel = in_rows(titled("Success rate", samples), x, [name for _, name in algorithms], marks)
+    x = replace(share_axis(label + at_effort(samples, -1)), pad=0.0)
+    panel = in_rows(titled(title, samples), x, [name for _, name in algorithms], marks)
     return replace(panel, right=text_width(f"{samples.counts.max()} of {samples.counts.max()}") + 5)

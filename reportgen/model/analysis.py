@@ -17,7 +17,8 @@ class Moment(NamedTuple):
     """Two algorithms at one grid point, seen from the first.
 
     `prob` is the chance that its run beats the other's, and `p` the raw one-sided p of the exact test for `measure`.
-    `solved` counts each side's successes and `runs` its runs.
+    `solved` counts each side's successes, `feasible` its feasible runs and `runs` its runs. `left_out` counts the
+    runs of both that have no result, and are in none of these figures.
     """
 
     point: int
@@ -28,6 +29,8 @@ class Moment(NamedTuple):
     p_grid: float
     solved: tuple[int, int] | None
     runs: tuple[int, int]
+    feasible: tuple[int, int] | None
+    left_out: int
 
 
 class Lead(NamedTuple):
@@ -36,7 +39,8 @@ class Lead(NamedTuple):
     `share` is the part of the grid points from `effort_from` to `effort_to` at which that holds, `points` their
     number, and `prob` the median over them of the chance that its run wins. `best` is the clearest of those points.
     `passed_at` is where the loser overtakes the final values of a winner whose runs have stopped.
-    `elsewhere` says that it also holds at a few points far from that span.
+    `elsewhere` says that it also holds at a few points far from that span. For final values, `effort_ratio` is
+    how many times the loser's effort the winner had, where that is much more.
     """
 
     winner: str
@@ -50,6 +54,7 @@ class Lead(NamedTuple):
     best: Moment
     passed_at: float | None
     elsewhere: bool
+    effort_ratio: float | None
 
 
 class Means(NamedTuple):
@@ -129,6 +134,8 @@ class Family:
 class Analysis:
     """`pairs` has a tuple for each entry of `problems`. `leader` is the focus, or who wins most at the end, or "".
 
+    `problems` lacks those on which no run has a result. `effort_ratios` is `Lead.effort_ratio` over all problems, for
+    each algorithm and a rival that had much less effort.
     `runs` and `claims` are the tables of those names. `standings` has a row for each pair of algorithms: on how many
     problems a `wins`, `losses` or is `undecided` at the last common effort, and `ever_wins` or `ever_loses`.
     `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts and reference.
@@ -149,3 +156,4 @@ class Analysis:
     tables: Mapping[str, pd.DataFrame]
     changes: Changes | None
     trend: Trend | None
+    effort_ratios: Mapping[tuple[str, str], float]

@@ -1,9 +1,10 @@
 """Normalised runs, held as columns."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -28,6 +29,10 @@ class Status(StrEnum):
     INFEASIBLE = "infeasible"
     NO_RESULT = "no_result"
     UNFINISHED = "unfinished"
+
+
+RANKED_WORST = (Status.FAILED, Status.INFEASIBLE)
+WITHOUT_RESULT = (Status.NO_RESULT, Status.UNFINISHED)
 
 
 class Cause(StrEnum):
@@ -69,6 +74,11 @@ class Metric:
     def sign(self) -> float:
         """The factor that turns values into scores, of which lower is always better."""
         return -1.0 if self.maximize else 1.0
+
+    @property
+    def label(self) -> str:
+        """The value's name, with its unit if that is known."""
+        return f"{self.value} ({self.unit})" if self.unit else self.value
 
 
 @dataclass(frozen=True)
@@ -120,12 +130,14 @@ class Input:
     sha256: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Traces:
     """The counted runs of one problem, grouped by algorithm: all that a worker needs.
 
     Algorithm i has the runs `bounds[i]:bounds[i + 1]`, and run r the records `offsets[r]:offsets[r + 1]`.
-    `runs`, `sampled`, `solved` and `solved_at` have an entry for each run, as in `Records.runs`.
+    The fields from `runs` to `missing` have an entry for each run, as in `Records.runs`. A run has `failed` if it
+    ranks worst, and is `missing` if its result is not known. Once missing runs are taken out, `left_out` has each
+    algorithm's ids of them. `metric` has the problem's own direction.
     """
 
     problem: Problem
@@ -136,9 +148,13 @@ class Traces:
     sampled: np.ndarray
     solved: np.ndarray
     solved_at: np.ndarray
+    feasible_at: np.ndarray
+    failed: np.ndarray
+    missing: np.ndarray
     offsets: np.ndarray
     effort: np.ndarray
     value: np.ndarray
+    left_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def each_run(self, of_algorithms: np.ndarray) -> np.ndarray:
         """Each algorithm's entry, repeated for each of its runs."""
@@ -148,19 +164,34 @@ class Traces:
         """The runs of one algorithm."""
         first, end = self.bounds[algorithm : algorithm + 2]
         runs, records = slice(first, end), slice(self.offsets[first], self.offsets[end])
-        return Traces(
-            self.problem,
-            self.metric,
-            (self.algorithms[algorithm],),
-            np.array([0, end - first]),
-            self.runs[runs],
-            self.sampled[runs],
-            self.solved[runs],
-            self.solved_at[runs],
-            self.offsets[first : end + 1] - records.start,
-            self.effort[records],
-            self.value[records],
+        return replace(
+            self,
+            algorithms=(self.algorithms[algorithm],),
+            bounds=np.array([0, end - first]),
+            runs=self.runs[runs],
+            offsets=self.offsets[first : end + 1] - records.start,
+            effort=self.effort[records],
+            value=self.value[records],
+            **{name: getattr(self, name)[runs] for name in RUN_ARRAYS},
         )
+
+    def only(self, kept: np.ndarray) -> "Traces":
+        """The runs flagged in `kept`, without the algorithms that then have none."""
+        counts, sizes = np.add.reduceat(kept, self.bounds[:-1], dtype=int), np.diff(self.offsets)
+        records = np.repeat(kept, sizes)
+        return replace(
+            self,
+            algorithms=tuple(compress(self.algorithms, counts)),
+            bounds=np.append(0, counts[counts > 0].cumsum()),
+            runs=tuple(compress(self.runs, kept)),
+            offsets=np.append(0, sizes[kept].cumsum()),
+            effort=self.effort[records],
+            value=self.value[records],
+            **{name: getattr(self, name)[kept] for name in RUN_ARRAYS},
+        )
+
+
+RUN_ARRAYS = ("sampled", "solved", "solved_at", "feasible_at", "failed", "missing")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -207,9 +238,21 @@ class Records:
     def offsets(self) -> np.ndarray:
         return np.concatenate([[0], np.cumsum(self.runs["records"].to_numpy())])
 
+    def metric_of(self, problem: Problem) -> Metric:
+        """The study's metric, with the direction that holds on `problem`."""
+        return self.metric if problem.maximize is None else replace(self.metric, maximize=problem.maximize)
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        """For each run, the `Metric.sign` of its problem."""
+        signs = {problem.name: self.metric_of(problem).sign for problem in self.problems}
+        return self.runs["problem"].map(signs).to_numpy(float)
+
     def traces(self) -> Iterator[Traces]:
         """Each problem's counted runs, in the order of `problems`."""
         column = {name: self.runs[name].to_numpy() for name in self.runs}
+        column["failed"] = self.runs["status"].isin(RANKED_WORST).to_numpy()
+        column["missing"] = self.runs["status"].isin(WITHOUT_RESULT).to_numpy()
         rows_of = self.runs.groupby("problem", sort=False).indices
         for problem in self.problems:
             rows = rows_of[problem.name]
@@ -219,17 +262,15 @@ class Records:
             names = column["algorithm"][kept]
             bounds = np.flatnonzero(np.concatenate([[True], names[1:] != names[:-1], [True]]))
             yield Traces(
-                problem,
-                self.metric,
-                tuple(names[bounds[:-1]]),
-                bounds,
-                tuple(column["run"][kept]),
-                column["sampled"][kept],
-                column["solved"][kept],
-                column["solved_at"][kept],
-                np.concatenate([[0], np.cumsum(sizes[counted])]),
-                self.effort[span][records],
-                self.value[span][records],
+                problem=problem,
+                metric=self.metric_of(problem),
+                algorithms=tuple(names[bounds[:-1]]),
+                bounds=bounds,
+                runs=tuple(column["run"][kept]),
+                offsets=np.concatenate([[0], np.cumsum(sizes[counted])]),
+                effort=self.effort[span][records],
+                value=self.value[span][records],
+                **{name: column[name][kept] for name in RUN_ARRAYS},
             )
 
     def to_frame(self) -> pd.DataFrame:

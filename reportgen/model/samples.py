@@ -8,10 +8,16 @@ import numpy as np
 
 from reportgen.model.records import Metric, Problem
 
+WORST_SCORE = {"value": np.inf, "success": 1.0, "feasible": 1.0}
+# For each measure that is a share of the runs, the entry of `ProblemResult.summary` that counts them.
+COUNTED_AS = {"success": "solved", "feasible": "feasible"}
+# For each measure, the test whose one-sided p-values make a lead suggestive.
+EXACT_TEST = {"value": "mann_whitney", "success": "boschloo", "feasible": "feasible_boschloo"}
+
 
 @dataclass(frozen=True)
 class Measure:
-    """What the rank tests see of the value or of success. Lower is better, ties are exact, and inf is worst.
+    """What the rank tests see of one measure. Lower is better, ties are exact, and inf is worst.
 
     `scores` (runs, efforts) is what each run is known to have reached. `hopes` is the best that it can have
     reached, which differs only between the records of a sampled log. An algorithm wins with its scores against
@@ -34,14 +40,18 @@ class Windows:
     scores: np.ndarray
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Samples:
     """One problem on its grid. Algorithm i has the runs `rows(i)`.
 
     `efforts` is one NaN for final values. `values` (runs, efforts) is in the user's units: infinite in the bad
     direction where a run has diverged or has no solution yet, and NaN where the logs hold no values.
-    `measures` has "value", "success" (score 0 solved, 1 not) or both, the study's main measure first.
-    `solved_at` is each run's effort to success, inf without one, and `ends` its last effort.
+    `measures` has "value", "success" (score 0 solved, 1 not) or both, the study's main measure first, and
+    "feasible" (scored like success) where there are constraints.
+    `solved_at` is each run's effort to success, inf without one, and `ends` its last effort; for a run that has
+    `failed`, that is its algorithm's horizon.
+    `left_out` has each algorithm's ids of the runs without a result, which are not among `runs`. `unknown` is the
+    same, unless `--missing` says what they count as.
     `shown` indexes the late grid point at which box plots and distributions are drawn. `tied_on_success` says
     that all solved runs have one score.
     """
@@ -57,10 +67,18 @@ class Samples:
     target: float | None
     solved_at: np.ndarray
     ends: np.ndarray
+    failed: np.ndarray
     horizons: np.ndarray
     shown: int
     windows: Windows | None = None
     tied_on_success: bool = False
+    left_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    unknown: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def absent(self) -> list[str]:
+        """The algorithms that ran on this problem, but of whose results none is known."""
+        return [name for name in self.unknown if name not in self.algorithms]
 
     def rows(self, algorithm: int) -> slice:
         return slice(self.bounds[algorithm], self.bounds[algorithm + 1])
@@ -180,8 +198,8 @@ def columns_of(names: Sequence[str], rows: Sequence[tuple[object, ...]]) -> Colu
 class ProblemResult:
     """Everything known about one problem.
 
-    `summary` maps mean, sd, min, q1, median, q3, max, whisker_low, whisker_high (user's units) and solved (a
-    count) to arrays (algorithms, efforts), NaN where undefined; a quantile among diverged runs is infinite.
+    `summary` maps mean, sd, min, q1, median, q3, max, whisker_low, whisker_high (user's units) and solved and
+    feasible (counts) to arrays (algorithms, efforts), NaN where undefined; a quantile among diverged runs is infinite.
     `leader` (efforts,) indexes the algorithm that leads there, or is -1 where nothing is decided, and
     `beats_all` says whether it is shown better than every other. `tables` holds this problem's rows of the tables
     targets, logrank, best_of_k, restarts and reference.

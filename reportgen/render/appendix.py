@@ -14,6 +14,7 @@ from reportgen.render.parts import Part, Section, Table
 from reportgen.render.problem_pages import STATISTICS
 from reportgen.render.tables import TESTS
 from reportgen.render.targets import IN_DETAIL_UP_TO, detail_table, log_rank_tables
+from reportgen.render.wording import left_out_caveat
 
 ROW_LIMITS = {"html": 10_000, "pdf": 5_000}
 _TEST_NAMES = dict(zip(TESTS, ("MW", "Welch", "Taillard", "U", "Boschloo", "Fisher"), strict=True))
@@ -91,6 +92,7 @@ def _selected(
 def _key(tests: pd.DataFrame, context: Context) -> str:
     if not len(tests):
         return ""
+    feasible = " “Feasible” is Boschloo's test of the shares of feasible runs." if context.has_constraints else ""
     has = {test: tests[f"{test}_p_a"].notna().any() for test in TESTS}
     return (
         "“a wins” is the chance that a run of a beats a run of b, ties counting half. Each test has one-sided p-values "
@@ -102,6 +104,7 @@ def _key(tests: pd.DataFrame, context: Context) -> str:
         )
         + " MW is the Mann-Whitney test." * bool(has["mann_whitney"])
         + " The U test and Taillard's test reject too often, and decide nothing." * bool(has["taillard"])
+        + feasible
         + " A dash means that a test does not apply."
         + " † marks an effort past the algorithm's runs, where its last results stand." * context.words.has_axis
     )
@@ -133,14 +136,20 @@ def _summaries(summary: pd.DataFrame, context: Context) -> Iterator[tuple[str, T
         "Runs": _formatted(summary["runs"], number),
         "Solved": _formatted(summary["solved"], number),
     }
+    if context.has_constraints:
+        columns["Feasible"] = _formatted(summary["feasible"], number)
     values = {label: summary[key].to_numpy() for key, label in STATISTICS.items()} if metric.value else {}
     for problem, span, cells in _by_problem(summary, columns):
         place = context.places[problem]
         samples = context.analysis.problems[place].samples
         spell = partial(number, digits=digits_for(samples.values[:, samples.shown].tolist()))
         cells |= {label: list(map(spell, column[span].tolist())) for label, column in values.items()}
-        title = f"Summary of {metric.value}" if metric.value else "Success"
-        yield problem, Table(f"summary-{place + 1}", title, "", list(cells), list(zip(*cells.values(), strict=True)))
+        title = f"Summary of {metric.label}" if metric.value else "Success"
+        caption = left_out_caveat(list(samples.left_out)).strip()
+        yield (
+            problem,
+            Table(f"summary-{place + 1}", title, caption, list(cells), list(zip(*cells.values(), strict=True))),
+        )
 
 
 def _tests(tests: pd.DataFrame, context: Context) -> Iterator[tuple[str, Table]]:
@@ -156,6 +165,8 @@ def _tests(tests: pd.DataFrame, context: Context) -> Iterator[tuple[str, Table]]
         if main := name == "tests":
             verdicts = [f"{verdict} wins" if len(verdict) == 1 else verdict for verdict in rows["verdict"].tolist()]
             raw = {"a wins": _formatted(rows["prob_a_better"], numbers.percent)} | raw
+            if context.has_constraints:
+                raw |= {f"Feasible {side}": _formatted(rows[f"feasible_boschloo_p_{side}"], p_value) for side in "ab"}
             raw |= {"Deciding p": _formatted(rows["p_grid"], p_value), "Verdict": verdicts}
         title, caption = ("Tests", "") if main else ("Tests of success", "Where some runs are solved and some are not.")
         for problem, _, cells in _by_problem(rows, columns | raw):

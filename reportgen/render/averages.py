@@ -58,6 +58,8 @@ def _on_ranks(ranks: Ranking, context: Context) -> Iterator[str]:
     best, names, several = highest(-ends, context)
     verb = "share" if several else "has"
     yield f"{capitalised(these(count))}, {names} {verb} the best mean rank{in_the_end(context)}, {ends[best]:.2f}."
+    if context.caveat:
+        yield context.caveat.strip()
     if len(spells := _spells(ranks, context)) > 1:
         yield f"The first place changes with effort: {listed(spells, _MOST_SPELLS)}."
     if not np.isnan(ranks.p[-1]):
@@ -103,7 +105,7 @@ def _on_scores(found: Aggregates, means: np.ndarray, context: Context) -> str:
     top, names, several = highest(means[:, 0], context)
     return (
         f"{how} {capitalised(these(found.scored))}, {names} {'share' if several else 'has'} the highest interquartile "
-        f"mean{in_the_end(context)}, {with_scope(means[top], _score, found.resampled, context)}."
+        f"mean{in_the_end(context)}, {with_scope(means[top], _score, found.resampled, context)}.{context.caveat}"
     )
 
 

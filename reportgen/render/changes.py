@@ -18,6 +18,7 @@ from reportgen.render.numbers import counted, digits_for, listed, number, p_valu
 from reportgen.render.parts import Part, Plate, Section, Sentence, Table
 
 _MOST_SENTENCES, _MOST_ROWS = 3, 14
+_SHARES = {"success": "its success rate", "feasible": "its share of feasible runs"}
 
 
 def _cases(table: pd.DataFrame, change: str) -> pd.DataFrame:
@@ -41,7 +42,7 @@ def _cases(table: pd.DataFrame, change: str) -> pd.DataFrame:
 
 
 def _amounts(measure: str, before: float, now: float) -> tuple[str, str]:
-    if measure == "success":
+    if measure != "value":
         return percent(before), percent(now)
     digits = digits_for([before, now])
     return number(before, digits), number(now, digits)
@@ -67,7 +68,7 @@ def change_findings(context: Context) -> Iterator[Sentence]:
         *better.head(max(1, _MOST_SENTENCES - len(worse))).itertuples(),
     ):
         where = words.on(row.problem) + words.span(row.effort_from, row.effort_to, 1.0 if row.spans == 1 else 0.5)
-        what = "its success rate" if row.measure == "success" else f"its median {words.metric.value}"
+        what = _SHARES.get(row.measure, f"its median {words.metric.label}")
         before, now = _amounts(row.measure, row.before, row.now)
         moved = f"stayed at {now}" if before == now else f"went from {before} to {now}"
         # Two successes tie, so the chance of winning would say less than the rates do.
@@ -145,8 +146,9 @@ def _table(changes: Changes, context: Context) -> Iterator[Table]:
         )
     unit = numbers.capitalised(context.words.metric.effort)
     columns = ["Algorithm", *["Problem"] * several, *[unit] * axis, "Before", "Now", "New run wins", "p", "Change"]
+    shares = "shares of the runs" if context.has_constraints else "success rates"
     caption = (
-        f"Medians or success rates{' where the change is clearest' * axis}. "
+        f"Medians or {shares}{' where the change is clearest' * axis}. "
         f"{'Each p is the largest in its span. ' * axis}"
         f"“Worse” needs an adjusted p of at most {number(changes.level, 2)}."
         + f" These are {_MOST_ROWS} of {len(cases):,}; changes.csv has all."
@@ -158,8 +160,8 @@ def _table(changes: Changes, context: Context) -> Iterator[Table]:
 def _trend(trend: Trend, context: Context) -> Plate:
     metric, style = context.words.metric, context.style
     if trend.medians:
-        y = value_axis(trend.values, f"median {metric.value}")
-        caption = f"Each report's median final {metric.value}; {'higher' if metric.maximize else 'lower'} is better."
+        y = value_axis(trend.values, f"median {metric.label}")
+        caption = f"Each report's median final {metric.value}. {context.directions}."
     else:
         y = share_axis("runs beaten")
         caption = (

@@ -29,7 +29,7 @@ def checklist_section(context: Context) -> Section:
 
 def _items(context: Context) -> Iterator[tuple[str, bool | None, str]]:
     analysis, settings, overall = context.analysis, context.settings, context.analysis.overall
-    fewest = min(int(result.samples.counts.min()) for result in analysis.problems)
+    fewest = min(0 if result.samples.absent else int(result.samples.counts.min()) for result in analysis.problems)
     plans = analysis.tables["runs_needed"]["runs"].tolist()
     large = f"; finding a large effect reliably takes {plans[-1]}" if plans else ""
     yield f"At least {ENOUGH_RUNS} runs each", fewest >= ENOUGH_RUNS, f"The fewest is {fewest}{large}."
@@ -40,6 +40,9 @@ def _items(context: Context) -> Iterator[tuple[str, bool | None, str]]:
             not short,
             f"The runs of {listed(short, 4)} stop earlier." if short else "All run about as long.",
         )
+    elif analysis.effort_ratios:
+        (name, rival), ratio = max(analysis.effort_ratios.items(), key=lambda entry: entry[1])
+        yield "Equal budgets", False, f"Compared with {rival}, {name} ran{context.words.more_effort(ratio)}."
     else:
         yield "Equal budgets", None, "Final values do not show what each run was allowed."
     described = {context.shown_name(name): text for name, text in settings.descriptions.items()}

@@ -8,7 +8,8 @@ from itertools import chain
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.figures.style import COLOURS, MOST_IN_DETAIL, Style, style_for
 from reportgen.model.analysis import Analysis, Pair
-from reportgen.render.wording import Wording
+from reportgen.render.numbers import listed
+from reportgen.render.wording import Wording, left_out_caveat
 from reportgen.settings import Settings, flag
 
 ALL_PAGES_UP_TO = 100
@@ -21,7 +22,8 @@ class Context:
     settings: Settings
 
     def __post_init__(self) -> None:
-        algorithms, problems = self.analysis.records.algorithms, list(self.places)
+        records = self.analysis.records
+        algorithms, problems = records.algorithms, [problem.name for problem in records.problems]
         for option in "order", "colors", "descriptions":
             for name in map(self.shown_name, getattr(self.settings, option)):
                 if name not in algorithms:
@@ -29,7 +31,7 @@ class Context:
                         f"{flag(option)}: no algorithm is called '{name}'.", closest_names(name, algorithms)
                     )
         for glob in self.settings.show:
-            if not self._matching(glob):
+            if not any(name == glob or fnmatchcase(name, glob) for name in problems):
                 raise ReportgenError(f"--show: no problem matches '{glob}'.", closest_names(glob, problems))
 
     def _matching(self, glob: str) -> list[int]:
@@ -82,12 +84,38 @@ class Context:
         return all(result.samples.counts.max() == 1 for result in self.analysis.problems)
 
     @cached_property
+    def has_constraints(self) -> bool:
+        return any("feasible" in result.samples.measures for result in self.analysis.problems)
+
+    @cached_property
+    def with_runs_left_out(self) -> list[str]:
+        names = {name for result in self.analysis.problems for name in result.samples.left_out}
+        return [name for name in self.algorithms if name in names]
+
+    @property
+    def caveat(self) -> str:
+        """What follows a figure that leaves out runs without a result; empty if none is left out."""
+        return left_out_caveat(self.with_runs_left_out)
+
+    @cached_property
+    def directions(self) -> str:
+        """Whether higher or lower is better, as a sentence without its full stop."""
+        problems: dict[bool, list[str]] = {}
+        for result in self.analysis.problems:
+            problems.setdefault(result.samples.metric.maximize, []).append(result.samples.problem.name)
+        rare, *usual = sorted(problems, key=lambda maximize: len(problems[maximize]))
+        text = f"{'Higher' if rare else 'Lower'} {self.analysis.records.metric.value} is better"
+        return (
+            f"{text} on {listed(problems[rare], 30)}, and {'lower' if rare else 'higher'} elsewhere" if usual else text
+        )
+
+    @cached_property
     def pairs(self) -> list[Pair]:
         return list(chain.from_iterable(self.analysis.pairs))
 
     @cached_property
     def places(self) -> dict[str, int]:
-        return {problem.name: place for place, problem in enumerate(self.analysis.records.problems)}
+        return {result.samples.problem.name: place for place, result in enumerate(self.analysis.problems)}
 
     def anchor(self, problem: str) -> str:
         """Where a problem's numbers are: its page, or else the table of the other problems."""

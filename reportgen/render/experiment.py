@@ -1,10 +1,10 @@
 """What was run, what was assumed, and what is wrong with the data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.model.records import Note, Records
+from reportgen.model.records import Note, Records, Status
 from reportgen.render import numbers
 from reportgen.render.context import Context
 from reportgen.render.numbers import counted, listed, number, ranged
@@ -12,6 +12,13 @@ from reportgen.render.parts import Part, Section, Sentence, Table
 
 ASSUMPTIONS = ("direction", "track", "effort")
 _NOTES_OF_A_KIND = _ROWS_APART = 12
+_COLUMNS_OF_A_ROLE = 30
+_LOST = {
+    Status.FAILED: "Failed",
+    Status.INFEASIBLE: "Never feasible",
+    Status.NO_RESULT: "No result",
+    Status.UNFINISHED: "Unfinished",
+}
 
 
 def title(context: Context) -> str:
@@ -26,9 +33,9 @@ def title(context: Context) -> str:
 def scope(context: Context) -> str:
     """The study in one line."""
     analysis = context.analysis
-    counts = np.sort(np.concatenate([result.samples.counts for result in analysis.problems]))
+    counts = np.sort(analysis.runs[analysis.runs["copy_of"] == ""].groupby(["problem", "algorithm"]).size())
     runs = ranged([f"{counts[0]:,}", f"{counts[-1]:,}"]) + (" run each" if counts[-1] == 1 else " runs each")
-    parts = [counted(len(context.algorithms), "algorithm"), counted(len(analysis.problems), "problem"), runs]
+    parts = [counted(len(context.algorithms), "algorithm"), counted(len(analysis.records.problems), "problem"), runs]
     if context.words.has_axis:
         longest = max(result.samples.horizons.max() for result in analysis.problems)
         parts.append(f"up to {context.words.with_unit(numbers.effort(longest))}")
@@ -86,8 +93,8 @@ def experiment_section(context: Context) -> Section:
     analysis, settings, records = context.analysis, context.settings, context.analysis.records
     metric = records.metric
     what = {
-        "traces": f"Each run is a trace of {metric.value or 'success'} against {metric.effort}.",
-        "final": f"Each run gives one final {metric.value or 'outcome, solved or not'}.",
+        "traces": f"Each run is a trace of {metric.label or 'success'} against {metric.effort}.",
+        "final": f"Each run gives one final {metric.label or 'outcome, solved or not'}.",
         "found": f"Each run was solved or not, after a recorded effort in {metric.effort}.",
     }[metric.kind]
     size = f"The logs hold {counted(len(records.runs), 'run')}"
@@ -101,6 +108,7 @@ def experiment_section(context: Context) -> Section:
     if targets:
         level = number(targets[0], 10) if len(targets) == 1 else "its problem's target"
         paragraphs[0] += f" A run is solved once its {metric.value} reaches {level} (--target changes this)."
+    paragraphs += _columns(records)
     told = {"Problems": settings.instances, "Stopping rule": settings.stopping, "Hardware": settings.hardware}
     paragraphs += [f"{label}: {text}" for label, text in (told | {"Code": settings.code}).items() if text]
     described = [Sentence(f"{context.shown_name(name)}: {text}") for name, text in settings.descriptions.items()]
@@ -110,6 +118,16 @@ def experiment_section(context: Context) -> Section:
     return Section(
         "The experiment", parts + [Part("Assumptions and data notes", items=notes, anchor="notes")] * bool(notes)
     )
+
+
+def _columns(records: Records) -> Iterator[str]:
+    """The logs' columns, those with one role together."""
+    names: dict[str, list[str]] = {}
+    for column in records.columns:
+        names.setdefault(column.role, []).append(f"“{column.name}”")
+    if names:
+        roles = [f"{listed(own, _COLUMNS_OF_A_ROLE)} ({role})" for role, own in names.items()]
+        yield f"The columns and their roles: {'; '.join(roles)}."
 
 
 def _algorithms(context: Context) -> Table:
@@ -126,7 +144,7 @@ def _algorithms(context: Context) -> Table:
         "Problems": [f"{problems[name]:,}" for name in context.algorithms],
         "Runs on each": [ranged([f"{end['size'][name]:,}" for end in (low, high)]) for name in context.algorithms],
     }
-    if len(analysis.problems) == 1:
+    if len(analysis.records.problems) == 1:
         columns = {"Algorithm": columns["Algorithm"], "Runs": columns["Runs on each"]}
     if metric.effort:
         longest = [ranged([numbers.effort(end["max"][name]) for end in (low, high)]) for name in context.algorithms]
@@ -134,6 +152,9 @@ def _algorithms(context: Context) -> Table:
         columns[f"Median run ({metric.effort})"] = [number(middle[name]) for name in context.algorithms]
     if solved["count"].any():
         columns["Solved"] = [f"{solved['sum'][name]:,} of {solved['count'][name]:,}" for name in context.algorithms]
+    for status, label in _LOST.items():
+        if len(lost := runs.loc[runs["status"] == status, "algorithm"].value_counts()):
+            columns[label] = [f"{lost.get(name, 0):,}" for name in context.algorithms]
     varies = any(" to " in cell for name, cells in columns.items() if name != "Algorithm" for cell in cells)
     caption = "Where a figure differs between problems, its range is given." * varies
     rows = list(zip(*columns.values(), strict=True))

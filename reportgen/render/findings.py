@@ -6,13 +6,16 @@ from itertools import pairwise
 
 from reportgen.model.analysis import Lead, Negative, Pair
 from reportgen.render.context import Context
+from reportgen.render.experiment import grouped_notes
+from reportgen.render.lost_runs import lost_run_findings
 from reportgen.render.negative import negative_text
 from reportgen.render.numbers import counted, listed, number
-from reportgen.render.overall import overall_findings
+from reportgen.render.overall import effort_caution, overall_findings
 from reportgen.render.parts import Sentence
 from reportgen.render.reference import reference_findings
 
 EVERY_PAIR_UP_TO = 6
+_MOST_IMBALANCES = 3
 
 
 def findings(context: Context) -> list[Sentence]:
@@ -34,18 +37,23 @@ def findings(context: Context) -> list[Sentence]:
     else:
         found = [*_tally(context), *_overtaken(context), *_examples(context), *_open_questions(context)]
     first, later = (over_problems, []) if context.analysis.overall.leads else ([], over_problems)
-    return [*first, *found, *later, *reference_findings(context), *_cautions(context)]
+    return [*first, *found, *later, *reference_findings(context), *lost_run_findings(context), *_cautions(context)]
 
 
 def _described(context: Context) -> Iterator[Sentence]:
     analysis, metric = context.analysis, context.analysis.records.metric
     cause = "There is one algorithm" if len(context.algorithms) == 1 else "No pair to be tested shares a problem"
+    if len(context.algorithms) > 1 and context.caveat:
+        cause = "No pair to be tested has results on the same problem"
     yield Sentence(f"{cause}, so this report describes the runs and compares no algorithms.")
     for result in analysis.problems[:3]:
         samples, at = result.samples, result.samples.shown
         runs, solved, middle = int(samples.counts[0]), result.summary["solved"][0, at], result.summary["median"][0, at]
-        facts = [f"has a median {metric.value} of {number(middle)} over {counted(runs, 'run')}"] * bool(metric.value)
+        amount = f"{number(middle)} {metric.unit}".strip()
+        facts = [f"has a median {metric.value} of {amount} over {counted(runs, 'run')}"] * bool(metric.value)
         facts += [f"solves {solved:.0f} of {counted(runs, 'run')}"] * ("success" in samples.measures)
+        if "feasible" in samples.measures:
+            facts.append(f"is feasible in {result.summary['feasible'][0, at]:.0f} of {counted(runs, 'run')}")
         where = context.words.on(samples.problem.name) + context.words.at(samples.efforts[at])
         yield Sentence(f"{samples.algorithms[0]} {listed(facts)}{where}.", context.anchor(samples.problem.name))
 
@@ -59,7 +67,8 @@ def _tally(context: Context) -> Iterator[Sentence]:
     winners: Counter[str] = Counter()
     for result, pairs in zip(analysis.problems, analysis.pairs, strict=True):
         wins = Counter(getattr(pair, pair.end_verdict) for pair in pairs if pair.end_verdict in ("a", "b"))
-        winners.update(winner for winner, count in wins.items() if count == len(result.samples.algorithms) - 1)
+        others = len(result.samples.algorithms) + len(result.samples.absent) - 1
+        winners.update(winner for winner, count in wins.items() if count == others)
     if focus or total == 1 or (name and not winners):
         ends = Counter(
             "open" if pair.end_verdict not in "ab" else "won" if getattr(pair, pair.end_verdict) == name else "lost"
@@ -68,7 +77,8 @@ def _tally(context: Context) -> Iterator[Sentence]:
         )
         if name:
             text = f"{name} wins {ends['won']:,} of its {ends.total():,} comparisons and loses {ends['lost']:,}"
-            yield Sentence(f"{late if total > 1 or context.words.has_axis else ''}{text}.", "problems")
+            opening = late if total > 1 or context.words.has_axis else ""
+            yield Sentence(f"{opening}{text}.{_more_effort([name], context)}", "problems")
         return
     rivals = "the other" if len(context.algorithms) == 2 else "every other algorithm"
     if any(len(result.samples.algorithms) < len(context.algorithms) for result in analysis.problems):
@@ -80,7 +90,13 @@ def _tally(context: Context) -> Iterator[Sentence]:
     shares = [f"{first} beats {rivals} on {count:,} of the {total:,} problems", *(f"{n} on {c:,}" for n, c in rest)]
     remaining = total - winners.total()
     ending = f"; on the other {remaining:,} no algorithm does".replace(" 1 no", " no") if remaining else ""
-    yield Sentence(f"{late}{listed(shares, 5)}{ending}.", "problems")
+    yield Sentence(f"{late}{listed(shares, 5)}{ending}.{_more_effort(list(winners), context)}", "problems")
+
+
+def _more_effort(winners: list[str], context: Context) -> str:
+    """Which of the `winners` had far more effort than an algorithm that it beats on some problem."""
+    wins = [(lead.winner, lead.loser) for pair in context.pairs for lead in pair.leads if lead.shown]
+    return effort_caution([win for win in dict.fromkeys(wins) if win[0] in winners], context)
 
 
 def _overtaken(context: Context) -> Iterator[Sentence]:
@@ -164,8 +180,10 @@ def _cautions(context: Context) -> Iterator[Sentence]:
         if kind in kinds and len(firsts) != 1:
             cause = "on how results are averaged" if firsts else "on a single problem"
             yield Sentence(f"Which algorithm ranks first depends {cause}.", f"negative-{kind}")
+    imbalances = [note for note in context.analysis.notes if note.kind == "imbalance"]
+    for line in grouped_notes(imbalances, context.analysis.records)[:_MOST_IMBALANCES]:
+        yield Sentence(line, "notes")
     flaws = {
-        "diverged": ("diverged", sum(len(n.facts["ids"]) for n in kinds.get("diverged", []))),
         "ended_early": (
             "ended early",
             sum(len(n.facts["ids"]) - n.facts["at_best"] for n in kinds.get("ended_early", [])),

@@ -1,11 +1,12 @@
 """The first page: the findings, the leader map and the score between each pair."""
 
 import math
+from dataclasses import replace
 
 from reportgen.figures.leader_map import leader_map
 from reportgen.render.context import Context
 from reportgen.render.experiment import assumptions
-from reportgen.render.numbers import percent
+from reportgen.render.numbers import listed, percent
 from reportgen.render.overall import rank_plates
 from reportgen.render.parts import Part, Plate, Section, Sentence, Table
 
@@ -26,8 +27,15 @@ def standings(context: Context) -> Table:
     rows.sort(key=lambda row: (context.style.index(row[0]), context.style.index(row[1])))
     columns = ["Algorithm", "Against", "Wins", "Losses", "Undecided", *["Wins somewhere", "Loses somewhere"] * axis]
     when = ", at the pair's last common effort, and at any effort" * axis
-    caption = f"The number of problems on which the algorithm is shown to be better or worse{when}."
+    caption = (
+        f"The number of problems on which the algorithm is shown to be better or worse{when}.{_spared_losses(context)}"
+    )
     return Table("standings", "Wins and losses", caption, columns, rows, labels=2)
+
+
+def _spared_losses(context: Context) -> str:
+    names = context.with_runs_left_out
+    return f" Runs without a result cause no loss, which may flatter {listed(names, 4)}." if names else ""
 
 
 def _totals(context: Context, most: int = 8) -> Table:
@@ -43,6 +51,7 @@ def _totals(context: Context, most: int = 8) -> Table:
         + ", at the last common effort" * context.words.has_axis
         + (f"; the {most} best of {len(rows)}" if len(rows) > most else "")
         + ". The full tables give every pair."
+        + _spared_losses(context)
     )
     return Table(
         "standings", "Wins and losses", caption, ["Algorithm", "Wins", "Losses", "Undecided", "Won"], rows[:most]
@@ -74,5 +83,5 @@ def findings_section(context: Context, sentences: list[Sentence], first_plates: 
             panel = leader_map(analysis.problems, context.style, context.settings, _room(context, sentences, tables))
             plates.insert(0, Plate("leader-map", "Who leads where", caption, panel))
     elif len(analysis.problems) > 1:
-        plates += rank_plates(context)
+        plates += [replace(plate, caption=plate.caption + context.caveat) for plate in rank_plates(context)]
     return Section("Findings", [Part(items=sentences, plates=plates, tables=tables)])

@@ -7,6 +7,7 @@ from typing import Any
 
 from reportgen.render import numbers
 from reportgen.render.context import Context
+from reportgen.render.lost_runs import lost_run_rules
 from reportgen.render.numbers import counted, listed, number
 from reportgen.render.parts import Part, Section, Table
 from reportgen.settings import OPTIONS, flag
@@ -44,13 +45,16 @@ def _alignment(context: Context) -> Iterator[str]:
     if context.words.has_axis and context.pairs:
         yield "No algorithm could lose at an effort at which it was not observed."
     if metric.value:
-        better = "Higher" if metric.maximize else "Lower"
-        yield f"{better} {metric.value} is better; diverged runs rank worst, and values equal to 12 digits tie."
+        yield f"{context.directions}; diverged runs rank worst, and fractions equal to 12 digits tie."
+    if context.has_constraints:
+        yield "Only feasible records gave values, and a run without one yet ranked worst."
+    yield from lost_run_rules(context)
 
 
 def _verdicts(context: Context) -> Iterator[str]:
     settings, family, axis = context.settings, context.analysis.family, context.words.has_axis
-    measures = listed(list(dict.fromkeys(name for r in context.analysis.problems for name in r.samples.measures)))
+    names = dict.fromkeys(name for r in context.analysis.problems for name in r.samples.measures)
+    measures = listed(["feasibility" if name == "feasible" else name for name in names])
     pair = f"each pair that includes {settings.focus}" if settings.focus else "each pair of algorithms"
     shuffled = "swapping the labels within each run id" if settings.paired else "permuting the labels of whole runs"
     yield (
@@ -102,6 +106,8 @@ def _shown_tests(context: Context) -> Iterator[str]:
             "Counts of successes are compared, unadjusted, by Boschloo's and Fisher's exact tests, and by the U test "
             "and Taillard's test, which reject too often (up to 11% of the time at a nominal 5%)."
         )
+    if "feasible" in measures:
+        yield "Counts of feasible runs are compared, unadjusted, by Boschloo's and Fisher's exact tests."
     yield (
         "These tests decide nothing. A lead is called suggestive where twice the exact one-sided p is below the level."
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reportgen.model.analysis import Negative
 from reportgen.render import numbers
 from reportgen.render.context import Context
+from reportgen.render.lost_runs import FATES, fate
 from reportgen.render.numbers import counted, listed, number
 from reportgen.render.parts import Part, Section, Sentence
 
@@ -59,6 +60,11 @@ KINDS = {
         "Most runs made their last improvement in the first fifth of their effort, short of the best value seen.",
         "{algorithm}",
     ),
+    "failed": ("Failed runs", "They rank worst, however soon they failed.", "{algorithm}"),
+    "timed_out": ("Runs that timed out", "They ran out of time without a result, and rank worst.", "{algorithm}"),
+    "infeasible": ("Runs that were never feasible", "They have no value, and rank worst.", "{algorithm}"),
+    "no_result": ("Runs without a result", "They are in the logs, but have no value.", "{algorithm}"),
+    "unfinished": ("Unfinished runs", "They were still going, so their result is not known.", "{algorithm}"),
     "diverged": ("Diverged runs", "They rank worst, and leave means undefined or meaningless.", "{algorithm}"),
     "ended_early": (
         "Runs that ended early",
@@ -69,7 +75,8 @@ KINDS = {
 }
 
 
-def negative_text(negative: Negative, context: Context) -> str:
+def negative_text(negative: Negative, context: Context, every_id: bool = False) -> str:
+    """`every_id` names all the runs that were lost, however many."""
     words, facts, name = context.words, negative.facts, negative.algorithm
     on = words.on(negative.problem)
     if "pair" in facts:
@@ -77,10 +84,11 @@ def negative_text(negative: Negative, context: Context) -> str:
     if "lead" in facts:
         return words.lead(facts["lead"], negative.problem) + "."
     if "ids" in facts:
-        which = f"{len(facts['ids'])} of {facts['runs']} runs of {name}"
-        ids = f"{'run' if len(facts['ids']) == 1 else 'runs'} {listed(facts['ids'], 6)}"
-        if negative.kind == "diverged":
-            return f"{which} diverged{on} ({ids})."
+        which = f"{len(facts['ids'])} of {counted(facts['runs'], 'run')} of {name}"
+        most = len(facts["ids"]) if every_id and negative.kind in FATES else 6
+        ids = f"{'run' if len(facts['ids']) == 1 else 'runs'} {listed(facts['ids'], most)}"
+        if negative.kind in FATES:
+            return f"{which} {fate(negative.kind, len(facts['ids']))}{on} ({ids})."
         longest = numbers.effort(facts["of"])
         text = (
             f"{which} ended early{on}, the first{words.at(facts['from'])}, while others went on to {longest} ({ids})."
@@ -95,11 +103,12 @@ def negative_text(negative: Negative, context: Context) -> str:
                 f"by {method}, {', then '.join(order[:6])}{', and so on' * (len(order) > 6)}"
                 for method, order in facts["orders"].items()
             )
-            return f"The order at the end depends on the method. Best first: {orders}."
+            return f"The order at the end depends on the method. Best first: {orders}.{context.caveat}"
         case "rank_against_test":
             return f"{name} beats {negative.other} over problems, yet has the worse mean rank."
         case "one_problem":
-            return f"{name} has the best mean rank, but without {negative.problem} it would be {negative.other}."
+            text = f"{name} has the best mean rank, but without {negative.problem} it would be {negative.other}."
+            return text + context.caveat
         case "too_few_runs":
             return _too_few_runs(negative, context)
         case "never_solved":

@@ -13,7 +13,7 @@ def number(value: float, digits: int = 4) -> str:
     """`digits` significant digits, or a whole number where that is no longer."""
     if not math.isfinite(value):
         return MISSING if math.isnan(value) else "∞" if value > 0 else "−∞"
-    if 1000 <= abs(value) < 1e12:
+    if 1000 <= abs(value) < 10.0 ** max(12, digits):
         decimals = max(digits - len(f"{abs(value):.0f}"), 0)
         text = f"{value:,.{decimals}f}"
         return (text.rstrip("0").rstrip(".") if decimals else text).replace("-", "−")
@@ -26,7 +26,8 @@ def digits_for(values: Iterable[float] | np.ndarray) -> int:
     spread = max(finite, default=0) / 2 - min(finite, default=0) / 2
     if not spread:
         return 4
-    return min(10, max(4, 2 + math.ceil(math.log10(max(map(abs, finite)) / spread))))
+    most = 16 if all(value.is_integer() for value in finite) else 10
+    return min(most, max(4, 2 + math.ceil(math.log10(max(map(abs, finite)) / spread))))
 
 
 def target(value: float) -> str:

@@ -1,6 +1,6 @@
 """The section over all problems: its claims, and their sentences for the first page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reportgen.figures.over_problems import MOST_BARS, critical_difference
 from reportgen.figures.verdicts import verdict_matrix
@@ -31,11 +31,20 @@ def _effect(name: str, prob: float, context: Context) -> str:
     return f"on average a run of {name} wins {_size(prob, context)} of the time"
 
 
+def effort_caution(wins: Sequence[tuple[str, str]], context: Context) -> str:
+    """A sentence to append to these (winner, loser) pairs, on the winners that had far more effort."""
+    ratios = context.analysis.effort_ratios
+    unequal = sorted((win for win in wins if win in ratios), key=lambda win: -ratios[win])
+    clauses = [f"{winner} beats {loser}{context.words.more_effort(ratios[winner, loser])}" for winner, loser in unequal]
+    return f" The efforts are unequal: {listed(clauses, 4)}." if clauses else ""
+
+
 def _lead(lead: OverallLead, context: Context, end: str) -> str:
     where = context.words.span(lead.effort_from, lead.effort_to, lead.share, context.unit)
     also = f", and{end}" * bool(lead.at_end and lead.effort_to < context.analysis.overall.efforts[-1])
+    more_effort = context.words.more_effort(context.analysis.effort_ratios.get((lead.winner, lead.loser)))
     return (
-        f"{lead.winner} beats {lead.loser}{where or end} "
+        f"{lead.winner} beats {lead.loser}{where or end}{more_effort} "
         f"({_effect(lead.winner, lead.prob, context)}){also or ', and briefly elsewhere' * lead.elsewhere}"
     )
 
@@ -75,7 +84,8 @@ def overall_findings(context: Context) -> Iterator[Sentence]:
         left, pairs = int((found.winner[:, -1] == 0).sum()), len(found.pairs)
         rest = f" Of the {pairs:,} pairs, {left:,} {'is' if left == 1 else 'are'} undecided." * bool(left)
         more = "; and so on" * (len(clauses) > _MOST_WINNERS)
-        yield Sentence(f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}.{rest}", "overall")
+        caution = effort_caution([(lead.winner, lead.loser) for lead in overall.leads], context)
+        yield Sentence(f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}.{caution}{rest}", "overall")
     elif overall.functions < found.needed:
         yield Sentence(_too_few(found, context), "overall")
     else:

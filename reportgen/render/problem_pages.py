@@ -9,12 +9,12 @@ from reportgen.figures.panel import HEIGHT
 from reportgen.figures.registry import FIGURES
 from reportgen.figures.style import Style
 from reportgen.model.analysis import Pair
-from reportgen.model.samples import ProblemResult
+from reportgen.model.samples import ProblemResult, Samples
 from reportgen.render import numbers
 from reportgen.render.context import Context
 from reportgen.render.numbers import capitalised, counted, digits_for, listed, number
 from reportgen.render.parts import Part, Plate, Section, Sentence, Table
-from reportgen.render.wording import Wording
+from reportgen.render.wording import Wording, left_out_caveat
 from reportgen.settings import Settings
 
 EVERY_PAIR_UP_TO = 10
@@ -47,6 +47,8 @@ def problem_page(job: PageJob) -> Part:
             tests = job.result.comparisons.tests
             warned = name == "p_values" and len(job.pairs) == 1 and "taillard_p_a" in tests
             caption = figure.caption + " Taillard's test and the U test reject too often." * warned
+            if figure.describes_runs:
+                caption += left_out_caveat(list(job.result.samples.left_out))
             plates.append(Plate(f"problem-{job.place + 1}-{name.replace('_', '-')}", figure.title, caption, panel))
             _ = plates[-1].svg  # Painted here, where the work is spread.
     plates.sort(key=lambda plate: plate.panel.height > 1.5 * HEIGHT)  # Tall figures stand side by side.
@@ -57,6 +59,9 @@ def problem_page(job: PageJob) -> Part:
 
 def _sentences(job: PageJob) -> Iterator[str]:
     words, pairs = job.words, sorted(job.pairs, key=lambda pair: sorted(map(job.style.index, (pair.a, pair.b))))
+    samples = job.result.samples
+    if without_results := [name for name in samples.left_out if name not in samples.algorithms]:
+        yield f"No run of {listed(without_results)} has a result here."
     if len(pairs) <= EVERY_PAIR_UP_TO:
         yield from (
             words.pair(pair, named=False, brief=len(pairs) > 1 and bool(job.result.samples.problem.name))
@@ -112,19 +117,35 @@ def _table(job: PageJob) -> Table:
         "Algorithm": [samples.algorithms[i] + " †" * (not seen[i]) for i in order],
         "Runs": [str(samples.counts[i]) for i in order],
     }
+    if samples.failed.any() and "feasible" not in samples.measures:
+        columns["Failed"] = [str(samples.failed[samples.rows(i)].sum()) for i in order]
+    if samples.left_out:
+        columns["Left out"] = [str(len(samples.left_out.get(samples.algorithms[i], ()))) for i in order]
+    if "feasible" in samples.measures:
+        columns["Feasible"] = [f"{summary['feasible'][i, at]:.0f}" for i in order]
     if metric.value:
         digits = digits_for(samples.values[:, at])
         columns |= {label: [number(summary[key][i, at], digits) for i in order] for key, label in STATISTICS.items()}
     if "success" in samples.measures:
         columns["Solved"] = [f"{summary['solved'][i, at]:.0f}" for i in order]
     if metric.effort and metric.kind != "traces":
-        ends = [np.sort(samples.ends[samples.rows(i)]) for i in order]
-        columns[f"Run length ({metric.effort})"] = [numbers.ranged([number(e[0]), number(e[-1])]) for e in ends]
+        columns[f"Run length ({metric.effort})"] = [_run_lengths(samples, i) for i in order]
     notes = [f"The target is {number(samples.target, 10)}."] if samples.target is not None else []
     notes += ["† Not observed at this effort: its last known results."] * (not seen.all())
-    title = (f"Summary of {metric.value}" if metric.value else "Success") + job.words.at(samples.efforts[at])
+    if metric.value and samples.failed.any():
+        notes.append("A run without a solution counts as infinitely bad (∞), which leaves the mean undefined.")
+    if samples.left_out:
+        notes.append(left_out_caveat(list(samples.left_out)).strip())
+    title = (f"Summary of {metric.label}" if metric.value else "Success") + job.words.at(samples.efforts[at])
     rows = list(zip(*columns.values(), strict=True))
     return Table(f"problem-{job.place + 1}", title, " ".join(notes), list(columns), rows)
+
+
+def _run_lengths(samples: Samples, algorithm: int) -> str:
+    """The range of the efforts of the runs that did not fail."""
+    rows = samples.rows(algorithm)
+    ends = np.sort(samples.ends[rows][~samples.failed[rows] & ~np.isnan(samples.ends[rows])])
+    return numbers.ranged([number(ends[0]), number(ends[-1])]) if len(ends) else numbers.MISSING
 
 
 def problems_section(context: Context, pages: Sequence[Part]) -> Section:
@@ -158,10 +179,13 @@ def _rows(results: Sequence[ProblemResult], context: Context) -> Table:
             samples.algorithms[result.leader[at]] + " *" * bool(result.beats_all[at]) if result.leader[at] >= 0 else ""
         )
         rows.append((samples.problem.name, *(cells.get(n, numbers.MISSING) for n in names), *[leader] * tested))
-    what = f"Median {metric.value}" if metric.value and tested else capitalised(metric.value or "solved runs")
+    what = f"Median {metric.label}" if metric.value and tested else capitalised(metric.label or "solved runs")
     caption = f"{what}{' at the end of the runs' * context.words.has_axis}"
     caption += f", for the first {counted(len(names), 'algorithm')}." if len(names) < len(context.algorithms) else "."
     caption += " The leader is unbeaten and has most wins; * marks one that beats all others." * tested
+    if metric.value and any(result.samples.failed.any() for result in results):
+        caption += " A failed run counts as infinitely bad (∞)."
+    caption += context.caveat
     return Table(
         "other-problems", "Problem by problem", caption, ["Problem", *names, *["Leader"] * tested], rows, 1, tested
     )

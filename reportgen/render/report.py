@@ -13,6 +13,7 @@ from reportgen.render.checklist import checklist_section
 from reportgen.render.context import Context
 from reportgen.render.findings import findings
 from reportgen.render.first_page import findings_section
+from reportgen.render.lost_runs import with_caveat
 from reportgen.render.methods import methods_paragraphs, methods_section
 from reportgen.render.negative import negative_section
 from reportgen.render.overall import overall_section
@@ -39,6 +40,7 @@ PRESETS = {
         *("problems", "tables", "methods"),
     ),
 }
+_AVERAGES = ("changes", "overall", "targets", "tuning", "reference", "planning")
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class Report:
     def body(self) -> dict[str, Section]:
         """The preset's sections that are the same in every medium."""
         names = PRESETS[self.context.settings.preset]
-        return {name: section for name in names if name in SECTIONS and (section := SECTIONS[name](self))}
+        sections = {name: section for name in names if name in SECTIONS and (section := SECTIONS[name](self))}
+        return sections | {name: with_caveat(sections[name], self.context) for name in _AVERAGES if name in sections}
 
     def sections(self, medium: str) -> dict[str, Section]:
         """All sections in order, for "html" or "pdf"."""

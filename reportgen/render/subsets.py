@@ -19,8 +19,8 @@ _OPTIONS = {"group": "--group or --groups", "dimension": "--dimension"}
 
 
 def subsets_part(ranks: Ranking, context: Context) -> Part:
-    overall, records, names = context.analysis.overall, context.analysis.records, context.analysis.records.algorithms
-    problems, ends = [records.problems[place] for place in overall.shared], pd.DataFrame(ranks.ends)
+    overall, results, names = context.analysis.overall, context.analysis.problems, context.analysis.records.algorithms
+    problems, ends = [results[place].samples.problem for place in overall.shared], pd.DataFrame(ranks.ends)
     order = np.argsort(ranks.means[:, -1], kind="stable")[:_MOST_COLUMNS].tolist()
     texts, tables, missing = [], [], []
     plates: list[Plate] = []
@@ -32,7 +32,7 @@ def subsets_part(ranks: Ranking, context: Context) -> Part:
             continue
         means = ends.groupby(np.array(labels)).mean().loc[subsets].to_numpy()
         bests = [highest(-row, context)[1] for row in means]
-        texts.append(_leaders(kind, subsets, bests))
+        texts.append(_leaders(kind, subsets, bests) + context.caveat)
         rows = [
             (subset, f"{labels.count(subset):,}", *(f"{row[i]:.2f}" for i in order), best)
             for subset, row, best in zip(subsets, means, bests, strict=True)

@@ -22,6 +22,7 @@ _TEST_COLUMNS = (
     "mean_difference_low",
     "mean_difference_high",
 )
+_FEASIBLE_COLUMNS = tuple(f"feasible_{test}_p_{side}" for test in ("boschloo", "fisher") for side in "ab")
 
 
 def _joined(context: Context, columns_of: Callable[[ProblemResult, np.ndarray], dict[str, np.ndarray]]) -> pd.DataFrame:
@@ -49,6 +50,7 @@ def summary_table(context: Context) -> pd.DataFrame:
             {"algorithm": codes[rows], "effort": samples.efforts[points], "runs": samples.counts[rows]}
             | {key: np.where(valued, result.summary[key][rows, points], np.nan) for key in _SUMMARY}
             | {"solved": result.summary["solved"][rows, points], "observed": main.observed[rows, points]}
+            | ({"feasible": result.summary["feasible"][rows, points]} if context.has_constraints else {})
         )
 
     return _joined(context, columns)
@@ -63,6 +65,7 @@ def tests_table(context: Context) -> pd.DataFrame:
             {"a": a, "b": b, "effort": np.tile(efforts, len(found.pairs))}
             | {key: found.tests.get(key, absent).ravel() for key in _TEST_COLUMNS}
             | {"verdict": found.verdict.ravel()}
+            | {key: found.tests.get(key, absent).ravel() for key in _FEASIBLE_COLUMNS if context.has_constraints}
         )
 
     return _joined(context, columns)
@@ -136,7 +139,8 @@ def changes_table(context: Context) -> pd.DataFrame:
 
 
 def negative_table(context: Context) -> pd.DataFrame:
-    rows = [(n.kind, n.problem, n.algorithm, n.other, negative_text(n, context)) for n in context.analysis.negatives]
+    negatives = context.analysis.negatives
+    rows = [(n.kind, n.problem, n.algorithm, n.other, negative_text(n, context, every_id=True)) for n in negatives]
     return pd.DataFrame(rows, columns=["kind", "problem", "algorithm", "other", "text"])
 
 

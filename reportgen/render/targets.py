@@ -10,6 +10,7 @@ import pandas as pd
 from reportgen.figures.axes import effort_axis, share_axis
 from reportgen.figures.over_problems import banded_curves, performance_profile
 from reportgen.model.overall import Runtimes
+from reportgen.model.records import Status
 from reportgen.render import numbers
 from reportgen.render.context import ALL_PAGES_UP_TO, Context
 from reportgen.render.numbers import MISSING, capitalised, counted, listed, number, p_value, percent, with_interval
@@ -33,7 +34,7 @@ def targets_section(context: Context) -> Section:
         return Section("Time to target", [Part(paragraphs=[missing]), *_time_to_best(context)])
     paragraphs, plates = [" ".join([*_origin(context, targets), *_censoring(context, targets)])], []
     if runtimes and runtimes.targets > 1:
-        paragraphs.append(" ".join(_outcome(runtimes, context)))
+        paragraphs.append(" ".join(_outcome(runtimes, context)) + context.caveat)
         plates = list(_plates(runtimes, context))
     elif not runtimes and context.words.has_axis:
         paragraphs.append("A runtime distribution needs a problem with a target on which every algorithm has results.")
@@ -91,6 +92,8 @@ def _censoring(context: Context, targets: pd.DataFrame) -> Iterator[str]:
     if not context.words.has_axis:
         return
     yield "A run that does not reach a target is censored: its effort counts, and it is never counted as finished."
+    if any(result.samples.failed.any() for result in analysis.problems):
+        yield "A failed run is charged the whole budget, however soon it failed."
     if targets["open_ended"].any():
         limit = "the budget" if context.settings.budget else "the longest of its algorithm's (--budget changes this)"
         yield f"Where a log holds improvements alone, an unsolved run is taken to last as long as {limit}."
@@ -223,7 +226,9 @@ def _overview(main: pd.DataFrame, context: Context) -> Table:
 
 def _time_to_best(context: Context) -> Iterator[Part]:
     runs, metric = context.analysis.runs, context.analysis.records.metric
-    runs = runs[(runs["copy_of"] == "") & runs["best_at"].notna() & (runs["effort"] > 0)]
+    runs = runs[
+        (runs["copy_of"] == "") & (runs["status"] != Status.UNFINISHED) & runs["best_at"].notna() & (runs["effort"] > 0)
+    ]
     if not len(runs) or not metric.value:
         return
     runs = runs.assign(share=runs["best_at"] / runs["effort"])

@@ -16,7 +16,8 @@ from reportgen.render.numbers import digits_for, number
 class Cell(NamedTuple):
     """One algorithm on one problem. Texts are empty where they do not apply, and `mark` is its verdict.
 
-    `stale` says that the runs were not observed at the row's effort, `elsewhere` that the mark is of another effort.
+    `stale` says that the runs were not observed at the row's effort, `elsewhere` that the mark is of another effort,
+    and `incomplete` that runs without a result are left out.
     """
 
     median: str = ""
@@ -27,6 +28,7 @@ class Cell(NamedTuple):
     mark: str = ""
     stale: bool = False
     elsewhere: bool = False
+    incomplete: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ def _row(result: ProblemResult, pairs: Sequence[Pair], reference: str, counting:
             _mark(pair, name) if pair else "",
             stale=bool(known[i] and not (samples.main if counting else value).observed[i, at]),
             elsewhere=bool(pair and pair.end and pair.end.point != at),
+            incomplete=name in samples.left_out,
         )
     return cells
 

@@ -24,7 +24,7 @@ def results_source(found: Results, context: Context) -> str:
         places = sorted(context.featured) or places[:PAGES_IN_A_LARGE_STUDY]
     efforts = [numbers.effort(problems[place].samples.efforts[problems[place].samples.shown]) for place in places]
     metric = context.analysis.records.metric
-    title = "Solved runs" if found.counting else capitalised(metric.value)
+    title = "Solved runs" if found.counting else capitalised(metric.label)
     tested = any(cell.mark for row in found.rows for cell in row.values())
     total = "Totals" * tested
     varied = len(set(efforts)) > 1
@@ -55,6 +55,8 @@ def _column(head: str, cells: Sequence[Cell], counted: Sequence[Cell], counting:
         shown = escaped(main or MISSING, 99)
         mark = MARKS.get(cell.mark, "") + r"\rgElsewhere" * cell.elsewhere
         note = escaped(aside.removesuffix("†"), 99) + r"\rgStale{}" * cell.stale
+        if cell.incomplete:
+            note += r"\rgIncomplete{}"
         sources.append((rf"\rgBest{{{shown}}}" if cell.best else shown) + f" & {note} {mark}".rstrip())
     marks = Counter(cell.mark for cell in counted if cell.mark)
     room = max(map(width, mains)) + max(map(width, asides)) + (1.4 if marks else 0.4)
@@ -63,7 +65,7 @@ def _column(head: str, cells: Sequence[Cell], counted: Sequence[Cell], counting:
 
 
 def _caption(found: Results, context: Context, places: list[int], efforts: list[str]) -> Iterator[str]:
-    metric, words, total = context.analysis.records.metric, context.words, len(found.rows)
+    words, total = context.words, len(found.rows)
     cells = [cell for place in places for cell in found.rows[place].values()]
     when = "at the effort given for each problem" if len(set(efforts)) > 1 else f"at {words.with_unit(efforts[0])}"
     when = f", {when}" * words.has_axis
@@ -73,7 +75,7 @@ def _caption(found: Results, context: Context, places: list[int], efforts: list[
         runs = sorted(cell.runs for cell in cells)
         what = f"The median of {numbers.ranged([f'{runs[0]:,}', f'{runs[-1]:,}'])} runs and, in brackets, their "
         what = what + "interquartile range" if runs[-1] > 1 else "The result of a single run"
-        yield escaped(f"{what}{when}. {'Higher' if metric.maximize else 'Lower'} is better.")
+        yield escaped(f"{what}{when}. {context.directions}.")
     if any(cell.best for cell in cells):
         best = "share" if found.counting else "median" if any(cell.spread for cell in cells) else "result"
         yield f"The best {best} is in bold, unless all are level; bold is no test."
@@ -88,6 +90,10 @@ def _caption(found: Results, context: Context, places: list[int], efforts: list[
         )
     if any(cell.stale for cell in cells):
         yield r"\rgStale\,Not observed at this effort: the last known results."
+    if any(cell.incomplete for cell in cells):
+        yield r"\rgIncomplete\,Runs without a result are left out, which may flatter this number."
+    if any(cell.median.endswith("∞") for cell in cells) and not found.counting:
+        yield escaped("A failed run counts as infinitely bad (∞).")
     if any(cell.elsewhere for cell in cells):
         yield r"\rgElsewhere\,The mark is of another effort than the numbers."
     missing = any(not (cell.solved if found.counting else cell.median) for cell in cells)

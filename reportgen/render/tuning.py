@@ -86,7 +86,7 @@ def _part(place: int, name: str, rows: pd.DataFrame, context: Context) -> Part:
     ]
     return Part(
         name,
-        [text],
+        [text + context.caveat],
         plates=[plate],
         tables=[Table(f"tuning-{place}", "Settings by budget", caption, columns, lines, 3)],
     )

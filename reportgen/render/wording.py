@@ -1,14 +1,20 @@
 """Each verdict in words. Every output that states one takes it from here."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.model.analysis import Lead, Means, Moment, Pair
 from reportgen.model.records import Metric
 from reportgen.render import numbers
-from reportgen.render.numbers import capitalised, digits_for, number, p_is, percent
+from reportgen.render.numbers import capitalised, counted, digits_for, listed, number, p_is, percent
 
-EXACT_TESTS = {"value": "Mann-Whitney", "success": "Boschloo"}
+EXACT_TESTS = {"value": "Mann-Whitney", "success": "Boschloo", "feasible": "Boschloo"}
+
+
+def left_out_caveat(algorithms: Sequence[str]) -> str:
+    """A sentence to append to figures from which runs of these algorithms are left out."""
+    return f" Runs without a result are left out, which may flatter {listed(algorithms, 4)}." if algorithms else ""
 
 
 @dataclass(frozen=True)
@@ -49,20 +55,40 @@ class Wording:
         return f"a run of {name} wins {percent(prob)} of the time"
 
     def effect(self, name: str, moment: Moment) -> str:
+        return self._size(name, moment) + self._left_out(moment)
+
+    def _size(self, name: str, moment: Moment) -> str:
         if moment.measure == "success" and moment.solved:
             (own, other), (runs, others) = moment.solved, moment.runs
             return f"{name} solves {own} of {runs} runs against {other} of {others}"
+        if moment.measure == "feasible" and moment.feasible:
+            (own, other), (runs, others) = moment.feasible, moment.runs
+            return f"{name} is feasible in {own} of {runs} runs against {other} of {others}"
         return self.chance(name, moment.prob)
+
+    def _left_out(self, moment: Moment) -> str:
+        return f", leaving out {counted(moment.left_out, 'run')} without a result" if moment.left_out else ""
+
+    def more_effort(self, ratio: float | None) -> str:
+        """ " with 1,000 times the effort in evaluations", or nothing where the efforts are alike."""
+        return f" with {number(float(f'{ratio:.2g}'))} times the effort in {self.metric.effort}" if ratio else ""
 
     def lead(self, lead: Lead, problem: str = "") -> str:
         """A claim, without its full stop."""
         where = self.on(problem) + self.span(lead.effort_from, lead.effort_to, lead.share)
-        effect = self.chance(lead.winner, lead.prob)
-        if lead.best.measure == "success":
-            effect = self.effect(lead.winner, lead.best) + (self.at(lead.best.effort) if lead.points > 1 else "")
+        best, effect = lead.best, self.chance(lead.winner, lead.prob)
+        when = self.at(best.effort) if lead.points > 1 else ""
+        if best.measure != "value":
+            effect = self._size(lead.winner, best) + when
         elif self.metric.kind == "found":
             where = f"{self.on(problem)} in final {self.metric.value}"
-        text = f"{lead.winner} beats {lead.loser}{where} ({effect}){', and briefly elsewhere' * lead.elsewhere}"
+        if best.measure != "feasible" and best.feasible and best.feasible != best.runs:
+            effect += f"; {self._size(lead.winner, best._replace(measure='feasible'))}{when}"
+        text = f"{lead.winner} beats {lead.loser}{where} ({effect}{self._left_out(best)})"
+        if lead.elsewhere:
+            text += ", and briefly elsewhere"
+        if lead.effort_ratio:
+            text += f", but{self.more_effort(lead.effort_ratio)}"
         if lead.passed_at is None:
             return text
         return f"{text}, but its runs stop early, and {self._passes(lead.loser, lead.passed_at)}"
@@ -120,6 +146,8 @@ class Wording:
                     if pair.end and pair.end.measure == "success" and pair.end.solved == (0, 0)
                     else why
                 )
+                if pair.end and pair.end.feasible == (0, 0):
+                    why = "no run is feasible"
                 return f"{both} have identical results{self.on(problem)}{until}: {why}."
         return f"{both} cannot be compared{self.on(problem)}: their logs share no effort."
 
@@ -178,7 +206,7 @@ class Wording:
         medians = " and ".join(number(middle, digits) for middle in means.medians)
         spans = [numbers.ranged([number(end, digits) for end in ends]) for ends in means.ranges]
         return (
-            f"Means mislead{where}: {contrast}, yet {self.chance(first, means.moment.prob)}. The medians "
-            f"are {medians}; "
+            f"Means mislead{where}: {contrast}, yet {self.chance(first, means.moment.prob)}"
+            f"{self._left_out(means.moment)}. The medians are {medians}; "
             f"a few extreme runs move the means (the runs span {spans[0]} for {first} and {spans[1]} for {second})."
         )

@@ -8,21 +8,23 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Baseline, Input, Metric, Note, Problem, Records, Variant
+from reportgen.model.records import Baseline, Cause, Column, Input, Metric, Note, Problem, Records, Status, Variant
 from reportgen.settings import Settings
 from reportgen.store.folder import MANIFEST, json_bytes, required_manifest
 
-_NAMES = ("algorithm", "problem", "run", "copy_of", "report")
+_NAMES = ("algorithm", "problem", "run", "copy_of", "status", "cause", "report")
 
 
 def record_files(records: Records, under: str = "data") -> dict[str, bytes]:
     study = {"metric": asdict(records.metric)} | {
-        name: [vars(item) for item in getattr(records, name)] for name in ("problems", "variants", "notes", "inputs")
+        name: [vars(item) for item in getattr(records, name)]
+        for name in ("problems", "variants", "notes", "inputs", "columns")
     }
     files = {f"{under}/runs.parquet": _parquet(records.runs), f"{under}/records.parquet": _parquet(records.to_frame())}
     if records.history is not None:
@@ -93,5 +95,17 @@ def _records(read: Callable[[str], bytes], under: str) -> tuple[Records, dict]:
         tuple(Variant(**item) for item in study["variants"]),
         tuple(Note(**item) for item in study["notes"]),
         tuple(Input(**item) for item in study["inputs"]),
+        tuple(Column(**item) for item in study.get("columns", ())),
     )
-    return records, study
+    return records if "status" in records.runs else _with_statuses(records), study
+
+
+def _with_statuses(records: Records) -> Records:
+    """Reports of version 0.1.0 hold no statuses: the only failure that they know is a value that has diverged."""
+    diverged = ~np.isfinite(records.value[records.offsets[1:] - 1]) & bool(records.metric.value)
+    runs = records.runs.assign(
+        status=np.where(diverged, Status.FAILED, Status.OK),
+        cause=np.where(diverged, Cause.DIVERGED, Cause.NONE),
+        feasible_at=np.nan,
+    )
+    return replace(records, runs=runs)

@@ -34,3 +34,10 @@ def test_a_later_version_verifies_its_numbers(monkeypatch):
 def test_it_serves_as_a_baseline():
     changes = reportgen.analyze(reportgen.load(STORED), baseline=STORED).analysis.changes
     assert (changes.compared, len(changes.table), changes.status) == (4, 0, 0)
+
+
+def test_it_gets_statuses_from_its_values():
+    records = reportgen.load(STORED)
+    assert set(records.runs["status"]) == set(records.baseline.records.runs["status"]) == {"ok"}
+    assert records.runs["feasible_at"].isna().all()
+    assert (records.columns, records.metric.unit, records.problems[0].maximize) == ((), "", None)
