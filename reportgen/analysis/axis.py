@@ -55,10 +55,12 @@ def common_axis(problems: Sequence[Samples], settings: Settings) -> CommonAxis:
     grids = [samples.efforts / scale for samples, scale in zip(problems, scales, strict=True)]
     efforts = max(grids, key=len)
     if not final and not all(np.isin(grid, efforts).all() for grid in grids):
-        starts = sorted(grid[0] for grid in grids)
+        # Runs that all failed at once say nothing about where the axis lies.
+        shaping = [each for each in zip(grids, problems, strict=True) if each[0][-1] > 0 or not each[1].failed.all()]
+        starts = sorted(grid[0] for grid, _ in shaping)
         low = starts[0 if problems[0].metric.kind == "found" else -1 if per_dimension else len(starts) // 2]
         high = max(grid[-1] for grid in grids)
-        ends = np.unique([grid[samples.shown] for grid, samples in zip(grids, problems, strict=True)])
+        ends = np.unique([grid[samples.shown] for grid, samples in shaping])
         linear = settings.grid == "linear" or low <= 0
         efforts = np.linspace(0, high, LINEAR_POINTS + 1)[1:] if linear else log_points(low, high)
         efforts = np.unique(

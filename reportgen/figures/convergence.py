@@ -15,6 +15,8 @@ def convergence(result: ProblemResult, style: Style, settings: Settings) -> Pane
     samples = result.samples
     if samples.metric.kind != "traces" or len(samples.efforts) < 2 or "value" not in samples.measures:
         return None
+    if not np.isfinite(samples.values).any():
+        return None
     x, algorithms = samples.efforts, style.ordered(samples.algorithms)
     median, q1, q3, mean = (where_observed(result.summary[key], samples) for key in ("median", "q1", "q3", "mean"))
     spread = len(algorithms) <= MOST_IN_DETAIL and samples.counts.max() > 1

@@ -79,8 +79,10 @@ def ecdf(result: ProblemResult, style: Style, settings: Settings) -> Panel | Non
 
 
 def _shown_runs(samples: Samples) -> dict[int, np.ndarray]:
-    """The values of each algorithm that has any at the effort shown."""
+    """The values of each algorithm that has any at the effort shown; nothing if no run has a solution there."""
     measure, point = samples.measures["value"], samples.shown
+    if not np.isfinite(samples.values[:, point]).any():
+        return {}
     known = np.flatnonzero(measure.usable[:, point] | measure.observed[:, point]).tolist()
     runs = {i: samples.values[samples.rows(i), point] for i in known}
     return {i: values[~np.isnan(values)] for i, values in runs.items() if not np.isnan(values).all()}
@@ -133,7 +135,8 @@ def efforts_to_success(result: ProblemResult, style: Style, settings: Settings) 
     half = min(0.32, 0.14 * len(algorithms))
     marks: list[Mark] = [Points((), (), Ink(MUTED, label="solved"))]
     if not solved.all():
-        marks.append(Points((), (), Ink(MUTED, 0.7, label="stopped unsolved"), "cross", 3.2))
+        label = "stopped unsolved, or failed earlier" if samples.failed.any() else "stopped unsolved"
+        marks.append(Points((), (), Ink(MUTED, 0.7, label=label), "cross", 3.2))
     for row, (i, name) in enumerate(algorithms):
         spent, done = efforts[samples.rows(i)], solved[samples.rows(i)]
         found, stopped = np.sort(spent[done]), np.sort(spent[~done])

@@ -27,7 +27,7 @@ def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | 
 
 def feasibility(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
     samples = result.samples
-    if "feasible" not in samples.measures:
+    if "feasible" not in samples.measures or not samples.measures["feasible"].scores.any():
         return None
     if len(samples.efforts) == 1 or samples.metric.kind == "found":
         return _bars(samples, style, "feasible", "Feasible runs", "runs feasible")

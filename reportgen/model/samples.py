@@ -76,6 +76,11 @@ class Samples:
     unknown: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
+    def incomplete(self) -> list[str]:
+        """Those of `algorithms` of which some runs are left out."""
+        return [name for name in self.left_out if name in self.algorithms]
+
+    @property
     def absent(self) -> list[str]:
         """The algorithms that ran on this problem, but of whose results none is known."""
         return [name for name in self.unknown if name not in self.algorithms]

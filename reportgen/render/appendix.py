@@ -145,7 +145,7 @@ def _summaries(summary: pd.DataFrame, context: Context) -> Iterator[tuple[str, T
         spell = partial(number, digits=digits_for(samples.values[:, samples.shown].tolist()))
         cells |= {label: list(map(spell, column[span].tolist())) for label, column in values.items()}
         title = f"Summary of {metric.label}" if metric.value else "Success"
-        caption = left_out_caveat(list(samples.left_out)).strip()
+        caption = left_out_caveat(samples.incomplete).strip()
         yield (
             problem,
             Table(f"summary-{place + 1}", title, caption, list(cells), list(zip(*cells.values(), strict=True))),

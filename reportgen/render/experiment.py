@@ -151,7 +151,8 @@ def _algorithms(context: Context) -> Table:
         columns[f"Longest run ({metric.effort})"] = longest
         columns[f"Median run ({metric.effort})"] = [number(middle[name]) for name in context.algorithms]
     if solved["count"].any():
-        columns["Solved"] = [f"{solved['sum'][name]:,} of {solved['count'][name]:,}" for name in context.algorithms]
+        shares = {name: f"{done:,} of {count:,}" for name, done, count in solved.itertuples() if count}
+        columns["Solved"] = [shares.get(name, numbers.MISSING) for name in context.algorithms]
     for status, label in _LOST.items():
         if len(lost := runs.loc[runs["status"] == status, "algorithm"].value_counts()):
             columns[label] = [f"{lost.get(name, 0):,}" for name in context.algorithms]

@@ -79,6 +79,7 @@ def findings_section(context: Context, sentences: list[Sentence], first_plates: 
                 "unbeaten and leads but has not beaten all, and grey where no leader is shown."
                 + " With so few runs, only the last effort is tested."
                 * any(n.kind == "few_runs" for n in analysis.notes)
+                + _spared_losses(context)
             )
             panel = leader_map(analysis.problems, context.style, context.settings, _room(context, sentences, tables))
             plates.insert(0, Plate("leader-map", "Who leads where", caption, panel))

@@ -84,7 +84,9 @@ def negative_text(negative: Negative, context: Context, every_id: bool = False) 
     if "lead" in facts:
         return words.lead(facts["lead"], negative.problem) + "."
     if "ids" in facts:
-        which = f"{len(facts['ids'])} of {counted(facts['runs'], 'run')} of {name}"
+        which = f"{len(facts['ids'])} of {facts['runs']} runs of {name}"
+        if facts["runs"] == 1:
+            which = f"The only run of {name}"
         most = len(facts["ids"]) if every_id and negative.kind in FATES else 6
         ids = f"{'run' if len(facts['ids']) == 1 else 'runs'} {listed(facts['ids'], most)}"
         if negative.kind in FATES:

@@ -47,8 +47,10 @@ def problem_page(job: PageJob) -> Part:
             tests = job.result.comparisons.tests
             warned = name == "p_values" and len(job.pairs) == 1 and "taillard_p_a" in tests
             caption = figure.caption + " Taillard's test and the U test reject too often." * warned
+            if name in ("convergence", "boxes", "ecdf") and job.result.samples.failed.any():
+                caption += " A run without a solution lies off the scale."
             if figure.describes_runs:
-                caption += left_out_caveat(list(job.result.samples.left_out))
+                caption += left_out_caveat(job.result.samples.incomplete)
             plates.append(Plate(f"problem-{job.place + 1}-{name.replace('_', '-')}", figure.title, caption, panel))
             _ = plates[-1].svg  # Painted here, where the work is spread.
     plates.sort(key=lambda plate: plate.panel.height > 1.5 * HEIGHT)  # Tall figures stand side by side.
@@ -119,7 +121,7 @@ def _table(job: PageJob) -> Table:
     }
     if samples.failed.any() and "feasible" not in samples.measures:
         columns["Failed"] = [str(samples.failed[samples.rows(i)].sum()) for i in order]
-    if samples.left_out:
+    if samples.incomplete:
         columns["Left out"] = [str(len(samples.left_out.get(samples.algorithms[i], ()))) for i in order]
     if "feasible" in samples.measures:
         columns["Feasible"] = [f"{summary['feasible'][i, at]:.0f}" for i in order]
@@ -132,10 +134,10 @@ def _table(job: PageJob) -> Table:
         columns[f"Run length ({metric.effort})"] = [_run_lengths(samples, i) for i in order]
     notes = [f"The target is {number(samples.target, 10)}."] if samples.target is not None else []
     notes += ["† Not observed at this effort: its last known results."] * (not seen.all())
-    if metric.value and samples.failed.any():
+    if np.isinf(samples.values[:, at]).any():
         notes.append("A run without a solution counts as infinitely bad (∞), which leaves the mean undefined.")
-    if samples.left_out:
-        notes.append(left_out_caveat(list(samples.left_out)).strip())
+    if samples.incomplete:
+        notes.append(left_out_caveat(samples.incomplete).strip())
     title = (f"Summary of {metric.label}" if metric.value else "Success") + job.words.at(samples.efforts[at])
     rows = list(zip(*columns.values(), strict=True))
     return Table(f"problem-{job.place + 1}", title, " ".join(notes), list(columns), rows)

@@ -85,7 +85,9 @@ class Report:
 def _first_plates(report: Report) -> list[Plate]:
     """With a single problem, two of its figures move to the first page."""
     plates = report.pages[0].plates if len(report.context.places) == 1 else ()
-    wanted = ("convergence", "success", "p-values") if report.context.words.has_axis else ("boxes", "ecdf")
+    wanted = (
+        ("convergence", "success", "p-values") if report.context.words.has_axis else ("boxes", "feasibility", "ecdf")
+    )
     return [plate for name in wanted for plate in plates if plate.name.endswith(name)][:2]
 
 

@@ -83,7 +83,8 @@ class Wording:
         elif self.metric.kind == "found":
             where = f"{self.on(problem)} in final {self.metric.value}"
         if best.measure != "feasible" and best.feasible and best.feasible != best.runs:
-            effect += f"; {self._size(lead.winner, best._replace(measure='feasible'))}{when}"
+            effect += f"; {self._size(lead.winner, best._replace(measure='feasible'))}"
+            effect += when if best.measure == "value" else ""
         text = f"{lead.winner} beats {lead.loser}{where} ({effect}{self._left_out(best)})"
         if lead.elsewhere:
             text += ", and briefly elsewhere"
@@ -135,7 +136,7 @@ class Wording:
                 detail = f" ({self._moment(pair.a, pair.end)}{self._interval(pair)})" if pair.end else ""
                 return f"{both} are undecided{self.on(problem)}{detail}.{self._spread(pair)}"
             case "identical":
-                until = self.at(pair.end.effort).replace(" at ", " up to ") if pair.end else ""
+                until = self.at(pair.end.effort).replace(" at ", " up to ") if pair.end and pair.end.effort else ""
                 why = (
                     "every run is solved, and values past the target are not compared"
                     if pair.all_solved
