@@ -66,9 +66,10 @@ class File:
         name = self._name_of(relative)
         if self.source.alone and name not in self.listing.files:
             self.listing.add_neighbour(name, relative.replace("\\", "/"))
-        if found := self.listing.files.get(name):
-            self.listing.used.add(name)
-        return found
+        # Windows and macOS take names that differ only in case for one name.
+        if named := self.listing.files.get(name) or self.listing.files_by_lower_case.get(name.lower()):
+            self.listing.used.add(named.key)
+        return named
 
     def count_as(self, format: str) -> None:
         self.listing.used.add(self.key)
@@ -91,6 +92,7 @@ class Listing:
     request: Request
     unpacker: Unpacker
     files: dict[str, File] = field(default_factory=dict)
+    files_by_lower_case: dict[str, File] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
     formats: set[str] = field(default_factory=set)
     left_out: dict[str, str] = field(default_factory=dict)
@@ -179,6 +181,7 @@ class Listing:
             self.files[name] = File(
                 Source(path, name, printable(shown), alone=alone), head, identity, given, name, self
             )
+            self.files_by_lower_case[name.lower()] = self.files[name]
             return
         self.unpacker.admit(path, depth, shown)
         if kind == "compressed":

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Note
@@ -14,12 +14,14 @@ from reportgen.readers.discovery.sources import File, labels
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged, lines_of
 from reportgen.readers.formats.runtimes import TimedRun, timed_columns
 from reportgen.readers.phrases import counted
+from reportgen.settings import as_number
 
 NAME = "BenchExec"
 
 _TOOL_LINE = re.compile(r'(?im)^[ \t,;"]*tool *"?([\t,;])')
 _VERDICT = re.compile(r"true|false(\(.*\))?")
 _OTHER_ANSWERS = ("done", "sat", "unsat")
+_OPPOSITES = ({"true", "false"}, {"sat", "unsat"})
 # Older task sets put the expected verdict of each property in the file's name.
 _VERDICT_IN_NAME = re.compile(r"_(true|false)-([a-z]+(?:-[a-z]+)*)")
 _RESOURCE = re.compile(r"time|memory|energy", re.IGNORECASE)
@@ -33,6 +35,14 @@ class _Table:
     keys: int
     rows: dict[int, list[str]]
     notes: tuple[Note, ...]
+
+    def results(self, cells: Sequence[str]) -> dict[str, dict[str, str]]:
+        """A row's cells by run set and heading. A task need not be part of every run set."""
+        return {
+            algorithm: {heading: cells[place] for heading, place in columns.items()}
+            for algorithm, columns in self.run_sets.items()
+            if cells[columns["status"]]
+        }
 
 
 def _claims(file: File) -> bool:
@@ -58,30 +68,22 @@ def _log(source: Source, request: Request) -> Log:
     measure = _measure(table, request.settings.effort or request.settings.value, source)
     paths = sorted({cells[0] for cells in table.rows.values() if cells[0].startswith("/")})
     short = dict(zip(paths, labels(paths), strict=True))
-    runs: list[TimedRun] = []
-    unchecked = 0
+    runs, unchecked, disputed = [], 0, 0
     for line, cells in table.rows.items():
         task, *details = cells[: table.keys]
         expected = _expected_verdict(task, details)
         problem = " ".join([short.get(task, task), *(each for each in details if each and each.lower() != expected)])
-        results = {
-            algorithm: {heading: cells[place] for heading, place in columns.items()}
-            for algorithm, columns in table.run_sets.items()
-            if cells[columns["status"]]  # The task is not part of every run set.
-        }
-        answers = []
-        for algorithm, result in results.items():
-            outcome = _outcome(result, expected, request)
-            time = _number(result[measure])
-            if not 0 <= time < math.inf and (result[measure] or outcome == Outcome.OK):
-                raise damaged(result[measure] or " ".join(cells), source, line)
-            if outcome == Outcome.OK and not expected and result.get("category", "missing") in ("missing", ""):
-                answers.append((len(runs), result["status"].lower().partition("(")[0]))
-            runs.append(TimedRun(algorithm=algorithm, problem=problem, time=time, outcome=outcome))
+        results = table.results(cells)
+        outcomes = {algorithm: _outcome(result, expected, request) for algorithm, result in results.items()}
+        answers = _unchecked_answers(results, outcomes) if not expected else {}
         unchecked += len(answers)
-        if any({answer for _, answer in answers} >= pair for pair in ({"true", "false"}, {"sat", "unsat"})):
-            for place, _ in answers:
-                runs[place] = replace(runs[place], outcome=Outcome.NO_RESULT)
+        if any(set(answers.values()) >= pair for pair in _OPPOSITES):
+            outcomes |= dict.fromkeys(answers, Outcome.NO_RESULT)
+            disputed += len(answers)
+        for algorithm, outcome in outcomes.items():
+            time = _amount(results[algorithm][measure], source, line)
+            ending = Outcome.NO_RESULT if math.isnan(time) and outcome == Outcome.OK else outcome
+            runs.append(TimedRun(algorithm=algorithm, problem=problem, time=time, outcome=ending))
     return Log(
         NAME,
         source.name,
@@ -90,7 +92,7 @@ def _log(source: Source, request: Request) -> Log:
         named_runs=False,
         roles={"algorithm": "tool and run set", "problem": "task", "effort": measure, "status": "status"},
         other_columns=_other_columns(table, measure),
-        notes=(*table.notes, *_unchecked_notes(runs, unchecked)),
+        notes=(*table.notes, *_unchecked_notes(unchecked, disputed)),
     )
 
 
@@ -103,7 +105,7 @@ def _outcome(result: dict[str, str], expected: str, request: Request) -> Outcome
     if result.get("category") == "wrong":
         return Outcome.FAILED
     if _VERDICT.fullmatch(status):
-        if result.get("category", "missing") not in ("missing", ""):
+        if _has_category(result):
             return Outcome.OK if result["category"].startswith("correct") else Outcome.FAILED
         is_right = expected in ("", status, status.partition("(")[0])
         return Outcome.OK if is_right else Outcome.FAILED
@@ -122,11 +124,24 @@ def _expected_verdict(task: str, details: Sequence[str]) -> str:
     return next(iter(in_name.values())) if len(in_name) == 1 else ""
 
 
-def _unchecked_notes(runs: Sequence[TimedRun], unchecked: int) -> list[Note]:
+def _has_category(result: dict[str, str]) -> bool:
+    return result.get("category", "") not in ("missing", "")
+
+
+def _unchecked_answers(results: dict[str, dict[str, str]], outcomes: dict[str, Outcome]) -> dict[str, str]:
+    """The answer of each run set that has one without a category, such as `false` for `false(reach)`."""
+    return {
+        algorithm: result["status"].lower().partition("(")[0]
+        for algorithm, result in results.items()
+        if outcomes[algorithm] == Outcome.OK and not _has_category(result)
+    }
+
+
+def _unchecked_notes(unchecked: int, disputed: int) -> list[Note]:
     if not unchecked:
         return []
     text = f"The table gives no expected verdict or category for {counted(unchecked, 'answer')}."
-    if disputed := sum(run.outcome == Outcome.NO_RESULT for run in runs):
+    if disputed:
         text += f" The {disputed:,} that contradict another tool's count as runs without a result, the rest as right."
     else:
         text += " No tool contradicts another, and they count as right."
@@ -157,11 +172,12 @@ def _other_columns(table: _Table, measure: str) -> tuple[Column, ...]:
     )
 
 
-def _number(cell: str) -> float:
-    try:
-        return float(cell.removesuffix("s").replace(",", "."))
-    except ValueError:
-        return math.nan
+def _amount(cell: str, source: Source, line: int) -> float:
+    """NaN for an empty cell. Early versions put the unit after each time."""
+    amount = as_number(cell.removesuffix("s").replace(",", "."))
+    if cell and (amount is None or amount < 0):
+        raise damaged(cell, source, line)
+    return math.nan if amount is None else amount
 
 
 def _table(source: Source) -> _Table:

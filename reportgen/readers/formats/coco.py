@@ -71,6 +71,7 @@ def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
     files = [file for file in map(index.beside, paths) if file and file.head]
     if not files and any(total for _, total in entry.runs):
         raise missing_data(index, entry.path, entry.line)
+    experiment.exact &= not files or not files[0].source.name.lower().endswith(".tdat")  # Alone, it is snapshots.
     constrained = ReportgenError(
         "These are constrained COCO logs, whose values mix the objective with violations of constraints.",
         _LEAVE_OUT,

@@ -78,7 +78,7 @@ def _benchmarks(source: Source) -> list[_Benchmark]:
             timings = [(float(time), str(code)) for time, code in zip(result["times"], codes, strict=True)]
             benchmarks.append(
                 _Benchmark(
-                    command=str(result["command"]),
+                    command=str(result["command"]).strip(),
                     parameters=parameters,
                     place=uses[tuple(parameters.items())],
                     times=[time for time, _ in timings],

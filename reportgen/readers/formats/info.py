@@ -35,7 +35,7 @@ def is_index(file: File) -> bool:
 
 
 def first_data_path(file: File) -> str:
-    found = re.search(r"(?m)^([^%=\n]+?\.dat)\b", file.start.decode(errors="replace"))
+    found = re.search(r"(?m)^([^%=\n]+?\.dat)\b", file.start.decode(errors="replace").replace("\r", "\n"))
     return found[1].strip() if found else ""
 
 

@@ -79,7 +79,7 @@ def _logs(files: Sequence[File], chosen: str | None) -> list[Log]:
 def problem_of(number: object, name: str, dimension: int) -> Problem:
     """Users number their own functions as they please, so the name is part of the problem."""
     label = str(number).removesuffix(".0")
-    function = f"{'f' if label.isdigit() else ''}{label} {name}".strip()
+    function = f"{'f' if label.isdigit() else ''}{label} {name.strip()}".strip()
     return Problem(f"{function} {dimension}D", function, dimension)
 
 
@@ -111,12 +111,12 @@ def _scenarios(index: File) -> list[_Scenario]:
         attributes = [f"{key}={value}" for each in data.get("experiment_attributes", ()) for key, value in each.items()]
         scenarios = [
             _Scenario(
-                str(data["algorithm"]["name"]),
+                str(data["algorithm"]["name"]).strip(),
                 [str(data["algorithm"].get("info", "")), *attributes],
                 (False, True)[data["maximization"]],
                 problem_of(data["function_id"], str(data.get("function_name", "")), int(scenario["dimension"])),
                 str(scenario["path"]),
-                [(str(run["instance"]), float(int(run["evals"]))) for run in scenario["runs"]],
+                [(str(run["instance"]).removesuffix(".0"), float(int(run["evals"]))) for run in scenario["runs"]],
                 [(float(run["best"]["evals"]), float(run["best"]["y"])) for run in scenario["runs"]],
             )
             for scenario in data["scenarios"]

@@ -41,7 +41,7 @@ def _logs(files: Sequence[File]) -> list[Log]:
             keys, found = entry.keys, blocks(data.source, _OPENING, (0, 2))
             experiment = experiments[setting_of([keys.get("algInfo", "")]), _maximize(keys, found.runs)]
             experiment.check(entry.runs, data, found)
-            experiment.exact &= data.source.name.endswith(".dat")
+            experiment.exact &= data.source.name.lower().endswith(".dat")
             problem = problem_of(keys["funcId"], keys.get("funcName", ""), entry.dimension)
             experiment.add(keys["algId"], problem, entry.runs, found.runs, found.cut)
             experiment.repetitions.add(repetition_of([keys.get("algInfo", "")]))

@@ -70,6 +70,10 @@ def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Lo
     algorithm = algorithm or _names(file.folder_above, environment)[0] or path
     names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment, "run": run or "1"}
     columns = {role: pd.Categorical([name]).repeat(len(value)) for role, name in names.items()}
+    notes = [note for part in parts for note in part.notes]
+    if run and "algorithm" not in file.source.fields:
+        text = f"Paths that differ only in a seed or a run's number are repeated runs of {algorithm}."
+        notes.append(Note("pooled", text, algorithm=algorithm))
     others = {name: f"not used: {column} is compared" for part in parts for name in part.names}
     others |= {"t": "the order of episodes", "env_id": "problem"}
     return Log(
@@ -82,7 +86,7 @@ def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Lo
         track="current",
         named_runs=bool(run),
         roles={"effort": "l", "value": column},
-        notes=tuple(note for part in parts for note in part.notes),
+        notes=tuple(notes),
         other_columns=tuple(Column(name, role) for name, role in others.items() if name not in ("l", column)),
     )
 

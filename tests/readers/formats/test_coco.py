@@ -134,3 +134,14 @@ def test_refusals_name_the_variant(tmp_path):
 def test_the_large_study():
     reading = read(shared("bbob/coco.tar.xz"))
     assert sum(len(log.rows.drop_duplicates(["algorithm", "problem", "run"])) for log in reading.logs) == 4320
+
+
+def test_an_index_finds_its_data_whatever_the_case(tmp_path):
+    for path in list(copy("coco-old", tmp_path).rglob("*dat")):
+        path.rename(path.with_name(path.name.upper()))
+    assert traces(read(tmp_path)) == traces(read(DATA / "coco-old"))
+
+
+def test_tdat_files_alone_are_snapshots(tmp_path):
+    (copy("coco-old", tmp_path) / "data_f1" / "exp_f1_DIM2.dat").unlink()
+    assert not read(tmp_path).logs[0].exact

@@ -144,3 +144,9 @@ def test_traces_that_contradict_the_index_are_handed_on_with_the_contradiction(t
         assert values == sorted(values, reverse=True)
         finals[algorithm].append(values[-1])
     assert max(finals["good"]) < min(finals["bad"])
+
+
+def test_a_legacy_index_with_old_mac_line_ends(tmp_path):
+    (path,) = copy("ioh-legacy", tmp_path).glob("*.info")
+    path.write_text(path.read_text(), newline="\r")
+    assert traces(read(tmp_path)) == traces(read(DATA / "ioh-legacy"))
