@@ -126,10 +126,9 @@ def _examples(context: Context) -> Iterator[Sentence]:
         text = f"{leader} {verb}{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
         yield Sentence(text, "negative-loss")
     elif leader and leads:
-        yield Sentence(
-            f"No algorithm is shown to beat {leader} on any single problem{' at any effort' * words.has_axis}.",
-            "negative",
-        )
+        when = " at any effort" if words.has_axis else ""
+        doubt = ", but some of its runs have no result" if leader in context.with_runs_left_out else ""
+        yield Sentence(f"No algorithm is shown to beat {leader} on any single problem{when}{doubt}.", "negative")
     if changes := [pair for pair in context.pairs if pair.outcome == "both"]:
         turns = [(pair, *two) for pair in changes for two in pairwise(pair.leads)]
         pair, first, second = max(turns, key=lambda turn: min(turn[1].points, turn[2].points))

@@ -67,6 +67,15 @@ def test_quick_crashes_are_no_short_budget():
     assert results.tables["runs"]["solved"].sum() == 13
 
 
+def test_quick_crashes_lose_over_problems_with_one_run_each():
+    rng = np.random.default_rng(0)
+    rows = [(name, f"task{i}", rng.uniform(20, 60), True) for i in range(12) for name in ("crashy", "steady")]
+    records = loaded(pd.DataFrame(rows, columns=["algorithm", "problem", "seconds", "solved"]))
+    crashed = runs_of(records, "crashy") & ~runs_of(records, "crashy", "task1")
+    leads = reportgen.analyze(ended(records, crashed, "failed", effort=0.8)).analysis.overall.leads
+    assert [(lead.winner, lead.at_end) for lead in leads] == [("steady", True)]
+
+
 def test_runs_that_all_diverge_early_lose_to_the_end():
     def diverging(rng):
         return [1, 2, 3], [rng.uniform(5, 6), rng.uniform(4, 5), np.inf]
