@@ -16,8 +16,7 @@ from typing import Any
 
 import click
 
-from reportgen.attempts import command_line, working_options
-from reportgen.errors import ReportgenError
+from reportgen.errors import Options, ReportgenError
 from reportgen.settings import OPTIONS, Settings, flag, named_input
 from reportgen.terminal import bullets, progress, say, warnings_shown
 from reportgen.version import VERSION
@@ -86,6 +85,17 @@ def _status_and_message(error: BaseException) -> tuple[int, str]:
     return 70, f"{details}Error: This is a fault in reportgen. Please report it with the lines above."
 
 
+def _as_typed(options: Options) -> Iterator[str]:
+    for name, value in options.items():
+        entries = [f"{key}={item}" for key, item in value.items()] if isinstance(value, Mapping) else value
+        if value is True:
+            yield flag(name)
+        elif OPTIONS[name].shape in ("repeat", "map"):
+            yield from (word for entry in entries for word in (flag(name), entry))
+        else:
+            yield from (flag(name), value if isinstance(value, str) else ",".join(value))
+
+
 class Command(click.Command):
     """Lists options under their headings, and gives each kind of failure its message and exit status."""
 
@@ -105,6 +115,7 @@ class Command(click.Command):
         for before, arg in zip(["", *args], args, strict=False):
             listing = not arg.startswith("-") and (listing or before == "--history")
             spread += ["--history", arg] if listing and before != "--history" else [arg]
+        ctx.meta["typed"] = ["reportgen", str(self.name), *args]
         return super().parse_args(ctx, spread)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -120,6 +131,8 @@ class Command(click.Command):
             ctx.exit(141)
         except BaseException as error:  # A panic in a Rust library is not an Exception.
             status, message = _status_and_message(error)
+            if isinstance(error, ReportgenError) and error.answer:
+                message += f"\nTry: {shlex.join([*ctx.meta['typed'], *_as_typed(error.answer)])}"
             with suppress(OSError, MemoryError):
                 say(message, err=True)
             ctx.exit(status)
@@ -201,23 +214,13 @@ def build(inputs: tuple[str, ...], output: str | None, config: str | None, **opt
 def inspect(inputs: tuple[str, ...], config: str | None, **options: Any) -> None:
     """Show what is understood of the inputs, with no analysis.
 
-    Where it cannot decide how to read them, it prints a command to try.
+    It lists each column with its role. Where the inputs leave questions open, it asks them all at once.
     """
     from reportgen import api, pipeline
 
-    def lines(typed: Mapping[str, Any]) -> Iterator[str]:
-        paths, _, given = api.resolved(inputs or None, None, config, typed)
-        return pipeline.inspection(paths, given)
-
-    try:
-        for line in lines(_given(options)):
-            say(line)
-    except ReportgenError as error:
-        words = ["reportgen", "inspect", *inputs, *(["--config", config] if config else [])]
-        ways = working_options(error, _given(options), lambda typed: list(lines(typed)))
-        tries = "".join(f"\nTry: {command_line(words, way)}" for way in ways)
-        caution = "\nThat is a guess which reads the files: check what it shows against what you ran." * bool(ways)
-        raise ReportgenError(error.problem, error.remedy + tries + caution, error.file, error.line) from None
+    paths, _, given = api.resolved(inputs or None, None, config, _given(options))
+    for line in pipeline.inspection(paths, given):
+        say(line)
 
 
 @main.command(cls=Command)

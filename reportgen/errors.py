@@ -31,6 +31,7 @@ class ReportgenError(Exception):
         self.problem, self.remedy, self.file, self.line = problem, remedy, file, line
         self.suggestions, self.supported, self.candidates = tuple(suggestions), supported, dict(candidates or {})
         self.further_questions: tuple[ReportgenError, ...] = ()
+        self.answer: Options | None = None  # Options that settle all questions, each with the input as evidence.
 
     @property
     def questions(self) -> tuple["ReportgenError", ...]:

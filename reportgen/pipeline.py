@@ -23,11 +23,11 @@ from reportgen.analysis.verdicts import decided, family_of, hidden_by_draws
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Baseline, Records
-from reportgen.readers.load import reading, records_of
+from reportgen.readers.load import load_records, selected_baseline, selected_records
 from reportgen.readers.normalise.annotate import annotated
 from reportgen.render.config import config_lines
 from reportgen.render.context import Context
-from reportgen.render.inspection import input_lines, study_lines
+from reportgen.render.inspection import inspection_lines
 from reportgen.render.methods import library_versions
 from reportgen.render.pdf import missing_pango, typesetter
 from reportgen.render.report import Report
@@ -37,7 +37,7 @@ from reportgen.store.folder import manifest_of, write_report
 from reportgen.store.records import record_files, stored_records
 from reportgen.tasks import Tasks
 
-_ANNOTATIONS = {"names", "groups", "optima", "reference", "scores"}
+_ANNOTATIONS = {"names", "groups", "optima", "reference", "scores", "where"}
 
 
 def _is_report(inputs: Sequence[str] | pd.DataFrame) -> bool:
@@ -48,14 +48,17 @@ def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Re
     """Logs, or one stored report, as `Records` that carry their settings."""
     settings = Settings().updated(options)
     if not _is_report(inputs):
-        return with_earlier(records_of(reading(inputs, settings), settings), settings)
+        return with_earlier(load_records(inputs, settings), settings)
     records = stored_records(Path(inputs[0]))
     for name in sorted(settings.stored().keys() - _ANNOTATIONS):
         if OPTIONS[name].stage == "load" and getattr(settings, name) != getattr(records.settings, name):
             problem = f"A stored report's logs are read already, so {flag(name)} cannot change them."
             raise ReportgenError(problem, "Build from the logs themselves.", inputs[0])
     kept = replace(records.settings, templates=None, fail_on_regression=False)
-    return with_earlier(replace(annotated(records, settings), settings=kept.updated(options)), settings)
+    conditions = [each for each in settings.where if each not in kept.where]
+    kept = replace(kept.updated(options), where=(*kept.where, *conditions))
+    records = selected_records(replace(records, settings=kept), conditions)
+    return with_earlier(annotated(records, settings), settings)
 
 
 def with_earlier(records: Records, settings: Settings) -> Records:
@@ -70,7 +73,7 @@ def with_earlier(records: Records, settings: Settings) -> Records:
 
     if settings.baseline:
         name, found = earlier(settings.baseline)
-        records = replace(records, baseline=Baseline(name, found, found.settings.budget))
+        records = selected_baseline(replace(records, baseline=Baseline(name, found, found.settings.budget)))
     if settings.history:
         scoring = replace(settings, missing=settings.missing or records.settings.missing)
         records = replace(records, history=history_table(map(earlier, settings.history), scoring))
@@ -131,31 +134,26 @@ def render(analysis: Analysis, settings: Settings, folder: Path, formats: Sequen
 
 
 def inspection(inputs: Sequence[str], options: Mapping[str, Any]) -> Iterator[str]:
-    """Lines that say what was understood. Those on the inputs come even if normalising then fails."""
-    settings = Settings().updated(options)
-    if _is_report(inputs):
-        records = load(inputs, options)
-        yield from input_lines(records.inputs, [])
-    else:
-        read = reading(inputs, settings)
-        yield from input_lines(read.inputs, [log.roles for log in read.logs])
-        records = records_of(read, settings)
-    flaws = run_flaws(runs_table(records, settings), records)
-    yield from study_lines(records, [(flaw.kind, flaw.algorithm, flaw.problem) for flaw in flaws])
+    """Lines that say what was understood."""
+    records = load(inputs, options)
+    flaws = run_flaws(runs_table(records, Settings().updated(options)), records)
+    return inspection_lines(records, [(flaw.kind, flaw.algorithm, flaw.problem) for flaw in flaws])
 
 
 def write_config(inputs: Sequence[str], options: Mapping[str, Any], file: Path) -> None:
+    algorithms: Sequence[str] = ()
+    questions: Sequence[ReportgenError] = ()
     try:
         algorithms = load(inputs, options).algorithms
     except ReportgenError as error:
-        algorithms = ()
+        questions = error.questions
         logging.getLogger("reportgen").warning("The inputs cannot be read yet. %s", error)
     config = Config(tuple(inputs), None, options).relocated(
         lambda path: Path(os.path.relpath(path, file.parent)).as_posix()
     )
     try:
         with file.open("x", encoding="utf-8") as out:
-            out.writelines(line + "\n" for line in config_lines(config.inputs, config.options, algorithms))
+            out.writelines(line + "\n" for line in config_lines(config.inputs, config.options, algorithms, questions))
     except OSError as error:
         raise ReportgenError(
             f"Cannot write it ({error.strerror}).", "Choose another name with -o.", str(file)

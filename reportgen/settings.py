@@ -5,10 +5,12 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
 
 from reportgen import option_values as values
+from reportgen.conditions import condition_text
 from reportgen.errors import ReportgenError, closest_names
 
 Stage = Literal["load", "analyze", "render", "run"]
@@ -75,7 +77,9 @@ class Settings:
     parameter: str | None = _columns("COLUMN", "A tuned parameter: each setting becomes a variant of its algorithm.")
     ignore: tuple[str, ...] = _columns("GLOB", "Leave out the columns that match.", shape="repeat")
 
-    where: Mapping[str, str] = _files("COLUMN=VALUE", "Keep only the rows with this value.", shape="map")
+    where: tuple[str, ...] = _files(
+        "CONDITION", "Keep only the rows that meet it: COLUMN=A,B or != < <= > >=.", (), condition_text, "repeat"
+    )
     exclude: tuple[str, ...] = _files("GLOB", "Skip the files or sheets that match.", shape="repeat")
     columns: tuple[str, ...] = _files("A,B", "Column names for files without a header.", shape="list")
     pattern: str | None = _files("TEMPLATE", "Take names from paths, as in '{algorithm}/{problem}/{run}.txt'.")
@@ -173,6 +177,11 @@ class Settings:
             given = {"minimize": False, "maximize": False} | given
         return replace(self, **given)
 
+    def matches(self, glob: str, problem: str, function: str) -> bool:
+        """Whether a glob stands for a problem, by its logged name, its display name or its function."""
+        names = (problem, self.names.get(problem, problem), function)
+        return any(name == glob or fnmatchcase(name, glob) for name in names)
+
     def stored(self) -> dict[str, Any]:
         """The options that differ from their defaults and shape the output, with paths cut to their last part."""
         default, kept = Settings(), {}
@@ -204,6 +213,8 @@ def _parsed(option: Option, given: Any) -> Any:
                 raise ValueError(f"{option.metavar}, with each name once")
             given = dict(entries)
         return {str(key): one(value) for key, value in given.items()}
+    if option.parse is condition_text and isinstance(given, Mapping):
+        given = list(given.items())
     if option.shape in ("list", "repeat"):
         return tuple(values.items(given, option.shape == "list", one))
     return one(given)

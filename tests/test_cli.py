@@ -12,7 +12,7 @@ from reportgen.cli import main
 from reportgen.settings import OPTIONS, read_config
 from tests.commands import contents, run, saved, small_study, stored, table
 from tests.studies import finals
-from tests.support import EXAMPLES, ROOT, shared
+from tests.support import EXAMPLES, ROOT
 
 ABC = EXAMPLES / "classic" / "abc.csv"
 CSV = ("--format", "csv")
@@ -162,22 +162,17 @@ def test_inspect_shows_what_was_understood(tmp_path):
     assert re.search(r"f2 +9 +9\n", shown)
 
 
-def tries(*words):
-    lines = run("inspect", *words, status=2).stderr.splitlines()
-    return [shlex.split(line)[2:] for line in lines if line.startswith("Try: ")]
-
-
-def test_inspect_prints_whole_commands_and_leaves_the_direction_open(tmp_path):
+def test_inspect_asks_for_the_layout_and_the_direction_at_once_and_offers_no_guess(tmp_path):
     (tmp_path / "my table.csv").write_text("dataset,A,B\niris,1,2\nwine,3,5\nglass,4,9\n")
-    found = tries("my table.csv", "--names", "A=the first")
-    assert [words[-1] for words in found] == ["--minimize", "--maximize"]
-    for words in found:
-        assert re.search(r"2 algorithms on 3 problems(.|\n)*the first", run(*words).stdout)
+    message = run("inspect", "my table.csv", status=2).stderr
+    assert "--wide algorithms --rows problems" in message and "--maximize" in message and "Try:" not in message
 
 
-@pytest.mark.parametrize("name", ["cec2017-maes", "home-maxsat", "jmetal", "optuna-csv", "scmamp", "wide-garcia2010"])
-def test_the_commands_offered_for_public_sets_work(name):
-    assert "Study" in run(*tries(shared(f"public/{name}"))[0]).stdout
+def test_an_offered_command_keeps_what_was_typed(tmp_path):
+    (tmp_path / "my table.csv").write_text("algorithm,run,kosten\nA,1,2\nA,2,5\n")
+    message = run("build", "my table.csv", "--names", "A=the first", "--minimize", "-o", "out", *CSV, status=2).stderr
+    (offered,) = re.findall("Try: reportgen (.*)", message)
+    assert "the first has a median kosten of 3.5" in run(*shlex.split(offered)).stdout
 
 
 def test_init_writes_a_file_that_builds_from_anywhere_and_is_never_replaced(tmp_path):

@@ -180,20 +180,22 @@ def test_the_identical_trials_of_mealpy_are_copies(table):
 
 
 @pytest.mark.parametrize(
-    ("name", "study"),
+    ("name", "options"),
     [
-        ("mealpy", "final values: 800 runs of 4 algorithms on 20 problems"),
-        ("home-excel-pso", "of 103 algorithms on 10 problems"),
-        ("home-maxsat", "traces: 360 runs of 3 algorithms on 6 problems"),
-        ("home-vrp-filo", "final values: 300 runs of 3 algorithms on 2 problems"),
-        ("scmamp", "final values: 7,200 runs of 8 algorithms on 30 problems"),
-        ("cec2017-maes", "traces: 4,365 runs of 5 algorithms on 30 problems"),
+        ("mealpy", ["--wide", "--minimize"]),
+        ("home-excel-pso", ["--wide runs", "--minimize", "--exclude"]),
+        ("home-maxsat", ["--columns", "--pattern", "--minimize"]),
+        ("home-vrp-filo", ["--columns", "--pattern", "--minimize"]),
+        ("cec2017-maes", ["--wide runs", "--pattern", "--minimize"]),
+        ("wide-garcia2010", ["--wide algorithms", "--maximize"]),
+        (f"{SCMAMP}/rgg_complete_experiment.out", ["'Size', 'Radius'", "--maximize"]),
     ],
 )
-def test_the_command_offered_for_a_bare_set_finds_its_runs(name, study):
+def test_one_message_asks_for_all_that_a_bare_set_needs(name, options):
     with chdir(shared("public")):
-        offered = re.search("Try: reportgen (.*)", CliRunner().invoke(main, ["inspect", name]).stderr)[1]
-        assert study in CliRunner().invoke(main, shlex.split(offered)).stdout
+        message = CliRunner().invoke(main, ["inspect", name]).stderr
+    assert [option for option in options if option not in message] == []
+    assert "Try:" not in message
 
 
 def test_a_monitor_run_spends_the_steps_of_all_its_environments(table):

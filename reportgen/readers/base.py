@@ -1,7 +1,8 @@
 """What a reader is given, and what it gives back."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
@@ -70,11 +71,13 @@ class Log:
     `maximize` and `track` are set only where the format decides them; `exact` says that it logs improvements,
     not snapshots. `named_runs` is false where the reader had to number the runs itself.
     `problems` describes those that have more than a name. `roles` maps each role to the column that filled it,
-    and `other_columns` accounts for the rest. `labels` holds, like `columns`, those without a role that never change
-    within a run: they may be settings, which only the whole study can show. `units` holds each record's unit.
+    and `other_columns` accounts for the rest. `labels` holds, like `columns`, those without a role that may be a
+    status, a unit or a setting, which only the whole study can show. `run_parts` holds the columns of a run id that
+    is made of several, and `units` each record's unit.
     `batch` is its source's. The same run id in two batches is asked about, and within one batch it is another run.
     `source` is the name of a file that it was read from. `setting` describes its algorithm further, and can tell two
     of one name apart; `repetition` is the part of such a description that gives a seed.
+    `conditions_met` holds the conditions of `--where` that the reader has applied to columns of its own.
     """
 
     format: str
@@ -92,10 +95,12 @@ class Log:
     notes: tuple[Note, ...] = ()
     other_columns: tuple[Column, ...] = ()
     labels: Mapping[str, pd.Categorical] = field(default_factory=dict)
+    run_parts: Mapping[str, pd.Categorical] = field(default_factory=dict)
     units: pd.Categorical | None = None
     batch: str = ""
     setting: str = ""
     repetition: str = ""
+    conditions_met: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.columns["run"])
@@ -121,6 +126,15 @@ class Log:
         """Its algorithms, problems or runs, in the order of the rows."""
         return list(dict.fromkeys(self.stretches[role].tolist()))
 
+    def with_rows(self, kept: np.ndarray) -> "Log":
+        return replace(
+            self,
+            columns={role: column[kept] for role, column in self.columns.items()},
+            labels={name: column[kept] for name, column in self.labels.items()},
+            run_parts={name: column[kept] for name, column in self.run_parts.items()},
+            units=None if self.units is None else self.units[kept],
+        )
+
 
 @dataclass(frozen=True)
 class Passed:
@@ -134,13 +148,24 @@ class Passed:
 
 @dataclass(frozen=True)
 class Request:
-    """The user's settings, and the entries of options that have matched something so far, such as a glob."""
+    """The user's settings, and the entries of options that have matched something so far, such as a glob.
+
+    `offered` holds the names that each condition of `--where` has had to choose from.
+    """
 
     settings: Settings
     matched: set[tuple[str, str]] = field(default_factory=set)
+    offered: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def count_as_matched(self, option: str, entry: str) -> None:
         self.matched.add((option, entry))
+
+    def is_ok(self, word: str) -> bool:
+        """Whether `--ok` lists this outcome word or exit code, in any letter case."""
+        spelling = word.casefold().removesuffix(".0")
+        entries = [entry for entry in self.settings.ok if entry.casefold().removesuffix(".0") == spelling]
+        self.matched.update(("ok", entry) for entry in entries)
+        return bool(entries)
 
 
 @dataclass(frozen=True)

@@ -2,37 +2,81 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 
 import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Input, Records
+from reportgen.readers.base import Request
 from reportgen.readers.normalise.annotate import annotated
-from reportgen.readers.normalise.records import normalised
+from reportgen.readers.normalise.records import normalise
+from reportgen.readers.normalise.selection import Selection
 from reportgen.readers.normalise.spellings import check_spellings
+from reportgen.readers.phrases import listed
+from reportgen.readers.questions import read_or_ask
 from reportgen.readers.registry import Reading, read_inputs
 from reportgen.readers.tables import read_frame
 from reportgen.settings import Settings
 
 
-def reading(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Reading:
-    if not isinstance(inputs, pd.DataFrame):
-        return read_inputs(inputs, settings)
-    logs = read_frame(inputs, settings)
-    digest = sha256(b"".join(pd.util.hash_pandas_object(log.rows, index=False).to_numpy().tobytes() for log in logs))
-    return Reading(logs, (Input("DataFrame", logs[0].format, 1, digest.hexdigest()),), ())
+def load_records(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Records:
+    """The runs of the inputs, or an error with all that is open about them."""
+    return read_or_ask(partial(_records, inputs), settings)
 
 
-def records_of(read: Reading, settings: Settings) -> Records:
-    logs = sorted((log for log in read.logs if len(log)), key=lambda log: log.source)
+def _records(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Records:
+    reading = _frame_reading(inputs, settings) if isinstance(inputs, pd.DataFrame) else read_inputs(inputs, settings)
+    selection = Selection(settings.where, reading.request)
+    logs = sorted(filter(len, map(selection.of_log, filter(len, reading.logs))), key=lambda log: log.source)
+    selection.check_all_matched()
     if not logs:
         raise ReportgenError("The inputs hold no runs.", "Check the paths, and any --where or --exclude.")
-    records = normalised(logs, settings)
-    for name in set(settings.deterministic) - set(records.algorithms):
-        raise ReportgenError(
-            f"--deterministic: no algorithm is called '{name}'.", closest_names(name, records.algorithms)
-        )
-    records = annotated(replace(records, notes=records.notes + read.notes, inputs=read.inputs), settings)
+    records = normalise(logs, reading.request)
+    _check_all_matched(records, reading.request)
+    records = annotated(replace(records, notes=records.notes + reading.notes, inputs=reading.inputs), settings)
     check_spellings(records)
     return records
+
+
+def selected_records(records: Records, conditions: Sequence[str]) -> Records:
+    """The runs of a stored report that meet these conditions, and those of its baseline."""
+    if not conditions:
+        return records
+    selection = Selection(conditions, Request(records.settings))
+    records = selection.of_records(records)
+    selection.check_all_matched()
+    if not len(records.runs):
+        raise ReportgenError("--where leaves no runs.", "Widen it.")
+    return selection.of_baseline(records)
+
+
+def selected_baseline(records: Records) -> Records:
+    """`records` with its baseline narrowed by the `--where` that chose its own runs."""
+    return Selection(records.settings.where, Request(records.settings)).of_baseline(records)
+
+
+def _frame_reading(frame: pd.DataFrame, settings: Settings) -> Reading:
+    for option in ("exclude", "pattern"):
+        if getattr(settings, option):
+            raise ReportgenError(f"--{option} is about files, and this is a DataFrame.", f"Drop --{option}.")
+    request = Request(settings)
+    logs = read_frame(frame, request)
+    digest = sha256(b"".join(pd.util.hash_pandas_object(log.rows, index=False).to_numpy().tobytes() for log in logs))
+    return Reading(logs, (Input("DataFrame", logs[0].format, 1, digest.hexdigest()),), (), request)
+
+
+def _check_all_matched(records: Records, request: Request) -> None:
+    """An option that changed nothing must not seem to have worked."""
+    settings = request.settings
+    for name in sorted(set(settings.deterministic) - set(records.algorithms)):
+        remedy = closest_names(name, records.algorithms)
+        raise ReportgenError(f"--deterministic: no algorithm is called '{name}'.", remedy)
+    for glob in settings.ignore:
+        if ("ignore", glob) not in request.matched:
+            remedy = closest_names(glob, [column.name for column in records.columns])
+            raise ReportgenError(f"--ignore: no column matches '{glob}'.", remedy)
+    if settings.ok and not any(option == "ok" for option, _ in request.matched):
+        remedy = "Check the spelling, and name the column of outcomes with --status."
+        raise ReportgenError(f"--ok: no run ended with {listed(settings.ok)}.", remedy)

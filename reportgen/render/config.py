@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from textwrap import wrap
 from typing import Any
 
+from reportgen.errors import ReportgenError
 from reportgen.settings import OPTIONS, Option, Settings
 
 _EXAMPLES: dict[str, Any] = {
@@ -17,6 +19,7 @@ _EXAMPLES: dict[str, Any] = {
     "format": ["html", "pdf"],
     "groups": {"GROUP": ["*"]},
     "directions": {"*": "min"},
+    "where": ["COLUMN=VALUE"],
     "show": ["*"],
     "reference": 0.0,
     "history": ["reports/*"],
@@ -56,11 +59,37 @@ def _example(name: str, option: Option, algorithms: Sequence[str]) -> Any:
     return True if option.shape == "flag" else [word] if option.shape != "one" else word if default is None else default
 
 
-def config_lines(inputs: Sequence[str], options: Mapping[str, Any], algorithms: Sequence[str]) -> Iterator[str]:
+def _question_lines(questions: Sequence[ReportgenError]) -> Iterator[str]:
+    yield from ("", "# ---- Questions to answer first ----")
+    yield "# Each option below is a key of this file. Remove the # before an answer to each, or write your own."
+    for number, question in enumerate(questions, 1):
+        yield ""
+        # The text quotes the user's files, and must stay a comment whatever they hold.
+        for line in f"{number}. {question.own_text}".splitlines():
+            indent = " " * (len(line) - len(line.lstrip()))
+            printable = "".join(sign if sign.isprintable() else " " for sign in line.strip())
+            yield from wrap(
+                printable,
+                118,
+                initial_indent=f"## {indent}",
+                subsequent_indent="## ",
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+        for place, suggestion in enumerate(question.suggestions):
+            yield "## or:" if place else "## For example:"
+            yield from (f"# {name} = {_toml(value)}" for name, value in suggestion.items())
+
+
+def config_lines(
+    inputs: Sequence[str], options: Mapping[str, Any], algorithms: Sequence[str], questions: Sequence[ReportgenError]
+) -> Iterator[str]:
     yield "# Build with: reportgen build --config THIS_FILE"
     yield "# Remove the # before a key to set it, and replace any words in capitals."
     yield "# Paths start from this file's folder. Options on the command line win over it."
     yield from ("", f"inputs = {_toml(inputs)}", 'output = "report"')
+    if questions:
+        yield from _question_lines(questions)
     first = ("What only the author knows", "The report", "Verdicts")
     for heading in dict.fromkeys([*first, *(option.heading for option in OPTIONS.values())]):
         yield from ("", f"# ---- {heading} ----")

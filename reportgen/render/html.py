@@ -47,7 +47,7 @@ def rendered(template: str, settings: Settings, context: dict[str, Any], **optio
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         theirs = [frame for frame in frames if own and Path(frame.filename).is_relative_to(own[0].searchpath[0])]
-        if not own:
+        if not own or isinstance(error, MemoryError):
             raise
         place = (theirs[-1].filename, theirs[-1].lineno) if theirs else (str(settings.templates), None)
         raise ReportgenError(

@@ -1,9 +1,8 @@
 """What was understood of the inputs, as plain text."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from reportgen.model.records import Input, Records
+from reportgen.model.records import Records, Status
 from reportgen.render import numbers
 from reportgen.render.experiment import ASSUMPTIONS, grouped_notes
 from reportgen.render.numbers import counted, listed, ranged
@@ -12,17 +11,20 @@ _KINDS = {"traces": "traces", "final": "final values", "found": "found or not fo
 _MOST_PROBLEMS, _MOST_ALGORITHMS = 80, 8
 
 
-def input_lines(inputs: Sequence[Input], roles: Sequence[Mapping[str, str]]) -> Iterator[str]:
-    yield "Inputs"
-    yield from (f"  {item.name}: {item.format}, {counted(item.files, 'file')}" for item in inputs)
-    if layouts := Counter(tuple(each.items()) for each in roles if each):
-        yield "Columns"
-        for layout, _ in layouts.most_common(4):
-            yield "  " + ", ".join(f"{role} = {column}" for role, column in layout)
-
-
-def study_lines(records: Records, flaws: Sequence[tuple[str, str, str]]) -> Iterator[str]:
+def inspection_lines(records: Records, flaws: Sequence[tuple[str, str, str]]) -> Iterator[str]:
     """`flaws` are (kind, algorithm, problem)."""
+    yield "Inputs"
+    yield from (f"  {item.name}: {item.format}, {counted(item.files, 'file')}" for item in records.inputs)
+    if records.columns:
+        yield "Columns"
+    names: dict[str, list[str]] = {}
+    for column in records.columns:
+        names.setdefault(column.role, []).append(column.name)
+    yield from (f"  {role} = {', '.join(columns)}" for role, columns in names.items())
+    yield from _study_lines(records, flaws)
+
+
+def _study_lines(records: Records, flaws: Sequence[tuple[str, str, str]]) -> Iterator[str]:
     metric, runs = records.metric, records.runs.assign(end=records.effort[records.offsets[1:] - 1])
     yield "Study"
     size = (
@@ -32,6 +34,8 @@ def study_lines(records: Records, flaws: Sequence[tuple[str, str, str]]) -> Iter
     )
     yield f"  {_KINDS[metric.kind]}: {size[0]} of {size[1]} on {size[2]}, {counted(len(records.effort), 'record')}"
     yield f"  value: {metric.value or 'none'}; effort: {metric.effort or 'none'}"
+    statuses = runs["status"].value_counts()
+    yield "  status: " + ", ".join(f"{statuses[status]:,} {status}" for status in Status if status in statuses)
     yield from (f"  {note.text}" for note in records.notes if note.kind in ASSUMPTIONS)
 
     cells = runs[runs["copy_of"] == ""].groupby(["problem", "algorithm"])["end"].agg(["size", "max"])

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.attempts import working_options
 from reportgen.errors import ReportgenError
 
 STEPS = [100, 200, 300, 400, 500, 600, 700, 800]
@@ -30,12 +29,12 @@ def write(folder, files):
 
 
 def advised(folder, **options):
-    """The records, after following the remedies as `inspect` does."""
+    """The records, after answering each open question with its first suggestion."""
     try:
         return reportgen.load(folder, **options)
     except ReportgenError as error:
-        ways = working_options(error, options, lambda tried: reportgen.load(folder, **tried))
-    return reportgen.load(folder, **ways[0])
+        answers = {name: value for question in error.questions for name, value in question.suggestions[0].items()}
+    return reportgen.load(folder, **options | answers)
 
 
 def cells(records):
@@ -188,9 +187,10 @@ def test_an_instance_column_joins_the_run_or_the_problem(tmp_path, instances, pr
     assert (len(runs), runs["problem"].nunique()) == (8, problems)
 
 
-def test_a_status_is_offered_as_the_outcome(tmp_path):
+def test_a_status_beside_times_needs_no_option(tmp_path):
     write(tmp_path, {"a.csv": "solver,run,time,status\na,1,3,optimal\na,2,9,timeout\n"})
-    assert advised(tmp_path).runs["solved"].tolist() == [1, 0]
+    assert reportgen.load(tmp_path).runs["status"].tolist() == ["ok", "failed"]
+    assert reportgen.load(tmp_path, solved="status").runs["solved"].tolist() == [1, 0]
 
 
 def test_a_frame_may_hold_arrays_beside_its_results():

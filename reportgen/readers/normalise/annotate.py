@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +20,12 @@ def annotated(records: Records, settings: Settings) -> Records:
     def spellings(name: str) -> list[str]:
         return [name, settings.names.get(name, name), problems[name].function]
 
+    def sign(name: str) -> float:
+        return records.metric.sign if problems[name].maximize is None else -1.0 if problems[name].maximize else 1.0
+
     for group, globs in settings.groups.items():
         for glob in globs:
-            members = [name for name in problems if any(s == glob or fnmatchcase(s, glob) for s in spellings(name))]
+            members = [name for name in problems if settings.matches(glob, name, problems[name].function)]
             if not members:
                 raise ReportgenError(
                     f"No problem matches '{glob}' in the group '{group}'.", closest_names(glob, problems)
@@ -45,7 +47,7 @@ def annotated(records: Records, settings: Settings) -> Records:
         for name, row in found.items():
             if row is None or not np.isfinite(row).all():
                 notes.append(Note("lookup", f"{Path(given).name} has no entry for this problem.", name))
-            elif field == "scale" and (row[1] - row[0]) * records.metric.sign >= 0:
+            elif field == "scale" and (row[1] - row[0]) * sign(name) >= 0:
                 remedy = "Give the score of a poor baseline first and that of a good reference second."
                 raise ReportgenError(f"The second score of '{name}' is not the better one.", remedy, given)
             else:

@@ -1,26 +1,26 @@
 """Runs that repeat another run, and so must not count twice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
 
 import numpy as np
 import pandas as pd
 
-from reportgen.model.records import Metric, Note
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Metric, Note, Status
+from reportgen.readers.base import Log
+from reportgen.readers.phrases import stem
+from reportgen.readers.vocabulary.columns import names_measurement
 from reportgen.settings import Settings
 
 DISTINCT_VALUES = 5
-_POOLED = (
-    "The same run ids occur in several files, and count as different runs of one problem. If the files hold different "
-    "problems, say so with a pattern such as --pattern '{problem}.csv'."
-)
 _CELL = ["problem", "algorithm"]
 
 
 def with_copies(
-    runs: pd.DataFrame, effort: np.ndarray, value: np.ndarray, metric: Metric, tables: list[int], settings: Settings
+    runs: pd.DataFrame, effort: np.ndarray, value: np.ndarray, metric: Metric, logs: Sequence[Log], settings: Settings
 ) -> tuple[pd.DataFrame, list[Note]]:
-    """`runs` with run ids made unique and a `copy_of` column. `tables` indexes the logs that are the user's tables."""
+    """`runs` with run ids made unique and a `copy_of` column."""
     ends = np.cumsum(runs["records"].to_numpy())
     spans = list(map(slice, (ends - runs["records"].to_numpy()).tolist(), ends.tolist()))
     if metric.kind == "traces":
@@ -40,7 +40,11 @@ def with_copies(
         original = np.where(table["log"].isin(fresh), original, first)
     reread = original != table["row"].to_numpy()
 
-    counted = table[~reread & ~table["algorithm"].isin(settings.deterministic)]
+    if repeat.any():
+        _check_shared_ids(table[~reread], logs, settings.pattern)
+
+    # Runs that failed alike are no copies.
+    counted = table[~reread & ~table["algorithm"].isin(settings.deterministic) & (table["status"] == Status.OK)]
     if metric.kind == "traces":
         _mark_equal_traces(counted, lambda row: len(np.unique(value[spans[row]])), original)
     else:
@@ -51,14 +55,32 @@ def with_copies(
     names[repeat > 0] = [f"{name} ({n + 1})" for name, n in zip(names[repeat > 0], repeat[repeat > 0], strict=True)]
     copy = original != table["row"].to_numpy()
     marked = runs.assign(run=names, copy_of=np.where(copy, names[original], ""))
-    pooled = (
-        table.loc[(repeat > 0) & ~copy & table["log"].isin(tables), _CELL].drop_duplicates().itertuples(index=False)
-    )
-    return marked, [Note("pooled", _POOLED, *cell) for cell in pooled] + _notes(
-        table, reread, "were read twice", ""
-    ) + _notes(
-        table, copy & ~reread, "repeat another run exactly", " A seed may not have been varied; see --deterministic."
-    )
+    notes = _notes(table, reread, "were read twice", "")
+    advice = " A seed may not have been varied; see --deterministic."
+    return marked, notes + _notes(table, copy & ~reread, "repeat another run exactly", advice)
+
+
+def _check_shared_ids(runs: pd.DataFrame, logs: Sequence[Log], pattern: str | None) -> None:
+    """Files that give one run id different results hold different experiments, unless the user pools them."""
+    shared = runs[runs.duplicated([*_CELL, "run"], keep=False)]
+    shared = shared[np.array([log.named_runs and not log.exact for log in logs])[shared["log"]]]
+    for (_, algorithm, run), places in shared.groupby([*_CELL, "run"], sort=False)["log"]:
+        sources = list(dict.fromkeys(logs[place].source for place in places))
+        stems = set(map(stem, sources))
+        are_quantities = len(stems) > 1 and all(map(names_measurement, stems))
+        if are_quantities:
+            raise ReportgenError(
+                f"{sources[0]} and {sources[1]} seem to hold different quantities of run '{run}' of '{algorithm}'.",
+                "Read one kind of file: name it in --pattern, or skip the others with --exclude.",
+                suggestions=[{"exclude": (source.rpartition("/")[2],)} for source in sources],
+            )
+        if len({logs[place].batch for place in places}) > 1:
+            raise ReportgenError(
+                f"{sources[0]} and {sources[1]} each hold a run '{run}' of '{algorithm}', with different results.",
+                "Say with --pattern what tells the files apart, as in '{problem}.csv' or '{problem}/*.csv'. To pool "
+                "batches of one experiment, write * for that part, or give each batch as NAME=PATH with one NAME.",
+                suggestions=[{"pattern": f"**/{pattern or '*'}"}],
+            )
 
 
 def _mark_equal_traces(table: pd.DataFrame, distinct: Callable[[int], int], original: np.ndarray) -> None:

@@ -1,100 +1,194 @@
-"""Whether lower or higher is better, and whether values are best so far or current."""
+"""Whether lower or higher is better on each problem. Without evidence, or against it, this asks."""
 
-import re
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 import numpy as np
+import pandas as pd
 
-from reportgen.errors import ReportgenError
-from reportgen.model.records import Note
+from reportgen.errors import ReportgenError, closest_names
+from reportgen.model.records import Note, Problem
+from reportgen.model.units import unit_of
 from reportgen.readers.base import Log
+from reportgen.readers.phrases import some, typed
+from reportgen.readers.vocabulary.quantities import named_maximize, turns_meaning
 from reportgen.settings import Settings
 
-_LOWER = """cost loss error err regret length makespan distance gap rmse mse mae perplexity nll runtime time seconds
-    duration latency violation penalty unsatisfied tardiness residual suboptimality"""
-_HIGHER = "reward rew return accuracy acc coverage covered profit throughput auc hypervolume"
-_LEARNING_EFFORTS = {"step", "timestep", "epoch", "episode", "frame"}
-_LEARNING_VALUES = {"reward", "rew", "return"}
-# Words that can turn a name's meaning round: a negative loss, an error reduction, an episode's length.
-_TURNING = {"neg", "negative", "negated", "minus", "inverse", "reduction", "improvement", "decrease", "drop", "closed"}
-_SURVIVAL = {"episode", "episodic", "ep", "survival"}
+_BOTH = ({"minimize": True}, {"maximize": True})
 _REMEDY = "Add --minimize if lower is better, or --maximize if higher is."
+# So many steps, or so many runs from start to end, hardly all go one way by chance.
+_CLEAR_STEPS, _CLEAR_RUNS = 8, 6
 
 
-class Moves(NamedTuple):
-    """How many runs only fall, only rise, or do both, counting finite values."""
+@dataclass(frozen=True, kw_only=True)
+class Trend:
+    """How the finite values of some runs move: steps down and up, and runs that end below and above their start."""
 
-    falling: int
-    rising: int
-    mixed: int
+    falls: int
+    rises: int
+    runs_down: int
+    runs_up: int
+
+    @property
+    def one_way(self) -> bool | None:
+        """Whether the values rise, if every step goes the same way."""
+        return self.rises > 0 if bool(self.rises) != bool(self.falls) else None
+
+    @property
+    def clear_way(self) -> bool | None:
+        """Whether the values rise, if many steps all go one way, or many runs all end on one side of their start."""
+        if self.one_way is not None and self.rises + self.falls >= _CLEAR_STEPS:
+            return self.one_way
+        is_clear = bool(self.runs_up) != bool(self.runs_down) and self.runs_up + self.runs_down >= _CLEAR_RUNS
+        return self.runs_up > 0 if is_clear else None
 
 
-def moves(value: np.ndarray, starts: np.ndarray) -> Moves:
-    """`starts` indexes each run's first record."""
+def moves_of_runs(value: np.ndarray, starts: np.ndarray) -> pd.DataFrame:
+    """The fields of a `Trend` for each run. `starts` indexes each run's first record."""
     finite = np.isfinite(value)
     within = np.concatenate([[False], finite[1:] & finite[:-1]])
     within[starts] = False
     falls, rises = within.copy(), within
     falls[1:] &= value[1:] < value[:-1]
     rises[1:] &= value[1:] > value[:-1]
-    fell, rose = np.logical_or.reduceat(falls, starts), np.logical_or.reduceat(rises, starts)
-    return Moves(int((fell & ~rose).sum()), int((rose & ~fell).sum()), int((fell & rose).sum()))
+    first, last = value[starts], value[np.append(starts[1:], len(value)) - 1]
+    counts = {name: np.add.reduceat(steps, starts, dtype=int) for name, steps in (("falls", falls), ("rises", rises))}
+    return pd.DataFrame(counts | {"runs_down": last < first, "runs_up": last > first})
 
 
-def _words(name: str) -> set[str]:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    return {*words, *(word.removesuffix("s") for word in words)}
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """All that speaks for a direction on one problem."""
+
+    problem: Problem
+    by_format: bool | None
+    unit: str
+    trend: Trend
+
+    def stated(self, value: str) -> tuple[bool | None, str]:
+        """Whether the format, the unit or the name says to maximise, and which."""
+        if self.by_format is not None:
+            return self.by_format, "the log format"
+        if (unit := unit_of(self.unit)) and not turns_meaning(value):
+            return unit.maximize, "its unit"
+        return named_maximize(value), "its name"
 
 
-def _named_maximize(name: str) -> bool | None:
-    words = _words(name)
-    lower, higher = words & set(_LOWER.split()), words & set(_HIGHER.split())
-    if words & _TURNING or bool(lower) == bool(higher) or (words & _SURVIVAL and lower & {"length", "time"}):
-        return None
-    return bool(higher)
-
-
-def direction(logs: Sequence[Log], name: str, traces: Moves, settings: Settings) -> tuple[bool, Note]:
-    """Whether to maximise, and the reason. It is never guessed: without evidence, or against it, this refuses."""
-
-    def because(maximize: bool, reason: str) -> tuple[bool, Note]:
-        better, other = ("Higher", "--minimize") if maximize else ("Lower", "--maximize")
-        return maximize, Note("direction", f"{better} {name} is better, {reason} ({other} reverses this).")
-
-    source = logs[0].source
-    if settings.minimize or settings.maximize:
-        return settings.maximize, Note(
-            "direction", f"{'Higher' if settings.maximize else 'Lower'} {name} is better, as the author states."
+def evidence_of(
+    logs: Sequence[Log], runs: pd.DataFrame, problems: Sequence[Problem], moves: pd.DataFrame, units: Mapping[str, str]
+) -> list[Evidence]:
+    by_format: dict[str, bool | None] = {}
+    for problem, place in runs[["problem", "log"]].drop_duplicates().itertuples(index=False):
+        if (stated := logs[place].maximize) is not None and by_format.setdefault(problem, stated) != stated:
+            by_format[problem] = None
+    trends = moves.groupby(runs["problem"].to_numpy()).sum().to_dict("index")
+    return [
+        Evidence(
+            problem=each,
+            by_format=by_format.get(each.name),
+            unit=units.get(each.name, ""),
+            trend=Trend(**trends[each.name]),
         )
-    stated = {log.maximize for log in logs} - {None}
-    if len(stated) > 1:
+        for each in problems
+    ]
+
+
+def directions(
+    evidence: Sequence[Evidence], value: str, settings: Settings, source: str
+) -> tuple[dict[str, bool], Note]:
+    """Whether to maximise on each problem, and a note with the reason."""
+    given = _given_directions([each.problem for each in evidence], value, settings)
+    rest = [each for each in evidence if each.problem.name not in given]
+    if settings.minimize or settings.maximize or not rest:
+        _check_one_direction(evidence, {each.problem.name for each in rest}, value, settings.maximize, source)
+        maximize = {each.problem.name: settings.maximize for each in rest} | given
+        return maximize, _note(maximize, value, "as the author states")
+    inferred, reason = _inferred_directions(rest, value, source)
+    return inferred | given, _note(inferred | given, value, f"{reason}, or as the author states" if given else reason)
+
+
+def _given_directions(problems: Sequence[Problem], value: str, settings: Settings) -> dict[str, bool]:
+    """Those of `--directions`, where a later glob overrules an earlier one."""
+    given: dict[str, bool] = {}
+    for glob, direction in settings.directions.items():
+        members = [problem.name for problem in problems if settings.matches(glob, problem.name, problem.function)]
+        if not members and not (glob == value or fnmatchcase(value, glob)):
+            names = [problem.name for problem in problems]
+            raise ReportgenError(f"--directions: no problem matches '{glob}'.", closest_names(glob, names))
+        given |= dict.fromkeys(members or [problem.name for problem in problems], direction == "max")
+    return given
+
+
+def _check_one_direction(
+    evidence: Sequence[Evidence], covered: set[str], value: str, maximize: bool, source: str
+) -> None:
+    """Where the problems plainly differ, the option for one direction must not cover those of the other."""
+    ways = {}
+    for each in evidence:
+        stated, by = each.stated(value)
+        is_clear = each.trend.one_way is not None and each.trend.clear_way is not None
+        if is_clear or (stated is not None and by != "its name"):
+            ways[each.problem.name] = each.trend.one_way if is_clear else stated
+    against = [name for name, way in ways.items() if way != maximize and name in covered]
+    if against and len(set(ways.values())) > 1:
+        higher, lower = ([name for name, way in ways.items() if way == side] for side in (True, False))
+        word = "min" if maximize else "max"
         raise ReportgenError(
-            "Some of these logs are minimised and others maximised.",
-            "Make a report for each kind (--exclude skips files), or add --minimize or --maximize if one is wrong.",
+            f"By their units, format or traces, higher is better on {some(higher)}, but lower on {some(lower)}.",
+            f"Give problems their own direction, as in {typed('directions', f'{against[0]}={word}')}.",
+            source,
+            suggestions=[{"directions": dict.fromkeys(against, word)}],
         )
-    if stated:
-        return because(bool(stated.pop()), "as the log format defines it")
-    one_way = not traces.mixed and bool(traces.falling) != bool(traces.rising)
-    named = _named_maximize(name)
-    if named is not None and one_way and named != bool(traces.rising):
-        suggests, move = ("higher", "falls") if named else ("lower", "rises")
-        problem = f"The name '{name}' suggests that {suggests} is better, but every trace {move}."
-        raise ReportgenError(problem, _REMEDY, source)
-    if named is not None:
-        return because(named, "judging by its name")
-    if one_way:
-        return because(bool(traces.rising), f"since every trace only {'rises' if traces.rising else 'falls'}")
-    raise ReportgenError(f"Nothing says whether a lower or a higher '{name}' is better.", _REMEDY, source)
 
 
-def tracking(
-    logs: Sequence[Log], value: str, effort: str, worsens: bool, settings: Settings
-) -> tuple[Literal["best", "current"], Note]:
-    """Whether traces become best-so-far, or are learning curves that stay as logged."""
-    stated = {log.track for log in logs} - {None}
-    learning = bool(_words(effort) & _LEARNING_EFFORTS or _words(value) & _LEARNING_VALUES)
-    if (settings.track or (stated.pop() if len(stated) == 1 else worsens and learning and "current")) == "current":
-        text = "Values are compared as logged, as in a learning curve (--track best takes the best so far)."
-        return "current", Note("track", text)
-    return "best", Note("track", "Each run counts with its best value so far (--track current takes values as logged).")
+def _inferred_directions(evidence: Sequence[Evidence], value: str, source: str) -> tuple[dict[str, bool], str]:
+    whole = Trend(**{name: sum(getattr(each.trend, name) for each in evidence) for name in vars(evidence[0].trend)})
+    stated = {each.problem.name: each.stated(value) for each in evidence}
+    is_uniform = len({way for way, _ in stated.values()}) == 1
+    maximize, reasons = {}, []
+    for each in evidence:
+        way, by = stated[each.problem.name]
+        own, common = each.trend.clear_way, whole.one_way if whole.one_way is not None else whole.clear_way
+        if way is not None and (own == (not way) or (is_uniform and common == (not way))):
+            raise _contradiction(each, value, source, is_everywhere=common == (not way))
+        if way is None:
+            way = whole.one_way if whole.one_way is not None else own if own == each.trend.one_way else None
+            by = "the one way in which each trace moves"
+        if way is None:
+            remedy = _REMEDY + (" Where problems differ, add --directions GLOB=min or =max." if evidence[1:] else "")
+            problem = f"Nothing says whether a lower or a higher '{value}' is better."
+            raise ReportgenError(problem, remedy, source, suggestions=_BOTH)
+        maximize[each.problem.name] = way
+        reasons.append(by)
+    return maximize, f"judging by {some(list(dict.fromkeys(reasons)))}"
+
+
+def _contradiction(evidence: Evidence, value: str, source: str, is_everywhere: bool) -> ReportgenError:
+    (way, by), name = evidence.stated(value), evidence.problem.name
+    better, move = ("higher", "fall") if way else ("lower", "rise")
+    problem = f"Judging by {by}, a {better} '{value}' is better, but the traces {move}"
+    if is_everywhere or not name:
+        return ReportgenError(f"{problem}.", _REMEDY, source, suggestions=_BOTH[:: 1 if way else -1])
+    return ReportgenError(
+        f"{problem} on '{name}'.",
+        f"Say which it is there with {typed('directions', f'{name}=min')} or =max, or for all problems with "
+        "--minimize or --maximize.",
+        source,
+        suggestions=[{"directions": {name: word}} for word in ("min", "max")[:: 1 if way else -1]],
+    )
+
+
+def usual_direction(maximize: Mapping[str, bool]) -> bool:
+    counts = Counter(maximize.values())
+    return counts[True] > counts[False]
+
+
+def _note(maximize: Mapping[str, bool], value: str, reason: str) -> Note:
+    usual = usual_direction(maximize)
+    better, other, reverse = ("Higher", "lower", "--minimize") if usual else ("Lower", "higher", "--maximize")
+    if exceptions := [name for name, way in maximize.items() if way != usual]:
+        return Note("direction", f"{better} {value} is better, but {other} on {some(exceptions, 8)}, {reason}.")
+    hint = f" ({reverse} reverses this)" if reason.startswith("judging") else ""
+    return Note("direction", f"{better} {value} is better, {reason}{hint}.")

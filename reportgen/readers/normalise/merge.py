@@ -1,7 +1,8 @@
 """Many logs as one sorted set of columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,64 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import natural_order
 from reportgen.readers.base import KEYS, Log
 
+_RECORDS_TO_A_RESUMPTION = 5
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
+class Label:
+    """A column without a role. Record i has `values[codes[i]]`, and a code of -1 where its log lacks the column."""
+
+    name: str
+    values: tuple[str, ...]
+    codes: np.ndarray
+    source: str
+
+    def spread(self, of_values: Sequence[int], absent: int) -> np.ndarray:
+        """An entry for each value, spread over the records."""
+        return np.array([*of_values, absent])[self.codes]
+
+    def of_records(self, kept: np.ndarray) -> "Label":
+        """These records, and only the values that they hold."""
+        codes = self.codes[kept]
+        used = np.bincount(codes[codes >= 0], minlength=len(self.values)) > 0
+        renumbered = np.append(used.cumsum() - 1, -1).astype(codes.dtype)
+        return replace(self, values=tuple(compress(self.values, used)), codes=renumbered[codes])
+
+
+@dataclass(frozen=True, kw_only=True)
 class Merged:
-    """`runs` has the names, `log` (an index), and `records` (a count); `columns` are sorted by run, then effort."""
+    """`runs` has the names, `log` (an index), and `records` (a count); records are sorted by run, then effort."""
 
     runs: pd.DataFrame
     columns: dict[str, np.ndarray]
+    labels: tuple[Label, ...] = ()
+    units: Label | None = None
+
+    @property
+    def ends(self) -> np.ndarray:
+        return np.cumsum(self.runs["records"].to_numpy())
 
     @property
     def starts(self) -> np.ndarray:
-        sizes = self.runs["records"].to_numpy()
-        return np.cumsum(sizes) - sizes
+        return self.ends - self.runs["records"].to_numpy()
+
+    @property
+    def size(self) -> int:
+        return int(self.runs["records"].sum())
+
+    def each_record(self, of_runs: np.ndarray) -> np.ndarray:
+        """Each run's entry, repeated for each of its records."""
+        return np.repeat(of_runs, self.runs["records"].to_numpy())
+
+    def with_records(self, kept: np.ndarray) -> "Merged":
+        """Only the records that `kept` flags, which leaves one or more to each run; or all, in the order it lists."""
+        sizes = np.add.reduceat(kept, self.starts, dtype=int) if kept.dtype == bool else self.runs["records"]
+        return Merged(
+            runs=self.runs.assign(records=sizes),
+            columns={name: column[kept] for name, column in self.columns.items()},
+            labels=tuple(label.of_records(kept) for label in self.labels),
+            units=self.units and self.units.of_records(kept),
+        )
 
 
 def common_name(logs: Sequence[Log], role: str) -> str:
@@ -36,11 +83,14 @@ def common_name(logs: Sequence[Log], role: str) -> str:
         raise ReportgenError(
             f"The {role} is {first} in {here} but '{other}' in {there}.",
             f"Choose one column for all with --{role}, or skip files with --exclude.",
+            suggestions=[
+                {role: log.roles[role]} for log in logs if log.source in (here, there) and log.roles.get(role)
+            ],
         )
     return next(iter(names.values()))[0]
 
 
-def merged(logs: Sequence[Log]) -> Merged:
+def merge(logs: Sequence[Log]) -> Merged:
     has_solved = ["solved" in log.columns for log in logs]
     if any(has_solved) and not all(has_solved):
         raise ReportgenError(
@@ -66,11 +116,49 @@ def merged(logs: Sequence[Log]) -> Merged:
     order += np.arange(len(order))
     present = [name for name in ("effort", "value", "solved", "best_at") if all(name in log.columns for log in logs)]
     columns = {name: np.concatenate([log.columns[name] for log in logs], dtype=float)[order] for name in present}
-    result = Merged(runs, columns)
-    if "effort" in columns:
-        back = columns["effort"][1:] < columns["effort"][:-1]
-        back[result.starts[1:] - 1] = False
-        if back.any():
-            order = np.lexsort([columns["effort"], np.repeat(np.arange(len(runs)), runs["records"])])
-            return Merged(runs, {name: column[order] for name, column in columns.items()})
-    return result
+    if any("outcome" in log.columns for log in logs):
+        outcomes = [log.columns.get("outcome", np.zeros(len(log), np.int8)) for log in logs]
+        columns["outcome"] = np.concatenate(outcomes).astype(np.int8)[order]
+    headings = dict.fromkeys(name for log in logs for name in log.labels)
+    labels = [_label(name, [log.labels.get(name) for log in logs], logs).of_records(order) for name in headings]
+    has_units = any(log.units is not None for log in logs)
+    units = _label("", [log.units for log in logs], logs).of_records(order) if has_units else None
+    return _in_order_of_effort(Merged(runs=runs, columns=columns, labels=tuple(labels), units=units))
+
+
+def _label(name: str, columns: Sequence[pd.Categorical | None], logs: Sequence[Log]) -> Label:
+    known: dict[str, int] = {}
+    parts = []
+    for column, log in zip(columns, logs, strict=True):
+        numbers = [] if column is None else [known.setdefault(value, len(known)) for value in column.categories]
+        codes = np.array([*numbers, -1], np.min_scalar_type(-len(known) - 1))
+        parts.append(codes.repeat(len(log)) if column is None else codes[column.codes])
+    source = next(log.source for column, log in zip(columns, logs, strict=True) if column is not None)
+    return Label(name=name, values=tuple(known), codes=np.concatenate(parts), source=source)
+
+
+def _in_order_of_effort(study: Merged) -> Merged:
+    if "effort" not in study.columns:
+        return study
+    back = study.columns["effort"][1:] < study.columns["effort"][:-1]
+    back[study.starts[1:] - 1] = False
+    if not back.any():
+        return study
+    study = study.with_records(~_superseded(study, np.flatnonzero(back) + 1))
+    return study.with_records(np.lexsort([study.columns["effort"], study.each_record(np.arange(len(study.runs)))]))
+
+
+def _superseded(study: Merged, falls: np.ndarray) -> np.ndarray:
+    """A job that resumes from a checkpoint logs some efforts again, and then the later records stand.
+
+    `falls` indexes the records whose effort is below the one before. Where those are many, the rows are just unsorted.
+    """
+    effort, superseded = study.columns["effort"], np.zeros(study.size, bool)
+    starts, ends = study.starts, study.ends
+    runs = np.searchsorted(ends, falls, "right")
+    is_rare = _RECORDS_TO_A_RESUMPTION * np.bincount(runs)[runs] <= (ends - starts)[runs]
+    for fall, start, end in zip(falls[is_rare], starts[runs[is_rare]], ends[runs[is_rare]], strict=True):
+        before, after = effort[start:fall], effort[fall:end]
+        if effort[fall] in before and effort[fall] > before.min():
+            superseded[start:fall] |= (before >= effort[fall]) & (before <= np.nanmax(after))
+    return superseded

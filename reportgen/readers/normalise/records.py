@@ -1,106 +1,138 @@
-"""The rules that turn logs into comparable runs."""
+"""The steps that turn logs into comparable runs."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Cause, Metric, Note, Problem, Records, Status
-from reportgen.readers.base import Log
+from reportgen.readers.base import Log, Outcome, Request
+from reportgen.readers.normalise.audit import column_listing, harmless_roles
 from reportgen.readers.normalise.copies import with_copies
-from reportgen.readers.normalise.direction import direction, moves, tracking
-from reportgen.readers.normalise.merge import Merged, common_name, merged
-from reportgen.readers.phrases import some
+from reportgen.readers.normalise.endings import endings_of
+from reportgen.readers.normalise.merge import Merged, common_name, merge
+from reportgen.readers.normalise.spellings import spelling_notes
+from reportgen.readers.normalise.statuses import check_some_result, efforts_at_cutoff, with_statuses
+from reportgen.readers.normalise.strata import with_balanced_problems
+from reportgen.readers.normalise.units import Units, in_one_unit
+from reportgen.readers.normalise.values import compared_values
+from reportgen.readers.vocabulary.quantities import named_maximize, names_time, turns_meaning
 from reportgen.settings import Settings
 
 MOST_RUNS = 20_000
+_RUN_COLUMNS = "algorithm problem run records solved solved_at best_at sampled copy_of status cause feasible_at"
 
 
-def normalised(logs: Sequence[Log], settings: Settings) -> Records:
-    value_name, effort_name = common_name(logs, "value"), common_name(logs, "effort")
-    study = merged(logs)
-    runs, starts = study.runs, study.starts
-    _check_size(runs)
-    effort, value = (study.columns.get(name, np.full(runs["records"].sum(), np.nan)) for name in ("effort", "value"))
-    fresh = np.ones(len(effort), bool)  # the first row of a run at each effort
-    fresh[1:] = effort[1:] > effort[:-1]
-    fresh[starts] = True
-    has_solved = "solved" in study.columns
-    traces = fresh.sum() > len(runs) or any(log.exact for log in logs)
-    if not traces and not fresh.all():
-        _refuse_repeated_runs(study, logs)
-
-    notes = [note for log in logs for note in log.notes]
-    notes += _spelling_notes(runs["algorithm"].unique())
-    metric = Metric("traces" if traces else "found" if has_solved and effort_name else "final", "", effort_name, False)
-    diverges = worsens = False
-    if value_name:
-        trend = moves(_distinct_efforts(value, fresh), starts)
-        maximize, note = direction(logs, value_name, trend, settings)
-        worsens = bool(trend.mixed or (trend.falling if maximize else trend.rising))
-        track, track_note = tracking(logs, value_name, effort_name, worsens, settings)
-        metric = Metric(metric.kind, value_name, effort_name, maximize, track if traces else "best")
-        notes += [note, track_note] if traces else [note]
-        diverges = not worsens and settings.track is None and not any(log.track for log in logs)
-    if metric.kind == "final" and effort_name:
-        notes.append(Note("effort", f"Each run has one row, so its {effort_name} are described and decide nothing."))
-
-    solved_at = np.full(len(runs), np.inf)
-    if has_solved:
-        solved_at = np.minimum.reduceat(np.where(study.columns["solved"] > 0, np.nan_to_num(effort), np.inf), starts)
-    runs = runs.assign(
-        records=np.add.reduceat(fresh, starts, dtype=int),
-        solved=np.isfinite(solved_at).astype(float) if has_solved else np.nan,
-        solved_at=solved_at,
-        best_at=study.columns["best_at"][starts] if "best_at" in study.columns else np.nan,
-        sampled=False,
-    )
-    if not fresh.all():
-        best = np.minimum.reduceat(_scores(value, metric), np.flatnonzero(fresh))
-        effort, value = effort[fresh], np.where(np.isfinite(best), best * metric.sign, value[fresh])
-    if traces:
-        logged = value
-        value, runs = _followed(effort, value, runs, metric, diverges, [log.exact for log in logs], settings)
-        notes += _sampled_notes(runs)
-        if worsens and metric.track == "best" and not any(log.exact for log in logs):
-            settled = bool(settings.track or all(log.track for log in logs))
-            notes += _spacing_notes(runs, effort, value != logged, logs[0].source, settled)
-    tables = [place for place, log in enumerate(logs) if log.named_runs and not log.exact]
-    runs, copy_notes = with_copies(runs, effort, value + 0.0, metric, tables, settings)
+def normalise(logs: Sequence[Log], request: Request) -> Records:
+    settings = request.settings
     if settings.paired and not all(log.named_runs for log in logs):
-        raise ReportgenError(
-            "These logs have no run ids to pair by.", "Name their column with --run, or drop --paired."
-        )
-
-    diverged = ~np.isfinite(value[np.cumsum(runs["records"]) - 1]) & bool(value_name)
+        remedy = "Name their column with --run, or drop --paired."
+        raise ReportgenError("These logs have no run ids to pair by.", remedy)
+    logs, notes = with_balanced_problems(logs)
+    value_name, effort_name = common_name(logs, "value"), common_name(logs, "effort")
+    study, units = in_one_unit(merge(logs), value_name, effort_name)
+    _check_size(study.runs)
+    if "solved" in study.columns and np.isnan(study.columns.get("value", 0.0)).all():
+        study, value_name = _without(study, "value"), ""
     described = {problem.name: problem for log in logs for problem in log.problems}
+    problems = [described.get(name) or Problem(name) for name in study.runs["problem"].unique()]
+
+    has_traces = _has_traces(study) or any(log.exact for log in logs)
+    value_is_time = not has_traces and _is_time(value_name, units, settings)
+    longest = float(np.fmax.reduce(study.columns["value"], initial=0)) if value_is_time else 0.0
+    study, roles = _with_endings(study, logs, request, value_is_time)
+    roles |= units.roles
+    roles |= harmless_roles(study, logs, roles, request)
+    if value_is_time and (study.runs["status"] == Status.FAILED).any() and 0 < longest < np.inf:
+        problems = [replace(problem, budget=problem.budget or longest) for problem in problems]
+
+    kind = "traces" if has_traces else "found" if "solved" in study.columns and effort_name else "final"
+    metric = Metric(kind, value_name, effort_name, maximize=False, unit=units.common)  # type: ignore[arg-type]
+    study = _with_successes(study, metric, problems, settings)
+    if kind != "traces":
+        _check_one_result(study, logs)
+    values = compared_values(study, metric, problems, logs, units.of_problems, settings)
+    runs = _with_diverged(values.runs, values.value, values.metric)
+    runs, copy_notes = with_copies(runs, values.effort, values.value + 0.0, values.metric, logs, settings)
+
+    notes += [*units.notes, *values.notes, *copy_notes, *spelling_notes(runs["algorithm"].unique())]
+    if kind == "final" and effort_name:
+        notes.append(Note("effort", f"Each run has one row, so its {effort_name} are described and decide nothing."))
     return Records(
-        runs[["algorithm", "problem", "run", "records", "solved", "solved_at", "best_at", "sampled", "copy_of"]].assign(
-            status=np.where(diverged, Status.FAILED, Status.OK),
-            cause=np.where(diverged, Cause.DIVERGED, Cause.NONE),
-            feasible_at=np.nan,
-        ),
-        effort,
-        value,
-        metric,
-        tuple(described.get(name) or Problem(name) for name in runs["problem"].unique()),
+        runs[_RUN_COLUMNS.split()],
+        values.effort,
+        values.value,
+        values.metric,
+        values.problems,
         tuple({variant.name: variant for log in logs for variant in log.variants}.values()),
-        tuple(sorted({*notes, *copy_notes})),
+        tuple(sorted({*notes, *(note for log in logs for note in log.notes)})),
+        columns=column_listing(logs, roles),
         settings=settings,
     )
 
 
-def _spelling_notes(algorithms: Iterable[str]) -> list[Note]:
-    spellings = defaultdict(list)
-    for name in algorithms:
-        spellings[name.casefold().strip(" .")].append(f"'{name}'")
-    return [
-        Note("names", f"{some(names)} are spelt almost alike, but count as different algorithms.")
-        for names in spellings.values()
-        if len(names) > 1
-    ]
+def _without(study: Merged, column: str) -> Merged:
+    return replace(study, columns={name: cells for name, cells in study.columns.items() if name != column})
+
+
+def _has_traces(study: Merged) -> bool:
+    if "effort" not in study.columns:
+        return False
+    effort, starts = study.columns["effort"], study.starts
+    return bool((np.fmax.reduceat(effort, starts) > np.fmin.reduceat(effort, starts)).any())
+
+
+def _is_time(value: str, units: Units, settings: Settings) -> bool:
+    """Whether the value is the time that a run took, so that a run which gave up has not earned it."""
+    is_named = names_time(value) and (settings.minimize or named_maximize(value) is False)
+    return bool(value) and not settings.maximize and (is_named or (units.are_times and not turns_meaning(value)))
+
+
+def _with_endings(
+    study: Merged, logs: Sequence[Log], request: Request, value_is_time: bool
+) -> tuple[Merged, dict[str, str]]:
+    """`study` with each run's status, and the roles of the columns that gave it."""
+    endings = endings_of(study, request, value_is_time)
+    if value_is_time and "solved" in study.columns:
+        gave_up = (study.columns["solved"] == 0) & (endings.outcome == Outcome.OK)
+        endings.outcome[gave_up] = Outcome.TIMEOUT
+        study = _without(study, "solved")
+    study = with_statuses(study, endings, value_is_time)
+    if "solved" not in study.columns:
+        check_some_result(study, endings, logs[0].source)
+    return study, endings.roles
+
+
+def _with_successes(study: Merged, metric: Metric, problems: Sequence[Problem], settings: Settings) -> Merged:
+    """`study` with when each run was solved, and with an effort for each run that broke down without giving one."""
+    columns, starts = dict(study.columns), study.starts
+    effort = columns.get("effort", np.full(study.size, np.nan))
+    solved, solved_at = np.full(len(starts), np.nan), np.full(len(starts), np.inf)
+    if "solved" in columns:
+        solved_at = np.minimum.reduceat(np.where(columns["solved"] > 0, np.nan_to_num(effort), np.inf), starts)
+        solved = np.isfinite(solved_at).astype(float)
+    best_at = columns["best_at"][starts] if "best_at" in columns else np.nan
+    runs = study.runs.assign(solved=solved, solved_at=solved_at, best_at=best_at, sampled=False)
+    if metric.kind == "found":
+        has_solution = np.isfinite(columns["value"][starts]) if metric.value else np.False_
+        movable = (solved == 0) & (np.isnan(effort[starts]) | (names_time(metric.effort) & ~has_solution))
+        budgets = runs["problem"].map({each.name: settings.budget or each.budget for each in problems})
+        effort = study.each_record(efforts_at_cutoff(runs, effort[starts], movable, budgets.to_numpy(float)))
+    elif metric.kind == "traces" and np.isnan(effort[starts]).any():
+        effort = np.nan_to_num(effort)
+    return replace(study, runs=runs, columns=columns | {"effort": effort})
+
+
+def _with_diverged(runs: pd.DataFrame, value: np.ndarray, metric: Metric) -> pd.DataFrame:
+    """A run that ends without a finite value has failed, unless it is judged by being solved."""
+    diverged = ~np.isfinite(value[np.cumsum(runs["records"]) - 1]) & (runs["status"] == Status.OK)
+    diverged &= bool(metric.value) and (metric.kind == "traces" or runs["solved"].isna())
+    return runs.assign(
+        status=runs["status"].mask(diverged, Status.FAILED.value),
+        cause=runs["cause"].mask(diverged, Cause.DIVERGED.value),
+    )
 
 
 def _check_size(runs: pd.DataFrame) -> None:
@@ -111,7 +143,7 @@ def _check_size(runs: pd.DataFrame) -> None:
         )
 
 
-def _refuse_repeated_runs(study: Merged, logs: Sequence[Log]) -> None:
+def _check_one_result(study: Merged, logs: Sequence[Log]) -> None:
     """Rows of one run that no effort tells apart are either repeats of one result, or a mistake."""
     for name in {"value", "solved"} & study.columns.keys():
         column = np.nan_to_num(study.columns[name], nan=np.inf)
@@ -123,104 +155,3 @@ def _refuse_repeated_runs(study: Merged, logs: Sequence[Log]) -> None:
                 "Name the column that does with --effort, --problem or --run.",
                 logs[run["log"]].source,
             )
-
-
-def _distinct_efforts(value: np.ndarray, fresh: np.ndarray) -> np.ndarray:
-    """`value` with each repeated effort at its mid-range, so that the order of such rows says nothing."""
-    if fresh.all():
-        return value
-    starts = np.flatnonzero(fresh)
-    with np.errstate(invalid="ignore"):
-        middle = np.minimum.reduceat(value, starts) / 2 + np.maximum.reduceat(value, starts) / 2
-    return np.repeat(middle, np.diff(starts, append=len(value)))
-
-
-def _scores(value: np.ndarray, metric: Metric) -> np.ndarray:
-    scores = value * metric.sign
-    scores[~np.isfinite(scores)] = np.inf
-    return scores
-
-
-def _followed(
-    effort: np.ndarray,
-    value: np.ndarray,
-    runs: pd.DataFrame,
-    metric: Metric,
-    diverges: bool,
-    exact: list[bool],
-    settings: Settings,
-) -> tuple[np.ndarray, pd.DataFrame]:
-    """Values as they are compared, and `runs` with when each last improved and whether its log is sampled.
-
-    With `diverges` the log already holds best values, so a run that ends in NaN has lost its solution.
-    Otherwise NaN is one bad evaluation among others.
-    """
-    sizes = runs["records"].to_numpy()
-    ends = np.cumsum(sizes)
-    scores = _scores(value, metric)
-    open_to_doubt = ~np.array(exact)[runs["log"]]
-    best_at, snapshots = np.empty(len(runs)), np.zeros(len(runs), bool)
-    for run, (start, end) in enumerate(zip((ends - sizes).tolist(), ends.tolist(), strict=True)):
-        logged = scores[start:end]
-        best = np.minimum.accumulate(logged)
-        best_at[run] = effort[start + best.argmin()]
-        if open_to_doubt[run]:
-            snapshots[run] = (best[1:-1] == best[:-2]).any() or _on_schedule(effort[start : end - 1])
-        if metric.track == "best":
-            kept = len(best) - np.isfinite(logged[::-1]).argmax() if diverges and logged[-1] == np.inf else len(best)
-            logged[:kept] = best[:kept]
-    table = runs.assign(snapshots=snapshots)
-    cells = table.groupby(["problem", "algorithm"], sort=False)
-    spread = cells["records"].transform("max") - cells["records"].transform("min")
-    share = np.maximum(cells["snapshots"].transform("mean"), table.groupby("algorithm")["snapshots"].transform("mean"))
-    sampled = settings.sampled | (((spread <= 1) | (share > 0.5)) & open_to_doubt)
-    followed = scores * metric.sign if metric.value else value
-    return followed, runs.assign(best_at=best_at, sampled=sampled & (metric.track == "best"))
-
-
-def _on_schedule(effort: np.ndarray) -> bool:
-    """Whether records come at about equal steps, or equal ratios, which improvements do not.
-
-    That alone gives away the snapshots of runs that improve all the time and stop at different efforts.
-    """
-    gaps = effort[1:] - effort[:-1]
-    if (len(gaps) >= 2 and gaps.max() < 2 * gaps.min()) or (len(gaps) >= 10 and gaps.std() < gaps.mean() / 2):
-        return True
-    ratios = np.diff(np.log(effort[effort > 0]))
-    return len(ratios) >= 4 and bool(ratios.max() < 1.5 * ratios.min())
-
-
-def _spacing_notes(
-    runs: pd.DataFrame, effort: np.ndarray, replaced: np.ndarray, source: str, settled: bool
-) -> list[Note]:
-    """A best value taken from current values depends on how many were logged, and no log shows what it left out.
-
-    `replaced` flags the records that were worse than the best so far. Unless `--track` has `settled` it, this refuses.
-    """
-    sizes = runs["records"].to_numpy()
-    ends = np.cumsum(sizes)
-    logs = pd.DataFrame(
-        {
-            "gap": (effort[ends - 1] - effort[ends - sizes]) / (runs["records"] - 1),
-            "current": (np.add.reduceat(replaced, ends - sizes) - replaced[ends - 1]) / sizes,
-        }
-    )
-    cells = logs.groupby([runs["problem"], runs["algorithm"]]).median()
-    sparse = cells.index[
-        (cells["gap"] > 2 * cells.groupby("problem")["gap"].transform("min")) & (cells["current"] > 0.1)
-    ]
-    if len(sparse) and not settled:
-        raise ReportgenError(
-            f"The values get worse at times, and '{sparse[0][1]}' is logged less often than another algorithm, "
-            "so its best value so far cannot be known.",
-            "Add --track current to compare values as logged, or --track best if no better value lies between records.",
-            source,
-        )
-    text = "This log is sparser than another algorithm's, and is taken to miss no better value between its records."
-    return [Note("spacing", text, problem, algorithm) for problem, algorithm in sparse]
-
-
-def _sampled_notes(runs: pd.DataFrame) -> list[Note]:
-    text = "The log is a series of snapshots, so between two records the algorithm loses only if the later one loses."
-    cells = runs.loc[runs["sampled"], ["problem", "algorithm"]].drop_duplicates()
-    return [Note("sampled", text, problem, algorithm) for problem, algorithm in cells.itertuples(index=False)]

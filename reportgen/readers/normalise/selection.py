@@ -1,38 +1,126 @@
-"""What the options for tables mean for the logs of a fixed format."""
+"""`--where` on the names of runs, which logs of every format and stored reports have."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
+from reportgen.conditions import Condition, parse_condition
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.readers.base import Log
+from reportgen.model.records import Note, Problem, Records, Variant, natural_order
+from reportgen.readers.base import KEYS, Log, Request
+from reportgen.readers.vocabulary.columns import role_to_select_by
 from reportgen.settings import Settings
 
-_OF_PROBLEMS = ("function", "dimension", "group")
-_KEYS = ("algorithm", "problem", "run", *_OF_PROBLEMS)
+_ROLES = ("algorithm", "problem", "function", "dimension", "group", "run")
 
 
-def selected(log: Log, settings: Settings) -> Log:
-    """The rows that `--where` keeps, by their names or by their problem's function, dimension or group."""
-    for key, wanted in settings.where.items():
-        if key in _OF_PROBLEMS:
-            kept = log.columns["problem"].isin([p.name for p in log.problems if str(getattr(p, key)) == wanted])
-        elif key in _KEYS:
-            kept = log.columns[key] == wanted
-        else:
-            continue
-        log = replace(log, columns={role: column[kept] for role, column in log.columns.items()})
-        problems = {"", *log.columns["problem"].unique()}
-        log = replace(log, notes=tuple(note for note in log.notes if note.problem in problems))
-    return log
+class Selection:
+    """Applies conditions to runs, and notes in its request what they have matched."""
+
+    def __init__(self, conditions: Iterable[str], request: Request) -> None:
+        self._conditions, self._request = list(map(parse_condition, conditions)), request
+
+    def of_log(self, log: Log) -> Log:
+        conditions = [each for each in self._conditions if each.text not in log.conditions_met]
+        kept = self._keeps(conditions, log.stretches, log.problems, log.variants)
+        if kept.all():
+            return log
+        log = log.with_rows(np.repeat(kept, log.stretches["records"]))
+        return replace(log, notes=_notes_about(log.notes, log.names("algorithm"), log.names("problem")))
+
+    def of_records(self, records: Records) -> Records:
+        return _with_runs(records, self._keeps(self._conditions, records.runs, records.problems, records.variants))
+
+    def of_baseline(self, records: Records) -> Records:
+        """`records` without those runs of its baseline that the conditions leave out now, and would seem to be gone."""
+        if not records.baseline or not self._conditions:
+            return records
+        before, cell = records.baseline.records, ["algorithm", "problem"]
+        still_there = pd.MultiIndex.from_frame(before.runs[cell]).isin(pd.MultiIndex.from_frame(records.runs[cell]))
+        # A condition that no name of the baseline meets is about another column of the logs.
+        kept = [self._keeps([each], before.runs, before.problems, before.variants) for each in self._conditions]
+        chosen = np.logical_and.reduce([np.ones(len(before.runs), bool), *(each for each in kept if each.any())])
+        return replace(records, baseline=replace(records.baseline, records=_with_runs(before, chosen | still_there)))
+
+    def _keeps(
+        self,
+        conditions: Sequence[Condition],
+        runs: Mapping[str, np.ndarray],
+        problems: Sequence[Problem],
+        variants: Sequence[Variant],
+    ) -> np.ndarray:
+        described, bases = {each.name: each for each in problems}, {each.name: each.base for each in variants}
+        kept = np.ones(len(runs["run"]), bool)
+        for condition in conditions:
+            if not (role := role_to_select_by(condition.column)):
+                continue
+            names, stays = runs[role if role in KEYS else "problem"], {}
+            for name in set(names):
+                spellings = _spellings(name, role, described.get(name) or Problem(name), bases, self._request.settings)
+                self._request.offered[condition.text].update(spellings[:1])
+                for entry in (entry for spelling in spellings for entry in condition.entries_met(spelling)):
+                    self._request.count_as_matched(f"where {condition.text}", entry)
+                stays[name] = condition.keeps(spellings)
+            kept &= np.array([stays[name] for name in names], bool)
+        return kept
+
+    def check_all_matched(self) -> None:
+        """A slip in a name would otherwise drop or keep an algorithm unseen."""
+        for condition in self._conditions:
+            for entry in condition.entries:
+                if (f"where {condition.text}", entry) not in self._request.matched:
+                    raise ReportgenError(*self._complaint(condition, entry))
+
+    def _complaint(self, condition: Condition, entry: str) -> tuple[str, str]:
+        column, offered = condition.column, natural_order(self._request.offered[condition.text])
+        wanted = f"{condition.sign} {entry}" if condition.compares else f"'{entry}'"
+        problem = f"--where {condition.text}: no {column} is {wanted}."
+        if offered:
+            return problem, closest_names("" if condition.compares else entry, offered)
+        if role_to_select_by(column):
+            return problem, f"These logs give no {role_to_select_by(column)}."
+        return f"--where: these logs have no column '{column}'.", closest_names(column, _ROLES)
 
 
-def refuse_unused(log: Log, settings: Settings) -> None:
-    """Where no table was read, an option that would change nothing must not seem to have worked."""
-    for key in settings.where:
-        if key not in _KEYS:
-            raise ReportgenError(f"--where: {log.format} logs have no column '{key}'.", closest_names(key, _KEYS))
-    for role in ("value", "effort"):
-        if (column := getattr(settings, role)) and column not in (*log.roles.values(), getattr(log, role)):
-            raise ReportgenError(f"{log.format} logs have no {role} '{column}' to choose.", f"Drop --{role}.")
-    if settings.parameter:
-        remedy = "Drop it, and name each setting with NAME=PATH or --pattern."
-        raise ReportgenError(f"--parameter names a column of a table, and these are {log.format} logs.", remedy)
+def _with_runs(records: Records, kept: np.ndarray) -> Records:
+    if kept.all():
+        return records
+    runs, rows = records.runs[kept].reset_index(drop=True), np.repeat(kept, records.runs["records"])
+    algorithms, problems = set(runs["algorithm"]), set(runs["problem"])
+    return replace(
+        records,
+        runs=runs,
+        effort=records.effort[rows],
+        value=records.value[rows],
+        problems=tuple(problem for problem in records.problems if problem.name in problems),
+        variants=tuple(variant for variant in records.variants if variant.name in algorithms),
+        notes=_notes_about(records.notes, algorithms, problems),
+    )
+
+
+def _spellings(name: str, role: str, problem: Problem, bases: Mapping[str, str], settings: Settings) -> list[str]:
+    """All that a condition on `role` may call the run with this name, the usual spelling first."""
+    logged = [old for old, new in settings.names.items() if new == name]
+    spellings: dict[str, list[object]] = {
+        "algorithm": [name, settings.names.get(name), *logged, bases.get(name)],
+        "problem": [name, settings.names.get(name), *logged, problem.function],
+        "function": [problem.function, name],
+        "dimension": [problem.dimension],
+        "group": [
+            problem.group,
+            *(
+                group
+                for group, globs in settings.groups.items()
+                if any(settings.matches(glob, name, problem.function) for glob in globs)
+            ),
+        ],
+        "run": [name],
+    }
+    return [str(spelling) for spelling in spellings[role] if spelling]
+
+
+def _notes_about(notes: Iterable[Note], algorithms: Iterable[str], problems: Iterable[str]) -> tuple[Note, ...]:
+    algorithms, problems = {"", *algorithms}, {"", *problems}
+    return tuple(note for note in notes if note.algorithm in algorithms and note.problem in problems)

@@ -1,10 +1,13 @@
 """Names that are probably one name, typed in two ways."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from itertools import combinations
 from unicodedata import normalize
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Records
+from reportgen.model.records import Note, Records
+from reportgen.readers.phrases import some
 
 
 def check_spellings(records: Records) -> None:
@@ -24,3 +27,14 @@ def check_spellings(records: Records) -> None:
                     f"If they are one, spell them alike. If not, rename one, as in --names '{rare}={rare} (2)'.",
                     records.inputs[0].name if len(records.inputs) == 1 else "",
                 )
+
+
+def spelling_notes(algorithms: Iterable[str]) -> list[Note]:
+    spellings = defaultdict(list)
+    for name in algorithms:
+        spellings[name.casefold().strip(" .")].append(f"'{name}'")
+    return [
+        Note("names", f"{some(names)} are spelt almost alike, but count as different algorithms.")
+        for names in spellings.values()
+        if len(names) > 1
+    ]

@@ -1,31 +1,75 @@
 """The tables of all inputs, read together."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.errors import ReportgenError
-from reportgen.readers import tables
 from reportgen.readers.base import Contents, Log, Passed, Request, Source
-from reportgen.readers.discovery.naming import renamed
 from reportgen.readers.discovery.sources import File
-from reportgen.readers.phrases import stem
-from reportgen.readers.tables.table import NotRuns
-from reportgen.settings import Settings
+from reportgen.readers.phrases import first_values, stem
+from reportgen.readers.tables.dialects import DIALECTS
+from reportgen.readers.tables.single import read_named_file
+from reportgen.readers.tables.table import Deselected, NoRows, NotRuns
+from reportgen.readers.tables.vacant import vacant_logs
+from reportgen.readers.vocabulary.columns import key
 
 _SUMMARY = re.compile(r"(?<![a-z])(summary|means?|medians?|averages?|avg|aggregated?|stats)(?![a-z])", re.IGNORECASE)
 
 
 def read_tables(files: Sequence[File], request: Request) -> Contents:
-    logs, passed, sources = [], [], {file.source.name: file.source for file in files}
-    for source in sources.values():
+    sources = [file.source for file in files]
+    logs, refusals = _read_each(sources, request)
+    if shared := _shared_value(logs):
+        logs, refusals = _read_each(sources, replace(request, settings=replace(request.settings, value=shared)))
+    by_name = {source.name: source for source in sources}
+    summaries = _summaries(logs, by_name)
+    logs = [log for log in logs if log.source not in summaries]
+    empty = [by_name[name] for name, error in refusals.items() if isinstance(error, NoRows)]
+    logs += vacant_logs(empty, logs, request.settings)
+    used = {log.source: log.format for log in logs}
+    passed = [Passed(name, "a summary of the runs") for name in summaries]
+    for name, error in refusals.items():
+        if name not in used:
+            if by_name[name].alone and not isinstance(error, Deselected):
+                raise error
+            passed.append(Passed(name, error.cause, error, by_name[name].path.stat().st_size))
+    return Contents(logs, used, passed)
+
+
+def _read_each(sources: Sequence[Source], request: Request) -> tuple[list[Log], dict[str, NotRuns]]:
+    logs: list[Log] = []
+    refusals: dict[str, NotRuns] = {}
+    for source in sources:
         try:
-            logs += _table_logs(source, request.settings)
+            logs += read_named_file(source, request)
         except NotRuns as error:
-            if source.alone:
-                raise
-            passed.append(Passed(source.name, "no table of runs", error, source.path.stat().st_size))
+            refusals[source.name] = error.with_traceback(None)
+        except ReportgenError as error:
+            if any("pattern" in suggestion for suggestion in error.suggestions):
+                _show_paths(error, sources)
+            raise
+    return logs, refusals
+
+
+def _show_paths(error: ReportgenError, sources: Sequence[Source]) -> None:
+    """A pattern that suits one path is evident only if the others are laid out alike."""
+    names = [source.name for source in sources]
+    error.candidates["paths"] = first_values([*names[:2], names[len(names) // 2], names[-1]], width=90)
+    error.supported &= len({(name.count("/"), name.count("_"), name.rpartition(".")[2]) for name in names}) == 1
+
+
+def _shared_value(logs: Sequence[Log]) -> str | None:
+    """Where a tool has several usual values and its files offer different ones, the first that all of them have."""
+    if len({key(log.roles.get("value", "")) for log in logs}) < 2:
+        return None
+    offers = [{key(name) for name in (*log.roles.values(), *(each.name for each in log.other_columns))} for log in logs]
+    usual = [name for each in DIALECTS if each.name == logs[0].format for name in each.roles.get("value", "").split()]
+    return next((name for name in usual if all(name in offer for offer in offers)), None)
+
+
+def _summaries(logs: Sequence[Log], sources: Mapping[str, Source]) -> set[str]:
+    """The files of a folder that are named as summaries, and would pass for more runs of the others' algorithms."""
 
     def is_summary(log: Log) -> bool:
         if run := sources[log.source].fields.get("run"):
@@ -35,26 +79,4 @@ def read_tables(files: Sequence[File], request: Request) -> Contents:
     suspects = [log for log in logs if not sources[log.source].alone and is_summary(log)]
     names = {log.source for log in suspects}
     others = {name for log in logs if names and log.source not in names for name in log.names("algorithm")}
-    summaries = {log.source for log in suspects if others.issuperset(log.names("algorithm"))}
-    logs = [log for log in logs if log.source not in summaries]
-    passed += [Passed(name, "a summary of the runs") for name in summaries]
-    return Contents(logs, {log.source: log.format for log in logs}, passed)
-
-
-def _table_logs(source: Source, settings: Settings) -> list[Log]:
-    """A name from outside must not overwrite the algorithms that columns or sheets tell apart: it is added later."""
-    if "algorithm" not in source.fields:
-        return tables.read(source, settings)
-    unnamed = replace(source, fields={key: text for key, text in source.fields.items() if key != "algorithm"})
-    if source.alone and not settings.pattern and len(logs := tables.read(unnamed, settings)) == 1:
-        name = source.fields["algorithm"]
-        return logs if "algorithm" in logs[0].roles else [renamed(logs[0], "algorithm", lambda old: name)]
-    try:
-        logs = tables.read(source, settings)
-    except ReportgenError:
-        with suppress(ReportgenError):
-            if "algorithm" in (logs := tables.read(unnamed, settings))[0].roles:
-                return logs
-        raise
-    sheets_share_problems = len(logs) > 1 and set(logs[0].rows["problem"]) & set(logs[1].rows["problem"])
-    return tables.read(unnamed, settings) if "algorithm" in logs[0].roles or sheets_share_problems else logs
+    return {log.source for log in suspects if others.issuperset(log.names("algorithm"))}

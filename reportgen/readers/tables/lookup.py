@@ -7,8 +7,8 @@ import pandas as pd
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.base import Source
-from reportgen.readers.tables.cells import columns_of
 from reportgen.readers.tables.files.types import file_type, single_table
+from reportgen.readers.tables.numbers import columns_of
 from reportgen.readers.tables.table import truncation
 from reportgen.settings import Settings
 
@@ -28,7 +28,7 @@ def read_lookup(path: Path, width: int) -> pd.DataFrame:
     columns = columns_of(table, [0], range(1, width + 1))
     names = pd.Index(np.array(columns.names[0].names, object)[columns.names[0].codes], name="problem")
     frame = pd.DataFrame(np.column_stack(list(columns.numbers.values())), names, list(table.header[1:]))
-    given = ~np.logical_and.reduce(list(columns.empty.values()))
+    given = ~np.all(list(columns.outcomes.values()), axis=0)
     fresh = given & ~pd.DataFrame(dict(enumerate([names, *columns.numbers.values()]))).duplicated().to_numpy()
     twice = fresh & (pd.Series(fresh).groupby(columns.names[0].codes).cumsum().to_numpy() > 1)
     for wrong, problem in (

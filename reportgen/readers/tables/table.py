@@ -1,19 +1,39 @@
 """A table of any file type, read a batch of rows at a time so that only the columns in use are held."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
+from reportgen.readers.phrases import first_values
+from reportgen.readers.tables.cells import as_text
 
+HEAD = 60
 MOST_COLUMNS = 20_000
+_MOST_SHOWN = 25
 
 
 class NotRuns(ReportgenError):
     """The file is no table of runs at all, so in a folder it can be passed over."""
+
+    cause = "no table of runs"
+
+
+class NoRows(NotRuns):
+    """The file is empty, or holds only a header. Among the files of single runs, it is a run without a result."""
+
+    cause = "an empty file, or only a header"
+
+
+class Deselected(NotRuns):
+    """No row of the file meets `--where`."""
+
+    cause = "left out by --where"
 
 
 @dataclass(frozen=True)
@@ -38,6 +58,8 @@ class Table:
     """`header` has a name for each column; where the file has none, `headed` is false and they are numbered.
 
     `start` holds the first rows as text. `unit` is what the numbers from `Batch.lines` count.
+    `ignored` names the columns that `--ignore` took away, and the last `from_path` columns repeat what the path says.
+    `conditions_met` holds the conditions of `--where` that its rows have passed.
     """
 
     shown: str
@@ -47,11 +69,23 @@ class Table:
     headed: bool = True
     unit: str = "line"
     notes: tuple[Note, ...] = ()
+    delimiter: str = ""
+    ignored: tuple[str, ...] = ()
+    from_path: int = 0
+    conditions_met: frozenset[str] = frozenset()
 
-    def error(self, problem: str, remedy: str, line: int | None = None) -> ReportgenError:
+    def error(self, problem: str, remedy: str, line: int | None = None, **details: Any) -> ReportgenError:
         if line is None or self.unit == "line":
-            return ReportgenError(problem, remedy, self.shown, line)
-        return ReportgenError(problem, remedy, f"{self.shown}, {self.unit} {line}")
+            return ReportgenError(problem, remedy, self.shown, line, **details)
+        return ReportgenError(problem, remedy, f"{self.shown}, {self.unit} {line}", **details)
+
+    def sample(self, place: int) -> list[str]:
+        """The first cells of a column that are not blank."""
+        return [row[place] for row in self.start if place < len(row) and row[place]]
+
+    def first_values(self, places: Iterable[int]) -> dict[str, list[str]]:
+        """The first different values of these columns, for a question about them."""
+        return {self.header[place]: first_values(self.sample(place)) for place in islice(places, _MOST_SHOWN)}
 
     def line(self, row: int) -> int | None:
         for batch in self.batches():
@@ -66,6 +100,36 @@ class Table:
 
         return replace(self, batches=batches)
 
+    def with_fresh_start(self) -> "Table":
+        """With `start` taken from the batches, as after rows were filtered."""
+        start: list[Sequence[str]] = []
+        for batch in self.batches():
+            cells = (column[: HEAD - len(start)].to_pylist() for column in batch.cells)
+            start += [list(map(as_text, row)) for row in zip(*cells, strict=True)]
+            if len(start) == HEAD:
+                break
+        return replace(self, start=start)
+
+    def with_columns(self, places: Sequence[int]) -> "Table":
+        """Only these columns."""
+
+        def batches() -> Iterator[Batch]:
+            return (Batch([batch.cells[place] for place in places], batch.lines) for batch in self.batches())
+
+        start = [[row[place] for place in places if place < len(row)] for row in self.start]
+        return replace(self, header=tuple(self.header[place] for place in places), batches=batches, start=start)
+
+    def with_path_columns(self, cells: Mapping[str, str]) -> "Table":
+        """With further columns that each hold one text throughout."""
+
+        def batches() -> Iterator[Batch]:
+            for batch in self.batches():
+                yield Batch([*batch.cells, *(pa.repeat(cell, len(batch)) for cell in cells.values())], batch.lines)
+
+        width = len(self.header)
+        start = [[*row[:width], *cells.values()] for row in self.start if len(row) >= width]
+        return replace(self, header=(*self.header, *cells), batches=batches, start=start, from_path=len(cells))
+
 
 def check_width(width: int, shown: str) -> None:
     if width > MOST_COLUMNS:
@@ -74,14 +138,8 @@ def check_width(width: int, shown: str) -> None:
 
 
 def no_rows(shown: str) -> NotRuns:
-    return NotRuns("It has no rows.", "Give a table with a row for each record.", shown)
+    return NoRows("It has no rows.", "Give a table with a row for each record.", shown)
 
 
 def truncation(name: str) -> Note:
     return Note("truncated", f"The last line of {name} is cut short, so that record is left out.")
-
-
-def listed(names: Iterable[str], most: int = 12) -> str:
-    """Names for a message, cut short where they are many or long."""
-    quoted = [f"'{name if len(name) <= 60 else name[:57] + '...'}'" for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")

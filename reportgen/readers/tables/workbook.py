@@ -7,28 +7,32 @@ from fnmatch import fnmatchcase
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
-from reportgen.readers.base import Log, Source
-from reportgen.readers.tables.advice import PROBLEM_LIKE
+from reportgen.readers.base import Log, Request, Source
+from reportgen.readers.phrases import listed, typed
 from reportgen.readers.tables.files import containers
-from reportgen.readers.tables.long import long_log
-from reportgen.readers.tables.paths import RUN
+from reportgen.readers.tables.long.log import long_log
+from reportgen.readers.tables.long.paths import RUN
+from reportgen.readers.tables.prepare import long_table
+from reportgen.readers.tables.questions import PROBLEM_LIKE
 from reportgen.readers.tables.roles import Roles
-from reportgen.readers.tables.table import NotRuns, Table, listed
-from reportgen.readers.tables.wide import lengthened
-from reportgen.settings import Settings
+from reportgen.readers.tables.table import Deselected, NotRuns, Table
 
 _DEFAULT = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|planilha|blad|part|batch) ?\d*", re.IGNORECASE)
 
 
-def workbook_logs(source: Source, settings: Settings, merges: bool) -> list[Log]:
+def workbook_logs(source: Source, request: Request, merges: bool) -> list[Log]:
+    settings = request.settings
     grids = {name: grid for name, grid in containers.sheets(source, merges).items() if grid}
     tables: dict[str, tuple[Table, Roles]] = {}
     refusals: dict[str, ReportgenError] = {}
     for name, grid in grids.items():
-        if not any(fnmatchcase(name, glob) for glob in settings.exclude):
+        globs = [glob for glob in settings.exclude if fnmatchcase(name, glob)]
+        for glob in globs:
+            request.count_as_matched("exclude", glob)
+        if not globs:
             try:
                 table = containers.sheet_table(grid, name, source, settings)
-                tables[name] = lengthened(table, settings, source.fields)
+                tables[name] = long_table(table, source, request)
             except ReportgenError as error:
                 refusals[name] = error
     damaged = [name for name, error in refusals.items() if not isinstance(error, NotRuns)]
@@ -40,28 +44,34 @@ def workbook_logs(source: Source, settings: Settings, merges: bool) -> list[Log]
     def log(name: str, role: str) -> Log:
         table, roles = tables[name]
         if not role:
-            return long_log(table, roles, source, settings)
+            return long_log(table, roles, source, request)
         note = Note("names", f"The name of each sheet names the {role.replace('sheet', 'problem')}.")
         named = replace(source, fields={**source.fields, role: name.strip()})
-        return long_log(replace(table, notes=(*table.notes, note)), roles, named, settings)
+        return long_log(replace(table, notes=(*table.notes, note)), roles, named, request)
 
-    several = len(grids) - len(refusals) > 1
+    several = len(grids) - sum(not isinstance(error, Deselected) for error in refusals.values()) > 1
     meanings = {name: _meaning(name, roles, source) if several else "" for name, (_, roles) in tables.items()}
     logs = {name: log(name, role) for name, role in meanings.items()}
     odd = _odd(logs) if settings.wide else []
     if odd or damaged:
-        remedy = "Skip sheets that hold no runs: " + " ".join(f"--exclude '{name}'" for name in [*damaged, *odd][:12])
+        remedy = "Skip sheets that hold no runs: " + " ".join(typed("exclude", name) for name in [*damaged, *odd][:12])
+        skip = {"exclude": (*damaged, *odd)}
         if not damaged:
-            raise ReportgenError(f"The sheets {listed(odd)} have other rows than the rest.", remedy, source.shown)
+            problem = f"The sheets {listed(odd)} have other rows than the rest."
+            raise ReportgenError(problem, remedy, source.shown, suggestions=[skip])
         first = refusals[damaged[0]]
-        raise ReportgenError(first.problem, f"{first.remedy} {remedy}", first.file)
+        suggestions = [*first.suggestions, skip]
+        raise ReportgenError(
+            first.problem, f"{first.remedy} {remedy}", first.file, suggestions=suggestions, candidates=first.candidates
+        )
     # Sheets with the same algorithm on the same problem differ in something that only their names say.
     plain = [name for name, role in meanings.items() if not role and not _DEFAULT.fullmatch(name)]
     cells = [cell for name in plain for cell in logs[name].rows.groupby(["algorithm", "problem"]).indices]
     if len(set(cells)) < len(cells):
         logs |= {name: log(name, "sheet") for name in plain}
-    note = Note("passed_over", f"Sheets of {source.name} that hold no runs were passed over: {listed(refusals)}.")
-    return [replace(each, notes=(*each.notes, note)) if refusals else each for each in logs.values()]
+    passed = [name for name, error in refusals.items() if not isinstance(error, Deselected)]
+    note = Note("passed_over", f"Sheets of {source.name} that hold no runs were passed over: {listed(passed)}.")
+    return [replace(each, notes=(*each.notes, note)) if passed else each for each in logs.values()]
 
 
 def _meaning(name: str, roles: Roles, source: Source) -> str:

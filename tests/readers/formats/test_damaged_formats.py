@@ -12,8 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen.errors import ReportgenError
-from reportgen.readers.load import records_of
-from reportgen.settings import Settings
+from reportgen.readers.normalise.records import normalise
 from tests.readers.reading import FIXTURES, copy, read
 from tests.support import DATA
 
@@ -36,7 +35,7 @@ def check(path):
         for log in reading.logs:
             efforts = np.asarray(log.rows.get("effort", []))
             assert (np.isfinite(efforts) & (efforts >= 0)).all()
-        assert len(records_of(reading, Settings()).runs)
+        assert not reading.logs or len(normalise(reading.logs, reading.request).runs)
 
 
 @pytest.mark.parametrize("fixture", [FIXTURES[name] for name in FIXTURES if name != "table"] + ["coco/noisy"])

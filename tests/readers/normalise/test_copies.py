@@ -50,6 +50,6 @@ def test_copies_are_listed_but_not_counted():
 def test_a_second_file_with_the_same_ids_is_a_copy_only_as_a_whole(second, counted, tmp_path):
     for name, values in ("a.csv", [1, 2, 3]), ("b.csv", second):
         finals({"A": values}).to_csv(tmp_path / name, index=False)
-    runs = reportgen.load(tmp_path).runs
+    runs = reportgen.load(tmp_path, pattern="*").runs
     assert (runs["copy_of"] == "").sum() == counted
     assert runs["run"].is_unique

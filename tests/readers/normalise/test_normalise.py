@@ -51,7 +51,12 @@ def test_an_empty_cell_is_no_record_and_nan_is_a_diverged_run(tmp_path):
 
 
 def test_one_failed_evaluation_among_current_values_loses_nothing():
-    assert reportgen.load(traces({"A": [([1, 2, 3, 4], [5, 3, 4, np.inf])]})).value.tolist() == [5, 3, 3, 3]
+    assert reportgen.load(traces({"A": [([1, 2, 3, 4], [5, 3, 4, np.inf])]}), track="best").value.tolist() == [
+        5,
+        3,
+        3,
+        3,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +84,7 @@ def test_improvement_logs_are_seldom_taken_for_snapshots():
 def test_current_values_logged_at_unlike_rates_need_the_users_word():
     makers = {f"every {n}": lambda rng, n=n: (every(n, 100), rng.random(100 // n)) for n in (1, 10)}
     with pytest.raises(ReportgenError, match=r"'every 10' is logged less often.*--track current"):
-        reportgen.load(simulated(makers))
+        reportgen.load(simulated(makers, value="best_cost"))
     notes = reportgen.load(simulated(makers), track="best").notes
     assert [note.algorithm for note in notes if note.kind == "spacing"] == ["every 10"]
 

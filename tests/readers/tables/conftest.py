@@ -1,8 +1,9 @@
 import pytest
 
+import reportgen
 from reportgen.errors import ReportgenError
-from reportgen.readers import tables
-from reportgen.readers.base import Source
+from reportgen.readers.base import Request, Source
+from reportgen.readers.tables.single import read_file
 from reportgen.settings import Settings
 
 
@@ -15,7 +16,7 @@ class Reader:
     def logs(self, content, name="runs.csv", fields=None, **options):
         path = self.folder / "file"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return tables.read(Source(path, name, name, fields or {}, "/" not in name), Settings(**options))
+        return read_file(Source(path, name, name, fields or {}, "/" not in name), Request(Settings(**options)))
 
     def __call__(self, *args, **options):
         (log,) = self.logs(*args, **options)
@@ -23,6 +24,11 @@ class Reader:
 
     def rows(self, *args, **options):
         return [tuple(row) for log in self.logs(*args, **options) for row in log.rows.to_numpy().tolist()]
+
+    def load(self, content, name="runs.csv", **options):
+        """The records, with all the rules that need the whole study."""
+        (self.folder / name).write_text(content)
+        return reportgen.load(self.folder / name, **options)
 
     def error(self, *args, **options):
         with pytest.raises(ReportgenError) as caught:

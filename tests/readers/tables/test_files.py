@@ -12,10 +12,12 @@ from hypothesis import strategies as st
 
 from reportgen.errors import ReportgenError
 from reportgen.readers import decoding as text
-from reportgen.readers.base import Source
+from reportgen.readers.base import Outcome, Request, Source
 from reportgen.readers.decoding import decoded
-from reportgen.readers.tables import NotRuns, detect, read_frame, read_lookup
+from reportgen.readers.tables import read_frame, read_lookup
 from reportgen.readers.tables.files import delimited
+from reportgen.readers.tables.files.types import file_type
+from reportgen.readers.tables.table import NotRuns
 from reportgen.settings import Settings
 
 ROWS = [
@@ -109,7 +111,9 @@ def test_json_lines_may_change_their_keys_and_types_along_the_file(read, monkeyp
     records = [{"algorithm": "A", "run": run, "cost": run / 2} for run in range(6)]
     records += [{"run": "x", "cost": "7", "algorithm": 1, "more": {"a": [1]}}, {"algorithm": "A", "run": 9}]
     lines = "\n\n".join(map(json.dumps, records)) + "\n"
-    assert read.rows(lines) == [*(("A", "", str(run), run / 2) for run in range(6)), ("1", "", "x", 7)]
+    *filled, empty = read.rows(lines)
+    assert filled == [*(("A", "", str(run), run / 2, Outcome.OK) for run in range(6)), ("1", "", "x", 7, Outcome.OK)]
+    assert (empty[2], empty[-1]) == ("9", Outcome.NO_RESULT)
     assert read.error(lines.replace('"run": 4,', '"run": 4')).line == 9
     assert read.error(lines.replace("2.0}", "2.0}, {}")).line == 9
     assert read.error(lines + "[1]\n").line == 16
@@ -187,7 +191,7 @@ def test_what_holds_no_runs_can_be_passed_over(read, content):
 def test_runs_without_a_known_value_are_never_passed_over(read):
     for content in (CLEAN.replace("cost", "kosten"), "algorithm,kosten\nA,1\nA,2\n"):
         error = read.error(content)
-        assert not isinstance(error, NotRuns) and "--value 'kosten'" in error.remedy
+        assert not isinstance(error, NotRuns) and "--value kosten" in error.remedy
 
 
 def test_width_is_limited(read):
@@ -198,22 +202,22 @@ def test_detection_and_decoding(tmp_path):
     source = Source(tmp_path / "x", "x", "x")
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
         source.path.write_bytes("ÄÖÜ±²,1\n".encode(encoding))
-        assert detect(source) and decoded(source) == "ÄÖÜ±²,1\n"
+        assert file_type(source) == "text" and decoded(source) == "ÄÖÜ±²,1\n"
     source.path.write_bytes(bytes(range(256)))
-    assert not detect(source)
+    assert file_type(source) is None
 
 
 def test_a_frame_is_read_like_its_file_and_left_alone():
     frame = FRAME.astype({"run": float}).set_index(["algorithm", "problem"])
     before = frame.copy()
-    (log,) = read_frame(frame, Settings())
+    (log,) = read_frame(frame, Request(Settings()))
     assert [tuple(row) for row in log.rows.to_numpy().tolist()] == ROWS
     log.columns["value"][0] = 0
     pd.testing.assert_frame_equal(frame, before)
 
 
 def test_a_frame_of_padded_columns():
-    (log,) = read_frame(pd.DataFrame({"A": [1, 2, np.inf], "B": [3, "4", None]}), Settings(wide="algorithms"))
+    (log,) = read_frame(pd.DataFrame({"A": [1, 2, np.inf], "B": [3, "4", None]}), Request(Settings(wide="algorithms")))
     assert log.rows.groupby("algorithm")["value"].agg(list).to_dict() == {"A": [1, 2, np.inf], "B": [3, 4]}
 
 

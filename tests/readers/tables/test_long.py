@@ -6,7 +6,9 @@ import pytest
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Problem, Variant
-from reportgen.readers.tables import NotRuns, read_frame
+from reportgen.readers.base import Outcome, Request
+from reportgen.readers.tables import read_frame
+from reportgen.readers.tables.table import NotRuns
 from reportgen.settings import Settings
 
 
@@ -46,9 +48,9 @@ def test_rival_values_are_not_chosen_from(read):
 
 
 def test_timings_alone_are_the_value(read):
-    log = read("solver,run,seconds\nA,1,2.5\n")
-    assert (log.value, log.effort, log.maximize) == ("seconds", "", False)
-    for other in ("makespan2\nA,1,2.5,7", "finished\nA,1,2.5,no"):
+    metric = read.load("solver,run,seconds\nA,1,2.5\n").metric
+    assert (metric.value, metric.effort, metric.maximize) == ("seconds", "", False)
+    for other in ("makespan2\nA,1,2.5,7", "fertig\nA,1,2.5,no"):
         assert "--value" in read.error(f"solver,run,seconds,{other}\n").remedy
 
 
@@ -59,7 +61,8 @@ def test_metrics(read):
     assert "'EP', 'HV'" in read.error(text).problem
     for metric, maximize, value in (("HV", True, 1), ("EP", False, 2)):
         log = read(text, where=f"metricname={metric}")
-        assert (log.format, log.value, log.maximize, *log.rows["value"]) == ("SAES table", metric, maximize, value)
+        assert (log.format, log.value, *log.rows["value"]) == ("SAES table", metric, value)
+        assert read.load(text, where=f"metricname={metric}").metric.maximize == maximize
     assert "'EP', 'HV'" in read.error(text, where="MetricName=IGD").remedy
 
 
@@ -81,17 +84,16 @@ def test_time_to_best(read):
     assert "best_at" not in read("algorithm,run,cost,evaluations,time_to_best\nA,1,5,60,12\n").rows
 
 
-def test_empty_is_no_record_but_nan_is(read):
-    log = read("algorithm,run,cost\nA,1,\nA,2,nan\nA,3,Inf\nA,4,NA\nA,5,1\n")
-    np.testing.assert_array_equal(log.rows["value"], [np.nan, np.inf, 1])
-    assert "2 runs have no value" in log.notes[0].text
+def test_an_empty_cell_is_no_result_but_nan_is_a_failure(read):
+    records = read.load("algorithm,run,cost\nA,1,\nA,2,nan\nA,3,Inf\nA,4,NA\nA,5,1\n")
+    assert records.runs["status"].tolist() == ["no_result", "failed", "failed", "no_result", "ok"]
 
 
 def test_found_or_not_needs_no_value(read):
     log = read("algorithm,run,solved,seconds,cost\nA,1,TRUE,2,7\nA,2,no,9,\nA,3,1,4,7\n")
     assert log.rows["solved"].tolist() == [True, False, True]
     assert read.error("algorithm,run,solved,seconds\nA,1,yes,2\nA,2,maybe,9\n").line == 3
-    assert read.rows("algorithm,solved,seconds\nA,no,\n", budget=60) == [("A", "", "1", 60, False)]
+    assert read.load("algorithm,solved,seconds\nA,no,\n", budget=60).effort.tolist() == [60]
 
 
 def test_a_new_run_starts_where_effort_falls(read):
@@ -110,10 +112,10 @@ def test_whole_runs_are_never_traces(effort, order):
         frame = pd.DataFrame({"algorithm": ["A", "B"] * count, "cost": rng.random(2 * count), effort: spent})
         frame = frame if order == "as run" else frame.sort_values(effort if order == "by effort" else "cost")
         try:
-            (log,) = read_frame(frame, Settings())
+            (log,) = read_frame(frame, Request(Settings()))
         except ReportgenError as error:
             assert "--rows runs" in error.remedy
-            (log,) = read_frame(frame, Settings(rows="runs"))
+            (log,) = read_frame(frame, Request(Settings(rows="runs")))
         else:
             read_as_runs += 1
         assert run_count(log) == 2 * count
@@ -129,7 +131,7 @@ def test_improvement_logs_are_traces(effort):
             best = np.minimum.accumulate(rng.random(1000))
             at = np.flatnonzero(np.diff(best, prepend=2))
             rows += [(algorithm, spent, best[min(spent, 1000) - 1]) for spent in [*(at + 1), 1001]]
-        (log,) = read_frame(pd.DataFrame(rows, columns=["algorithm", effort, "cost"]), Settings())
+        (log,) = read_frame(pd.DataFrame(rows, columns=["algorithm", effort, "cost"]), Request(Settings()))
         assert run_count(log) == 10
 
 
@@ -152,7 +154,9 @@ def test_one_runs_progress_is_not_many_runs(read):
 def test_an_unused_column_that_tells_runs_apart_is_named(read, header, rows):
     table = [("A", rate, *row) for rate in (1, 2) for run in range(4) for row in rows(rate, run)]
     text = csv(f"algorithm,rate,{header}", table)
-    assert "'rate'" in read.error(text).problem
+    with pytest.raises(ReportgenError) as caught:
+        read.load(text)
+    assert "rate" in caught.value.candidates
     assert run_count(read(text, parameter="rate")) == 8
 
 
@@ -183,9 +187,10 @@ def test_fuzzbench(read):
 
 def test_optuna_counts_every_trial_but_only_complete_values(read):
     states = [(0, "", "FAIL"), (1, 5, "COMPLETE"), (2, 0.1, "PRUNED"), (3, 4, "COMPLETE"), (4, 0.2, "PRUNED")]
-    log = read(csv("number,value,state", states), "tpe.csv")
-    assert log.rows[["effort", "value"]].to_numpy().tolist() == [[2, 5], [3, 5], [4, 4], [5, 4]]
-    assert "several objectives" in read.error("number,values_0,values_1,state\n0,1,2,COMPLETE\n").problem
+    records = read.load(csv("number,value,state", states), "tpe.csv", minimize=True)
+    assert (records.effort.tolist(), records.value.tolist()) == ([1, 2, 4, 5], [np.inf, 5, 4, 4])
+    error = read.error("number,values_0,values_1,state\n0,1,2,COMPLETE\n")
+    assert {"value": "values_0"} in error.suggestions and not error.supported
 
 
 def test_benchopt(read):
@@ -205,7 +210,7 @@ def test_a_nevergrad_row_is_a_run(read):
 
 def test_stable_baselines_progress(read):
     log = read("time/fps,rollout/ep_rew_mean,time/total_timesteps\n9,,10\n9,1.5,20\n", "logs/ppo/seed_3/progress.csv")
-    assert log.rows.to_numpy().tolist() == [["ppo", "", "3", 20, 1.5]]
+    assert log.rows.dropna().to_numpy().tolist() == [["ppo", "", "3", 20, 1.5, Outcome.OK]]
     assert (log.maximize, log.track, log.effort) == (True, "current", "steps")
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+import reportgen
 from reportgen.errors import ReportgenError
 from reportgen.readers.registry import read_inputs
 from reportgen.settings import Settings
@@ -67,12 +68,12 @@ def test_wide_and_long_forms_agree():
         ("home-vrp-filo/b-filo0/summary.csv", SHEETS, "stacked"),
         ("pytest-benchmark", {}, "summar"),
         ("jmetal", {}, "--where IndicatorName="),
-        (SCMAMP + "rgg_complete_experiment.out", {}, "--problem 'Size"),
-        (SCMAMP + "rgg_complete_comparison.out", {"wide": "algorithms"}, "--problem 'Radius"),
+        (SCMAMP + "rgg_complete_experiment.out", {}, "'Size', 'Radius'"),
+        (SCMAMP + "rgg_complete_comparison.out", {"wide": "algorithms"}, "--problem Size,Radius"),
         ("home-maxsat", {"columns": MAXSAT["columns"]}, MAXSAT["pattern"]),
     ],
 )
 def test_refusals(name, options, cause):
     with pytest.raises(ReportgenError) as caught:
-        rows_of(name, **options)
+        reportgen.load(shared(f"public/{name}"), **options)
     assert cause in str(caught.value)

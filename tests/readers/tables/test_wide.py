@@ -5,7 +5,7 @@ import io
 import pytest
 from openpyxl import Workbook
 
-from reportgen.readers.tables import NotRuns
+from reportgen.readers.tables.table import NotRuns
 
 
 def workbook(**sheets):
@@ -77,7 +77,7 @@ def test_rows_are_numbered_and_a_stalled_trace_is_kept(read):
         (
             "k,A,B\n" + "".join(f"{row // 6},{row},{-row}\n" for row in range(12)),
             {"wide": "algorithms"},
-            "--problem 'k'",
+            "--problem k",
         ),
     ],
 )
@@ -108,7 +108,7 @@ def test_the_remedy_names_the_likely_layout(read, text, options):
 def test_a_sheet_for_each_algorithm(read):
     block = [[1.5, 2], [4, 3]]
     book = workbook(DE=block, PSO=block, GA=block, ranks=[[1, 2]], notes=[["Some words"]])
-    assert "--exclude 'ranks'" in read.error(book, wide="runs", rows="problems").remedy
+    assert "--exclude ranks" in read.error(book, wide="runs", rows="problems").remedy
     logs = read.logs(book, wide="runs", rows="problems", exclude="rank*")
     assert [log.rows["algorithm"][0] for log in logs] == ["DE", "PSO", "GA"]
     assert "'notes'" in logs[0].notes[-1].text

@@ -13,8 +13,8 @@ import pyarrow as pa
 from reportgen.errors import ReportgenError
 from reportgen.readers.base import Source
 from reportgen.readers.tables.cells import as_text
-from reportgen.readers.tables.files.header import HEAD, layout, tidied
-from reportgen.readers.tables.table import Batch, Table, check_width, no_rows
+from reportgen.readers.tables.files.header import layout, tidied
+from reportgen.readers.tables.table import HEAD, Batch, Table, check_width, no_rows
 from reportgen.settings import Settings
 
 MOST_CELLS = 50_000_000
@@ -25,7 +25,7 @@ def _damage(kind: str, shown: str) -> Iterator[None]:
     """The libraries raise many types for a damaged file; a panic in Rust is not even an Exception."""
     try:
         yield
-    except (ReportgenError, KeyboardInterrupt, SystemExit, GeneratorExit):
+    except (ReportgenError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException:
         raise ReportgenError(f"This {kind} is damaged or protected.", "Save it again, or as CSV.", shown) from None
@@ -80,11 +80,10 @@ def _plain(column: pa.Array) -> pa.Array:
 
 def typed_table(shown: str, names: Sequence[str], batches: Any, unit: str) -> Table:
     check_width(len(names), shown)
-    first = next(iter(batches()), None) if names else None
-    if not first:
+    table = Table(shown, tuple(name.strip() for name in names), batches, [], unit=unit)
+    if not names or not (table := table.with_fresh_start()).start:
         raise no_rows(shown)
-    start = zip(*([as_text(cell) for cell in column[:HEAD].to_pylist()] for column in first.cells), strict=True)
-    return Table(shown, tuple(name.strip() for name in names), batches, list(start), unit=unit)
+    return table
 
 
 def parquet(source: Source) -> Table:
@@ -109,7 +108,7 @@ def frame_table(frame: pd.DataFrame) -> Table:
     def array(column: pd.Series | pd.Index) -> pa.Array:
         try:
             cells = pa.array(column, from_pandas=True)
-        except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        except (pa.ArrowNotImplementedError, OverflowError, TypeError, ValueError):
             cells = pa.array(list(map(as_text, column)), pa.string(), mask=np.asarray(column.isna()))
         return _plain(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells)
 

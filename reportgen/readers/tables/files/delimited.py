@@ -18,16 +18,18 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.readers.base import Source
 from reportgen.readers.decoding import encoding, pieces
-from reportgen.readers.tables.cells import TRUTHS, is_number, is_word
-from reportgen.readers.tables.files.header import HEAD, layout, tidied
-from reportgen.readers.tables.table import MOST_COLUMNS, Batch, Table, check_width, truncation
+from reportgen.readers.tables.cells import is_number, is_word
+from reportgen.readers.tables.files.header import layout, tidied
+from reportgen.readers.tables.table import HEAD, MOST_COLUMNS, Batch, Table, check_width, truncation
+from reportgen.readers.vocabulary.outcomes import TRUTHS, outcome_of_word
 from reportgen.settings import Settings
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 _COMMENT = re.compile(r"^(?:(?:[#%]|//) .*|[|+: ]*[-=]{3}[-=|+: ]*$)", re.MULTILINE)  # Or a rule across the table.
+_USUAL_OUTCOMES = ("ok", "solved", "unsolved", "success", "found", "optimal", "failed", "timeout", "memout")
 _SMALL = 1 << 13
 _LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
-_QUOTED_LINE = re.compile(r'(?:[^"\n]|"[^"]{0,200}")*$', re.MULTILINE)
+_QUOTED_LINE = re.compile(r'(?:[^"\n]|"[^"]*+")*+$', re.MULTILINE)
 
 
 def _single_blanks(text: str) -> str:
@@ -48,13 +50,17 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _delimiter(lines: list[str], width: int) -> str:
     """The sign that splits most lines evenly, and into numbers. `width` is the number of columns, if known."""
 
+    headers = [line for line in lines[:5] if not re.search(r"(?<![\w.])\d", line)]
+
     def merit(delimiter: str) -> tuple[bool, float]:
         rows = [_split(line, delimiter) for line in lines[-20:]]
         usual, count = Counter(map(len, rows)).most_common(1)[0]
         cells = [cell for row in rows[-4:] for cell in row[:50] if cell]
         # Evenness counts most; numbers settle ties, as between the semicolons and decimal commas of "1,5;2,5".
         share = sum(map(is_number, cells)) / max(len(cells), 1)
-        return usual == width or (usual > 1 and width != 1), count / len(rows) + share
+        # Blanks within a cell can split rows evenly too, but not the header.
+        heads = any(len(_split(line, delimiter)) == usual for line in headers)
+        return usual == width or (usual > 1 and width != 1), count / len(rows) + share + heads
 
     text = "".join(lines)
     present = [delimiter for delimiter in DELIMITERS if delimiter in text]
@@ -69,6 +75,7 @@ class _Parser:
     delimiter: str
     width: int
     above: list[list[str]]
+    example: list[str]
 
     def records(self, text: str, line: int) -> Iterator[tuple[int, list[str]]]:
         """Each record with its line, the first line of `text` being `line`."""
@@ -95,11 +102,32 @@ class _Parser:
 
     def batch(self, text: str, line: int) -> Batch:
         text = _single_blanks(text) if self.delimiter == " " else text
-        text = _COMMENT.sub("", text) if any(sign in text for sign in ("#", "%", "/", "---", "===")) else text
+        if any(sign in text for sign in ("#", "%", "/", "---", "===")) and _COMMENT.search(text):
+            text = self._without_comments(text)
         if not (cells := self._by_arrow(text)):
             rows = [row for _, row in self.records(text, line)]
             cells = [pa.array([row[place] for row in rows], pa.string()) for place in range(self.width)]
         return Batch(cells, lambda: np.array([number for number, _ in self.records(text, line)]))
+
+    def _without_comments(self, text: str) -> str:
+        """A line within quotes is no comment, and nor is a record whose name merely begins like one, as "# 1" does."""
+        sign = re.escape(self.delimiter)
+
+        @cache
+        def is_name(cell: str) -> bool:
+            # The same name without its mark shows that this record has been commented out.
+            unmarked = re.escape(cell.partition(" ")[2].strip())
+            return not re.search(rf'^"?{unmarked}"?{sign}', text, re.MULTILINE)
+
+        def replacement(match: re.Match[str]) -> str:
+            if match[0].startswith('"'):
+                return match[0]
+            cells = _split(match[0], self.delimiter)
+            numeric = [cell for cell, model in zip(cells, self.example, strict=False) if is_number(model)]
+            fits = len(cells) == self.width and any(map(is_number, numeric)) and is_word(self.example[0])
+            return match[0] if fits and is_name(cells[0]) else ""
+
+        return re.sub(rf'(?<![^\n{sign}])"(?:[^"]|"")*+"|{_COMMENT.pattern}', replacement, text, flags=re.MULTILINE)
 
     def _by_arrow(self, text: str) -> list[pa.Array]:
         """The columns of a long and regular text. Arrow starts threads for each call, which short ones never repay."""
@@ -127,8 +155,9 @@ class _Parser:
         if len(cells) != self.width or len(previous) != self.width:
             return len(cells) < self.width
         end = cells[-1].lower()
-        if previous[-1].lower() in TRUTHS and not is_number(previous[-1]):
-            return end not in TRUTHS and any(word.startswith(end) for word in TRUTHS)
+        if is_word(previous[-1]) and (previous[-1].lower() in TRUTHS or outcome_of_word(previous[-1]) is not None):
+            is_whole = end in TRUTHS or outcome_of_word(end) is not None or f"{end}\n" in before.lower()
+            return not is_whole and any(word.startswith(end) for word in (*TRUTHS, *_USUAL_OUTCOMES))
         broken = is_word(end) or (end == "-" and "-\n" not in before)
         return is_number(previous[-1]) and broken and (is_number(end + "0") or "infinity".startswith(end))
 
@@ -138,11 +167,21 @@ class _Parser:
         return len(before) == 10 and is_number(last) and all(len(cell) > len(last) + 2 for cell in before)
 
 
-def _head(text: str, source: Source, settings: Settings) -> tuple[str, list[int], list[list[str]], str]:
-    """The delimiter, the offsets and cells of the first rows, and the comment just above them."""
+def _records(text: str) -> Iterator[re.Match[str]]:
+    """The lines that are not blank. One whose quoted cell holds line breaks counts as one."""
+    end = 0
+    while match := _LINE.search(text, end):
+        if match[0].count('"') % 2 and not _COMMENT.match(match[0]):
+            match = _QUOTED_LINE.match(text, match.start()) or match
+        yield match
+        end = match.end()
+
+
+def _head(text: str, source: Source, settings: Settings) -> tuple[str, list[re.Match[str]], list[list[str]], str]:
+    """The delimiter, the places and cells of the first rows, and the comment just above them."""
     head: list[re.Match[str]] = []
     comment, delimiter = "", ""
-    for match in _LINE.finditer(text):
+    for match in _records(text):
         if _COMMENT.match(match[0]):
             comment = comment if head else match[0][2:].strip()
         elif not head and (stated := re.fullmatch(r'"?sep=([\t;,|])"?\s*', match[0])):
@@ -153,12 +192,9 @@ def _head(text: str, source: Source, settings: Settings) -> tuple[str, list[int]
             head.append(match)
         else:
             break
-    lines = {match.start(): match[0] for match in head}
-    if head and head[0][0].count('"') % 2 and (whole := _QUOTED_LINE.match(text, head[0].start())):
-        rest = {offset: line for offset, line in lines.items() if offset > whole.end()}
-        lines = {whole.start(): whole[0].replace("\n", " ")} | rest
+    lines = {match: match[0].replace("\n", " ") for match in head}
     delimiter = delimiter or (_delimiter(list(lines.values()), len(settings.columns)) if lines else ",")
-    rows = {offset: row for offset, line in lines.items() if any(row := _split(line, delimiter))}
+    rows = {match: row for match, line in lines.items() if any(row := _split(line, delimiter))}
     return delimiter, list(rows), list(rows.values()), comment
 
 
@@ -186,15 +222,15 @@ def delimited(source: Source, settings: Settings) -> Table:
     codec = encoding(source)
     blocks = pieces(source, codec)
     start, following = next(blocks, ""), next(blocks, "")
-    delimiter, offsets, rows, comment = _head(start, source, settings)
+    delimiter, places, rows, comment = _head(start, source, settings)
     found = layout(rows, settings, source.shown)
     names, headed, above, body = found.names, found.headed, rows[: found.first], rows[found.first :]
     if headed:
-        names = _fitted(names, body, delimiter, start[offsets[found.first - 1]] == '"')
+        names = _fitted(names, body, delimiter, places[found.first - 1][0].startswith('"'))
     elif comment and len(named := _split(comment, delimiter)) == len(names) and all(map(is_word, named)):
         names, headed = tuple(named), True  # As numpy.savetxt writes a header.
-    parser = _Parser(source.shown, delimiter, len(names), above)
-    offset = offsets[found.first] if body else len(start)
+    parser = _Parser(source.shown, delimiter, len(names), above, body[0] if body else [""])
+    offset = (places[found.first - 1].end() if found.first else places[0].start()) if body else len(start)
 
     last = "" if _ends_line(source) else deque(chain([following or start[offset:]], blocks), maxlen=1)[0]
     cut, notes = parser.is_cut(last), []
@@ -210,5 +246,5 @@ def delimited(source: Source, settings: Settings) -> Table:
             yield parser.batch(text.rpartition("\n")[0] + "\n" if cut and not text.endswith("\n") else text, line)
             line += text.count("\n")
 
-    table = tidied(Table(source.shown, names, batches, body, headed, notes=tuple(notes)), above)
+    table = tidied(Table(source.shown, names, batches, body, headed, notes=tuple(notes), delimiter=delimiter), above)
     return table if following else replace(table, batches=cache(lambda: list(table.batches())))

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.readers.tables.cells import is_number, is_word
+from reportgen.readers.tables.dialects import KNOWN
 from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width, no_rows
-from reportgen.readers.tables.vocabulary import KNOWN, key
+from reportgen.readers.vocabulary.columns import key
 from reportgen.settings import Settings, as_number
 
-HEAD = 60
 _BLANKS = pc.TrimOptions(" \t\u00a0")
 Row = Sequence[str]
 

@@ -17,9 +17,10 @@ from reportgen.model.records import Note
 from reportgen.readers.base import Source
 from reportgen.readers.decoding import encoding, pieces
 from reportgen.readers.tables.cells import as_text
+from reportgen.readers.tables.dialects import KNOWN
 from reportgen.readers.tables.files.containers import MOST_CELLS, typed_table
 from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width, truncation
-from reportgen.readers.tables.vocabulary import KNOWN, ROLES, key
+from reportgen.readers.vocabulary.columns import ROLES, key
 
 _RECORDS = "Give a list of records, each with the same keys."
 
@@ -47,6 +48,14 @@ def _pandas_records(document: dict[str, Any]) -> list[Any]:
     return parts if by_rows and not by_columns else []
 
 
+def _records_by_id(document: dict[str, Any]) -> list[Any]:
+    """The values of an object that holds a record under each run's name."""
+    records = list(document.values())
+    named = all(isinstance(record, dict) and len(set(map(key, record)) & KNOWN) > 1 for record in records)
+    names_algorithms = named and all(set(map(key, record)) & set(ROLES["algorithm"]) for record in records)
+    return records if names_algorithms else []
+
+
 def _is_one_run(document: dict[str, Any], value: str | None) -> bool:
     """Whether an object has one result, so that its lists, such as the best solution, are no columns."""
     lists = {key(name) for name, part in document.items() if isinstance(part, list)}
@@ -59,7 +68,7 @@ def _document_records(document: Any, shown: str, value: str | None) -> list[Any]
         if isinstance(document.get("benchmarks"), list) and "machine_info" in document:
             problem = "This is a pytest-benchmark file, which holds summaries such as means rather than runs."
             raise NotRuns(problem, "The tests need every timing: save them as a table with a row for each.", shown)
-        if records := _pandas_records(document):
+        if records := _pandas_records(document) or _records_by_id(document):
             return records
         lists = [part for part in document.values() if isinstance(part, list)]
         nested = [part for part in lists if part and isinstance(part[0], dict)]
@@ -101,7 +110,7 @@ def _lines(texts: Iterator[str], source: Source, notes: list[Note]) -> Iterator[
 def _column(cells: list[Any], kinds: set[type]) -> pa.Array:
     kinds = kinds - {NoneType}
     if kinds <= {int, float}:
-        with suppress(pa.ArrowException, OverflowError):
+        with suppress(pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
             return pa.array(cells, pa.float64() if float in kinds else pa.int64())
     return pa.array(cells if kinds == {str} else list(map(as_text, cells)), pa.string())
 

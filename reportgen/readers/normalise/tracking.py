@@ -1,0 +1,129 @@
+"""Traces as they are compared: best so far or as logged, and whether the log can have missed improvements."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Metric, Note, Status
+from reportgen.readers.base import Log
+from reportgen.readers.vocabulary.quantities import names_best_solution, names_learning_curve
+from reportgen.settings import Settings
+
+Track = Literal["best", "current"]
+_CHOICES = ({"track": "current"}, {"track": "best"})
+_NOTES: dict[Track, str] = {
+    "best": "Each run counts with its best value so far (--track current takes values as logged).",
+    "current": "Values are compared as logged, as in a learning curve (--track best takes the best so far).",
+}
+
+
+def tracking(logs: Sequence[Log], value: str, effort: str, worsens: bool, settings: Settings) -> tuple[Track, Note]:
+    """Whether traces become best-so-far, or stay as logged. The best of noisy measurements would reward noise."""
+    stated = {log.track for log in logs if log.track}
+    if settings.track:
+        track: Track = "current" if settings.track == "current" else "best"
+    elif len(stated) == 1:
+        track = stated.pop()
+    elif worsens and names_learning_curve(value, effort):
+        track = "current"
+    elif not worsens or names_best_solution(value):
+        track = "best"
+    else:
+        raise ReportgenError(
+            f"'{value}' gets worse at times along a run, and the best of noisy measurements would reward the noise.",
+            "Add --track current to compare values as logged, or --track best if a run can keep each solution.",
+            logs[0].source,
+            suggestions=_CHOICES,
+        )
+    return track, Note("track", _NOTES[track])
+
+
+def follow_runs(
+    effort: np.ndarray,
+    scores: np.ndarray,
+    runs: pd.DataFrame,
+    metric: Metric,
+    diverges: bool,
+    exact: list[bool],
+    settings: Settings,
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """`scores`, changed in place to those that are compared, and `runs` with `best_at` and `sampled`.
+
+    With `diverges` the log already holds best values, so a run that ends in NaN has lost its solution.
+    Otherwise NaN is one bad evaluation among others.
+    """
+    sizes = runs["records"].to_numpy()
+    ends = np.cumsum(sizes)
+    open_to_doubt = ~np.array(exact)[runs["log"]]
+    best_at, snapshots = np.empty(len(runs)), np.zeros(len(runs), bool)
+    for run, (start, end) in enumerate(zip((ends - sizes).tolist(), ends.tolist(), strict=True)):
+        logged = scores[start:end]
+        best = np.minimum.accumulate(logged)
+        best_at[run] = effort[start + best.argmin()]
+        if open_to_doubt[run]:
+            snapshots[run] = ((best[1:-1] == best[:-2]) & (best[:-2] < np.inf)).any() or _on_schedule(
+                effort[start : end - 1]
+            )
+        if metric.track == "best":
+            kept = len(best) - np.isfinite(logged[::-1]).argmax() if diverges and logged[-1] == np.inf else len(best)
+            logged[:kept] = best[:kept]
+    # The logs of lost runs are cut short, and would hide that the others are regular.
+    is_whole = runs["status"] == Status.OK
+    table = runs.assign(snapshots=np.where(is_whole, snapshots, np.nan), records=runs["records"].where(is_whole))
+    cells = table.groupby(["problem", "algorithm"], sort=False)
+    spread = cells["records"].transform("max") - cells["records"].transform("min")
+    share = np.maximum(cells["snapshots"].transform("mean"), table.groupby("algorithm")["snapshots"].transform("mean"))
+    sampled = settings.sampled | (((spread <= 1) | (share > 0.5)) & open_to_doubt)
+    return scores, runs.assign(best_at=best_at, sampled=sampled & (metric.track == "best"))
+
+
+def _on_schedule(effort: np.ndarray) -> bool:
+    """Whether records come at about equal steps, or equal ratios, which improvements do not.
+
+    That alone gives away the snapshots of runs that improve all the time and stop at different efforts.
+    """
+    gaps = effort[1:] - effort[:-1]
+    if (len(gaps) >= 2 and gaps.max() < 2 * gaps.min()) or (len(gaps) >= 10 and gaps.std() < gaps.mean() / 2):
+        return True
+    ratios = np.diff(np.log(effort[effort > 0]))
+    return len(ratios) >= 4 and bool(ratios.max() < 1.5 * ratios.min())
+
+
+def spacing_notes(
+    runs: pd.DataFrame, effort: np.ndarray, replaced: np.ndarray, source: str, settled: bool
+) -> list[Note]:
+    """A best value taken from current values depends on how many were logged, and no log shows what it left out.
+
+    `replaced` flags the records that were worse than the best so far. Unless `--track` has `settled` it, this refuses.
+    """
+    sizes = runs["records"].to_numpy()
+    ends = np.cumsum(sizes)
+    logs = pd.DataFrame(
+        {
+            "gap": (effort[ends - 1] - effort[ends - sizes]) / (runs["records"] - 1),
+            "current": (np.add.reduceat(replaced, ends - sizes) - replaced[ends - 1]) / sizes,
+        }
+    )
+    cells = logs.groupby([runs["problem"], runs["algorithm"]]).median()
+    sparse = cells.index[
+        (cells["gap"] > 2 * cells.groupby("problem")["gap"].transform("min")) & (cells["current"] > 0.1)
+    ]
+    if len(sparse) and not settled:
+        raise ReportgenError(
+            f"The values get worse at times, and '{sparse[0][1]}' is logged less often than another algorithm, "
+            "so its best value so far cannot be known.",
+            "Add --track current to compare values as logged, or --track best if no better value lies between records.",
+            source,
+            suggestions=_CHOICES,
+        )
+    text = "This log is sparser than another algorithm's, and is taken to miss no better value between its records."
+    return [Note("spacing", text, problem, algorithm) for problem, algorithm in sparse]
+
+
+def sampled_notes(runs: pd.DataFrame) -> list[Note]:
+    text = "The log is a series of snapshots, so between two records the algorithm loses only if the later one loses."
+    cells = runs.loc[runs["sampled"], ["problem", "algorithm"]].drop_duplicates()
+    return [Note("sampled", text, problem, algorithm) for problem, algorithm in cells.itertuples(index=False)]

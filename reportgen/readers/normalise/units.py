@@ -1,0 +1,101 @@
+"""Bring the values of a study into one unit, where a column or the cells themselves give units."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Note
+from reportgen.model.units import conversion_factor, unit_of
+from reportgen.readers.normalise.merge import Label, Merged
+from reportgen.readers.phrases import first_values, listed
+from reportgen.readers.vocabulary.columns import words_of
+from reportgen.readers.vocabulary.quantities import is_generic, names_time
+
+
+@dataclass(frozen=True, kw_only=True)
+class Units:
+    """`of_problems` has the unit of each problem's values, and `roles` the columns that gave units."""
+
+    of_problems: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def common(self) -> str:
+        units = set(self.of_problems.values())
+        return units.pop() if len(units) == 1 else ""
+
+    @property
+    def are_times(self) -> bool:
+        units = [unit_of(text) for text in set(self.of_problems.values())]
+        return bool(units) and all(unit and unit.is_time for unit in units)
+
+
+def in_one_unit(study: Merged, value: str, effort: str) -> tuple[Merged, Units]:
+    units = Units()
+    for label in filter(None, (study.units, *study.labels)):
+        role = "value" if label is study.units else _measured_column(label, value, effort)
+        if role not in study.columns or (role == "value" and units.of_problems):
+            continue
+        numbers, of_problems, notes = _converted(study, label, study.columns[role])
+        study = replace(study, columns=study.columns | {role: numbers})
+        units = Units(
+            of_problems=of_problems if role == "value" else units.of_problems,
+            roles=units.roles | {label.name: f"unit of the {role}"},
+            notes=(*units.notes, *notes),
+        )
+    return study, units
+
+
+def _measured_column(label: Label, value: str, effort: str) -> str:
+    """The "value" or the "effort" if this column holds their unit, by its name or by what it holds; else nothing."""
+    words, known = set(words_of(label.name)), [unit_of(cell) for cell in label.values if cell]
+    holds_units = bool(known) and all(known) and any(len(cell) > 1 for cell in label.values)
+    if not (words & {"unit", "units"} or holds_units):
+        return ""
+    if known and all(unit and unit.is_time for unit in known) and not names_time(value):
+        return "effort" if names_time(effort) else "value" if is_generic(value) or len(words) == 1 else ""
+    return "value" if words <= {"unit", "units", "time", *words_of(value)} or is_generic(value) or holds_units else ""
+
+
+def _converted(study: Merged, label: Label, numbers: np.ndarray) -> tuple[np.ndarray, dict[str, str], list[Note]]:
+    """The numbers in the most usual unit of their kind, each problem's unit, and a note on any conversion."""
+    units = [*label.values, ""]
+    codes = np.where(label.codes < 0, len(label.values), label.codes)
+    has_size = np.isfinite(numbers) & (numbers != 0)
+    uses = Counter(dict(zip(units, np.bincount(codes[has_size], minlength=len(units)).tolist(), strict=True)))
+    usual = sorted(units, key=lambda unit: (-uses[unit], unit))
+    targets = [next(each for each in usual if conversion_factor(unit, each) is not None) for unit in units]
+    factors = np.array([conversion_factor(unit, target) for unit, target in zip(units, targets, strict=True)])
+
+    problems = study.each_record(study.runs["problem"].to_numpy())[has_size]
+    pairs = pd.DataFrame({"problem": problems, "unit": np.array(targets, object)[codes[has_size]]}).drop_duplicates()
+    if (twice := pairs["problem"].duplicated(keep=False)).any():
+        raise _question(label, pairs[pairs["problem"] == pairs.loc[twice, "problem"].iloc[0]])
+    notes = [
+        Note("units", f"Numbers in {unit} were converted to {target}.")
+        for unit, target, factor in zip(units, targets, factors, strict=True)
+        if factor != 1 and uses[unit]
+    ]
+    return numbers * factors[codes], dict(zip(pairs["problem"], pairs["unit"], strict=True)), notes
+
+
+def _question(label: Label, pairs: pd.DataFrame) -> ReportgenError:
+    units, problem = sorted(pairs["unit"]), pairs["problem"].iloc[0]
+    where = f" on '{problem}'" if problem else ""
+    if "" in units:
+        cause = f"Some values{where} are in {listed(units[1:])}, and others have no unit."
+        return ReportgenError(cause, "Write all of them in one way.", label.source)
+    cause = f"The values{where} are in {listed(units)}, which do not convert into each other."
+    if not label.name:
+        return ReportgenError(cause, "Write all of them in one unit.", label.source)
+    return ReportgenError(
+        cause,
+        f"Choose one with --where, or make column '{label.name}' part of the problem with --problem.",
+        label.source,
+        suggestions=[{"where": (f"{label.name}={unit}",)} for unit in units],
+        candidates={label.name: first_values(label.values, 20)},
+    )

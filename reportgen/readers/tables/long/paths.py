@@ -1,0 +1,132 @@
+"""The names that a table lacks, taken from its path where that leaves no doubt."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Note
+from reportgen.readers.base import Source
+from reportgen.readers.discovery.pattern import compiled
+from reportgen.readers.phrases import some, typed
+from reportgen.readers.tables.dialects import Dialect
+from reportgen.readers.tables.questions import PROBLEM_LIKE
+from reportgen.settings import Settings
+
+_ENDING = re.compile(r"(\.[a-z][a-z0-9]{0,6})?(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_FILLER = re.compile(
+    r"(?<![a-z0-9])(results?|(plot_)?data|logs?|outputs?|runs|progress|history|convergence|trials|traces?|best_fit)"
+    r"(?![a-z0-9])",
+    re.IGNORECASE,
+)
+_GENERIC = re.compile(
+    r"out|default|raw|csv|metrics|experiments?|all|final|(part|batch|chunk|job|week)[-_ ]?\d*", re.IGNORECASE
+)
+RUN = re.compile(r"(?<![a-z])(run|seed|trial|rep|version)[-_ =]?\d+", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<![^-_ ])\d+$")
+_SEPARATORS = "-_ ."
+
+
+def _rest(part: str, names: Collection[str] = ()) -> str:
+    """What a part of a path says beyond run numbers, filler words and the given names."""
+    for name in sorted(names, key=len, reverse=True)[:50]:
+        spelt = r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]", name)))
+        part = re.sub(rf"(?<![^\W_]){spelt}(?![^\W_])", "", part, flags=re.IGNORECASE) if spelt else part
+    part = _FILLER.sub("", RUN.sub("", part)).strip(_SEPARATORS)
+    return "" if _GENERIC.fullmatch(part) else part
+
+
+def _likely_pattern(parts: Sequence[str], wanted: Sequence[str], has_runs: bool) -> str:
+    """The algorithm is taken to come first and the problem last, unless a name looks like a problem's."""
+    if cleanrl := [place for place, part in enumerate(parts) if re.fullmatch(r".+__.+__\d+__\d+", part)]:
+        return "/".join(["{problem}__{algorithm}__{run}__*", *parts[cleanrl[0] + 1 :]])
+    texts, endings = list(parts), [""] * len(parts)
+    for place in [] if has_runs else range(len(parts) - 1, 0, -1):
+        if run := RUN.search(parts[place]) or re.search(r"(?<![^-_ ])s?\d+$", parts[place]):
+            texts[place] = parts[place][: run.start()].rstrip(_SEPARATORS)
+            endings[place] = parts[place][len(texts[place]) : run.start()] + re.sub(r"\d+", "{run}", run[0])
+            endings[place] += "*" if run.end() < len(parts[place]) else ""
+            break
+    telling = [place for place, text in enumerate(texts) if place and _rest(text)]
+    fresh = [
+        at for at in telling if not any(len(texts[up]) > 2 and texts[up] in texts[at] for up in telling if up < at)
+    ]
+    fields = [f"{{{role}}}" for role in wanted]
+    if (
+        fresh
+        and len(fields) > 1
+        and PROBLEM_LIKE.match(texts[fresh[0]])
+        and not PROBLEM_LIKE.fullmatch(texts[fresh[-1]])
+    ):
+        fields.reverse()
+    if len(fresh) == 1 and len(fields) > 1 and len(telling) > 1:
+        fields = fields[:1]  # The names below only repeat this one.
+    elif len(fresh) == 1 and len(fields) > 1:
+        sign = re.search("_", rest := _rest(texts[fresh[0]])) or re.search("-", rest)
+        # A field takes as much as it can, so each further number of "de_f3_10" needs a field of its own.
+        numbers = len(re.findall(r"[_-][fd]?\d+d?(?=[_-]|$)", texts[fresh[0]], re.IGNORECASE))
+        more = fields[-1:] * (numbers - 1) if fields[-1] == "{problem}" else []
+        fields, fresh = ([sign[0].join(fields + more)], fresh) if sign else (fields, [0, *fresh])
+    places = dict(zip(fresh[-1:] if wanted == ["problem"] else fresh[:1] + fresh[1:][-1:], fields, strict=False))
+    template = [places.get(at, "*" if at in telling else texts[at]) + endings[at] for at in range(len(parts))]
+    return "/".join(template if 0 in places else template[1:])
+
+
+def _is_evident(pattern: str, fields: Mapping[str, str]) -> bool:
+    """Whether the pattern leaves nothing out, and gives a problem's usual name to the problem alone."""
+    is_problem = {role: bool(PROBLEM_LIKE.search(fields.get(role, ""))) for role in ("algorithm", "problem")}
+    is_whole = PROBLEM_LIKE.fullmatch(fields.get("problem", "")) and "_" not in fields.get("algorithm", "")
+    return bool(is_whole) and "*" not in pattern and not is_problem["algorithm"]
+
+
+def path_names(
+    source: Source, settings: Settings, dialect: Dialect, has: Collection[str], known: Collection[str]
+) -> tuple[dict[str, str], list[Note]]:
+    """Names for the roles that `has` lacks. `known` holds the table's own algorithms and problems.
+
+    The run is returned as "file run", since it holds only if the file turns out to be one run.
+    """
+    parts = source.name.split("/")[source.root :]
+    stem = _ENDING.sub("", parts[-1], count=1) or parts[-1]
+    parts[-1], ending = stem, parts[-1][len(stem) :]
+    names, notes, inner = {}, [], [] if settings.pattern else parts[1:]
+    wanted = [role for role in ("algorithm", "problem") if role not in has]
+    if "run" not in has:
+        if runs := [run[0] for part in inner if (run := RUN.search(part))]:
+            names["file run"] = re.sub(r"^\D+", "", runs[-1])
+        elif numbers := [place for place, part in enumerate(inner) if part.isdigit()]:
+            names["file run"] = inner.pop(numbers[-1])
+    telling = list(dict.fromkeys(rest for part in inner if (rest := _rest(part, known))))
+
+    def doubt(roles: list[str]) -> ReportgenError:
+        problem = f"No column names the {' or the '.join(roles)}, and the path can be read in several ways."
+        pattern = _likely_pattern(parts, roles, "run" in has) + ending
+        fields = compiled(pattern).fields(source.name) or {}
+        remedy = "Say what its parts mean with --pattern: {algorithm}, {problem} and {run}, and * for the rest."
+        # An example that leaves several words in one name would only mislead.
+        if fields and "_" not in fields.get("algorithm", "") and len(fields.get("run", "")) < 8:
+            reading = some([f"the {role} '{name}'" for role, name in fields.items()])
+            remedy += f" For example, {typed('pattern', pattern)} would read {reading}."
+        supported = _is_evident(pattern, fields)
+        return ReportgenError(problem, remedy, source.shown, suggestions=[{"pattern": pattern}], supported=supported)
+
+    if "problem" in wanted and dialect.names_problem_by_file:
+        names["problem"] = stem
+    elif "algorithm" in wanted:
+        name = telling[0] if telling else parts[0]
+        compound = PROBLEM_LIKE.search(name) or name.count("_") + ("file run" in names) > 1
+        if len(telling) > 1 or (telling and compound and "problem" in wanted):
+            raise doubt(wanted)
+        if telling and "run" not in has and _NUMBER.search(name):
+            raise doubt(["algorithm"])
+        names["algorithm"] = name
+        text = "No column names the algorithm, so its name is taken from the path."
+        notes.append(Note("names", text))
+    elif wanted and any(len(rest) > 1 or rest.isdigit() for rest in telling):
+        beside_algorithm = any(_rest(part) != _rest(part, known) for part in inner)
+        if len(known) > 1:
+            names["problem"] = " ".join(telling)
+            text = "No column names the problem, so files of several algorithms are kept apart as problems, by name."
+            notes.append(Note("names", text))
+        elif "algorithm" in source.fields or beside_algorithm or len(telling) > 1 or PROBLEM_LIKE.search(telling[0]):
+            raise doubt(wanted)
+    return names, notes

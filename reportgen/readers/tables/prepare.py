@@ -1,0 +1,19 @@
+"""From any table to one with a row for each record."""
+
+from reportgen.readers.base import Request, Source
+from reportgen.readers.tables.files.header import renamed
+from reportgen.readers.tables.questions import check_unsummarised
+from reportgen.readers.tables.roles import Roles, roles_of
+from reportgen.readers.tables.selection import selected_rows, with_path_settings, without_ignored
+from reportgen.readers.tables.table import Table
+from reportgen.readers.tables.wide.melt import melt
+
+
+def long_table(table: Table, source: Source, request: Request) -> tuple[Table, Roles]:
+    """The selected rows and columns, and the roles of those."""
+    settings = request.settings
+    check_unsummarised(table)
+    table = renamed(table, settings.columns)
+    table = table if settings.wide else with_path_settings(table, source)
+    table = without_ignored(selected_rows(table, request), request)
+    return melt(table, settings, source) if settings.wide else (table, roles_of(table, settings, source.fields))

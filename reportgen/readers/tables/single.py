@@ -1,0 +1,47 @@
+"""The logs of one file or data frame."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from reportgen.errors import ReportgenError
+from reportgen.readers.base import Log, Request, Source
+from reportgen.readers.discovery.naming import renamed
+from reportgen.readers.tables.files import containers
+from reportgen.readers.tables.files.types import WORKBOOKS, file_type, single_table
+from reportgen.readers.tables.long.log import long_log
+from reportgen.readers.tables.prepare import long_table
+from reportgen.readers.tables.workbook import workbook_logs
+
+
+def read_frame(frame: pd.DataFrame, request: Request) -> list[Log]:
+    source = Source(Path(), "DataFrame", "DataFrame", alone=True)
+    return [long_log(*long_table(containers.frame_table(frame), source, request), source, request)]
+
+
+def read_file(source: Source, request: Request) -> list[Log]:
+    kind = file_type(source)
+    if kind in WORKBOOKS:
+        return workbook_logs(source, request, kind == "excel")
+    return [long_log(*long_table(single_table(source, request.settings, kind), source, request), source, request)]
+
+
+def read_named_file(source: Source, request: Request) -> list[Log]:
+    """A name from outside must not overwrite the algorithms that columns or sheets tell apart: it is added later."""
+    if "algorithm" not in source.fields:
+        return read_file(source, request)
+    unnamed = replace(source, fields={key: text for key, text in source.fields.items() if key != "algorithm"})
+    if source.alone and not request.settings.pattern and len(logs := read_file(unnamed, request)) == 1:
+        name = source.fields["algorithm"]
+        return logs if "algorithm" in logs[0].roles else [renamed(logs[0], "algorithm", lambda old: name)]
+    try:
+        logs = read_file(source, request)
+    except ReportgenError:
+        with suppress(ReportgenError):
+            if "algorithm" in (logs := read_file(unnamed, request))[0].roles:
+                return logs
+        raise
+    sheets_share_problems = len(logs) > 1 and set(logs[0].rows["problem"]) & set(logs[1].rows["problem"])
+    return read_file(unnamed, request) if "algorithm" in logs[0].roles or sheets_share_problems else logs

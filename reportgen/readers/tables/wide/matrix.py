@@ -1,0 +1,164 @@
+"""The results of a wide table as a matrix, and that matrix as a long table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from reportgen.model.records import Column, Note
+from reportgen.readers.base import Outcome
+from reportgen.readers.phrases import listed
+from reportgen.readers.tables.cells import Names, names_of
+from reportgen.readers.tables.long.repeats import period, repetition
+from reportgen.readers.tables.long.rows import SUMMARY_ROWS
+from reportgen.readers.tables.numbers import columns_of
+from reportgen.readers.tables.questions import NUMBERED
+from reportgen.readers.tables.table import Batch, NotRuns, Table
+from reportgen.readers.vocabulary.columns import SUMMARIES, key
+
+
+def _is_summary(name: str) -> bool:
+    return key(name) in SUMMARIES or name.endswith(("__MIN", "__MAX", " - _step"))
+
+
+def _without_summary_rows(table: Table, place: int) -> Table:
+    def holds_runs(batch: Batch) -> np.ndarray:
+        column = names_of(batch.cells[place])
+        return column.where(key(name) not in SUMMARIES for name in column.names)
+
+    if all(holds_runs(batch).all() for batch in table.batches()):
+        return table
+    return replace(table.filtered(holds_runs), notes=(*table.notes, SUMMARY_ROWS))
+
+
+@dataclass(kw_only=True)
+class Matrix:
+    """The results of a wide table, rows by columns, and for each role the columns that describe the rows."""
+
+    table: Table
+    headings: list[str]
+    values: np.ndarray
+    outcomes: np.ndarray
+    units: np.ndarray | None
+    described: dict[str, list[tuple[str, Names]]]
+    unused: list[tuple[str, Names]]
+    left_out: list[Column]
+    notes: list[Note]
+
+    @property
+    def keys(self) -> list[Names]:
+        return [names for part in self.described.values() for _, names in part]
+
+    def take_first_column(self, role: str) -> None:
+        self.notes.append(Note("layout", f"The first column rises from row to row, so it is taken as the {role}."))
+        self.described[role] = [(role, names_of(pa.array(self.values[:, 0])))]
+        self.headings = self.headings[1:]
+        self._keep(np.s_[:, 1:])
+
+    def _keep(self, cells: tuple[slice, slice]) -> None:
+        self.values, self.outcomes = self.values[cells], self.outcomes[cells]
+        self.units = None if self.units is None else self.units[cells]
+
+    def take_metric(self) -> str:
+        """The ending that all headings share, as Weights & Biases writes "run - metric"."""
+        names, _, metrics = zip(*(heading.rpartition(" - ") for heading in self.headings), strict=True)
+        if not all(names) or len(set(metrics)) > 1:
+            return ""
+        self.headings = list(names)
+        return str(metrics[0])
+
+    def drop_repeats(self) -> None:
+        size = period([names.codes for names in self.keys], self.values)
+        # One row over and over is a stalled trace or a set of copies, which are reported as such.
+        if 1 < size < len(self.values):
+            self.notes.append(repetition(len(self.values) // size))
+            self._keep(np.s_[:size, :])
+            self.described = {role: [(h, names[:size]) for h, names in part] for role, part in self.described.items()}
+            self.unused = [(heading, names[:size]) for heading, names in self.unused]
+
+    def number_rows(self, role: str, counts: np.ndarray, efforts: tuple[float, ...]) -> None:
+        if role != "effort":
+            self.described[role] = [(role, Names.counted(counts))]
+        elif not efforts:
+            self.notes.append(Note("effort", "Effort is the number of a row in its table (--efforts gives true ones)."))
+            self.described[role] = [("checkpoints", Names.counted(counts))]
+        elif counts.max() + 1 == len(efforts):
+            self.described[role] = [(role, names_of(pa.array(np.array(efforts)[counts])))]
+        else:
+            problem = f"--efforts gives {len(efforts)} efforts, but the table has {counts.max() + 1} rows."
+            raise self.table.error(problem, "Give one effort for each row.")
+
+    def padding(self, across: str, along: str, groups: np.ndarray, families: list[str]) -> np.ndarray:
+        """The empty cells that only fill the table up. Any other empty cell is a run without a result.
+
+        `groups` tells the rows that share their algorithm and problem, and `families` the columns that do.
+        """
+        empty = self.outcomes == Outcome.NO_RESULT
+        if along == "effort":
+            # Of a run without any record, the first cell stays to stand for it.
+            is_first = ~pd.Series(groups).duplicated().to_numpy()[:, None]
+            return empty & ~(is_first & empty.all(axis=0))
+        if across == "run":
+            return pd.DataFrame(empty.T[::-1]).groupby(np.array(families[::-1])).cummin().to_numpy()[::-1].T
+        trailing = pd.DataFrame(empty[::-1]).groupby(groups[::-1]).cummin().to_numpy()[::-1]
+        return (trailing & (np.bincount(groups)[groups] > 1)[:, None]) | empty.all(axis=1, keepdims=True)
+
+    def long(
+        self, headings: Mapping[str, list[str]], value: str, padding: np.ndarray
+    ) -> tuple[Table, dict[str, tuple[int, ...]]]:
+        """A table with a row for each cell, and the places of each role's columns in it."""
+        column, row = np.nonzero(~padding.T)
+        of_rows = [(role, *each) for role, part in (*self.described.items(), ("", self.unused)) for each in part]
+        columns = [
+            (role, name, pa.array(names.names, pa.string()).take(names.codes[row])) for role, name, names in of_rows
+        ]
+        columns += [(role, role, pa.array(names).take(column)) for role, names in headings.items()]
+        columns += [("value", value, pa.array(self.values[row, column]))]
+        columns += [("outcome", "outcome", pa.array(self.outcomes[row, column]))]
+        if self.units is not None:
+            columns += [("unit", "unit", pa.array(self.units[row, column], pa.string()))]
+        roles, header, cells = zip(*columns, strict=True)
+
+        def lines() -> np.ndarray:
+            return np.concatenate([each.lines() for each in filter(len, self.table.batches())])[row]
+
+        batches = [Batch(cells, lines)]
+        table = replace(self.table, header=header, batches=lambda: batches, start=[], notes=tuple(self.notes))
+        places = {role: tuple(at for at, each in enumerate(roles) if each == role) for role in roles if role}
+        return table.with_fresh_start() if self.unused else table, places
+
+
+def matrix_of(table: Table, labels: Mapping[str, tuple[int, ...]], across: str) -> Matrix:
+    labelled = [place for places in labels.values() for place in places]
+    table = _without_summary_rows(table, min(labelled)) if labelled else table
+    others = {place: name for place, name in enumerate(table.header) if place not in labelled}
+    columns = columns_of(table, labelled, [place for place, name in others.items() if not _is_summary(name)])
+    filled = [place for place, outcomes in columns.outcomes.items() if (outcomes != Outcome.NO_RESULT).any()]
+    if not filled:
+        raise NotRuns("No column is left that holds runs.", "Check --wide and the table's header.", table.shown)
+
+    def is_lost_run(place: int) -> bool:
+        return across == "run" and place < filled[-1] and bool(NUMBERED.fullmatch(key(others[place])))
+
+    places = [place for place in columns.numbers if place in filled or is_lost_run(place)]
+    summaries = [name for name in others.values() if key(name) in SUMMARIES]
+    notes = [Note("summaries", f"The columns {listed(summaries)} are not runs, and are left out.")] if summaries else []
+    described = {role: [(table.header[at], columns.names[at]) for at in labels[role]] for role in labels}
+    units = {place: np.array(names.names, object)[names.codes] for place, names in columns.units.items()}
+    return Matrix(
+        table=table,
+        headings=[table.header[place] for place in places],
+        values=np.column_stack([columns.numbers[place] for place in places]),
+        outcomes=np.column_stack([columns.outcomes[place] for place in places]),
+        units=np.column_stack([units.get(place, np.full(columns.rows, "")) for place in places]) if units else None,
+        unused=described.pop("unused", []),
+        described=described,
+        left_out=[
+            Column(name, "not used: a summary of the runs" if _is_summary(name) else "not used: empty")
+            for place, name in others.items()
+            if place not in places and name
+        ],
+        notes=[*table.notes, *notes],
+    )

@@ -1,0 +1,185 @@
+"""Which columns of a wide table describe its rows, and what the rows are."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.errors import ReportgenError
+from reportgen.model.records import Column
+from reportgen.model.units import unit_of
+from reportgen.readers.base import Source
+from reportgen.readers.phrases import some, typed
+from reportgen.readers.tables.cells import Names, is_number, is_word
+from reportgen.readers.tables.dialects import Dialect
+from reportgen.readers.tables.files.header import has_numbers
+from reportgen.readers.tables.long.runs import grouped, numbered
+from reportgen.readers.tables.questions import NUMBERED, TRANSPOSE, no_value, one_way, stacked
+from reportgen.readers.tables.roles import Roles, chosen_columns
+from reportgen.readers.tables.table import Table
+from reportgen.readers.tables.wide.headings import check_one_quantity, run_headings
+from reportgen.readers.tables.wide.matrix import Matrix, matrix_of
+from reportgen.readers.vocabulary.columns import BOUNDS, COUNTERS, ROLE_OF, SIZES, is_index, key
+from reportgen.readers.vocabulary.outcomes import outcome_of_cell
+from reportgen.settings import Settings
+
+_LABELS = ("algorithm", "problem", "run", "effort", "dimension", "group", "budget", "metric")
+
+
+def _labels(table: Table, settings: Settings, fields: Mapping[str, str], across: str) -> dict[str, tuple[int, ...]]:
+    """The columns that describe the rows: those that options name, those of words, and leading ones of known names.
+
+    Row numbers and remarks have the role "unused".
+    """
+    labels, leading = chosen_columns(table, replace(settings, value=None), fields), True
+    named = {place for places in labels.values() for place in places}
+    for place, name in enumerate(table.header):
+        cells = [row[place] for row in table.start if place < len(row)]
+        words = [cell for cell in cells if is_word(cell) and outcome_of_cell(cell) is None and not _has_unit(cell)]
+        wordy = bool(words) and not any(map(is_number, cells))
+        role = ROLE_OF.get(key(name))
+        if place in named:
+            continue
+        whole = all(cell.removesuffix(".0").isdigit() for cell in cells)
+        if across != "problem" and whole and key(name) in SIZES and (leading or name != "N"):
+            role = "problem"
+        elif key(name) in BOUNDS or (
+            leading and whole and table.headed and role not in _LABELS and _numbers_rows(name, cells)
+        ):
+            role = "unused"
+        elif role not in _LABELS or role == across or not (leading or wordy or role in ("problem", "effort", "run")):
+            if leading and (wordy or 2 * len(words) > len(cells)):
+                role = (settings.rows or ("algorithms" if across == "problem" else "problems"))[:-1]
+            elif wordy or (leading and table.headed and is_index(name)):
+                role = "unused"
+            else:
+                leading = False
+                continue
+        if role in labels and role != "problem":
+            role = "unused"
+        labels[role] = (*labels.get(role, ()), place)
+    return labels
+
+
+def _has_unit(cell: str) -> bool:
+    number, _, unit = cell.partition(" ")
+    return is_number(number) and unit_of(unit) is not None
+
+
+def _numbers_rows(name: str, cells: Sequence[str]) -> bool:
+    counts = any(list(cells) == [str(first + place) for place in range(len(cells))] for first in (0, 1))
+    return key(name) in COUNTERS or (counts and len(cells) >= 8 and not NUMBERED.fullmatch(key(name)))
+
+
+def _along(table: Table, settings: Settings, labels: Mapping[str, tuple[int, ...]], values: np.ndarray) -> str:
+    """What the rows are."""
+    if settings.rows:
+        return settings.rows[:-1]
+    if "effort" in labels or settings.efforts:
+        return "effort"
+    if settings.wide != "runs":
+        return "run"
+    if labels.keys() & {"problem", "algorithm"} or len(values) == 1:
+        return "problem"
+    if not (values[1:] > values[:-1]).any() or not (values[1:] < values[:-1]).any() or len(values) > 100:
+        return "effort"
+    raise table.error(
+        "The rows could be efforts or problems.",
+        "Add --rows efforts or --rows problems.",
+        suggestions=[{"rows": "efforts"}, {"rows": "problems"}],
+    )
+
+
+def _counts_rows(values: np.ndarray, efforts: bool) -> bool:
+    """Whether the first column of a table without a header numbers its rows, or gives their efforts."""
+    first, steps = values[:, 0], np.diff(values[:, 0]) if np.isfinite(values[:, 0]).all() else np.zeros(1)
+    if min(values.shape) < 3 or not (steps > 0).all() or first[0] < 0:
+        return False
+    rest = values[:, 1:]
+    if efforts and not (rest[1:] > rest[:-1]).any():
+        return True
+    return bool(first[0] <= 1 and (steps == 1).all() and (rest % 1 > 0).any())
+
+
+def _check_first_column(
+    table: Table, name: str, values: np.ndarray, groups: np.ndarray, described: Sequence[str]
+) -> None:
+    """Refuse to take a problem's size or setting for an algorithm: it stays the same over blocks of rows."""
+    first = values[:, 0]
+    blocks = 1 + np.count_nonzero((first[1:] != first[:-1]) | (groups[1:] != groups[:-1]))
+    varied = np.count_nonzero(values[1:, -1] != values[:-1, -1]) > 2 * blocks
+    if groups.max() + 1 < blocks <= len(values) / 5 and varied and len(values) % blocks == 0:
+        problem = f"Column '{name}' seems to describe the problem rather than hold results."
+        raise table.error(
+            problem,
+            f"Name all such columns with --problem, as in {typed('problem', *described, name)}.",
+            suggestions=[{"problem": (*described, name)}],
+            candidates=table.first_values([table.header.index(name)]),
+        )
+
+
+def _check_no_status(table: Table, matrix: Matrix) -> None:
+    """A word for a failure beside a row of several results does not say whose it is."""
+    further_names = [column for role, part in matrix.described.items() if role != "status" for column in part[1:]]
+    for heading, names in (*matrix.unused, *further_names):
+        if any(outcome_of_cell(name) for name in names.names if len(name) < 20):
+            raise table.error(
+                f"Column '{heading}' tells of runs that did not end well, and a wide table does not show which.",
+                f"Write such words in place of the results. If it is about no run, add {typed('ignore', heading)}.",
+                suggestions=[{"ignore": (heading,)}],
+                candidates=table.first_values([table.header.index(heading)]),
+            )
+
+
+def _headings(matrix: Matrix, across: str, named: set[str], source: Source) -> dict[str, list[str]]:
+    """For each role that the columns tell apart, each column's name. `named` holds the roles known otherwise."""
+    headings, table = matrix.headings, matrix.table
+    if across == "run" and (split := run_headings(table, headings, named, source.alone)):
+        return split
+    check_one_quantity(table, headings)
+    if table.headed and "" not in headings and len(set(headings)) == len(headings):
+        return {across: headings}
+    if across != "run":
+        remedy = "Give each column a name of its own in a header, or with --columns."
+        raise table.error(f"Not every column has a name to tell the {across}s apart.", remedy)
+    return {across: [str(place + 1) for place in range(len(headings))]}
+
+
+def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles]:
+    """The table with a row for each cell, and the roles of its columns."""
+    across, fields = str(settings.wide)[:-1], source.fields
+    if settings.rows == settings.wide:
+        raise ReportgenError(f"--wide and --rows cannot both be {settings.wide}.", "Change one of them.")
+    if not has_numbers(table):
+        raise no_value(table, {}, fields)
+    if error := stacked(table):
+        raise error
+    labels = _labels(table, settings, fields, across)
+    matrix = matrix_of(table, labels, across)
+    _check_no_status(table, matrix)
+    along = _along(table, settings, labels, matrix.values)
+    if not table.headed and not labels and _counts_rows(matrix.values, along == "effort"):
+        matrix.take_first_column(along)
+    if along == "effort" and one_way(matrix.values.T) and not one_way(matrix.values) and len(matrix.headings) > 7:
+        raise table.error("The values move one way along each row, so the rows seem to be the runs.", TRANSPOSE)
+    metric = matrix.take_metric()
+    headings = _headings(matrix, across, {*labels, *fields}, source)
+    if not settings.deterministic:
+        matrix.drop_repeats()
+    everything = Names.repeated("", len(matrix.values))
+    groups = grouped([everything, *matrix.keys])
+    if across != "run" and len(matrix.headings) > 1:
+        _check_first_column(
+            table, matrix.headings[0], matrix.values, groups, [name for name, _ in matrix.described.get("problem", [])]
+        )
+    if along != "run" and along not in matrix.described and (along == "effort" or len(groups) > groups.max() + 1):
+        matrix.number_rows(along, numbered(groups), settings.efforts)
+
+    cells = [names for role, part in matrix.described.items() if role not in ("run", "effort") for _, names in part]
+    families = headings.get("algorithm") or headings.get("problem") or [""] * len(matrix.headings)
+    padding = matrix.padding(across, along, grouped([everything, *cells]), families)
+    long, columns = matrix.long(headings, settings.value or metric or "value", padding)
+    listing = [Column(table.header[place], role) for role in labels if role != "unused" for place in labels[role]]
+    listing += [Column(some(matrix.headings), f"values, a column for each {across}"), *matrix.left_out]
+    dialect = Dialect(name="wide table", rows="efforts" if along == "effort" else "runs")
+    return long, Roles(columns, dialect, wide_columns=tuple(listing))

@@ -1,0 +1,1 @@
+"""What the names of columns, and the words in their cells, mean."""

@@ -1,0 +1,161 @@
+"""The column names that are recognised. Each is written as `key` leaves it, and earlier names are preferred."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from reportgen.model.units import TIME_UNITS
+
+_UNIT = re.compile(r"(?<=\S)\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+_CLOCKS = "time runtime cputime walltime wallclock wallclocktime elapsed elapsedtime timeelapsed executiontime exectime"
+_CLOCKS += " runningtime totaltime solvetime solvingtime solutiontime computationtime realtime duration cpu wall"
+UNITS = {short: unit for unit, (_, shorts) in TIME_UNITS.items() for short in shorts.split()}
+
+
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
+def _all(name: str, keys: str) -> dict[str, str]:
+    return dict.fromkeys(keys.split(), name)
+
+
+TIMES = {key: unit for key, unit in UNITS.items() if len(key) > 3 or key in ("sec", "ms", "ns")}
+TIMES |= {clock + short: unit for clock in _CLOCKS.split() for short, unit in UNITS.items()}
+TIMES |= _all("time", _CLOCKS)
+
+# What a report calls each effort column.
+EFFORTS = (
+    _all("evaluations", "evaluations evals nevals nevaluations numevals numevaluations functionevaluations fevals")
+    | _all("evaluations", "fitnessevaluations evalcount evaluationcount nfe nfes nfev fes fe evaluation eval")
+    | _all("evaluations", "neval numberofevaluations numberoffunctionevaluations")
+    | _all("effort", "effort")
+    | _all("steps", "timesteps totaltimesteps envsteps environmentsteps globalstep totalsteps timestep")
+    | _all("steps", "timestepstotal misctotaltimesteps totalenvinteracts numenvstepssampledlifetime")
+    | _all("frames", "frames frame")
+    | TIMES
+    | _all("steps", "steps step stepcount")
+    | _all("iterations", "iterations iteration iters iter niter nit trainingiteration")
+    | _all("generations", "generations generation gen ngen")
+    | _all("epochs", "epochs epoch")
+    | _all("episodes", "episodes episode")
+    | _all("time", "t")  # Last, since it can be a temperature.
+)
+TIMES |= _all("time", "t")
+
+_MEASURES = _words("""value cost fitness loss error objective objectivevalue objvalue obj objval fval fvalue fx
+    fitnessvalue objectivefunction objectivefunctionvalue functionvalue chartsepisodicreturn
+    score result regret reward return episodereward episodereturn episodicreturn meanreward meanreturn evalreward
+    evalreturn accuracy acc testaccuracy testacc valaccuracy valacc validationaccuracy testloss valloss validationloss
+    testerror coverage length tourlength makespan distance energy gap profit quality performance rmse mse mae auc
+    latency throughput hypervolume hv igd metricvalue indicatorvalue f y""")
+BEST = ["bestsofar", *(f"{word}{name}" for word in ("best", "bestsofar", "final") for name in _MEASURES)]
+BEST += _words("fbest fmin best incumbent currentbest globalbest gbest bestfit")
+
+ROLES = {
+    "algorithm": _words("""algorithm algorithmname algorithmid algo alg algname algid optimizer optimiser optimizername
+        solver solvername method methodname heuristic fuzzer agent sampler approach strategy classifier model"""),
+    "problem": _words("""problem problemname problemid function functionname functionid func funcid fid benchmark
+        benchmarkname dataset datasetname task taskname environment env envname envid game instance
+        instancename testfunction testproblem benchmarkfunction"""),
+    "run": _words("""run runid runno runnumber runindex trial trialid repetition rep repeat replicate replication
+        executionid execution seed randomseed fold"""),
+    "effort": list(EFFORTS),
+    "value": BEST + _MEASURES,
+    "solved": _words("solved success successful succeeded found issolved issuccess hit targethit targetreached"),
+    "dimension": _words("dimension dimensions dimensionality dim dims ndim"),
+    "group": _words("group problemgroup functiongroup family category"),
+    "budget": ["budget"],
+    "metric": _words("metric metricname indicator indicatorname measure"),
+    "best_at": _words("""timetobest besttime timebest ttb bestat foundat evaluationstobest evalstobest iterationstobest
+        bestiteration bestiter bestgeneration"""),
+}
+ROLE_OF = {name: role for role, names in ROLES.items() for name in names}
+RANK = {name: rank for names in ROLES.values() for rank, name in enumerate(names)}
+
+SUMMARIES = set(_words("mean average avg median std sd stdev stddev standarddeviation var variance sem iqr"))
+SUMMARIES |= set(_words("min max best worst total sum rank meanrank averagerank avgrank"))
+# In a wide table, the columns that number the rows, give a problem's size, or give a value to compare with.
+COUNTERS = set(_words("no nr num id sno slno srno"))
+SIZES = set(_words("n size nodes vertices edges cities jobs machines customers"))
+BOUNDS = set(
+    _words("""bks bkv bestknown bestknownvalue bestknownsolution bestknowncost knownbest optimum opt optimal
+    optimalvalue optimalcost optvalue knownoptimum fopt fstar lb ub lowerbound upperbound""")
+)
+# What a run used up, beside its time.
+RESOURCES = set(_words("memory mem rss maxrss ram peak mb kb gb bytes cpu energy calls conflicts decisions restarts"))
+SETTINGS = set(
+    _words("""lr learningrate batchsize batch popsize population populationsize f cr sigma alpha beta gamma
+    epsilon lambda mu k temperature threads config configuration setting settings variant version n size""")
+)
+_INCIDENTAL = {
+    "a host name": "host hostname node nodename machine server computer worker ip gpu device user username slurm",
+    "a timestamp": "timestamp date datetime started ended created updated start end finish starttime endtime stamp",
+    "an identifier": "pid job jobid uuid guid hash checksum seed logfile log logdir outfile",
+    "a remark": "note notes comment comments remark remarks",
+}
+_FILLERS = {"id", "name", "at", "on", "time", "run", "number", "index", "utc", "path", "file", "random", "rng"}
+_HOST = re.compile(r"(node|host|server|worker|compute|machine|gpu|cn|srv|ip)[-_]?\d[\w.-]*", re.IGNORECASE)
+_TIMESTAMP = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?(\b|T)|\d\d?([-/.])\d\d?\3\d{4}\b|\w{3} \w{3} +\d\d? \d\d:\d\d")
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """A column's name without case, punctuation or a unit in brackets."""
+    return re.sub(r"[\W_]+", "", _UNIT.sub("", name).casefold())
+
+
+def effort_name(column: str) -> str:
+    unit = _UNIT.search(column)
+    if key(column) in TIMES and unit:
+        return UNITS.get(unit[1].strip().casefold(), column)
+    return EFFORTS.get(key(column), column)
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a name in lower case, whether blanks, signs or capitals part them."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def statistic_in(name: str) -> str:
+    """The word by which a name says that it is a statistic, as in mean_error or f_best; else nothing."""
+    return next((word for word in (key(name), *words_of(name)) if word in SUMMARIES - {"total", "sum", "rank"}), "")
+
+
+def names_measurement(name: str) -> bool:
+    """Whether the name is that of something that a run gives or uses up, and so of no setting."""
+    words = words_of(name)
+    if key(name) in SETTINGS or {"limit", "max", "budget", "rate"} & set(words):
+        return False
+    roles = {ROLE_OF.get(word) for word in (key(name), *words[-1:]) if len(word) > 1}
+    return bool(roles & {"value", "effort", "best_at"} or set(words) & RESOURCES)
+
+
+def role_to_select_by(name: str) -> str:
+    """Which of a run's names `--where` means by this word, in logs of any format; else nothing."""
+    role = "function" if key(name) == "function" else ROLE_OF.get(key(name), "")
+    return role if role in ("algorithm", "problem", "function", "run", "dimension", "group") else ""
+
+
+def is_index(name: str) -> bool:
+    return key(name) in ("", "index", "unnamed0", "unnamed01")
+
+
+def is_timestamp(cell: str) -> bool:
+    return bool(_TIMESTAMP.match(cell))
+
+
+def are_epoch_times(low: float, high: float) -> bool:
+    """Whether numbers lie within a year between 2011 and 2039, counted in seconds or milliseconds since 1970."""
+    return any(1.3e9 < low / size <= high / size < min(2.2e9, low / size + 3e7) for size in (1, 1000))
+
+
+def incidental_role(name: str, cells: Sequence[str]) -> str:
+    """What a column says about where and when a run happened, by its name or its first cells; else nothing."""
+    filled, words = [cell for cell in cells if cell], set(words_of(name))
+    if filled and all(map(is_timestamp, filled)):
+        return "a timestamp"
+    for role, names in _INCIDENTAL.items():
+        if key(name) in names.split() or (words & set(names.split()) and words <= set(names.split()) | _FILLERS):
+            return role
+    return "a host name" if filled and all(map(_HOST.fullmatch, filled)) else ""
