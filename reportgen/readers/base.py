@@ -42,6 +42,7 @@ class Source:
     `fields` holds the algorithm, problem, run, dimension or group that `NAME=PATH` or `--pattern` gives it.
     `alone` says that the user named this very file, so that failing to read it is an error.
     `root` counts the leading parts of `name` that only wrap the input, as an archive wraps the one folder in it.
+    `shared_folders` are those below an input that all files lie in, and that therefore tell nothing apart.
     `batch` is the part of its path that the user has not accounted for with `NAME=` or `--pattern`.
     """
 
@@ -51,6 +52,7 @@ class Source:
     fields: Mapping[str, str] = field(default_factory=dict)
     alone: bool = False
     root: int = 0
+    shared_folders: frozenset[str] = frozenset()
     batch: str = ""
 
 

@@ -39,7 +39,7 @@ def rows(samples, matrix, algorithm=0):
 def test_values_match_a_loop_over_records(logs):
     logs = [sorted(log, key=lambda record: record[0]) for log in [*logs, [(1, 3), (40, 2)]]]
     samples = on_grid(
-        traces({"A": [tuple(zip(*log, strict=True)) for log in logs]}), minimize=True, deterministic=["A"]
+        traces({"A": [tuple(zip(*log, strict=True)) for log in logs]}), minimize=True, track="best", deterministic=["A"]
     )
     expected = [[min((v for e, v in log if e <= at), default=np.inf) for at in samples.efforts] for log in logs]
     assert rows(samples, samples.values).tolist() == expected

@@ -196,3 +196,9 @@ def test_a_status_beside_times_needs_no_option(tmp_path):
 def test_a_frame_may_hold_arrays_beside_its_results():
     frame = pd.DataFrame({"run": [1, 2], "cost": [3, 4], "weights": [np.ones((2, 2))] * 2})
     assert reportgen.load(frame).value.tolist() == [3, 4]
+
+
+def test_folders_that_all_files_lie_in_tell_nothing(tmp_path):
+    trace = table({"evals": STEPS, "cost": FALLING})
+    write(tmp_path, {f"paper/tuned/{name}/run1.csv": trace for name in ("de", "pso")})
+    assert cells(reportgen.load(tmp_path)) == [("de", "", "1"), ("pso", "", "1")]

@@ -46,7 +46,7 @@ def endings_of(study: Merged, request: Request, value_is_time: bool) -> Endings:
 def _meanings(label: Label, request: Request, value_is_time: bool) -> tuple[str, Meanings]:
     """The column's role, if it tells of outcomes, and what each of its values means; None where that is open."""
     settings, name = request.settings, label.name
-    filled = [cell for cell in label.values if cell.lower() not in words.MISSING]
+    filled = {cell for cell in label.values if cell.lower() not in words.MISSING}
     are_numbers = all(as_number(cell) is not None for cell in filled)
     are_truths = all(cell.lower() in words.TRUTHS for cell in filled)
     is_chosen = key(name) == key(settings.status or "") and bool(settings.status)
@@ -67,6 +67,8 @@ def _meanings(label: Label, request: Request, value_is_time: bool) -> tuple[str,
         known = [Outcome.FAILED if meaning is None else meaning for meaning in known]
     elif not (is_chosen or _tells_outcomes(label, filled, known)):
         return "", []
+    elif len(filled) < len(known) and Outcome.OK not in known and 2 * known.count(Outcome.FAILED) > len(filled):
+        known = [Outcome.FAILED if meaning is None else meaning for meaning in known]  # Messages, where there are any.
     if settings.ok and (is_chosen or not settings.status):
         known = _as_listed(label, known, request, is_chosen)
     # Among words for a good end, a blank says that the run never got to write its own.
@@ -87,12 +89,12 @@ def _plain(cell: str) -> str:
     return cell.removesuffix(".0")
 
 
-def _holds_exit_codes(cells: list[str]) -> bool:
+def _holds_exit_codes(cells: set[str]) -> bool:
     codes = set(map(as_number, cells))
     return 0 in codes and bool(codes & set(words.SIGNAL_CODES)) and codes <= {0, 1, 2, *words.SIGNAL_CODES}
 
 
-def _tells_outcomes(label: Label, filled: list[str], known: Meanings) -> bool:
+def _tells_outcomes(label: Label, filled: set[str], known: Meanings) -> bool:
     """Whether a column is a status by its name, or by what it holds."""
     if words.names_status(label.name):
         return len(label.values) > 1 or any(meaning is not None for meaning in known)
@@ -121,7 +123,7 @@ def _question(label: Label, meanings: Meanings) -> ReportgenError:
     cells = list(zip(label.values, meanings, strict=True))
     unknown, good = ([cell for cell, meaning in cells if cell and meaning == kind] for kind in (None, Outcome.OK))
     suggestions = [{"status": label.name, "ok": (*good, *more)} for more in ([], unknown) if good or more]
-    example = f"{typed('status', label.name)} {typed('ok', *(good or unknown)[:12])}"
+    example = f"{typed('status', label.name)} {typed('ok', *good[:12] or ['WORD'])}"
     return ReportgenError(
         f"Column '{label.name}' says how runs ended, and {listed(unknown)} may or may not be a good end.",
         f"List all the good ends, as in {example}; any other run has then failed. "

@@ -14,7 +14,7 @@ from reportgen.readers.normalise.copies import with_copies
 from reportgen.readers.normalise.endings import endings_of
 from reportgen.readers.normalise.merge import Merged, common_name, merge
 from reportgen.readers.normalise.spellings import spelling_notes
-from reportgen.readers.normalise.statuses import check_some_result, efforts_at_cutoff, with_statuses
+from reportgen.readers.normalise.statuses import check_some_result, efforts_at_cutoff, placeholders, with_statuses
 from reportgen.readers.normalise.strata import with_balanced_problems
 from reportgen.readers.normalise.units import Units, in_one_unit
 from reportgen.readers.normalise.values import compared_values
@@ -59,7 +59,9 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
 
     notes += [*units.notes, *values.notes, *copy_notes, *spelling_notes(runs["algorithm"].unique())]
     if kind == "final" and effort_name:
-        notes.append(Note("effort", f"Each run has one row, so its {effort_name} are described and decide nothing."))
+        notes.append(
+            Note("effort", f"Each run has one row, so its effort ({effort_name}) is described and decides nothing.")
+        )
     return Records(
         runs[_RUN_COLUMNS.split()],
         values.effort,
@@ -95,6 +97,10 @@ def _with_endings(
 ) -> tuple[Merged, dict[str, str]]:
     """`study` with each run's status, and the roles of the columns that gave it."""
     endings = endings_of(study, request, value_is_time)
+    if "value" in study.columns:
+        is_placeholder = placeholders(study.columns["value"], common_name(logs, "value"), value_is_time)
+        endings.outcome[is_placeholder & (endings.outcome == Outcome.OK)] = Outcome.NO_RESULT
+        study.columns["value"][is_placeholder] = np.nan
     if value_is_time and "solved" in study.columns:
         gave_up = (study.columns["solved"] == 0) & (endings.outcome == Outcome.OK)
         endings.outcome[gave_up] = Outcome.TIMEOUT

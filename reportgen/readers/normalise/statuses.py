@@ -11,9 +11,21 @@ from reportgen.readers.base import Outcome
 from reportgen.readers.normalise.endings import Endings
 from reportgen.readers.normalise.merge import Merged
 from reportgen.readers.phrases import first_values
+from reportgen.readers.vocabulary.quantities import names_amount
 
 SAME_LIMIT = 1.05  # Times this close are one limit, noticed a little earlier or later.
+_PLACEHOLDERS = (-1, -999, -9999)
 _RUNS_THAT_SHOW_A_LIMIT = 3
+
+
+def placeholders(value: np.ndarray, name: str, value_is_time: bool) -> np.ndarray:
+    """Where a number such as -1 stands for no result, in a quantity that cannot be negative."""
+    is_negative = (value < 0) & (value > -np.inf)
+    if value_is_time or not is_negative.any():
+        return is_negative
+    # An error of -1 may be a true one if others are near zero.
+    rest_is_clear = np.fmin.reduce(value[~is_negative], initial=np.inf) >= 1
+    return is_negative & (names_amount(name) and rest_is_clear and np.isin(value[is_negative], _PLACEHOLDERS).all())
 
 
 def with_statuses(study: Merged, endings: Endings, value_is_time: bool) -> Merged:
@@ -28,7 +40,7 @@ def with_statuses(study: Merged, endings: Endings, value_is_time: bool) -> Merge
     is_spent = endings.infeasible | (outcome == Outcome.WASTED)
     is_empty = outcome == Outcome.NO_RESULT
     if "value" in columns:
-        is_empty |= np.isnan(columns["value"]) & (outcome != Outcome.OK)
+        is_empty |= ~np.isfinite(columns["value"]) & (outcome != Outcome.OK)
     counts = ~is_spent & ~is_empty
     has_result, timed_out = in_run(counts), in_run(outcome == Outcome.TIMEOUT)
     if "solved" in columns:  # To stay unsolved is an ordinary result there.

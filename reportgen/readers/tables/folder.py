@@ -18,10 +18,11 @@ _SUMMARY = re.compile(r"(?<![a-z])(summary|means?|medians?|averages?|avg|aggrega
 
 
 def read_tables(files: Sequence[File], request: Request) -> Contents:
-    sources = [file.source for file in files]
+    shared = frozenset.intersection(*(frozenset(file.source.name.split("/")[1:-1]) for file in files))
+    sources = [replace(file.source, shared_folders=shared) for file in files]
     logs, refusals = _read_each(sources, request)
-    if shared := _shared_value(logs):
-        logs, refusals = _read_each(sources, replace(request, settings=replace(request.settings, value=shared)))
+    if value := _shared_value(logs):
+        logs, refusals = _read_each(sources, replace(request, settings=replace(request.settings, value=value)))
     by_name = {source.name: source for source in sources}
     summaries = _summaries(logs, by_name)
     logs = [log for log in logs if log.source not in summaries]

@@ -118,6 +118,11 @@ def _sample(table: Table, places: Sequence[int]) -> np.ndarray:
     return np.array(cells, float).reshape(len(rows), len(places))
 
 
+def _are_alike(table: Table, places: Sequence[int]) -> bool:
+    """Whether the columns could hold one quantity: all have fractions, or none has."""
+    return len({any(re.search(r"[.,]\d*[1-9]|\de-", cell) for cell in table.sample(place)) for place in places}) == 1
+
+
 def _header_advice(table: Table) -> dict[str, Any]:
     width = len(table.header)
     values = _sample(table, range(min(width, 100)))
@@ -159,7 +164,10 @@ def _value_advice(
     if outcomes or not names:
         remedy += " If only success counts, name its yes-or-no column with --solved."
     named = columns.keys() | fields.keys()
-    if len(names) < 2 or {"algorithm", "run"} <= fields.keys():
+    if len(free) > 1 and (lacking := [role for role in ("algorithm", "problem") if role not in named]):
+        options = " and ".join(f"--{role}" for role in lacking)
+        remedy += f" If other columns name the {' or the '.join(lacking)}, add {options}."
+    if len(names) < 2 or {"algorithm", "run"} <= fields.keys() or {"algorithm", "problem", "run"} <= named:
         return {"remedy": remedy, "suggestions": suggestions, "supported": is_alone}
 
     of_runs = all(_NAMED_RUN.fullmatch(name) or statistic_in(name) for name in names)
@@ -172,7 +180,10 @@ def _value_advice(
         "efforts" if along_runs else "problems" if across == "runs" or (labelled and across != "problems") else "runs"
     )
     layout = {"wide": across, "rows": rows}
-    is_likely = numbered or not (any(promise(place)[0] for place in numeric) or "run" in columns or timed)
+    is_named = any(promise(place)[0] for place in numeric) or "run" in columns or timed
+    is_likely = (
+        numbered or (across == "problems" and "algorithm" not in named) or (not is_named and _are_alike(table, numeric))
+    )
     return {
         "remedy": f"{remedy} If each column is one of the {across}, add --wide {across} --rows {rows} instead.",
         "suggestions": [layout, *suggestions] if is_likely else [*suggestions, layout],

@@ -1,6 +1,7 @@
 """A table of any file type, read a batch of rows at a time so that only the columns in use are held."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -85,7 +86,13 @@ class Table:
 
     def first_values(self, places: Iterable[int]) -> dict[str, list[str]]:
         """The first different values of these columns, for a question about them."""
-        return {self.header[place]: first_values(self.sample(place)) for place in islice(places, _MOST_SHOWN)}
+        shown = {place: self.sample(place) for place in islice(places, _MOST_SHOWN)}
+        # In a sorted table the first rows have one value, so look further down, unless damage stands in the way.
+        with suppress(ReportgenError):
+            for batch in islice(self.batches(), 1):
+                for place, cells in shown.items():
+                    cells += filter(None, map(as_text, batch.cells[place].unique()[:6].to_pylist()))
+        return {self.header[place]: first_values(cells) for place, cells in shown.items()}
 
     def line(self, row: int) -> int | None:
         for batch in self.batches():

@@ -54,7 +54,8 @@ BEST += _words("fbest fmin best incumbent currentbest globalbest gbest bestfit")
 
 ROLES = {
     "algorithm": _words("""algorithm algorithmname algorithmid algo alg algname algid optimizer optimiser optimizername
-        solver solvername method methodname heuristic fuzzer agent sampler approach strategy classifier model"""),
+        solver solvername method methodname heuristic fuzzer agent sampler approach strategy classifier framework
+        planner learner library model"""),
     "problem": _words("""problem problemname problemid function functionname functionid func funcid fid benchmark
         benchmarkname dataset datasetname task taskname environment env envname envid game instance
         instancename testfunction testproblem benchmarkfunction"""),

@@ -71,7 +71,15 @@ def is_generic(name: str) -> bool:
 
 def names_time(name: str) -> bool:
     head = _head_noun(name)
-    return key(name) in TIMES or head in _TIMES.split() or bool((unit := unit_of(head)) and unit.is_time)
+    return not names_logarithm(name) and (
+        key(name) in TIMES or head in _TIMES.split() or bool((unit := unit_of(head)) and unit.is_time)
+    )
+
+
+def names_amount(name: str) -> bool:
+    """Whether the name is that of something that is never below zero."""
+    is_amount = _head_noun(name) in ("cost", "length", "makespan", "distance", "tardiness", "memory")
+    return is_amount and not turns_meaning(name) and not names_logarithm(name)
 
 
 def names_learning_curve(value: str, effort: str) -> bool:

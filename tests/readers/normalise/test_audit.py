@@ -125,3 +125,12 @@ def test_one_run_id_with_different_results_in_two_files_is_asked_about(tmp_path)
     assert "--pattern" in question(tmp_path).remedy
     assert len(reportgen.load(tmp_path, pattern="{problem}.csv").problems) == 2
     assert len(reportgen.load(tmp_path, pattern="*").runs) == 48
+
+
+@pytest.mark.parametrize(
+    ("headings", "value"), [("DE_cost DE_time GA_cost GA_time", "cost"), ("z_DE w_DE z_GA w_GA", "z")]
+)
+def test_the_name_of_the_value_picks_its_family(headings, value):
+    runs = pd.DataFrame(NOISE.reshape(6, 4), columns=headings.split())
+    records = reportgen.load(runs, wide="algorithms", value=value, minimize=True)
+    assert (records.algorithms, records.value[:6].tolist()) == (("DE", "GA"), NOISE[::4].tolist())

@@ -169,3 +169,21 @@ def test_in_a_wide_table_only_the_end_of_a_column_is_padding():
 def test_a_run_that_reaches_its_time_limit_with_a_solution_competes_on_cost():
     runs = finals({"A": range(10), "B": range(20, 30)}).assign(status=["time limit"] * 10 + ["ok"] * 10)
     assert claimed(analyzed(runs)) == {("A", "B")}
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "last"),
+    [
+        ("seconds", [0.5, -1], "no_result"),
+        ("cost", [420, -1], "no_result"),
+        ("cost", [0.5, -1], "ok"),
+        ("cost", [3, -2], "ok"),
+    ],
+)
+def test_minus_one_is_no_result_where_it_cannot_be_one(name, values, last):
+    assert statuses(finals({"A": values}, name)) == f"ok {last}"
+
+
+def test_a_column_of_messages_needs_no_list_of_them():
+    messages = ["", "Error: no model", "Exception: aborted", "Missing predictions."]
+    assert statuses(table(info=messages)) == "ok failed failed failed"

@@ -171,6 +171,12 @@ def test_one_id_for_two_runs_is_refused(read):
     assert "starts again" in read.error("algorithm,run,evals,cost\nA,1,1,5\nA,1,2,4\nA,1,1,7\nA,1,2,6\n").problem
 
 
+def test_a_short_second_run_under_one_id_is_not_merged_into_the_first(read):
+    rows = [("A", 1, step, step) for step in range(20)] + [("A", 1, step, step + 0.5) for step in range(3)]
+    error = read.error(text := csv("algorithm,seed,step,reward", rows))
+    assert read.load(text, **error.suggestions[0]).runs["records"].tolist() == [20, 3]
+
+
 def test_a_doubled_table_without_run_ids_counts_once(read):
     text = csv("algorithm,cost", zip("AAABBB", [3, 1, 2, 6, 4, 5], strict=True))
     log = read(text * 2)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
@@ -85,10 +86,31 @@ def path_names(
 
     The run is returned as "file run", since it holds only if the file turns out to be one run.
     """
+    try:
+        return _names_in_path(source, settings, dialect, has, known, ())
+    except ReportgenError:
+        passed = [folder for folder in source.shared_folders if not PROBLEM_LIKE.search(folder)]
+        with suppress(ReportgenError):
+            names, notes = _names_in_path(source, settings, dialect, has, known, passed)
+            # If only the input's own name is left for the algorithm, one of those folders was its name.
+            if names.get("algorithm") != source.name.split("/")[source.root]:
+                return names, notes
+        raise
+
+
+def _names_in_path(
+    source: Source,
+    settings: Settings,
+    dialect: Dialect,
+    has: Collection[str],
+    known: Collection[str],
+    passed: Collection[str],
+) -> tuple[dict[str, str], list[Note]]:
+    """`passed` are the folders to pass over."""
     parts = source.name.split("/")[source.root :]
     stem = _ENDING.sub("", parts[-1], count=1) or parts[-1]
     parts[-1], ending = stem, parts[-1][len(stem) :]
-    names, notes, inner = {}, [], [] if settings.pattern else parts[1:]
+    names, notes, inner = {}, [], [] if settings.pattern else [part for part in parts[1:] if part not in passed]
     wanted = [role for role in ("algorithm", "problem") if role not in has]
     if "run" not in has:
         if runs := [run[0] for part in inner if (run := RUN.search(part))]:

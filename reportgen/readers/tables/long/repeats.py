@@ -9,7 +9,7 @@ import pandas as pd
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
-from reportgen.readers.phrases import first_values, listed
+from reportgen.readers.phrases import first_values, listed, typed
 from reportgen.readers.tables.cells import Names, is_word
 from reportgen.readers.tables.long.runs import grouped
 from reportgen.readers.tables.numbers import columns_of
@@ -155,9 +155,22 @@ class Keyed:
                 second,
                 suggestions=[{"rows": "efforts"}],
             )
-        if mostly and restarts and not timed:
-            remedy = "Give each run its own id, or keep the experiments in separate files."
-            raise self._error("starts again with other values.", remedy, second)
+        if not timed and ((mostly and restarts) or self._starts_over(runs, rows)):
+            remedy, ids = (
+                "Give each run its own id, or keep the experiments in separate files.",
+                self.roles.headings(self.table).get("run", []),
+            )
+            if ids:
+                remedy += f" With {typed('ignore', ids[0])} --rows efforts, each new start is a run."
+            suggestions = [{"ignore": tuple(ids), "rows": "efforts"}] if ids else []
+            raise self._error("starts again with other values.", remedy, second, suggestions=suggestions)
+
+    def _starts_over(self, runs: np.ndarray, clashing: np.ndarray) -> bool:
+        """Whether a run whose rows are in order goes back to its very start, and not to a checkpoint."""
+        assert self.effort is not None
+        falls, first = self._falls(runs), pd.Series(self.effort).groupby(runs).transform("min").to_numpy()
+        is_rare = 5 * np.bincount(runs[falls])[runs[falls]] <= np.bincount(runs)[runs[falls]]
+        return bool((is_rare & (self.effort[falls] == first[falls]) & np.isin(runs[falls], runs[clashing])).any())
 
     def _falls(self, runs: np.ndarray) -> np.ndarray:
         """The rows whose effort is below that of their run's row before."""

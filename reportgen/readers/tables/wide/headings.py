@@ -20,12 +20,21 @@ def _names_quantity(word: str) -> bool:
     return bool(key(word)) and (is_role or bool(statistic_in(word)) or names_measurement(word) or may_say_outcome(word))
 
 
+def family_of(headings: Mapping[int, str], value: str | None) -> dict[int, str]:
+    """If `--value cost` names only some columns, as DE_cost and GA_cost, those by the rest of their headings."""
+    word = re.escape(value or "")
+    pattern = re.compile(rf"(.+?)[-_ ./:(]+{word}\)?|{word}(?:[-_ ./:(]+|(?=\d))(.+?)\)?", re.IGNORECASE)
+    matches = {place: pattern.fullmatch(heading) for place, heading in headings.items()} if value else {}
+    family = {place: match[1] or match[2] for place, match in matches.items() if match}
+    return family if 1 < len(family) < len(headings) else dict(headings)
+
+
 def _families_question(table: Table, families: Mapping[str, Sequence[str]], more: str = "") -> ReportgenError:
     """`families` holds the headings that each glob stands for."""
     globs = list(families)
     return table.error(
         f"The columns fall into the families {listed(globs)}, which may hold different quantities.",
-        f"Keep one, and leave out each of the others as in {typed('ignore', globs[1])}.{more}",
+        f"Name one with --value, or leave out each of the others as in {typed('ignore', globs[1])}.{more}",
         suggestions=[{"ignore": tuple(glob for glob in globs if glob != kept)} for kept in globs],
         candidates={
             names[0]: first_values(table.sample(table.header.index(names[0])))

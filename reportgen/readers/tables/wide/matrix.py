@@ -16,6 +16,7 @@ from reportgen.readers.tables.long.rows import SUMMARY_ROWS
 from reportgen.readers.tables.numbers import columns_of
 from reportgen.readers.tables.questions import NUMBERED
 from reportgen.readers.tables.table import Batch, NotRuns, Table
+from reportgen.readers.tables.wide.headings import family_of
 from reportgen.readers.vocabulary.columns import SUMMARIES, key
 
 
@@ -130,17 +131,21 @@ class Matrix:
         return table.with_fresh_start() if self.unused else table, places
 
 
-def matrix_of(table: Table, labels: Mapping[str, tuple[int, ...]], across: str) -> Matrix:
+def matrix_of(table: Table, labels: Mapping[str, tuple[int, ...]], across: str, value: str | None) -> Matrix:
     labelled = [place for places in labels.values() for place in places]
     table = _without_summary_rows(table, min(labelled)) if labelled else table
     others = {place: name for place, name in enumerate(table.header) if place not in labelled}
-    columns = columns_of(table, labelled, [place for place, name in others.items() if not _is_summary(name)])
+    results = family_of({place: name for place, name in others.items() if not _is_summary(name)}, value)
+    columns = columns_of(table, labelled, results)
     filled = [place for place, outcomes in columns.outcomes.items() if (outcomes != Outcome.NO_RESULT).any()]
     if not filled:
         raise NotRuns("No column is left that holds runs.", "Check --wide and the table's header.", table.shown)
 
     def is_lost_run(place: int) -> bool:
         return across == "run" and place < filled[-1] and bool(NUMBERED.fullmatch(key(others[place])))
+
+    def reason(place: int) -> str:
+        return "a summary" if _is_summary(others[place]) else "empty" if place in results else "another quantity"
 
     places = [place for place in columns.numbers if place in filled or is_lost_run(place)]
     summaries = [name for name in others.values() if key(name) in SUMMARIES]
@@ -149,16 +154,14 @@ def matrix_of(table: Table, labels: Mapping[str, tuple[int, ...]], across: str) 
     units = {place: np.array(names.names, object)[names.codes] for place, names in columns.units.items()}
     return Matrix(
         table=table,
-        headings=[table.header[place] for place in places],
+        headings=[results[place] for place in places],
         values=np.column_stack([columns.numbers[place] for place in places]),
         outcomes=np.column_stack([columns.outcomes[place] for place in places]),
         units=np.column_stack([units.get(place, np.full(columns.rows, "")) for place in places]) if units else None,
         unused=described.pop("unused", []),
         described=described,
         left_out=[
-            Column(name, "not used: a summary of the runs" if _is_summary(name) else "not used: empty")
-            for place, name in others.items()
-            if place not in places and name
+            Column(name, f"not used: {reason(place)}") for place, name in others.items() if place not in places and name
         ],
         notes=[*table.notes, *notes],
     )

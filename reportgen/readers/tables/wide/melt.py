@@ -155,7 +155,7 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
     if error := stacked(table):
         raise error
     labels = _labels(table, settings, fields, across)
-    matrix = matrix_of(table, labels, across)
+    matrix = matrix_of(table, labels, across, settings.value)
     _check_no_status(table, matrix)
     along = _along(table, settings, labels, matrix.values)
     if not table.headed and not labels and _counts_rows(matrix.values, along == "effort"):
