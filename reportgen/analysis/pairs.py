@@ -188,6 +188,8 @@ def _means_against_ranks(result: ProblemResult, pair: int) -> Means | None:
     if not len(against):
         return None
     point, side = int(against[-1]), int(lean[against[-1]])
+    if side * (found.tests["prob_a_better"][pair, point] - 0.5) <= 0 and samples.main_name == "value":
+        return None  # The lead is in successes, and the ranks of the values agree with their means.
     own, other = found.pairs[pair].tolist()[::side]
     mean, middle, low, high = (
         tuple(result.summary[name][[own, other], point].tolist()) for name in ("mean", "median", "min", "max")

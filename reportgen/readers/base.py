@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from reportgen.readers.discovery.sources import File
 
 KEYS = ["problem", "algorithm", "run"]
+# A label that is a measured number keeps only one of these, which is all that a violation would need.
+SIGNS = ("0 or less", "above 0 by at most 1e-6", "above 0")
+
+
+def sign_codes(numbers: np.ndarray) -> np.ndarray:
+    """The place of each number's sign in `SIGNS`, and 3 for NaN."""
+    return np.select([numbers <= 0, numbers <= 1e-6, numbers > 0], [0, 1, 2], 3).astype(np.int8)
 
 
 class Outcome(IntEnum):
@@ -63,7 +70,8 @@ class Log:
     `columns` have an entry for each record, in any order:
 
     - algorithm, problem, run: names, as categoricals. Without problems, the name is "".
-    - effort (optional): finite and at least 0. A run's last row is at its true end.
+    - effort (optional): finite and at least 0, or NaN where a record is unsolved or not OK and does not say when.
+      A run's last row is at its true end.
     - value (optional): NaN or infinite where the run has diverged, and NaN where the outcome says that there is none.
     - outcome (optional): an `Outcome`, as int8. A run that left no records has one row, whose outcome says so.
     - solved (optional): bool
@@ -163,8 +171,8 @@ class Request:
         self.matched.add((option, entry))
 
     def is_ok(self, word: str) -> bool:
-        """Whether `--ok` lists this outcome word or exit code, in any letter case."""
-        spelling = word.casefold().removesuffix(".0")
+        """Whether `--ok` lists this outcome word or exit code, in any letter case. A blank is spelt "(empty)"."""
+        spelling = word.casefold().removesuffix(".0") or "(empty)"
         entries = [entry for entry in self.settings.ok if entry.casefold().removesuffix(".0") == spelling]
         self.matched.update(("ok", entry) for entry in entries)
         return bool(entries)

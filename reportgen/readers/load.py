@@ -29,7 +29,7 @@ def load_records(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Re
 def _records(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Records:
     reading = _frame_reading(inputs, settings) if isinstance(inputs, pd.DataFrame) else read_inputs(inputs, settings)
     selection = Selection(settings.where, reading.request)
-    logs = sorted(filter(len, map(selection.of_log, filter(len, reading.logs))), key=lambda log: log.source)
+    logs = sorted(filter(len, map(selection.of_log, filter(len, reading.logs))), key=lambda log: log.source.split("/"))
     selection.check_all_matched()
     if not logs:
         raise ReportgenError("The inputs hold no runs.", "Check the paths, and any --where or --exclude.")

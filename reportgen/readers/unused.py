@@ -38,6 +38,7 @@ def unused_column_advice(
     role = next(iter(suggestions[0]))
     if "," in (example := suggestions[0][role]):
         sentences.append(f"Several columns can make one name, as in {typed(role, example)}.")
+    sentences.append("If one says how runs ended, name it with --status, and list the good ends with --ok.")
     if can_pool:
         sentences.append("If the runs are repetitions all the same, add --ignore for each.")
     return {"remedy": " ".join(sentences), "suggestions": suggestions, "candidates": candidates}

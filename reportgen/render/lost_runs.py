@@ -11,7 +11,7 @@ from reportgen.render.parts import Section, Sentence
 # For each kind of negative result that lists lost runs: what is said of one run, and of several.
 FATES = {
     "failed": ("failed", "failed"),
-    "timed_out": ("timed out", "timed out"),
+    "timed_out": ("timed out or gave up", "timed out or gave up"),
     "diverged": ("diverged", "diverged"),
     "infeasible": ("was never feasible", "were never feasible"),
     "no_result": ("has no result", "have no result"),

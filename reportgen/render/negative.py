@@ -61,7 +61,11 @@ KINDS = {
         "{algorithm}",
     ),
     "failed": ("Failed runs", "They rank worst, however soon they failed.", "{algorithm}"),
-    "timed_out": ("Runs that timed out", "They ran out of time without a result, and rank worst.", "{algorithm}"),
+    "timed_out": (
+        "Runs that timed out",
+        "They ran out of time or gave up without a result, and rank worst.",
+        "{algorithm}",
+    ),
     "infeasible": ("Runs that were never feasible", "They have no value, and rank worst.", "{algorithm}"),
     "no_result": ("Runs without a result", "They are in the logs, but have no value.", "{algorithm}"),
     "unfinished": ("Unfinished runs", "They were still going, so their result is not known.", "{algorithm}"),

@@ -2,83 +2,97 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import ReportgenError
+from reportgen.errors import Options, ReportgenError
 from reportgen.model.records import Column
 from reportgen.readers.base import Log, Request
-from reportgen.readers.normalise.merge import Label, Merged
+from reportgen.readers.normalise.labels import Label
+from reportgen.readers.normalise.merge import Merged, Variation, follows_from
 from reportgen.readers.phrases import first_values, listed, typed
 from reportgen.readers.unused import unused_column_advice
-from reportgen.readers.vocabulary.columns import ROLE_OF, SETTINGS, key, words_of
-from reportgen.readers.vocabulary.outcomes import TRUTHS, may_name_violation
-from reportgen.settings import as_number
+from reportgen.readers.vocabulary.columns import ROLE_OF, SETTINGS, incidental_role, key, names_measurement, words_of
+from reportgen.readers.vocabulary.outcomes import may_name_violation, may_say_outcome
 
 _CELL = ["problem", "algorithm"]
 _RUN_NAMES = "run names"
 # Flags that tell of a search's progress, and take nothing away from a record.
-_PROGRESS = {"done", "accepted", "accept", "improved", "improvement", "best", "restart", "terminal", "truncated"}
-_FEWEST_RUNS = 4
+_PROGRESS = "done accepted accept improved improvement best new record restart terminal truncated final last stop"
+_FEWEST_RUNS = 8  # Among fewer, a measurement falls into equal groups by chance.
+_FEW_WORDS = 8
+_REASONS = {
+    Variation.NOTHING: "the same throughout",
+    Variation.PROBLEM: "the same for all runs on a problem",
+    Variation.ALGORITHM: "the same for all runs of an algorithm",
+    Variation.ALGORITHM_AND_PROBLEM: "the same for all runs of an algorithm on a problem",
+    Variation.RUN: "differs between runs, and sets no group of them apart",
+    Variation.RECORD: "changes along a run",
+}
 
 
 def harmless_roles(study: Merged, logs: Sequence[Log], known: Mapping[str, str], request: Request) -> dict[str, str]:
     """Why each label that is not `known` can be left out. Those that cannot are asked about."""
-    runs = study.runs.assign(has_id=np.array([log.named_runs for log in logs])[study.runs["log"]])
-    roles, settings = {}, []
+    has_id = np.array([log.named_runs for log in logs])[study.runs["log"]]
+    is_solved = study.columns["solved"][study.ends - 1] if "solved" in study.columns else 0
+    study = replace(study, runs=study.runs.assign(has_id=has_id, is_solved=is_solved))
+    roles, settings, marks = {}, [], []
     for label in (label for label in study.labels if label.name not in known):
-        levels = runs.assign(level=label.codes[study.starts])[label.codes[study.starts] >= 0]
-        changes = bool((study.each_record(label.codes[study.starts]) != label.codes).any())
-        _check_no_outcome(label, levels, changes)
-        if len(label.values) == 1:
-            roles[label.name] = "the same throughout"
-        elif changes:
-            roles[label.name] = "changes along a run"
-        elif _follows_from(levels, _CELL):
-            roles[label.name] = "the same for all runs of an algorithm on a problem"
-        elif _sorts_runs(label, levels):
+        variation = study.variation(label)
+        if incidental_role(label.name, ()) == "a remark":
+            roles[label.name] = "a remark"
+        elif variation == Variation.RUN and not label.holds_signs and _sorts_runs(label, study.levels(label)):
             settings.append(label)
+        elif variation > Variation.PROBLEM and _may_mark_bad_runs(label, study, variation):
+            marks.append(label)
         else:
-            roles[label.name] = "differs from run to run, and sorts them into no groups"
-    if settings:
-        raise _settings_question(settings, logs)
-    _check_run_names(runs[np.array([not (log.exact or log.run_parts) for log in logs])[runs["log"]]], logs, request)
+            roles[label.name] = "another measurement" if label.holds_signs else _REASONS[variation]
+    if settings or marks:
+        raise _question(settings, marks, logs)
+    has_own_ids = np.array([not (log.exact or log.run_parts) for log in logs])[study.runs["log"]]
+    _check_run_names(study.runs[has_own_ids], logs, request)
     return {name: f"not used: {reason}" for name, reason in roles.items()}
 
 
-def _follows_from(levels: pd.DataFrame, keys: list[str]) -> bool:
-    return len(levels.drop_duplicates([*keys, "level"])) == len(levels.drop_duplicates(keys))
+def _may_mark_bad_runs(label: Label, study: Merged, variation: Variation) -> bool:
+    """A flag, a word or a penalty that is not understood may be all that marks the runs which must not win."""
+    is_flag = label.holds_truths and len(label.values) > 1
+    is_worded_flag = is_flag and not label.holds_numbers
+    is_above_zero = np.isin(label.signs, (1, 2))
+    is_partly_zero = label.holds_numbers and bool(is_above_zero.any()) and 0 in label.signs
+    if variation == Variation.RECORD:
+        is_progress = bool(set(_PROGRESS.split()) & set(words_of(label.name)))
+        return (is_worded_flag and not is_progress) or (is_partly_zero and may_name_violation(label.name))
+    if variation == Variation.ALGORITHM and not label.holds_signs:  # A setting of each, unless its name says otherwise.
+        return may_say_outcome(label.name) and not may_name_violation(label.name)
+    levels = study.levels(label)
+    if follows_from(levels, ["status"]) or follows_from(levels, ["is_solved"]):
+        return False
+    if is_worded_flag or (is_partly_zero and may_name_violation(label.name)):
+        return True
+    if label.holds_numbers:
+        is_code = len(label.values) <= 3 and may_say_outcome(label.name)
+        is_count = is_partly_zero and not names_measurement(label.name)
+        return is_code or (is_count and _sets_apart(is_above_zero.astype(int)[levels["level"]], levels, study))
+    is_few = len(label.values) <= _FEW_WORDS
+    return is_few and (may_say_outcome(label.name) or _sets_apart(levels["level"].to_numpy(), levels, study))
 
 
-def _check_no_outcome(label: Label, levels: pd.DataFrame, changes: bool) -> None:
-    """A flag or a penalty that is not understood may be all that marks the runs which must not win."""
-    filled = [cell for cell in label.values if cell]
-    numbers = [number for cell in filled if (number := as_number(cell)) is not None]
-    of_problem = not changes and _follows_from(levels, ["problem"])
-    if may_name_violation(label.name) and numbers and min(numbers) <= 0 < max(numbers) and not of_problem:
-        raise ReportgenError(
-            f"Column '{label.name}' may say which solutions violate a constraint.",
-            f"If those above zero are infeasible, add {typed('violation', label.name)}; "
-            f"if not, {typed('ignore', label.name)}.",
-            label.source,
-            suggestions=[{"violation": label.name}, {"ignore": (label.name,)}],
-        )
-    if {TRUTHS.get(cell.lower()) for cell in filled} != {True, False} or of_problem:
-        return
-    if changes and (len(numbers) == len(filled) or _PROGRESS & set(words_of(label.name))):
-        return
-    if not changes and (_follows_from(levels, ["algorithm"]) or _follows_from(levels, ["status"])):
-        return
-    raise ReportgenError(
-        f"The yes-or-no column '{label.name}' has no role, and differs between runs.",
-        f"If it says which runs ended well, add {typed('status', label.name)} and the good answer with --ok. If it is "
-        f"a setting, name it with --parameter or --problem. Otherwise add {typed('ignore', label.name)}.",
-        label.source,
-        suggestions=[{"ignore": (label.name,)}, *({"status": label.name, "ok": (cell,)} for cell in filled)],
-        candidates={label.name: first_values(label.values)},
-    )
+def _sets_apart(groups: np.ndarray, levels: pd.DataFrame, study: Merged) -> bool:
+    """Whether the runs of some group are clearly better or worse than the others on their problems.
+
+    Clearly means that their ranks differ by three standard errors, and by a third of their range.
+    """
+    result = study.columns.get("value", study.columns.get("effort", np.zeros(study.size)))[study.ends - 1]
+    ranks = pd.Series(result[levels.index]).groupby(levels["problem"].to_numpy()).rank(pct=True)
+    ranks = (ranks - ranks.groupby(levels["problem"].to_numpy()).transform("mean")).dropna()
+    own = ranks.groupby(groups[ranks.index]).agg(["sum", "size"])
+    own = own[own["size"] < len(ranks)]
+    share = own["size"] * (1 - own["size"] / max(len(ranks), 1))
+    return bool(((own["sum"].abs() > 3 * ranks.std() * np.sqrt(share)) & (own["sum"].abs() > share / 3)).any())
 
 
 def _sorts_runs(label: Label, levels: pd.DataFrame) -> bool:
@@ -86,27 +100,24 @@ def _sorts_runs(label: Label, levels: pd.DataFrame) -> bool:
 
     A setting's values come again: for several runs of one algorithm on one problem, or for each algorithm in turn.
     """
+    is_named = key(label.name) in SETTINGS or ROLE_OF.get(key(label.name)) in ("algorithm", "problem", "dimension")
+    has_ids = bool(levels["has_id"].all())
+    if 2 * len(label.values) > len(levels) + 2 and (has_ids or not is_named):
+        return False
     levels = levels[levels.groupby(_CELL)["level"].transform("nunique") > 1]
     sizes = levels.groupby([*_CELL, "level"], sort=False).size()
-    numbers = [as_number(cell) for cell in label.values if cell]
-    is_named = key(label.name) in SETTINGS or ROLE_OF.get(key(label.name)) in ("algorithm", "problem", "dimension")
     if 2 * len(sizes) > len(levels):
-        is_second_id = _follows_from(levels, ["run"]) and levels["run"].duplicated().any()
-        if ROLE_OF.get(key(label.name)) == "run" or (levels["has_id"].all() and is_second_id):
+        is_second_id = has_ids and follows_from(levels, ["run"]) and levels["run"].duplicated().any()
+        if ROLE_OF.get(key(label.name)) == "run" or is_second_id:
             return False
-        if None in numbers:
-            return 2 * levels["level"].nunique() <= len(levels) or (is_named and not levels["has_id"].all())
-        return _is_shared(sizes)
-    if None in numbers or is_named:
+        return _is_shared(sizes) if label.holds_numbers or (has_ids and not is_named) else True
+    if is_named or not (has_ids or label.holds_numbers):
         return True
     in_blocks = len(sizes) == (levels[[*_CELL, "level"]] != levels[[*_CELL, "level"]].shift()).any(axis=1).sum()
     is_balanced = bool((sizes.groupby(_CELL).nunique() == 1).all())
-    are_few_fractions = len(numbers) <= 5 and any(number and number % 1 for number in numbers)
-    return (
-        len(levels) >= _FEWEST_RUNS
-        and sizes.min() > 1
-        and (in_blocks or is_balanced or are_few_fractions or _is_shared(sizes))
-    )
+    are_few_fractions = len(label.values) <= 5 and bool((np.nan_to_num(label.numbers, posinf=0, neginf=0) % 1).any())
+    is_regular = len(levels) >= _FEWEST_RUNS and (in_blocks or is_balanced or are_few_fractions)
+    return sizes.min() > 1 and (is_regular or _is_shared(sizes) or (in_blocks and not label.holds_numbers))
 
 
 def _is_shared(sizes: pd.Series) -> bool:
@@ -114,27 +125,46 @@ def _is_shared(sizes: pd.Series) -> bool:
 
     `sizes` counts the runs of each problem, algorithm and value.
     """
-    mixes = sizes.groupby(_CELL).agg(
-        lambda own: hash(frozenset(zip(own.index.get_level_values("level"), own, strict=True)))
+    counts = sizes.rename("runs").reset_index()
+    mixes = (
+        pd.util.hash_pandas_object(counts[["level", "runs"]], index=False).groupby([counts[key] for key in _CELL]).sum()
     )
     by_problem = mixes.groupby("problem")
-    return len(mixes) > 1 and bool(
-        (by_problem.nunique() == 1).all() if by_problem.size().max() > 1 else mixes.nunique() == 1
-    )
+    has_rivals = by_problem.size().max() > 1
+    return len(mixes) > 1 and bool((by_problem.nunique() == 1).all() if has_rivals else mixes.nunique() == 1)
 
 
-def _settings_question(labels: Sequence[Label], logs: Sequence[Log]) -> ReportgenError:
-    log = next(log for log in logs if labels[0].name in log.labels)
-    headings = {
-        role: [name, *(column.name for column in log.other_columns if column.role == role)]
-        for role, name in log.roles.items()
-        if name
-    }
-    candidates = {label.name: first_values(label.values) for label in labels}
+def _question(settings: Sequence[Label], marks: Sequence[Label], logs: Sequence[Log]) -> ReportgenError:
+    """The settings come first, since naming one can explain the others."""
+    label = (settings or marks)[0]
+    if settings:
+        log = next(log for log in logs if label.name in log.labels)
+        headings = {
+            role: [name, *(column.name for column in log.other_columns if column.role == role)]
+            for role, name in log.roles.items()
+            if name
+        }
+        candidates = {label.name: first_values(label.values) for label in settings}
+        return ReportgenError(
+            f"Rows that would count as repeated runs differ in {listed(candidates)}, and would be pooled unseen.",
+            file=label.source,
+            **unused_column_advice(candidates, headings, can_pool=True),
+        )
+    suggestions: list[Options] = [{"ignore": (label.name,)}]
+    remedy = ""
+    if label.holds_numbers and not label.holds_truths:
+        remedy += f"If records above zero are infeasible, add {typed('violation', label.name)}. "
+        suggestions.append({"violation": label.name})
+    if not label.holds_signs:
+        remedy += f"If it says how runs ended, add {typed('status', label.name)}, and list the good ends with --ok. "
+        suggestions += [{"status": label.name, "ok": (cell or "(empty)",)} for cell in label.values[:3]]
     return ReportgenError(
-        f"Rows that would count as repeated runs differ in {listed(candidates)}, and would be pooled unseen.",
-        file=labels[0].source,
-        **unused_column_advice(candidates, headings, can_pool=True),
+        f"Column '{label.name}' has no role, and may mark runs that failed or are infeasible.",
+        f"{remedy}If it is a setting, name it with --parameter or --problem. "
+        f"Otherwise add {typed('ignore', label.name)}.",
+        label.source,
+        suggestions=suggestions,
+        candidates={label.name: first_values(label.values, _FEW_WORDS)},
     )
 
 

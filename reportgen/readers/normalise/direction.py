@@ -1,5 +1,6 @@
 """Whether lower or higher is better on each problem. Without evidence, or against it, this asks."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note, Problem
 from reportgen.model.units import unit_of
 from reportgen.readers.base import Log
+from reportgen.readers.normalise.merge import Merged, Variation
 from reportgen.readers.phrases import some, typed
+from reportgen.readers.vocabulary.columns import words_of
 from reportgen.readers.vocabulary.quantities import named_maximize, turns_meaning
 from reportgen.settings import Settings
 
@@ -63,12 +66,15 @@ class Evidence:
     """All that speaks for a direction on one problem."""
 
     problem: Problem
+    by_column: bool | None
     by_format: bool | None
     unit: str
     trend: Trend
 
     def stated(self, value: str) -> tuple[bool | None, str]:
-        """Whether the format, the unit or the name says to maximise, and which."""
+        """Whether a column, the format, the unit or the name says to maximise, and which."""
+        if self.by_column is not None:
+            return self.by_column, "a column of directions"
         if self.by_format is not None:
             return self.by_format, "the log format"
         if (unit := unit_of(self.unit)) and not turns_meaning(value):
@@ -76,8 +82,26 @@ class Evidence:
         return named_maximize(value), "its name"
 
 
+def stated_directions(study: Merged) -> tuple[dict[str, bool], dict[str, str]]:
+    """Whether to maximise on each problem by a column that says min or max, and that column with its role."""
+    for label in study.labels:
+        if all(re.fullmatch("(min|max)(imi[sz](e|ation))?", cell.lower()) for cell in label.values):
+            variation = study.variation(label)
+            is_named = {"sense", "direction", "goal", "objective", "optimization"} & set(words_of(label.name))
+            if variation == Variation.PROBLEM or (variation == Variation.NOTHING and is_named):
+                cells = study.levels(label)[["problem", "level"]].drop_duplicates().to_numpy()
+                ways = {problem: label.values[level].lower().startswith("max") for problem, level in cells}
+                return ways, {label.name: "direction"}
+    return {}, {}
+
+
 def evidence_of(
-    logs: Sequence[Log], runs: pd.DataFrame, problems: Sequence[Problem], moves: pd.DataFrame, units: Mapping[str, str]
+    logs: Sequence[Log],
+    runs: pd.DataFrame,
+    problems: Sequence[Problem],
+    moves: pd.DataFrame,
+    units: Mapping[str, str],
+    by_column: Mapping[str, bool],
 ) -> list[Evidence]:
     by_format: dict[str, bool | None] = {}
     for problem, place in runs[["problem", "log"]].drop_duplicates().itertuples(index=False):
@@ -87,6 +111,7 @@ def evidence_of(
     return [
         Evidence(
             problem=each,
+            by_column=by_column.get(each.name),
             by_format=by_format.get(each.name),
             unit=units.get(each.name, ""),
             trend=Trend(**trends[each.name]),
@@ -136,7 +161,7 @@ def _check_one_direction(
         higher, lower = ([name for name, way in ways.items() if way == side] for side in (True, False))
         word = "min" if maximize else "max"
         raise ReportgenError(
-            f"By their units, format or traces, higher is better on {some(higher)}, but lower on {some(lower)}.",
+            f"By their units, directions or traces, higher is better on {some(higher)}, but lower on {some(lower)}.",
             f"Give problems their own direction, as in {typed('directions', f'{against[0]}={word}')}.",
             source,
             suggestions=[{"directions": dict.fromkeys(against, word)}],

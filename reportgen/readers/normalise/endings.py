@@ -1,18 +1,30 @@
 """How each record turned out, by the columns that say so: outcome words, exit codes, flags and violations."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import numpy as np
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.base import Outcome, Request
-from reportgen.readers.normalise.merge import Label, Merged
+from reportgen.readers.normalise.labels import Label
+from reportgen.readers.normalise.merge import Merged, Variation
 from reportgen.readers.phrases import first_values, listed, typed
 from reportgen.readers.vocabulary import outcomes as words
-from reportgen.readers.vocabulary.columns import key
-from reportgen.settings import as_number
+from reportgen.readers.vocabulary.columns import incidental_role, key
 
 Meanings = list[Outcome | None]
+"""What each value of a label means; None where that is open."""
+
+_MOST_WORDS = 1000  # A column of more different texts is no status, unless its name says so.
+
+
+class Result(Enum):
+    """What a run's value is, which decides what is left of it when the run gives up."""
+
+    WORK = auto()  # The time or the steps until a solution, of which nothing is left.
+    QUALITY = auto()  # The cost of a solution, or a trace of it, which stands.
+    UNKNOWN = auto()
 
 
 @dataclass(kw_only=True)
@@ -24,83 +36,127 @@ class Endings:
     roles: dict[str, str] = field(default_factory=dict)
 
 
-def endings_of(study: Merged, request: Request, value_is_time: bool) -> Endings:
+def endings_of(study: Merged, request: Request, result: Result) -> Endings:
     outcome = study.columns.get("outcome", np.zeros(study.size, np.int8))
     infeasible = outcome == Outcome.INFEASIBLE
     endings = Endings(outcome=np.where(infeasible, Outcome.OK, outcome).astype(np.int8), infeasible=infeasible)
+    settings = request.settings
     for label in study.labels:
-        role, meanings = _meanings(label, request, value_is_time)
-        if not role:
-            continue
-        if None in meanings:
-            raise _question(label, meanings)
-        endings.roles[label.name] = role
-        said = label.spread([meaning or Outcome.OK for meaning in meanings], absent=Outcome.OK).astype(np.int8)
-        if role == "status":
-            said = _of_runs_or_evaluations(said, study)
-        endings.infeasible |= said == Outcome.INFEASIBLE
-        endings.outcome = np.maximum(endings.outcome, np.where(said == Outcome.INFEASIBLE, Outcome.OK, said))
+        is_chosen = bool(settings.status) and key(label.name) == key(settings.status or "")
+        if not is_chosen and _is_violation(label, settings.violation):
+            endings.roles[label.name] = "violation"
+            endings.infeasible |= _violated(label, study, is_chosen=bool(settings.violation))
+        elif meanings := _usual_meanings(label, study, is_chosen):
+            meanings = _in_view_of_result(label, meanings, study, result)
+            if settings.ok and (is_chosen or not settings.status):
+                meanings = _as_listed(label, meanings, request, is_chosen)
+            _add_words(endings, label, _with_blanks(label, meanings), study)
     return endings
 
 
-def _meanings(label: Label, request: Request, value_is_time: bool) -> tuple[str, Meanings]:
-    """The column's role, if it tells of outcomes, and what each of its values means; None where that is open."""
-    settings, name = request.settings, label.name
-    filled = {cell for cell in label.values if cell.lower() not in words.MISSING}
-    are_numbers = all(as_number(cell) is not None for cell in filled)
-    are_truths = all(cell.lower() in words.TRUTHS for cell in filled)
-    is_chosen = key(name) == key(settings.status or "") and bool(settings.status)
-    if are_numbers and not is_chosen and _is_violation(label, settings.violation):
-        return "violation", [Outcome.INFEASIBLE if (as_number(cell) or 0) > 0 else Outcome.OK for cell in label.values]
-    if not filled:
-        return "", []
-
-    known = words.outcomes_of_words(list(label.values))
-    flag = words.flag_of(name) if are_truths else None
-    if flag:
-        known = [flag.outcome if words.TRUTHS.get(c.lower()) == flag.bad_answer else Outcome.OK for c in label.values]
-        # That a problem is infeasible can be a solver's right answer.
-        known = [None if each == Outcome.INFEASIBLE and value_is_time else each for each in known]
-    elif words.names_exit_code(name) or _holds_exit_codes(filled):
-        known = list(map(words.outcome_of_code, label.values))
-    elif words.names_error_message(name) and not are_numbers:
-        known = [Outcome.FAILED if meaning is None else meaning for meaning in known]
-    elif not (is_chosen or _tells_outcomes(label, filled, known)):
-        return "", []
-    elif len(filled) < len(known) and Outcome.OK not in known and 2 * known.count(Outcome.FAILED) > len(filled):
-        known = [Outcome.FAILED if meaning is None else meaning for meaning in known]  # Messages, where there are any.
-    if settings.ok and (is_chosen or not settings.status):
-        known = _as_listed(label, known, request, is_chosen)
-    # Among words for a good end, a blank says that the run never got to write its own.
-    says_good = any(each == Outcome.OK and cell in filled for cell, each in zip(label.values, known, strict=True))
-    blank = Outcome.NO_RESULT if says_good and not words.names_error_message(name) else Outcome.OK
-    meanings = [meaning if cell in filled else blank for cell, meaning in zip(label.values, known, strict=True)]
-    return "feasibility" if flag and flag.outcome == Outcome.INFEASIBLE else "status", meanings
+def _add_words(endings: Endings, label: Label, meanings: Meanings, study: Merged) -> None:
+    if None in meanings:
+        raise _question(label, meanings)
+    said = label.spread([meaning or Outcome.OK for meaning in meanings], absent=Outcome.OK)
+    flag = words.flag_of(label.name)
+    endings.roles[label.name] = "feasibility" if flag and flag.outcome == Outcome.INFEASIBLE else "status"
+    said = _of_runs_or_evaluations(said, study)
+    endings.infeasible |= said == Outcome.INFEASIBLE
+    endings.outcome = np.maximum(endings.outcome, np.where(said == Outcome.INFEASIBLE, Outcome.OK, said))
 
 
 def _is_violation(label: Label, chosen: str | None) -> bool:
     if chosen:
         return key(label.name) == key(chosen)
     # A column called cv may be many things, but a violation is the one that is often exactly zero.
-    return words.names_violation(label.name) or (key(label.name) == "cv" and "0" in map(_plain, label.values))
+    is_named = words.names_violation(label.name) or (key(label.name) == "cv" and 0 in label.signs)
+    return is_named and label.holds_numbers
 
 
-def _plain(cell: str) -> str:
-    return cell.removesuffix(".0")
+def _violated(label: Label, study: Merged, is_chosen: bool) -> np.ndarray:
+    none, tiny, clear = (label.spread(label.signs == sign, absent=0) > 0 for sign in range(3))
+    hinges_on_noise = np.logical_or.reduceat(tiny, study.starts) & ~np.logical_or.reduceat(none, study.starts)
+    if hinges_on_noise.any() and not is_chosen:
+        raise ReportgenError(
+            f"In column '{label.name}', some runs miss being feasible by at most 1e-6, which may be rounding noise.",
+            f"If any violation counts, add {typed('violation', label.name)}. Otherwise write 0 for those within your "
+            f"tolerance, or add {typed('ignore', label.name)} if all are.",
+            label.source,
+            suggestions=[{"violation": label.name}, {"ignore": (label.name,)}],
+        )
+    return tiny | clear
 
 
-def _holds_exit_codes(cells: set[str]) -> bool:
-    codes = set(map(as_number, cells))
-    return 0 in codes and bool(codes & set(words.SIGNAL_CODES)) and codes <= {0, 1, 2, *words.SIGNAL_CODES}
+def _usual_meanings(label: Label, study: Merged, is_chosen: bool) -> Meanings:
+    """What the values mean if the column tells of outcomes, by its name or by what it holds; else nothing."""
+    name, flag = label.name, words.flag_of(label.name)
+    is_named = is_chosen or words.names_status(name)
+    is_message = words.names_error_message(name) and not label.holds_numbers
+    if not label.filled or label.holds_signs or (len(label.values) > _MOST_WORDS and not (is_named or is_message)):
+        return []
+    if flag and label.holds_truths:
+        return [flag.outcome if words.TRUTHS.get(c.lower()) == flag.bad_answer else Outcome.OK for c in label.values]
+    if _holds_exit_codes(label):
+        return list(map(words.outcome_of_code, label.values))
+    known = words.outcomes_of_words(list(label.values))
+    only_complains = "" in label.values and Outcome.OK not in known
+    failures = sum(known[at] == Outcome.FAILED and words.is_plain_outcome(cell) for at, cell in enumerate(label.values))
+    is_remark = incidental_role(name, ()) == "a remark"
+    if is_message or (only_complains and 2 * failures > len(label.filled) and not is_remark):
+        return [Outcome.FAILED if meaning is None else meaning for meaning in known]
+    if is_named or (flag and not label.holds_numbers and len(label.filled) <= 3):
+        return known if is_chosen or len(label.values) > 1 or known != [None] else []
+    return _meanings_by_content(label, known, study.variation(label), is_remark)
 
 
-def _tells_outcomes(label: Label, filled: set[str], known: Meanings) -> bool:
-    """Whether a column is a status by its name, or by what it holds."""
-    if words.names_status(label.name):
-        return len(label.values) > 1 or any(meaning is not None for meaning in known)
-    bad = [cell for cell, meaning in zip(label.values, known, strict=True) if meaning or key(cell) == "infeasible"]
-    # One such word among many is a name or a remark, like a problem called "error".
-    return bool(bad) and (len(filled) <= 3 or 2 * (len(bad) + known.count(Outcome.OK)) >= len(filled))
+def _holds_exit_codes(label: Label) -> bool:
+    codes = set(label.numbers[~np.isnan(label.numbers)].tolist())
+    if words.names_exit_code(label.name):
+        return all(code.is_integer() for code in codes)
+    return 0 in codes and bool(codes & set(words.CRASH_CODES)) and codes <= {0, 1, 2, *words.CRASH_CODES}
+
+
+def _meanings_by_content(label: Label, known: Meanings, variation: Variation, is_remark: bool) -> Meanings:
+    """Where the name says nothing, only plain words for outcomes count, and others that contain one are open."""
+    cells = list(zip(label.values, known, strict=True))
+    plain = [meaning if words.is_plain_outcome(cell) else None for cell, meaning in cells]
+    if is_remark:
+        meanings = [
+            each if each is not None or meaning else Outcome.OK for each, meaning in zip(plain, known, strict=True)
+        ]
+        return meanings if any(known) else []
+    recognised = sum(meaning is not None for meaning in plain) + sum(key(cell) == "infeasible" for cell in label.values)
+    # One such word among many is a name, like a problem called "error".
+    is_plausible = recognised and (len(label.filled) <= 4 or 2 * recognised >= len(label.filled))
+    if not is_plausible or variation <= Variation.PROBLEM or all(meaning == Outcome.OK for meaning in plain):
+        return []
+    # Algorithms may be set to stop at "max_iter" or once "converged", but none is set to crash.
+    is_setting = variation == Variation.ALGORITHM and Outcome.FAILED not in plain
+    return [None if is_setting and meaning else meaning for meaning in plain]
+
+
+def _in_view_of_result(label: Label, meanings: Meanings, study: Merged, result: Result) -> Meanings:
+    """Reopen the meanings that depend on what the value is."""
+    if result == Result.WORK:  # That a problem is infeasible can be a solver's right answer.
+        return [None if meaning == Outcome.INFEASIBLE else meaning for meaning in meanings]
+    if "value" not in study.columns or "solved" in study.columns:
+        return meanings
+    with_value = set(np.unique(label.codes[np.isfinite(study.columns["value"])]).tolist())
+
+    def is_open(code: int) -> bool:
+        may_be_empty = result == Result.UNKNOWN or words.says_gave_up(label.values[code])
+        return meanings[code] == Outcome.TIMEOUT and code in with_value and may_be_empty
+
+    return [None if is_open(code) else meaning for code, meaning in enumerate(meanings)]
+
+
+def _with_blanks(label: Label, meanings: Meanings) -> Meanings:
+    """Among words for a good end, a blank says that the run never got to write its own."""
+    cells = list(zip(label.values, meanings, strict=True))
+    says_good = any(meaning == Outcome.OK and cell in label.filled for cell, meaning in cells)
+    is_optional = words.names_error_message(label.name) or incidental_role(label.name, ()) == "a remark"
+    blank = Outcome.NO_RESULT if says_good and not is_optional else Outcome.OK
+    return [meaning if cell in label.filled else blank for cell, meaning in cells]
 
 
 def _as_listed(label: Label, known: Meanings, request: Request, is_chosen: bool) -> Meanings:
@@ -122,6 +178,7 @@ def _as_listed(label: Label, known: Meanings, request: Request, is_chosen: bool)
 def _question(label: Label, meanings: Meanings) -> ReportgenError:
     cells = list(zip(label.values, meanings, strict=True))
     unknown, good = ([cell for cell, meaning in cells if cell and meaning == kind] for kind in (None, Outcome.OK))
+    good = good or ["(empty)"] * ("" in label.values)
     suggestions = [{"status": label.name, "ok": (*good, *more)} for more in ([], unknown) if good or more]
     example = f"{typed('status', label.name)} {typed('ok', *good[:12] or ['WORD'])}"
     return ReportgenError(

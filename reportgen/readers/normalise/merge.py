@@ -1,8 +1,8 @@
 """Many logs as one sorted set of columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
+from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 import pandas as pd
@@ -10,29 +10,20 @@ import pandas as pd
 from reportgen.errors import ReportgenError
 from reportgen.model.records import natural_order
 from reportgen.readers.base import KEYS, Log
+from reportgen.readers.normalise.labels import Label, joined_label
 
 _RECORDS_TO_A_RESUMPTION = 5
 
 
-@dataclass(frozen=True, kw_only=True)
-class Label:
-    """A column without a role. Record i has `values[codes[i]]`, and a code of -1 where its log lacks the column."""
+class Variation(IntEnum):
+    """The coarsest thing that a label's value depends on."""
 
-    name: str
-    values: tuple[str, ...]
-    codes: np.ndarray
-    source: str
-
-    def spread(self, of_values: Sequence[int], absent: int) -> np.ndarray:
-        """An entry for each value, spread over the records."""
-        return np.array([*of_values, absent])[self.codes]
-
-    def of_records(self, kept: np.ndarray) -> "Label":
-        """These records, and only the values that they hold."""
-        codes = self.codes[kept]
-        used = np.bincount(codes[codes >= 0], minlength=len(self.values)) > 0
-        renumbered = np.append(used.cumsum() - 1, -1).astype(codes.dtype)
-        return replace(self, values=tuple(compress(self.values, used)), codes=renumbered[codes])
+    NOTHING = 0
+    PROBLEM = 1
+    ALGORITHM = 2
+    ALGORITHM_AND_PROBLEM = 3
+    RUN = 4
+    RECORD = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +51,24 @@ class Merged:
         """Each run's entry, repeated for each of its records."""
         return np.repeat(of_runs, self.runs["records"].to_numpy())
 
+    def levels(self, label: Label) -> pd.DataFrame:
+        """The runs that have this label, with the code of their first record as `level`."""
+        codes = label.codes[self.starts]
+        return self.runs.assign(level=codes)[codes >= 0]
+
+    def variation(self, label: Label) -> Variation:
+        if len(label.values) < 2:
+            return Variation.NOTHING
+        if (self.each_record(label.codes[self.starts]) != label.codes).any():
+            return Variation.RECORD
+        keys = {
+            Variation.PROBLEM: ["problem"],
+            Variation.ALGORITHM: ["algorithm"],
+            Variation.ALGORITHM_AND_PROBLEM: ["problem", "algorithm"],
+        }
+        levels = self.levels(label)
+        return next((variation for variation in keys if follows_from(levels, keys[variation])), Variation.RUN)
+
     def with_records(self, kept: np.ndarray) -> "Merged":
         """Only the records that `kept` flags, which leaves one or more to each run; or all, in the order it lists."""
         sizes = np.add.reduceat(kept, self.starts, dtype=int) if kept.dtype == bool else self.runs["records"]
@@ -69,6 +78,11 @@ class Merged:
             labels=tuple(label.of_records(kept) for label in self.labels),
             units=self.units and self.units.of_records(kept),
         )
+
+
+def follows_from(levels: pd.DataFrame, keys: list[str]) -> bool:
+    """Whether runs that agree in these columns agree in their level."""
+    return bool((levels.groupby(keys, sort=False)["level"].transform("first") == levels["level"]).all())
 
 
 def common_name(logs: Sequence[Log], role: str) -> str:
@@ -82,7 +96,8 @@ def common_name(logs: Sequence[Log], role: str) -> str:
         first = f"'{one}'" if one else "missing"
         raise ReportgenError(
             f"The {role} is {first} in {here} but '{other}' in {there}.",
-            f"Choose one column for all with --{role}, or skip files with --exclude.",
+            f"Choose one column for all with --{role}, or skip files with --exclude. "
+            "If the two are one quantity, give them one name.",
             suggestions=[
                 {role: log.roles[role]} for log in logs if log.source in (here, there) and log.roles.get(role)
             ],
@@ -120,21 +135,10 @@ def merge(logs: Sequence[Log]) -> Merged:
         outcomes = [log.columns.get("outcome", np.zeros(len(log), np.int8)) for log in logs]
         columns["outcome"] = np.concatenate(outcomes).astype(np.int8)[order]
     headings = dict.fromkeys(name for log in logs for name in log.labels)
-    labels = [_label(name, [log.labels.get(name) for log in logs], logs).of_records(order) for name in headings]
+    labels = [joined_label(name, [log.labels.get(name) for log in logs], logs).of_records(order) for name in headings]
     has_units = any(log.units is not None for log in logs)
-    units = _label("", [log.units for log in logs], logs).of_records(order) if has_units else None
+    units = joined_label("", [log.units for log in logs], logs).of_records(order) if has_units else None
     return _in_order_of_effort(Merged(runs=runs, columns=columns, labels=tuple(labels), units=units))
-
-
-def _label(name: str, columns: Sequence[pd.Categorical | None], logs: Sequence[Log]) -> Label:
-    known: dict[str, int] = {}
-    parts = []
-    for column, log in zip(columns, logs, strict=True):
-        numbers = [] if column is None else [known.setdefault(value, len(known)) for value in column.categories]
-        codes = np.array([*numbers, -1], np.min_scalar_type(-len(known) - 1))
-        parts.append(codes.repeat(len(log)) if column is None else codes[column.codes])
-    source = next(log.source for column, log in zip(columns, logs, strict=True) if column is not None)
-    return Label(name=name, values=tuple(known), codes=np.concatenate(parts), source=source)
 
 
 def _in_order_of_effort(study: Merged) -> Merged:

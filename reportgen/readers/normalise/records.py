@@ -11,14 +11,21 @@ from reportgen.model.records import Cause, Metric, Note, Problem, Records, Statu
 from reportgen.readers.base import Log, Outcome, Request
 from reportgen.readers.normalise.audit import column_listing, harmless_roles
 from reportgen.readers.normalise.copies import with_copies
-from reportgen.readers.normalise.endings import endings_of
+from reportgen.readers.normalise.direction import stated_directions
+from reportgen.readers.normalise.endings import Result, endings_of
 from reportgen.readers.normalise.merge import Merged, common_name, merge
 from reportgen.readers.normalise.spellings import spelling_notes
 from reportgen.readers.normalise.statuses import check_some_result, efforts_at_cutoff, placeholders, with_statuses
 from reportgen.readers.normalise.strata import with_balanced_problems
-from reportgen.readers.normalise.units import Units, in_one_unit
+from reportgen.readers.normalise.units import Units, in_one_unit, with_common_heading_units
 from reportgen.readers.normalise.values import compared_values
-from reportgen.readers.vocabulary.quantities import named_maximize, names_time, turns_meaning
+from reportgen.readers.vocabulary.quantities import (
+    named_maximize,
+    names_count_of_work,
+    names_quality,
+    names_time,
+    turns_meaning,
+)
 from reportgen.settings import Settings
 
 MOST_RUNS = 20_000
@@ -31,6 +38,7 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
         remedy = "Name their column with --run, or drop --paired."
         raise ReportgenError("These logs have no run ids to pair by.", remedy)
     logs, notes = with_balanced_problems(logs)
+    logs, conversions = with_common_heading_units(logs)
     value_name, effort_name = common_name(logs, "value"), common_name(logs, "effort")
     study, units = in_one_unit(merge(logs), value_name, effort_name)
     _check_size(study.runs)
@@ -40,12 +48,13 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     problems = [described.get(name) or Problem(name) for name in study.runs["problem"].unique()]
 
     has_traces = _has_traces(study) or any(log.exact for log in logs)
-    value_is_time = not has_traces and _is_time(value_name, units, settings)
-    longest = float(np.fmax.reduce(study.columns["value"], initial=0)) if value_is_time else 0.0
-    study, roles = _with_endings(study, logs, request, value_is_time)
-    roles |= units.roles
+    result = _result(value_name, units, has_traces, settings)
+    longest = float(np.fmax.reduce(study.columns["value"], initial=0)) if result == Result.WORK else 0.0
+    study, roles = _with_endings(study, logs, request, result)
+    stated, direction_roles = stated_directions(study)
+    roles |= units.roles | direction_roles
     roles |= harmless_roles(study, logs, roles, request)
-    if value_is_time and (study.runs["status"] == Status.FAILED).any() and 0 < longest < np.inf:
+    if (study.runs["status"] == Status.FAILED).any() and 0 < longest < np.inf:
         problems = [replace(problem, budget=problem.budget or longest) for problem in problems]
 
     kind = "traces" if has_traces else "found" if "solved" in study.columns and effort_name else "final"
@@ -53,11 +62,11 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     study = _with_successes(study, metric, problems, settings)
     if kind != "traces":
         _check_one_result(study, logs)
-    values = compared_values(study, metric, problems, logs, units.of_problems, settings)
+    values = compared_values(study, metric, problems, logs, units.of_problems, stated, settings)
     runs = _with_diverged(values.runs, values.value, values.metric)
     runs, copy_notes = with_copies(runs, values.effort, values.value + 0.0, values.metric, logs, settings)
 
-    notes += [*units.notes, *values.notes, *copy_notes, *spelling_notes(runs["algorithm"].unique())]
+    notes += [*conversions, *units.notes, *values.notes, *copy_notes, *spelling_notes(runs["algorithm"].unique())]
     if kind == "final" and effort_name:
         notes.append(
             Note("effort", f"Each run has one row, so its effort ({effort_name}) is described and decides nothing.")
@@ -86,26 +95,30 @@ def _has_traces(study: Merged) -> bool:
     return bool((np.fmax.reduceat(effort, starts) > np.fmin.reduceat(effort, starts)).any())
 
 
-def _is_time(value: str, units: Units, settings: Settings) -> bool:
-    """Whether the value is the time that a run took, so that a run which gave up has not earned it."""
-    is_named = names_time(value) and (settings.minimize or named_maximize(value) is False)
-    return bool(value) and not settings.maximize and (is_named or (units.are_times and not turns_meaning(value)))
+def _result(value: str, units: Units, has_traces: bool, settings: Settings) -> Result:
+    if has_traces or not value or settings.maximize:
+        return Result.QUALITY
+    is_time = names_time(value) and (settings.minimize or named_maximize(value) is False)
+    if is_time or (units.are_times and not turns_meaning(value)) or (settings.minimize and names_count_of_work(value)):
+        return Result.WORK
+    return Result.QUALITY if names_quality(value) else Result.UNKNOWN
 
 
 def _with_endings(
-    study: Merged, logs: Sequence[Log], request: Request, value_is_time: bool
+    study: Merged, logs: Sequence[Log], request: Request, result: Result
 ) -> tuple[Merged, dict[str, str]]:
     """`study` with each run's status, and the roles of the columns that gave it."""
-    endings = endings_of(study, request, value_is_time)
+    value, settings = common_name(logs, "value"), request.settings
+    endings = endings_of(study, request, result)
     if "value" in study.columns:
-        is_placeholder = placeholders(study.columns["value"], common_name(logs, "value"), value_is_time)
+        is_placeholder = placeholders(study.columns["value"], value, result == Result.WORK, settings.minimize)
         endings.outcome[is_placeholder & (endings.outcome == Outcome.OK)] = Outcome.NO_RESULT
         study.columns["value"][is_placeholder] = np.nan
-    if value_is_time and "solved" in study.columns:
+    if result == Result.WORK and "solved" in study.columns:
         gave_up = (study.columns["solved"] == 0) & (endings.outcome == Outcome.OK)
         endings.outcome[gave_up] = Outcome.TIMEOUT
         study = _without(study, "solved")
-    study = with_statuses(study, endings, value_is_time)
+    study = with_statuses(study, endings, result)
     if "solved" not in study.columns:
         check_some_result(study, endings, logs[0].source)
     return study, endings.roles

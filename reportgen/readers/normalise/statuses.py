@@ -8,27 +8,29 @@ import pandas as pd
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Cause, Status
 from reportgen.readers.base import Outcome
-from reportgen.readers.normalise.endings import Endings
+from reportgen.readers.normalise.endings import Endings, Result
 from reportgen.readers.normalise.merge import Merged
 from reportgen.readers.phrases import first_values
-from reportgen.readers.vocabulary.quantities import names_amount
+from reportgen.readers.vocabulary.quantities import names_amount, names_logarithm
 
 SAME_LIMIT = 1.05  # Times this close are one limit, noticed a little earlier or later.
 _PLACEHOLDERS = (-1, -999, -9999)
 _RUNS_THAT_SHOW_A_LIMIT = 3
 
 
-def placeholders(value: np.ndarray, name: str, value_is_time: bool) -> np.ndarray:
-    """Where a number such as -1 stands for no result, in a quantity that cannot be negative."""
+def placeholders(value: np.ndarray, name: str, value_is_time: bool, is_minimised: bool) -> np.ndarray:
+    """Where a number such as -1 stands for no result, since the quantity, or all else of it, is well above zero."""
     is_negative = (value < 0) & (value > -np.inf)
     if value_is_time or not is_negative.any():
         return is_negative
-    # An error of -1 may be a true one if others are near zero.
-    rest_is_clear = np.fmin.reduce(value[~is_negative], initial=np.inf) >= 1
-    return is_negative & (names_amount(name) and rest_is_clear and np.isin(value[is_negative], _PLACEHOLDERS).all())
+    rest = value[~is_negative & np.isfinite(value)]
+    is_repeated = is_negative.sum() > 1 and len(np.unique(rest)) > 5 and not names_logarithm(name)
+    is_clear = rest.min(initial=np.inf) >= 1 or (names_amount(name) and rest.min() > 0 and is_negative.sum() > 1)
+    is_lone = np.isin(value[is_negative], _PLACEHOLDERS).all() and np.ptp(value[is_negative]) == 0
+    return is_negative & bool(is_lone and is_clear and (names_amount(name) or (is_repeated and is_minimised)))
 
 
-def with_statuses(study: Merged, endings: Endings, value_is_time: bool) -> Merged:
+def with_statuses(study: Merged, endings: Endings, result: Result) -> Merged:
     """`study` with the status, cause and feasible_at of each run, and only the records that say something."""
     columns, outcome = study.columns, endings.outcome
     if not outcome.any() and not endings.infeasible.any():
@@ -49,7 +51,7 @@ def with_statuses(study: Merged, endings: Endings, value_is_time: bool) -> Merge
         (in_run(outcome == Outcome.FAILED), Status.FAILED, Cause.ERROR),
         (outcome[study.ends - 1] == Outcome.UNFINISHED, Status.UNFINISHED, Cause.NONE),
         (in_run(endings.infeasible) & ~in_run(counts), Status.INFEASIBLE, Cause.NONE),
-        (timed_out & (~has_result | value_is_time), Status.FAILED, Cause.TIMEOUT),
+        (timed_out & (~has_result | (result == Result.WORK)), Status.FAILED, Cause.TIMEOUT),
         (in_run(is_spent) & ~has_result, Status.FAILED, Cause.ERROR),
         (~has_result, Status.NO_RESULT, Cause.NONE),
     ]

@@ -16,7 +16,9 @@ TOLERATED_SHIFT = 0.1  # The share of an algorithm's runs that would have to mov
 def with_balanced_problems(logs: Sequence[Log]) -> tuple[list[Log], list[Note]]:
     """More runs on an easy instance would look like a lead. Where that can happen, each instance is a problem."""
     logs, notes = list(logs), []
-    names = dict.fromkeys(name for log in logs for name in log.run_parts if ROLE_OF.get(key(name)) != "run")
+    names = dict.fromkeys(
+        name for log in logs for name in log.run_parts if ROLE_OF.get(key(name)) != "run" and name not in log.labels
+    )
     for name in names:
         frames = [log.rows[KEYS].assign(level=log.run_parts[name]) for log in logs if name in log.run_parts]
         runs = pd.concat([frame.drop_duplicates().astype(str) for frame in frames])

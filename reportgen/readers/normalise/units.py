@@ -1,6 +1,7 @@
 """Bring the values of a study into one unit, where a column or the cells themselves give units."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,10 +10,14 @@ import pandas as pd
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.model.units import conversion_factor, unit_of
-from reportgen.readers.normalise.merge import Label, Merged
+from reportgen.readers.base import Log
+from reportgen.readers.normalise.labels import Label
+from reportgen.readers.normalise.merge import Merged
 from reportgen.readers.phrases import first_values, listed
-from reportgen.readers.vocabulary.columns import words_of
+from reportgen.readers.vocabulary.columns import key, unit_in, words_of
 from reportgen.readers.vocabulary.quantities import is_generic, names_time
+
+_MOST_UNITS = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +39,26 @@ class Units:
         return bool(units) and all(unit and unit.is_time for unit in units)
 
 
+def with_common_heading_units(logs: Sequence[Log]) -> tuple[list[Log], list[Note]]:
+    """Files that head one quantity with different units, as "time (ms)" and "time (s)", take the first one's."""
+    logs, notes = list(logs), set()
+    for role in ("value", "effort"):
+        target = getattr(logs[0], role)
+        for place, log in enumerate(logs):
+            name = getattr(log, role)
+            is_same = key(name) == key(target) or (unit_of(name) and unit_of(target))
+            factor = conversion_factor(unit_in(name), unit_in(target)) if name != target and is_same else None
+            if factor is not None and role in log.columns:
+                columns = {**log.columns, role: log.columns[role] * factor}
+                logs[place] = replace(log, columns=columns, **{role: target})
+                notes |= (
+                    {Note("units", f"Numbers in {unit_in(name)} were converted to {unit_in(target)}.")}
+                    if factor != 1
+                    else set()
+                )
+    return logs, sorted(notes)
+
+
 def in_one_unit(study: Merged, value: str, effort: str) -> tuple[Merged, Units]:
     units = Units()
     for label in filter(None, (study.units, *study.labels)):
@@ -52,11 +77,16 @@ def in_one_unit(study: Merged, value: str, effort: str) -> tuple[Merged, Units]:
 
 def _measured_column(label: Label, value: str, effort: str) -> str:
     """The "value" or the "effort" if this column holds their unit, by its name or by what it holds; else nothing."""
-    words, known = set(words_of(label.name)), [unit_of(cell) for cell in label.values if cell]
-    holds_units = bool(known) and all(known) and any(len(cell) > 1 for cell in label.values)
+    if len(label.values) > _MOST_UNITS or label.holds_numbers:
+        return ""
+    words, known = set(words_of(label.name)), list(filter(None, map(unit_of, label.filled)))
+    is_telling = any(
+        unit_of(cell) and len(cell) > 1 and cell.lower() not in ("min", "us", "ns") for cell in label.filled
+    )
+    holds_units = is_telling and 2 * len(known) >= len(label.filled)
     if not (words & {"unit", "units"} or holds_units):
         return ""
-    if known and all(unit and unit.is_time for unit in known) and not names_time(value):
+    if known and all(unit.is_time for unit in known) and not names_time(value):
         return "effort" if names_time(effort) else "value" if is_generic(value) or len(words) == 1 else ""
     return "value" if words <= {"unit", "units", "time", *words_of(value)} or is_generic(value) or holds_units else ""
 

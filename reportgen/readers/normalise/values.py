@@ -31,6 +31,7 @@ def compared_values(
     problems: Sequence[Problem],
     logs: Sequence[Log],
     units: Mapping[str, str],
+    stated: Mapping[str, bool],
     settings: Settings,
 ) -> Values:
     runs, effort, notes = study.runs, study.columns["effort"], []
@@ -41,7 +42,7 @@ def compared_values(
     signs, worsens = np.ones(len(runs), np.int8), False
     if metric.value:
         moves = moves_of_runs(_mid_ranges(value, is_fresh), study.starts)
-        evidence = evidence_of(logs, runs, problems, moves, units)
+        evidence = evidence_of(logs, runs, problems, moves, units, stated)
         maximize, note = directions(evidence, metric.value, settings, logs[0].source)
         metric, notes = replace(metric, maximize=usual_direction(maximize)), [note]
         problems = [

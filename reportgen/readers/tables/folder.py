@@ -10,8 +10,8 @@ from reportgen.readers.discovery.sources import File
 from reportgen.readers.phrases import first_values, stem
 from reportgen.readers.tables.dialects import DIALECTS
 from reportgen.readers.tables.single import read_named_file
-from reportgen.readers.tables.table import Deselected, NoRows, NotRuns
-from reportgen.readers.tables.vacant import vacant_logs
+from reportgen.readers.tables.table import Deselected, NotRuns
+from reportgen.readers.tables.vacant import lost_runs
 from reportgen.readers.vocabulary.columns import key
 
 _SUMMARY = re.compile(r"(?<![a-z])(summary|means?|medians?|averages?|avg|aggregated?|stats)(?![a-z])", re.IGNORECASE)
@@ -26,8 +26,7 @@ def read_tables(files: Sequence[File], request: Request) -> Contents:
     by_name = {source.name: source for source in sources}
     summaries = _summaries(logs, by_name)
     logs = [log for log in logs if log.source not in summaries]
-    empty = [by_name[name] for name, error in refusals.items() if isinstance(error, NoRows)]
-    logs += vacant_logs(empty, logs, request.settings)
+    logs += lost_runs(files, logs, refusals, request.settings)
     used = {log.source: log.format for log in logs}
     passed = [Passed(name, "a summary of the runs") for name in summaries]
     for name, error in refusals.items():

@@ -114,7 +114,10 @@ def _flags(cells: pa.Array) -> np.ndarray:
 
 def _check_thousands(table: Table, batch: Batch, column: int, numbers: np.ndarray) -> None:
     """Refuse 905 beside 1.240, which read as decimals would put the larger number first."""
-    if not table.delimiter or not 100 <= np.fmax.reduce(np.abs(numbers), initial=0) < 1000:
+    start = (row[column].lstrip("+-") for row in table.start if column < len(row))
+    if not table.delimiter or not all(len(cell) <= 3 or cell[-4] == "." for cell in start):
+        return
+    if not 100 <= np.fmax.reduce(np.abs(numbers), initial=0) < 1000 or (numbers == np.floor(numbers)).all():
         return
     cells = _Cells(table, batch, [column])
     dotted, whole = _flags(cells.like(r"^[-+]?[1-9]\d{0,2}\.\d{3}$")), _flags(cells.like(r"^[-+]?\d{1,3}$"))
@@ -158,7 +161,7 @@ def columns_of(table: Table, names: Iterable[int], numbers: Iterable[int] = ()) 
     codes: dict[int, list[np.ndarray]] = {column: [np.empty(0, np.int8)] for column in known}
     parsed = {column: bytearray() for column in numbers}  # These grow in place, where joining would double them.
     outcomes = {column: bytearray() for column in parsed}
-    units: dict[int, list[pa.Array]] = {column: [] for column in parsed}
+    units: dict[int, list[pa.Array | int]] = {column: [] for column in parsed}  # or the number of rows without any
     rows, has_durations = 0, False
     for batch in filter(len, table.batches()):
         for column in known:
@@ -171,7 +174,7 @@ def columns_of(table: Table, names: Iterable[int], numbers: Iterable[int] = ()) 
             parsed[column] += values.data
             # As a byte, True is Outcome.NO_RESULT.
             outcomes[column] += (cells.outcomes[part] if cells else array.is_null().to_numpy(zero_copy_only=False)).data
-            units[column].append(cells.units[part] if cells and cells.units is not None else pa.nulls(len(batch)))
+            units[column].append(cells.units[part] if cells and cells.units is not None else len(batch))
         rows, has_durations = rows + len(batch), has_durations or bool(cells and cells.has_durations)
     return Columns(
         rows=rows,
@@ -179,9 +182,11 @@ def columns_of(table: Table, names: Iterable[int], numbers: Iterable[int] = ()) 
         numbers={column: np.frombuffer(data) for column, data in parsed.items()},
         outcomes={column: np.frombuffer(data, np.int8) for column, data in outcomes.items()},
         units={
-            column: names_of(pa.concat_arrays([part.cast(pa.string()) for part in parts]))
+            column: names_of(
+                pa.concat_arrays([pa.nulls(part, pa.string()) if isinstance(part, int) else part for part in parts])
+            )
             for column, parts in units.items()
-            if any(part.null_count < len(part) for part in parts)
+            if any(not isinstance(part, int) and part.null_count < len(part) for part in parts)
         },
         has_durations=has_durations,
     )

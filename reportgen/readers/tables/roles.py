@@ -160,7 +160,7 @@ def _fits(table: Table, place: int, role: str) -> bool:
 
 
 def _is_amount(cell: str) -> bool:
-    return is_number(cell) or bool(re.match(r"[-+−<>]?\.?\d", cell))
+    return is_number(cell) or bool(re.match(r"[-+−<>$€£]?\.?\d", cell))
 
 
 def holds_timestamps(table: Table, place: int) -> bool:

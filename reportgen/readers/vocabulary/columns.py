@@ -75,7 +75,8 @@ ROLE_OF = {name: role for role, names in ROLES.items() for name in names}
 RANK = {name: rank for names in ROLES.values() for rank, name in enumerate(names)}
 
 SUMMARIES = set(_words("mean average avg median std sd stdev stddev standarddeviation var variance sem iqr"))
-SUMMARIES |= set(_words("min max best worst total sum rank meanrank averagerank avgrank"))
+SUMMARIES |= set(_words("min max best worst total sum rank meanrank averagerank avgrank geomean wins"))
+SUMMARIES |= set(_words("mittelwert stdabw summe gesamt moyenne somme média promedio suma"))
 # In a wide table, the columns that number the rows, give a problem's size, or give a value to compare with.
 COUNTERS = set(_words("no nr num id sno slno srno"))
 SIZES = set(_words("n size nodes vertices edges cities jobs machines customers"))
@@ -84,18 +85,20 @@ BOUNDS = set(
     optimalvalue optimalcost optvalue knownoptimum fopt fstar lb ub lowerbound upperbound""")
 )
 # What a run used up, beside its time.
-RESOURCES = set(_words("memory mem rss maxrss ram peak mb kb gb bytes cpu energy calls conflicts decisions restarts"))
+RESOURCES = set(_words("memory mem rss maxrss ram peak mb kb gb bytes cpu energy calls decisions restarts"))
 SETTINGS = set(
     _words("""lr learningrate batchsize batch popsize population populationsize f cr sigma alpha beta gamma
     epsilon lambda mu k temperature threads config configuration setting settings variant version n size""")
 )
+# Each kind of incidental column by the head nouns of its names.
+_PLACES = "host hostname node nodename machine server computer worker ip user username partition queue core thread"
 _INCIDENTAL = {
-    "a host name": "host hostname node nodename machine server computer worker ip gpu device user username slurm",
-    "a timestamp": "timestamp date datetime started ended created updated start end finish starttime endtime stamp",
-    "an identifier": "pid job jobid uuid guid hash checksum seed logfile log logdir outfile",
-    "a remark": "note notes comment comments remark remarks",
+    "a host name": _PLACES,
+    "an identifier": "pid job jobid uuid guid hash checksum seed rng logfile log logdir outfile",
+    "a remark": "note notes comment comments remark remarks description",
 }
-_FILLERS = {"id", "name", "at", "on", "time", "run", "number", "index", "utc", "path", "file", "random", "rng"}
+_TRAILING = {"id", "name", "number", "index", "path", "file", "state"}
+_CLOCK_WORDS = {"timestamp", "date", "datetime", "start", "started", "end", "ended", "created", "finished", "stamp"}
 _HOST = re.compile(r"(node|host|server|worker|compute|machine|gpu|cn|srv|ip)[-_]?\d[\w.-]*", re.IGNORECASE)
 _TIMESTAMP = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?(\b|T)|\d\d?([-/.])\d\d?\3\d{4}\b|\w{3} \w{3} +\d\d? \d\d:\d\d")
 
@@ -104,6 +107,11 @@ _TIMESTAMP = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?(\b|T)|\d\d?([-/.])\d\d?\3\d{4
 def key(name: str) -> str:
     """A column's name without case, punctuation or a unit in brackets."""
     return re.sub(r"[\W_]+", "", _UNIT.sub("", name).casefold())
+
+
+def unit_in(name: str) -> str:
+    """The unit in a name's brackets, or else the name, which may be a unit itself."""
+    return unit[1].strip() if (unit := _UNIT.search(name)) else name
 
 
 def effort_name(column: str) -> str:
@@ -126,10 +134,20 @@ def statistic_in(name: str) -> str:
 def names_measurement(name: str) -> bool:
     """Whether the name is that of something that a run gives or uses up, and so of no setting."""
     words = words_of(name)
-    if key(name) in SETTINGS or {"limit", "max", "budget", "rate"} & set(words):
+    is_limit = {"limit", "budget", "rate"} & set(words) or ("max" in words and not RESOURCES & set(words))
+    if key(name) in SETTINGS or is_limit:
         return False
     roles = {ROLE_OF.get(word) for word in (key(name), *words[-1:]) if len(word) > 1}
     return bool(roles & {"value", "effort", "best_at"} or set(words) & RESOURCES)
+
+
+def names_summary(name: str) -> bool:
+    """Whether a row or a column of this name sums up others: "Mean ± SD" or "Avg. time", but not "max-cut"."""
+    words = set(words_of(name))
+    others = words - SUMMARIES - {"all", "overall", "time", "cost", "value", "gap", "geo", "geometric", "of", "grand"}
+    return key(name) in SUMMARIES or (
+        bool(words & {*SUMMARIES, "all", "overall"}) and not others and not re.search(r"\d", name)
+    )
 
 
 def role_to_select_by(name: str) -> str:
@@ -153,10 +171,15 @@ def are_epoch_times(low: float, high: float) -> bool:
 
 def incidental_role(name: str, cells: Sequence[str]) -> str:
     """What a column says about where and when a run happened, by its name or its first cells; else nothing."""
-    filled, words = [cell for cell in cells if cell], set(words_of(name))
+    filled, words = [cell for cell in cells if cell], words_of(name)
     if filled and all(map(is_timestamp, filled)):
         return "a timestamp"
+    if _CLOCK_WORDS & set(words) and all(re.match(r"\d{9}|\d\d?:\d\d", cell) for cell in filled):
+        return "a timestamp"
+    nouns = [word for word in words if word not in _TRAILING]
     for role, names in _INCIDENTAL.items():
-        if key(name) in names.split() or (words & set(names.split()) and words <= set(names.split()) | _FILLERS):
+        if nouns and nouns[-1] in names.split() and "per" not in words:
             return role
+    if key(name) == "randomstate":
+        return "an identifier"
     return "a host name" if filled and all(map(_HOST.fullmatch, filled)) else ""

@@ -3,12 +3,11 @@
 import re
 
 from reportgen.model.units import unit_of
-from reportgen.readers.vocabulary.columns import BEST, TIMES, key, words_of
+from reportgen.readers.vocabulary.columns import BEST, ROLE_OF, TIMES, key, words_of
 
 _TIMES = "time runtime cputime walltime duration latency elapsed par"
 _LOWER = f"""{_TIMES} cost loss error err regret length makespan distance gap rmse mse mae logloss perplexity nll
-    violation penalty unsatisfied tardiness residual suboptimality memory rss nhv igd igdplus gd ep epsilon spread
-    gspread"""
+    violation penalty unsatisfied tardiness residual suboptimality memory rss nhv igd igdplus gd gspread"""
 _HIGHER = "reward rew return accuracy acc coverage covered profit throughput speedup auc hypervolume hv"
 _MAXIMIZE = dict.fromkeys(_LOWER.split(), False) | dict.fromkeys(_HIGHER.split(), True)
 # Words that can follow the head noun without taking its place.
@@ -16,10 +15,11 @@ _TRAILING = """mean avg average median min max best final last total sum so far 
     percentage train training test eval evaluation validation valid top plus usage used"""
 _OF_RESOURCES = ("peak", "cpu", "wall", "mem")
 _WORK = "op req request query item iteration iter sample token frame step eval evaluation exec"
+_SEARCH_WORK = "node expansion conflict decision backtrack iteration evaluation step call"
 _PREPOSITIONS = {"to", "per", "at", "of", "in", "on", "for", "after", "until"}
 # Words that can turn a name's meaning round: a negative loss, the time that remains.
 _TURNING = """neg negative negated minus inverse inv reduction improvement decrease drop closed saved remaining spare
-    free no left alive"""
+    free no left alive flight battery life lifetime"""
 _TURNING_SIGN = re.compile(r"^\s*-|(?<![\w.])(1|100)(\.0)?\s*[-−/]|\*\s*-")
 _SURVIVAL = {"episode", "episodic", "ep", "survival"}
 _LEARNING_EFFORTS = {"step", "timestep", "epoch", "episode", "frame"}
@@ -45,6 +45,7 @@ def turns_meaning(name: str) -> bool:
     """Whether the name has a word or a sign that may make more of a bad thing good, or the reverse."""
     words = set(map(_singular, words_of(name)))
     is_survival = bool(words & _SURVIVAL) and (_head_noun(name) == "length" or names_time(name))
+    is_survival |= names_time(name) and {"to", "failure"} <= words
     return bool(words & set(_TURNING.split()) or _TURNING_SIGN.search(name) or is_survival)
 
 
@@ -55,7 +56,7 @@ def named_maximize(name: str) -> bool | None:
         return None
     if head in _MAXIMIZE:
         return _MAXIMIZE[head] if len({_MAXIMIZE[word] for word in words if word in _MAXIMIZE}) == 1 else None
-    if key(name) in TIMES or key(name) == "fmin":
+    if key(name) in TIMES or key(name) in ("fmin", "ep", "epsilon", "spread"):
         return False
     # A unit is evidence only if nothing but a qualifier stands before it: peak_mb, but not uptime_ms.
     nouns = [word for word in words_of(name.replace("/", " per ")) if word not in (*_TRAILING.split(), *_OF_RESOURCES)]
@@ -76,9 +77,33 @@ def names_time(name: str) -> bool:
     )
 
 
+def names_count_of_work(name: str) -> bool:
+    """Whether the name is that of work done until a solution, which like a time means nothing without one."""
+    return ROLE_OF.get(key(name)) == "effort" or _head_noun(name) in _SEARCH_WORK.split()
+
+
+def names_quality(name: str) -> bool:
+    """Whether the name is that of a solution's quality, which holds however the search ended."""
+    return (
+        ROLE_OF.get(key(name)) == "value"
+        or ROLE_OF.get(_head_noun(name)) == "value"
+        or named_maximize(name) is not None
+    )
+
+
 def names_amount(name: str) -> bool:
     """Whether the name is that of something that is never below zero."""
-    is_amount = _head_noun(name) in ("cost", "length", "makespan", "distance", "tardiness", "memory")
+    is_amount = _head_noun(name) in (
+        "cost",
+        "length",
+        "makespan",
+        "distance",
+        "tardiness",
+        "memory",
+        "rmse",
+        "mse",
+        "mae",
+    )
     return is_amount and not turns_meaning(name) and not names_logarithm(name)
 
 

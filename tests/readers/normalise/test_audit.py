@@ -134,3 +134,73 @@ def test_the_name_of_the_value_picks_its_family(headings, value):
     runs = pd.DataFrame(NOISE.reshape(6, 4), columns=headings.split())
     records = reportgen.load(runs, wide="algorithms", value=value, minimize=True)
     assert (records.algorithms, records.value[:6].tolist()) == (("DE", "GA"), NOISE[::4].tolist())
+
+
+def solver_runs(**columns):
+    """One run a problem. B is quicker only on the first 17 problems, where the added columns mark it."""
+    table = finals(
+        {(f"p{i}", name): [5.0 + i if name == "A" else 0.1 if i < 17 else 99] for name in "AB" for i in range(20)},
+        "time",
+    )
+    return table.assign(**{name: np.where(table["time"] < 1, bad, good) for name, (good, bad) in columns.items()})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [{"Ende": ("erfolgreich", "Absturz")}, {"gelöst": ("si", "no")}, {"crashed": ("", "x")}, {"harte": (0, 3)}],
+)
+def test_a_column_that_sets_the_best_results_apart_is_asked_about(columns):
+    error = question(solver_runs(**columns), value="time")
+    assert list(error.candidates) == list(columns) and "--ok" in error.remedy
+
+
+def test_an_amount_that_is_above_zero_where_the_cost_is_low_is_asked_about():
+    runs = RUNS.assign(cost=NOISE + (RUNS["algorithm"] == "A"), overload=NOISE * (RUNS["algorithm"] == "B"))
+    assert {"violation": "overload"} in question(runs).suggestions
+    assert reportgen.load(runs, violation="overload").runs["status"].tolist() == ["ok"] * 12 + ["infeasible"] * 12
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        *(
+            {name: [True] * 12 + [False] * 12}
+            for name in ("fail_first", "allow_infeasible", "use_timeout", "use_valid")
+        ),
+        {"violation_weight": [10] * 12 + [0] * 12},
+        {"criterion": ["squared_error"] * 12 + ["absolute_error"] * 12},
+        {"search": ["first_fail"] * 12 + ["dom_wdeg"] * 12},
+        {"random_state": np.arange(24) % 12 + 42},
+        {"return_value": NOISE},
+        {"units": [64] * 12 + [128] * 12},
+        {"slurm_job_id": [7001, 7002] * 12},
+        {"finished_at": ["2026-03-01T10:00", "2026-03-02T11:00"] * 12},
+        {"comment": ["ok", "", ""] * 8},
+    ],
+)
+def test_a_name_or_a_word_that_only_contains_an_outcome_loses_no_run(columns):
+    assert set(reportgen.load(RUNS.assign(**columns)).runs["status"]) == {"ok"}
+
+
+def test_a_few_round_efforts_among_runs_without_ids_are_settings():
+    assert "epochs" in question(RUNS.drop(columns="run").assign(epochs=[10, 100] * 12), rows="runs").candidates
+
+
+def test_a_column_may_give_each_problem_its_direction():
+    runs = RUNS.assign(problem=["knapsack", "tour"] * 12, sense=["max", "min"] * 12).rename(
+        columns={"cost": "objective"}
+    )
+    assert [each.metric.maximize for each in reportgen.load(runs).traces()] == [True, False]
+
+
+def test_headings_in_different_units_are_converted(tmp_path):
+    (tmp_path / "A.csv").write_text("run,time (ms)\n1,900\n")
+    (tmp_path / "B.csv").write_text("run,time (s)\n1,2\n")
+    assert reportgen.load(tmp_path).value.tolist() == [900, 2000]
+
+
+@pytest.mark.parametrize(("name", "summary"), [("Mean ± SD", [1, 1]), ("Avg. time", [1, 1]), ("Yhteensä", None)])
+def test_a_last_row_that_sums_up_the_others_is_no_problem(name, summary):
+    values = NOISE[:10].reshape(5, 2)
+    table = pd.DataFrame([*values, summary or values.sum(axis=0)], [*"uvwx", "max-cut", name], ["A", "B"])
+    assert len(reportgen.load(table, wide="algorithms", minimize=True).problems) == 5

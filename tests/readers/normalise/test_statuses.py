@@ -187,3 +187,56 @@ def test_minus_one_is_no_result_where_it_cannot_be_one(name, values, last):
 def test_a_column_of_messages_needs_no_list_of_them():
     messages = ["", "Error: no model", "Exception: aborted", "Missing predictions."]
     assert statuses(table(info=messages)) == "ok failed failed failed"
+
+
+@pytest.mark.parametrize(
+    ("value", "word", "good", "expected"),
+    [
+        ("Laufzeit", "timeout", "ok", "failed"),
+        ("kosten", "timeout", "ok,timeout", "ok"),
+        ("cost", "UNKNOWN", "ok", "failed"),
+        ("cost", "error below tolerance", "ok,error below tolerance", "ok"),
+    ],
+)
+def test_whether_a_value_stands_after_giving_up_is_asked_where_nothing_says(value, word, good, expected):
+    runs, options = table(value, status=["ok", word]), {"value": value, "minimize": True}
+    with pytest.raises(ReportgenError, match="--ok"):
+        reportgen.load(runs, **options)
+    assert statuses(runs, ok=good, **options) == f"ok {expected}"
+
+
+def test_steps_until_a_solution_are_like_a_time():
+    assert statuses(table("expansions", status=["ok", "timeout"]), value="expansions", minimize=True) == "ok failed"
+
+
+def test_a_violation_within_rounding_noise_is_asked_about():
+    with pytest.raises(ReportgenError, match="rounding noise"):
+        reportgen.load(runs := table(max_violation=[0, 1e-15]))
+    assert statuses(runs, violation="max_violation") == "ok infeasible"
+
+
+def test_a_run_may_leave_only_an_error_or_only_its_folder(tmp_path):
+    files = {
+        "seed1/result.json": '{"cost": 3}',
+        "seed2/result.json": '{"message": "boom"}',
+        "seed3/stdout.log": "started",
+    }
+    for name, text in files.items():
+        (tmp_path / "de" / name).parent.mkdir(parents=True)
+        (tmp_path / "de" / name).write_text(text)
+    for options in {}, {"pattern": "{algorithm}/seed{run}/result.json"}:
+        assert statuses(tmp_path, **options) == "ok no_result no_result"
+        assert statuses(tmp_path, exclude="seed2/result.json", **options) == "ok no_result"
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("algorithm,seed,cost\nA,1,5\nA,,\nA,,\nA remark,,\n", {}),
+        ('cost\n5\n""\n""\n', {}),
+        ("seed,A\n1,5\n2,-\n3,-\n", {"wide": "algorithms", "minimize": True}),
+    ],
+)
+def test_other_ways_to_write_that_a_run_has_no_result(text, options, tmp_path):
+    (tmp_path / "A.csv").write_text(text)
+    assert statuses(tmp_path / "A.csv", **options).split().count("no_result") == 2

@@ -270,4 +270,8 @@ def test_damage_gives_a_result_or_our_own_error(read, sample, edits):
     else:
         for log in logs:
             assert len(log.rows) and log.rows[["algorithm", "problem", "run"]].notna().all(axis=None)
-            assert "effort" not in log.rows or log.rows["effort"].between(0, 1e308 * 1.7).all()
+            rows = log.rows.assign(
+                excused=(log.rows.get("outcome", 0) != Outcome.OK) | ~log.rows.get("solved", np.True_)
+            )
+            if "effort" in rows:
+                assert (rows["effort"].between(0, 1e308 * 1.7) | (rows["effort"].isna() & rows["excused"])).all()

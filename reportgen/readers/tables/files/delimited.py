@@ -50,8 +50,6 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _delimiter(lines: list[str], width: int) -> str:
     """The sign that splits most lines evenly, and into numbers. `width` is the number of columns, if known."""
 
-    headers = [line for line in lines[:5] if not re.search(r"(?<![\w.])\d", line)]
-
     def merit(delimiter: str) -> tuple[bool, float]:
         rows = [_split(line, delimiter) for line in lines[-20:]]
         usual, count = Counter(map(len, rows)).most_common(1)[0]
@@ -66,6 +64,7 @@ def _delimiter(lines: list[str], width: int) -> str:
     present = [delimiter for delimiter in DELIMITERS if delimiter in text]
     if len(present) == 1 and width != 1 and present[0] in lines[-1]:
         return present[0]
+    headers = [line for line in lines[:5] if not re.search(r"(?<![\w.])\d", line)]
     return max([*present, "\x1f"], key=merit)
 
 
@@ -104,6 +103,8 @@ class _Parser:
         text = _single_blanks(text) if self.delimiter == " " else text
         if any(sign in text for sign in ("#", "%", "/", "---", "===")) and _COMMENT.search(text):
             text = self._without_comments(text)
+        if self.width == 1:  # An empty cell is quoted there, to tell it from a blank line.
+            text = re.sub('^""$', "NA", text, flags=re.MULTILINE)
         if not (cells := self._by_arrow(text)):
             rows = [row for _, row in self.records(text, line)]
             cells = [pa.array([row[place] for row in rows], pa.string()) for place in range(self.width)]
@@ -169,6 +170,9 @@ class _Parser:
 
 def _records(text: str) -> Iterator[re.Match[str]]:
     """The lines that are not blank. One whose quoted cell holds line breaks counts as one."""
+    if '"' not in text:
+        yield from _LINE.finditer(text)
+        return
     end = 0
     while match := _LINE.search(text, end):
         if match[0].count('"') % 2 and not _COMMENT.match(match[0]):

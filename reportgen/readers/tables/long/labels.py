@@ -1,12 +1,15 @@
 """The columns that play no part in a table's records: those that are harmless, and those to look at further."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from reportgen.errors import ReportgenError
 from reportgen.model.records import Column
+from reportgen.readers.base import SIGNS, sign_codes
 from reportgen.readers.tables.cells import Names, is_number
 from reportgen.readers.tables.long.rows import Rows
 from reportgen.readers.tables.numbers import columns_of
@@ -15,13 +18,10 @@ from reportgen.readers.tables.table import Table
 from reportgen.readers.vocabulary.columns import BOUNDS, ROLE_OF, incidental_role, is_index, key, names_measurement
 from reportgen.readers.vocabulary.outcomes import (
     TRUTHS,
-    may_name_violation,
     may_say_outcome,
     names_violation,
-    outcome_of_word,
 )
-
-_FEW_VALUES = 10
+from reportgen.settings import as_number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,26 +30,23 @@ class Leftovers:
     labels: dict[str, pd.Categorical]
 
 
-def leftovers(table: Table, roles: Roles, rows: Rows, has_traces: bool) -> Leftovers:
+def leftovers(table: Table, roles: Roles, rows: Rows, has_traces: bool, has_run_ids: bool) -> Leftovers:
     explained = [Column(name, "left out by --ignore") for name in table.ignored]
-    taken = {place for role, places in roles.columns.items() if role not in ("status", "violation") for place in places}
-    asked_for = {*roles.columns.get("status", ()), *roles.columns.get("violation", ())}
-    labels, violations = [], []
+    taken = {place for places in roles.columns.values() for place in places}
+    wanted = [place for role in ("status", "violation") for place in roles.columns.get(role, ())]
+    wanted += [place for place in roles.columns.get("run", ())[1:] if may_say_outcome(table.header[place])]
+    if "effort" in roles and not (has_traces or has_run_ids or "solved" in roles):
+        wanted.append(roles["effort"])  # A few round efforts are settings, such as 10 and 100 epochs.
     for place, name in enumerate(table.header):
-        if place in taken - asked_for:
-            continue
-        if place not in asked_for and (role := _evident_role(table, roles, place, has_traces)):
+        role = "" if place in taken else _evident_role(table, roles, place, has_traces, has_run_ids)
+        if role:
             explained.append(Column(name, role))
-        elif place in roles.columns.get("violation", ()) or _is_amount_of_violation(table, place):
-            violations.append(place)
-        else:
-            labels.append(place)
-    columns = columns_of(table, labels).names if labels else {}
-    columns = {**columns, **{place: _signs(table, place) for place in violations}}
+        elif place not in taken:
+            wanted.append(place)
     names = _distinct_headings(table)
-    return Leftovers(
-        explained=explained, labels={names[place]: column[rows.kept].categorical() for place, column in columns.items()}
-    )
+    columns = _labels(table, wanted, roles.columns.get("violation", ())) if wanted else {}
+    labels = {names[place]: columns[place][rows.kept].categorical() for place in sorted(columns)}
+    return Leftovers(explained=explained, labels=labels)
 
 
 def _distinct_headings(table: Table) -> list[str]:
@@ -57,7 +54,7 @@ def _distinct_headings(table: Table) -> list[str]:
     return [name if name and header.count(name) == 1 else f"{name} (column {at + 1})" for at, name in enumerate(header)]
 
 
-def _evident_role(table: Table, roles: Roles, place: int, has_traces: bool) -> str:
+def _evident_role(table: Table, roles: Roles, place: int, has_traces: bool, has_run_ids: bool) -> str:
     """The role of a column whose name and first cells leave no doubt that it is harmless; else nothing."""
     name, cells, dialect = table.header[place], table.sample(place), roles.dialect
     are_numbers = bool(cells) and all(map(is_number, cells))
@@ -73,33 +70,56 @@ def _evident_role(table: Table, roles: Roles, place: int, has_traces: bool) -> s
         return "not used: a row number"
     if key(name) in BOUNDS and not is_flag:
         return "not used: a best known value or a bound"
+    role = "a timestamp" if holds_timestamps(table, place) else incidental_role(name, cells)
+    if role == "a timestamp":
+        return f"not used: {role}"
     if may_say_outcome(name) and (is_flag or not are_numbers or ROLE_OF.get(key(name)) != "value"):
         return ""
-    if role := "a timestamp" if holds_timestamps(table, place) else incidental_role(name, cells):
-        # A remark may be all that tells of a crash.
-        tells_outcome = role == "a remark" and any(outcome_of_word(cell) for cell in cells if len(cell) < 20)
-        return "" if tells_outcome else f"not used: {role}"
-    if names_measurement(name) and (are_numbers or not cells):
-        return "not used: another measurement"
-    varies = 2 * len(set(cells)) > len(cells) > 3
-    if are_numbers and varies and (has_traces or any("." in cell and not cell.endswith(".0") for cell in cells)):
-        return "not used: another measurement"
-    return ""
+    if role == "a remark":  # It may be all that tells of a crash.
+        return ""
+    if not role and has_run_ids and key(name).removesuffix("id") in ("gpu", "device") and are_numbers:
+        role = "a host name"
+    is_measured = names_measurement(name) and (are_numbers or not cells)
+    # Without run ids, a few values of memory or of restarts may be settings.
+    if not role and ((is_measured and (has_run_ids or has_traces)) or (has_traces and _looks_measured(cells))):
+        role = "another measurement"
+    return role and f"not used: {role}"
 
 
-def _is_amount_of_violation(table: Table, place: int) -> bool:
-    name, cells = table.header[place], set(table.sample(place))
-    if names_violation(name):
+def _looks_measured(cells: Sequence[str]) -> bool:
+    return 2 * len(set(cells)) > len(cells) > 3 and all(map(is_number, cells))
+
+
+def _labels(table: Table, places: Sequence[int], violations: Sequence[int]) -> dict[int, Names]:
+    """Each column as names. Of numbers that are measured, and so all differ, only the signs are kept."""
+    measured = [place for place in places if place in violations or _is_measured(table, place)]
+    labels = dict(columns_of(table, [place for place in places if place not in measured]).names)
+    for place in measured:
+        try:
+            amounts = _amounts(table, place)
+        except ReportgenError:
+            if place in violations:
+                raise
+            labels |= columns_of(table, [place]).names  # Further down it holds words.
+        else:
+            labels[place] = Names(sign_codes(amounts), [*SIGNS, ""])
+    return labels
+
+
+def _is_measured(table: Table, place: int) -> bool:
+    cells = table.sample(place)
+    if names_violation(table.header[place]):
         return not any(cell.isalpha() and cell.lower() in TRUTHS for cell in cells)
-    return may_name_violation(name) and len(cells) > _FEW_VALUES and all(map(is_number, cells))
+    has_fractions = any(re.search(r"\.\d*[1-9]|e-", cell) for cell in cells)
+    return _looks_measured(cells) and has_fractions
 
 
-def _signs(table: Table, place: int) -> Names:
-    """Only whether each cell is above zero, as 1 or 0. A cell may list several constraints, as in [-0.5, 2]."""
-    if any(cell[0] in "[(" for cell in table.sample(place)):
-        lists = columns_of(table, [place]).names[place]
-        items = (re.findall(r"-?[\d.]+(?:e[-+]?\d+)?|-?inf", re.sub(r"np\.\w+", "", cell)) for cell in lists.names)
-        amounts = np.array([max(map(float, each), default=np.nan) for each in items])[lists.codes]
-    else:
-        amounts = columns_of(table, [], [place]).numbers[place]
-    return Names(np.select([amounts > 0, amounts <= 0], [1, 0], 2).astype(np.int8), ["0", "1", ""])
+def _amounts(table: Table, place: int) -> np.ndarray:
+    """A column's numbers. A cell may list several constraints, as in [-0.5, 2], of which the largest counts."""
+    if not any(cell[0] in "[(" for cell in table.sample(place)):
+        return columns_of(table, [], [place]).numbers[place]
+    lists = columns_of(table, [place]).names[place]
+    items = (re.findall(r"-?\d[\d.]*(?:e[-+]?\d+)?|-?inf", re.sub(r"np\.\w+", "", cell)) for cell in lists.names)
+    return np.array(
+        [max((np.inf if item == "inf" else as_number(item) or 0 for item in each), default=np.nan) for each in items]
+    )[lists.codes]

@@ -200,7 +200,7 @@ def _log(rows: Rows, table: Table, roles: Roles, source: Source, named_runs: boo
     algorithms, variants = naming.algorithms(rows.parts)
     problems, described = naming.problems(table, rows.parts, len(rows))
     names = {"algorithm": algorithms, "problem": problems, "run": naming.joined(rows.parts["run"])}
-    rest = leftovers(table, roles, rows, has_traces)
+    rest = leftovers(table, roles, rows, has_traces, named_runs)
     further = [Column(name, role) for role, columns in headings.items() for name in columns[1:]]
     return Log(
         dialect.name,

@@ -11,16 +11,16 @@ from reportgen.readers.base import Outcome, Request
 from reportgen.readers.phrases import first_values, listed, typed
 from reportgen.readers.tables.cells import Names
 from reportgen.readers.tables.long.naming import Parts
-from reportgen.readers.tables.long.runs import numbered
+from reportgen.readers.tables.long.runs import grouped, numbered
 from reportgen.readers.tables.numbers import Columns, columns_of
 from reportgen.readers.tables.questions import stacked
 from reportgen.readers.tables.roles import Roles, position
 from reportgen.readers.tables.table import Table, no_rows
-from reportgen.readers.vocabulary.columns import SUMMARIES, TIMES, key
+from reportgen.readers.vocabulary.columns import TIMES, key, names_summary
 from reportgen.readers.vocabulary.outcomes import MISSING, TRUTHS, outcomes_of_words
 
 _NAMED = ("algorithm", "problem", "run", "dimension", "group", "parameter", "budget")
-_TOTALS = {"total", "totals", "grandtotal", "overall", "average"}
+_TOTALS = {"total", "totals", "grandtotal", "overall", "average", "geomean"}
 SUMMARY_ROWS = Note("summaries", "Rows with a name such as 'mean' or 'total' are summaries, and are left out.")
 
 
@@ -124,8 +124,19 @@ def _is_blank(part: list[tuple[str, Names]]) -> np.ndarray:
 def _without_stray_rows(rows: Rows) -> Rows:
     """A row without a result is a run only if it says whose. Any other is a remark or a heading among the rows."""
     empty = rows.outcome == Outcome.NO_RESULT
-    parts = [list(rows.parts[role]) for role in ("algorithm", "problem", "run") if role in rows.parts]
-    return rows[~(empty & np.logical_or.reduce(list(map(_is_blank, parts))))] if parts and empty.any() else rows
+    if not empty.any():
+        return rows
+    parts = {role: list(rows.parts[role]) for role in ("algorithm", "problem", "run") if role in rows.parts}
+    is_blank = {role: _is_blank(part) & empty for role, part in parts.items()}
+    if {"algorithm", "run"} <= parts.keys() and len(parts["run"]) == 1 and is_blank["run"].any():
+        # A run that broke down early may not even have written its id.
+        algorithms, (heading, ids) = grouped([names for _, names in parts["algorithm"]]), parts["run"][0]
+        is_nameless = is_blank["run"] & np.isin(algorithms, algorithms[~empty])
+        codes = np.where(is_nameless, len(ids.names) + is_nameless.cumsum() - 1, ids.codes)
+        names = [*ids.names, *(f"?{number + 1}" for number in range(is_nameless.sum()))]
+        rows = replace(rows, parts={**rows.parts, "run": [(heading, Names(codes, names))]})
+        is_blank["run"] &= ~is_nameless
+    return rows[~np.logical_or.reduce([np.zeros(len(rows), bool), *is_blank.values()])]
 
 
 def _without_summaries(rows: Rows) -> Rows:
@@ -133,7 +144,7 @@ def _without_summaries(rows: Rows) -> Rows:
     for role in ("run", "algorithm", "problem"):
         for part in range(len(rows.parts.get(role, []))):
             names = rows.parts[role][part][1]
-            flags = [not name.isdigit() and key(name) in SUMMARIES | _TOTALS for name in names.names]
+            flags = [not name.isdigit() and len(name) < 30 and names_summary(name) for name in names.names]
             if not any(flags) or (summary := names.where(flags)).all():
                 continue
             if role != "run":

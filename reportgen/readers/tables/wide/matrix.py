@@ -1,6 +1,6 @@
 """The results of a wide table as a matrix, and that matrix as a long table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,24 +10,27 @@ import pyarrow as pa
 from reportgen.model.records import Column, Note
 from reportgen.readers.base import Outcome
 from reportgen.readers.phrases import listed
-from reportgen.readers.tables.cells import Names, names_of
+from reportgen.readers.tables.cells import Names, is_word, names_of
 from reportgen.readers.tables.long.repeats import period, repetition
 from reportgen.readers.tables.long.rows import SUMMARY_ROWS
-from reportgen.readers.tables.numbers import columns_of
+from reportgen.readers.tables.numbers import Columns, columns_of
 from reportgen.readers.tables.questions import NUMBERED
 from reportgen.readers.tables.table import Batch, NotRuns, Table
 from reportgen.readers.tables.wide.headings import family_of
-from reportgen.readers.vocabulary.columns import SUMMARIES, key
+from reportgen.readers.vocabulary.columns import key, names_summary
+
+_FEWEST_SUMMARISED = 4
+_PADDING = ("", "na", "<na>", "null", "none", "#n/a")
 
 
 def _is_summary(name: str) -> bool:
-    return key(name) in SUMMARIES or name.endswith(("__MIN", "__MAX", " - _step"))
+    return names_summary(name) or name.endswith(("__MIN", "__MAX", " - _step"))
 
 
 def _without_summary_rows(table: Table, place: int) -> Table:
     def holds_runs(batch: Batch) -> np.ndarray:
         column = names_of(batch.cells[place])
-        return column.where(key(name) not in SUMMARIES for name in column.names)
+        return column.where(not names_summary(name) for name in column.names)
 
     if all(holds_runs(batch).all() for batch in table.batches()):
         return table
@@ -42,6 +45,7 @@ class Matrix:
     headings: list[str]
     values: np.ndarray
     outcomes: np.ndarray
+    is_blank: np.ndarray
     units: np.ndarray | None
     described: dict[str, list[tuple[str, Names]]]
     unused: list[tuple[str, Names]]
@@ -58,8 +62,8 @@ class Matrix:
         self.headings = self.headings[1:]
         self._keep(np.s_[:, 1:])
 
-    def _keep(self, cells: tuple[slice, slice]) -> None:
-        self.values, self.outcomes = self.values[cells], self.outcomes[cells]
+    def _keep(self, cells: tuple[slice | np.ndarray, slice]) -> None:
+        self.values, self.outcomes, self.is_blank = self.values[cells], self.outcomes[cells], self.is_blank[cells]
         self.units = None if self.units is None else self.units[cells]
 
     def take_metric(self) -> str:
@@ -70,14 +74,33 @@ class Matrix:
         self.headings = list(names)
         return str(metrics[0])
 
+    def drop_unnamed_summaries(self) -> None:
+        """Leave out last rows that are the sum or the mean of the problems above them, whatever they are called."""
+        if list(self.described) != ["problem"] or min(self.values.shape) < 2 or not np.isfinite(self.values).all():
+            return
+        for size in range(max(_FEWEST_SUMMARISED, len(self.values) - 4), len(self.values)):
+            above, row = self.values[:size], self.values[size]
+            tolerance = np.ptp(above, axis=0) / 200
+            summaries = [above.sum(axis=0), above.mean(axis=0), np.exp(np.log(np.abs(above) + 1e-300).mean(axis=0))]
+            is_named = is_word(self.keys[0].at(size)) and not any(map(str.isdigit, self.keys[0].at(size)))
+            if is_named and tolerance.all() and any((np.abs(each - row) < tolerance).all() for each in summaries):
+                self.notes.append(
+                    Note("summaries", f"Row '{self.keys[0].at(size)}' sums up those above, and is left out.")
+                )
+                self._keep_rows(np.arange(len(self.values)) != size)
+                return self.drop_unnamed_summaries()
+
+    def _keep_rows(self, rows: slice | np.ndarray) -> None:
+        self._keep((rows, slice(None)))
+        self.described = {role: [(h, names[rows]) for h, names in part] for role, part in self.described.items()}
+        self.unused = [(heading, names[rows]) for heading, names in self.unused]
+
     def drop_repeats(self) -> None:
         size = period([names.codes for names in self.keys], self.values)
         # One row over and over is a stalled trace or a set of copies, which are reported as such.
         if 1 < size < len(self.values):
             self.notes.append(repetition(len(self.values) // size))
-            self._keep(np.s_[:size, :])
-            self.described = {role: [(h, names[:size]) for h, names in part] for role, part in self.described.items()}
-            self.unused = [(heading, names[:size]) for heading, names in self.unused]
+            self._keep_rows(slice(size))
 
     def number_rows(self, role: str, counts: np.ndarray, efforts: tuple[float, ...]) -> None:
         if role != "effort":
@@ -92,7 +115,7 @@ class Matrix:
             raise self.table.error(problem, "Give one effort for each row.")
 
     def padding(self, across: str, along: str, groups: np.ndarray, families: list[str]) -> np.ndarray:
-        """The empty cells that only fill the table up. Any other empty cell is a run without a result.
+        """The empty cells that only fill the table up. Any other, and a mark such as "-", is a run without a result.
 
         `groups` tells the rows that share their algorithm and problem, and `families` the columns that do.
         """
@@ -101,6 +124,7 @@ class Matrix:
             # Of a run without any record, the first cell stays to stand for it.
             is_first = ~pd.Series(groups).duplicated().to_numpy()[:, None]
             return empty & ~(is_first & empty.all(axis=0))
+        empty = self.is_blank
         if across == "run":
             return pd.DataFrame(empty.T[::-1]).groupby(np.array(families[::-1])).cummin().to_numpy()[::-1].T
         trailing = pd.DataFrame(empty[::-1]).groupby(groups[::-1]).cummin().to_numpy()[::-1]
@@ -131,6 +155,14 @@ class Matrix:
         return table.with_fresh_start() if self.unused else table, places
 
 
+def _blank_cells(table: Table, columns: Columns, places: Sequence[int]) -> np.ndarray:
+    """The cells that are empty as a program leaves them, and not marked by hand as having no result."""
+    gapped = [place for place in places if (columns.outcomes[place] == Outcome.NO_RESULT).any()]
+    texts = columns_of(table, gapped).names if gapped else {}
+    blank = {place: names.where(name.lower() in _PADDING for name in names.names) for place, names in texts.items()}
+    return np.column_stack([blank.get(place, np.zeros(columns.rows, bool)) for place in places])
+
+
 def matrix_of(table: Table, labels: Mapping[str, tuple[int, ...]], across: str, value: str | None) -> Matrix:
     labelled = [place for places in labels.values() for place in places]
     table = _without_summary_rows(table, min(labelled)) if labelled else table
@@ -148,7 +180,7 @@ def matrix_of(table: Table, labels: Mapping[str, tuple[int, ...]], across: str, 
         return "a summary" if _is_summary(others[place]) else "empty" if place in results else "another quantity"
 
     places = [place for place in columns.numbers if place in filled or is_lost_run(place)]
-    summaries = [name for name in others.values() if key(name) in SUMMARIES]
+    summaries = [name for name in others.values() if names_summary(name)]
     notes = [Note("summaries", f"The columns {listed(summaries)} are not runs, and are left out.")] if summaries else []
     described = {role: [(table.header[at], columns.names[at]) for at in labels[role]] for role in labels}
     units = {place: np.array(names.names, object)[names.codes] for place, names in columns.units.items()}
@@ -157,6 +189,7 @@ def matrix_of(table: Table, labels: Mapping[str, tuple[int, ...]], across: str, 
         headings=[results[place] for place in places],
         values=np.column_stack([columns.numbers[place] for place in places]),
         outcomes=np.column_stack([columns.outcomes[place] for place in places]),
+        is_blank=_blank_cells(table, columns, places),
         units=np.column_stack([units.get(place, np.full(columns.rows, "")) for place in places]) if units else None,
         unused=described.pop("unused", []),
         described=described,

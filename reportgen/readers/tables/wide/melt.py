@@ -164,6 +164,7 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
         raise table.error("The values move one way along each row, so the rows seem to be the runs.", TRANSPOSE)
     metric = matrix.take_metric()
     headings = _headings(matrix, across, {*labels, *fields}, source)
+    matrix.drop_unnamed_summaries()
     if not settings.deterministic:
         matrix.drop_repeats()
     everything = Names.repeated("", len(matrix.values))
