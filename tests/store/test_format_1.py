@@ -41,3 +41,14 @@ def test_it_gets_statuses_from_its_values():
     assert set(records.runs["status"]) == set(records.baseline.records.runs["status"]) == {"ok"}
     assert records.runs["feasible_at"].isna().all()
     assert (records.columns, records.metric.unit, records.problems[0].maximize) == ((), "", None)
+
+
+def test_a_report_with_statuses_units_and_directions_opens_whole(monkeypatch):
+    stored = DATA / "report-v1-statuses"
+    records = reportgen.load(stored)
+    assert records.runs["status"].tolist() == table(stored, "runs")["status"].tolist()
+    assert set(records.runs["status"]) == {"ok", "failed", "infeasible", "no_result", "unfinished"}
+    assert ([each.metric.maximize for each in records.traces()], records.metric.unit) == ([True, False], "points")
+    assert {column.name: column.role for column in records.columns}["violation"] == "violation"
+    monkeypatch.setattr("reportgen.verify.VERSION", "99")
+    assert "The report verifies" in run("verify", stored).output
