@@ -11,9 +11,6 @@ if TYPE_CHECKING:
     from reportgen.api import Results, analyze, build, load, render
     from reportgen.model.records import Records
 else:
-    # Python binds a subpackage to its name on first import only. Done now, that leaves the name to the function.
-    import_module("reportgen.render")
-    del render
 
     def __getattr__(name: str) -> Any:
         """The interface loads on first use, so that `reportgen --help` needs no numerical library."""

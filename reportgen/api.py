@@ -11,15 +11,15 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from reportgen import pipeline
+from reportgen.document.context import Context
+from reportgen.document.report import Report
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Records, natural_order
-from reportgen.render.context import Context
-from reportgen.render.html import notebook_html
-from reportgen.render.report import Report
 from reportgen.settings import OPTIONS, Settings, read_config
 from reportgen.store.folder import reserve_destination
 from reportgen.tasks import Progress, Tasks, silent
+from reportgen.writers.html import notebook_html
 
 Location: TypeAlias = str | os.PathLike[str]
 Inputs: TypeAlias = Location | pd.DataFrame | Iterable[Location] | Mapping[str, Location] | Mapping[str, pd.DataFrame]

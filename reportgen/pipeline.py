@@ -1,8 +1,7 @@
 """The three stages of a report, in order."""
 
 import logging
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -10,32 +9,29 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.analysis.changes import changes_since
-from reportgen.analysis.earlier import comparable_records
-from reportgen.analysis.gather import check_options, gathered
-from reportgen.analysis.history import history_table
-from reportgen.analysis.lost_runs import counted_runs
-from reportgen.analysis.overall import overall_of
-from reportgen.analysis.pairs import pairs_of
-from reportgen.analysis.problem import expected_seconds, problem_result
-from reportgen.analysis.runs import run_flaws, runs_table
-from reportgen.analysis.verdicts import decided, family_of, hidden_by_draws
+from reportgen.analysis.across_problems.overall import overall_of
+from reportgen.analysis.align.lost_runs import counted_runs
+from reportgen.analysis.assemble import check_options, gathered
+from reportgen.analysis.baseline.changes import changes_since
+from reportgen.analysis.baseline.earlier import comparable_records
+from reportgen.analysis.baseline.history import history_table
+from reportgen.analysis.per_problem.pairs import pairs_of
+from reportgen.analysis.per_problem.problem import expected_seconds, problem_result
+from reportgen.analysis.verdicts.claims import decided, family_of, hidden_by_draws
+from reportgen.document.context import Context
+from reportgen.document.report import Report
+from reportgen.document.sections.methods import library_versions
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Baseline, Records
 from reportgen.readers.load import load_records, selected_baseline, selected_records
 from reportgen.readers.normalise.annotate import annotated
-from reportgen.render.config import config_lines
-from reportgen.render.context import Context
-from reportgen.render.inspection import inspection_lines
-from reportgen.render.methods import library_versions
-from reportgen.render.pdf import missing_pango, typesetter
-from reportgen.render.report import Report
-from reportgen.render.writers import WRITERS, report_files
-from reportgen.settings import OPTIONS, Config, Settings, flag, last_part
+from reportgen.settings import OPTIONS, Settings, flag, last_part
 from reportgen.store.folder import manifest_of, write_report
 from reportgen.store.records import record_files, stored_records
 from reportgen.tasks import Tasks
+from reportgen.writers.pdf import missing_pango, typesetter
+from reportgen.writers.registry import WRITERS, report_files
 
 _ANNOTATIONS = {"names", "groups", "optima", "reference", "scores", "where"}
 
@@ -131,30 +127,3 @@ def render(analysis: Analysis, settings: Settings, folder: Path, formats: Sequen
     }
     write_report(folder, files, provenance)
     return report
-
-
-def inspection(inputs: Sequence[str], options: Mapping[str, Any]) -> Iterator[str]:
-    """Lines that say what was understood."""
-    records = load(inputs, options)
-    flaws = run_flaws(runs_table(records, Settings().updated(options)), records)
-    return inspection_lines(records, [(flaw.kind, flaw.algorithm, flaw.problem) for flaw in flaws])
-
-
-def write_config(inputs: Sequence[str], options: Mapping[str, Any], file: Path) -> None:
-    algorithms: Sequence[str] = ()
-    questions: Sequence[ReportgenError] = ()
-    try:
-        algorithms = load(inputs, options).algorithms
-    except ReportgenError as error:
-        questions = error.questions
-        logging.getLogger("reportgen").warning("The inputs cannot be read yet. %s", error)
-    config = Config(tuple(inputs), None, options).relocated(
-        lambda path: Path(os.path.relpath(path, file.parent)).as_posix()
-    )
-    try:
-        with file.open("x", encoding="utf-8") as out:
-            out.writelines(line + "\n" for line in config_lines(config.inputs, config.options, algorithms, questions))
-    except OSError as error:
-        raise ReportgenError(
-            f"Cannot write it ({error.strerror}).", "Choose another name with -o.", str(file)
-        ) from None

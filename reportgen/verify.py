@@ -14,16 +14,16 @@ import numpy as np
 import pandas as pd
 
 from reportgen import pipeline
+from reportgen.document.sections.methods import library_versions
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Records, Status
-from reportgen.render.methods import library_versions
-from reportgen.render.pdf import missing_pango, typesetter
-from reportgen.render.writers import WRITERS
 from reportgen.settings import Settings
 from reportgen.store.folder import required_manifest
 from reportgen.store.records import stored_records
 from reportgen.tasks import Progress, Tasks, silent
 from reportgen.version import VERSION
+from reportgen.writers.pdf import missing_pango, typesetter
+from reportgen.writers.registry import WRITERS
 
 _MOST_CELLS = 10
 _TOLERANCE, _NOISE = 1e-6, 1e-12

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import reportgen
-from reportgen.analysis.samples import samples_of
+from reportgen.analysis.align.samples import samples_of
 
 
 def traces(runs, effort="evaluations", value="cost"):

@@ -70,5 +70,5 @@ def test_misuse_is_our_own_error(call, said):
 
 
 def test_render_stays_the_function_whatever_is_imported_first():
-    script = "import reportgen.render.parts, reportgen; from reportgen import render; print(render.__qualname__)"
+    script = "import reportgen.document.parts, reportgen; from reportgen import render; print(render.__qualname__)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "render\n"

@@ -9,10 +9,10 @@ import pytest
 from scipy.stats import binom, norm
 
 import reportgen
-from reportgen.analysis import problem
-from reportgen.analysis.axis import common_axis
-from reportgen.analysis.overall import contests_of
-from reportgen.analysis.verdicts import decided, family_of
+from reportgen.analysis.across_problems.axis import common_axis
+from reportgen.analysis.across_problems.overall import contests_of
+from reportgen.analysis.per_problem import problem
+from reportgen.analysis.verdicts.claims import decided, family_of
 from reportgen.tasks import Tasks
 from tests.studies import (
     analyzed,

@@ -9,8 +9,8 @@ import pytest
 from scipy.stats import binom
 
 import reportgen
-from reportgen.analysis.problem import problem_result
-from reportgen.analysis.verdicts import decided, family_of
+from reportgen.analysis.per_problem.problem import problem_result
+from reportgen.analysis.verdicts.claims import decided, family_of
 from tests.studies import (
     changed,
     clock,

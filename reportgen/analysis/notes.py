@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.analysis.alignment import OVERRUN
-from reportgen.analysis.comparisons import TOO_FEW_FOR_THE_AXIS
+from reportgen.analysis.align.alignment import OVERRUN
+from reportgen.analysis.verdicts.comparisons import TOO_FEW_FOR_THE_AXIS
 from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.grid import STEP
-from reportgen.analysis.samples import RUNAWAY, rounded, target_of
+from reportgen.analysis.align.grid import STEP
+from reportgen.analysis.align.samples import RUNAWAY, rounded, target_of
 from reportgen.model.analysis import Negative
 from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Cause, Records, Status
 from reportgen.settings import Settings

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.samples import RUNAWAY
+from reportgen.analysis.align.samples import RUNAWAY
 from reportgen.model.samples import Samples
 
 WIDE_RANGE = 1e3

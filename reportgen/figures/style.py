@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from reportgen.figures.layout.lettering import distinct_labels, printable
 from reportgen.figures.panel import BLACK, WHITE, Ink
-from reportgen.figures.text import distinct_labels, printable
 from reportgen.settings import Settings
 
 # From the colour-blind-safe schemes of Okabe and Ito and of Paul Tol. Light ones come last, because a pale colour

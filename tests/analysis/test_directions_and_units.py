@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.analysis.samples import rounded
+from reportgen.analysis.align.samples import rounded
 from reportgen.errors import ReportgenError
 from tests.outcomes import loaded, winners
 from tests.studies import finals, random_search, simulated

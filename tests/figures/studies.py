@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 import reportgen
-from reportgen.figures.layout import layout
-from reportgen.figures.paint import svg
-from reportgen.figures.registry import FIGURES
-from reportgen.figures.shapes import Label, Shape
+from reportgen.figures.layout.arrange import layout
+from reportgen.figures.layout.lettering import text_width
+from reportgen.figures.layout.shapes import Label, Shape
+from reportgen.figures.painters.svg import svg
+from reportgen.figures.plots.registry import FIGURES
 from reportgen.figures.style import style_for
-from reportgen.figures.text import text_width
 from reportgen.settings import Settings
 from tests.support import EXAMPLES
 

@@ -1,0 +1,1 @@
+"""Conclusions and averages over all problems."""

@@ -1,0 +1,1 @@
+"""One problem's runs, aligned on a grid of efforts."""

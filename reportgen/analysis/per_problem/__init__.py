@@ -1,0 +1,1 @@
+"""What else is worked out for each problem: effects, leads, targets and planning."""

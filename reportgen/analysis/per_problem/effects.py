@@ -1,0 +1,51 @@
+"""How large each pair's difference is at its last common effort."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from reportgen.analysis.align.samples import rounded
+from reportgen.analysis.batches import batches
+from reportgen.model.samples import Comparisons, Effects, Samples
+from reportgen.settings import Settings
+from reportgen.stats.effect import hodges_lehmann, prob_a_better
+
+
+def margin_for(margin: str, scores: np.ndarray) -> float:
+    """The margin in the value's units. A percentage is of the size of the median of `scores`."""
+    if not margin.endswith("%"):
+        return float(margin)
+    middle = abs(float(np.sort(scores)[(len(scores) - 1) // 2]))
+    return float(margin[:-1]) / 100 * middle if np.isfinite(middle) else 0.0
+
+
+@lru_cache(maxsize=256)
+def _intervals(a: bytes, b: bytes, pairs: int, confidence: float) -> np.ndarray:
+    """Successes repeat the same few counts on thousands of problems, and bytes make them keys."""
+    first, second = (np.frombuffer(scores).reshape(-1, pairs) for scores in (a, b))
+    return np.array(prob_a_better(first, second, confidence)[1:])
+
+
+def effects_of(samples: Samples, found: Comparisons, settings: Settings) -> Effects:
+    main, count = samples.main, len(found.pairs)
+    chance = np.empty((2, count))
+    for members, a, b in batches(samples.bounds, found.pairs, 1):
+        last = found.last[members]
+        keys = [np.sort(main.scores[rows, last], axis=0).tobytes() for rows in (a, b)]
+        chance[:, members] = _intervals(keys[0], keys[1], len(members), 1 - settings.alpha)
+    chance[:, found.last < 0] = np.nan
+
+    shifts = np.full((4, count), np.nan)
+    if settings.margin and (value := samples.measures.get("value")):
+        for pair, (first, second) in enumerate(found.pairs.tolist()):
+            for point in np.flatnonzero(value.observed[first] & value.observed[second])[-1:]:
+                # The values themselves, since runs that tie at a target need not be close.
+                a, b = (rounded(samples.values[samples.rows(i), point] * samples.metric.sign) for i in (first, second))
+                shift = hodges_lehmann(a, b, 1 - settings.alpha)
+                ends = sorted(end * samples.metric.sign + 0.0 for end in shift[1:])
+                shifts[:, pair] = (
+                    shift[0] * samples.metric.sign + 0.0,
+                    *ends,
+                    margin_for(settings.margin, np.append(a, b)),
+                )
+    return Effects(*chance, *shifts)

@@ -1,0 +1,65 @@
+"""All the work on one problem that needs no other."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analysis.align.samples import samples_of
+from reportgen.analysis.per_problem.effects import effects_of
+from reportgen.analysis.per_problem.reference import reference_rows
+from reportgen.analysis.per_problem.repeats import best_of_k_rows, restart_rows
+from reportgen.analysis.per_problem.targets import log_rank_rows, target_rows, target_times
+from reportgen.analysis.verdicts.comparisons import tested_pairs
+from reportgen.analysis.verdicts.unknown_results import compare_pairs
+from reportgen.model.records import Records, Traces
+from reportgen.model.samples import COUNTED_AS, ProblemResult, Samples
+from reportgen.settings import Settings
+from reportgen.stats.describe import describe
+
+
+def tested_result(traces: Traces, settings: Settings, thorough: bool = False) -> ProblemResult:
+    """Samples, summaries and tests, with no claim made yet."""
+    samples = samples_of(traces, settings)
+    comparisons = compare_pairs(samples, tested_pairs(samples.algorithms, settings.focus), settings, thorough)
+    nobody, effects = np.full(len(samples.efforts), -1), effects_of(samples, comparisons, settings)
+    return ProblemResult(samples, _summary(samples), comparisons, nobody, nobody >= 0, effects)
+
+
+def problem_result(traces: Traces, settings: Settings, thorough: bool = False) -> ProblemResult:
+    """`tested_result`, with the tables that describe the runs and decide nothing."""
+    result = tested_result(traces, settings, thorough)
+    samples, pairs = result.samples, result.comparisons.pairs
+    times = target_times(traces, samples, settings)
+    tables = {
+        "best_of_k": best_of_k_rows(samples, pairs),
+        "restarts": restart_rows(traces, samples, settings),
+        "reference": reference_rows(samples),
+    }
+    if times:
+        tables["targets"] = target_rows(samples, times, settings)
+        # Snapshots date a success late, by an amount that depends on the logging.
+        if samples.metric.kind != "final" and not traces.sampled.any() and samples.metric.track == "best":
+            tables["logrank"] = log_rank_rows(samples, times, pairs)
+    return replace(result, times=times, tables=tables)
+
+
+def expected_seconds(records: Records, settings: Settings) -> float:
+    """A rough cost of `problem_result` for all problems, to tell whether more processes would pay."""
+    count = len(records.algorithms)
+    pairs = count - 1 if settings.focus else count * (count - 1) / 2
+    each = 0.0005 if records.metric.kind == "final" else 0.003
+    return len(records.problems) * (0.006 + pairs * each) + len(records.effort) * 1e-7
+
+
+def _summary(samples: Samples) -> dict[str, np.ndarray]:
+    shape = (len(samples.algorithms), len(samples.efforts))
+    summary: dict[str, np.ndarray] = {}
+    for count in np.unique(samples.counts):
+        alike = np.flatnonzero(samples.counts == count)
+        values = samples.values[np.arange(count)[:, None] + samples.bounds[alike]]
+        for name, column in describe(values.reshape(count, -1)).items():
+            summary.setdefault(name, np.empty(shape))[alike] = column.reshape(len(alike), -1)
+    for name, key in COUNTED_AS.items():
+        share = samples.measures.get(name)
+        summary[key] = np.add.reduceat(1 - share.scores, samples.bounds[:-1]) if share else np.full(shape, np.nan)
+    return summary

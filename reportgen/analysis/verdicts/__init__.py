@@ -1,0 +1,1 @@
+"""The one procedure that decides who wins on a problem."""

@@ -1,0 +1,1 @@
+"""What the report says, as sentences, figures and tables."""

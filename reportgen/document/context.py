@@ -1,0 +1,144 @@
+"""What every section needs to know about the report that it is part of."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import chain
+
+from reportgen.document.wording import Wording, left_out_caveat
+from reportgen.errors import ReportgenError, closest_names
+from reportgen.figures.style import COLOURS, MOST_IN_DETAIL, Style, style_for
+from reportgen.model.analysis import Analysis, Pair
+from reportgen.settings import Settings, flag
+from reportgen.text.numbers import listed
+
+ALL_PAGES_UP_TO = 100
+PAGES_IN_A_LARGE_STUDY = 40
+
+
+@dataclass(frozen=True)
+class Context:
+    analysis: Analysis
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        records = self.analysis.records
+        algorithms, problems = records.algorithms, [problem.name for problem in records.problems]
+        for option in "order", "colors", "descriptions":
+            for name in map(self.shown_name, getattr(self.settings, option)):
+                if name not in algorithms:
+                    raise ReportgenError(
+                        f"{flag(option)}: no algorithm is called '{name}'.", closest_names(name, algorithms)
+                    )
+        for glob in self.settings.show:
+            if not any(name == glob or fnmatchcase(name, glob) for name in problems):
+                raise ReportgenError(f"--show: no problem matches '{glob}'.", closest_names(glob, problems))
+
+    def _matching(self, glob: str) -> list[int]:
+        return [place for name, place in self.places.items() if name == glob or fnmatchcase(name, glob)]
+
+    def shown_name(self, name: str) -> str:
+        """Options may call an algorithm by its logged name or by its display name."""
+        return name if name in self.analysis.records.algorithms else self.settings.names.get(name, name)
+
+    @cached_property
+    def algorithms(self) -> tuple[str, ...]:
+        """In the order in which they are shown."""
+        return tuple(dict.fromkeys([*map(self.shown_name, self.settings.order), *self.analysis.records.algorithms]))
+
+    @cached_property
+    def prominent(self) -> list[str]:
+        """The algorithms whose curves are drawn in colour: all, or of very many those with the best records."""
+        if len(self.algorithms) <= len(COLOURS):
+            return list(self.algorithms)
+        balance = dict.fromkeys(self.algorithms, 0)
+        for a, b, wins, losses, *_ in self.analysis.standings.itertuples(index=False):
+            balance[a] += wins - losses
+            balance[b] += losses - wins
+        chosen = [*filter(None, [self.analysis.leader]), *map(self.shown_name, self.settings.colors)]
+        best = list(dict.fromkeys([*chosen, *sorted(balance, key=lambda name: -balance[name])]))
+        return best[: max(MOST_IN_DETAIL, len(chosen))]
+
+    @cached_property
+    def style(self) -> Style:
+        colors = {self.shown_name(name): colour for name, colour in self.settings.colors.items()}
+        return style_for(self.algorithms, self.settings.updated({"colors": colors}), self.prominent)
+
+    @cached_property
+    def words(self) -> Wording:
+        analysis = self.analysis
+        return Wording(analysis.records.metric, self.settings.alpha, analysis.family.threshold, self.settings.paired)
+
+    @cached_property
+    def unit(self) -> str:
+        """The unit of the axis that all problems share."""
+        return self.analysis.records.metric.effort + " per dimension" * self.analysis.overall.per_dimension
+
+    @property
+    def confidence(self) -> str:
+        return f"{100 * (1 - self.settings.alpha):g}%"
+
+    @cached_property
+    def single_runs(self) -> bool:
+        """Whether there is only one run of each algorithm on each problem."""
+        return all(result.samples.counts.max() == 1 for result in self.analysis.problems)
+
+    @cached_property
+    def has_constraints(self) -> bool:
+        return any("feasible" in result.samples.measures for result in self.analysis.problems)
+
+    @cached_property
+    def with_runs_left_out(self) -> list[str]:
+        names = {name for result in self.analysis.problems for name in result.samples.left_out}
+        return [name for name in self.algorithms if name in names]
+
+    @property
+    def caveat(self) -> str:
+        """What follows a figure that leaves out runs without a result; empty if none is left out."""
+        return left_out_caveat(self.with_runs_left_out)
+
+    @cached_property
+    def directions(self) -> str:
+        """Whether higher or lower is better, as a sentence without its full stop."""
+        problems: dict[bool, list[str]] = {}
+        for result in self.analysis.problems:
+            problems.setdefault(result.samples.metric.maximize, []).append(result.samples.problem.name)
+        rare, *usual = sorted(problems, key=lambda maximize: len(problems[maximize]))
+        text = f"{'Higher' if rare else 'Lower'} {self.analysis.records.metric.value} is better"
+        return (
+            f"{text} on {listed(problems[rare], 30)}, and {'lower' if rare else 'higher'} elsewhere" if usual else text
+        )
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return list(chain.from_iterable(self.analysis.pairs))
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {result.samples.problem.name: place for place, result in enumerate(self.analysis.problems)}
+
+    def anchor(self, problem: str) -> str:
+        """Where a problem's numbers are: its page, or else the table of the other problems."""
+        place = self.places.get(problem)
+        return "" if place is None else f"problem-{place}" if place in self.featured else "other-problems"
+
+    @cached_property
+    def featured(self) -> frozenset[int]:
+        """The problems with a full page: all, or the user's choice, then the leader's losses and changes of lead."""
+        analysis = self.analysis
+        if self.single_runs and not self.words.has_axis:
+            most = 1 if len(analysis.problems) == 1 else 0  # A page would only repeat the row of single values.
+        else:
+            most = ALL_PAGES_UP_TO if len(analysis.problems) <= ALL_PAGES_UP_TO else PAGES_IN_A_LARGE_STUDY
+
+        def interest(place: int) -> tuple[int, int, float]:
+            pairs = analysis.pairs[place]
+            losses = sum(
+                lead.points for pair in pairs for lead in pair.leads if lead.shown and lead.loser == analysis.leader
+            )
+            changes = sum(pair.outcome == "both" for pair in pairs)
+            return -losses, -changes, min((pair.p_grid for pair in pairs), default=1)
+
+        chosen = {place for glob in self.settings.show for place in self._matching(glob)}
+        ranked = dict.fromkeys([*chosen, *sorted(self.places.values(), key=interest)])
+        return frozenset(list(ranked)[: max(most, len(chosen))])

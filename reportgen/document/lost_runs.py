@@ -1,0 +1,79 @@
+"""Who lost how many runs and how, and the warning that figures without those runs need."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reportgen.document.context import Context
+from reportgen.document.parts import Section, Sentence
+from reportgen.text.numbers import counted, listed
+
+# For each kind of negative result that lists lost runs: what is said of one run, and of several.
+FATES = {
+    "failed": ("failed", "failed"),
+    "timed_out": ("timed out or gave up", "timed out or gave up"),
+    "diverged": ("diverged", "diverged"),
+    "infeasible": ("was never feasible", "were never feasible"),
+    "no_result": ("has no result", "have no result"),
+    "unfinished": ("is unfinished", "are unfinished"),
+}
+_WITHOUT_RESULT = {"no_result", "unfinished"}
+_MISSING_RULES = {
+    None: "A run without a final result counts as worst when its algorithm is to win, and is otherwise left out.",
+    "worst": "A run without a final result counts as worst (--missing worst).",
+    "drop": "A run without a final result is left out (--missing drop), which may flatter its algorithm.",
+}
+_MOST_NAMED = 8
+
+
+def fate(kind: str, runs: int) -> str:
+    return FATES[kind][runs > 1]
+
+
+def lost_run_rules(context: Context) -> list[str]:
+    """How the kinds of lost run in this study count."""
+    kinds = {negative.kind for negative in context.analysis.negatives} & FATES.keys()
+    rules = []
+    if kinds - _WITHOUT_RESULT:
+        rules.append(f"{'Failed and infeasible' if 'infeasible' in kinds else 'Failed'} runs rank worst.")
+    if kinds & _WITHOUT_RESULT:
+        rules.append(_MISSING_RULES[context.settings.missing])
+    return rules
+
+
+def lost_run_findings(context: Context) -> Iterator[Sentence]:
+    lost: dict[str, Counter[str]] = {name: Counter() for name in context.algorithms}
+    for negative in context.analysis.negatives:
+        if negative.kind in FATES:
+            lost[negative.algorithm][negative.kind] += len(negative.facts["ids"])
+    names = sorted((name for name in lost if lost[name]), key=lambda name: -lost[name].total())
+    if not names:
+        return
+    runs = context.analysis.runs
+    totals = runs.loc[runs["copy_of"] == "", "algorithm"].value_counts()
+    clauses = []
+    for name in names[:_MOST_NAMED]:
+        fates = [f"{count:,} {fate(kind, count)}" for kind in FATES if (count := lost[name][kind])]
+        clauses.append(f"the {counted(totals[name], 'run')} of {name}, {listed(fates)}")
+    text = f"Of {'; of '.join(clauses)}."
+    if others := names[_MOST_NAMED:]:
+        text += (
+            f" {counted(len(others), 'more algorithm')} lost {counted(sum(lost[n].total() for n in others), 'run')}."
+        )
+    first_kind = next(kind for kind in FATES if lost[names[0]][kind])
+    yield Sentence(" ".join([text, *lost_run_rules(context)]), f"negative-{first_kind}")
+
+
+def with_caveat(section: Section, context: Context) -> Section:
+    """`section` with the caveat on runs left out in each caption, since a table or figure may be printed alone."""
+    if not context.caveat:
+        return section
+    parts = [
+        replace(
+            part,
+            plates=[replace(plate, caption=plate.caption + context.caveat) for plate in part.plates],
+            tables=[replace(table, caption=(table.caption + context.caveat).strip()) for table in part.tables],
+        )
+        for part in section.parts
+    ]
+    return replace(section, parts=parts)

@@ -1,0 +1,61 @@
+"""Words that say how far a conclusion over problems reaches: which problems, which effort, how precise."""
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from reportgen.document.context import Context
+from reportgen.text.numbers import listed, percent
+
+
+def these(problems: int) -> str:
+    return f"on these {problems:,} problems" if problems > 1 else "on this problem"
+
+
+def scope(resampled: str, problems: int) -> str:
+    return "on problems like these" if resampled == "problems" else these(problems)
+
+
+def in_the_end(context: Context, pairwise: bool = False) -> str:
+    """Where results are final. A pair ends with its shorter side; ranks and averages end with most algorithms."""
+    if not context.words.has_axis:
+        return ""
+    for result in context.analysis.problems:
+        points = result.comparisons.last if pairwise else np.array([result.samples.shown])
+        if ((points >= 0) & (points < len(result.samples.efforts) - 1)).any():
+            return (
+                " at each pair's last common effort" if pairwise else " at the last effort that most algorithms reach"
+            )
+    if context.settings.at:
+        return context.words.at(max(context.settings.at))
+    return " at the end of the budget" if context.settings.budget else " at the end of the runs"
+
+
+def on_successes(context: Context) -> bool:
+    return context.analysis.problems[0].samples.main_name == "success"
+
+
+def highest(values: np.ndarray, context: Context) -> tuple[int, str, bool]:
+    """The place of the highest of the algorithms' values, who has it, and whether those are several."""
+    rounded = np.where(np.isnan(values), -np.inf, values).clip(-1e200, 1e200).round(9)
+    places = np.flatnonzero(rounded == rounded.max()).tolist()
+    return places[0], listed([context.analysis.records.algorithms[i] for i in places], 4), len(places) > 1
+
+
+def percent_for(estimate: Iterable[float]) -> Callable[[float], str]:
+    """Whole percentages, with a decimal where an interval is too narrow for them."""
+    _, low, high = estimate
+    return (
+        (lambda share: f"{share:.1%}" if 0.001 < share < 0.999 else percent(share))
+        if 0 < high - low < 0.015
+        else percent
+    )
+
+
+def with_scope(estimate: Iterable[float], spell: Callable[[float], str], resampled: str, context: Context) -> str:
+    value, low, high = estimate
+    if math.isnan(low):
+        return spell(value)
+    reach = " for problems like these" * (resampled == "problems")
+    return f"{spell(value)} ({context.confidence} interval{reach}: {spell(low)} to {spell(high)})"

@@ -1,0 +1,176 @@
+"""What changed since the baseline, and the trend over earlier reports."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.document.context import Context
+from reportgen.document.parts import Figure, Part, Section, Sentence, Table
+from reportgen.figures.panel import FULL_WIDTH, Rule
+from reportgen.figures.plots.axes import share_axis, value_axis
+from reportgen.figures.plots.series import series
+from reportgen.figures.style import REFERENCE
+from reportgen.model.changes import Changes, Trend
+from reportgen.text import numbers
+from reportgen.text.numbers import counted, digits_for, listed, number, p_value, percent
+
+_MOST_SENTENCES, _MOST_ROWS = 3, 14
+_SHARES = {"success": "its success rate", "feasible": "its share of feasible runs"}
+
+
+def _cases(table: pd.DataFrame, change: str) -> pd.DataFrame:
+    """One row for each algorithm and problem: its clearest span, stretched over all its spans. Largest first."""
+    rows = table[table["change"] == change]
+    cells = rows.groupby(["algorithm", "problem"])
+    rows = rows.assign(
+        size=(rows["prob_now_better"] - 0.5).abs(),
+        step=(rows["now"] - rows["before"]).abs() / (rows["now"].abs() + rows["before"].abs()),
+        spans=cells["change"].transform("size"),
+        effort_from=cells["effort_from"].transform("min"),
+        effort_to=cells["effort_to"].transform("max"),
+        within_margin=rows["within_margin"]
+        .fillna(False)
+        .groupby([rows["algorithm"], rows["problem"]])
+        .transform("all"),
+    )
+    return rows.sort_values(
+        ["within_margin", "size", "step"], ascending=[True, False, False], kind="stable"
+    ).drop_duplicates(["algorithm", "problem"])
+
+
+def _amounts(measure: str, before: float, now: float) -> tuple[str, str]:
+    if measure != "value":
+        return percent(before), percent(now)
+    digits = digits_for([before, now])
+    return number(before, digits), number(now, digits)
+
+
+def change_findings(context: Context) -> Iterator[Sentence]:
+    changes, words = context.analysis.changes, context.words
+    if changes is None:
+        return
+    worse, better = _cases(changes.table, "worse"), _cases(changes.table, "better")
+    yield Sentence(_headline(changes, len(worse), len(better)))
+    if changes.blind:
+        which = (
+            "any regression"
+            if changes.blind == changes.compared
+            else f"a regression in {changes.blind:,} of these comparisons"
+        )
+        yield Sentence(
+            f"The runs are too few to show {which}: that takes {changes.needed} runs, both now and in the baseline."
+        )
+    for row in (
+        *worse.head(_MOST_SENTENCES).itertuples(),
+        *better.head(max(1, _MOST_SENTENCES - len(worse))).itertuples(),
+    ):
+        where = words.on(row.problem) + words.span(row.effort_from, row.effort_to, 1.0 if row.spans == 1 else 0.5)
+        what = _SHARES.get(row.measure, f"its median {words.metric.label}")
+        before, now = _amounts(row.measure, row.before, row.now)
+        moved = f"stayed at {now}" if before == now else f"went from {before} to {now}"
+        # Two successes tie, so the chance of winning would say less than the rates do.
+        chance = f", and a new run beats an old one {percent(row.prob_now_better)} of the time" * (
+            row.measure == "value"
+        )
+        yield Sentence(
+            f"{row.algorithm} is {row.change}{where}: {what}{words.at(row.effort)} {moved}{chance}."
+            + " This is within the margin." * bool(row.within_margin),
+            context.anchor(row.problem),
+        )
+    for change in "added", "removed":
+        if names := _places(changes.table[changes.table["change"] == change], context):
+            yield Sentence(f"{change.capitalize()}: {'; '.join(names[:3])}{'; and more' * (len(names) > 3)}.")
+
+
+def _places(rows: pd.DataFrame, context: Context) -> list[str]:
+    """Algorithms with the same problems share a phrase."""
+    algorithms = defaultdict(list)
+    for name, problems in rows.groupby("algorithm", sort=False)["problem"]:
+        algorithms[tuple(problems)].append(name)
+    return [listed(names, 4) + context.words.on(listed(problems, 4)) for problems, names in algorithms.items()]
+
+
+def gate_failure(changes: Changes) -> str:
+    if changes.regressions:
+        return f"The gate fails: {counted(changes.regressions, 'regression')} since the baseline."
+    if not changes.compared:
+        return "The gate has nothing to compare, so it does not pass. Check --baseline, and the names in both reports."
+    return f"The gate has too few runs to ever fail, so it does not pass. It needs {changes.needed} runs on each side."
+
+
+def _headline(changes: Changes, worse: int, better: int) -> str:
+    if not changes.compared:
+        return f"The baseline ({changes.baseline}) has none of these algorithms on these problems."
+    trivial = worse - changes.regressions
+    found = [
+        counted(changes.regressions, "regression")
+        if changes.regressions
+        else "no regression" + " beyond the margin" * bool(trivial)
+    ]
+    found += [f"{counted(trivial, 'change')} for the worse within the margin"] * bool(trivial)
+    found.append(counted(better, "improvement") if better else "no improvement")
+    among = counted(changes.compared, "comparison")
+    return f"Since the baseline ({changes.baseline}), the runs show {listed(found)}, in {among}."
+
+
+def changes_section(context: Context, sentences: list[Sentence]) -> Section | None:
+    changes, trend = context.analysis.changes, context.analysis.trend
+    if not changes and not trend and context.settings.preset != "weekly":
+        return None
+    paragraphs = (
+        []
+        if changes
+        else ["No baseline was given, so nothing is compared with earlier runs (--baseline DIR names one)."]
+    )
+    tables = list(_table(changes, context)) if changes else []
+    return Section("Changes", [Part("", paragraphs, sentences, [_trend(trend, context)] if trend else [], tables)])
+
+
+def _table(changes: Changes, context: Context) -> Iterator[Table]:
+    cases, axis = pd.concat([_cases(changes.table, "worse"), _cases(changes.table, "better")]), context.words.has_axis
+    several, rows = len(context.places) > 1, []
+    for row in cases.head(_MOST_ROWS).itertuples():
+        span = numbers.ranged([numbers.effort(row.effort_from), numbers.effort(row.effort_to)])
+        effect = *_amounts(row.measure, row.before, row.now), percent(row.prob_now_better), p_value(row.p_grid)
+        rows.append(
+            (
+                row.algorithm,
+                *[row.problem] * several,
+                *[span] * axis,
+                *effect,
+                row.change + ", within the margin" * bool(row.within_margin),
+            )
+        )
+    unit = numbers.capitalised(context.words.metric.effort)
+    columns = ["Algorithm", *["Problem"] * several, *[unit] * axis, "Before", "Now", "New run wins", "p", "Change"]
+    shares = "shares of the runs" if context.has_constraints else "success rates"
+    caption = (
+        f"Medians or {shares}{' where the change is clearest' * axis}. "
+        f"{'Each p is the largest in its span. ' * axis}"
+        f"“Worse” needs an adjusted p of at most {number(changes.level, 2)}."
+        + f" These are {_MOST_ROWS} of {len(cases):,}; changes.csv has all."
+        * (len(cases) > _MOST_ROWS)
+    )
+    yield from [Table("changes", "Changes", caption, columns, rows, 1 + several, 1)] * bool(rows)
+
+
+def _trend(trend: Trend, context: Context) -> Figure:
+    metric, style = context.words.metric, context.style
+    if trend.medians:
+        y = value_axis(trend.values, f"median {metric.label}")
+        caption = f"Each report's median final {metric.value}. {context.directions}."
+    else:
+        y = share_axis("runs beaten")
+        caption = (
+            "The share of its own runs, from all these reports, that an algorithm's run beats, averaged over problems. "
+            "A flat line at 50% is no change, and a rising line an improvement; it does not compare algorithms."
+        )
+    lines = {
+        style.key(name): np.asarray(trend.values[i]) for i, name in style.ordered(context.analysis.records.algorithms)
+    }
+    panel = series("Trend over reports", trend.reports, "", y, lines, FULL_WIDTH)
+    level = () if trend.medians else (Rule("y", 0.5, REFERENCE),)
+    return Figure("trend", "Trend", caption, replace(panel, marks=(*level, *panel.marks), legend=True))

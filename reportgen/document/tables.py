@@ -1,0 +1,167 @@
+"""The full numerical tables, in the user's units and at full precision."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from reportgen.document.context import Context
+from reportgen.document.sections.negative import negative_text
+from reportgen.model.changes import CHANGE_COLUMNS
+from reportgen.model.samples import ProblemResult, Verdict
+
+TESTS = ("mann_whitney", "welch", "taillard", "u", "boschloo", "fisher")
+_FROM_ANALYSIS = ("targets", "logrank", "planning", "runs_needed", "best_of_k", "restarts", "reference")
+_SUMMARY = ("mean", "sd", "min", "q1", "median", "q3", "max")
+_TEST_COLUMNS = (
+    "prob_a_better",
+    *(f"{test}_p_{side}" for test in TESTS for side in "ab"),
+    "p_grid",
+    "mean_difference",
+    "mean_difference_low",
+    "mean_difference_high",
+)
+_FEASIBLE_COLUMNS = tuple(f"feasible_{test}_p_{side}" for test in ("boschloo", "fisher") for side in "ab")
+
+
+def _joined(context: Context, columns_of: Callable[[ProblemResult, np.ndarray], dict[str, np.ndarray]]) -> pd.DataFrame:
+    """One table from each problem's columns. `columns_of` gets the study-wide code of each of its algorithms."""
+    records = context.analysis.records
+    code = {name: place for place, name in enumerate(records.algorithms)}
+    parts = [columns_of(r, np.array([code[n] for n in r.samples.algorithms])) for r in context.analysis.problems]
+    places = np.repeat(np.arange(len(parts)), [len(part["effort"]) for part in parts])
+    table = {"problem": pd.Categorical.from_codes(places, list(context.places))}
+    names: dict[str, Sequence[str]] = dict.fromkeys(["algorithm", "a", "b"], records.algorithms)
+    names["verdict"] = [verdict.name.lower() for verdict in Verdict]
+    for key in parts[0]:
+        column = np.concatenate([part[key] for part in parts])
+        table[key] = pd.Categorical.from_codes(column, names[key]) if key in names else column
+    return pd.DataFrame(table, copy=False)
+
+
+def summary_table(context: Context) -> pd.DataFrame:
+    def columns(result: ProblemResult, codes: np.ndarray) -> dict[str, np.ndarray]:
+        samples = result.samples
+        main, value = samples.main, samples.measures.get("value", samples.main)
+        rows, points = np.nonzero(np.logical_or.accumulate(main.observed, axis=1) & (main.usable | main.observed))
+        valued = np.logical_or.accumulate(value.observed, axis=1)[rows, points]
+        return (
+            {"algorithm": codes[rows], "effort": samples.efforts[points], "runs": samples.counts[rows]}
+            | {key: np.where(valued, result.summary[key][rows, points], np.nan) for key in _SUMMARY}
+            | {"solved": result.summary["solved"][rows, points], "observed": main.observed[rows, points]}
+            | ({"feasible": result.summary["feasible"][rows, points]} if context.has_constraints else {})
+        )
+
+    return _joined(context, columns)
+
+
+def tests_table(context: Context) -> pd.DataFrame:
+    def columns(result: ProblemResult, codes: np.ndarray) -> dict[str, np.ndarray]:
+        found, efforts = result.comparisons, result.samples.efforts
+        a, b = np.repeat(codes[found.pairs], len(efforts), axis=0).T
+        absent = np.full(len(a), np.nan)
+        return (
+            {"a": a, "b": b, "effort": np.tile(efforts, len(found.pairs))}
+            | {key: found.tests.get(key, absent).ravel() for key in _TEST_COLUMNS}
+            | {"verdict": found.verdict.ravel()}
+            | {key: found.tests.get(key, absent).ravel() for key in _FEASIBLE_COLUMNS if context.has_constraints}
+        )
+
+    return _joined(context, columns)
+
+
+def pairs_table(context: Context) -> pd.DataFrame:
+    rows = [
+        (
+            p.problem,
+            p.a,
+            p.b,
+            p.outcome,
+            p.p_grid,
+            *((p.end.effort, p.end.prob) if p.end else (None, None)),
+            p.end_verdict,
+        )
+        for p in context.pairs
+    ]
+    return pd.DataFrame(rows, columns=["problem", "a", "b", "outcome", "p_grid", "effort", "prob_a_better", "verdict"])
+
+
+def ranks_table(context: Context) -> pd.DataFrame:
+    overall, names, rows = context.analysis.overall, context.analysis.records.algorithms, []
+    if ranks := overall.ranking:
+        points = [point for point in range(len(overall.efforts)) if not np.isnan(ranks.means[0, point])]
+        rows = [
+            (
+                name,
+                overall.efforts[j],
+                ranks.means[i, j],
+                ranks.problems[j],
+                ranks.observed[i, j],
+                ranks.chi_square[j],
+                ranks.p[j],
+            )
+            for i, name in enumerate(names)
+            for j in points
+        ]
+    return pd.DataFrame(
+        rows, columns=["algorithm", "effort", "mean_rank", "problems", "observed", "friedman", "friedman_p"]
+    )
+
+
+def aggregates_table(context: Context) -> pd.DataFrame:
+    """An empty effort stands for the end of each problem's runs."""
+    overall, names, rows = context.analysis.overall, context.analysis.records.algorithms, []
+    efforts, found = np.append(overall.efforts, np.nan), overall.aggregates
+    curves = {
+        "interquartile_mean": found and found.interquartile,
+        "targets_reached": overall.runtimes and overall.runtimes.shares,
+    }
+    for statistic, curve in curves.items():
+        for name, estimates in zip(names, curve, strict=True) if isinstance(curve, np.ndarray) else ():
+            along = list(zip(efforts, *estimates, strict=True))[-1 * (not context.words.has_axis) :]
+            rows += [(statistic, name, "", *row) for row in along if not np.isnan(row[1])]
+    if found:
+        medians = () if found.median is None else zip(names, found.median, strict=True)
+        rows += [("median", name, "", np.nan, *estimate) for name, estimate in medians]
+        chances = zip(found.pairs.tolist(), found.improvement.T, strict=True)
+        rows += [("improvement", names[a], names[b], np.nan, *estimate) for (a, b), estimate in chances]
+    return pd.DataFrame(rows, columns=["statistic", "algorithm", "other", "effort", "value", "low", "high"])
+
+
+def _from_analysis(name: str, context: Context) -> pd.DataFrame:
+    return context.analysis.tables[name]
+
+
+def changes_table(context: Context) -> pd.DataFrame:
+    changes = context.analysis.changes
+    return changes.table if changes else pd.DataFrame(columns=list(CHANGE_COLUMNS))
+
+
+def negative_table(context: Context) -> pd.DataFrame:
+    negatives = context.analysis.negatives
+    rows = [(n.kind, n.problem, n.algorithm, n.other, negative_text(n, context, every_id=True)) for n in negatives]
+    return pd.DataFrame(rows, columns=["kind", "problem", "algorithm", "other", "text"])
+
+
+def notes_table(context: Context) -> pd.DataFrame:
+    rows = [(note.kind, note.problem, note.algorithm, note.text) for note in context.analysis.notes]
+    return pd.DataFrame(rows, columns=["kind", "problem", "algorithm", "text"])
+
+
+TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
+    "runs": lambda context: context.analysis.runs,
+    "summary": summary_table,
+    "tests": tests_table,
+    "claims": lambda context: context.analysis.claims,
+    "pairs": pairs_table,
+    "standings": lambda context: context.analysis.standings,
+    "ranks": ranks_table,
+    "overall": lambda context: context.analysis.overall.claims,
+    "aggregates": aggregates_table,
+    "tuning": lambda context: context.analysis.overall.tuning,
+    **{name: partial(_from_analysis, name) for name in _FROM_ANALYSIS},
+    "changes": changes_table,
+    "negative": negative_table,
+    "notes": notes_table,
+}

@@ -1,0 +1,213 @@
+"""Each verdict in words. Every output that states one takes it from here."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.model.analysis import Lead, Means, Moment, Pair
+from reportgen.model.records import Metric
+from reportgen.text import numbers
+from reportgen.text.numbers import capitalised, counted, digits_for, listed, number, p_is, percent
+
+EXACT_TESTS = {"value": "Mann-Whitney", "success": "Boschloo", "feasible": "Boschloo"}
+
+
+def left_out_caveat(algorithms: Sequence[str]) -> str:
+    """A sentence to append to figures from which runs of these algorithms are left out."""
+    return f" Runs without a result are left out, which may flatter {listed(algorithms, 4)}." if algorithms else ""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """`threshold` is the largest `p_grid` that makes a claim in this report."""
+
+    metric: Metric
+    alpha: float
+    threshold: float
+    paired: bool
+
+    @property
+    def has_axis(self) -> bool:
+        return self.metric.kind != "final"
+
+    def with_unit(self, amount: str, unit: str = "") -> str:
+        unit = unit or self.metric.effort
+        if not unit.split(" per ")[0].endswith("s"):
+            return f"{unit} {amount}"
+        return f"{amount} {unit.replace('s per ', ' per ').removesuffix('s') if amount == '1' else unit}"
+
+    def at(self, effort: float, unit: str = "") -> str:
+        """ " at 83 seconds", or nothing for final values."""
+        return "" if math.isnan(effort) else f" at {self.with_unit(numbers.effort(effort), unit)}"
+
+    def span(self, first: float, last: float, share: float = 1.0, unit: str = "") -> str:
+        if math.isnan(first) or first == last:
+            return self.at(first, unit)
+        how = "" if share == 1 else " at most efforts" if share > 0.5 else " at some efforts"
+        return f"{how} from {self.with_unit(f'{numbers.effort(first)} to {numbers.effort(last)}', unit)}"
+
+    def on(self, problem: str) -> str:
+        return f" on {problem}" if problem else ""
+
+    def chance(self, name: str, prob: float) -> str:
+        if self.paired:
+            return f"{name} wins {percent(prob)} of the paired runs"
+        return f"a run of {name} wins {percent(prob)} of the time"
+
+    def effect(self, name: str, moment: Moment) -> str:
+        return self._size(name, moment) + self._left_out(moment)
+
+    def _size(self, name: str, moment: Moment) -> str:
+        if moment.measure == "success" and moment.solved:
+            (own, other), (runs, others) = moment.solved, moment.runs
+            return f"{name} solves {own} of {runs} runs against {other} of {others}"
+        if moment.measure == "feasible" and moment.feasible:
+            (own, other), (runs, others) = moment.feasible, moment.runs
+            return f"{name} is feasible in {own} of {runs} runs against {other} of {others}"
+        return self.chance(name, moment.prob)
+
+    def _left_out(self, moment: Moment) -> str:
+        return f", leaving out {counted(moment.left_out, 'run')} without a result" if moment.left_out else ""
+
+    def more_effort(self, ratio: float | None) -> str:
+        """ " with 1,000 times the effort in evaluations", or nothing where the efforts are alike."""
+        return f" with {number(float(f'{ratio:.2g}'))} times the effort in {self.metric.effort}" if ratio else ""
+
+    def lead(self, lead: Lead, problem: str = "") -> str:
+        """A claim, without its full stop."""
+        where = self.on(problem) + self.span(lead.effort_from, lead.effort_to, lead.share)
+        best, effect = lead.best, self.chance(lead.winner, lead.prob)
+        when = self.at(best.effort) if lead.points > 1 else ""
+        if best.measure != "value":
+            effect = self._size(lead.winner, best) + when
+        elif self.metric.kind == "found":
+            where = f"{self.on(problem)} in final {self.metric.value}"
+        if best.measure != "feasible" and best.feasible and best.feasible != best.runs:
+            effect += f"; {self._size(lead.winner, best._replace(measure='feasible'))}"
+            effect += when if best.measure == "value" else ""
+        text = f"{lead.winner} beats {lead.loser}{where} ({effect}{self._left_out(best)})"
+        if lead.elsewhere:
+            text += ", and briefly elsewhere"
+        if lead.effort_ratio:
+            text += f", but{self.more_effort(lead.effort_ratio)}"
+        if lead.passed_at is None:
+            return text
+        return f"{text}, but its runs stop early, and {self._passes(lead.loser, lead.passed_at)}"
+
+    def pair(self, pair: Pair, named: bool = True, brief: bool = False) -> str:
+        """The whole comparison. `named` adds the problem; `brief` leaves out what the figures beside it show."""
+        text = self._outcome(pair, pair.problem if named else "", brief)
+        if (passing := pair.passing) and not any(lead.shown for lead in pair.leads):
+            text += f" The runs of {passing.stopped} stop early, and {self._passes(passing.going, passing.effort)}."
+        if not pair.equivalent or not pair.end:
+            return text
+        there = capitalised(
+            f"{self.at(pair.end.effort)[1:]}{', ' * self.has_axis}their difference in {self.metric.value}"
+        )
+        if pair.end_verdict in ("a", "b"):
+            return f"{text} {there} is real, but within the margin."
+        return (
+            f"{text} {there} is shown to lie within the margin, which makes them equivalent{' there' * self.has_axis}."
+        )
+
+    def _passes(self, name: str, effort: float) -> str:
+        return (
+            f"{name} passes their final results{self.at(effort)} (if both were allowed that much, state it "
+            "with --budget)"
+        )
+
+    def _interval(self, pair: Pair) -> str:
+        if self.paired or not pair.end or pair.end.measure != "value" or self.metric.kind == "found":
+            return ""
+        return f"; {100 * (1 - self.alpha):g}% interval {percent(pair.interval[0])} to {percent(pair.interval[1])}"
+
+    def _outcome(self, pair: Pair, problem: str, brief: bool) -> str:
+        both = f"{pair.a} and {pair.b}"
+        match pair.outcome:
+            case "a" | "b":
+                return self.lead(pair.leads[0], problem) + "." + self._ending(pair, brief)
+            case "both":
+                return f"The lead changes hands{self.on(problem)}: {'; '.join(map(self.lead, pair.leads))}."
+            case "suggestive":
+                return " ".join(self._suggestion(lead, pair, problem, brief) for lead in pair.leads) + self._spread(
+                    pair
+                )
+            case "undecided":
+                detail = f" ({self._moment(pair.a, pair.end)}{self._interval(pair)})" if pair.end else ""
+                return f"{both} are undecided{self.on(problem)}{detail}.{self._spread(pair)}"
+            case "identical":
+                until = self.at(pair.end.effort).replace(" at ", " up to ") if pair.end and pair.end.effort else ""
+                why = (
+                    "every run is solved, and values past the target are not compared"
+                    if pair.all_solved
+                    else "all their runs tie"
+                )
+                why = (
+                    "no run is solved"
+                    if pair.end and pair.end.measure == "success" and pair.end.solved == (0, 0)
+                    else why
+                )
+                if pair.end and pair.end.feasible == (0, 0):
+                    why = "no run is feasible"
+                return f"{both} have identical results{self.on(problem)}{until}: {why}."
+        return f"{both} cannot be compared{self.on(problem)}: their logs share no effort."
+
+    def _moment(self, name: str, moment: Moment) -> str:
+        return f"{self.at(moment.effort)[1:]}{', ' * self.has_axis}{self.effect(name, moment)}"
+
+    def _ending(self, pair: Pair, brief: bool) -> str:
+        if brief or not pair.end or pair.end_verdict in ("a", "b") or not pair.end.effort > pair.leads[0].effort_to:
+            return ""
+        state = "all their runs tie" if pair.end_verdict == "identical" else "the lead is no longer shown"
+        return f" In the end,{self.at(pair.end.effort)}, {state}."
+
+    def _spread(self, pair: Pair) -> str:
+        if pair.steadier is None:
+            return ""
+        return f" The runs of {pair.steadier} vary less." if pair.steadier else " Neither varies clearly less."
+
+    def _suggestion(self, lead: Lead, pair: Pair, problem: str, brief: bool) -> str:
+        best = lead.best
+        opening = f"The lead of {lead.winner} over {lead.loser}{self.on(problem)} is suggestive, and not shown"
+        if brief:
+            return f"{opening} ({self._moment(lead.winner, best)})."
+        if math.isnan(best.p_grid):
+            reason = "but with so few runs only the last common effort decides"
+        elif best.p_grid > self.alpha:
+            scope = (
+                "over the whole axis, which allows for looking at every effort"
+                if self.has_axis
+                else "in the deciding test"
+            )
+            reason = f"but not {scope} ({p_is(best.p_grid)})"
+        elif best.p_grid > self.threshold:
+            reason = "but not once all the comparisons in this report are allowed for"
+        else:
+            reason = (
+                "but it does not win most pairs" if self.paired else "but unequal spread or logging could explain that"
+            )
+        text = (
+            f"{opening}. {capitalised(self.at(best.effort)[1:]) or 'Here'}, {self.effect(lead.winner, best)}. "
+            f"Taken alone that is significant (one-sided {EXACT_TESTS[best.measure]} {p_is(best.p)}), {reason}."
+        )
+        if pair.before and lead is pair.leads[0]:
+            early = pair.before
+            text += f" Earlier, {self._moment(lead.winner, early)}, which is not significant ({p_is(early.p)})."
+        return text
+
+    def means(self, means: Means, problem: str = "") -> str:
+        digits = digits_for([*means.means, *means.medians])
+        own, other = (number(mean, digits) for mean in means.means)
+        first, second, where = means.favoured, means.other, self.on(problem) + self.at(means.moment.effort)
+        contrast = (
+            f"{first} and {second} have the same mean {self.metric.value} ({own})"
+            if own == other
+            else f"{first} has a worse mean {self.metric.value} than {second} ({own} against {other})"
+        )
+        medians = " and ".join(number(middle, digits) for middle in means.medians)
+        spans = [numbers.ranged([number(end, digits) for end in ends]) for ends in means.ranges]
+        return (
+            f"Means mislead{where}: {contrast}, yet {self.chance(first, means.moment.prob)}"
+            f"{self._left_out(means.moment)}. The medians are {medians}; "
+            f"a few extreme runs move the means (the runs span {spans[0]} for {first} and {spans[1]} for {second})."
+        )

@@ -1,0 +1,1 @@
+"""From a `Panel` to positioned paths and text."""

@@ -1,0 +1,65 @@
+"""A panel's legend, built from the labels of its marks."""
+
+from reportgen.figures.layout.lettering import distinct_labels, shortened, text_width
+from reportgen.figures.layout.shapes import HALF_HEIGHT, Item, Label, Shape, rectangle, symbols
+from reportgen.figures.panel import TEXT_SIZE, Band, Cells, Link, Mark, Panel, Points, Text
+
+_ROW = 9.5
+_GAP = 8.0
+
+
+def legend(panel: Panel, left: float, width: float, top: float) -> tuple[list[Item], float]:
+    """The legend and its height. It starts under the plot's `left` edge if it can do so without another row."""
+    entries = _entries(panel)
+    labels = distinct_labels(list(entries), width - 24)
+    # Each entry as its text, its marks and the width of their sample.
+    keys = [(label, marks, _sample_width(marks[0])) for label, marks in zip(labels, entries.values(), strict=True)]
+    if panel.note:
+        keys.insert(0, (shortened(panel.note, width - 2), [], 0.0))
+    if not keys:
+        return [], 0.0
+    widths = [sample + text_width(label) for label, _, sample in keys]
+    starts = [start for start in (left, 1.0) if start + max(widths) <= width]
+    spots = min((_flowed(widths, start, width) for start in starts), key=lambda spots: spots[-1][1])
+    items: list[Item] = []
+    for (label, marks, sample), (x, row) in zip(keys, spots, strict=True):
+        y = top + (row + 0.55) * _ROW
+        for mark in marks:
+            items += _sample(mark, x, x + sample - 2.5, y)
+        items.append(Label(x + sample, y + HALF_HEIGHT * TEXT_SIZE, label, TEXT_SIZE))
+    return items, (spots[-1][1] + 1) * _ROW + 1
+
+
+def _entries(panel: Panel) -> dict[str, list[Mark]]:
+    """Algorithms first, in their order. Marks that share a label are laid over each other, each look once."""
+    marks = [mark for part in (panel, *panel.beside) for mark in part.marks if not isinstance(mark, Link | Text)]
+    named = [mark for mark in marks if mark.ink.label and (panel.legend or mark.ink.algorithm is None)]
+    entries: dict[str, dict[object, Mark]] = {}
+    for mark in sorted(named, key=lambda mark: (mark.ink.algorithm is None, mark.ink.algorithm or 0)):
+        entries.setdefault(mark.ink.label, {})[type(mark), mark.ink] = mark
+    return {label: list(looks.values()) for label, looks in entries.items()}
+
+
+def _flowed(widths: list[float], start: float, end: float) -> list[tuple[float, int]]:
+    spots, x, row = [], start, 0
+    for width in widths:
+        if x > start and x + width > end:
+            x, row = start, row + 1
+        spots.append((x, row))
+        x += width + _GAP
+    return spots
+
+
+def _sample_width(mark: Mark) -> float:
+    return 7.5 if isinstance(mark, Points) else 10.5 if isinstance(mark, Cells | Band) else 17.5
+
+
+def _sample(mark: Mark, x0: float, x1: float, y: float) -> list[Shape]:
+    match mark:
+        case Points():
+            return symbols([((x0 + x1) / 2, y)], mark.ink, mark.symbol, max(mark.size, 2.5))
+        case Cells() | Band():
+            return [Shape([rectangle(x0, x1, y - 2.8, y + 2.8)], mark.ink, "area")]
+        case Link():
+            return []
+    return [Shape([[(x0, y), (x1, y)]], mark.ink)]

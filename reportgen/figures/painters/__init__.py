@@ -1,0 +1,1 @@
+"""From positioned paths and text to SVG or PDF."""

@@ -1,0 +1,103 @@
+"""Panels as SVG markup and as PDF files."""
+
+from collections.abc import Sequence
+from html import escape
+
+from reportgen.figures.layout.arrange import layout
+from reportgen.figures.layout.lettering import FONT_FAMILY, printable
+from reportgen.figures.layout.shapes import Item, Label, Point, Region, Shape
+from reportgen.figures.panel import BLACK, TEXT_SIZE, Ink, Panel
+
+
+def svg(panel: Panel) -> str:
+    """One self-contained element without ids, in points. Marks of algorithm i have the class "a<i>"."""
+    drawing = layout(panel)
+    width, height = _short(drawing.width), _short(drawing.height)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" '
+        f'aria-label="{_escaped(drawing.title)}" font-family="{FONT_FAMILY}" font-size="{TEXT_SIZE:g}" '
+        f'fill="{BLACK}" stroke-linejoin="round">{"".join(map(_element, drawing.items))}</svg>'
+    )
+
+
+def pdf(panel: Panel) -> bytes:
+    return pdf_pages([panel])
+
+
+def pdf_pages(panels: Sequence[Panel]) -> bytes:
+    """A vector file with a page of its own size for each panel, and the font embedded."""
+    from reportgen.figures.painters.pdf import pdf_of  # Importing matplotlib takes longer than a whole HTML report.
+
+    return pdf_of([layout(panel) for panel in panels])
+
+
+def aspect(picture: str) -> float:
+    """The height of an SVG that `svg` made, over its width."""
+    width, height = picture.split('"')[3].split()[2:]
+    return float(height) / float(width)
+
+
+def _escaped(text: str) -> str:
+    return escape(printable(text))
+
+
+def _short(length: float) -> str:
+    return f"{round(length, 1) + 0.0:g}"
+
+
+def _element(item: Item) -> str:
+    if isinstance(item, Region):
+        return (
+            f'<path data-problem="{item.problem}" d="{_path(item.corners)}z" fill="none" pointer-events="all">'
+            f"<title>{_escaped(item.title)}</title></path>"
+        )
+    owner = "" if item.ink.algorithm is None else f' class="a{item.ink.algorithm}"'
+    if isinstance(item, Label):
+        return f"<text{owner}{_text_attributes(item)}>{_escaped(item.text)}</text>"
+    end = "z" if item.kind == "area" else ""
+    paths = dict.fromkeys(_path(path) + end for path in item.paths)
+    return f'<path{owner} d="{"".join(paths)}"{_paint(item)}/>'
+
+
+def _text_attributes(label: Label) -> str:
+    x, y = _short(label.x), _short(label.y)
+    return (
+        (f' transform="translate({x} {y}) rotate(-90)"' if label.upright else f' x="{x}" y="{y}"')
+        + (f' text-anchor="{label.anchor}"' if label.anchor != "start" else "")
+        + (f' font-size="{label.size:g}"' if label.size != TEXT_SIZE else "")
+        + (f' fill="{label.ink.colour}"' if label.ink.colour != BLACK else "")
+    )
+
+
+def _paint(shape: Shape) -> str:
+    ink = shape.ink
+    if shape.kind == "area":
+        fill = f' fill="{ink.fill or ink.colour}"' + (f' fill-opacity="{ink.opacity:g}"' if ink.opacity < 1 else "")
+        return fill + (_stroke(ink) if ink.fill else "")
+    return ' fill="none"' + _stroke(ink) + (' stroke-linecap="round"' if shape.kind == "dots" else "")
+
+
+def _stroke(ink: Ink) -> str:
+    return (
+        f' stroke="{ink.colour}" stroke-width="{ink.width:g}"'
+        + (f' stroke-dasharray="{" ".join(f"{length:g}" for length in ink.dash)}"' if ink.dash else "")
+        + (f' stroke-opacity="{ink.opacity:g}"' if ink.opacity < 1 else "")
+    )
+
+
+def _path(points: Sequence[Point]) -> str:
+    """Relative moves between positions rounded to a tenth of a point. Moves in one direction are joined."""
+    x, y = round(10 * points[0][0]), round(10 * points[0][1])
+    start = f"M{x / 10:g} {y / 10:g}"
+    moves: list[tuple[int, int]] = []
+    u = v = 0
+    for point in points[1:]:
+        dx, dy = round(10 * point[0]) - x, round(10 * point[1]) - y
+        x, y = x + dx, y + dy
+        if dx * v == dy * u and dx * u + dy * v > 0:
+            moves[-1] = u, v = u + dx, v + dy
+        elif dx or dy:
+            u, v = dx, dy
+            moves.append((u, v))
+    steps = [f"l{u / 10:g} {v / 10:g}" if u and v else f"v{v / 10:g}" if v else f"h{u / 10:g}" for u, v in moves]
+    return start + ("".join(steps).replace(" -", "-") or "h.1")

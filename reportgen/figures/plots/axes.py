@@ -1,0 +1,117 @@
+"""Axes fitted to data."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from reportgen.figures.layout.lettering import number
+from reportgen.figures.layout.scales import transform
+from reportgen.figures.panel import Axis, Numbers
+from reportgen.model.samples import Samples
+from reportgen.settings import Settings
+
+# The left margin that holds any numeric axis with its label.
+MARGIN = 46.0
+
+T = TypeVar("T")
+
+
+def category_axis(names: Iterable[str], label: str = "") -> Axis:
+    return Axis(label, "categories", categories=tuple(names))
+
+
+def share_axis(label: str) -> Axis:
+    return Axis(label, pad=0.03, percent=True, grid=True)
+
+
+def effort_axis(efforts: np.ndarray, label: str, settings: Settings) -> Axis:
+    low, high = float(np.min(efforts)), float(np.max(efforts))
+    whole = bool((efforts == np.round(efforts)).all())
+    if settings.grid == "linear" or low <= 0:
+        return Axis(label or "effort", "linear", 0.0, high, pad=0.02, whole=whole)
+    return Axis(label or "effort", "log", low, high, pad=0.02, whole=whole)
+
+
+def effort_cells(efforts: np.ndarray, axis: Axis, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    """Where each grid point's cell starts and ends: halfway to its neighbours, or close by for chosen efforts."""
+    log = axis.scale == "log"
+    even, span = (np.log10(efforts), math.log10(axis.high / axis.low)) if log else (efforts, axis.high - axis.low)
+    reach = 0.02 * (span or 1.0)
+    middles = (even[1:] + even[:-1]) / 2
+    starts, ends = np.append(even[0] - reach, middles), np.append(middles, even[-1] + reach)
+    if settings.at:
+        starts, ends = np.maximum(starts, even - reach), np.minimum(ends, even + reach)
+    return (10**starts, 10**ends) if log else (starts, ends)
+
+
+def stretches(looks: Sequence[T], starts: np.ndarray, ends: np.ndarray) -> Iterator[tuple[T, float, float]]:
+    """Each look with its start and end, after joining cells that touch and look the same."""
+    first, lows, highs = 0, starts.tolist(), ends.tolist()
+    for point, look in enumerate(looks):
+        if point + 1 == len(looks) or looks[point + 1] != look or lows[point + 1] > highs[point]:
+            yield look, lows[first], highs[point]
+            first = point + 1
+
+
+def at_effort(samples: Samples, point: int) -> str:
+    """Words such as " at 1,000 evaluations", or none for final values."""
+    effort = float(samples.efforts[point])
+    if math.isnan(effort):
+        return ""
+    amount, unit = number(effort, 12 if effort.is_integer() else 4), samples.metric.effort or "effort"
+    return f" at {amount} {unit}" if unit.endswith("s") else f" at {unit} {amount}"
+
+
+def value_axis(values: Numbers, label: str, *, nearby: Numbers = (), log_from: float = 50.0) -> Axis:
+    """An axis for the finite `values`, stretched to those of `nearby` that cost it little.
+
+    It is logarithmic where the sizes differ by a factor of `log_from`, and symmetric about zero where a much wider
+    range includes zeros or negative values. Values that stand for divergence, such as 1e300, are left off it.
+    """
+    kept = _ordinary(np.ravel(values))
+    if not kept.size:
+        return Axis(label, pad=0.04, grid=True)
+    low, high = float(kept.min()), float(kept.max())
+    if high - low <= 1e-12 * abs(high):
+        low = high
+    axis = Axis(label, "linear", low, high, pad=0.04, grid=True, whole=bool((kept == np.round(kept)).all()))
+    sizes = np.unique(np.abs(kept[kept != 0]))
+    if low > 0 and high >= log_from * low:
+        axis = replace(axis, scale="log")
+    # One value that happens to lie near zero is no reason for a logarithm.
+    elif low <= 0 and sizes.size and sizes[-1] / max(log_from, 1e3) >= (small := sizes[sizes.size // 8]):
+        smallest = small if low < 0 < high else sizes[0]
+        axis = replace(axis, scale="symlog", threshold=10.0 ** max(math.floor(math.log10(smallest)), -300))
+    even = transform(axis)
+    reach = (even(high) - even(low)) / 2
+    start, end = even(low) - reach, even(high) + reach
+    near = [value for value in np.ravel(nearby).tolist() if start <= even(value) <= end]
+    return replace(axis, low=min([low, *near]), high=max([high, *near]), whole=axis.whole and high - low >= 2)
+
+
+def runs_axis(values: np.ndarray, label: str, *, maximize: bool, nearby: Numbers = (), log_from: float = 50.0) -> Axis:
+    """A `value_axis` for single runs, without the few worst if they would squeeze all others into a hundredth of it."""
+    kept = np.sort(_ordinary(values))[:: -1 if maximize else 1]
+    axis = value_axis(kept, label, nearby=nearby, log_from=log_from)
+    if kept.size >= 6:
+        even = transform(axis)
+        distances = np.abs([even(value) - even(kept[0]) for value in kept.tolist()])
+        bulk = kept[distances <= distances[-1] / 100]
+        if kept.size - bulk.size <= max(kept.size // 20, 1) and np.unique(bulk).size > 2:
+            return value_axis(bulk, label, nearby=nearby, log_from=log_from)
+    return axis
+
+
+def _ordinary(values: np.ndarray) -> np.ndarray:
+    """The finite values, without huge ones that lie twelve decades or more beyond the rest."""
+    values = values[np.abs(values) <= 1e305].astype(float)
+    if values.size and np.abs(values).max() >= 1e18:
+        sizes = np.unique(np.abs(values))
+        decades = np.log10(np.maximum(sizes, 1.0))
+        gaps = np.flatnonzero((np.diff(decades) >= 12) & (decades[1:] >= 18))
+        if gaps.size:
+            return values[np.abs(values) <= sizes[gaps[0]]]
+    return values

@@ -1,0 +1,46 @@
+"""Values against effort."""
+
+import numpy as np
+
+from reportgen.figures.layout.lettering import number
+from reportgen.figures.panel import Band, Ink, Line, Mark, Panel, Points, Rule
+from reportgen.figures.plots.axes import value_axis
+from reportgen.figures.plots.problem_page import along_effort, log_from, off_scale_key, where_observed
+from reportgen.figures.style import LINE_WIDTH, MOST_IN_DETAIL, MUTED, REFERENCE, Style
+from reportgen.model.samples import ProblemResult
+from reportgen.settings import Settings
+
+
+def convergence(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+    samples = result.samples
+    if samples.metric.kind != "traces" or len(samples.efforts) < 2 or "value" not in samples.measures:
+        return None
+    if not np.isfinite(samples.values).any():
+        return None
+    x, algorithms = samples.efforts, style.ordered(samples.algorithms)
+    median, q1, q3, mean = (where_observed(result.summary[key], samples) for key in ("median", "q1", "q3", "mean"))
+    spread = len(algorithms) <= MOST_IN_DETAIL and samples.counts.max() > 1
+    target = [] if samples.target is None else [samples.target]
+    y = value_axis(
+        np.array([median, q1, q3]) if spread else median,
+        samples.metric.label or "value",
+        nearby=np.append(mean if spread else [], target),
+        log_from=log_from(samples.metric),
+    )
+    width = LINE_WIDTH if len(algorithms) <= MOST_IN_DETAIL or style.muted else 0.8
+    marks: list[Mark] = [Line((), (), Ink(MUTED, width, label="median"))]
+    if spread:
+        marks += [Band(x, q1[i], q3[i], style.plain(name, opacity=0.15)) for i, name in algorithms]
+        marks += [Line(x, mean[i], style.plain(name, width=0.4)) for i, name in algorithms]
+        if ((mean >= y.low) & (mean <= y.high)).any():
+            marks.append(Line((), (), Ink(MUTED, 0.4, label="mean")))
+        marks.append(Band((), (), (), Ink(MUTED, opacity=0.25, label="quartiles")))
+    marks += [Rule("y", value, REFERENCE, f"target {number(value, 10)}") for value in target]
+    for i, name in algorithms:
+        marks.append(Line(x, median[i], style.ink(name, width=width)))
+        beyond = np.flatnonzero((median[i] < y.low - 1e-9 * abs(y.low)) | (median[i] > y.high))
+        if beyond.size:
+            ends = beyond[[0, -1]]
+            marks.append(Points(x[ends], median[i, ends], style.plain(name)))
+            marks.append(off_scale_key("down" if samples.metric.maximize else "up"))
+    return along_effort(result, settings, "Convergence", y, marks)

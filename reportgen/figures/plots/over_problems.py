@@ -1,0 +1,90 @@
+"""Figures of the results over all problems. Arrays have a row for each of `names`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.figures.panel import Axis, Band, Ink, Intervals, Line, Mark, Panel, Points, Text
+from reportgen.figures.plots.axes import value_axis
+from reportgen.figures.plots.problem_page import in_rows
+from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
+
+MOST_BARS = 10
+
+
+def rank_axis(count: int, reverse: bool = True) -> Axis:
+    return Axis("mean rank (1 is best)", "linear", 1, count, pad=0.05, reverse=reverse, whole=count > 2, grid=True)
+
+
+def rank_curves(
+    title: str, x: Axis, at: np.ndarray, ranks: np.ndarray, seen: np.ndarray, names: Sequence[str], style: Style
+) -> Panel:
+    """Mean ranks along `x`, drawn thin where an algorithm is not `seen`."""
+    marks: list[Mark] = []
+    for i, name in style.ordered(names):
+        marks.append(Line(at, np.where(seen[i], ranks[i], np.nan), style.ink(name)))
+        if not seen[i, -1]:
+            marks += [
+                Line(at, ranks[i], style.plain(name, width=0.35)),
+                Line((), (), Ink(MUTED, 0.35, label="runs have stopped")),
+            ]
+        if len(at) <= 8:
+            marks.append(Points(at, ranks[i], style.plain(name)))
+    return Panel(title, replace(x, grid=True), rank_axis(len(names)), tuple(marks))
+
+
+def banded_curves(
+    title: str, x: Axis, y: Axis, at: np.ndarray, estimates: np.ndarray, names: Sequence[str], style: Style
+) -> Panel:
+    """`estimates` is (names, 3, points): a value and the ends of its interval."""
+    order = style.ordered(names)
+    marks: list[Mark] = []
+    if len(names) <= MOST_IN_DETAIL:
+        marks += [Band(at, estimates[i, 1], estimates[i, 2], style.plain(name, opacity=0.18)) for i, name in order]
+    marks += [Line(at, estimates[i, 0], style.ink(name)) for i, name in order]
+    return Panel(title, replace(x, grid=True), y, tuple(marks))
+
+
+def forest(title: str, label: str, estimates: np.ndarray, names: Sequence[str], style: Style) -> Panel:
+    """`estimates` (names, 3) as points with intervals, the highest first."""
+    order = np.argsort(-np.nan_to_num(estimates[:, 0], nan=-np.inf), kind="stable").tolist()
+    marks: list[Mark] = []
+    for row, i in enumerate(order):
+        value, low, high = estimates[i]
+        ink = style.plain(names[i])
+        marks += [Intervals(low, high, row, row, ink, cap=3), Points(value, row, ink, size=4)]
+    return in_rows(title, value_axis(estimates, label, log_from=np.inf), [names[i] for i in order], marks)
+
+
+def critical_difference(
+    ranks: np.ndarray, groups: Sequence[Sequence[int]], distance: float, names: Sequence[str], style: Style
+) -> Panel:
+    """A row for each algorithm at its mean rank. A bar joins the dotted members of each group."""
+    order = np.argsort(ranks, kind="stable").tolist()
+    row, count = {i: place for place, i in enumerate(order)}, len(names)
+    marks: list[Mark] = []
+    if distance <= count - 1:  # A ruler under the last row, whose own rank lies far to the right.
+        marks.append(Intervals(1, 1 + distance, count - 0.7, count - 0.7, Ink(MUTED, label="Nemenyi's distance"), 3))
+    for members in groups if len(groups) <= MOST_BARS else ():
+        x, y = ranks[list(members)], np.array([row[i] for i in members], float)
+        # Each bar has a lane of its own to the right of the ranks, so that it can pass rows that it does not join.
+        lane = count + (count - 1) * 0.045 * (1 + list(groups).index(members))
+        marks.append(Intervals(x, lane, y, y, Ink("#bbbbbb", 0.4)))
+        marks += [
+            Intervals(lane, lane, y.min(), y.max(), Ink(width=1.3, label="no difference shown")),
+            Points(lane, y, Ink(), size=3.4),
+        ]
+    for i in order:
+        marks.append(Points(ranks[i], row[i], style.plain(names[i]), size=5 if count <= 20 else 3))
+        if count <= MOST_IN_DETAIL:
+            marks.append(Text(ranks[i], row[i], f"{ranks[i]:.2f}", Ink(MUTED), "middle", dy=-6.5))
+    lanes = len(groups) if len(groups) <= MOST_BARS else 0
+    x_axis = replace(rank_axis(count, reverse=False), high=count + (count - 1) * 0.045 * lanes, whole=True)
+    return in_rows("Critical difference diagram", x_axis, [names[i] for i in order], marks)
+
+
+def performance_profile(factors: np.ndarray, shares: np.ndarray, y: Axis, names: Sequence[str], style: Style) -> Panel:
+    x = Axis("factor over the fastest algorithm", "log", 1, factors[-1], pad=0.02, grid=True)
+    marks = [Line(factors, shares[i], style.ink(name), steps=True) for i, name in style.ordered(names)]
+    return Panel("Performance profile", x, y, tuple(marks))

@@ -1,0 +1,65 @@
+"""How many runs have succeeded, and how many are feasible."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.figures.layout.lettering import text_width
+from reportgen.figures.panel import Cells, Line, Mark, Panel, Text
+from reportgen.figures.plots.axes import at_effort, share_axis
+from reportgen.figures.plots.problem_page import along_effort, in_rows, titled
+from reportgen.figures.style import Style
+from reportgen.model.samples import ProblemResult, Samples
+from reportgen.settings import Settings
+
+
+def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+    samples = result.samples
+    if "success" not in samples.measures:
+        return None
+    if len(samples.efforts) == 1:
+        return _bars(samples, style, "success", "Success rate", "runs solved")
+    if samples.metric.kind == "traces" and not np.isfinite(samples.solved_at).any():
+        return None
+    marks = [Line(*_rates(samples, i), style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)]
+    return along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
+
+
+def feasibility(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+    samples = result.samples
+    if "feasible" not in samples.measures or not samples.measures["feasible"].scores.any():
+        return None
+    if len(samples.efforts) == 1 or samples.metric.kind == "found":
+        return _bars(samples, style, "feasible", "Feasible runs", "runs feasible")
+    observed = samples.measures["feasible"].observed
+    shares = np.where(observed, result.summary["feasible"] / samples.counts[:, None], np.nan)
+    marks = [
+        Line(samples.efforts, shares[i], style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)
+    ]
+    return along_effort(result, settings, "Feasible runs", share_axis("runs feasible"), marks)
+
+
+def _rates(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
+    """The efforts at which the rate changes, and the rate from each on."""
+    rows, efforts, measure = samples.rows(algorithm), samples.efforts, samples.measures["success"]
+    if samples.metric.track == "current":
+        # A learning curve can fall short of the target again.
+        return efforts, np.where(measure.observed[algorithm], 1 - measure.scores[rows].mean(axis=0), np.nan)
+    times = np.sort(samples.solved_at[rows])
+    # Once every run has succeeded, the rate is known for good.
+    end = efforts[-1] if np.isfinite(times[-1]) else min(efforts[-1], samples.horizons[algorithm])
+    start = min(efforts[0], end)
+    changes = np.r_[start, times[(times > start) & (times <= end)], end]
+    return changes, np.asarray(times.searchsorted(changes, side="right")) / len(times)
+
+
+def _bars(samples: Samples, style: Style, measure: str, title: str, label: str) -> Panel:
+    algorithms, scores = style.ordered(samples.algorithms), samples.measures[measure].scores[:, -1]
+    marks: list[Mark] = []
+    for row, (i, name) in enumerate(algorithms):
+        solved, runs = int((scores[samples.rows(i)] == 0).sum()), int(samples.counts[i])
+        marks.append(Cells(0, solved / runs, row - 0.3, row + 0.3, style.plain(name)))
+        marks.append(Text(solved / runs, row, f"{solved} of {runs}", dx=3))
+    x = replace(share_axis(label + at_effort(samples, -1)), pad=0.0)
+    panel = in_rows(titled(title, samples), x, [name for _, name in algorithms], marks)
+    return replace(panel, right=text_width(f"{samples.counts.max()} of {samples.counts.max()}") + 5)

@@ -1,1 +1,0 @@
-"""From an `Analysis` to the files of a report."""

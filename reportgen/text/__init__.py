@@ -1,0 +1,1 @@
+"""Numbers and lists, formatted once for all outputs and messages."""

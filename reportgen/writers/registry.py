@@ -1,0 +1,40 @@
+"""The output formats."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePosixPath
+
+from reportgen.document.report import Report
+from reportgen.writers.data import csv_bytes, results_json
+from reportgen.writers.html import page
+from reportgen.writers.markdown import markdown
+from reportgen.writers.pdf import pdf_of
+from reportgen.writers.tex.files import tex_files
+
+Files = dict[str, bytes]
+
+
+def _html(report: Report, data: Mapping[str, bytes]) -> Files:
+    return {"report.html": page(report, "html").encode()}
+
+
+def _pdf(report: Report, data: Mapping[str, bytes]) -> Files:
+    tables = {PurePosixPath(name).name: content for name, content in data.items() if name.endswith(".csv")}
+    return {"report.pdf": pdf_of(report, tables)}
+
+
+# Each writer gets the data files, which every format includes.
+WRITERS: dict[str, Callable[[Report, Mapping[str, bytes]], Files]] = {
+    "csv": lambda report, data: {},
+    "html": _html,
+    "pdf": _pdf,
+    "tex": tex_files,
+    "md": lambda report, data: {"report.md": markdown(report).encode()},
+}
+
+
+def report_files(report: Report, formats: Sequence[str]) -> Files:
+    data = {f"tables/{name}.csv": csv_bytes(table) for name, table in report.tables.items()}
+    files = data | {"results.json": results_json(report)}
+    for name in report.tasks.progress(formats, len(formats), "Writing"):
+        files |= WRITERS[name](report, data)
+    return files

@@ -1,0 +1,56 @@
+"""The numbers that a paper's text can quote through macros."""
+
+from collections.abc import Iterator
+
+from reportgen.document.context import Context
+from reportgen.text import numbers
+from reportgen.version import VERSION
+from reportgen.writers.tex.cells import Results
+from reportgen.writers.tex.text import Tex, escaped, key
+
+
+def headline(context: Context, found: Results) -> dict[str, str]:
+    """Each macro's name after `\\rg`, and its plain text. That is empty where the study has no such thing."""
+    analysis, settings, metric = context.analysis, context.settings, context.analysis.records.metric
+    runs = sorted(cell.runs for row in found.rows for cell in row.values())
+    longest = max(result.samples.horizons.max() for result in analysis.problems)
+    decided = sum(pair.outcome in ("a", "b", "both") for pair in context.pairs)
+    marks = [cell.mark for row in found.rows for cell in row.values()]
+    led = {"LeaderWins": "loss", "LeaderLosses": "win", "LeaderUndecided": "undecided"}
+    return {
+        "Algorithms": f"{len(context.algorithms):,}",
+        "Problems": f"{len(analysis.problems):,}",
+        "Runs": f"{sum(runs):,}",
+        "RunsEach": numbers.ranged([f"{runs[0]:,}", f"{runs[-1]:,}"]),
+        "Budget": numbers.number(settings.budget or longest, 10) if context.words.has_axis else "",
+        "EffortName": metric.effort,
+        "ValueName": metric.value,
+        "Level": f"{settings.alpha:g}",
+        "Comparisons": f"{len(context.pairs):,}",
+        "Decided": f"{decided:,}",
+        "NotDecided": f"{len(context.pairs) - decided:,}",
+        "LeadChanges": f"{sum(pair.outcome == 'both' for pair in context.pairs):,}",
+        "Leader": analysis.leader,
+        **{name: f"{marks.count(mark):,}" if analysis.leader else "" for name, mark in led.items()},
+        "Version": VERSION,
+    }
+
+
+def look_ups(context: Context, found: Results) -> Tex:
+    return Tex("\n".join(_definitions(context, found)))
+
+
+def _definitions(context: Context, found: Results) -> Iterator[str]:
+    """Values are filed under the numbers of their names, since TeX has little room for long keys."""
+    index = {name: place for place, name in enumerate(context.algorithms)}
+    for kind, places in ("algorithm", index), ("problem", context.places):
+        yield from (rf"\rg@name{{{kind}}}{{{key(name)}}}{{{place}}}" for name, place in places.items())
+    if leader := context.analysis.leader:
+        yield rf"\rg@name{{algorithm}}{{\rgLeader}}{{{index[leader]}}}"
+    for a, b, wins, losses, undecided, *_ in context.analysis.standings.itertuples(index=False):
+        yield rf"\rg@pair{{{index[a]}}}{{{index[b]}}}{{{wins:,}}}{{{losses:,}}}{{{undecided:,}}}"
+    for place, row in enumerate(found.rows):
+        for name, cell in row.items():
+            for kind, text in ("median", cell.median), ("solved", cell.solved):
+                if text:
+                    yield rf"\rg@set{{{kind}}}{{{index[name]}}}{{{place}}}{{{escaped(text, 99)}}}"

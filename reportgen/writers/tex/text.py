@@ -1,0 +1,116 @@
+"""Plain text as LaTeX source that pdflatex prints as it was typed."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from reportgen.figures.layout.lettering import printable
+
+LONGEST_WORD = 20
+
+_OWN = {
+    '"': r"\textquotedbl",
+    "`": r"\textasciigrave",
+    "|": r"\textbar",
+    "<": r"\textless",
+    ">": r"\textgreater",
+    # From the mathematical fonts, which are outlines in every installation.
+    "†": r"\ensuremath{\dagger}",
+    "‡": r"\ensuremath{\ddagger}",
+    "×": r"\ensuremath{\times}",
+    "·": r"\ensuremath{\cdot}",
+    "→": r"\ensuremath{\rightarrow}",
+}
+# pylatexenc's entries for these print another letter, or nothing, or need a package.
+_UNFIT = frozenset("\xadĦħĸĿŀŉŦŧ⊏⊐\u200c\u2061")
+_SYMBOL = re.compile(r"\\ensuremath\{(\\[a-zA-Z]+|-|\^.|_.|\\acute\\[a-z]+)\}|(\\text[a-zA-Z]+|\\quote[a-z]+)")
+_PIECES = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]{1,6}|.")
+# Doubled, these would merge into a dash, a quotation mark or a single space.
+_DOUBLED = re.compile(r"(?<=([-,' ]))(?=\1)")
+
+
+class Tex(str):
+    """LaTeX source, which is not escaped again."""
+
+
+@cache
+def _commands() -> dict[str, str]:
+    """The characters that LaTeX can print without further packages, no two of them by the same command."""
+    from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
+    characters = {command: character for character, command in _OWN.items()}
+    for code, command in sorted(get_builtin_uni2latex_dict().items()):
+        if chr(code) not in _UNFIT and chr(code) not in _OWN and (code < 0x180 or _SYMBOL.fullmatch(command)):
+            characters.setdefault(command, chr(code))
+    found = {character: f"{{{command}}}" for command, character in characters.items()}
+    for command, character in characters.items():
+        # Which of the rarer symbols exist depends on the packages of the paper, so LaTeX decides.
+        common = ord(character) < 0x180 or "Α" <= character <= "ω" or character in "–—‘’“”…−∞≤≥" or character in _OWN
+        if not common and (names := re.findall(r"\\[a-zA-Z]+", command)):
+            found[character] = rf"\rgSymbol{{{names[-1]}}}{{{command}}}{{{ord(character):04X}}}"
+    return found
+
+
+def _pieces(word: str) -> Iterator[tuple[str, int]]:
+    """The source of each character, and how many letters' room it may take."""
+    for piece in _PIECES.findall(word):
+        if piece[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻":
+            raised = unicodedata.normalize("NFKC", piece).replace("−", "$-$")
+            yield rf"\textsuperscript{{{raised}}}", len(piece)
+        elif command := _commands().get(piece):
+            yield command, 5 if command.startswith(r"\rgSymbol") else 1
+        else:
+            yield (piece, 1) if piece.isascii() else (rf"\rgCode{{{ord(piece):04X}}}", 7)
+
+
+def _word(word: str, longest: int) -> str:
+    pieces = list(_pieces(word))
+    long, since, source = sum(room for _, room in pieces) > longest, 0, []
+    for piece, room in pieces:
+        if long and since and since + room > 5:
+            source.append(r"\rgBreak{}")
+            since = 0
+        source.append(piece)
+        since += room
+    return "".join(source)
+
+
+def _shown(text: str) -> str:
+    return unicodedata.normalize("NFC", printable(text))
+
+
+@lru_cache(maxsize=16384)
+def escaped(text: str, longest: int = LONGEST_WORD) -> Tex:
+    """ASCII source for `text`. Words of more than `longest` letters may break across lines.
+
+    A character that pdflatex lacks appears as its code point, so that different names stay different.
+    """
+    source = " ".join(_word(word, longest) for word in _shown(text).split(" "))
+    source = _DOUBLED.sub(lambda _: r"{\kern0.08em}", source)
+    # At the start of a row or an item, LaTeX would take these for an argument.
+    return Tex("{}" + source if source.startswith(("[", "*")) else source)
+
+
+def prose(value: object) -> Tex:
+    """Running text, in which a line break is only white space."""
+    return value if isinstance(value, Tex) else escaped(str(value).replace("\n", " "))
+
+
+@lru_cache(maxsize=16384)
+def width(text: str) -> float:
+    """Roughly the printed width, in ems."""
+    return sum(map(_advance, _shown(text)))
+
+
+@cache
+def _advance(character: str) -> float:
+    if character in " .,:;()[]'iljtfr-":
+        return 0.36
+    return 0.8 if character.isupper() or character in "mw%−+=<>_&" else 0.54 * next(_pieces(character))[1]
+
+
+def key(name: str) -> Tex:
+    """A name as it is typed in a look-up: with a backslash before what TeX would not read as it stands."""
+    quoted = re.sub(r"[\\{}%#]|\^{2,}| {2,}", lambda match: "".join("\\" + each for each in match[0]), name)
+    return Tex("".join(each if printable(each) == each else rf"\?{{{ord(each):X}}}" for each in quoted))

@@ -1,0 +1,42 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.ft2font import FT2Font, LoadFlags
+
+from reportgen.figures.layout.lettering import FONT_FILE, distinct_labels, font_path, number, printable, text_width
+
+
+def test_widths_agree_with_freetype_which_has_every_sign_we_use():
+    font, text = FT2Font(str(font_path(FONT_FILE))), "Wil 10⁻⁰¹²³⁴⁵⁶⁷⁸⁹ −×…–†α“”↑↓←→"
+    font.set_size(100, 72)
+    assert all(font.get_char_index(ord(character)) for character in text)
+    advances = [font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance for character in text]
+    assert text_width(text, 100) == pytest.approx(sum(advances) / 65536, rel=1e-3)
+
+
+@given(st.lists(st.text("ab", max_size=3), unique=True, max_size=12), st.integers(0, 40), st.integers(0, 40))
+def test_labels_fit_and_stay_distinct(cores, before, after):
+    names = ["x" * before + core + "x" * after for core in cores]
+    labels = distinct_labels(names, 50)
+    assert len(set(labels)) == len(names)
+    for name, label in zip(names, labels, strict=True):
+        assert text_width(label) <= 50.001
+        assert label == name or text_width(name) > 50
+
+
+def test_a_difference_in_the_middle_is_kept():
+    labels = distinct_labels([f"genetic algorithm, size {size}, uniform crossover" for size in (10, 50)], 70)
+    assert "10" in labels[0]
+    assert "50" in labels[1]
+
+
+def test_control_characters_are_spelt_out():
+    assert printable("a\x00b\n<μ>") == "a\\x00b\\n<μ>"
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0, "0"), (-2.5, "−2.5"), (25000, "25,000"), (1e-8, "10⁻⁸"), (2.5e9, "2.5×10⁹"), (0.1 + 0.2, "0.3")],
+)
+def test_numbers(value, text):
+    assert number(value) == text
