@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from reportgen.figures.layout.lettering import distinct_labels, printable
+from reportgen.figures.layout.lettering import distinct_labels
 from reportgen.figures.panel import BLACK, WHITE, Ink
 from reportgen.settings import Settings
+from reportgen.text.characters import printable
 
 # From the colour-blind-safe schemes of Okabe and Ito and of Paul Tol. Light ones come last, because a pale colour
 # has a meaning of its own.

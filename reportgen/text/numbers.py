@@ -1,23 +1,54 @@
-"""Numbers and lists as a reader wants them."""
+"""Numbers as every sentence, table and figure prints them.
+
+There is one notation: a real minus sign, commas between thousands, and 2.5e−8 for the very small and the very large.
+A caller chooses only the digits.
+"""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import numpy as np
 
+from reportgen.text.lists import counted as counted
+from reportgen.text.lists import listed as listed
+from reportgen.text.lists import ranged as ranged
+from reportgen.text.sentences import capitalised as capitalised
+
 MISSING = "–"
+SMALLEST_P = 0.0001
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def number(value: float, digits: int = 4) -> str:
-    """`digits` significant digits, or a whole number where that is no longer."""
-    if not math.isfinite(value):
-        return MISSING if math.isnan(value) else "∞" if value > 0 else "−∞"
+    """At most `digits` significant digits, or a whole number where that is no longer."""
+    if math.isnan(value):
+        return MISSING
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
     if 1000 <= abs(value) < 10.0 ** max(12, digits):
         decimals = max(digits - len(f"{abs(value):.0f}"), 0)
-        text = f"{value:,.{decimals}f}"
-        return (text.rstrip("0").rstrip(".") if decimals else text).replace("-", "−")
-    return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
+        text = fixed(value, decimals)
+        return text.rstrip("0").rstrip(".") if decimals else text
+    text = f"{value + 0.0:.{digits}g}"  # Adding zero turns −0 into 0.
+    return scientific(value, digits) if "e" in text else text.replace("-", "−")
+
+
+def fixed(value: float, decimals: int = 0) -> str:
+    """Exactly this many decimals, for numbers that are read against each other, such as ticks and mean ranks."""
+    return f"{value:,.{decimals}f}".replace("-", "−") if math.isfinite(value) else number(value)
+
+
+def scientific(value: float, digits: int = 4) -> str:
+    """A finite number with an exponent whatever its size, as 2.5e−8 or 2e6."""
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
+
+
+def power_of_ten(exponent: int) -> str:
+    """A bare power such as 10⁻⁸, for the ticks and the unit of an axis."""
+    return "10" + str(exponent).translate(_SUPERSCRIPTS)
 
 
 def digits_for(values: Iterable[float] | np.ndarray) -> int:
@@ -31,27 +62,31 @@ def digits_for(values: Iterable[float] | np.ndarray) -> int:
 
 
 def target(value: float) -> str:
-    return number(value, 3 if _is_regular(value) else 8)
-
-
-def _is_regular(value: float) -> bool:
-    return 0 < value < math.inf and abs((10 * math.log10(value) + 0.5) % 1 - 0.5) < 1e-9
+    return number(value, 3 if _is_on_log_grid(value) else 8)
 
 
 @lru_cache(maxsize=4096)
 def effort(value: float) -> str:
     """A point of the regular grid needs three digits; a logged effort may need more to differ from its neighbours."""
-    return number(value, 3 if _is_regular(value) else 4)
+    return number(value, 3 if _is_on_log_grid(value) else 4)
+
+
+def _is_on_log_grid(value: float) -> bool:
+    """Whether the value is one of ten even steps in a decade."""
+    return 0 < value < math.inf and abs((10 * math.log10(value) + 0.5) % 1 - 0.5) < 1e-9
 
 
 def p_value(p: float) -> str:
-    if math.isnan(p):
-        return MISSING
-    return "<0.0001" if p < 0.0001 else "1" if p >= 0.99995 else f"{p:.4f}"
+    if p < SMALLEST_P:
+        return f"<{SMALLEST_P}"
+    return "1" if p >= 0.99995 else fixed(p, 4)
 
 
 def p_is(p: float) -> str:
-    return "p < 0.0001" if p < 0.0001 else f"p = {p:.2f}" if p > 0.1 else f"p = {p_value(p)}"
+    """A p-value within a sentence, as "p = 0.0123"."""
+    if p < SMALLEST_P:
+        return f"p < {SMALLEST_P}"
+    return f"p = {fixed(p, 2) if p > 0.1 else p_value(p)}"
 
 
 def percent(share: float) -> str:
@@ -65,24 +100,8 @@ def percent(share: float) -> str:
 
 
 def with_interval(estimate: Iterable[float], spell: Callable[[float], str]) -> str:
+    """A value and its bounds as "12.5 (10.1 to 14)", or the value alone if it has none."""
     value, low, high = estimate
-    return spell(value) + ("" if math.isnan(low) or math.isnan(value) else f" ({spell(low)} to {spell(high)})")
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def listed(items: Sequence[str], most: int = 8) -> str:
-    """ "a, b and c", cut short past `most` items."""
-    shown = [*items[: most - 1], f"{len(items) - most + 1:,} more"] if len(items) > most else list(items)
-    return " and ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
-
-
-def ranged(texts: Sequence[str]) -> str:
-    """The first and last of some formatted numbers, or one if they are the same."""
-    return texts[0] if texts[0] == texts[-1] else f"{texts[0]} to {texts[-1]}"
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    if math.isnan(low) or math.isnan(value):
+        return spell(value)
+    return f"{spell(value)} ({spell(low)} to {spell(high)})"

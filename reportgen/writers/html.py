@@ -13,8 +13,9 @@ from reportgen.document.parts import Section, Table
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
 from reportgen.errors import ReportgenError
-from reportgen.figures.layout.lettering import distinct_labels, printable
+from reportgen.figures.layout.lettering import distinct_labels
 from reportgen.settings import Settings
+from reportgen.text.characters import printable
 
 _LINES_A_BLOCK, _LINE_WIDTH = 16, 112
 _WIDEST_NAME = 110.0  # points

@@ -9,7 +9,7 @@ from reportgen.document.report import Report
 from reportgen.document.sections import experiment
 from reportgen.document.sections.first_page import standings
 from reportgen.document.sections.negative import KINDS
-from reportgen.figures.layout.lettering import printable
+from reportgen.text.characters import printable
 from reportgen.writers.html import rendered
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|~$&!#@]|^[-+=]|:(?=\S)|(?<=www)\.")

@@ -1,6 +1,5 @@
-"""The figures' font, and the measuring, shortening and spelling of their text."""
+"""The figures' font, and the measuring and shortening of their text."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
@@ -8,12 +7,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from reportgen.figures.panel import TEXT_SIZE
+from reportgen.text.characters import printable
 
 FONT_FILE = "DejaVuSans.ttf"
 FONT_FAMILY = "ReportSans, DejaVu Sans, Verdana, sans-serif"
-
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def font_path(file_name: str) -> Path:
@@ -38,11 +35,6 @@ def _advances() -> Mapping[str, float]:
 def covered(text: str) -> bool:
     """Whether the font has every character."""
     return _advances().keys() >= set(printable(text))
-
-
-def printable(text: str) -> str:
-    """`text` with control characters spelt out, so that it is valid XML and names stay distinct."""
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 @lru_cache(maxsize=4096)
@@ -78,17 +70,3 @@ def distinct_labels(names: Sequence[str], width: float, size: float = TEXT_SIZE)
                 suffix = f" #{number}"
                 labels[name] = shortened(name, width - text_width(suffix, size), size) + suffix
     return [labels[name] for name in names]
-
-
-def power(exponent: int) -> str:
-    return "10" + str(exponent).translate(_RAISED)
-
-
-def number(value: float, digits: int = 6) -> str:
-    """At most `digits` significant digits, with a real minus sign and a power of ten where that is shorter."""
-    mantissa, exponent = f"{abs(value):.{digits - 1}e}".split("e")
-    mantissa, sign = mantissa.rstrip("0").rstrip("."), "−" if value < 0 else ""
-    decimals = max(len(mantissa) - 2, 0) - int(exponent)
-    if int(exponent) >= -4 and (int(exponent) < 7 or decimals > -4):
-        return f"{sign}{float(f'{mantissa}e{exponent}'):,.{max(decimals, 0)}f}"
-    return sign + ("" if mantissa == "1" else mantissa + "×") + power(int(exponent))

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from reportgen.figures.layout.lettering import number, power, text_width
+from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.panel import RIGHT, Axis
+from reportgen.text.numbers import fixed, number, power_of_ten, scientific
 
 # Numbers on an upright axis are kept this narrow, so that panels with different values can share a margin.
 TICK_WIDTH = 31.0
@@ -109,7 +110,7 @@ def _spelt(units: list[int], exponent: int, percent: bool, across: bool) -> Tick
 
     def written(offset: int, shift: int) -> tuple[str, ...]:
         decimals = max(-shift, 0)
-        return tuple(f"{float(f'{unit - offset}e{shift}'):,.{decimals}f}".replace("-", "−") for unit in units)
+        return tuple(fixed(float(f"{unit - offset}e{shift}"), decimals) for unit in units)
 
     def narrow(offset: int, shift: int) -> bool:
         return abs(shift) < 9 and all(
@@ -125,7 +126,7 @@ def _spelt(units: list[int], exponent: int, percent: bool, across: bool) -> Tick
         suffix = f", {'minus' if offset > 0 else 'plus'} {number(abs(float(f'{offset}e{exponent}')), 15)}"
     if not narrow(offset, shift):
         unit = 3 * ((exponent + 1) // 3)
-        shift, suffix = exponent - unit, f"{suffix}, in units of {power(unit)}"
+        shift, suffix = exponent - unit, f"{suffix}, in units of {power_of_ten(unit)}"
     return Ticks(values, written(offset, shift), suffix=suffix)
 
 
@@ -143,11 +144,7 @@ def _powers(axis: Axis, inside: Callable[[float], bool], length: float) -> Itera
         return [each for each in ([*mirrored, (0.0, 0, 0), *sizes] if symmetric else sizes) if inside(each[0])]
 
     def found(chosen: list[_Round], between: list[_Round]) -> Ticks:
-        plain = all(-4 <= k <= 5 - (value < 0) for value, _, k in chosen)
-        labels = [
-            number(value) if plain or not k else "−" * (value < 0) + f"{digit}×" * (digit > 1) + power(k)
-            for value, digit, k in chosen
-        ]
+        labels = _log_labels(chosen)
         minor = tuple(each[0] for each in between if each not in chosen)
         return Ticks(tuple(each[0] for each in chosen), tuple(labels), minor)
 
@@ -161,3 +158,19 @@ def _powers(axis: Axis, inside: Callable[[float], bool], length: float) -> Itera
         for skip in (0, 1) if symmetric else (0,):
             yield found(within((1,), stride, skip), whole if length > 4 * len(whole) else [])
     yield Ticks()
+
+
+def _log_labels(chosen: list[_Round]) -> list[str]:
+    """Plain numbers while they are short. Beyond that, bare powers of ten if all ticks are such, or else as 2e−8."""
+    if all(-4 <= exponent <= (4 if value < 0 else 5) for value, _, exponent in chosen):
+        return [number(value) for value, _, _ in chosen]
+    only_powers = all(digit <= 1 for _, digit, _ in chosen)
+
+    def label(value: float, exponent: int) -> str:
+        if exponent == 0:
+            return number(value)
+        if not only_powers:
+            return scientific(value, 1)
+        return f"−{power_of_ten(exponent)}" if value < 0 else power_of_ten(exponent)
+
+    return [label(value, exponent) for value, _, exponent in chosen]

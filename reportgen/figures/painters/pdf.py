@@ -21,8 +21,9 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from reportgen.figures.layout.arrange import Drawing
-from reportgen.figures.layout.lettering import FONT_FILE, font_path, printable, text_width
+from reportgen.figures.layout.lettering import FONT_FILE, font_path, text_width
 from reportgen.figures.layout.shapes import Label, Shape
+from reportgen.text.characters import printable
 
 _SHIFT = {"start": 0.0, "middle": 0.5, "end": 1.0}
 _UNUSED = ["GSUB", "GPOS", "GDEF", "MATH", "kern", "FFTM"]

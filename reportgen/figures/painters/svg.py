@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from html import escape
 
 from reportgen.figures.layout.arrange import layout
-from reportgen.figures.layout.lettering import FONT_FAMILY, printable
+from reportgen.figures.layout.lettering import FONT_FAMILY
 from reportgen.figures.layout.shapes import Item, Label, Point, Region, Shape
 from reportgen.figures.panel import BLACK, TEXT_SIZE, Ink, Panel
+from reportgen.text.characters import printable
 
 
 def svg(panel: Panel) -> str:

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from reportgen.figures.layout.lettering import number
 from reportgen.figures.layout.scales import transform
 from reportgen.figures.panel import Axis, Numbers
 from reportgen.model.samples import Samples
 from reportgen.settings import Settings
+from reportgen.text import numbers
 
 # The left margin that holds any numeric axis with its label.
 MARGIN = 46.0
@@ -61,7 +61,7 @@ def at_effort(samples: Samples, point: int) -> str:
     effort = float(samples.efforts[point])
     if math.isnan(effort):
         return ""
-    amount, unit = number(effort, 12 if effort.is_integer() else 4), samples.metric.effort or "effort"
+    amount, unit = numbers.effort(effort), samples.metric.effort or "effort"
     return f" at {amount} {unit}" if unit.endswith("s") else f" at {unit} {amount}"
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from reportgen.figures.layout.lettering import number
 from reportgen.figures.panel import Band, Ink, Line, Mark, Panel, Points, Rule
 from reportgen.figures.plots.axes import value_axis
 from reportgen.figures.plots.problem_page import along_effort, log_from, off_scale_key, where_observed
 from reportgen.figures.style import LINE_WIDTH, MOST_IN_DETAIL, MUTED, REFERENCE, Style
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
+from reportgen.text.numbers import number
 
 
 def convergence(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.figures.layout.lettering import number
 from reportgen.figures.panel import BLACK, WHITE, Axis, Ink, Line, Mark, Panel, Points, Rule, Text
 from reportgen.figures.plots.axes import at_effort
 from reportgen.figures.plots.problem_page import along_effort, in_rows, shown_pairs, titled
 from reportgen.figures.style import REFERENCE, Style
 from reportgen.model.samples import Comparisons, ProblemResult, Verdict
 from reportgen.settings import Settings
+from reportgen.text.numbers import number, p_value
 
 _MOST_CURVES = 6
 _SMALLEST = 1e-8
@@ -96,7 +96,7 @@ def _leading_side(comparisons: Comparisons, leans: np.ndarray) -> int:
 
 
 def _spelt(p: float) -> str:
-    return "" if math.isnan(p) else "< 0.0001" if p < 1e-4 else f"{p:.4f}" if p < 0.1 else f"{p:.2f}"
+    return "" if math.isnan(p) else p_value(p)
 
 
 def _axis(p: np.ndarray, label: str, settings: Settings) -> Axis:
@@ -106,8 +106,8 @@ def _axis(p: np.ndarray, label: str, settings: Settings) -> Axis:
 
 def _alpha(axis: str, settings: Settings) -> Rule:
     if axis == "y":
-        return Rule("y", settings.alpha, REFERENCE, f"α = {number(settings.alpha)}")
-    return Rule("x", settings.alpha, replace(REFERENCE, label=f"α = {number(settings.alpha)}"))
+        return Rule("y", settings.alpha, REFERENCE, f"α = {number(settings.alpha, 6)}")
+    return Rule("x", settings.alpha, replace(REFERENCE, label=f"α = {number(settings.alpha, 6)}"))
 
 
 def _curve(result: ProblemResult, p: np.ndarray, ink: Ink, settings: Settings, over: bool = False) -> Mark:

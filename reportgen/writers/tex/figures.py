@@ -5,9 +5,10 @@ from functools import cache
 from typing import Any
 
 from reportgen.document.parts import Figure
-from reportgen.figures.layout.lettering import FONT_FILE, font_path, printable
+from reportgen.figures.layout.lettering import FONT_FILE, font_path
 from reportgen.figures.painters.svg import pdf
 from reportgen.figures.panel import Panel
+from reportgen.text.characters import printable
 from reportgen.writers.tex.text import prose
 
 

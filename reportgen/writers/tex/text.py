@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from reportgen.figures.layout.lettering import printable
+from reportgen.text.characters import printable
 
 LONGEST_WORD = 20
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.ft2font import FT2Font, LoadFlags
 
-from reportgen.figures.layout.lettering import FONT_FILE, distinct_labels, font_path, number, printable, text_width
+from reportgen.figures.layout.lettering import FONT_FILE, distinct_labels, font_path, text_width
 
 
 def test_widths_agree_with_freetype_which_has_every_sign_we_use():
@@ -28,15 +28,3 @@ def test_a_difference_in_the_middle_is_kept():
     labels = distinct_labels([f"genetic algorithm, size {size}, uniform crossover" for size in (10, 50)], 70)
     assert "10" in labels[0]
     assert "50" in labels[1]
-
-
-def test_control_characters_are_spelt_out():
-    assert printable("a\x00b\n<μ>") == "a\\x00b\\n<μ>"
-
-
-@pytest.mark.parametrize(
-    ("value", "text"),
-    [(0, "0"), (-2.5, "−2.5"), (25000, "25,000"), (1e-8, "10⁻⁸"), (2.5e9, "2.5×10⁹"), (0.1 + 0.2, "0.3")],
-)
-def test_numbers(value, text):
-    assert number(value) == text

@@ -1,0 +1,10 @@
+"""Sentences and paragraphs from their pieces."""
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def paragraph(*sentences: str) -> str:
+    """Whole sentences in a row. Pass "" for one that does not apply."""
+    return " ".join(sentence for sentence in sentences if sentence)
