@@ -1,11 +1,16 @@
 """The pieces that every output format arranges: sentences, figures and tables. Their text is plain, not escaped."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from reportgen.figures.painters.svg import aspect, svg
 from reportgen.figures.panel import HALF_WIDTH, Panel
+from reportgen.text import numbers
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,95 @@ class Figure:
         return self.panel.width > HALF_WIDTH or bool(self.panel.beside)
 
 
+class Cell(str):
+    """A number in a table: the text that is printed, with the `value` that it stands for and its significant `digits`.
+
+    It is a string, so that templates and writers print it like any other text. Adding text to it with `+` loses the
+    value; `followed_by` and `marked` keep it. `others` are the further numbers in the cell, by name.
+    """
+
+    __slots__ = ("digits", "mark", "others", "value")
+    value: float
+    digits: int
+    others: tuple[tuple[str, "Cell"], ...]
+    mark: str
+
+    def __new__(cls, text: str, value: float = math.nan, digits: int = 4) -> "Cell":
+        cell = str.__new__(cls, text)
+        cell.value, cell.digits, cell.others, cell.mark = value, digits, (), ""
+        return cell
+
+    def followed_by(self, pattern: str, **others: "Cell") -> "Cell":
+        """This cell with more numbers, as `followed_by(" / {second}", second=...)`. Their names head a download."""
+        cell = Cell(self + pattern.format(**others), self.value, self.digits)
+        cell.others, cell.mark = (*self.others, *others.items()), self.mark
+        return cell
+
+    def marked(self, mark: str) -> "Cell":
+        """This cell with a footnote's mark, such as "†"."""
+        cell = Cell(self + mark, self.value, self.digits)
+        cell.others, cell.mark = self.others, self.mark + mark.strip()
+        return cell
+
+
+def number_cell(value: float, digits: int = 4) -> Cell:
+    return Cell(numbers.number(value, digits), value, digits)
+
+
+def fixed_cell(value: float, decimals: int) -> Cell:
+    text = numbers.fixed(value, decimals)
+    return Cell(text, value, sum(map(str.isdigit, text)))
+
+
+def effort_cell(effort: float) -> Cell:
+    return Cell(numbers.effort(effort), effort)
+
+
+def target_cell(target: float) -> Cell:
+    return Cell(numbers.target(target), target, 8)
+
+
+def p_value_cell(p: float) -> Cell:
+    return Cell(numbers.p_value(p), p)
+
+
+def percent_cell(share: float) -> Cell:
+    return Cell(numbers.percent(share), share)
+
+
+def count_cell(count: float, out_of: float | None = None, separator: str = " of ") -> Cell:
+    """A whole number, or "8 of 10", which sorts by its share."""
+    cell = fixed_cell(count, 0)
+    return cell if out_of is None else cell.followed_by(separator + "{out_of}", out_of=fixed_cell(out_of, 0))
+
+
+def interval_cell(estimate: Iterable[float], make_cell: Callable[[float], Cell] = number_cell) -> Cell:
+    """A value and its bounds as "12.5 (10.1 to 14)", or the value alone if it has none."""
+    cell, low, high = map(make_cell, estimate)
+    if math.isnan(cell.value) or math.isnan(low.value):
+        return cell
+    return cell.followed_by(" ({low} to {high})", low=low, high=high)
+
+
+def range_cell(first: float, last: float, make_cell: Callable[[float], Cell] = number_cell) -> Cell:
+    """Two ends as "5 to 9", or one if they print alike."""
+    start, end = make_cell(first), make_cell(last)
+    return start if start == end else start.followed_by(" to {to}", to=end)
+
+
+def column_cells(values: ArrayLike, make_cell: Callable[[float], Cell] = number_cell) -> list[Cell]:
+    """A whole column's cells. Equal values share one cell, which is what keeps long tables quick."""
+    distinct, places = np.unique(np.asarray(values, float), return_inverse=True)
+    cells = list(map(make_cell, distinct.tolist()))
+    return [cells[place] for place in places.tolist()]
+
+
 @dataclass(frozen=True)
 class Table:
-    """Formatted cells. The first `labels` columns hold names and the last `remarks` words; the rest hold numbers."""
+    """The first `labels` columns hold names and the last `remarks` words; the rest hold numbers.
+
+    In a row, a number is a `Cell` and a plain string is text.
+    """
 
     name: str
     title: str

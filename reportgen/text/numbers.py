@@ -51,6 +51,15 @@ def power_of_ten(exponent: int) -> str:
     return "10" + str(exponent).translate(_SUPERSCRIPTS)
 
 
+def literal(value: float, digits: int = 4) -> str:
+    """A number for a program to read, with no fewer digits than `number` prints. A missing one is empty."""
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    if 10.0**digits <= abs(value) + 0.5 and abs(value) < 1e12:
+        return f"{value:.0f}"
+    return f"{value:.{digits}g}"
+
+
 def digits_for(values: Iterable[float] | np.ndarray) -> int:
     """Enough significant digits to tell these values apart."""
     finite = [float(value) for value in values if math.isfinite(value)]

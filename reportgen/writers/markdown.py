@@ -10,7 +10,7 @@ from reportgen.document.sections import experiment
 from reportgen.document.sections.first_page import standings
 from reportgen.document.sections.negative import KINDS
 from reportgen.text.characters import printable
-from reportgen.writers.html import rendered
+from reportgen.writers.templating import fill_template
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|~$&!#@]|^[-+=]|:(?=\S)|(?<=www)\.")
 _NUMBERED = re.compile(r"^\d+(?=[.)](\s|$))")
@@ -36,4 +36,4 @@ def markdown(report: Report) -> str:
         ],
         "settings": context.settings,
     }
-    return rendered("report.md", context.settings, values, autoescape=True, finalize=escaped)
+    return fill_template("report.md", context.settings, values, autoescape=True, finalize=escaped)

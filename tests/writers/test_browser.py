@@ -2,9 +2,11 @@
 
 import csv
 import io
+import math
 import os
 import re
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,23 +15,54 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import reportgen
+from reportgen.document.parts import (
+    Part,
+    Table,
+    column_cells,
+    count_cell,
+    effort_cell,
+    interval_cell,
+    number_cell,
+    p_value_cell,
+    percent_cell,
+    range_cell,
+)
+from reportgen.document.sections.experiment import experiment_section
 
 ALGORITHMS = ["<b>x</b>", "=1+1", "(μ,λ)-ES", "w" * 80]
 PROBLEMS = ["f1", "f2", "f10", "<img src=x> & Sphere", "p" * 80]
 SVG = "{http://www.w3.org/2000/svg}"
-CELLS = [
-    ("n10", "1,234", "0.0001", "12.5 (10.1 to 14)", "8 of 10", "85†", "100%", "∞ (0/5)"),
-    ("n2", "−1.5e−9", "<0.0001", "–", "3/10", "9 to 1,200", ">99%", "–"),
-    ("=1+1", "∞", "1", "−2 (−∞ to 3e5)", "9 of 100", "100", "7% / <1%", "1,000 (4/5)"),
-    ('say "a,b"', "–", "–", "9 (8 to 10)", "1/1", "9", "99%", "20 (5/5)"),
-    ("001", "−∞", "0.5000", "100 (99 to ∞)", "0/4", "–", "<1%", "3†"),
-]
-# Every kind of cell, in a table made by the report's own macro.
-TEMPLATE = f"""{{% extends "reportgen/report.html" %}}
-{{% block footer %}}{{% import "parts.html" as show with context %}}
-{{{{ show.table(namespace(name="cells", title="Cells", caption="", labels=1, remarks=0, rows={CELLS!r},
-   columns=["Name", "Value", "p", "Effect", "Solved", "Effort", "Share", "Time"])) }}}}
-{{% endblock %}}"""
+INF, NAN = math.inf, math.nan
+
+
+def time_cell(time, solved):
+    return number_cell(time).followed_by(
+        " ({count}/{count_out_of})", count=count_cell(solved), count_out_of=count_cell(5)
+    )
+
+
+TWO_SHARES = percent_cell(0.07).followed_by(" / {second}", second=percent_cell(0.0001))
+ESTIMATES = [(12.5, 10.1, 14), (NAN, NAN, NAN), (-2, -INF, 3e5), (9, 8, 10), (100, 99, INF)]
+# Every kind of cell.
+COLUMNS = {
+    "Name": ["n10", "n2", "=1+1", 'say "a,b"', "001"],
+    "Value": column_cells([1234, -1.5e-9, INF, NAN, -INF]),
+    "p": column_cells([0.0001, 2e-7, 1, NAN, 0.5], p_value_cell),
+    "Effect": list(map(interval_cell, ESTIMATES)),
+    "Solved": [count_cell(8, 10), count_cell(3, 10, "/"), count_cell(9, 100), count_cell(1, 1), count_cell(0, 4)],
+    "Effort": [effort_cell(85).marked("†"), range_cell(9, 1200), effort_cell(100), range_cell(9, 9), "–"],
+    "Share": [percent_cell(1), percent_cell(0.9999), TWO_SHARES, percent_cell(0.99), percent_cell(0.0002)],
+    "Time": [time_cell(INF, 0), "–", time_cell(1000, 4), time_cell(20, 5), number_cell(3).marked("†")],
+    "Mixed": ["never", number_cell(1234567), "5", number_cell(-3), number_cell(20)],
+}
+CELLS = list(zip(*COLUMNS.values(), strict=True))
+
+
+def with_cells(context):
+    """The section on the experiment, with a table of `CELLS` added."""
+    section = experiment_section(context)
+    table = Table("cells", "Cells", "", list(COLUMNS), CELLS)
+    return replace(section, parts=[*section.parts, Part(tables=[table])])
 
 
 def runs(algorithms, problems, efforts):
@@ -53,11 +86,11 @@ def browser():
 
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("templates")
-    (folder / "report.html").write_text(TEMPLATE, encoding="utf-8")
     output = tmp_path_factory.mktemp("small")
     table = runs(ALGORITHMS, PROBLEMS, [1, 2, 5, 10, 20, 50, 100])
-    reportgen.build(table, output, format="html", jobs=1, templates=str(folder), order=ALGORITHMS)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("reportgen.document.sections.experiment.experiment_section", with_cells)
+        reportgen.build(table, output, format="html", jobs=1, order=ALGORITHMS)
     return (output / "report.html").as_uri()
 
 
@@ -256,7 +289,7 @@ def test_tables_sort_by_what_their_cells_mean(visit, small):
     table.locator(".download").focus()
     # The order of the rows, ascending and descending. Missing values come last in both.
     orders = ["24103 30142", "41023 20143", "10423 24013", "23041 40321"]
-    orders += ["42103 30124", "31024 20134", "42310 01324", "43201 02341"]
+    orders += ["42103 30124", "31024 20134", "42310 01324", "43201 02341", "34120 14302"]
     for column, both in enumerate(orders):
         page.keyboard.press("Tab")
         for state, order in zip(["ascending", "descending", None], [*both.split(), "01234"], strict=True):
@@ -283,8 +316,7 @@ def test_a_table_downloads_with_one_plain_number_a_cell(visit, small):
     assert {column[0]: list(column[1:]) for column in zip(*csv.reader(io.StringIO(text)), strict=True)} == {
         "Name": ["n10", "n2", "'=1+1", 'say "a,b"', "001"],
         "Value": ["1234", "-1.5e-9", "inf", "", "-inf"],
-        "p": ["0.0001", "0.0001", "1", "", "0.5"],
-        "p note": ["", "<", "", "", ""],
+        "p": ["0.0001", "2e-7", "1", "", "0.5"],
         "Effect": ["12.5", "", "-2", "9", "100"],
         "Effect low": ["10.1", "", "-inf", "8", "99"],
         "Effect high": ["14", "", "300000", "10", "inf"],
@@ -293,14 +325,24 @@ def test_a_table_downloads_with_one_plain_number_a_cell(visit, small):
         "Effort from": ["85", "9", "100", "9", ""],
         "Effort to": ["85", "1200", "100", "9", ""],
         "Effort note": ["†", "", "", "", ""],
-        "Share": ["1", "0.99", "0.07", "0.99", "0.01"],
-        "Share second": ["", "", "0.01", "", ""],
-        "Share note": ["", ">", "7% / <1%", "", "<"],
+        "Share": ["1", "0.9999", "0.07", "0.99", "0.0002"],
+        "Share second": ["", "", "0.0001", "", ""],
         "Time": ["inf", "", "1000", "20", "3"],
         "Time count": ["0", "", "4", "5", ""],
         "Time count out of": ["5", "", "5", "5", ""],
         "Time note": ["", "", "", "", "†"],
+        "Mixed": ["", "1234567", "", "-3", "20"],
+        "Mixed note": ["never", "", "5", "", ""],
     }
+
+
+def test_a_sorted_table_downloads_with_each_value_in_its_row(visit, small):
+    page = visit(small)
+    table = page.locator('[data-name="cells"]')
+    table.scroll_into_view_if_needed()
+    table.get_by_role("button", name="Value").click()
+    rows = list(csv.reader(io.StringIO(downloaded(page, "cells")[1])))
+    assert [row[:2] for row in rows[1:4]] == [["001", "-inf"], ["n2", "-1.5e-9"], ["n10", "1234"]]
 
 
 def test_a_figure_downloads_with_a_legend(visit, small):

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from reportgen.document.parts import Figure, Part, Section, Table
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
-from reportgen.writers.html import rendered
+from reportgen.writers.templating import fill_template
 from reportgen.writers.tex import results as tex_results
 from reportgen.writers.tex.cells import results
 from reportgen.writers.tex.figures import figure_source, picture
@@ -45,7 +45,7 @@ def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
     }
 
     def filled(template: str, **more: Any) -> str:
-        return rendered(template, context.settings, values | more, finalize=prose, **_SYNTAX)
+        return fill_template(template, context.settings, values | more, finalize=prose, **_SYNTAX)
 
     sources = {
         "main": filled("main.tex"),
