@@ -201,7 +201,7 @@ def test_fuzzbench_offers_its_bugs():
     table = pd.DataFrame(columns | {"bugs_covered": [0, 1]})
     assert "--value bugs_covered" in {each.name: each.role for each in reportgen.load(table).columns}["bugs_covered"]
     metric = reportgen.load(table, value="bugs_covered").metric
-    assert (metric.value, metric.maximize) == ("bugs covered", True)
+    assert (metric.name, metric.maximize) == ("bugs covered", True)
 
 
 @pytest.mark.parametrize("name", ["advice/portuguese.csv", "advice/file-per-metric"])
@@ -243,7 +243,7 @@ def test_init_writes_the_open_questions_and_their_answers_work(tmp_path):
     assert "105.64" in text and "3. " in text
     file.write_text(re.sub(r"(?<=## For example:\n)(# .*\n)+", lambda lines: lines[0].replace("# ", ""), text), "utf-8")
     records = reportgen.load(config=file)
-    assert (records.algorithms, len(records.problems), records.metric.value) == (("GA", "SA"), 3, "custo")
+    assert (records.algorithms, len(records.problems), records.metric.name) == (("GA", "SA"), 3, "custo")
 
 
 @pytest.mark.parametrize(

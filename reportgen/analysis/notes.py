@@ -35,14 +35,14 @@ _UNPAIRED = "Run ids differ between algorithms, so each pair's verdict uses only
 def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iterator[Note]:
     for result in results:
         samples, found = result.samples, result.comparisons
-        name, kind = samples.problem.name, samples.metric.kind
+        name = samples.problem.name
         if (
             len(samples.efforts) > 1
             and ((found.floor >= 2 / TOO_FEW_FOR_THE_AXIS) & (found.floor <= settings.alpha)).any()
         ):
             yield Note("few_runs", _FEW_RUNS, name)
-        if kind != "final":
-            short = (samples.horizons * OVERRUN < samples.horizons.max()) & ~samples.main.observed[:, -1]
+        if samples.design.has_effort_axis:
+            short = (samples.horizons * OVERRUN < samples.horizons.max()) & ~samples.main.can_lose[:, -1]
             yield from (Note("horizon", _HORIZON, name, samples.algorithms[i]) for i in np.flatnonzero(short))
         if samples.windows:
             yield Note("windows", _WINDOWS, name)

@@ -25,16 +25,16 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
     failed, missing = status.isin(RANKED_WORST).to_numpy(), status.isin(WITHOUT_RESULT).to_numpy()
     diverged, empty = (runs["cause"] == Cause.DIVERGED).to_numpy(), (status == Status.NO_RESULT).to_numpy()
     value = records.value[last]
-    if records.metric.value:
+    if records.design.has_values:
         value = np.where(np.isnan(value) & ~missing, np.inf * records.signs, value)
     solved = runs["solved"].to_numpy() * ((runs["solved_at"].to_numpy() <= budget) & (diverged | ~failed))
-    if records.metric.kind == "final" and failed.any():
+    if not records.design.has_effort_axis and failed.any():
         cutoff = runs["problem"].map({problem.name: problem.budget for problem in records.problems}).to_numpy(float)
         timed = ~np.isnan(cutoff)
         value, solved = np.where(timed & failed, cutoff, value), np.where(timed & np.isnan(solved), ~failed, solved)
     targets = {p.name: target_of(p, records.metric_of(p).sign, settings) for p in records.problems}
     target = runs["problem"].map(targets).to_numpy(float)
-    if records.metric.value and not np.isnan(target).all():
+    if records.design.has_values and not np.isnan(target).all():
         in_time = ~(records.effort[last] > budget) & np.isfinite(records.value[last])
         reached = in_time & (rounded(value * records.signs) <= rounded(target * records.signs))
         solved = np.where(np.isnan(target), solved, reached)
@@ -50,7 +50,7 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
 
 def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
     """Lost, interrupted, stagnant and absent runs."""
-    metric = records.metric
+    design = records.design
     sound = runs["status"] == Status.OK
     valued = np.isfinite(runs["value"]) & (sound | (records.runs["cause"] == Cause.DIVERGED))
     runs = runs.assign(
@@ -80,13 +80,13 @@ def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
     yield from listed("timed_out", failed & (runs["cause"] == Cause.TIMEOUT))
     for status in Status.INFEASIBLE, *WITHOUT_RESULT:
         yield from listed(status.value, runs["status"] == status)
-    if metric.value:
+    if design.has_values:
         usual = runs["score"].abs().groupby(runs["problem"]).transform("min")
         may_diverge = (runs["status"] == Status.OK) | (runs["cause"] == Cause.DIVERGED)
         yield from listed("diverged", may_diverge & (runs["score"] / RUNAWAY >= usual.clip(1, 1e250)))
-    if metric.kind != "final":
+    if design.has_effort_axis:
         yield from listed("ended_early", runs["unsolved"] & (runs["effort"] * STEP < runs["longest"]))
-    if metric.kind == "traces" and metric.value and metric.track == "best":
+    if design.has_best_so_far_values:
         # A run that has matched the best value seen may simply be at the optimum.
         behind = runs["score"] > runs["best"]
         stuck = runs.assign(stuck=runs["unsolved"] & behind & (runs["best_at"] <= _STAGNANT * runs["effort"]))

@@ -4,11 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.analysis.runs import run_flaws, runs_table
 from reportgen.document.sections.experiment import ASSUMPTIONS, grouped_notes
+from reportgen.model.design import StudyKind
 from reportgen.model.records import Records, Status
 from reportgen.text import numbers
 from reportgen.text.numbers import counted, listed, ranged
 
-_KINDS = {"traces": "traces", "final": "final values", "found": "found or not found"}
+_KINDS = {
+    StudyKind.BEST_SO_FAR: "traces",
+    StudyKind.LEARNING_CURVES: "traces",
+    StudyKind.FINAL_VALUES: "final values",
+    StudyKind.SOLVED_OR_NOT: "found or not found",
+}
 _MOST_PROBLEMS, _MOST_ALGORITHMS = 80, 8
 
 
@@ -26,28 +32,28 @@ def inspection_lines(records: Records) -> Iterator[str]:
 
 
 def _study_lines(records: Records, flaws: Sequence[tuple[str, str, str]]) -> Iterator[str]:
-    metric, runs = records.metric, records.runs.assign(end=records.effort[records.offsets[1:] - 1])
+    design, runs = records.design, records.runs.assign(end=records.effort[records.offsets[1:] - 1])
     yield "Study"
     size = (
         counted(len(runs), "run"),
         counted(len(records.algorithms), "algorithm"),
         counted(len(records.problems), "problem"),
     )
-    yield f"  {_KINDS[metric.kind]}: {size[0]} of {size[1]} on {size[2]}, {counted(len(records.effort), 'record')}"
-    yield f"  value: {metric.value or 'none'}; effort: {metric.effort or 'none'}"
+    yield f"  {_KINDS[design.kind]}: {size[0]} of {size[1]} on {size[2]}, {counted(len(records.effort), 'record')}"
+    yield f"  value: {design.metric.name or 'none'}; effort: {design.effort_name or 'none'}"
     statuses = runs["status"].value_counts()
     yield "  status: " + ", ".join(f"{statuses[status]:,} {status}" for status in Status if status in statuses)
     yield from (f"  {note.text}" for note in records.notes if note.kind in ASSUMPTIONS)
 
     cells = runs[runs["copy_of"] == ""].groupby(["problem", "algorithm"])["end"].agg(["size", "max"])
     yield "Algorithms"
-    rows = [["", "problems", "runs each", *[f"longest run ({metric.effort})"] * bool(metric.effort)]]
+    rows = [["", "problems", "runs each", *[f"longest run ({design.effort_name})"] * bool(design.effort_name)]]
     for name in records.algorithms:
         own = cells.xs(name, level="algorithm")
         sizes, ends = (
             [spell(own[key].min()), spell(own[key].max())] for key, spell in (("size", str), ("max", numbers.effort))
         )
-        rows.append([name, str(len(own)), ranged(sizes), *[ranged(ends)] * bool(metric.effort)])
+        rows.append([name, str(len(own)), ranged(sizes), *[ranged(ends)] * bool(design.effort_name)])
     yield from _aligned(rows)
     if len(records.problems) > 1:
         names, problems = records.algorithms[:_MOST_ALGORITHMS], [problem.name for problem in records.problems]

@@ -67,12 +67,12 @@ class Context:
     @cached_property
     def words(self) -> Wording:
         analysis = self.analysis
-        return Wording(analysis.records.metric, self.settings.alpha, analysis.family.threshold, self.settings.paired)
+        return Wording(analysis.records.design, self.settings.alpha, analysis.family.threshold, self.settings.paired)
 
     @cached_property
     def unit(self) -> str:
         """The unit of the axis that all problems share."""
-        return self.analysis.records.metric.effort + " per dimension" * self.analysis.overall.per_dimension
+        return self.analysis.records.design.effort_name + " per dimension" * self.analysis.overall.per_dimension
 
     @property
     def confidence(self) -> str:
@@ -104,7 +104,7 @@ class Context:
         for result in self.analysis.problems:
             problems.setdefault(result.samples.metric.maximize, []).append(result.samples.problem.name)
         rare, *usual = sorted(problems, key=lambda maximize: len(problems[maximize]))
-        text = f"{'Higher' if rare else 'Lower'} {self.analysis.records.metric.value} is better"
+        text = f"{'Higher' if rare else 'Lower'} {self.analysis.records.metric.name} is better"
         return (
             f"{text} on {listed(problems[rare], 30)}, and {'lower' if rare else 'higher'} elsewhere" if usual else text
         )

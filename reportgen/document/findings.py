@@ -42,6 +42,7 @@ def findings(context: Context) -> list[Sentence]:
 
 def _described(context: Context) -> Iterator[Sentence]:
     analysis, metric = context.analysis, context.analysis.records.metric
+    design = context.analysis.records.design
     cause = "There is one algorithm" if len(context.algorithms) == 1 else "No pair to be tested shares a problem"
     if len(context.algorithms) > 1 and context.caveat:
         cause = "No pair to be tested has results on the same problem"
@@ -50,7 +51,7 @@ def _described(context: Context) -> Iterator[Sentence]:
         samples, at = result.samples, result.samples.shown
         runs, solved, middle = int(samples.counts[0]), result.summary["solved"][0, at], result.summary["median"][0, at]
         amount = f"{number(middle)} {metric.unit}".strip()
-        facts = [f"has a median {metric.value} of {amount} over {counted(runs, 'run')}"] * bool(metric.value)
+        facts = [f"has a median {metric.name} of {amount} over {counted(runs, 'run')}"] * design.has_values
         facts += [f"solves {solved:.0f} of {counted(runs, 'run')}"] * ("success" in samples.measures)
         if "feasible" in samples.measures:
             facts.append(f"is feasible in {result.summary['feasible'][0, at]:.0f} of {counted(runs, 'run')}")

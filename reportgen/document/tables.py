@@ -44,12 +44,12 @@ def summary_table(context: Context) -> pd.DataFrame:
     def columns(result: ProblemResult, codes: np.ndarray) -> dict[str, np.ndarray]:
         samples = result.samples
         main, value = samples.main, samples.measures.get("value", samples.main)
-        rows, points = np.nonzero(np.logical_or.accumulate(main.observed, axis=1) & (main.usable | main.observed))
-        valued = np.logical_or.accumulate(value.observed, axis=1)[rows, points]
+        rows, points = np.nonzero(np.logical_or.accumulate(main.can_lose, axis=1) & (main.can_win | main.can_lose))
+        valued = np.logical_or.accumulate(value.can_lose, axis=1)[rows, points]
         return (
             {"algorithm": codes[rows], "effort": samples.efforts[points], "runs": samples.counts[rows]}
             | {key: np.where(valued, result.summary[key][rows, points], np.nan) for key in _SUMMARY}
-            | {"solved": result.summary["solved"][rows, points], "observed": main.observed[rows, points]}
+            | {"solved": result.summary["solved"][rows, points], "observed": main.can_lose[rows, points]}
             | ({"feasible": result.summary["feasible"][rows, points]} if context.has_constraints else {})
         )
 
@@ -97,7 +97,7 @@ def ranks_table(context: Context) -> pd.DataFrame:
                 overall.efforts[j],
                 ranks.means[i, j],
                 ranks.problems[j],
-                ranks.observed[i, j],
+                ranks.observed_share[i, j],
                 ranks.chi_square[j],
                 ranks.p[j],
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.model.analysis import Lead, Means, Moment, Pair
-from reportgen.model.records import Metric
+from reportgen.model.design import Design
 from reportgen.text import numbers
 from reportgen.text.numbers import capitalised, counted, digits_for, listed, number, p_is, percent
 
@@ -21,17 +21,17 @@ def left_out_caveat(algorithms: Sequence[str]) -> str:
 class Wording:
     """`threshold` is the largest `p_grid` that makes a claim in this report."""
 
-    metric: Metric
+    design: Design
     alpha: float
     threshold: float
     paired: bool
 
     @property
     def has_axis(self) -> bool:
-        return self.metric.kind != "final"
+        return self.design.has_effort_axis
 
     def with_unit(self, amount: str, unit: str = "") -> str:
-        unit = unit or self.metric.effort
+        unit = unit or self.design.effort_name
         if not unit.split(" per ")[0].endswith("s"):
             return f"{unit} {amount}"
         return f"{amount} {unit.replace('s per ', ' per ').removesuffix('s') if amount == '1' else unit}"
@@ -71,7 +71,7 @@ class Wording:
 
     def more_effort(self, ratio: float | None) -> str:
         """ " with 1,000 times the effort in evaluations", or nothing where the efforts are alike."""
-        return f" with {number(float(f'{ratio:.2g}'))} times the effort in {self.metric.effort}" if ratio else ""
+        return f" with {number(float(f'{ratio:.2g}'))} times the effort in {self.design.effort_name}" if ratio else ""
 
     def lead(self, lead: Lead, problem: str = "") -> str:
         """A claim, without its full stop."""
@@ -80,8 +80,8 @@ class Wording:
         when = self.at(best.effort) if lead.points > 1 else ""
         if best.measure != "value":
             effect = self._size(lead.winner, best) + when
-        elif self.metric.kind == "found":
-            where = f"{self.on(problem)} in final {self.metric.value}"
+        elif self.design.is_solved_or_not:
+            where = f"{self.on(problem)} in final {self.design.metric.name}"
         if best.measure != "feasible" and best.feasible and best.feasible != best.runs:
             effect += f"; {self._size(lead.winner, best._replace(measure='feasible'))}"
             effect += when if best.measure == "value" else ""
@@ -102,7 +102,7 @@ class Wording:
         if not pair.equivalent or not pair.end:
             return text
         there = capitalised(
-            f"{self.at(pair.end.effort)[1:]}{', ' * self.has_axis}their difference in {self.metric.value}"
+            f"{self.at(pair.end.effort)[1:]}{', ' * self.has_axis}their difference in {self.design.metric.name}"
         )
         if pair.end_verdict in ("a", "b"):
             return f"{text} {there} is real, but within the margin."
@@ -117,7 +117,7 @@ class Wording:
         )
 
     def _interval(self, pair: Pair) -> str:
-        if self.paired or not pair.end or pair.end.measure != "value" or self.metric.kind == "found":
+        if self.paired or not pair.end or pair.end.measure != "value" or self.design.is_solved_or_not:
             return ""
         return f"; {100 * (1 - self.alpha):g}% interval {percent(pair.interval[0])} to {percent(pair.interval[1])}"
 
@@ -200,9 +200,9 @@ class Wording:
         own, other = (number(mean, digits) for mean in means.means)
         first, second, where = means.favoured, means.other, self.on(problem) + self.at(means.moment.effort)
         contrast = (
-            f"{first} and {second} have the same mean {self.metric.value} ({own})"
+            f"{first} and {second} have the same mean {self.design.metric.name} ({own})"
             if own == other
-            else f"{first} has a worse mean {self.metric.value} than {second} ({own} against {other})"
+            else f"{first} has a worse mean {self.design.metric.name} than {second} ({own} against {other})"
         )
         medians = " and ".join(number(middle, digits) for middle in means.medians)
         spans = [numbers.ranged([number(end, digits) for end in ends]) for ends in means.ranges]

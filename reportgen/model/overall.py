@@ -41,13 +41,13 @@ class OverallLead(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranking:
-    """`means` and `observed` (a share of the problems) are (algorithms, efforts + 1); `ends` is (problems, algorithms).
+    """`means` and `observed_share` (of the problems) are (algorithms, efforts + 1); `ends` is (problems, algorithms).
 
     `problems` (how many were ranked) and Friedman's test are (efforts + 1,). `distance` is Nemenyi's.
     """
 
     means: np.ndarray
-    observed: np.ndarray
+    observed_share: np.ndarray
     problems: np.ndarray
     ends: np.ndarray
     chi_square: np.ndarray

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import compress
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from natsort import natsort_keygen, ns
 
+from reportgen.model.design import Design, Metric
 from reportgen.settings import Settings
 
 _natural_key = natsort_keygen(alg=ns.IGNORECASE)
@@ -52,33 +52,6 @@ class Note:
     text: str
     problem: str = ""
     algorithm: str = ""
-
-
-@dataclass(frozen=True)
-class Metric:
-    """What was measured.
-
-    `kind` is "traces" (several records a run), "final" (one value a run, whose effort is no axis) or
-    "found" (one row a run: solved or not, and the effort spent). A name is empty where the logs lack that column.
-    `unit` is what a column of units says of the value. A problem may overrule `maximize`.
-    """
-
-    kind: Literal["traces", "final", "found"]
-    value: str
-    effort: str
-    maximize: bool
-    track: Literal["best", "current"] = "best"
-    unit: str = ""
-
-    @property
-    def sign(self) -> float:
-        """The factor that turns values into scores, of which lower is always better."""
-        return -1.0 if self.maximize else 1.0
-
-    @property
-    def label(self) -> str:
-        """The value's name, with its unit if that is known."""
-        return f"{self.value} ({self.unit})" if self.unit else self.value
 
 
 @dataclass(frozen=True)
@@ -137,11 +110,11 @@ class Traces:
     Algorithm i has the runs `bounds[i]:bounds[i + 1]`, and run r the records `offsets[r]:offsets[r + 1]`.
     The fields from `runs` to `missing` have an entry for each run, as in `Records.runs`. A run has `failed` if it
     ranks worst, and is `missing` if its result is not known. Once missing runs are taken out, `left_out` has each
-    algorithm's ids of them. `metric` has the problem's own direction.
+    algorithm's ids of them. `design` has the problem's own direction.
     """
 
     problem: Problem
-    metric: Metric
+    design: Design
     algorithms: tuple[str, ...]
     bounds: np.ndarray
     runs: tuple[str, ...]
@@ -155,6 +128,15 @@ class Traces:
     effort: np.ndarray
     value: np.ndarray
     left_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def metric(self) -> Metric:
+        return self.design.metric
+
+    @property
+    def last_efforts(self) -> np.ndarray:
+        """The effort of each run's last record."""
+        return self.effort[self.offsets[1:] - 1]
 
     def each_run(self, of_algorithms: np.ndarray) -> np.ndarray:
         """Each algorithm's entry, repeated for each of its runs."""
@@ -194,7 +176,7 @@ class Traces:
 RUN_ARRAYS = ("sampled", "solved", "solved_at", "feasible_at", "failed", "missing")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Records:
     """Every run read, in natural order of problem, algorithm and run.
 
@@ -211,7 +193,7 @@ class Records:
       throughout a study in which no record is infeasible
 
     Within a run, `effort` rises strictly (it is NaN where the logs have none). `value` is in the user's units,
-    already best-so-far where `metric.track` says so, and NaN or infinite where a run has diverged or has no
+    already best-so-far unless it is a learning curve, and NaN or infinite where a run has diverged or has no
     solution yet. It is NaN throughout a run that broke down, ran out of time or was never feasible. A run without a
     result has one record, whose value is NaN; an unfinished run has the records that it got to.
     `history` holds the final score of each run of earlier reports, with that report's name and place in the series.
@@ -220,7 +202,7 @@ class Records:
     runs: pd.DataFrame
     effort: np.ndarray
     value: np.ndarray
-    metric: Metric
+    design: Design
     problems: tuple[Problem, ...]
     variants: tuple[Variant, ...] = ()
     notes: tuple[Note, ...] = ()
@@ -229,6 +211,10 @@ class Records:
     settings: Settings = field(default_factory=Settings)
     baseline: "Baseline | None" = None
     history: pd.DataFrame | None = None
+
+    @property
+    def metric(self) -> Metric:
+        return self.design.metric
 
     @cached_property
     def algorithms(self) -> tuple[str, ...]:
@@ -263,7 +249,7 @@ class Records:
             bounds = np.flatnonzero(np.concatenate([[True], names[1:] != names[:-1], [True]]))
             yield Traces(
                 problem=problem,
-                metric=self.metric_of(problem),
+                design=self.design.with_metric(maximize=self.metric_of(problem).maximize),
                 algorithms=tuple(names[bounds[:-1]]),
                 bounds=bounds,
                 runs=tuple(column["run"][kept]),

@@ -6,7 +6,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from reportgen.model.records import Metric, Problem
+from reportgen.model.design import Design, Metric
+from reportgen.model.records import Problem
 
 WORST_SCORE = {"value": np.inf, "success": 1.0, "feasible": 1.0}
 # For each measure that is a share of the runs, the entry of `ProblemResult.summary` that counts them.
@@ -15,19 +16,20 @@ COUNTED_AS = {"success": "solved", "feasible": "feasible"}
 EXACT_TEST = {"value": "mann_whitney", "success": "boschloo", "feasible": "feasible_boschloo"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Measure:
     """What the rank tests see of one measure. Lower is better, ties are exact, and inf is worst.
 
-    `scores` (runs, efforts) is what each run is known to have reached. `hopes` is the best that it can have
-    reached, which differs only between the records of a sampled log. An algorithm wins with its scores against
-    the other's hopes. It can win only where `usable` and lose only where `observed`, both (algorithms, efforts).
+    `scores` (runs, efforts) is what each run is known to have reached. `best_possible_scores` is the best that it can
+    have reached, which differs only between the records of a sampled log. An algorithm wins with its scores against
+    the other's best possible ones. `can_win` and `can_lose` are (algorithms, efforts): it can lose only where its
+    runs are observed, while the results of runs that have stopped can still win.
     """
 
     scores: np.ndarray
-    hopes: np.ndarray
-    usable: np.ndarray
-    observed: np.ndarray
+    best_possible_scores: np.ndarray
+    can_win: np.ndarray
+    can_lose: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Samples:
     """
 
     problem: Problem
-    metric: Metric
+    design: Design
     algorithms: tuple[str, ...]
     bounds: np.ndarray
     runs: tuple[str, ...]
@@ -74,6 +76,10 @@ class Samples:
     tied_on_success: bool = False
     left_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     unknown: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def metric(self) -> Metric:
+        return self.design.metric
 
     @property
     def incomplete(self) -> list[str]:

@@ -24,42 +24,42 @@ class Adjusted(NamedTuple):
 class _Family(NamedTuple):
     """The distinct hypotheses, by rising `z`. A row stands for itself if `forward`, and its negative if `backward`."""
 
-    merits: np.ndarray
+    centred_ranks: np.ndarray
     sd: np.ndarray
     z: np.ndarray
     forward: np.ndarray
     backward: np.ndarray
 
 
-def step_down(merits: np.ndarray, arrangements: Arrangements) -> Adjusted:
+def step_down(centred_ranks: np.ndarray, arrangements: Arrangements) -> Adjusted:
     """How often does relabelling whole runs give, anywhere, a lead as large as each hypothesis shows?
 
-    Each row of `merits` (hypotheses, runs) is one one-sided hypothesis. Its lead is the sum over the first
+    Each row of `centred_ranks` (hypotheses, runs) is one one-sided hypothesis. Its lead is the sum over the first
     `arrangements.first` runs, where the row sums to 0; under sign flips it is the sum of the row. Leads are
     standardised by their spread over all arrangements. Whole numbers keep the matrix product exact, whatever the
     BLAS. A hypothesis without a positive lead gets 1. The chance of any false rejection is at most the level.
     """
     n, first = arrangements.size, arrangements.first
-    lead = merits[:, :first].sum(axis=1)
-    p = np.ones(len(merits))
+    lead = centred_ranks[:, :first].sum(axis=1)
+    p = np.ones(len(centred_ranks))
     if not (lead > 0).any():
         return Adjusted(p, False)
 
     # A hypothesis and its mirror share a row of the product, and so do efforts at which no rank has changed.
-    upright = np.where(lead[:, None] < 0, -merits, merits)
+    upright = np.where(lead[:, None] < 0, -centred_ranks, centred_ranks)
     seen: dict[bytes, int] = {}
     twin = np.array([seen.setdefault(row.tobytes(), i) for i, row in enumerate(upright)])
-    forward, backward = np.zeros((2, len(merits)), bool)
+    forward, backward = np.zeros((2, len(centred_ranks)), bool)
     forward[twin[lead >= 0]] = backward[twin[lead < 0]] = True
     share = 1.0 if first is None else first * (n - first) / (n * (n - 1))
-    sd = np.sqrt(np.square(merits, dtype=float).sum(axis=1) * share)
+    sd = np.sqrt(np.square(centred_ranks, dtype=float).sum(axis=1) * share)
     rows = np.flatnonzero((forward | backward) & (sd > 0))
     z = np.abs(lead[rows]) / sd[rows]
     order = np.argsort(z, kind="stable")
     rows = rows[order]
     family = _Family(upright[rows], sd[rows], z[order], forward[rows], backward[rows])
 
-    if len(rows) == 1 and first is not None and is_exact(n, _ties(family.merits))[0]:
+    if len(rows) == 1 and first is not None and is_exact(n, _ties(family.centred_ranks))[0]:
         adjusted, saturated = _tail_sum(family, family.z, first), False
     else:
         adjusted, saturated = _resampled(family, arrangements)
@@ -69,11 +69,11 @@ def step_down(merits: np.ndarray, arrangements: Arrangements) -> Adjusted:
 
 
 def _resampled(family: _Family, arrangements: Arrangements) -> Adjusted:
-    merits, scale = family.merits.astype(np.float32), (1 / family.sd[:, None]).astype(np.float32)
+    centred_ranks, scale = family.centred_ranks.astype(np.float32), (1 / family.sd[:, None]).astype(np.float32)
     thresholds = (family.z * _SLACK).astype(np.float32)
-    reached = np.zeros(len(merits))
+    reached = np.zeros(len(centred_ranks))
     for weights in arrangements.blocks():
-        z = merits @ weights
+        z = centred_ranks @ weights
         z *= scale
         mirrored = z if family.backward.all() else z[family.backward]
         highest = -mirrored.min(axis=0, initial=np.inf)
@@ -89,18 +89,18 @@ def _resampled(family: _Family, arrangements: Arrangements) -> Adjusted:
     return Adjusted(p, bool(beyond[family.forward][-1]))
 
 
-def _ties(merits: np.ndarray) -> np.ndarray:
-    return tie_bits(np.diff(np.sort(-merits, axis=1), axis=1) == 0)
+def _ties(centred_ranks: np.ndarray) -> np.ndarray:
+    return tie_bits(np.diff(np.sort(-centred_ranks, axis=1), axis=1) == 0)
 
 
 def _tail_sum(family: _Family, z: np.ndarray, first: int | None) -> np.ndarray:
     """An upper bound on the chance that any hypothesis reaches each `z`: the sum of their tail probabilities."""
-    merits = np.concatenate([family.merits[family.forward], -family.merits[family.backward]])
+    centred_ranks = np.concatenate([family.centred_ranks[family.forward], -family.centred_ranks[family.backward]])
     sd = np.concatenate([family.sd[family.forward], family.sd[family.backward]])
     if first is None:
-        bound = _chernoff(2 * merits / sd[:, None], 0.5, z + (merits.sum(axis=1) / sd)[:, None])
+        bound = _chernoff(2 * centred_ranks / sd[:, None], 0.5, z + (centred_ranks.sum(axis=1) / sd)[:, None])
         return np.maximum(bound, np.finfo(float).tiny)
-    n, ties = merits.shape[1], _ties(merits)
+    n, ties = centred_ranks.shape[1], _ties(centred_ranks)
     exact, total = is_exact(n, ties), np.zeros(len(z))
     rows = np.flatnonzero(exact)
     patterns, examples, counts = np.unique(ties[rows], return_index=True, return_counts=True)
@@ -110,7 +110,7 @@ def _tail_sum(family: _Family, z: np.ndarray, first: int | None) -> np.ndarray:
         total += count * np.where(index < len(tail), tail.take(index, mode="clip"), 0)
     if not exact.all():
         # Labels drawn independently, given that exactly `first` come up, which has a chance of at least 1 / (n + 1).
-        total += (n + 1) * _chernoff(merits[~exact] / sd[~exact, None], first / n, z[None])
+        total += (n + 1) * _chernoff(centred_ranks[~exact] / sd[~exact, None], first / n, z[None])
     return np.maximum(total, np.finfo(float).tiny)
 
 

@@ -28,12 +28,12 @@ def midranks(scores: np.ndarray) -> np.ndarray:
 class RankSums(NamedTuple):
     """Two samples ranked together in each column.
 
-    `merits` (columns, na + nb) are whole numbers that sum to 0 and fall with the rank. `lead` is their sum over a:
-    the pairs of runs that a wins minus those that it loses. `sd` is its spread over all relabellings, 0 where all
+    `centred_ranks` (columns, na + nb) are whole numbers that sum to 0 and fall with the rank. `lead` is their sum over
+    a: the pairs of runs that a wins minus those that it loses. `sd` is its spread over all relabellings, 0 where all
     values tie. `ties` has bit i set where sorted values i and i + 1 are equal (any bit, past 64 runs).
     """
 
-    merits: np.ndarray
+    centred_ranks: np.ndarray
     na: int
     nb: int
     lead: np.ndarray
@@ -57,7 +57,7 @@ def rank_sums(a: np.ndarray, b: np.ndarray) -> RankSums:
     """Rank scores (runs, columns), of which lower is better. Further axes are flattened into columns."""
     na, nb = len(a), len(b)
     ranks, rises = _doubled_ranks(np.concatenate([a, b]))
-    merits, n = -ranks, na + nb
-    squares = np.square(merits, dtype=np.int64).sum(axis=1)
+    centred_ranks, n = -ranks, na + nb
+    squares = np.square(centred_ranks, dtype=np.int64).sum(axis=1)
     sd = np.sqrt(squares * (na * nb / (n * (n - 1))))
-    return RankSums(merits, na, nb, merits[:, :na].sum(axis=1), sd, tie_bits(~rises[:, 1:]))
+    return RankSums(centred_ranks, na, nb, centred_ranks[:, :na].sum(axis=1), sd, tie_bits(~rises[:, 1:]))

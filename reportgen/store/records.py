@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Baseline, Cause, Column, Input, Metric, Note, Problem, Records, Status, Variant
+from reportgen.model.design import Design
+from reportgen.model.records import Baseline, Cause, Column, Input, Note, Problem, Records, Status, Variant
 from reportgen.settings import Settings
 from reportgen.store.folder import MANIFEST, json_bytes, required_manifest
 
@@ -22,7 +23,7 @@ _NAMES = ("algorithm", "problem", "run", "copy_of", "status", "cause", "report")
 
 
 def record_files(records: Records, under: str = "data") -> dict[str, bytes]:
-    study = {"metric": asdict(records.metric)} | {
+    study = {"metric": records.design.to_json()} | {
         name: [vars(item) for item in getattr(records, name)]
         for name in ("problems", "variants", "notes", "inputs", "columns")
     }
@@ -87,22 +88,24 @@ def _records(read: Callable[[str], bytes], under: str) -> tuple[Records, dict]:
         _frame(read(f"{under}/records.parquet"), ["effort", "value"]),
     )
     records = Records(
-        _frame(read(f"{under}/runs.parquet")),
-        columns["effort"].to_numpy(),
-        columns["value"].to_numpy(),
-        Metric(**study["metric"]),
-        tuple(Problem(**item | {"scale": item["scale"] and tuple(item["scale"])}) for item in study["problems"]),
-        tuple(Variant(**item) for item in study["variants"]),
-        tuple(Note(**item) for item in study["notes"]),
-        tuple(Input(**item) for item in study["inputs"]),
-        tuple(Column(**item) for item in study.get("columns", ())),
+        runs=_frame(read(f"{under}/runs.parquet")),
+        effort=columns["effort"].to_numpy(),
+        value=columns["value"].to_numpy(),
+        design=Design.from_json(study["metric"]),
+        problems=tuple(
+            Problem(**item | {"scale": item["scale"] and tuple(item["scale"])}) for item in study["problems"]
+        ),
+        variants=tuple(Variant(**item) for item in study["variants"]),
+        notes=tuple(Note(**item) for item in study["notes"]),
+        inputs=tuple(Input(**item) for item in study["inputs"]),
+        columns=tuple(Column(**item) for item in study.get("columns", ())),
     )
     return records if "status" in records.runs else _with_statuses(records), study
 
 
 def _with_statuses(records: Records) -> Records:
     """Reports of version 0.1.0 hold no statuses: the only failure that they know is a value that has diverged."""
-    diverged = ~np.isfinite(records.value[records.offsets[1:] - 1]) & bool(records.metric.value)
+    diverged = ~np.isfinite(records.value[records.offsets[1:] - 1]) & records.design.has_values
     runs = records.runs.assign(
         status=np.where(diverged, Status.FAILED, Status.OK),
         cause=np.where(diverged, Cause.DIVERGED, Cause.NONE),

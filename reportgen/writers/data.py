@@ -55,7 +55,7 @@ def results_json(report: Report) -> bytes:
     analysis = report.context.analysis
     results = {
         "format_version": FORMAT_VERSION,
-        "metric": asdict(analysis.records.metric),
+        "metric": analysis.records.design.to_json(),
         "algorithms": analysis.records.algorithms,
         "problems": list(report.context.places),
         "alpha": analysis.settings.alpha,

@@ -55,7 +55,7 @@ def test_a_problem_whose_direction_changed_is_refused(records, tmp_path):
 def test_an_earlier_report_is_converted_to_this_unit(tmp_path):
     def timed(values, unit):
         records = loaded(finals({"A": values}, "time"))
-        return replace(records, metric=replace(records.metric, unit=unit))
+        return replace(records, design=records.design.with_metric(unit=unit))
 
     seconds = np.linspace(0.3, 0.4, 10)
     earlier = stored(timed(seconds, "s"), tmp_path)

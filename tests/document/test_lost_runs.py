@@ -111,7 +111,7 @@ def test_columns_units_and_imbalances_are_shown_and_columns_change_no_table(tmp_
     plain = loaded(_finals(1, 10))
     plain = replace(plain, notes=(*plain.notes, Note("imbalance", "A ran on another host.")))
     columns = (Column("cost", "value"), Column("<host>", "not used: a host name"))
-    described = replace(plain, columns=columns, metric=replace(plain.metric, unit="ms"))
+    described = replace(plain, columns=columns, design=plain.design.with_metric(unit="ms"))
     for name, records in ("plain", plain), ("described", described):
         results = reportgen.analyze(records)
         reportgen.render(results, tmp_path / name, format="html")

@@ -83,7 +83,7 @@ def test_optimisers_logs_give_their_best_value(tmp_path, columns):
 def test_both_generations_of_benchopt(name):
     columns = {"solver_name": "cd", name: "leukemia", "objective_name": "Lasso", "idx_rep": 0, "stop_val": range(8)}
     records = reportgen.load(pd.DataFrame(columns | {"time": STEPS, "objective_value": FALLING}))
-    assert (cells(records), records.metric.effort) == ([("cd", "leukemia, Lasso", "0")], "seconds")
+    assert (cells(records), records.design.effort_name) == ([("cd", "leukemia, Lasso", "0")], "seconds")
 
 
 @pytest.mark.parametrize(("width", "index"), [(1, False), (3, False), (3, True)])
@@ -95,7 +95,7 @@ def test_the_numbers_that_pandas_gives_columns_are_no_results(tmp_path, width, i
 
 def test_one_column_beside_its_index(tmp_path):
     records = advised(write(tmp_path, {"de/run1.csv": table({"best_fitness": FALLING}, index=True)}))
-    assert (records.metric.value, records.value.tolist()) == ("best_fitness", FALLING)
+    assert (records.metric.name, records.value.tolist()) == ("best_fitness", FALLING)
 
 
 @pytest.mark.parametrize("leading", [{"X": range(1, 9)}, {"No.": STEPS}, {"instance": STEPS, "n": STEPS, "BKS": NOISY}])

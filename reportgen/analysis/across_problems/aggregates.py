@@ -89,7 +89,7 @@ def aggregates(
     chunks = [(ends, pairs[start : start + 200], blank) for start in range(0, len(pairs), 200)]
     improvement = tasks.map(_improvement, chunks, "Resampling", len(pairs) * len(results) * 1e-4)
     scores, scales = None, []
-    if "value" in results[0].samples.measures and results[0].samples.metric.kind != "found":
+    if not results[0].samples.design.is_judged_by_success:
         scored = [place for place in shared if every[place].samples.problem.scale] or shared
         scales, columns = [scale_of(every[place].samples) for place in scored], []
         for place, scale in zip(scored, scales, strict=True):
@@ -117,7 +117,7 @@ def runtimes(
 ) -> Runtimes | None:
     """The share of targets reached by each effort, and the performance profile of expected running times."""
     timed = [(place, times) for place in shared if (times := every[place].times)]
-    if not timed or every[0].samples.metric.kind == "final":
+    if not timed or not every[0].samples.design.has_effort_axis:
         return None
     results = [every[place] for place, _ in timed]
     limits = np.append(axis.efforts * (1 + 1e-9), np.finfo(float).max)

@@ -25,31 +25,31 @@ class CommonAxis(NamedTuple):
     points: np.ndarray
     early: np.ndarray
 
-    def observed(self, place: int, samples: Samples) -> np.ndarray:
+    def can_lose(self, place: int, samples: Samples) -> np.ndarray:
         """Where each algorithm of a problem can lose (algorithms, efforts)."""
-        seen = samples.main.observed
-        if samples.metric.kind == "final":
+        seen = samples.main.can_lose
+        if not samples.design.has_effort_axis:
             return seen
         until = np.where(seen, samples.efforts, -np.inf).max(axis=1)
-        if samples.tied_on_success or "value" not in samples.measures or samples.metric.kind == "found":
+        if samples.tied_on_success or "value" not in samples.measures or samples.design.is_solved_or_not:
             over = np.isfinite(samples.solved_at) | samples.failed
         else:
             over = samples.failed
         until[np.logical_and.reduceat(over, samples.bounds[:-1]) & seen[:, -1]] = np.inf
         within = self.efforts * self.scales[place] <= until[:, None] * (1 + 1e-9)
-        return seen[:, self.points[place]] & within & (~self.early[place] | (samples.metric.kind == "found"))
+        return seen[:, self.points[place]] & within & (~self.early[place] | (samples.design.is_solved_or_not))
 
 
 def has_results(samples: Samples) -> np.ndarray:
     """Where each algorithm can be ranked (algorithms, grid points): where it is observed, and after it has stopped."""
-    seen = samples.main.observed
+    seen = samples.main.can_lose
     later = np.logical_or.accumulate(seen[:, ::-1], axis=1)[:, ::-1]
     return seen | ~later & later[:, :1]
 
 
 def common_axis(problems: Sequence[Samples], settings: Settings) -> CommonAxis:
     dimensions = [samples.problem.dimension or 0 for samples in problems]
-    final = problems[0].metric.kind == "final"
+    final = not problems[0].design.has_effort_axis
     per_dimension = all(dimensions) and not (final or settings.at) and len(problems) > 1
     scales = np.array(dimensions if per_dimension else [1] * len(problems), float)
     grids = [samples.efforts / scale for samples, scale in zip(problems, scales, strict=True)]
@@ -58,7 +58,7 @@ def common_axis(problems: Sequence[Samples], settings: Settings) -> CommonAxis:
         # Runs that all failed at once say nothing about where the axis lies.
         shaping = [each for each in zip(grids, problems, strict=True) if each[0][-1] > 0 or not each[1].failed.all()]
         starts = sorted(grid[0] for grid, _ in shaping)
-        low = starts[0 if problems[0].metric.kind == "found" else -1 if per_dimension else len(starts) // 2]
+        low = starts[0 if problems[0].design.is_solved_or_not else -1 if per_dimension else len(starts) // 2]
         high = max(grid[-1] for grid in grids)
         ends = np.unique([grid[samples.shown] for grid, samples in shaping])
         linear = settings.grid == "linear" or low <= 0

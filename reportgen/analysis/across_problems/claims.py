@@ -51,13 +51,13 @@ def pair_edges(
     chances, compared = np.zeros((2, len(pairs), *sums.shape[2:]))
     for place, result in enumerate(results):
         samples, found, edges = result.samples, result.comparisons, result.comparisons.edges
-        observed = axis.observed(place, samples)
-        usable = samples.main.usable[:, axis.points[place]] & (observed | (samples.metric.track == "best"))
+        observed = axis.can_lose(place, samples)
+        may_lead = samples.main.can_win[:, axis.points[place]] & (observed | (not samples.design.is_learning_curve))
         a, b = found.pairs.T
         end = edges[:, np.arange(len(a)), found.last] * (found.last >= 0)
         leads = np.dstack([edges[:, :, axis.points[place]] * ~axis.early[place], end]).swapaxes(0, 1)
-        at_end = samples.main.usable[found.pairs.T, found.last] & (found.last >= 0)
-        can_win = np.dstack([[usable[a] & observed[b], usable[b] & observed[a]], at_end]).swapaxes(0, 1)
+        at_end = samples.main.can_win[found.pairs.T, found.last] & (found.last >= 0)
+        can_win = np.dstack([[may_lead[a] & observed[b], may_lead[b] & observed[a]], at_end]).swapaxes(0, 1)
         codes = np.array([code[name] for name in samples.algorithms])
         rows = row_of[codes[a], codes[b]]
         # Where the opponent is unobserved, a lead proves nothing, but a deficit still counts.
@@ -100,11 +100,11 @@ def sign_flip_p(edges: Edges) -> np.ndarray:
         return np.repeat([[p if lean > 0 else 1.0], [p if lean < 0 else 1.0]], width, axis=1)
     # Functions go in an order given by their results, whichever algorithm is called a.
     values = values[np.lexsort(np.sort(values, axis=1).reshape(functions, -1).T)].reshape(functions, -1)
-    merits = (np.sign(values) * 2 * midranks(np.abs(values))).astype(np.int64).T
+    centred_ranks = (np.sign(values) * 2 * midranks(np.abs(values))).astype(np.int64).T
     arrangements = Arrangements(functions, None, edges.seed)
-    result = step_down(merits, arrangements)
+    result = step_down(centred_ranks, arrangements)
     if result.saturated and arrangements.total <= ENUMERABLE:
-        result = step_down(merits, replace(arrangements, limit=ENUMERABLE))
+        result = step_down(centred_ranks, replace(arrangements, limit=ENUMERABLE))
     return result.p.reshape(2, width)
 
 

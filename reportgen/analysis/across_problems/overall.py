@@ -42,7 +42,7 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
         float(result.samples.efforts[result.samples.shown] / scale)
         for result, scale in zip(results, axis.scales, strict=True)
     }
-    own_ends = records.metric.kind != "final" and len(ends) > 1
+    own_ends = records.design.has_effort_axis and len(ends) > 1
     return Overall(
         axis.efforts,
         axis.per_dimension,

@@ -17,7 +17,7 @@ from reportgen.stats.ranks import midranks
 def _typical(result: ProblemResult) -> np.ndarray:
     """What is ranked (algorithms, efforts): the median value, or the share of unsolved runs."""
     samples = result.samples
-    if samples.metric.kind == "found" or not samples.metric.value:
+    if samples.design.is_judged_by_success:
         return 1 - result.summary["solved"] / samples.counts[:, None]
     medians = rounded(result.summary["median"] * samples.metric.sign)
     if samples.tied_on_success:
@@ -34,8 +34,8 @@ def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: Commo
         begun = has_results(samples)[:, points].all(axis=0)
         early = np.append(axis.early[place], False)
         ranked = midranks(np.where(early, 0, _typical(results[place])[:, points]))
-        ranks.append(np.where(begun & ~early | (samples.metric.kind == "found"), ranked, np.nan))
-        observed.append(np.column_stack([axis.observed(place, samples), samples.main.observed[:, samples.shown]]))
+        ranks.append(np.where(begun & ~early | (samples.design.is_solved_or_not), ranked, np.nan))
+        observed.append(np.column_stack([axis.can_lose(place, samples), samples.main.can_lose[:, samples.shown]]))
     each = np.array(ranks)
     counted = (~np.isnan(each[:, 0])).sum(axis=0)
     means = np.where(2 * counted >= len(shared), np.nansum(each, axis=0) / np.maximum(counted, 1), np.nan)

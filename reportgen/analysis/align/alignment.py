@@ -1,12 +1,11 @@
-"""Each run's value at each grid point, and where an algorithm counts as observed."""
+"""What an aligner returns, and the steps that the aligners share."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.align.grid import STEP, checkpoints, effort_grid
-from reportgen.analysis.align.windows import Spans, thinned, window_scores
+from reportgen.analysis.align.grid import effort_grid
 from reportgen.model.records import Traces
 from reportgen.model.samples import Windows
 from reportgen.settings import Settings
@@ -15,80 +14,115 @@ OVERRUN = 1.05  # Efforts this close are one time limit, noticed a little earlie
 _ROUNDING_MATTERS_BELOW = 20
 
 
-class Aligned(NamedTuple):
-    """`scores` and `hopes` are as in `Measure`, before ties. `hoped_by` is the effort of the record behind a hope.
-
-    Of the arrays (algorithms, efforts), `begun` says that every run has a value, `within` that the log still speaks
-    for it, and `flattered` that its log may show it better than it is there, so that it cannot win.
-    """
+@dataclass(frozen=True, kw_only=True)
+class Grid:
+    """The `efforts` at which runs are compared, with each algorithm's horizon and its checkpoints if it has any."""
 
     efforts: np.ndarray
-    scores: np.ndarray
-    hopes: np.ndarray
-    hoped_by: np.ndarray
-    begun: np.ndarray
-    within: np.ndarray
-    flattered: np.ndarray
     horizons: np.ndarray
+    checkpoints: Sequence[np.ndarray | None]
+    before_log_end: np.ndarray  # (algorithms, efforts): true up to the last effort that the logs cover.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aligned:
+    """The runs on a grid. `scores` and `best_possible_scores` are as in `Measure`, before ties are made exact."""
+
+    efforts: np.ndarray
+    horizons: np.ndarray
+    scores: np.ndarray
+    best_possible_scores: np.ndarray
+    best_possible_at: np.ndarray  # The effort of the record behind a best possible score.
+    all_begun: np.ndarray  # (algorithms, efforts): every run has a value.
+    before_log_end: np.ndarray  # As in `Grid`.
+    may_overstate: np.ndarray  # (algorithms, efforts): the log may show it better than it is, so it cannot win.
     windows: Windows | None = None
 
 
-def aligned(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
-    """`scores` has an entry for each record of `traces`."""
-    firsts, ends = traces.bounds[:-1], traces.effort[traces.offsets[1:] - 1]
-    horizons = np.fmax.reduceat(ends, firsts)
-    if traces.metric.kind == "final":
-        always, column = np.ones((len(firsts), 1), bool), scores[:, None]
-        return Aligned(np.full(1, np.nan), column, column, np.full(1, np.inf), always, always, ~always, horizons)
-
-    marks = checkpoints(traces) if traces.metric.kind == "traces" else [None] * len(firsts)
+def grid_of(traces: Traces, marks: Sequence[np.ndarray | None], settings: Settings) -> Grid:
+    """`marks` has each algorithm's checkpoints."""
+    firsts = traces.bounds[:-1]
+    horizons = np.fmax.reduceat(traces.last_efforts, firsts)
     all_failed = np.logical_and.reduceat(traces.failed, firsts)
     horizons[all_failed] = horizons.max()
     if budget := settings.budget or traces.problem.budget:
         horizons = np.full(len(firsts), budget)
-    limits = np.minimum(horizons, _last_snapshots(traces, ends, horizons, marks))
+    limits = np.minimum(horizons, _last_snapshots(traces, traces.last_efforts, horizons, marks))
     efforts = effort_grid(traces, np.concatenate([horizons, limits]), marks, settings)
+    return Grid(efforts=efforts, horizons=horizons, checkpoints=marks, before_log_end=efforts <= limits[:, None])
 
-    count = _records_up_to(traces, efforts)
-    if traces.metric.kind == "found":
-        # A run that overran its budget a little still has its result at the budget.
-        allowed = traces.each_run(horizons)[:, None]
-        count |= (efforts >= allowed) & (ends[:, None] <= allowed * OVERRUN)
-    known, last = count > 0, traces.offsets[:-1, None] + count - 1
-    at = np.where(known, scores[last], np.inf)
-    curves = traces.metric.track == "current"
-    windows = None
-    hopes, hoped_by, flattered = at, efforts, np.zeros((len(firsts), len(efforts)), bool)
-    if curves or traces.sampled.any():
-        following = np.minimum(last + 1, traces.offsets[1:, None] - 1)
-        if curves and any(logged is None for logged in marks):
-            opens = efforts / STEP if settings.at else np.concatenate([[0], efforts[:-1]])
-            spans = Spans(_records_up_to(traces, opens), count, efforts - opens, adjacent=not settings.at)
-            at, known, stale, ahead = window_scores(traces, scores, spans, scores[following])
-            windows = thinned(traces, scores, spans, at)
-        else:
-            stale = (traces.sampled[:, None] | curves) & (traces.effort[last] < efforts) & known
-            ahead = scores[following]
-            hoped_by = np.where(stale, np.maximum(traces.effort[following], efforts), efforts)
-        hopes = np.where(stale, np.minimum(at, ahead), at)
-        if curves:
-            # A sign test at one standard error: on a flat, noisy curve half of the runs get worse by chance.
-            worse, better = (np.add.reduceat(stale & moved, firsts, dtype=int) for moved in (ahead > at, ahead < at))
-            flattered = worse - better > np.sqrt(worse + better)
-    if (rounded := _rounded_clocks(traces, marks)[:, None] & (efforts < _ROUNDING_MATTERS_BELOW)).any():
-        # Rounded up, a record may belong to an earlier effort; rounded down, to a later one.
-        doubt, soon = traces.each_run(rounded), _records_up_to(traces, np.ceil(efforts))
-        hopes = np.where(doubt & (soon > 0), np.minimum(hopes, scores[last + soon - count]), hopes)
-        hoped_by = np.where(doubt, np.maximum(hoped_by, np.ceil(efforts)), hoped_by)
-        flattered |= rounded & np.logical_or.reduceat(count > _records_up_to(traces, efforts - 1), firsts)
-    begun = np.logical_and.reduceat(known, firsts)
+
+def latest_records(traces: Traces, counts: np.ndarray) -> np.ndarray:
+    """The index of the last of each run's first `counts` (runs, efforts) records."""
+    return traces.offsets[:-1, None] + counts - 1
+
+
+def next_records(traces: Traces, counts: np.ndarray) -> np.ndarray:
+    """The index of the record after each run's first `counts` (runs, efforts), or of its last if there is none."""
+    return np.minimum(traces.offsets[:-1, None] + counts, traces.offsets[1:, None] - 1)
+
+
+def all_begun(traces: Traces, scores: np.ndarray, has_value: np.ndarray) -> np.ndarray:
+    """Where every run of an algorithm has a value. Runs that failed without ever having one are not waited for."""
     if traces.failed.any():
         never_valued = np.logical_and.reduceat(np.isinf(scores), traces.offsets[:-1]) & traces.failed
-        begun = np.logical_and.reduceat(known | never_valued[:, None], firsts)
-    return Aligned(efforts, at, hopes, hoped_by, begun, efforts <= limits[:, None], flattered, horizons, windows)
+        has_value = has_value | never_valued[:, None]
+    return np.logical_and.reduceat(has_value, traces.bounds[:-1])
 
 
-def _records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
+def at_latest_records(traces: Traces, scores: np.ndarray, grid: Grid, counts: np.ndarray) -> Aligned:
+    """Each run keeps the score of the last of its first `counts` (runs, efforts) records."""
+    latest = np.where(counts > 0, scores[latest_records(traces, counts)], np.inf)
+    return Aligned(
+        efforts=grid.efforts,
+        horizons=grid.horizons,
+        scores=latest,
+        best_possible_scores=latest,
+        best_possible_at=grid.efforts,
+        all_begun=all_begun(traces, scores, counts > 0),
+        before_log_end=grid.before_log_end,
+        may_overstate=np.zeros_like(grid.before_log_end),
+    )
+
+
+def allow_for_snapshots(
+    aligned: Aligned, traces: Traces, scores: np.ndarray, counts: np.ndarray, is_stale: np.ndarray
+) -> Aligned:
+    """Where its latest record `is_stale` (runs, efforts), a run may already be as good as its next one."""
+    following = next_records(traces, counts)
+    return replace(
+        aligned,
+        best_possible_scores=np.where(is_stale, np.minimum(aligned.scores, scores[following]), aligned.scores),
+        best_possible_at=np.where(is_stale, np.maximum(traces.effort[following], aligned.efforts), aligned.efforts),
+    )
+
+
+def between_records(traces: Traces, grid: Grid, counts: np.ndarray) -> np.ndarray:
+    """Where a run has a record before a grid point, and none at it."""
+    return (traces.effort[latest_records(traces, counts)] < grid.efforts) & (counts > 0)
+
+
+def allow_for_rounded_clocks(
+    aligned: Aligned, traces: Traces, scores: np.ndarray, grid: Grid, counts: np.ndarray
+) -> Aligned:
+    """Rounded up, a record may belong to an earlier effort; rounded down, to a later one."""
+    efforts = grid.efforts
+    is_rounded = _rounded_clocks(traces, grid.checkpoints)[:, None] & (efforts < _ROUNDING_MATTERS_BELOW)
+    if not is_rounded.any():
+        return aligned
+    in_doubt, counts_soon = traces.each_run(is_rounded), records_up_to(traces, np.ceil(efforts))
+    best, best_at = aligned.best_possible_scores, aligned.best_possible_at
+    scores_soon = scores[latest_records(traces, counts_soon)]
+    just_logged = np.logical_or.reduceat(counts > records_up_to(traces, efforts - 1), traces.bounds[:-1])
+    return replace(
+        aligned,
+        best_possible_scores=np.where(in_doubt & (counts_soon > 0), np.minimum(best, scores_soon), best),
+        best_possible_at=np.where(in_doubt, np.maximum(best_at, np.ceil(efforts)), best_at),
+        may_overstate=aligned.may_overstate | (is_rounded & just_logged),
+    )
+
+
+def records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
     """How many records each run has at or before each of the rising `efforts`."""
     runs, width = len(traces.runs), len(efforts) + 1
     cells = np.searchsorted(efforts, traces.effort) + np.repeat(np.arange(runs) * width, np.diff(traces.offsets))
@@ -98,7 +132,7 @@ def _records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
 def _rounded_clocks(traces: Traces, marks: Sequence[np.ndarray | None]) -> np.ndarray:
     """The algorithms whose efforts, checkpoints and timeouts aside, are whole numbers where others have fractions."""
     whole = np.logical_and.reduceat(traces.effort == np.round(traces.effort), traces.offsets[traces.bounds[:-1]])
-    if whole.all() or traces.metric.track == "current":
+    if whole.all():
         return np.zeros(len(whole), bool)
     varied = [np.ptp(own) > 0 for own in np.split(traces.effort, traces.offsets[traces.bounds[1:-1]])]
     return whole & varied & [logged is None for logged in marks]
@@ -111,7 +145,7 @@ def _last_snapshots(
 
     A run may have been going if its next snapshot was due past the horizon, whether gaps are equal or grow.
     """
-    curves = traces.metric.track == "current"
+    curves = traces.design.is_learning_curve
     if not curves and not traces.sampled.any():
         return horizons
     earlier, before = (traces.effort[np.maximum(traces.offsets[1:] - back, traces.offsets[:-1])] for back in (3, 2))

@@ -29,7 +29,7 @@ def checkpoints(traces: Traces) -> list[np.ndarray | None]:
         sizes = np.diff(traces.offsets[first : end + 1])
         fullest = first + sizes.argmax()
         marks = traces.effort[traces.offsets[fullest] : traces.offsets[fullest + 1]]
-        fixed = len(marks) > 2 and (traces.sampled[first] or traces.metric.track == "current")
+        fixed = len(marks) > 2 and (traces.sampled[first] or traces.design.is_learning_curve)
         if fixed and end - first == 1:
             fixed = np.allclose(np.diff(marks)[1:-1], marks[2] - marks[1])
         elif fixed:
@@ -50,7 +50,7 @@ def effort_grid(
     high = limits.max()
     if high <= 0:
         return np.zeros(1)
-    if traces.metric.kind == "found" or not traces.metric.value:
+    if traces.design.is_judged_by_success:
         low = traces.solved_at[traces.solved_at > 0].min(initial=high)
         start = low / STEP
     else:

@@ -35,9 +35,9 @@ def _with_stand_ins(traces: Traces, broken: np.ndarray) -> Traces:
 
     When and how a run broke down then cannot move the grid, shorten a horizon or hide the other runs.
     """
-    ends = traces.effort[traces.offsets[1:] - 1]
+    ends = traces.last_efforts
     models = np.arange(len(broken))
-    if traces.metric.kind != "final":
+    if traces.design.has_effort_axis:
         ends = np.nan_to_num(ends)
         models = np.where(broken, _longest_sound_runs(traces, ends, broken), models)
     sizes = np.diff(traces.offsets)[models]

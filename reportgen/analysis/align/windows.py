@@ -1,6 +1,6 @@
 """Learning curves whose runs share no efforts: a run's value is the mean of its records since the previous point."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from reportgen.model.samples import Windows
 DENSER = 2  # Means of this many times more records are no longer alike in shape.
 
 
-class Spans(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Spans:
     """Each run's window holds its records from `before` to `upto`, both (runs, efforts). Windows may be `adjacent`."""
 
     before: np.ndarray
@@ -38,9 +39,9 @@ def window_scores(
 
 def _window_means(traces: Traces, column: np.ndarray, before: np.ndarray, count: np.ndarray) -> np.ndarray:
     """The mean of each run's records `before` to `count`. An empty window repeats the run's latest mean."""
-    edges = traces.offsets[:-1, None, None] + np.stack([before, count], axis=2)
+    limits = traces.offsets[:-1, None, None] + np.stack([before, count], axis=2)
     with np.errstate(over="ignore"):
-        sums = np.add.reduceat(np.append(column, 0), edges.ravel())[::2].reshape(count.shape)
+        sums = np.add.reduceat(np.append(column, 0), limits.ravel())[::2].reshape(count.shape)
     means = sums / np.maximum(count - before, 1)
     latest = np.maximum.accumulate(np.where(count > before, np.arange(count.shape[1]), -1), axis=1)
     return np.where(latest >= 0, np.take_along_axis(means, latest, axis=1), column[traces.offsets[1:, None] - 1])

@@ -57,9 +57,9 @@ def _side_by_side(now: Traces, before: Traces, budget: float | None, settings: S
     both = counted_runs(joined, settings)
     if both is None or len(both.algorithms) < 2:
         return None
-    if now.metric.kind != "final":
+    if now.design.has_effort_axis:
         budget = budget or before.problem.budget or float(both.of(1).effort.max())
-        both = _with_empty_starts(both, budget) if now.metric.kind == "traces" else both
+        both = _with_empty_starts(both, budget) if now.design.has_traces else both
     return replace(both, problem=replace(now.problem, budget=budget))
 
 
@@ -78,7 +78,7 @@ def _with_empty_starts(traces: Traces, budget: float) -> Traces:
 
 def _can_fail(result: ProblemResult, level: float) -> bool:
     found, measures = result.comparisons, result.samples.measures.values()
-    exposed = any((measure.observed[0] & measure.usable[1]).any() for measure in measures)
+    exposed = any((measure.can_lose[0] & measure.can_win[1]).any() for measure in measures)
     return bool(exposed and 0 < found.floor[0] * found.deciding[0] <= level)
 
 

@@ -14,21 +14,21 @@ _DIRECTION_OPTIONS = "--minimize, --maximize or --directions"
 
 def comparable_records(records: Records, earlier: Records, name: str) -> Records:
     """`earlier` in the unit of `records`. A report of something else is refused."""
-    now, then, names = records.metric, earlier.metric, records.settings.names
+    now, then, names = records.design.to_json(), earlier.design.to_json(), records.settings.names
     for what, here, there, options in (
         *_directions(records, earlier),
-        ("effort unit", now.effort or "none", names.get(then.effort, then.effort) or "none", "--effort"),
-        ("value", now.value or "none", names.get(then.value, then.value) or "none", "--value"),
-        ("kind of study", now.kind, then.kind, "--effort and --solved"),
-        ("tracking", now.track, then.track, "--track"),
+        ("effort unit", now["effort"] or "none", names.get(then["effort"], then["effort"]) or "none", "--effort"),
+        ("value", now["value"] or "none", names.get(then["value"], then["value"]) or "none", "--value"),
+        ("kind of study", now["kind"], then["kind"], "--effort and --solved"),
+        ("tracking", now["track"], then["track"], "--track"),
     ):
         if here.casefold() != there.casefold():
             raise _refusal(what, here, there, options, name)
-    if not now.unit or not then.unit or now.unit == then.unit:
+    if not now["unit"] or not then["unit"] or now["unit"] == then["unit"]:
         return earlier
-    if (factor := conversion_factor(then.unit, now.unit)) is None:
-        raise _refusal("unit", now.unit, then.unit, "the column of units", name)
-    return replace(earlier, value=earlier.value * factor, metric=replace(then, unit=now.unit))
+    if (factor := conversion_factor(then["unit"], now["unit"])) is None:
+        raise _refusal("unit", now["unit"], then["unit"], "the column of units", name)
+    return replace(earlier, value=earlier.value * factor, design=earlier.design.with_metric(unit=now["unit"]))
 
 
 def _directions(records: Records, earlier: Records) -> Iterator[tuple[str, str, str, str]]:

@@ -21,9 +21,9 @@ def new_names(records: Records) -> dict[str, str]:
 
 def final_scores(records: Records, settings: Settings) -> pd.DataFrame:
     """Each counted run's final result with lower better: its value, or else its effort to success."""
-    metric, runs = records.metric, records.runs
+    design, runs = records.design, records.runs
     scores = records.value[records.offsets[1:] - 1] * records.signs
-    if metric.kind == "found" or not metric.value:
+    if design.is_judged_by_success:
         scores = runs["solved_at"].to_numpy()
     missing = runs["status"].isin(WITHOUT_RESULT)
     worst = ~np.isfinite(scores) | runs["status"].isin(RANKED_WORST) | missing
@@ -44,7 +44,7 @@ def trend_of(history: pd.DataFrame, records: Records, settings: Settings) -> Tre
     history = history.assign(**{column: history[column].replace(new_names(records)) for column in _CELL})
     runs = pd.concat([history, final_scores(records, settings).assign(place=len(names) - 1)], ignore_index=True)
     metric = records.metric_of(records.problems[0])
-    medians = len(records.problems) == 1 and bool(metric.value) and metric.kind != "found"
+    medians = len(records.problems) == 1 and not records.design.is_judged_by_success
     if medians:
         runs = runs[runs["problem"] == records.problems[0].name]
         values = runs.groupby(["algorithm", "place"])["score"].median() * metric.sign

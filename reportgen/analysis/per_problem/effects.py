@@ -38,7 +38,7 @@ def effects_of(samples: Samples, found: Comparisons, settings: Settings) -> Effe
     shifts = np.full((4, count), np.nan)
     if settings.margin and (value := samples.measures.get("value")):
         for pair, (first, second) in enumerate(found.pairs.tolist()):
-            for point in np.flatnonzero(value.observed[first] & value.observed[second])[-1:]:
+            for point in np.flatnonzero(value.can_lose[first] & value.can_lose[second])[-1:]:
                 # The values themselves, since runs that tie at a target need not be close.
                 a, b = (rounded(samples.values[samples.rows(i), point] * samples.metric.sign) for i in (first, second))
                 shift = hodges_lehmann(a, b, 1 - settings.alpha)

@@ -15,7 +15,7 @@ MUCH_MORE = 2.0
 
 def _usual_effort(samples: Samples, algorithm: int) -> float:
     """The median effort of the runs that did not fail, or NaN where effort is an axis or is not logged."""
-    if samples.metric.kind != "final" or not samples.metric.effort:
+    if samples.design.has_effort_axis or not samples.design.effort_name:
         return math.nan
     rows = samples.rows(algorithm)
     efforts = samples.ends[rows][~samples.failed[rows] & np.isfinite(samples.ends[rows])].tolist()

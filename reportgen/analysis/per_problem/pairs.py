@@ -64,7 +64,7 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
     value, at = samples.measures.get("value"), samples.shown
     # What is left of a distribution says nothing about its shape, nor that two are alike.
     complete = not any(samples.algorithms[side] in samples.unknown for side in (a, b))
-    compares = complete and value is not None and value.observed[a, at] and value.observed[b, at]
+    compares = complete and value is not None and value.can_lose[a, at] and value.can_lose[b, at]
     ends = [value.scores[samples.rows(side), at] for side in (a, b)] if value and compares else []
     effects, margin = result.effects, result.effects.margin[pair]
     on_a_share = any(claims[pair, last] for name, claims in found.claims.items() if name != "value")
@@ -96,9 +96,9 @@ def _passing(result: ProblemResult, pair: int) -> Passing | None:
     stopped, going = members[1 - side], members[side]
     if not samples.horizons[stopped] * OVERRUN < samples.horizons[going]:
         return None
-    later = np.flatnonzero(samples.main.observed[going] & (samples.efforts > samples.horizons[stopped])).tolist()
+    later = np.flatnonzero(samples.main.can_lose[going] & (samples.efforts > samples.horizons[stopped])).tolist()
     ahead = list(takewhile(lambda point: found.edges[side, pair, point] > 0, reversed(later)))
-    if not ahead or samples.main.observed[stopped, ahead[0]]:
+    if not ahead or samples.main.can_lose[stopped, ahead[0]]:
         return None
     return Passing(samples.algorithms[stopped], samples.algorithms[going], float(samples.efforts[ahead[-1]]))
 

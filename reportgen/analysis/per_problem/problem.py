@@ -38,7 +38,7 @@ def problem_result(traces: Traces, settings: Settings, thorough: bool = False) -
     if times:
         tables["targets"] = target_rows(samples, times, settings)
         # Snapshots date a success late, by an amount that depends on the logging.
-        if samples.metric.kind != "final" and not traces.sampled.any() and samples.metric.track == "best":
+        if samples.design.has_effort_axis and not traces.sampled.any() and not samples.design.is_learning_curve:
             tables["logrank"] = log_rank_rows(samples, times, pairs)
     return replace(result, times=times, tables=tables)
 
@@ -47,7 +47,7 @@ def expected_seconds(records: Records, settings: Settings) -> float:
     """A rough cost of `problem_result` for all problems, to tell whether more processes would pay."""
     count = len(records.algorithms)
     pairs = count - 1 if settings.focus else count * (count - 1) / 2
-    each = 0.0005 if records.metric.kind == "final" else 0.003
+    each = 0.0005 if not records.design.has_effort_axis else 0.003
     return len(records.problems) * (0.006 + pairs * each) + len(records.effort) * 1e-7
 
 

@@ -16,7 +16,7 @@ COLUMNS = ("algorithm", "effort", "reference", "runs", "mean", "better", "worse"
 def reference_rows(samples: Samples) -> Columns:
     reference, sign, rows = samples.problem.reference, samples.metric.sign, []
     for i, name in enumerate(samples.algorithms) if reference is not None else ():
-        for point in np.flatnonzero(samples.measures["value"].observed[i])[-1:]:
+        for point in np.flatnonzero(samples.measures["value"].can_lose[i])[-1:]:
             scores = rounded(samples.values[samples.rows(i), point, None] * sign)
             level = float(rounded(np.array(reference) * sign))
             t, signs = one_sample_t(scores, level), sign_test(scores, level)

@@ -25,10 +25,10 @@ def _sizes(runs: int) -> list[int]:
 def best_of_k_rows(samples: Samples, pairs: np.ndarray) -> Columns:
     main, at, counts, rows = samples.main, samples.shown, samples.counts.tolist(), []
     scores = main.scores[:, at]
-    if samples.metric.kind == "found":  # The sooner success is the better one.
+    if samples.design.is_solved_or_not:  # The sooner success is the better one.
         scores = np.where(scores == 0, samples.solved_at, np.inf)
     ends = [scores[samples.rows(i)] for i in range(len(counts))]
-    for a, b in pairs[main.observed[pairs, at].all(axis=1)].tolist():
+    for a, b in pairs[main.can_lose[pairs, at].all(axis=1)].tolist():
         if len(ks := _sizes(min(counts[a], counts[b]))) > 1:
             names = samples.algorithms[a], samples.algorithms[b], samples.efforts[at]
             rows += [(*names, *row) for row in zip(ks, *best_of_k(ends[a], ks, ends[b], ks), strict=True)]
@@ -37,7 +37,7 @@ def best_of_k_rows(samples: Samples, pairs: np.ndarray) -> Columns:
 
 def _cut_short(traces: Traces, samples: Samples, efforts: np.ndarray) -> np.ndarray:
     """Each algorithm's scores (runs, efforts) in any order of its runs, with NaN before a run's first record."""
-    if samples.metric.kind == "found" or not samples.metric.value:
+    if samples.design.is_judged_by_success:
         return (samples.solved_at[:, None] > efforts).astype(float)
     counts = np.add.reduceat(traces.effort[:, None] <= efforts, traces.offsets[:-1], dtype=int)
     scores = rounded(record_scores(traces)[traces.offsets[:-1, None] + counts - 1])
@@ -60,9 +60,9 @@ def _short_against_long(short: tuple[float, ...], k: int, long: tuple[float, ...
 
 def restart_rows(traces: Traces, samples: Samples, settings: Settings) -> Columns:
     budget, rows = float(samples.efforts[samples.shown]), []
-    if samples.counts.max() >= 2 * KS[1] and samples.metric.track == "best" and budget > 0:
+    if samples.counts.max() >= 2 * KS[1] and not samples.design.is_learning_curve and budget > 0:
         scores = _cut_short(traces, samples, budget / np.array(KS))
-        for i in np.flatnonzero(samples.main.observed[:, samples.shown]).tolist():
+        for i in np.flatnonzero(samples.main.can_lose[:, samples.shown]).tolist():
             runs = scores[samples.rows(i)]
             long, *shorts = map(tuple, runs[np.lexsort(runs.T)].T.tolist())
             for k, short in zip(_sizes(len(long))[1:], shorts, strict=False):

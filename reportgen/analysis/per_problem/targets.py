@@ -44,17 +44,18 @@ def _counts(seed: int, n: int, size: int, groups: int) -> np.ndarray:
 def _goals(samples: Samples, settings: Settings) -> dict[float, str]:
     """Each target as a score, with its origin: "given", "within" or "data". NaN stands for a logged success."""
     metric, problem = samples.metric, samples.problem
+    design = samples.design
     goals = {np.nan: "given"} if samples.target is None and "success" in samples.measures else {}
     if samples.target is not None:
         goals[samples.target * metric.sign] = "given"
-    if not metric.value or metric.kind == "found":
+    if design.is_judged_by_success:
         return goals
     scores = samples.values * metric.sign
     best = scores.min() if problem.optimum is None else problem.optimum * metric.sign
     for gap in settings.within if np.isfinite(best) else ():
         origin = "data" if problem.optimum is None else "within"
         goals.setdefault(float(best + abs(best) * float(gap[:-1]) / 100), origin)
-    if metric.kind == "traces" and not (settings.within or settings.optima) and settings.target is None:
+    if design.has_traces and not (settings.within or settings.optima) and settings.target is None:
         if problem.target == COCO_TARGETS[-1]:
             return dict.fromkeys(COCO_TARGETS.tolist(), "given")
         if not goals and np.isfinite(best):
@@ -70,10 +71,10 @@ def _hits(traces: Traces, samples: Samples, goals: np.ndarray) -> np.ndarray:
     """Each run's effort to each goal (runs, goals), or inf; the runs are in the order of `samples`."""
     hits = np.repeat(samples.solved_at[:, None], len(goals), axis=1)
     valued = ~np.isnan(goals)
-    if samples.metric.kind == "found" or not valued.any():
+    if samples.design.is_solved_or_not or not valued.any():
         return hits
     limits = rounded(goals[valued])
-    if samples.metric.kind == "final" or samples.metric.track == "current":
+    if not samples.design.has_effort_axis or samples.design.is_learning_curve:
         reached = rounded(samples.values * samples.metric.sign)[:, :, None] <= limits
         hits[:, valued] = np.where(reached, np.nan_to_num(samples.efforts)[:, None], np.inf).min(axis=1)
         return hits
@@ -89,8 +90,8 @@ def _hits(traces: Traces, samples: Samples, goals: np.ndarray) -> np.ndarray:
 
 def _ends(traces: Traces, samples: Samples) -> np.ndarray:
     """Where each run is censored. A log of improvements alone does not show a run's end, so the horizon stands in."""
-    metric = samples.metric
-    if metric.kind != "traces" or metric.track != "best" or not metric.value:
+    design = samples.design
+    if not design.has_best_so_far_values:
         return samples.ends
     last = traces.offsets[1:] - 1
     improving = (traces.value[last] != traces.value[last - 1]) | (np.diff(traces.offsets) == 1)
@@ -122,7 +123,7 @@ def target_rows(samples: Samples, times: TargetTimes, settings: Settings) -> Col
     runs, confidence = np.repeat(samples.counts, size), 1 - settings.alpha
     low, high = clopper_pearson(counts, runs, confidence)
     timed = np.full((4, len(samples.algorithms), size), np.nan)
-    for count in set(samples.counts.tolist()) if samples.metric.kind != "final" else ():
+    for count in set(samples.counts.tolist()) if samples.design.has_effort_axis else ():
         alike = np.flatnonzero(samples.counts == count)
         own = [each[np.arange(count)[:, None] + samples.bounds[alike]].reshape(count, -1) for each in (spent, solved)]
         found = *expected_running_time(own[0], own[1], _Repeated(settings)), kaplan_meier_median(*own)

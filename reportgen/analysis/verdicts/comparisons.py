@@ -68,14 +68,17 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
         chances = [main.sums[0].prob_a_better - 0.5, 0.5 - main.sums[1].prob_a_better]
         edges[:, batch] = np.reshape(chances, (2, -1, shape[1]))
         series = [
-            c.plain.merits.reshape(len(batch), shape[1], -1) * c.both_observed[:, :, None] for c in contests.values()
+            c.plain.centred_ranks.reshape(len(batch), shape[1], -1) * c.both_observed[:, :, None]
+            for c in contests.values()
         ]
         trials[batch] = effective_tests(np.concatenate(series, axis=1), settings.alpha)
 
-        # Each has the axes measure, direction, pair and effort; `merits` has the runs as well.
+        # Each has the axes measure, direction, pair and effort; `centred_ranks` has the runs as well.
         allowed = np.stack([contest.allowed for contest in contests.values()])
-        merits = np.stack([sign * c.sums[side].merits for c in contests.values() for side, sign in enumerate((1, -1))])
-        merits = merits.reshape(*allowed.shape, -1)
+        centred_ranks = np.stack(
+            [sign * c.sums[side].centred_ranks for c in contests.values() for side, sign in enumerate((1, -1))]
+        )
+        centred_ranks = centred_ranks.reshape(*allowed.shape, -1)
         p = np.full(allowed.shape, np.nan)
         for i, pair in enumerate(batch.tolist()):
             a, b = pairs[pair]
@@ -86,7 +89,7 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
             if arrangements.total <= TOO_FEW_FOR_THE_AXIS:
                 observed = np.array([contest.both_observed[i] for contest in contests.values()])
                 active = active & _last_common(samples, a, b, observed)[:, None]
-            hypotheses = weigh(merits[:, :, i][active])
+            hypotheses = weigh(centred_ranks[:, :, i][active])
             result = step_down(hypotheses, arrangements)
             if result.saturated and arrangements.total <= ENUMERABLE:
                 saturated[pair] = not thorough
@@ -97,7 +100,7 @@ def compared(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: 
             p[:, :, i][active] = np.maximum(result.p, floor[pair])
             deciding[pair] = active.any(axis=(0, 1)).sum()
             if settings.paired:
-                wins = np.sign(weigh(main.plain.merits.reshape(len(batch), shape[1], -1)[i]))
+                wins = np.sign(weigh(main.plain.centred_ranks.reshape(len(batch), shape[1], -1)[i]))
                 tests["paired_a_better"][pair] = (wins.mean(axis=1) + 1) / 2
         evenly = _evenly_logged(samples, pairs[batch], *rows)
         for (name, contest), (p_a, p_b) in zip(contests.items(), p, strict=True):
@@ -129,7 +132,7 @@ def _last_common(samples: Samples, a: int, b: int, observed: np.ndarray) -> np.n
 
 def _trace_keys(samples: Samples) -> list[bytes]:
     """For each run, all that the tests see of it."""
-    parts = [part for measure in samples.measures.values() for part in (measure.scores, measure.hopes)]
+    parts = [part for measure in samples.measures.values() for part in (measure.scores, measure.best_possible_scores)]
     return [row.tobytes() for row in np.concatenate(parts, axis=1)]
 
 
@@ -138,10 +141,10 @@ def _contest(measure: Measure, pairs: np.ndarray, rows_a: np.ndarray, rows_b: np
     a, b = measure.scores[rows_a], measure.scores[rows_b]
     plain = rank_sums(a, b)
     sides, sums = ((a, b), (a, b)), (plain, plain)
-    if measure.hopes is not measure.scores:
-        sides = ((a, measure.hopes[rows_b]), (measure.hopes[rows_a], b))
+    if measure.best_possible_scores is not measure.scores:
+        sides = ((a, measure.best_possible_scores[rows_b]), (measure.best_possible_scores[rows_a], b))
         sums = (rank_sums(*sides[0]), rank_sums(*sides[1]))
-    usable, observed = measure.usable, measure.observed
+    usable, observed = measure.can_win, measure.can_lose
     allowed = np.stack([usable[first] & observed[second], usable[second] & observed[first]])
     return _Contest(a, b, plain, sides, sums, allowed, observed[first] & observed[second])
 
@@ -196,7 +199,7 @@ def _raw_tests(
 def _design(
     samples: Samples, a: int, b: int, keys: Sequence[bytes], settings: Settings
 ) -> tuple[Callable[[np.ndarray], np.ndarray], Arrangements] | None:
-    """How this pair's runs are relabelled, and the map from their merits to what is summed.
+    """How this pair's runs are relabelled, and the map from their centred_ranks to what is summed.
 
     The runs' `keys` set their order, so that the draws meet the same runs whatever anything is called. There is no
     design where every paired run lacks a result on one side.

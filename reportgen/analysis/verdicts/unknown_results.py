@@ -41,8 +41,17 @@ def _with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> S
     measures = {}
     for name, measure in samples.measures.items():
         scores = padded(measure.scores, WORST_SCORE[name])
-        hopes = scores if measure.hopes is measure.scores else padded(measure.hopes, WORST_SCORE[name])
-        measures[name] = Measure(scores, hopes, measure.usable[pair], measure.observed[pair])
+        best_possible = (
+            scores
+            if measure.best_possible_scores is measure.scores
+            else padded(measure.best_possible_scores, WORST_SCORE[name])
+        )
+        measures[name] = Measure(
+            scores=scores,
+            best_possible_scores=best_possible,
+            can_win=measure.can_win[pair],
+            can_lose=measure.can_lose[pair],
+        )
     runs = [samples.runs[samples.rows(side)] + ids[:count] for side, count in zip(pair, added, strict=True)]
     return replace(
         samples,
@@ -89,4 +98,6 @@ def _p_in_favour(evidence: Evidence, side: int) -> np.ndarray:
 
 def deficit_without_results(samples: Samples, opponent: int) -> np.ndarray:
     """At each effort, the chance minus one half that a run without a result, taken as worst, beats the opponent's."""
-    return -0.5 * (samples.main.hopes[samples.rows(opponent)] < WORST_SCORE[samples.main_name]).mean(axis=0)
+    return -0.5 * (samples.main.best_possible_scores[samples.rows(opponent)] < WORST_SCORE[samples.main_name]).mean(
+        axis=0
+    )

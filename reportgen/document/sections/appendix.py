@@ -127,10 +127,11 @@ def _by_problem(
 
 def _summaries(summary: pd.DataFrame, context: Context) -> Iterator[tuple[str, Table]]:
     metric = context.analysis.records.metric
+    design = context.analysis.records.design
     efforts = _formatted(summary["effort"], numbers.effort)
     columns = {
         "Algorithm": summary["algorithm"].tolist(),
-        numbers.capitalised(metric.effort) + " ": [
+        numbers.capitalised(design.effort_name) + " ": [
             e + "†" * (not seen) for e, seen in zip(efforts, summary["observed"], strict=True)
         ],
         "Runs": _formatted(summary["runs"], number),
@@ -138,13 +139,13 @@ def _summaries(summary: pd.DataFrame, context: Context) -> Iterator[tuple[str, T
     }
     if context.has_constraints:
         columns["Feasible"] = _formatted(summary["feasible"], number)
-    values = {label: summary[key].to_numpy() for key, label in STATISTICS.items()} if metric.value else {}
+    values = {label: summary[key].to_numpy() for key, label in STATISTICS.items()} if design.has_values else {}
     for problem, span, cells in _by_problem(summary, columns):
         place = context.places[problem]
         samples = context.analysis.problems[place].samples
         spell = partial(number, digits=digits_for(samples.values[:, samples.shown].tolist()))
         cells |= {label: list(map(spell, column[span].tolist())) for label, column in values.items()}
-        title = f"Summary of {metric.label}" if metric.value else "Success"
+        title = f"Summary of {metric.label}" if design.has_values else "Success"
         caption = left_out_caveat(samples.incomplete).strip()
         yield (
             problem,
@@ -159,7 +160,7 @@ def _tests(tests: pd.DataFrame, context: Context) -> Iterator[tuple[str, Table]]
         ("tests", tests, TESTS[:2] if both else TESTS),
         *[("success-tests", tests[tests["u_p_a"].notna()], TESTS[2:])] * both,
     ):
-        unit = numbers.capitalised(context.analysis.records.metric.effort) + " "
+        unit = numbers.capitalised(context.analysis.records.design.effort_name) + " "
         columns = {"a": rows["a"].tolist(), "b": rows["b"].tolist(), unit: _formatted(rows["effort"], numbers.effort)}
         raw = {f"{_TEST_NAMES[k]} {side}": _formatted(rows[f"{k}_p_{side}"], p_value) for k in kinds for side in "ab"}
         if main := name == "tests":

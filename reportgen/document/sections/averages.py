@@ -51,7 +51,7 @@ def averages_part(ranks: Ranking, found: Aggregates, context: Context) -> Part:
 def _on_ranks(ranks: Ranking, context: Context) -> Iterator[str]:
     records, overall = context.analysis.records, context.analysis.overall
     count, ends = len(overall.shared), ranks.means[:, -1]
-    by = "success rate" if on_successes(context) else "median " * (not context.single_runs) + records.metric.value
+    by = "success rate" if on_successes(context) else "median " * (not context.single_runs) + records.metric.name
     yield f"On each problem the algorithms are ranked by {by}."
     if count < len(context.places):
         yield f"Only the {count:,} problems on which every algorithm has results are used."
@@ -70,7 +70,7 @@ def _on_ranks(ranks: Ranking, context: Context) -> Iterator[str]:
             f"{ranks.chi_square[-1]:,.3f} with ties corrected; Iman-Davenport F = {number(ranks.f[-1])}, "
             f"{p_is(ranks.p[-1])}). It does not say which algorithms differ, and decides nothing here."
         ).replace("final ", "final " * context.words.has_axis)
-    if stopped := [records.algorithms[i] for i in np.flatnonzero(ranks.observed[:, -1] < 1)]:
+    if stopped := [records.algorithms[i] for i in np.flatnonzero(ranks.observed_share[:, -1] < 1)]:
         yield (
             f"On some problems the runs of {listed(stopped)} stop before the others'. Their last results stand in the "
             "ranks and averages, which may therefore understate them; the claims allow for that."
@@ -112,7 +112,7 @@ def _on_scores(found: Aggregates, means: np.ndarray, context: Context) -> str:
 def _curves(ranks: Ranking, found: Aggregates, context: Context) -> Iterator[Figure]:
     efforts, names, style = context.analysis.overall.efforts, context.analysis.records.algorithms, context.style
     if len(drawn := np.flatnonzero(~np.isnan(ranks.means[0, :-1]))) > 1:
-        at, seen = efforts[drawn], ranks.observed[:, drawn] >= 0.5
+        at, seen = efforts[drawn], ranks.observed_share[:, drawn] >= 0.5
         x = effort_axis(at, context.unit, context.settings)
         panel = rank_curves("Mean rank against effort", x, at, ranks.means[:, drawn], seen, names, style)
         caption = "The higher a curve, the better its algorithm ranks at that effort."

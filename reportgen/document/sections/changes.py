@@ -68,7 +68,7 @@ def change_findings(context: Context) -> Iterator[Sentence]:
         *better.head(max(1, _MOST_SENTENCES - len(worse))).itertuples(),
     ):
         where = words.on(row.problem) + words.span(row.effort_from, row.effort_to, 1.0 if row.spans == 1 else 0.5)
-        what = _SHARES.get(row.measure, f"its median {words.metric.label}")
+        what = _SHARES.get(row.measure, f"its median {words.design.metric.label}")
         before, now = _amounts(row.measure, row.before, row.now)
         moved = f"stayed at {now}" if before == now else f"went from {before} to {now}"
         # Two successes tie, so the chance of winning would say less than the rates do.
@@ -144,7 +144,7 @@ def _table(changes: Changes, context: Context) -> Iterator[Table]:
                 row.change + ", within the margin" * bool(row.within_margin),
             )
         )
-    unit = numbers.capitalised(context.words.metric.effort)
+    unit = numbers.capitalised(context.words.design.effort_name)
     columns = ["Algorithm", *["Problem"] * several, *[unit] * axis, "Before", "Now", "New run wins", "p", "Change"]
     shares = "shares of the runs" if context.has_constraints else "success rates"
     caption = (
@@ -158,10 +158,10 @@ def _table(changes: Changes, context: Context) -> Iterator[Table]:
 
 
 def _trend(trend: Trend, context: Context) -> Figure:
-    metric, style = context.words.metric, context.style
+    metric, style = context.words.design.metric, context.style
     if trend.medians:
         y = value_axis(trend.values, f"median {metric.label}")
-        caption = f"Each report's median final {metric.value}. {context.directions}."
+        caption = f"Each report's median final {metric.name}. {context.directions}."
     else:
         y = share_axis("runs beaten")
         caption = (

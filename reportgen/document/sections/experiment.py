@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Part, Section, Sentence, Table
+from reportgen.model.design import StudyKind
 from reportgen.model.records import Note, Records, Status
 from reportgen.text import numbers
 from reportgen.text.numbers import counted, listed, number, ranged
@@ -91,14 +92,16 @@ def grouped_notes(notes: Sequence[Note], records: Records) -> list[str]:
 
 def experiment_section(context: Context) -> Section:
     analysis, settings, records = context.analysis, context.settings, context.analysis.records
-    metric = records.metric
+    design, metric = records.design, records.metric
+    trace = f"Each run is a trace of {metric.label or 'success'} against {design.effort_name}."
     what = {
-        "traces": f"Each run is a trace of {metric.label or 'success'} against {metric.effort}.",
-        "final": f"Each run gives one final {metric.label or 'outcome, solved or not'}.",
-        "found": f"Each run was solved or not, after a recorded effort in {metric.effort}.",
-    }[metric.kind]
+        StudyKind.BEST_SO_FAR: trace,
+        StudyKind.LEARNING_CURVES: trace,
+        StudyKind.FINAL_VALUES: f"Each run gives one final {metric.label or 'outcome, solved or not'}.",
+        StudyKind.SOLVED_OR_NOT: f"Each run was solved or not, after a recorded effort in {design.effort_name}.",
+    }[design.kind]
     size = f"The logs hold {counted(len(records.runs), 'run')}"
-    size += f" with {counted(len(records.effort), 'record')}." if metric.kind == "traces" else "."
+    size += f" with {counted(len(records.effort), 'record')}." if design.has_traces else "."
     names = [problem.name for problem in records.problems if problem.name]
     paragraphs = [
         f"{size} {what}"
@@ -107,7 +110,7 @@ def experiment_section(context: Context) -> Section:
     targets = sorted({r.samples.target for r in analysis.problems if r.samples.target is not None})
     if targets:
         level = number(targets[0], 10) if len(targets) == 1 else "its problem's target"
-        paragraphs[0] += f" A run is solved once its {metric.value} reaches {level} (--target changes this)."
+        paragraphs[0] += f" A run is solved once its {metric.name} reaches {level} (--target changes this)."
     paragraphs += _columns(records)
     told = {"Problems": settings.instances, "Stopping rule": settings.stopping, "Hardware": settings.hardware}
     paragraphs += [f"{label}: {text}" for label, text in (told | {"Code": settings.code}).items() if text]
@@ -131,7 +134,7 @@ def _columns(records: Records) -> Iterator[str]:
 
 
 def _algorithms(context: Context) -> Table:
-    analysis, metric = context.analysis, context.analysis.records.metric
+    analysis, design = context.analysis, context.analysis.records.design
     runs = analysis.runs[analysis.runs["copy_of"] == ""]
     cells = runs.groupby(["algorithm", "problem"])["effort"].agg(["size", "max"]).groupby("algorithm")
     low, high, problems = cells.min(), cells.max(), cells.size()
@@ -146,10 +149,10 @@ def _algorithms(context: Context) -> Table:
     }
     if len(analysis.records.problems) == 1:
         columns = {"Algorithm": columns["Algorithm"], "Runs": columns["Runs on each"]}
-    if metric.effort:
+    if design.effort_name:
         longest = [ranged([numbers.effort(end["max"][name]) for end in (low, high)]) for name in context.algorithms]
-        columns[f"Longest run ({metric.effort})"] = longest
-        columns[f"Median run ({metric.effort})"] = [number(middle[name]) for name in context.algorithms]
+        columns[f"Longest run ({design.effort_name})"] = longest
+        columns[f"Median run ({design.effort_name})"] = [number(middle[name]) for name in context.algorithms]
     if solved["count"].any():
         shares = {name: f"{done:,} of {count:,}" for name, done, count in solved.itertuples() if count}
         columns["Solved"] = [shares.get(name, numbers.MISSING) for name in context.algorithms]

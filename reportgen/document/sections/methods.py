@@ -30,21 +30,21 @@ def methods_paragraphs(context: Context) -> list[str]:
 
 
 def _alignment(context: Context) -> Iterator[str]:
-    settings, metric = context.settings, context.analysis.records.metric
+    settings, design = context.settings, context.analysis.records.design
     yield f"The runs were analysed with reportgen {VERSION}."
     if settings.at:
         yield f"They were compared at {context.words.with_unit(listed([numbers.effort(e) for e in settings.at], 99))}."
     elif context.words.has_axis:
         grid = "a logarithmic grid with ten points a decade" if settings.grid == "log" else "an evenly spaced grid"
-        yield f"They were aligned on {grid} of {metric.effort}, with each algorithm's last effort added."
-    if metric.kind == "traces" and metric.value:
-        which = "its best value so far" if metric.track == "best" else "its value as logged"
+        yield f"They were aligned on {grid} of {design.effort_name}, with each algorithm's last effort added."
+    if design.has_traces and design.has_values:
+        which = "its best value so far" if not design.is_learning_curve else "its value as logged"
         if any(result.samples.windows for result in context.analysis.problems):
             which += ", averaged since the previous point where runs did not share efforts"
         yield f"At each point a run contributed {which}, never an interpolation."
     if context.words.has_axis and context.pairs:
         yield "No algorithm could lose at an effort at which it was not observed."
-    if metric.value:
+    if design.has_values:
         yield f"{context.directions}; diverged runs rank worst, and fractions equal to 12 digits tie."
     if context.has_constraints:
         yield "Only feasible records gave values, and a run without one yet ranked worst."

@@ -114,7 +114,8 @@ def _dominance(job: PageJob) -> Iterator[str]:
 def _table(job: PageJob) -> Table:
     samples, summary, at = job.result.samples, job.result.summary, job.result.samples.shown
     metric, order = samples.metric, [place for place, _ in job.style.ordered(samples.algorithms)]
-    seen = samples.measures.get("value", samples.main).observed[:, at]
+    design = samples.design
+    seen = samples.measures.get("value", samples.main).can_lose[:, at]
     columns = {
         "Algorithm": [samples.algorithms[i] + " †" * (not seen[i]) for i in order],
         "Runs": [str(samples.counts[i]) for i in order],
@@ -125,20 +126,20 @@ def _table(job: PageJob) -> Table:
         columns["Left out"] = [str(len(samples.left_out.get(samples.algorithms[i], ()))) for i in order]
     if "feasible" in samples.measures:
         columns["Feasible"] = [f"{summary['feasible'][i, at]:.0f}" for i in order]
-    if metric.value:
+    if design.has_values:
         digits = digits_for(samples.values[:, at])
         columns |= {label: [number(summary[key][i, at], digits) for i in order] for key, label in STATISTICS.items()}
     if "success" in samples.measures:
         columns["Solved"] = [f"{summary['solved'][i, at]:.0f}" for i in order]
-    if metric.effort and metric.kind != "traces":
-        columns[f"Run length ({metric.effort})"] = [_run_lengths(samples, i) for i in order]
+    if design.effort_name and not design.has_traces:
+        columns[f"Run length ({design.effort_name})"] = [_run_lengths(samples, i) for i in order]
     notes = [f"The target is {number(samples.target, 10)}."] if samples.target is not None else []
     notes += ["† Not observed at this effort: its last known results."] * (not seen.all())
     if np.isinf(samples.values[:, at]).any():
         notes.append("A run without a solution counts as infinitely bad (∞), which leaves the mean undefined.")
     if samples.incomplete:
         notes.append(left_out_caveat(samples.incomplete).strip())
-    title = (f"Summary of {metric.label}" if metric.value else "Success") + job.words.at(samples.efforts[at])
+    title = (f"Summary of {metric.label}" if design.has_values else "Success") + job.words.at(samples.efforts[at])
     rows = list(zip(*columns.values(), strict=True))
     return Table(f"problem-{job.place + 1}", title, " ".join(notes), list(columns), rows)
 
@@ -167,11 +168,12 @@ def problems_section(context: Context, pages: Sequence[Part]) -> Section:
 
 def _rows(results: Sequence[ProblemResult], context: Context) -> Table:
     metric = context.analysis.records.metric
+    design = context.analysis.records.design
     names, rows = context.algorithms[:_ALGORITHM_COLUMNS], []
     tested = any(result.samples.counts.max() > 1 for result in results)
     for result in results:
         samples, at = result.samples, result.samples.shown
-        if metric.value:
+        if design.has_values:
             digits = digits_for(result.summary["median"][:, at])
             texts = [number(middle, digits) for middle in result.summary["median"][:, at].tolist()]
         else:
@@ -181,11 +183,11 @@ def _rows(results: Sequence[ProblemResult], context: Context) -> Table:
             samples.algorithms[result.leader[at]] + " *" * bool(result.beats_all[at]) if result.leader[at] >= 0 else ""
         )
         rows.append((samples.problem.name, *(cells.get(n, numbers.MISSING) for n in names), *[leader] * tested))
-    what = f"Median {metric.label}" if metric.value and tested else capitalised(metric.label or "solved runs")
+    what = f"Median {metric.label}" if design.has_values and tested else capitalised(metric.label or "solved runs")
     caption = f"{what}{' at the end of the runs' * context.words.has_axis}"
     caption += f", for the first {counted(len(names), 'algorithm')}." if len(names) < len(context.algorithms) else "."
     caption += " The leader is unbeaten and has most wins; * marks one that beats all others." * tested
-    if metric.value and any(result.samples.failed.any() for result in results):
+    if design.has_values and any(result.samples.failed.any() for result in results):
         caption += " A failed run counts as infinitely bad (∞)."
     caption += context.caveat
     return Table(

@@ -25,11 +25,11 @@ _short = partial(number, digits=3)
 
 
 def targets_section(context: Context) -> Section:
-    analysis, metric = context.analysis, context.analysis.records.metric
+    analysis, design = context.analysis, context.analysis.records.design
     targets, runtimes = analysis.tables["targets"], analysis.overall.runtimes
     if not len(targets):
         missing = "Times to target need an effort axis, and success rates a target (--target, --optima or --within)."
-        if metric.kind != "final":
+        if design.has_effort_axis:
             missing = "No run has a finite value from which to take targets (--target sets one)."
         return Section("Time to target", [Part(paragraphs=[missing]), *_time_to_best(context)])
     paragraphs, plates = [" ".join([*_origin(context, targets), *_censoring(context, targets)])], []
@@ -47,7 +47,7 @@ def targets_section(context: Context) -> Section:
         if len(rows) < len(targets):
             table = replace(table, caption=f"{table.caption} The rows are{_which(targets)}; targets.csv has all.")
         tables = [table, *log_rank_tables("log-rank", analysis.tables["logrank"], context)]
-    title = "Success at a target" if metric.kind == "final" else "Time to target"
+    title = "Success at a target" if not design.has_effort_axis else "Time to target"
     return Section(title, [Part("", paragraphs, plates=plates, tables=tables), *_time_to_best(context)])
 
 
@@ -81,7 +81,7 @@ def _origin(context: Context, targets: pd.DataFrame) -> Iterator[str]:
             f"{each} has {count}, in even steps or ratios from a typical first value to the best value seen. "
             "They come from the data, so they describe and decide no verdict (--target sets one in advance)."
         )
-    if within and analysis.records.metric.kind == "found":
+    if within and analysis.records.design.is_solved_or_not:
         yield "Gaps to the best value (--within) cannot be timed, since the logs hold one row for each run."
     elif within and targets["target"].eq(0).any():
         yield "Where the best value is 0, a percentage of it leaves no gap (--target gives an absolute one)."
@@ -97,7 +97,7 @@ def _censoring(context: Context, targets: pd.DataFrame) -> Iterator[str]:
     if targets["open_ended"].any():
         limit = "the budget" if context.settings.budget else "the longest of its algorithm's (--budget changes this)"
         yield f"Where a log holds improvements alone, an unsolved run is taken to last as long as {limit}."
-    if analysis.records.metric.track == "current":
+    if analysis.records.design.is_learning_curve:
         yield "A curve reaches a target at the first grid point at which it is that good, even if it falls back later."
     elif analysis.records.runs["sampled"].any():
         yield "Some logs are snapshots, so a target may have been reached somewhat before it is seen."
@@ -150,7 +150,7 @@ def _plates(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
 
 
 def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
-    unit, several = context.analysis.records.metric.effort, rows["problem"].nunique() > 1
+    unit, several = context.analysis.records.design.effort_name, rows["problem"].nunique() > 1
     of = {key: rows[key].tolist() for key in rows}
     columns = {"Problem": of["problem"]} if several else {}
     columns["Algorithm"] = of["algorithm"]
@@ -212,7 +212,9 @@ def _overview(main: pd.DataFrame, context: Context) -> Table:
     cells = dict(list(cells.items())[:ALL_PAGES_UP_TO])
     rows = [(*key[: 1 + valued], *(found.get(name, MISSING) for name in names)) for key, found in cells.items()]
     caption = (
-        f"Expected running time in {context.analysis.records.metric.effort} (solved runs)" if timed else "Solved runs"
+        f"Expected running time in {context.analysis.records.design.effort_name} (solved runs)"
+        if timed
+        else "Solved runs"
     )
     if len(main) < len(targets := context.analysis.tables["targets"]):
         caption += f",{_which(targets)}"
@@ -225,11 +227,11 @@ def _overview(main: pd.DataFrame, context: Context) -> Table:
 
 
 def _time_to_best(context: Context) -> Iterator[Part]:
-    runs, metric = context.analysis.runs, context.analysis.records.metric
+    runs, design = context.analysis.runs, context.analysis.records.design
     runs = runs[
         (runs["copy_of"] == "") & (runs["status"] != Status.UNFINISHED) & runs["best_at"].notna() & (runs["effort"] > 0)
     ]
-    if not len(runs) or not metric.value:
+    if not len(runs) or not design.has_values:
         return
     runs = runs.assign(share=runs["best_at"] / runs["effort"])
     middle = runs.groupby("algorithm")[["best_at", "effort", "share"]].median().to_dict("index")
@@ -239,7 +241,7 @@ def _time_to_best(context: Context) -> Iterator[Part]:
         if (own := middle.get(name))
     ]
     caption = (
-        f"Each column is a median over all runs{' and problems' * (len(context.places) > 1)}, in {metric.effort}. "
+        f"Each column is a median over all runs{' and problems' * (len(context.places) > 1)}, in {design.effort_name}. "
         "A small share means that most of a run is spent after its best value was found."
     )
     columns = ["Algorithm", "To its best", "Whole log", "Share"]

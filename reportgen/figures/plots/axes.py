@@ -61,7 +61,7 @@ def at_effort(samples: Samples, point: int) -> str:
     effort = float(samples.efforts[point])
     if math.isnan(effort):
         return ""
-    amount, unit = numbers.effort(effort), samples.metric.effort or "effort"
+    amount, unit = numbers.effort(effort), samples.design.effort_name or "effort"
     return f" at {amount} {unit}" if unit.endswith("s") else f" at {unit} {amount}"
 
 

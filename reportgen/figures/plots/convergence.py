@@ -13,7 +13,7 @@ from reportgen.text.numbers import number
 
 def convergence(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
     samples = result.samples
-    if samples.metric.kind != "traces" or len(samples.efforts) < 2 or "value" not in samples.measures:
+    if not samples.design.has_traces or len(samples.efforts) < 2 or "value" not in samples.measures:
         return None
     if not np.isfinite(samples.values).any():
         return None

@@ -83,13 +83,13 @@ def _shown_runs(samples: Samples) -> dict[int, np.ndarray]:
     measure, point = samples.measures["value"], samples.shown
     if not np.isfinite(samples.values[:, point]).any():
         return {}
-    known = np.flatnonzero(measure.usable[:, point] | measure.observed[:, point]).tolist()
+    known = np.flatnonzero(measure.can_win[:, point] | measure.can_lose[:, point]).tolist()
     runs = {i: samples.values[samples.rows(i), point] for i in known}
     return {i: values[~np.isnan(values)] for i, values in runs.items() if not np.isnan(values).all()}
 
 
 def _ended(samples: Samples, runs: dict[int, np.ndarray]) -> list[int]:
-    return [i for i in runs if not samples.measures["value"].observed[i, samples.shown]]
+    return [i for i in runs if not samples.measures["value"].can_lose[i, samples.shown]]
 
 
 def _row_names(samples: Samples, algorithms: Iterable[tuple[int, str]], runs: dict[int, np.ndarray]) -> list[str]:
@@ -99,7 +99,8 @@ def _row_names(samples: Samples, algorithms: Iterable[tuple[int, str]], runs: di
 
 def _axis(samples: Samples, runs: dict[int, np.ndarray]) -> Axis:
     metric = samples.metric
-    label = (metric.label or "value") + (at_effort(samples, samples.shown) if metric.kind == "traces" else "")
+    design = samples.design
+    label = (metric.label or "value") + (at_effort(samples, samples.shown) if design.has_traces else "")
     values, target = np.concatenate(list(runs.values())), () if samples.target is None else samples.target
     return runs_axis(values, label, maximize=metric.maximize, nearby=target, log_from=log_from(metric))
 
@@ -143,5 +144,7 @@ def efforts_to_success(result: ProblemResult, style: Style, settings: Settings) 
         marks.append(Points(found, row + 0.6 * half * _jitter(found), style.plain(name, opacity=0.85)))
         spread = half * np.linspace(-1, 1, len(stopped)) * (len(stopped) > 1)
         marks.append(Points(stopped, row + 1.1 * spread, style.plain(name, width=0.7), "cross", 3.2))
-    x = value_axis(efforts, samples.metric.effort or "effort", log_from=np.inf if settings.grid == "linear" else 10)
+    x = value_axis(
+        efforts, samples.design.effort_name or "effort", log_from=np.inf if settings.grid == "linear" else 10
+    )
     return in_rows(titled("Effort of each run", samples), x, [name for _, name in algorithms], marks, pitch=55)

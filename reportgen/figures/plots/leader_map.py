@@ -80,7 +80,7 @@ def _rows(
 ) -> Panel:
     count, names = len(results), [result.samples.problem.name for result in results]
     efforts = np.concatenate([result.samples.efforts for result in results])
-    x = effort_axis(efforts[np.isfinite(efforts)], results[0].samples.metric.effort, settings)
+    x = effort_axis(efforts[np.isfinite(efforts)], results[0].samples.design.effort_name, settings)
     named = count <= 3 * _MOST_ROWS
     columns = min(math.ceil(count * 9 / room), 3) if named else min(math.ceil(count / 500), 3)
     rows, width = math.ceil(count / columns), FULL_WIDTH / columns

@@ -10,7 +10,7 @@ from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.panel import HEIGHT, TEXT_SIZE, Axis, Ink, Mark, Panel, Points, Symbol
 from reportgen.figures.plots.axes import MARGIN, category_axis, effort_axis
 from reportgen.figures.style import MUTED, Style
-from reportgen.model.records import Metric
+from reportgen.model.design import Metric
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 
@@ -52,7 +52,7 @@ def name_margin(names: Iterable[str]) -> float:
 def along_effort(result: ProblemResult, settings: Settings, what: str, y: Axis, marks: Iterable[Mark]) -> Panel:
     """A panel on the problem's effort axis."""
     samples = result.samples
-    x = replace(effort_axis(samples.efforts, samples.metric.effort, settings), grid=y.grid)
+    x = replace(effort_axis(samples.efforts, samples.design.effort_name, settings), grid=y.grid)
     return Panel(titled(what, samples), x, y, tuple(marks), left=pair_margin(result) or MARGIN)
 
 
@@ -70,4 +70,4 @@ def off_scale_key(way: Symbol) -> Points:
 
 def where_observed(values: np.ndarray, samples: Samples) -> np.ndarray:
     """Values (algorithms, efforts), with NaN where the algorithm was not observed."""
-    return np.where(samples.measures.get("value", samples.main).observed, values, np.nan)
+    return np.where(samples.measures.get("value", samples.main).can_lose, values, np.nan)

@@ -19,7 +19,7 @@ def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | 
         return None
     if len(samples.efforts) == 1:
         return _bars(samples, style, "success", "Success rate", "runs solved")
-    if samples.metric.kind == "traces" and not np.isfinite(samples.solved_at).any():
+    if samples.design.has_traces and not np.isfinite(samples.solved_at).any():
         return None
     marks = [Line(*_rates(samples, i), style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)]
     return along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
@@ -29,9 +29,9 @@ def feasibility(result: ProblemResult, style: Style, settings: Settings) -> Pane
     samples = result.samples
     if "feasible" not in samples.measures or not samples.measures["feasible"].scores.any():
         return None
-    if len(samples.efforts) == 1 or samples.metric.kind == "found":
+    if len(samples.efforts) == 1 or samples.design.is_solved_or_not:
         return _bars(samples, style, "feasible", "Feasible runs", "runs feasible")
-    observed = samples.measures["feasible"].observed
+    observed = samples.measures["feasible"].can_lose
     shares = np.where(observed, result.summary["feasible"] / samples.counts[:, None], np.nan)
     marks = [
         Line(samples.efforts, shares[i], style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)
@@ -42,9 +42,9 @@ def feasibility(result: ProblemResult, style: Style, settings: Settings) -> Pane
 def _rates(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
     """The efforts at which the rate changes, and the rate from each on."""
     rows, efforts, measure = samples.rows(algorithm), samples.efforts, samples.measures["success"]
-    if samples.metric.track == "current":
+    if samples.design.is_learning_curve:
         # A learning curve can fall short of the target again.
-        return efforts, np.where(measure.observed[algorithm], 1 - measure.scores[rows].mean(axis=0), np.nan)
+        return efforts, np.where(measure.can_lose[algorithm], 1 - measure.scores[rows].mean(axis=0), np.nan)
     times = np.sort(samples.solved_at[rows])
     # Once every run has succeeded, the rate is known for good.
     end = efforts[-1] if np.isfinite(times[-1]) else min(efforts[-1], samples.horizons[algorithm])

@@ -60,7 +60,7 @@ def _painted(boxes: dict[Look, list[Box]], style: Style, named: bool) -> Iterato
 
 def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
     samples, comparisons = result.samples, result.comparisons
-    x = effort_axis(samples.efforts, samples.metric.effort, settings)
+    x = effort_axis(samples.efforts, samples.design.effort_name, settings)
     starts, ends = effort_cells(samples.efforts, x, settings)
     pairs, beside = shown_pairs(result, style), pair_margin(result) is not None
     top, bottom = (1.05, 1.18) if len(pairs) == 1 else (-0.34, 0.34) if beside else (0.0, 0.42)

@@ -85,9 +85,11 @@ def _best_reading(
     start = f"--pattern fits {names[doubtful]} in several ways"
     if _grouping(longest) == _grouping(shortest):
         reading, reason = longest, "the other way groups the files alike"
-    elif (merits := _merits(longest)) != (other_merits := _merits(shortest)):
-        reading = longest if merits > other_merits else shortest
-        reason = next(reason for reason, one, other in zip(_REASONS, merits, other_merits, strict=True) if one != other)
+    elif (centred_ranks := _merits(longest)) != (other_merits := _merits(shortest)):
+        reading = longest if centred_ranks > other_merits else shortest
+        reason = next(
+            reason for reason, one, other in zip(_REASONS, centred_ranks, other_merits, strict=True) if one != other
+        )
     else:
         raise ReportgenError(
             f"{start}: as {_spelt(longest[doubtful])}, or as {_spelt(shortest[doubtful])}.",

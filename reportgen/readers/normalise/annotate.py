@@ -60,8 +60,8 @@ def _renamed(records: Records, names: Mapping[str, str]) -> Records:
     if not names:
         return records
     problems = [problem.name for problem in records.problems]
-    metric = records.metric
-    known = [*records.algorithms, *problems, *filter(None, (metric.value, metric.effort))]
+    design, metric = records.design, records.metric
+    known = [*records.algorithms, *problems, *filter(None, (metric.name, design.effort_name))]
     for old, new in names.items():
         if old not in known and new not in known:
             raise ReportgenError(
@@ -78,7 +78,7 @@ def _renamed(records: Records, names: Mapping[str, str]) -> Records:
         return runs[column].map(order).to_numpy()
 
     def noted(note: Note) -> Note:
-        text = note.text.replace(f" {metric.value} is", f" {shown(metric.value)} is", note.kind == "direction")
+        text = note.text.replace(f" {metric.name} is", f" {shown(metric.name)} is", note.kind == "direction")
         return Note(note.kind, text, shown(note.problem), shown(note.algorithm))
 
     runs = records.runs.assign(**{key: records.runs[key].map(shown) for key in ("algorithm", "problem")})
@@ -89,7 +89,7 @@ def _renamed(records: Records, names: Mapping[str, str]) -> Records:
     return replace(
         records,
         runs=runs,
-        metric=replace(metric, value=shown(metric.value), effort=shown(metric.effort)),
+        design=replace(design.with_metric(name=shown(metric.name)), effort_name=shown(design.effort_name)),
         effort=records.effort[moved],
         value=records.value[moved],
         problems=tuple(described[name] for name in runs["problem"].unique()),

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Metric, Note, Status
+from reportgen.model.design import Design
+from reportgen.model.records import Note, Status
 from reportgen.readers.base import Log
 from reportgen.readers.phrases import stem
 from reportgen.readers.vocabulary.columns import names_measurement
@@ -18,12 +19,12 @@ _CELL = ["problem", "algorithm"]
 
 
 def with_copies(
-    runs: pd.DataFrame, effort: np.ndarray, value: np.ndarray, metric: Metric, logs: Sequence[Log], settings: Settings
+    runs: pd.DataFrame, effort: np.ndarray, value: np.ndarray, design: Design, logs: Sequence[Log], settings: Settings
 ) -> tuple[pd.DataFrame, list[Note]]:
     """`runs` with run ids made unique and a `copy_of` column."""
     ends = np.cumsum(runs["records"].to_numpy())
     spans = list(map(slice, (ends - runs["records"].to_numpy()).tolist(), ends.tolist()))
-    if metric.kind == "traces":
+    if design.has_traces:
         digests = [blake2b(effort[span].tobytes() + value[span].tobytes(), digest_size=16).digest() for span in spans]
         trace = pd.factorize(np.array(digests, object))[0]
     else:
@@ -45,10 +46,10 @@ def with_copies(
 
     # Runs that failed alike are no copies.
     counted = table[~reread & ~table["algorithm"].isin(settings.deterministic) & (table["status"] == Status.OK)]
-    if metric.kind == "traces":
+    if design.has_traces:
         _mark_equal_traces(counted, lambda row: len(np.unique(value[spans[row]])), original)
     else:
-        _mark_equal_across_problems(counted, value if metric.value else effort, original)
+        _mark_equal_across_problems(counted, value if design.has_values else effort, original)
     original = original[original]
 
     names = runs["run"].to_numpy(object).copy()

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Cause, Metric, Note, Problem, Records, Status
+from reportgen.model.design import Design, Metric, StudyKind
+from reportgen.model.records import Cause, Note, Problem, Records, Status
 from reportgen.readers.base import Log, Outcome, Request
 from reportgen.readers.normalise.audit import column_listing, harmless_roles
 from reportgen.readers.normalise.copies import with_copies
@@ -57,28 +58,28 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     if (study.runs["status"] == Status.FAILED).any() and 0 < longest < np.inf:
         problems = [replace(problem, budget=problem.budget or longest) for problem in problems]
 
-    kind = "traces" if has_traces else "found" if "solved" in study.columns and effort_name else "final"
-    metric = Metric(kind, value_name, effort_name, maximize=False, unit=units.common)  # type: ignore[arg-type]
-    study = _with_successes(study, metric, problems, settings)
-    if kind != "traces":
+    metric = Metric(name=value_name, maximize=False, unit=units.common)
+    design = Design(kind=_kind(study, has_traces, effort_name), metric=metric, effort_name=effort_name)
+    study = _with_successes(study, design, problems, settings)
+    if not has_traces:
         _check_one_result(study, logs)
-    values = compared_values(study, metric, problems, logs, units.of_problems, stated, settings)
-    runs = _with_diverged(values.runs, values.value, values.metric)
-    runs, copy_notes = with_copies(runs, values.effort, values.value + 0.0, values.metric, logs, settings)
+    values = compared_values(study, design, problems, logs, units.of_problems, stated, settings)
+    runs = _with_diverged(values.runs, values.value, values.design)
+    runs, copy_notes = with_copies(runs, values.effort, values.value + 0.0, values.design, logs, settings)
 
     notes += [*conversions, *units.notes, *values.notes, *copy_notes, *spelling_notes(runs["algorithm"].unique())]
-    if kind == "final" and effort_name:
+    if not design.has_effort_axis and effort_name:
         notes.append(
             Note("effort", f"Each run has one row, so its effort ({effort_name}) is described and decides nothing.")
         )
     return Records(
-        runs[_RUN_COLUMNS.split()],
-        values.effort,
-        values.value,
-        values.metric,
-        values.problems,
-        tuple({variant.name: variant for log in logs for variant in log.variants}.values()),
-        tuple(sorted({*notes, *(note for log in logs for note in log.notes)})),
+        runs=runs[_RUN_COLUMNS.split()],
+        effort=values.effort,
+        value=values.value,
+        design=values.design,
+        problems=values.problems,
+        variants=tuple({variant.name: variant for log in logs for variant in log.variants}.values()),
+        notes=tuple(sorted({*notes, *(note for log in logs for note in log.notes)})),
         columns=column_listing(logs, roles),
         settings=settings,
     )
@@ -86,6 +87,13 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
 
 def _without(study: Merged, column: str) -> Merged:
     return replace(study, columns={name: cells for name, cells in study.columns.items() if name != column})
+
+
+def _kind(study: Merged, has_traces: bool, effort_name: str) -> StudyKind:
+    """Traces count as a search until `compared_values`, which knows their direction, finds a learning curve."""
+    if has_traces:
+        return StudyKind.BEST_SO_FAR
+    return StudyKind.SOLVED_OR_NOT if "solved" in study.columns and effort_name else StudyKind.FINAL_VALUES
 
 
 def _has_traces(study: Merged) -> bool:
@@ -124,7 +132,7 @@ def _with_endings(
     return study, endings.roles
 
 
-def _with_successes(study: Merged, metric: Metric, problems: Sequence[Problem], settings: Settings) -> Merged:
+def _with_successes(study: Merged, design: Design, problems: Sequence[Problem], settings: Settings) -> Merged:
     """`study` with when each run was solved, and with an effort for each run that broke down without giving one."""
     columns, starts = dict(study.columns), study.starts
     effort = columns.get("effort", np.full(study.size, np.nan))
@@ -134,20 +142,20 @@ def _with_successes(study: Merged, metric: Metric, problems: Sequence[Problem], 
         solved = np.isfinite(solved_at).astype(float)
     best_at = columns["best_at"][starts] if "best_at" in columns else np.nan
     runs = study.runs.assign(solved=solved, solved_at=solved_at, best_at=best_at, sampled=False)
-    if metric.kind == "found":
-        has_solution = np.isfinite(columns["value"][starts]) if metric.value else np.False_
-        movable = (solved == 0) & (np.isnan(effort[starts]) | (names_time(metric.effort) & ~has_solution))
+    if design.is_solved_or_not:
+        has_solution = np.isfinite(columns["value"][starts]) if design.has_values else np.False_
+        movable = (solved == 0) & (np.isnan(effort[starts]) | (names_time(design.effort_name) & ~has_solution))
         budgets = runs["problem"].map({each.name: settings.budget or each.budget for each in problems})
         effort = study.each_record(efforts_at_cutoff(runs, effort[starts], movable, budgets.to_numpy(float)))
-    elif metric.kind == "traces" and np.isnan(effort[starts]).any():
+    elif design.has_traces and np.isnan(effort[starts]).any():
         effort = np.nan_to_num(effort)
     return replace(study, runs=runs, columns=columns | {"effort": effort})
 
 
-def _with_diverged(runs: pd.DataFrame, value: np.ndarray, metric: Metric) -> pd.DataFrame:
+def _with_diverged(runs: pd.DataFrame, value: np.ndarray, design: Design) -> pd.DataFrame:
     """A run that ends without a finite value has failed, unless it is judged by being solved."""
     diverged = ~np.isfinite(value[np.cumsum(runs["records"]) - 1]) & (runs["status"] == Status.OK)
-    diverged &= bool(metric.value) and (metric.kind == "traces" or runs["solved"].isna())
+    diverged &= design.has_values and (design.has_traces or runs["solved"].isna())
     return runs.assign(
         status=runs["status"].mask(diverged, Status.FAILED.value),
         cause=runs["cause"].mask(diverged, Cause.DIVERGED.value),

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Metric, Note, Status
+from reportgen.model.design import Design
+from reportgen.model.records import Note, Status
 from reportgen.readers.base import Log
 from reportgen.readers.vocabulary.quantities import names_best_solution, names_learning_curve
 from reportgen.settings import Settings
@@ -45,7 +46,7 @@ def follow_runs(
     effort: np.ndarray,
     scores: np.ndarray,
     runs: pd.DataFrame,
-    metric: Metric,
+    design: Design,
     diverges: bool,
     exact: list[bool],
     settings: Settings,
@@ -67,7 +68,7 @@ def follow_runs(
             snapshots[run] = ((best[1:-1] == best[:-2]) & (best[:-2] < np.inf)).any() or _on_schedule(
                 effort[start : end - 1]
             )
-        if metric.track == "best":
+        if not design.is_learning_curve:
             kept = len(best) - np.isfinite(logged[::-1]).argmax() if diverges and logged[-1] == np.inf else len(best)
             logged[:kept] = best[:kept]
     # The logs of lost runs are cut short, and would hide that the others are regular.
@@ -77,7 +78,7 @@ def follow_runs(
     spread = cells["records"].transform("max") - cells["records"].transform("min")
     share = np.maximum(cells["snapshots"].transform("mean"), table.groupby("algorithm")["snapshots"].transform("mean"))
     sampled = settings.sampled | (((spread <= 1) | (share > 0.5)) & open_to_doubt)
-    return scores, runs.assign(best_at=best_at, sampled=sampled & (metric.track == "best"))
+    return scores, runs.assign(best_at=best_at, sampled=sampled & (not design.is_learning_curve))
 
 
 def _on_schedule(effort: np.ndarray) -> bool:

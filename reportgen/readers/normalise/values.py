@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from reportgen.model.records import Metric, Note, Problem
+from reportgen.model.design import Design, StudyKind
+from reportgen.model.records import Note, Problem
 from reportgen.readers.base import Log
 from reportgen.readers.normalise.direction import directions, evidence_of, moves_of_runs, usual_direction
 from reportgen.readers.normalise.merge import Merged
@@ -20,14 +21,14 @@ class Values:
     runs: pd.DataFrame
     effort: np.ndarray
     value: np.ndarray
-    metric: Metric
+    design: Design
     problems: tuple[Problem, ...]
     notes: list[Note]
 
 
 def compared_values(
     study: Merged,
-    metric: Metric,
+    design: Design,
     problems: Sequence[Problem],
     logs: Sequence[Log],
     units: Mapping[str, str],
@@ -40,35 +41,35 @@ def compared_values(
     is_fresh[1:] = effort[1:] > effort[:-1]
     is_fresh[study.starts] = True
     signs, worsens = np.ones(len(runs), np.int8), False
-    if metric.value:
+    if design.has_values:
         moves = moves_of_runs(_mid_ranges(value, is_fresh), study.starts)
         evidence = evidence_of(logs, runs, problems, moves, units, stated)
-        maximize, note = directions(evidence, metric.value, settings, logs[0].source)
-        metric, notes = replace(metric, maximize=usual_direction(maximize)), [note]
-        problems = [
-            replace(each, maximize=None if maximize[each.name] == metric.maximize else not metric.maximize)
-            for each in problems
-        ]
+        maximize, note = directions(evidence, design.metric.name, settings, logs[0].source)
+        usual = usual_direction(maximize)
+        design, notes = design.with_metric(maximize=usual), [note]
+        problems = [replace(each, maximize=None if maximize[each.name] == usual else not usual) for each in problems]
         signs[runs["problem"].map(maximize).to_numpy(bool)] = -1
         worsens = bool(np.where(signs < 0, moves["falls"], moves["rises"]).any())
-        value, floor_notes = _with_floor(value, study, signs, metric)
+        value, floor_notes = _with_floor(value, study, signs, design)
         notes += floor_notes
-    if metric.value and metric.kind == "traces":
-        track, note = tracking(logs, metric.value, metric.effort, worsens, settings)
-        metric, notes = replace(metric, track=track), [*notes, note]
+    if design.has_values and design.has_traces:
+        track, note = tracking(logs, design.metric.name, design.effort_name, worsens, settings)
+        notes.append(note)
+        if track == "current":
+            design = replace(design, kind=StudyKind.LEARNING_CURVES)
     if not is_fresh.all():
-        value = _one_for_each_effort(value, is_fresh, study.each_record(signs), metric)
+        value = _one_for_each_effort(value, is_fresh, study.each_record(signs), design)
         runs, effort = runs.assign(records=np.add.reduceat(is_fresh, study.starts, dtype=int)), effort[is_fresh]
-    if metric.kind == "traces":
+    if design.has_traces:
         is_exact, sign = [log.exact for log in logs], np.repeat(signs, runs["records"])
-        diverges = bool(metric.value) and not (worsens or settings.track or any(is_exact))
-        scores, runs = follow_runs(effort, _scores(value, sign), runs, metric, diverges, is_exact, settings)
-        logged, value = value, np.multiply(scores, sign, out=scores) if metric.value else value
+        diverges = design.has_values and not (worsens or settings.track or any(is_exact))
+        scores, runs = follow_runs(effort, _scores(value, sign), runs, design, diverges, is_exact, settings)
+        logged, value = value, np.multiply(scores, sign, out=scores) if design.has_values else value
         notes += sampled_notes(runs)
-        if worsens and metric.track == "best" and not any(is_exact):
+        if worsens and not design.is_learning_curve and not any(is_exact):
             settled = bool(settings.track or all(log.track for log in logs))
             notes += spacing_notes(runs, effort, value != logged, logs[0].source, settled)
-    return Values(runs=runs, effort=effort, value=value, metric=metric, problems=tuple(problems), notes=notes)
+    return Values(runs=runs, effort=effort, value=value, design=design, problems=tuple(problems), notes=notes)
 
 
 def _scores(value: np.ndarray, sign: np.ndarray) -> np.ndarray:
@@ -87,27 +88,27 @@ def _mid_ranges(value: np.ndarray, is_fresh: np.ndarray) -> np.ndarray:
     return np.repeat(middle, np.diff(starts, append=len(value)))
 
 
-def _one_for_each_effort(value: np.ndarray, is_fresh: np.ndarray, sign: np.ndarray, metric: Metric) -> np.ndarray:
+def _one_for_each_effort(value: np.ndarray, is_fresh: np.ndarray, sign: np.ndarray, design: Design) -> np.ndarray:
     """Of a run's values at one effort, a search keeps the best, and in a learning curve the later one stands.
 
     Where most efforts have several, those are the episodes of one evaluation, and their mean counts.
     """
     starts = np.flatnonzero(is_fresh)
     sizes = np.diff(starts, append=len(value))
-    if metric.track == "best":
+    if not design.is_learning_curve:
         best = np.minimum.reduceat(_scores(value, sign), starts)
         return np.where(np.isfinite(best), best * sign[starts], value[starts])
     with np.errstate(invalid="ignore", over="ignore"):
         return np.add.reduceat(value, starts) / sizes if np.median(sizes) > 1 else value[starts + sizes - 1]
 
 
-def _with_floor(value: np.ndarray, study: Merged, signs: np.ndarray, metric: Metric) -> tuple[np.ndarray, list[Note]]:
+def _with_floor(value: np.ndarray, study: Merged, signs: np.ndarray, design: Design) -> tuple[np.ndarray, list[Note]]:
     """The logarithm of a zero error is minus infinity, which is the best result and no divergence."""
     if not (is_zero := value == -np.inf).any():
         return value, []
     finite = value[np.isfinite(value)]
     is_zero &= study.each_record(signs > 0)
-    if not is_zero.any() or not (names_logarithm(metric.value) or (len(finite) and np.median(finite) < 0)):
+    if not is_zero.any() or not (names_logarithm(design.metric.name) or (len(finite) and np.median(finite) < 0)):
         return value, []
     floor = np.floor(finite.min(initial=0)) - 1
     text = f"A value of minus infinity is the best there can be. It counts as {floor:g}, below all others."

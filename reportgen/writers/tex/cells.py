@@ -42,8 +42,8 @@ class Results:
 
 
 def results(context: Context) -> Results:
-    analysis, metric = context.analysis, context.analysis.records.metric
-    reference, counting = analysis.leader or context.algorithms[0], metric.kind == "found" or not metric.value
+    analysis, design = context.analysis, context.analysis.records.design
+    reference, counting = analysis.leader or context.algorithms[0], design.is_judged_by_success
     problems = zip(analysis.problems, analysis.pairs, strict=True)
     return Results(reference, counting, [_row(result, pairs, reference, counting) for result, pairs in problems])
 
@@ -51,8 +51,8 @@ def results(context: Context) -> Results:
 def _row(result: ProblemResult, pairs: Sequence[Pair], reference: str, counting: bool) -> dict[str, Cell]:
     samples, at = result.samples, result.samples.shown
     value = samples.measures.get("value", samples.main)
-    known = samples.main.observed[:, : at + 1].any(axis=1) & (samples.main.usable | samples.main.observed)[:, at]
-    valued = known & value.observed[:, : at + 1].any(axis=1)
+    known = samples.main.can_lose[:, : at + 1].any(axis=1) & (samples.main.can_win | samples.main.can_lose)[:, at]
+    valued = known & value.can_lose[:, : at + 1].any(axis=1)
     medians, solved = np.where(valued, result.summary["median"][:, at], np.nan), result.summary["solved"][:, at]
     texts, top = _median_texts(medians, samples.metric.sign)
     if counting:
@@ -74,7 +74,7 @@ def _row(result: ProblemResult, pairs: Sequence[Pair], reference: str, counting:
             runs,
             bool(best[i]),
             _mark(pair, name) if pair else "",
-            stale=bool(known[i] and not (samples.main if counting else value).observed[i, at]),
+            stale=bool(known[i] and not (samples.main if counting else value).can_lose[i, at]),
             elsewhere=bool(pair and pair.end and pair.end.point != at),
             incomplete=name in samples.left_out,
         )

@@ -12,6 +12,7 @@ from reportgen.writers.tex.text import Tex, escaped, key
 def headline(context: Context, found: Results) -> dict[str, str]:
     """Each macro's name after `\\rg`, and its plain text. That is empty where the study has no such thing."""
     analysis, settings, metric = context.analysis, context.settings, context.analysis.records.metric
+    design = context.analysis.records.design
     runs = sorted(cell.runs for row in found.rows for cell in row.values())
     longest = max(result.samples.horizons.max() for result in analysis.problems)
     decided = sum(pair.outcome in ("a", "b", "both") for pair in context.pairs)
@@ -23,8 +24,8 @@ def headline(context: Context, found: Results) -> dict[str, str]:
         "Runs": f"{sum(runs):,}",
         "RunsEach": numbers.ranged([f"{runs[0]:,}", f"{runs[-1]:,}"]),
         "Budget": numbers.number(settings.budget or longest, 10) if context.words.has_axis else "",
-        "EffortName": metric.effort,
-        "ValueName": metric.value,
+        "EffortName": design.effort_name,
+        "ValueName": metric.name,
         "Level": f"{settings.alpha:g}",
         "Comparisons": f"{len(context.pairs):,}",
         "Decided": f"{decided:,}",

@@ -24,6 +24,7 @@ def results_source(found: Results, context: Context) -> str:
         places = sorted(context.featured) or places[:PAGES_IN_A_LARGE_STUDY]
     efforts = [numbers.effort(problems[place].samples.efforts[problems[place].samples.shown]) for place in places]
     metric = context.analysis.records.metric
+    design = context.analysis.records.design
     title = "Solved runs" if found.counting else capitalised(metric.label)
     tested = any(cell.mark for row in found.rows for cell in row.values())
     total = "Totals" * tested
@@ -38,7 +39,7 @@ def results_source(found: Results, context: Context) -> str:
         repeated = 1
     else:
         labels = [column("Problem", [problems[place].samples.problem.name for place in places], True, total)]
-        labels += [column(capitalised(metric.effort), efforts, False)] * varied
+        labels += [column(capitalised(design.effort_name), efforts, False)] * varied
         every = {name: [row.get(name, Cell()) for row in found.rows] for name in names}
         columns = [_column(name, [every[name][i] for i in places], every[name], found.counting) for name in names]
         repeated = len(labels) + 1

@@ -52,10 +52,10 @@ def test_curves_by_episode_are_means_since_the_previous_point():
     values, edges = rows(samples, samples.values), [0, *samples.efforts]
     for point in range(len(edges) - 2):
         windows = [rewards[(steps > edges[point]) & (steps <= edges[point + 1])] for steps, rewards in runs]
-        assert samples.main.observed[0, point] == all(len(window) for window in windows)
+        assert samples.main.can_lose[0, point] == all(len(window) for window in windows)
         for window, value in zip(windows, values[:, point], strict=True):
             assert not len(window) or value == pytest.approx(window.mean())
-    assert not samples.main.observed.all()
+    assert not samples.main.can_lose.all()
 
 
 def test_curves_at_shared_checkpoints_stay_as_logged():

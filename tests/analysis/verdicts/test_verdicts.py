@@ -44,7 +44,7 @@ def test_p_grid_matches_a_loop_over_all_relabellings(seed, target, paired):
     table = table[(table.groupby(["algorithm", "run"])["cost"].diff() != 0) | (table["evaluations"] == 300)]
     options = {"target": target, "paired": paired, "deterministic": ["A", "B"]}
     samples = on_grid(table, **options)
-    assert samples.main.hopes is samples.main.scores
+    assert samples.main.best_possible_scores is samples.main.scores
     order = np.lexsort([samples.runs, np.arange(na + nb) >= na])
     ranks = stats.rankdata(np.hstack([measure.scores for measure in samples.measures.values()])[order], axis=0)
     if paired:

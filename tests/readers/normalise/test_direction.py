@@ -67,7 +67,7 @@ def test_learning_curves_stay_as_logged_and_best_solutions_are_kept(effort, valu
 
 
 def test_a_trace_that_never_gets_worse_is_best_so_far():
-    assert reportgen.load(traces({"A": [RISES]}, "steps", "reward")).metric.track == "best"
+    assert reportgen.load(traces({"A": [RISES]}, "steps", "reward")).design.has_best_so_far_values
 
 
 @pytest.mark.parametrize(

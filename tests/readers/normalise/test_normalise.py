@@ -19,7 +19,7 @@ def test_the_three_kinds_of_study():
     final = finals({"A": [1, 2]})
     found = finals({"A": [True, False]}, "solved").assign(seconds=[1, 5])
     tables = [traces({"A": [([1, 2], [2, 1])]}), final, final.assign(seconds=[1, 5]), found]
-    assert [reportgen.load(table).metric.kind for table in tables] == ["traces", "final", "final", "found"]
+    assert [reportgen.load(table).design.to_json()["kind"] for table in tables] == ["traces", "final", "final", "found"]
 
 
 def test_a_budget_column_joins_the_problem():

@@ -48,8 +48,8 @@ def test_rival_values_are_not_chosen_from(read):
 
 
 def test_timings_alone_are_the_value(read):
-    metric = read.load("solver,run,seconds\nA,1,2.5\n").metric
-    assert (metric.value, metric.effort, metric.maximize) == ("seconds", "", False)
+    design = read.load("solver,run,seconds\nA,1,2.5\n").design
+    assert (design.metric.name, design.effort_name, design.metric.maximize) == ("seconds", "", False)
     for other in ("makespan2\nA,1,2.5,7", "fertig\nA,1,2.5,no"):
         assert "--value" in read.error(f"solver,run,seconds,{other}\n").remedy
 
