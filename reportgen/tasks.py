@@ -2,13 +2,16 @@
 
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import cache
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, Pipe
 from tempfile import TemporaryDirectory
-from threading import Thread, current_thread, main_thread
+from threading import RLock, Thread
 from typing import Any, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -31,42 +34,51 @@ def silent(steps: Iterable[Any], count: int, label: str) -> Iterable[Any]:
 
 
 _libraries = cache(ThreadpoolController)  # Finding the loaded libraries takes longer than a small task.
+_BLAS_LIMIT = RLock()
 
 
-def _each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def _run_chunk(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """BLAS keeps to one thread, so that the last digits of a sum are the same everywhere."""
     with _libraries().limit(limits=1):
         return [function(item) for item in items]
 
 
+def _run_chunk_here(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """The limit may hold for the whole process, so the caller's threads take turns to set it and put it back."""
+    with _BLAS_LIMIT:
+        return _run_chunk(function, items)
+
+
 @contextmanager
-def _alive() -> Iterator[None]:
+def _explain_lost_workers() -> Iterator[None]:
     """Turns the loss of a worker or of the cluster into our own error."""
     try:
         yield
     except Exception as error:
-        if not isinstance(error, BrokenExecutor | CancelledError) and not type(error).__module__.startswith(
-            "distributed"
-        ):
+        from_cluster = type(error).__module__.startswith("distributed")
+        if not from_cluster and not isinstance(error, BrokenExecutor | CancelledError):
             raise
         remedy = "It may have run out of memory: try again with fewer --jobs. The output folder is as it was."
         raise ReportgenError("A worker process died.", remedy) from None
 
 
 @contextmanager
-def _deaf() -> Iterator[None]:
-    """Workers started meanwhile inherit an ignored Ctrl-C, so that only this process reacts, and stops them."""
-    handler = signal.getsignal(signal.SIGINT) if current_thread() is main_thread() else None
-    if handler is not None:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _hold_back_ctrl_c() -> Iterator[None]:
+    """Blocks Ctrl-C for this thread alone. Workers started meanwhile inherit that, and so start undisturbed."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # It lifts the block if it starts later, with the first worker.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
     finally:
-        if handler is not None:
-            signal.signal(signal.SIGINT, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _end_with_parent(lifeline: Connection) -> None:
-    """Runs in each worker. Only the parent holds the pipe's other end, which the system closes however it dies."""
+def _prepare_worker(lifeline: Connection) -> None:
+    """Leaves Ctrl-C to the parent, and ends with it: the system closes the parent's end of the pipe however it dies."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
         with suppress(EOFError, OSError):
@@ -77,15 +89,15 @@ def _end_with_parent(lifeline: Connection) -> None:
 
 
 def _result(future: Future[Result]) -> Result:
-    with _alive():
+    with _explain_lost_workers():
         return future.result()
 
 
-def _submitted(
+def _submit_chunks(
     executor: Executor, function: Callable[[Item], Result], chunks: list[Sequence[Item]]
 ) -> Iterator[list[Result]]:
-    with _alive():
-        futures = [executor.submit(_each, function, chunk) for chunk in chunks]
+    with _explain_lost_workers():
+        futures = [executor.submit(_run_chunk, function, chunk) for chunk in chunks]
     return map(_result, futures)
 
 
@@ -103,35 +115,43 @@ class Tasks:
         return self
 
     def __exit__(self, *failure: object) -> None:
+        """Stops the workers. Whatever is asked for afterwards runs in this process, without progress."""
+        self._settings, self.progress = replace(self._settings, jobs=1, scheduler=None), silent
+        self._executor, self.workers = None, 1
         self._cleanup.close()
 
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], label: str, seconds: float
     ) -> list[Result]:
         """`seconds` is a rough guess at the time that all of it would take in this process."""
-        spread = self._pays(seconds) and (len(items) > 1 or self._settings.scheduler)
+        spread = self._is_worth_spreading(seconds) and (len(items) > 1 or self._settings.scheduler)
         size = max(1, len(items) // (16 * self.workers))
         chunks = [items[start : start + size] for start in range(0, len(items), size)]
-        done = _submitted(self._started(), function, chunks) if spread else (_each(function, chunk) for chunk in chunks)
+        if spread:
+            done = _submit_chunks(self._shared_executor(), function, chunks)
+        else:
+            done = (_run_chunk_here(function, chunk) for chunk in chunks)
         return [result for chunk in self.progress(done, len(chunks), label) for result in chunk]
 
     def start(self, function: Callable[[Item], Result], item: Item, seconds: float) -> Callable[[], Result]:
         """Begin one piece of work while the caller does other things. Calling the result waits for it."""
-        if not self._pays(seconds):
-            return lambda: _each(function, [item])[0]
-        executor = self._executor or (self._started() if self._settings.scheduler else self._pool(1))
-        results = _submitted(executor, function, [[item]])
+        if not self._is_worth_spreading(seconds):
+            return lambda: _run_chunk_here(function, [item])[0]
+        executor = self._executor or (self._shared_executor() if self._settings.scheduler else self._start_pool(1))
+        results = _submit_chunks(executor, function, [[item]])
         return lambda: next(results)[0]
 
-    def _pays(self, seconds: float) -> bool:
+    def _is_worth_spreading(self, seconds: float) -> bool:
         wanted = self._settings.jobs is not None or seconds > WORTH_A_POOL or self._executor is not None
         return bool(self._settings.scheduler) or (self.workers > 1 and wanted)
 
-    def _started(self) -> Executor:
-        self._executor = self._executor or (self._cluster() if self._settings.scheduler else self._pool(self.workers))
+    def _shared_executor(self) -> Executor:
+        self._executor = self._executor or (
+            self._connect_to_cluster() if self._settings.scheduler else self._start_pool(self.workers)
+        )
         return self._executor
 
-    def _pool(self, workers: int) -> Executor:
+    def _start_pool(self, workers: int) -> Executor:
         # Unlike the standard pool, loky spawns on every system without running the caller's script again.
         from loky import ProcessPoolExecutor
 
@@ -139,13 +159,13 @@ class Tasks:
         # Workers are killed at the end, so they cannot remove their own temporary files.
         scratch = self._cleanup.enter_context(TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True))
         environment = _ONE_THREAD | {"TMPDIR": scratch}
-        pool = ProcessPoolExecutor(workers, env=environment, initializer=_end_with_parent, initargs=(lifeline,))
+        pool = ProcessPoolExecutor(workers, env=environment, initializer=_prepare_worker, initargs=(lifeline,))
         self._cleanup.callback(pool.shutdown, kill_workers=True)
-        with _deaf():
+        with _hold_back_ctrl_c():
             pool.submit(int)  # The first task starts the workers.
         return pool
 
-    def _cluster(self) -> Executor:
+    def _connect_to_cluster(self) -> Executor:
         try:
             from distributed import Client
 

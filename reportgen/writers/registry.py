@@ -7,7 +7,7 @@ from reportgen.document.report import Report
 from reportgen.writers.data import csv_bytes, results_json
 from reportgen.writers.html import page
 from reportgen.writers.markdown import markdown
-from reportgen.writers.pdf import pdf_of
+from reportgen.writers.pdf import report_pdf
 from reportgen.writers.tex.files import tex_files
 
 Files = dict[str, bytes]
@@ -19,7 +19,7 @@ def _html(report: Report, data: Mapping[str, bytes]) -> Files:
 
 def _pdf(report: Report, data: Mapping[str, bytes]) -> Files:
     tables = {PurePosixPath(name).name: content for name, content in data.items() if name.endswith(".csv")}
-    return {"report.pdf": pdf_of(report, tables)}
+    return {"report.pdf": report_pdf(report, tables)}
 
 
 # Each writer gets the data files, which every format includes.

@@ -7,6 +7,7 @@ from pypdf import PdfReader
 
 import reportgen
 from reportgen.writers import pdf
+from reportgen.writers.typesetting import typeset, typesetter
 from tests.studies import random_search, simulated
 
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext from Poppler")
@@ -83,3 +84,18 @@ def test_no_file_is_fetched_into_the_pdf(folder, tmp_path):
     )
     reportgen.build(folder, tmp_path / "out", format="pdf", templates=tmp_path, jobs=1)
     assert "LEAKED" not in PdfReader(tmp_path / "out" / "report.pdf").pages[0].extract_text()
+
+
+def test_no_clock_reaches_fonts_that_fonttools_cuts_down(monkeypatch):
+    monkeypatch.setattr("weasyprint.pdf.fonts.harfbuzz_subset", None)
+    files = set()
+    for clock in "1000000000", "2000000000":
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", clock)
+        files.add(typeset("<p>Text", {})[0])
+    assert len(files) == 1
+
+
+def test_the_typesetter_is_the_one_that_weasyprint_loads():
+    from weasyprint.text.ffi import harfbuzz_subset, pango
+
+    assert typesetter() == f"Pango {pango.pango_version()}, {'HarfBuzz' if harfbuzz_subset else 'fontTools'} subsets"

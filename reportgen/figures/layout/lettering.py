@@ -1,5 +1,6 @@
 """The figures' font, and the measuring and shortening of their text."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
@@ -32,9 +33,10 @@ def _advances() -> Mapping[str, float]:
         return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items()}
 
 
-def covered(text: str) -> bool:
-    """Whether the font has every character."""
-    return _advances().keys() >= set(printable(text))
+def font_can_set(text: str) -> bool:
+    """Whether the font has every character, and they all read from left to right."""
+    characters = set(printable(text))
+    return _advances().keys() >= characters and {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, characters))
 
 
 @lru_cache(maxsize=4096)

@@ -15,6 +15,7 @@ Point = tuple[float, float]
 
 # From the middle of a digit down to its baseline, as a share of the text size.
 HALF_HEIGHT = 0.36
+SHARE_BEFORE_ANCHOR = {"start": 0.0, "middle": 0.5, "end": 1.0}
 _OUTLINES: dict[str, tuple[tuple[Point, ...], ...]] = {
     "diamond": (((-1, 0), (0, -1), (1, 0), (0, 1)),),
     "square": (((-1, -1), (1, -1), (1, 1), (-1, 1)),),
@@ -133,7 +134,7 @@ def kept_within(frame: Frame, x: float, y: float, text: str, anchor: Anchor, ink
     (start, end), size = frame.edges, frame.text_size
     text = shortened(text, end - start, size)
     width = text_width(text, size)
-    before = width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
+    before = width * SHARE_BEFORE_ANCHOR[anchor]
     x = min(max(x, start + before), end - width + before)
     return Label(x, max(y, 0.6 * size) + HALF_HEIGHT * size, text, size, anchor, ink)
 

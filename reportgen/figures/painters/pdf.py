@@ -1,112 +1,90 @@
-"""Drawings as a PDF file, through a matplotlib figure without Axes."""
+"""Panels as a PDF file. The operators are those of ISO 32000-1, sections 8 and 9."""
 
-import atexit
 import io
-import pathlib
-import tempfile
-import warnings
 from collections.abc import Sequence
-from functools import cache
 
-import matplotlib
-from fontTools.subset import Options, Subsetter
-from fontTools.ttLib import TTFont
-from matplotlib.artist import Artist
-from matplotlib.backend_bases import RendererBase
-from matplotlib.backends.backend_pdf import FigureCanvasPdf, PdfPages
-from matplotlib.colors import to_rgba
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.path import Path
-from matplotlib.transforms import Affine2D
+from pikepdf import Dictionary, Pdf
 
-from reportgen.figures.layout.arrange import Drawing
-from reportgen.figures.layout.lettering import FONT_FILE, font_path, text_width
-from reportgen.figures.layout.shapes import Label, Shape
+from reportgen.figures.layout.arrange import Drawing, layout
+from reportgen.figures.layout.lettering import text_width
+from reportgen.figures.layout.shapes import SHARE_BEFORE_ANCHOR, Label, Point, Shape
+from reportgen.figures.painters.pdf_font import EmbeddedFont
+from reportgen.figures.panel import Panel
 from reportgen.text.characters import printable
 
-_SHIFT = {"start": 0.0, "middle": 0.5, "end": 1.0}
-_UNUSED = ["GSUB", "GPOS", "GDEF", "MATH", "kern", "FFTM"]
-_COMMON = frozenset([*map(chr, range(32, 127)), *"−–×…·α∞†“”≤≥⁻⁰¹²³⁴⁵⁶⁷⁸⁹"])
+
+def pdf(panel: Panel) -> bytes:
+    return pdf_pages([panel])
 
 
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    folder = tempfile.TemporaryDirectory()
-    atexit.register(folder.cleanup)
-    return folder
-
-
-@cache
-def _small_font(characters: frozenset[str]) -> pathlib.Path:
-    """Matplotlib cuts the font down for every file. Starting from a small one makes that ten times quicker."""
-    subsetter = Subsetter(
-        Options(hinting=False, notdef_outline=True, glyph_names=True, name_IDs=["*"], drop_tables=_UNUSED)
-    )
-    subsetter.populate(unicodes=sorted(map(ord, characters)))
-    path = pathlib.Path(tempfile.mkdtemp(dir=_scratch().name), FONT_FILE)
-    with TTFont(font_path(FONT_FILE), recalcTimestamp=False) as font:
-        subsetter.subset(font)
-        font.save(path)
-    return path
-
-
-def pdf_of(drawings: Sequence[Drawing]) -> bytes:
-    """A page for each drawing."""
+def pdf_pages(panels: Sequence[Panel]) -> bytes:
+    """A vector file with a page of its own size for each panel, and the font embedded."""
+    drawings = [layout(panel) for panel in panels]
+    items = [item for drawing in drawings for item in drawing.items]
+    font = EmbeddedFont("".join(printable(item.text) for item in items if isinstance(item, Label)))
+    opacities = sorted({item.ink.opacity for item in items if isinstance(item, Shape)})
+    states = {_opacity_name("CA", opacity): Dictionary(CA=opacity) for opacity in opacities}
+    states |= {_opacity_name("ca", opacity): Dictionary(ca=opacity) for opacity in opacities}
     file = io.BytesIO()
-    texts = (printable(item.text) for drawing in drawings for item in drawing.items if isinstance(item, Label))
-    font = _small_font(_COMMON.union(*texts))
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update({"pdf.fonttype": 42, "lines.scale_dashes": False, "text.parse_math": False})
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        with PdfPages(file, metadata={"CreationDate": None, "Creator": None, "Producer": None}) as pages:
-            figure = Figure(dpi=72, frameon=False)
-            FigureCanvasPdf(figure)
-            for drawing in drawings:
-                figure.set_size_inches(drawing.width / 72, drawing.height / 72)
-                figure.artists[:] = [_Painter(drawing, font)]
-                pages.savefig(figure)
+    with Pdf.new() as document:
+        resources = Dictionary(Font=Dictionary(F=font.add_to(document)), ExtGState=Dictionary(states))
+        shared = document.make_indirect(resources)
+        for drawing in drawings:
+            page = document.add_blank_page()
+            page.MediaBox = [0, 0, drawing.width, drawing.height]
+            page.Resources, page.Contents = shared, document.make_stream(_content(drawing, font))
+        document.save(file, deterministic_id=True, min_version="1.4")
     return file.getvalue()
 
 
-class _Painter(Artist):
-    """Hands a drawing straight to the renderer. An artist for each of its items would take several times as long."""
-
-    def __init__(self, drawing: Drawing, font: pathlib.Path) -> None:
-        super().__init__()
-        self._drawing, self._font = drawing, font
-
-    def draw(self, renderer: RendererBase) -> None:
-        height = self._drawing.height
-        downwards, fonts = Affine2D().scale(1, -1).translate(0, height), {}
-        for item in self._drawing.items:
-            if isinstance(item, Shape):
-                _shape(item, renderer, downwards)
-            elif isinstance(item, Label):
-                if item.size not in fonts:
-                    fonts[item.size] = FontProperties(fname=self._font, size=item.size)
-                _label(item, renderer, fonts[item.size], height)
+def _opacity_name(kind: str, opacity: float) -> str:
+    """`kind` is "CA" for strokes and "ca" for fills."""
+    return f"/{kind}{opacity:g}"
 
 
-def _shape(shape: Shape, renderer: RendererBase, downwards: Affine2D) -> None:
-    ink, area, pen = shape.ink, shape.kind == "area", renderer.new_gc()
-    points = [point for path in shape.paths for point in (*path, *path[:area])]
-    codes = [
-        c for path in shape.paths for c in (Path.MOVETO, *[Path.LINETO] * (len(path) - 1), *[Path.CLOSEPOLY] * area)
-    ]
-    pen.set_foreground(to_rgba(ink.colour, 1.0 if area else ink.opacity))
-    pen.set_linewidth(ink.width if ink.fill or not area else 0)
-    pen.set_dashes(0, ink.dash or None)
-    pen.set_joinstyle("round")
-    pen.set_capstyle("round" if shape.kind == "dots" else "butt")
-    path = Path(points, codes)
-    path.should_simplify = False
-    renderer.draw_path(pen, path, downwards, to_rgba(ink.fill or ink.colour, ink.opacity) if area else None)
+def _content(drawing: Drawing, font: EmbeddedFont) -> bytes:
+    commands = [f"1 0 0 -1 0 {drawing.height:.2f} cm 1 j"]  # y runs downwards, and corners are round.
+    for item in drawing.items:
+        if isinstance(item, Shape):
+            commands.append(f"q {_area(item) if item.kind == 'area' else _lines(item)} Q")
+        elif isinstance(item, Label):
+            commands.append(_text(item, font))
+    return "\n".join(commands).encode()
 
 
-def _label(label: Label, renderer: RendererBase, font: FontProperties, height: float) -> None:
-    pen, back = renderer.new_gc(), _SHIFT[label.anchor] * text_width(label.text, label.size)
-    pen.set_foreground(label.ink.colour)
-    x, y = (label.x, label.y + back) if label.upright else (label.x - back, label.y)
-    renderer.draw_text(pen, x, height - y, printable(label.text), font, 90 * label.upright)
+def _lines(shape: Shape) -> str:
+    ends = "1 J" if shape.kind == "dots" else "0 J"
+    paths = " ".join(map(_path, shape.paths))
+    return f"{_pen(shape)} {ends} {_opacity_name('CA', shape.ink.opacity)} gs {paths} S"
+
+
+def _area(shape: Shape) -> str:
+    ink = shape.ink
+    brush = f"{_colour(ink.fill or ink.colour)} rg {_opacity_name('ca', ink.opacity)} gs"
+    paths = " ".join(f"{_path(path)} h" for path in shape.paths)
+    return f"{brush} {_pen(shape)} {paths} B" if ink.fill and ink.width else f"{brush} {paths} f"
+
+
+def _pen(shape: Shape) -> str:
+    dashes = " ".join(f"{length:g}" for length in shape.ink.dash)
+    return f"{_colour(shape.ink.colour)} RG {shape.ink.width:.2f} w [{dashes}] 0 d"
+
+
+def _path(points: Sequence[Point]) -> str:
+    start, *rest = (f"{x:.2f} {y:.2f}" for x, y in points)
+    return f"{start} m" + "".join(f" {point} l" for point in rest)
+
+
+def _text(label: Label, font: EmbeddedFont) -> str:
+    back = SHARE_BEFORE_ANCHOR[label.anchor] * text_width(label.text, label.size)
+    if label.upright:
+        matrix = f"0 -1 -1 0 {label.x:.2f} {label.y + back:.2f}"
+    else:
+        matrix = f"1 0 0 -1 {label.x - back:.2f} {label.y:.2f}"
+    letters = font.encode(printable(label.text))
+    return f"BT {_colour(label.ink.colour)} rg /F {label.size:g} Tf {matrix} Tm {letters} Tj ET"
+
+
+def _colour(colour: str) -> str:
+    """From "#rrggbb"."""
+    return " ".join(f"{part / 255:.3f}" for part in bytes.fromhex(colour[1:]))

@@ -1,4 +1,4 @@
-"""Panels as SVG markup and as PDF files."""
+"""Panels as SVG markup."""
 
 from collections.abc import Sequence
 from html import escape
@@ -19,17 +19,6 @@ def svg(panel: Panel) -> str:
         f'aria-label="{_escaped(drawing.title)}" font-family="{FONT_FAMILY}" font-size="{TEXT_SIZE:g}" '
         f'fill="{BLACK}" stroke-linejoin="round">{"".join(map(_element, drawing.items))}</svg>'
     )
-
-
-def pdf(panel: Panel) -> bytes:
-    return pdf_pages([panel])
-
-
-def pdf_pages(panels: Sequence[Panel]) -> bytes:
-    """A vector file with a page of its own size for each panel, and the font embedded."""
-    from reportgen.figures.painters.pdf import pdf_of  # Importing matplotlib takes longer than a whole HTML report.
-
-    return pdf_of([layout(panel) for panel in panels])
 
 
 def aspect(picture: str) -> float:

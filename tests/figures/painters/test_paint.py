@@ -9,7 +9,8 @@ import pytest
 from pypdf import PdfReader
 
 from reportgen.figures.layout.arrange import layout
-from reportgen.figures.painters.svg import pdf, svg
+from reportgen.figures.painters.pdf import pdf
+from reportgen.figures.painters.svg import svg
 from reportgen.figures.panel import Axis, Band, Cells, Ink, Intervals, Line, Panel, Points, Rule
 from tests.figures.studies import check_tidy, figure, texts
 
