@@ -66,18 +66,18 @@ def analyze(records: Records, **options: Any) -> Results:
     if not isinstance(records, Records):
         raise ReportgenError("reportgen.analyze() takes records.", "Give it what reportgen.load() returns.")
     options = _with_history(options)
-    settings = _later(records.settings, options, done=("load",))
+    settings = _add_later_options(records.settings, options, done=("load",))
     records = pipeline.with_earlier(records, Settings().updated(options))
     with Tasks(settings) as tasks:
         analysis = pipeline.analyze(records, settings, tasks)
-    return Results(Report(Context(analysis, analysis.settings), Tasks(Settings(jobs=1))))
+    return Results(Report(Context(analysis, analysis.settings), tasks))
 
 
 def render(results: Results, output: Location, **options: Any) -> Path:
     """Write the report folder `output`, and return its path."""
     if not isinstance(results, Results):
         raise ReportgenError("reportgen.render() takes results.", "Give it what reportgen.analyze() returns.")
-    settings = _later(results._report.context.settings, options, done=("load", "analyze"))
+    settings = _add_later_options(results._report.context.settings, options, done=("load", "analyze"))
     formats = pipeline.formats_to_write(settings)
     with reserve_destination(Path(output)), Tasks(settings) as tasks:
         pipeline.render(results.analysis, settings, Path(output), formats, tasks)
@@ -123,11 +123,12 @@ def resolved(
         file = read_config(config)
         reversed_here = {"minimize", "maximize"} if options.get("minimize") or options.get("maximize") else set()
         options = {name: value for name, value in file.options.items() if name not in reversed_here} | options
-        inputs, output = file.inputs if inputs is None else inputs, output or file.output
-    return _inputs(inputs), output, _with_history(options)
+        inputs = file.inputs if inputs is None else inputs
+        output = output or file.output
+    return _paths_or_frame(inputs), output, _with_history(options)
 
 
-def _inputs(inputs: Any) -> list[str] | pd.DataFrame:
+def _paths_or_frame(inputs: Any) -> list[str] | pd.DataFrame:
     if isinstance(inputs, pd.DataFrame):
         return inputs
     if isinstance(inputs, Mapping) and inputs and all(isinstance(each, pd.DataFrame) for each in inputs.values()):
@@ -141,27 +142,28 @@ def _inputs(inputs: Any) -> list[str] | pd.DataFrame:
         raise ReportgenError("These inputs cannot be read.", remedy) from None
     if not paths:
         raise ReportgenError("No input is given.", "Name a file, folder or archive of runs.")
-    return _expanded(paths)
+    return _expand_wildcards(paths)
 
 
-def _expanded(paths: Iterable[str]) -> list[str]:
+def _expand_wildcards(paths: Iterable[str]) -> list[str]:
     """Wildcards that no shell has seen, as in a report.toml. One that matches nothing stays, to be refused by name."""
-    return [
-        each
-        for path in paths
-        for each in ([] if os.path.lexists(path) else sorted(glob.glob(path))) or [path]  # noqa: PTH207 (may be absolute)
-    ]
+    expanded = []
+    for path in paths:
+        matches = [] if os.path.lexists(path) else sorted(glob.glob(path))  # noqa: PTH207 (may be absolute)
+        expanded += matches or [path]
+    return expanded
 
 
 def _with_history(options: Mapping[str, Any]) -> dict[str, Any]:
     """A wildcard lists week10 before week2, so folders in alphabetical order are put in natural order."""
-    history = _expanded(Settings(history=options.get("history") or ()).history)
+    history = _expand_wildcards(Settings(history=options.get("history") or ()).history)
     if not history:
         return dict(options)
     return {**options, "history": natural_order(history) if history == sorted(history) else history}
 
 
-def _later(settings: Settings, options: Mapping[str, Any], done: tuple[str, ...]) -> Settings:
+def _add_later_options(settings: Settings, options: Mapping[str, Any], done: tuple[str, ...]) -> Settings:
+    """`settings` with `options`, none of which may change what a stage in `done` has used."""
     updated = settings.updated(options)
     for name in options:
         if (stage := OPTIONS[name].stage) in done and getattr(updated, name) != getattr(settings, name):

@@ -12,7 +12,7 @@ import numpy as np
 
 Numbers = float | Sequence[float] | np.ndarray
 Anchor = Literal["start", "middle", "end"]
-Symbol = Literal["dot", "diamond", "square", "cross", "up", "down", "left", "right"]
+Symbol = Literal["dot", "diamond", "cross", "up", "down", "left", "right"]
 
 FULL_WIDTH = 490.0
 HALF_WIDTH = 240.0
@@ -63,6 +63,7 @@ class Ink:
     colour: str = BLACK
     width: float = 1.0
     dash: tuple[float, ...] = ()
+    _: KW_ONLY
     opacity: float = 1.0
     fill: str = ""
     algorithm: int | None = None
@@ -76,6 +77,7 @@ class Line:
     x: Numbers
     y: Numbers
     ink: Ink
+    _: KW_ONLY
     steps: bool = False
 
 
@@ -87,6 +89,7 @@ class Band:
     low: Numbers
     high: Numbers
     ink: Ink
+    _: KW_ONLY
     steps: bool = False
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from reportgen.figures.layout.lettering import distinct_labels
 from reportgen.figures.panel import BLACK, WHITE, Ink
 from reportgen.settings import Settings
-from reportgen.text.characters import printable
 
 # From the colour-blind-safe schemes of Okabe and Ito and of Paul Tol. Light ones come last, because a pale colour
 # has a meaning of its own.
@@ -27,7 +26,7 @@ LINE_WIDTH = 1.2
 MOST_IN_DETAIL = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Style:
     """The look of every algorithm of a study. Colour and line style together tell 108 of them apart.
 
@@ -49,15 +48,14 @@ class Style:
         return self.colours[self.index(name)]
 
     def pale(self, name: str) -> str:
-        return "#" + bytes(round(255 - 0.44 * (255 - part)) for part in bytes.fromhex(self.colour(name)[1:])).hex()
+        """The algorithm's colour mixed with white."""
+        red_green_blue = bytes.fromhex(self.colour(name)[1:])
+        return "#" + bytes(round(255 - 0.44 * (255 - part)) for part in red_green_blue).hex()
 
     def dash(self, name: str) -> tuple[float, ...]:
         """Lengths of dashes and gaps in points; empty for a solid line."""
-        return DASHES[sum(divmod(self.index(name), len(COLOURS))) % len(DASHES)]
-
-    def label(self, name: str) -> str:
-        """The whole name as typed, with control characters spelt out. It is not escaped."""
-        return printable(name)
+        lap, place = divmod(self.index(name), len(COLOURS))
+        return DASHES[(lap + place) % len(DASHES)]  # A colour that comes round again gets the next style.
 
     def short_labels(self, width: float) -> dict[str, str]:
         """Each algorithm's name within `width` points, all distinct."""
@@ -102,9 +100,9 @@ def style_for(algorithms: Sequence[str], settings: Settings, prominent: Sequence
     others = [name for name in dict.fromkeys([*prominent, *algorithms]) if name not in chosen]
     colours = chosen | {name: free[place % len(free)] for place, name in enumerate(others)}
     return Style(
-        {name: place for place, name in enumerate(algorithms)},
-        tuple(colours[name] for name in algorithms),
-        frozenset(algorithms) - frozenset(prominent or algorithms),
+        indices={name: place for place, name in enumerate(algorithms)},
+        colours=tuple(colours[name] for name in algorithms),
+        muted=frozenset(algorithms) - frozenset(prominent or algorithms),
     )
 
 

@@ -16,7 +16,7 @@ _SPECIAL = re.compile(r"[\\`*_\[\]<>|~$&!#@]|^[-+=]|:(?=\S)|(?<=www)\.")
 _NUMBERED = re.compile(r"^\d+(?=[.)](\s|$))")
 
 
-def escaped(text: object) -> Markup:
+def escape_markdown(text: object) -> Markup:
     """Marked as safe, so that what a block has written is not escaped again by `super()`."""
     if isinstance(text, Markup):
         return text
@@ -36,4 +36,4 @@ def markdown(report: Report) -> str:
         ],
         "settings": context.settings,
     }
-    return fill_template("report.md", context.settings, values, autoescape=True, finalize=escaped)
+    return fill_template("report.md", context.settings, values, autoescape=True, finalize=escape_markdown)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import reportgen
-from reportgen.writers.markdown import escaped
+from reportgen.writers.markdown import escape_markdown
 from tests.commands import ODD_NAMES, small_study
 from tests.studies import finals
 
@@ -20,12 +20,12 @@ def texts(markdown):
 
 @given(st.text("ab1.)(-+=#*_`~<>[]!&;|\\:$ ", min_size=1).filter(str.strip))
 def test_any_text_stays_text(text):
-    assert texts(f"- {escaped(text)}") == [text.strip()]
+    assert texts(f"- {escape_markdown(text)}") == [text.strip()]
 
 
 @pytest.mark.parametrize("text", ["2024. A year", "123456) x", "&amp;", "<https://example.org>", "[a](b)"])
 def test_text_that_looks_like_markup_stays_text(text):
-    assert texts(f"- {escaped(text)}") == [text]
+    assert texts(f"- {escape_markdown(text)}") == [text]
 
 
 def test_odd_names_read_as_typed(tmp_path):

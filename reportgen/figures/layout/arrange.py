@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 from reportgen.figures.layout.legend import legend
 from reportgen.figures.layout.lettering import distinct_labels, shortened, text_width
-from reportgen.figures.layout.scales import Ticks, placer, ticks
-from reportgen.figures.layout.shapes import HALF_HEIGHT, Frame, Item, Label, Point, Shape, kept_within, placed
+from reportgen.figures.layout.marks import place_marks
+from reportgen.figures.layout.scales import placer
+from reportgen.figures.layout.shapes import HALF_HEIGHT, Frame, Item, Label, Point, Shape, label_within
+from reportgen.figures.layout.ticks import Ticks, numeric_ticks
 from reportgen.figures.panel import RIGHT, TOP, Axis, Ink, Panel
 
 _TICK = 2.5
@@ -16,7 +18,7 @@ _AXIS = Ink("#444444", 0.5)
 _GRID = Ink("#ebebeb", 0.5)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Drawing:
     """All that a writer needs, in the order of painting."""
 
@@ -31,16 +33,16 @@ def layout(panel: Panel) -> Drawing:
     width, lefts = 0.0, []
     parts = (panel, *panel.beside)
     for part in parts:
-        frame, across, up = _framed(part, width)
+        frame, across, up = _frame_and_ticks(part, width)
         items += _grid(part, frame, across, up)
-        items += placed(part.marks, frame)
+        items += place_marks(part.marks, frame)
         items += (*_x_axis(part.x, frame, across), *_y_axis(part, frame, up))
         width += part.width
         lefts.append(frame.left)
     height = max(part.height for part in parts)
-    keys, extra = legend(panel, lefts[0], width, height)
+    keys, legend_height = legend(panel, lefts[0], width, height)
     painted = (item for item in items + keys if not isinstance(item, Shape) or item.paths)
-    return Drawing(panel.title, width, height + extra, tuple(painted))
+    return Drawing(title=panel.title, width=width, height=height + legend_height, items=tuple(painted))
 
 
 def height_for(plot: float, x: Axis, size: float) -> float:
@@ -52,36 +54,48 @@ def _label_room(axis: Axis, size: float) -> float:
     return size + 4 if axis.label else 0.0
 
 
-def _framed(panel: Panel, start: float) -> tuple[Frame, Ticks, Ticks]:
+def _frame_and_ticks(panel: Panel, start: float) -> tuple[Frame, Ticks, Ticks]:
     size, x, y = panel.text_size, panel.x, panel.y
     bottom = TOP + panel.height - height_for(0, x, size)
     beside = _GAP + 1 + _label_room(y, size)
-    up = _ticks(y, bottom - TOP, size, False, (panel.left or 0.4 * panel.width) - beside)
-    needed = 2.0 if y.hidden else beside + _widest(up, size)
+    up = _ticks(y, bottom - TOP, size, across=False, room=(panel.left or 0.4 * panel.width) - beside)
+    needed = 2.0 if y.hidden else beside + _widest_label(up, size)
     left = start + (needed if panel.left is None else panel.left)
     right = start + panel.width - (RIGHT if panel.right is None else panel.right)
-    across = _ticks(x, right - left, size, True, max((right - left) / max(len(x.categories), 1) - 2, 3 * size))
+    across = _ticks(
+        x, right - left, size, across=True, room=max((right - left) / max(len(x.categories), 1) - 2, 3 * size)
+    )
     ends = (TOP, bottom) if y.scale == "categories" else (bottom, TOP)
     edges = (start, start + panel.width)
-    return Frame(left, right, TOP, bottom, edges, placer(x, left, right), placer(y, *ends), size), across, up
+    frame = Frame(
+        left=left,
+        right=right,
+        top=TOP,
+        bottom=bottom,
+        edges=edges,
+        x=placer(x, left, right),
+        y=placer(y, *ends),
+        text_size=size,
+    )
+    return frame, across, up
 
 
-def _widest(found: Ticks, size: float) -> float:
-    return max((text_width(label, size) for label in found.labels), default=0.0)
+def _widest_label(ticks: Ticks, size: float) -> float:
+    return max((text_width(label, size) for label in ticks.labels), default=0.0)
 
 
-def _ticks(axis: Axis, length: float, size: float, across: bool, room: float) -> Ticks:
+def _ticks(axis: Axis, length: float, size: float, *, across: bool, room: float) -> Ticks:
     """The axis's ticks, with the names of categories no wider than `room`."""
     if axis.hidden:
         return Ticks()
     if axis.scale != "categories":
-        return ticks(axis, length, size, across)
-    found = Ticks(tuple(range(len(axis.categories))), tuple(distinct_labels(axis.categories, room, size)))
-    needed = _widest(found, size) + 1.9 if across else size - 0.01
+        return numeric_ticks(axis, length, size, across)
+    ticks = Ticks(values=tuple(range(len(axis.categories))), labels=tuple(distinct_labels(axis.categories, room, size)))
+    needed = _widest_label(ticks, size) + 1.9 if across else size - 0.01
     least = math.ceil(needed * len(axis.categories) / length)
     stride = max(least, 1) if least <= 2 else 5 * math.ceil(least / 5)
     kept = slice(stride - 1, None, stride)
-    return replace(found, values=found.values[kept], labels=found.labels[kept])
+    return replace(ticks, values=ticks.values[kept], labels=ticks.labels[kept])
 
 
 def _grid(panel: Panel, frame: Frame, across: Ticks, up: Ticks) -> Iterator[Shape]:
@@ -90,43 +104,43 @@ def _grid(panel: Panel, frame: Frame, across: Ticks, up: Ticks) -> Iterator[Shap
     yield Shape(lines, _GRID)
 
 
-def _strokes(found: Ticks) -> list[tuple[float, float]]:
-    return [(value, _TICK) for value in found.values] + [(value, _TICK / 2) for value in found.minor]
+def _tick_lengths(ticks: Ticks) -> list[tuple[float, float]]:
+    return [(value, _TICK) for value in ticks.values] + [(value, _TICK / 2) for value in ticks.minor]
 
 
-def _title(axis: Axis, found: Ticks, room: float, size: float) -> str:
+def _title(axis: Axis, ticks: Ticks, room: float, size: float) -> str:
     """The axis's label, shortened but still legible, with the whole of what the ticks add to it."""
-    return shortened(axis.label, max(room - text_width(found.suffix, size), 5 * size), size) + found.suffix
+    return shortened(axis.label, max(room - text_width(ticks.suffix, size), 5 * size), size) + ticks.suffix
 
 
-def _x_axis(axis: Axis, frame: Frame, found: Ticks) -> Iterator[Item]:
+def _x_axis(axis: Axis, frame: Frame, ticks: Ticks) -> Iterator[Item]:
     if axis.hidden:
         return
     size, y = frame.text_size, frame.bottom
     if axis.scale != "categories":
-        marks = [[(frame.x(value), y), (frame.x(value), y + length)] for value, length in _strokes(found)]
+        marks = [[(frame.x(value), y), (frame.x(value), y + length)] for value, length in _tick_lengths(ticks)]
         yield Shape([[(frame.left, y), (frame.right, y)], *marks], _AXIS)
-    for value, label in zip(found.values, found.labels, strict=True):
-        yield kept_within(frame, frame.x(value), y + _GAP + size / 2, label, "middle", Ink())
+    for value, label in zip(ticks.values, ticks.labels, strict=True):
+        yield label_within(frame, frame.x(value), y + _GAP + size / 2, label, "middle", Ink())
     if axis.label:
-        title = _title(axis, found, frame.edges[1] - frame.edges[0], size)
-        yield kept_within(frame, (frame.left + frame.right) / 2, y + _GAP + 1.5 * size + 3, title, "middle", Ink())
+        title = _title(axis, ticks, frame.edges[1] - frame.edges[0], size)
+        yield label_within(frame, (frame.left + frame.right) / 2, y + _GAP + 1.5 * size + 3, title, "middle", Ink())
 
 
-def _y_axis(panel: Panel, frame: Frame, found: Ticks) -> Iterator[Item]:
+def _y_axis(panel: Panel, frame: Frame, ticks: Ticks) -> Iterator[Item]:
     axis, size, x = panel.y, frame.text_size, frame.left
     if axis.hidden:
         return
     if axis.scale != "categories":
         spine: list[Point] = [(x, frame.top), (x, frame.bottom)]
-        marks = [[(x - length, frame.y(value)), (x, frame.y(value))] for value, length in _strokes(found)]
+        marks = [[(x - length, frame.y(value)), (x, frame.y(value))] for value, length in _tick_lengths(ticks)]
         yield Shape([spine, *marks], _AXIS)
-    for value, label in zip(found.values, found.labels, strict=True):
-        yield Label(x - _GAP, frame.y(value) + HALF_HEIGHT * size, label, size, "end")
+    for value, label in zip(ticks.values, ticks.labels, strict=True):
+        yield Label(x=x - _GAP, y=frame.y(value) + HALF_HEIGHT * size, text=label, size=size, anchor="end")
     if axis.label:
         room = panel.height - 2 - _label_room(panel.x, size)
-        title = _title(axis, found, room, size)
+        title = _title(axis, ticks, room, size)
         fitted = min(size, math.floor(10 * room / text_width(title, 1)) / 10)
         middle = max((frame.top + frame.bottom) / 2, text_width(title, fitted) / 2 + 1)
-        baseline = max(x - _GAP - _widest(found, size) - 5, frame.edges[0] + size)
-        yield Label(baseline, middle, title, fitted, "middle", upright=True)
+        baseline = max(x - _GAP - _widest_label(ticks, size) - 5, frame.edges[0] + size)
+        yield Label(x=baseline, y=middle, text=title, size=fitted, anchor="middle", upright=True)

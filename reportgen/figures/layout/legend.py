@@ -20,13 +20,13 @@ def legend(panel: Panel, left: float, width: float, top: float) -> tuple[list[It
         return [], 0.0
     widths = [sample + text_width(label) for label, _, sample in keys]
     starts = [start for start in (left, 1.0) if start + max(widths) <= width]
-    spots = min((_flowed(widths, start, width) for start in starts), key=lambda spots: spots[-1][1])
+    spots = min((_flow_into_rows(widths, start, width) for start in starts), key=lambda spots: spots[-1][1])
     items: list[Item] = []
     for (label, marks, sample), (x, row) in zip(keys, spots, strict=True):
         y = top + (row + 0.55) * _ROW
         for mark in marks:
             items += _sample(mark, x, x + sample - 2.5, y)
-        items.append(Label(x + sample, y + HALF_HEIGHT * TEXT_SIZE, label, TEXT_SIZE))
+        items.append(Label(x=x + sample, y=y + HALF_HEIGHT * TEXT_SIZE, text=label, size=TEXT_SIZE))
     return items, (spots[-1][1] + 1) * _ROW + 1
 
 
@@ -40,7 +40,8 @@ def _entries(panel: Panel) -> dict[str, list[Mark]]:
     return {label: list(looks.values()) for label, looks in entries.items()}
 
 
-def _flowed(widths: list[float], start: float, end: float) -> list[tuple[float, int]]:
+def _flow_into_rows(widths: list[float], start: float, end: float) -> list[tuple[float, int]]:
+    """The left edge and the row of each entry."""
     spots, x, row = [], start, 0
     for width in widths:
         if x > start and x + width > end:
@@ -51,7 +52,9 @@ def _flowed(widths: list[float], start: float, end: float) -> list[tuple[float, 
 
 
 def _sample_width(mark: Mark) -> float:
-    return 7.5 if isinstance(mark, Points) else 10.5 if isinstance(mark, Cells | Band) else 17.5
+    if isinstance(mark, Points):
+        return 7.5
+    return 10.5 if isinstance(mark, Cells | Band) else 17.5
 
 
 def _sample(mark: Mark, x0: float, x1: float, y: float) -> list[Shape]:

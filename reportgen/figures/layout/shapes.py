@@ -1,15 +1,11 @@
-"""Paths and text positioned in points from the top left corner, and how marks become them."""
+"""Paths and text positioned in points from the top left corner."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
 from typing import Literal
 
-import numpy as np
-
 from reportgen.figures.layout.lettering import shortened, text_width
-from reportgen.figures.panel import Anchor, Band, Cells, Ink, Intervals, Line, Link, Mark, Numbers, Points, Rule, Text
+from reportgen.figures.panel import Anchor, Ink
 
 Point = tuple[float, float]
 
@@ -18,7 +14,6 @@ HALF_HEIGHT = 0.36
 SHARE_BEFORE_ANCHOR = {"start": 0.0, "middle": 0.5, "end": 1.0}
 _OUTLINES: dict[str, tuple[tuple[Point, ...], ...]] = {
     "diamond": (((-1, 0), (0, -1), (1, 0), (0, 1)),),
-    "square": (((-1, -1), (1, -1), (1, 1), (-1, 1)),),
     "cross": (((-1, -1), (1, 1)), ((-1, 1), (1, -1))),
     "up": (((-1, 1), (0, -1), (1, 1)),),
     "down": (((-1, -1), (0, 1), (1, -1)),),
@@ -36,7 +31,7 @@ class Shape:
     kind: Literal["line", "area", "dots"] = "line"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Label:
     """Text with its baseline through (x, y). If `upright`, it reads from the bottom up."""
 
@@ -49,7 +44,7 @@ class Label:
     upright: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Region:
     """The place of a `Link`."""
 
@@ -61,7 +56,7 @@ class Region:
 Item = Shape | Label | Region
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Frame:
     """A plot's area, the left and right edges of its panel, and the functions from values to positions."""
 
@@ -76,6 +71,14 @@ class Frame:
 
     def holds(self, x: float, y: float) -> bool:
         return self.left - 0.01 <= x <= self.right + 0.01 and self.top - 0.01 <= y <= self.bottom + 0.01
+
+    def direction_of(self, x: float, y: float) -> str:
+        """Where a point outside the plot lies."""
+        if x < self.left:
+            return "left"
+        if x > self.right:
+            return "right"
+        return "up" if y < self.top else "down"
 
     def nearest(self, x: float, y: float) -> Point:
         return min(max(x, self.left), self.right), min(max(y, self.top), self.bottom)
@@ -96,162 +99,11 @@ def symbols(points: Iterable[Point], ink: Ink, symbol: str, size: float) -> list
     return [Shape(outlines, replace(ink, dash=()), "line" if symbol == "cross" else "area")]
 
 
-def placed(marks: Sequence[Mark], frame: Frame) -> list[Item]:
-    """The marks, cut to the frame. The text of rules comes last, so that it can keep clear of the curves."""
-    items = [item for mark in marks for item in _items(mark, frame)]
-    curves = [path for item in items if isinstance(item, Shape) and item.kind == "line" for path in item.paths]
-    rules = [mark for mark in marks if isinstance(mark, Rule) and mark.text and not math.isnan(mark.at)]
-    return items + [_rule_text(rule, frame, curves) for rule in rules]
-
-
-def _items(mark: Mark, frame: Frame) -> Iterator[Item]:
-    match mark:
-        case Line():
-            yield from _line(mark, frame)
-        case Band():
-            yield Shape(list(_band(mark, frame)), mark.ink, "area")
-        case Points():
-            yield from _points(mark, frame)
-        case Cells():
-            boxes = [(frame.nearest(*a), frame.nearest(*b)) for a, b in _spans(mark, frame) if _meets(a, b, frame)]
-            yield Shape([rectangle(x0, x1, y0, y1) for (x0, y0), (x1, y1) in boxes], mark.ink, "area")
-        case Intervals():
-            yield Shape(list(_intervals(mark, frame)), mark.ink)
-        case Rule() if frame.holds(*(start := _rule_start(mark, frame))):
-            yield Shape([[start, (frame.right, start[1]) if mark.axis == "y" else (start[0], frame.bottom)]], mark.ink)
-        case Text() if not math.isnan(mark.x + mark.y):
-            x, y = frame.nearest(frame.x(mark.x), frame.y(mark.y))
-            yield kept_within(frame, x + mark.dx, y + mark.dy, mark.text, mark.anchor, mark.ink)
-        case Link():
-            for a, b in _spans(mark, frame):
-                (x0, y0), (x1, y1) = frame.nearest(*a), frame.nearest(*b)
-                x0 = frame.edges[0] if math.isinf(mark.x0) else x0
-                yield Region(rectangle(x0, x1, y0, y1), mark.problem, mark.title)
-
-
-def kept_within(frame: Frame, x: float, y: float, text: str, anchor: Anchor, ink: Ink) -> Label:
+def label_within(frame: Frame, x: float, y: float, text: str, anchor: Anchor, ink: Ink) -> Label:
     """Text centred on y, moved sideways as far as it takes to stay on its panel."""
     (start, end), size = frame.edges, frame.text_size
     text = shortened(text, end - start, size)
     width = text_width(text, size)
     before = width * SHARE_BEFORE_ANCHOR[anchor]
     x = min(max(x, start + before), end - width + before)
-    return Label(x, max(y, 0.6 * size) + HALF_HEIGHT * size, text, size, anchor, ink)
-
-
-def _rows(*columns: Numbers) -> Iterator[tuple[float, ...]]:
-    lists = [np.asarray(column, float).tolist() for column in columns]
-    size = max((len(each) for each in lists if isinstance(each, list)), default=1)
-    return zip(*(each if isinstance(each, list) else [each] * size for each in lists), strict=True)
-
-
-def _spans(mark: Cells | Intervals | Link, frame: Frame) -> Iterator[tuple[Point, Point]]:
-    for row in _rows(mark.x0, mark.x1, mark.y0, mark.y1):
-        if not any(map(math.isnan, row)):
-            yield (frame.x(row[0]), frame.y(row[2])), (frame.x(row[1]), frame.y(row[3]))
-
-
-def _meets(a: Point, b: Point, frame: Frame) -> bool:
-    (x0, x1), (y0, y1) = sorted((a[0], b[0])), sorted((a[1], b[1]))
-    return x0 <= frame.right and x1 >= frame.left and y0 <= frame.bottom and y1 >= frame.top
-
-
-def _stepped(points: list[Point]) -> list[Point]:
-    return points[:1] + [corner for (_, y), after in pairwise(points) for corner in ((after[0], y), after)]
-
-
-def _split(points: list[Point], frame: Frame) -> list[Point]:
-    """The path with a corner added wherever it crosses the line of one of the frame's sides."""
-    corners = points[:1]
-    for (x0, y0), (x1, y1) in pairwise(points):
-        shares = [(x - x0) / (x1 - x0) for x in (frame.left, frame.right) if (x0 - x) * (x1 - x) < 0]
-        shares += [(y - y0) / (y1 - y0) for y in (frame.top, frame.bottom) if (y0 - y) * (y1 - y) < 0]
-        corners += [*((x0 + share * (x1 - x0), y0 + share * (y1 - y0)) for share in sorted(shares)), (x1, y1)]
-    return corners
-
-
-def _all_held(points: list[Point], frame: Frame) -> bool:
-    xs, ys = zip(*points, strict=True)
-    return frame.holds(min(xs), min(ys)) and frame.holds(max(xs), max(ys))
-
-
-def _clipped(points: list[Point], frame: Frame) -> list[list[Point]]:
-    if _all_held(points, frame):
-        return [points]
-    pieces = groupby(_split(points, frame), lambda point: frame.holds(*point))
-    return [list(piece) for held, piece in pieces if held]
-
-
-def _line(mark: Line, frame: Frame) -> Iterator[Shape]:
-    paths, alone = [], []
-    for finite, rows in groupby(_rows(mark.x, mark.y), lambda row: math.isfinite(row[0]) and math.isfinite(row[1])):
-        points = [(frame.x(x), frame.y(y)) for x, y in rows] if finite else []
-        if len(points) > 1:
-            paths += _clipped(_stepped(points) if mark.steps else points, frame)
-        elif points and frame.holds(*points[0]):
-            alone += points
-    yield Shape([path for path in paths if len(path) > 1], mark.ink)
-    if alone:
-        yield from symbols(alone, mark.ink, "dot", 2.2 * mark.ink.width)
-
-
-def _band(mark: Band, frame: Frame) -> Iterator[list[Point]]:
-    for broken, group in groupby(_rows(mark.x, mark.low, mark.high), lambda row: any(map(math.isnan, row))):
-        rows = list(group)
-        if not broken and len(rows) > 1:
-            xs = [frame.x(row[0]) for row in rows]
-            sides = [[(x, frame.y(row[side])) for x, row in zip(xs, rows, strict=True)] for side in (1, 2)]
-            low, high = map(_stepped, sides) if mark.steps else sides
-            outline = low + high[::-1]
-            yield outline if _all_held(outline, frame) else [frame.nearest(*each) for each in _split(outline, frame)]
-
-
-def _points(mark: Points, frame: Frame) -> Iterator[Shape]:
-    groups: dict[str, list[Point]] = {}
-    for row in _rows(mark.x, mark.y):
-        x, y = frame.x(row[0]), frame.y(row[1])
-        if frame.holds(x, y):
-            groups.setdefault("", []).append((x, y))
-        elif not math.isnan(x + y):
-            way = "left" if x < frame.left else "right" if x > frame.right else "up" if y < frame.top else "down"
-            groups.setdefault(way, []).append(frame.nearest(x, y))
-    for way, points in groups.items():
-        ink, size = (replace(mark.ink, opacity=1.0), 4.2) if way else (mark.ink, mark.size)
-        yield from symbols(points, ink, way or mark.symbol, size)
-
-
-def _intervals(mark: Intervals, frame: Frame) -> Iterator[list[Point]]:
-    for a, b in _spans(mark, frame):
-        yield from (path for path in _clipped([a, b], frame) if len(path) > 1)
-        if mark.cap and (length := math.dist(a, b)):
-            u, v = (b[1] - a[1]) * mark.cap / 2 / length, (a[0] - b[0]) * mark.cap / 2 / length
-            yield from ([(x - u, y - v), (x + u, y + v)] for x, y in (a, b) if frame.holds(x, y))
-
-
-def _rule_start(rule: Rule, frame: Frame) -> Point:
-    return (frame.left, frame.y(rule.at)) if rule.axis == "y" else (frame.x(rule.at), frame.top)
-
-
-def _rule_text(rule: Rule, frame: Frame, curves: list[Sequence[Point]]) -> Label:
-    """The text beside the rule, at the first of a few places that the fewest curves pass."""
-    (x, y), text, level = _rule_start(rule, frame), rule.text, rule.axis == "y"
-    if not frame.holds(x, y):
-        text += " " + (("↑" if y < frame.top else "↓") if level else "←" if x < frame.left else "→")
-    (x, y), width, rise = frame.nearest(x, y), text_width(text, frame.text_size), 0.75 * frame.text_size
-    first, last = frame.left + 3, frame.right - 3 - width
-    xs = (first, last, (first + last) / 2) if level else (x + 3, x - 3 - width)
-    ys = (y - rise, y + rise) if level else (frame.top + rise, frame.bottom - rise)
-
-    def cost(spot: Point) -> float:
-        left, right, top, bottom = spot[0], spot[0] + width, spot[1] - 0.7 * rise, spot[1] + 0.7 * rise
-        if not (frame.holds(left, top) and frame.holds(right, bottom)):
-            return math.inf
-        return sum(
-            x0 < right and x1 > left and (y0 > top or y1 > top) and (y0 < bottom or y1 < bottom)
-            for path in curves
-            for (x0, y0), (x1, y1) in pairwise(path)
-        )
-
-    spots = [(x, y) for x in xs for y in ys]
-    x, y = next((spot for spot in spots if not cost(spot)), None) or min(spots, key=cost)
-    return kept_within(frame, x, y, text, "start", Ink(rule.ink.colour))
+    return Label(x=x, y=max(y, 0.6 * size) + HALF_HEIGHT * size, text=text, size=size, anchor=anchor, ink=ink)

@@ -13,10 +13,10 @@ from reportgen.text.characters import printable
 def svg(panel: Panel) -> str:
     """One self-contained element without ids, in points. Marks of algorithm i have the class "a<i>"."""
     drawing = layout(panel)
-    width, height = _short(drawing.width), _short(drawing.height)
+    width, height = _coordinate(drawing.width), _coordinate(drawing.height)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" '
-        f'aria-label="{_escaped(drawing.title)}" font-family="{FONT_FAMILY}" font-size="{TEXT_SIZE:g}" '
+        f'aria-label="{_escape(drawing.title)}" font-family="{FONT_FAMILY}" font-size="{TEXT_SIZE:g}" '
         f'fill="{BLACK}" stroke-linejoin="round">{"".join(map(_element, drawing.items))}</svg>'
     )
 
@@ -27,11 +27,11 @@ def aspect(picture: str) -> float:
     return float(height) / float(width)
 
 
-def _escaped(text: str) -> str:
+def _escape(text: str) -> str:
     return escape(printable(text))
 
 
-def _short(length: float) -> str:
+def _coordinate(length: float) -> str:
     return f"{round(length, 1) + 0.0:g}"
 
 
@@ -39,18 +39,18 @@ def _element(item: Item) -> str:
     if isinstance(item, Region):
         return (
             f'<path data-problem="{item.problem}" d="{_path(item.corners)}z" fill="none" pointer-events="all">'
-            f"<title>{_escaped(item.title)}</title></path>"
+            f"<title>{_escape(item.title)}</title></path>"
         )
     owner = "" if item.ink.algorithm is None else f' class="a{item.ink.algorithm}"'
     if isinstance(item, Label):
-        return f"<text{owner}{_text_attributes(item)}>{_escaped(item.text)}</text>"
+        return f"<text{owner}{_text_attributes(item)}>{_escape(item.text)}</text>"
     end = "z" if item.kind == "area" else ""
     paths = dict.fromkeys(_path(path) + end for path in item.paths)
     return f'<path{owner} d="{"".join(paths)}"{_paint(item)}/>'
 
 
 def _text_attributes(label: Label) -> str:
-    x, y = _short(label.x), _short(label.y)
+    x, y = _coordinate(label.x), _coordinate(label.y)
     return (
         (f' transform="translate({x} {y}) rotate(-90)"' if label.upright else f' x="{x}" y="{y}"')
         + (f' text-anchor="{label.anchor}"' if label.anchor != "start" else "")

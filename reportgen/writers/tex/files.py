@@ -33,41 +33,43 @@ _SYNTAX = {
 def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
     context, sections = report.context, _with_file_names(report.body)
     parts = [part for section in sections.values() for part in section.parts]
-    plates = [plate for part in parts for plate in part.plates]
-    found = results(context)
+    figures = [figure for part in parts for figure in part.plates]
+    problem_results = results(context)
     values = {
         **experiment.heading(context),
         "settings": context.settings,
         "sections": sections,
         "findings": report.findings,
         "methods": report.methods,
-        "numbers": headline(context, found),
+        "numbers": headline(context, problem_results),
     }
 
-    def filled(template: str, **more: Any) -> str:
+    def fill(template: str, **more: Any) -> str:
         return fill_template(template, context.settings, values | more, finalize=prose, **_SYNTAX)
 
     sources = {
-        "main": filled("main.tex"),
-        "macros": filled("macros.tex", look_ups=look_ups(context, found)),
-        "findings": filled("text.tex", part=Part(items=report.findings)),
-        "methods": filled("text.tex", part=Part(paragraphs=report.methods)),
-        f"tables/{tex_results.NAME}": tex_results.results_source(found, context),
+        "main": fill("main.tex"),
+        "macros": fill("macros.tex", look_ups=look_ups(context, problem_results)),
+        "findings": fill("text.tex", part=Part(items=report.findings)),
+        "methods": fill("text.tex", part=Part(paragraphs=report.methods)),
+        f"tables/{tex_results.NAME}": tex_results.results_source(problem_results, context),
     }
-    sources |= {f"sections/{name}": filled("section.tex", name=name, section=each) for name, each in sections.items()}
+    sources |= {f"sections/{name}": fill("section.tex", name=name, section=each) for name, each in sections.items()}
     sources |= {f"tables/{table.name}": table_source(table) for part in parts for table in part.tables}
-    sources |= {f"figures/{plate.name}": figure_source(plate) for plate in plates}
-    panels = [plate.panel for plate in plates]
+    sources |= {f"figures/{figure.name}": figure_source(figure) for figure in figures}
+    panels = [figure.panel for figure in figures]
     pictures = report.tasks.map(picture, panels, "Painting", _SECONDS_A_FIGURE * len(panels))
     files = {f"tex/{name}.tex": source.encode() for name, source in sources.items()}
-    return files | {f"tex/figures/{plate.name}.pdf": content for plate, content in zip(plates, pictures, strict=True)}
+    return files | {
+        f"tex/figures/{figure.name}.pdf": content for figure, content in zip(figures, pictures, strict=True)
+    }
 
 
 def _with_file_names(sections: Mapping[str, Section]) -> dict[str, Section]:
     """The sections, with every name fit for a file and a label, and none used twice."""
     taken = {("Table", tex_results.NAME)}
 
-    def free(kind: str, name: str) -> Tex:
+    def unused_name(kind: str, name: str) -> Tex:
         stem = candidate = re.sub("[^a-z0-9]+", "-", name.lower())[:60].strip("-") or "unnamed"
         copy = 1
         while (kind, candidate) in taken:
@@ -76,13 +78,16 @@ def _with_file_names(sections: Mapping[str, Section]) -> dict[str, Section]:
         taken.add((kind, candidate))
         return Tex(candidate)
 
-    def renamed(piece: Piece, part: Part) -> Piece:
+    def rename(piece: Piece, part: Part) -> Piece:
         # A float leaves its heading behind, so its caption has to name the problem.
         problem = f"{part.heading}: " if part.heading and part.anchor.startswith("problem-") else ""
-        return replace(piece, name=free(type(piece).__name__, piece.name), title=problem + piece.title)
+        return replace(piece, name=unused_name(type(piece).__name__, piece.name), title=problem + piece.title)
 
-    def filed(part: Part) -> Part:
-        plates, tables = [renamed(each, part) for each in part.plates], [renamed(each, part) for each in part.tables]
-        return replace(part, plates=plates, tables=tables)
+    def rename_pieces(part: Part) -> Part:
+        figures, tables = [rename(each, part) for each in part.plates], [rename(each, part) for each in part.tables]
+        return replace(part, plates=figures, tables=tables)
 
-    return {free("Section", name): replace(each, parts=[*map(filed, each.parts)]) for name, each in sections.items()}
+    return {
+        unused_name("Section", name): replace(each, parts=[*map(rename_pieces, each.parts)])
+        for name, each in sections.items()
+    }

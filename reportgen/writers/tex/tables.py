@@ -55,13 +55,13 @@ def table_source(table: Table) -> str:
 def pieces_source(name: str, title: str, caption: str, columns: Sequence[Column], repeated: int) -> str:
     """A table in as many floats as it takes. Each has the first `repeated` columns; `caption` is source."""
     pieces: list[str] = []
-    for band in _bands(_wrapped(columns), repeated):
+    for band in _bands(_wrap_text_columns(columns), repeated):
         kind = "rgtable*" if _total_width(band) > _COLUMN else "rgtable"
         blocks = _blocks(band)
         for rows in blocks:
             heading = rf"\rgTableCaption{{{name}}}{{{escaped(title)}}}{{{caption}}}" if not pieces else r"\rgContinued"
             body = "\n".join(_tabular(band, rows, last=rows is blocks[-1]))
-            flush = "\\rgFlush\n" * (len(pieces) % _WAITING_FLOATS == _WAITING_FLOATS - 1)
+            flush = "\\rgFlush\n" if (len(pieces) + 1) % _WAITING_FLOATS == 0 else ""
             pieces.append(f"\\begin{{{kind}}}\n{heading}\n\\rgFit{{%\n{body}}}\n\\end{{{kind}}}\n{flush}")
     return "".join(pieces)
 
@@ -70,7 +70,7 @@ def _total_width(columns: Sequence[Column]) -> float:
     return sum(each.room + _GAP for each in columns) - _GAP
 
 
-def _wrapped(columns: Sequence[Column]) -> list[Column]:
+def _wrap_text_columns(columns: Sequence[Column]) -> list[Column]:
     """The columns, with long text broken into lines as far as the page calls for."""
     rooms = [each.room for each in columns]
     texts = [room for each, room in zip(columns, rooms, strict=True) if each.layout == "l"]
@@ -111,17 +111,17 @@ def _tabular(band: list[Column], rows: list[int], last: bool) -> Iterator[str]:
     layouts = [rf">{{\raggedright\arraybackslash}}p{{{c.wrapped:g}em}}" if c.wrapped else c.layout for c in band]
     yield rf"\begin{{tabular}}{{@{{}}{''.join(layouts)}@{{}}}}"
     yield r"\toprule"
-    yield " & ".join(_spanning(each, each.head) for each in band) + r" \\"
+    yield " & ".join(_spanning_cell(each, each.head) for each in band) + r" \\"
     yield r"\midrule"
     yield from (" & ".join(each.cells[row] for each in band) + r" \\" for row in rows)
     if last and any(each.total for each in band):
         yield r"\midrule"
-        yield " & ".join(_spanning(each, each.total) for each in band) + r" \\"
+        yield " & ".join(_spanning_cell(each, each.total) for each in band) + r" \\"
     yield r"\bottomrule"
     yield r"\end{tabular}"
 
 
-def _spanning(column: Column, text: str) -> str:
+def _spanning_cell(column: Column, text: str) -> str:
     """A heading or a total, over all the parts of a column and in lines no wider than it."""
     parts, source = column.layout.count("@") + 1, str(escaped(text))
     if width(text) > column.room:

@@ -43,13 +43,13 @@ def _commands() -> dict[str, str]:
     for code, command in sorted(get_builtin_uni2latex_dict().items()):
         if chr(code) not in _UNFIT and chr(code) not in _OWN and (code < 0x180 or _SYMBOL.fullmatch(command)):
             characters.setdefault(command, chr(code))
-    found = {character: f"{{{command}}}" for command, character in characters.items()}
+    sources = {character: f"{{{command}}}" for command, character in characters.items()}
     for command, character in characters.items():
         # Which of the rarer symbols exist depends on the packages of the paper, so LaTeX decides.
         common = ord(character) < 0x180 or "Α" <= character <= "ω" or character in "–—‘’“”…−∞≤≥" or character in _OWN
         if not common and (names := re.findall(r"\\[a-zA-Z]+", command)):
-            found[character] = rf"\rgSymbol{{{names[-1]}}}{{{command}}}{{{ord(character):04X}}}"
-    return found
+            sources[character] = rf"\rgSymbol{{{names[-1]}}}{{{command}}}{{{ord(character):04X}}}"
+    return sources
 
 
 def _pieces(word: str) -> Iterator[tuple[str, int]]:
@@ -76,7 +76,7 @@ def _word(word: str, longest: int) -> str:
     return "".join(source)
 
 
-def _shown(text: str) -> str:
+def _normalise(text: str) -> str:
     return unicodedata.normalize("NFC", printable(text))
 
 
@@ -86,7 +86,7 @@ def escaped(text: str, longest: int = LONGEST_WORD) -> Tex:
 
     A character that pdflatex lacks appears as its code point, so that different names stay different.
     """
-    source = " ".join(_word(word, longest) for word in _shown(text).split(" "))
+    source = " ".join(_word(word, longest) for word in _normalise(text).split(" "))
     source = _DOUBLED.sub(lambda _: r"{\kern0.08em}", source)
     # At the start of a row or an item, LaTeX would take these for an argument.
     return Tex("{}" + source if source.startswith(("[", "*")) else source)
@@ -100,7 +100,7 @@ def prose(value: object) -> Tex:
 @lru_cache(maxsize=16384)
 def width(text: str) -> float:
     """Roughly the printed width, in ems."""
-    return sum(map(_advance, _shown(text)))
+    return sum(map(_advance, _normalise(text)))
 
 
 @cache

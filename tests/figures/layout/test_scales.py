@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.figures.layout.scales import placer, ticks
+from reportgen.figures.layout.scales import placer
+from reportgen.figures.layout.ticks import numeric_ticks
 from reportgen.figures.panel import Axis, Ink, Line, Panel, Points
 from reportgen.figures.plots.axes import MARGIN, runs_axis, value_axis
 from tests.figures.studies import check_tidy
@@ -27,7 +28,7 @@ def spelt(text):
 @given(usual_values, st.booleans())
 def test_ticks_are_true_apart_and_at_least_two(values, across):
     axis, length = value_axis(values, "value"), 186 if across else 109
-    found = ticks(axis, length, 7, across)
+    found = numeric_ticks(axis, length, 7, across)
     way, offset, unit = re.fullmatch(r"(?:, (minus|plus) (\S+))?(?:, in units of (\S+))?", found.suffix).groups()
     shift = spelt(offset or "0") * (1 if way == "minus" else -1)
     assert [spelt(label) * spelt(unit or "1") + shift for label in found.labels] == pytest.approx(
@@ -93,4 +94,4 @@ def test_only_a_bad_outlier_is_left_off():
     ],
 )
 def test_ticks_are_round(axis, labels):
-    assert ticks(axis, 109, 7, False).labels == tuple(labels.split())
+    assert numeric_ticks(axis, 109, 7, False).labels == tuple(labels.split())
