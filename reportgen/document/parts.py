@@ -123,8 +123,7 @@ def range_cell(first: float, last: float, make_cell: Callable[[float], Cell] = n
 def column_cells(values: ArrayLike, make_cell: Callable[[float], Cell] = number_cell) -> list[Cell]:
     """A whole column's cells. Equal values share one cell, which is what keeps long tables quick."""
     distinct, places = np.unique(np.asarray(values, float), return_inverse=True)
-    cells = list(map(make_cell, distinct.tolist()))
-    return [cells[place] for place in places.tolist()]
+    return np.fromiter(map(make_cell, distinct.tolist()), object, len(distinct))[places].tolist()
 
 
 @dataclass(frozen=True)

@@ -23,16 +23,20 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def number(value: float, digits: int = 4) -> str:
     """At most `digits` significant digits, or a whole number where that is no longer."""
-    if math.isnan(value):
-        return MISSING
-    if math.isinf(value):
-        return "∞" if value > 0 else "−∞"
+    if not math.isfinite(value):
+        return MISSING if math.isnan(value) else "∞" if value > 0 else "−∞"
     if 1000 <= abs(value) < 10.0 ** max(12, digits):
         decimals = max(digits - len(f"{abs(value):.0f}"), 0)
         text = fixed(value, decimals)
         return text.rstrip("0").rstrip(".") if decimals else text
-    text = f"{value + 0.0:.{digits}g}"  # Adding zero turns −0 into 0.
-    return scientific(value, digits) if "e" in text else text.replace("-", "−")
+    return _tidy_signs(f"{value + 0.0:.{digits}g}")  # Adding zero turns −0 into 0.
+
+
+def _tidy_signs(text: str) -> str:
+    """Python's -2.5e-08 and 1e+12 as −2.5e−8 and 1e12."""
+    if "e" in text:
+        text = text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+    return text.replace("-", "−")
 
 
 def fixed(value: float, decimals: int = 0) -> str:
@@ -43,7 +47,7 @@ def fixed(value: float, decimals: int = 0) -> str:
 def scientific(value: float, digits: int = 4) -> str:
     """A finite number with an exponent whatever its size, as 2.5e−8 or 2e6."""
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-    return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
+    return _tidy_signs(f"{mantissa.rstrip('0').rstrip('.')}e{exponent}")
 
 
 def power_of_ten(exponent: int) -> str:
