@@ -3,21 +3,18 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from reportgen.analysis.across_problems.overall import overall_of
-from reportgen.analysis.align.lost_runs import counted_runs
-from reportgen.analysis.assemble import check_options, gathered
+from reportgen.analysis.assemble import assemble_analysis
 from reportgen.analysis.baseline.changes import changes_since
 from reportgen.analysis.baseline.earlier import comparable_records
 from reportgen.analysis.baseline.history import history_table
-from reportgen.analysis.per_problem.pairs import pairs_of
-from reportgen.analysis.per_problem.problem import expected_seconds, problem_result
-from reportgen.analysis.verdicts.claims import decided, family_of, hidden_by_draws
+from reportgen.analysis.options import check_options, with_displayed_focus
+from reportgen.analysis.verdicts.procedure import decide_problems
 from reportgen.document.context import Context
 from reportgen.document.report import Report
 from reportgen.document.sections.methods import library_versions
@@ -63,13 +60,14 @@ def with_earlier(records: Records, settings: Settings) -> Records:
     names = [last_part(path) for path in settings.history]
 
     def earlier(path: str) -> tuple[str, Records]:
-        found = comparable_records(records, stored_records(Path(path), with_earlier=False), path)
+        stored = comparable_records(records, stored_records(Path(path), with_earlier=False), path)
         name = last_part(path)
-        return found.settings.date or (Path(path).parent.name if names.count(name) > 1 else name), found
+        return stored.settings.date or (Path(path).parent.name if names.count(name) > 1 else name), stored
 
     if settings.baseline:
-        name, found = earlier(settings.baseline)
-        records = selected_baseline(replace(records, baseline=Baseline(name, found, found.settings.budget)))
+        name, stored = earlier(settings.baseline)
+        baseline = Baseline(name=name, records=stored, budget=stored.settings.budget)
+        records = selected_baseline(replace(records, baseline=baseline))
     if settings.history:
         scoring = replace(settings, missing=settings.missing or records.settings.missing)
         records = replace(records, history=history_table(map(earlier, settings.history), scoring))
@@ -77,25 +75,12 @@ def with_earlier(records: Records, settings: Settings) -> Records:
 
 
 def analyze(records: Records, settings: Settings, tasks: Tasks) -> Analysis:
-    if settings.focus and settings.focus not in records.algorithms:
-        settings = replace(settings, focus=settings.names.get(settings.focus, settings.focus))
+    settings = with_displayed_focus(records, settings)
     check_options(records, settings)
-    traces = [counted for each in records.traces() if (counted := counted_runs(each, settings))]
-    if not traces:
-        raise ReportgenError("No run has a result yet.", "Build the report once some runs have finished.")
-    results = tasks.map(
-        partial(problem_result, settings=settings), traces, "Testing", expected_seconds(records, settings)
-    )
-    family = family_of(results, settings.alpha)
-    if hidden := [i for i, result in enumerate(results) if hidden_by_draws(result, family.threshold)]:
-        thorough = partial(problem_result, settings=settings, thorough=True)
-        for i, result in zip(hidden, tasks.map(thorough, [traces[i] for i in hidden], "Enumerating", 0), strict=True):
-            results[i] = result
-        family = family_of(results, settings.alpha)
-    results = [decided(result, family.threshold) for result in results]
+    results, family = decide_problems(records, settings, tasks)
     overall = overall_of(records, results, settings, tasks)
     changes = changes_since(records.baseline, records, settings, tasks) if records.baseline else None
-    return gathered(records, settings, results, [pairs_of(result) for result in results], family, overall, changes)
+    return assemble_analysis(records, settings, results, family=family, overall=overall, changes=changes)
 
 
 def formats_to_write(settings: Settings) -> tuple[str, ...]:

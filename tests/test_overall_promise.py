@@ -12,7 +12,7 @@ import reportgen
 from reportgen.analysis.across_problems.axis import common_axis
 from reportgen.analysis.across_problems.overall import contests_of
 from reportgen.analysis.per_problem import problem
-from reportgen.analysis.verdicts.claims import decided, family_of
+from reportgen.analysis.verdicts.claims import decide_claims, family_of
 from reportgen.tasks import Tasks
 from tests.studies import (
     analyzed,
@@ -36,7 +36,7 @@ FOUND = {"effort": "seconds", "value": "solved"}
 
 def results_of(table, **options):
     records = reportgen.load(table, jobs=1, **options)
-    return records, [problem.tested_result(each, records.settings) for each in records.traces()]
+    return records, [problem.compare_problem(each, records.settings) for each in records.traces()]
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ class Noise:
             for hand in rng.permutation(places).reshape(studies, -1):
                 own = [results[place] for place in hand]
                 axis = common_axis([result.samples for result in own], settings)
-                found.append(contests_of(own, records.algorithms, axis, settings, Tasks(settings)).winner.any())
+                contests = contests_of(own, records.algorithms, axis, settings, Tasks(settings))
+                found.append(contests.along.verdict.any() or contests.at_end.verdict.any())
         return np.array(found)
 
 
@@ -138,7 +139,9 @@ class Plan:
 
     def power(self, effect, runs, trials):
         _, results = results_of(self.table(effect, runs, trials, 1))
-        claims = (decided(result, family_of([result], ALPHA).threshold).comparisons.claims for result in results)
+        claims = (
+            decide_claims(result, family_of([result], ALPHA).threshold, ALPHA).claims.by_measure for result in results
+        )
         return np.mean([any((sides > 0).any() for sides in found.values()) for found in claims])
 
 

@@ -9,8 +9,8 @@ import pytest
 from scipy.stats import binom
 
 import reportgen
-from reportgen.analysis.per_problem.problem import problem_result
-from reportgen.analysis.verdicts.claims import decided, family_of
+from reportgen.analysis.per_problem.problem import examine_problem
+from reportgen.analysis.verdicts.claims import decide_claims, family_of
 from tests.studies import (
     changed,
     clock,
@@ -56,13 +56,15 @@ class Scenario:
             blocks = table.groupby(["problem", "run"]).ngroup().to_numpy()
             table["cost"] += np.random.default_rng([*seed, 1]).normal(0, self.block, blocks.max() + 1)[blocks]
         records = reportgen.load(table, **self.options)
-        results = [problem_result(traces, records.settings) for traces in records.traces()]
+        results = [examine_problem(traces, records.settings) for traces in records.traces()]
         return np.array([_winners(results[trial::trials]) for trial in range(trials)])
 
 
 def _winners(results):
     threshold = family_of(results, ALPHA).threshold
-    claims = [sides for result in results for sides in decided(result, threshold).comparisons.claims.values()]
+    claims = [
+        sides for result in results for sides in decide_claims(result, threshold, ALPHA).claims.by_measure.values()
+    ]
     return [any((sides == side).any() for sides in claims) for side in (1, -1)]
 
 

@@ -5,8 +5,10 @@ from itertools import count
 
 import numpy as np
 
-from reportgen.model.analysis import Negative, Pair
+from reportgen.model.negatives import Loss, MeansDisagree, Negative, NeverSolved, NoSingleWinner, Overtaken, TooFewRuns
+from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult
+from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.stats.arrangements import Arrangements
 
@@ -21,28 +23,27 @@ def pair_negatives(pairs: Sequence[Pair], leader: str) -> Iterator[Negative]:
     for pair in pairs:
         for lead in pair.leads:
             if lead.shown and lead.loser == leader:
-                yield Negative("loss", pair.problem, leader, lead.winner, {"lead": lead})
+                yield Loss(problem=pair.problem, algorithm=leader, other=lead.winner, lead=lead)
             if lead.shown and lead.passed_at is not None:
-                yield Negative("overtaken", pair.problem, lead.winner, lead.loser, {"lead": lead})
-        if pair.outcome not in ("a", "b"):
-            kind = "lead_change" if pair.outcome == "both" else pair.outcome
-            names = (pair.leads[0].winner, pair.leads[0].loser) if pair.leads else (pair.a, pair.b)
-            yield Negative(kind, pair.problem, *names, {"pair": pair})
-        if pair.means:
-            yield Negative("means_disagree", pair.problem, pair.means.favoured, pair.means.other, {"means": pair.means})
+                yield Overtaken(problem=pair.problem, algorithm=lead.winner, other=lead.loser, lead=lead)
+        if pair.outcome not in (Verdict.A, Verdict.B):
+            kind = "lead_change" if pair.outcome is Verdict.BOTH else pair.outcome.label
+            first, second = (pair.leads[0].winner, pair.leads[0].loser) if pair.leads else (pair.a, pair.b)
+            yield NoSingleWinner(kind=kind, problem=pair.problem, algorithm=first, other=second, pair=pair)
+        if means := pair.means:
+            yield MeansDisagree(problem=pair.problem, algorithm=means.favoured, other=means.other, means=means)
 
 
 def problem_negatives(results: Sequence[ProblemResult], comparisons: int, settings: Settings) -> Iterator[Negative]:
-    hopeless = sum(int((result.comparisons.floor > settings.alpha).sum()) for result in results)
-    if hopeless:
-        facts = {
-            "count": hopeless,
-            "comparisons": comparisons,
-            "needed": runs_for_significance(settings.alpha, settings.paired),
-            "needed_alone": runs_for_significance(settings.alpha / comparisons, settings.paired),
-        }
-        yield Negative("too_few_runs", facts=facts)
+    smallest_possible_p = np.concatenate([result.comparisons.evidence.smallest_possible_p for result in results])
+    if hopeless := int((smallest_possible_p > settings.alpha).sum()):
+        yield TooFewRuns(
+            count=hopeless,
+            comparisons=comparisons,
+            needed=runs_for_significance(settings.alpha, settings.paired),
+            needed_alone=runs_for_significance(settings.alpha / comparisons, settings.paired),
+        )
     for samples in (result.samples for result in results if "success" in result.samples.measures):
         solved = np.logical_or.reduceat(np.isfinite(samples.solved_at), samples.bounds[:-1])
         for name in [""] if not solved.any() else [samples.algorithms[i] for i in np.flatnonzero(~solved)]:
-            yield Negative("never_solved", samples.problem.name, name, "", {"target": samples.target})
+            yield NeverSolved(problem=samples.problem.name, algorithm=name, target=samples.target)

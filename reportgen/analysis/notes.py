@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.analysis.align.alignment import OVERRUN
-from reportgen.analysis.verdicts.comparisons import TOO_FEW_FOR_THE_AXIS
+from reportgen.analysis.verdicts.evidence import TOO_FEW_FOR_THE_AXIS
 from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
@@ -34,12 +34,11 @@ _UNPAIRED = "Run ids differ between algorithms, so each pair's verdict uses only
 
 def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iterator[Note]:
     for result in results:
-        samples, found = result.samples, result.comparisons
+        samples, comparisons = result.samples, result.comparisons
         name = samples.problem.name
-        if (
-            len(samples.efforts) > 1
-            and ((found.floor >= 2 / TOO_FEW_FOR_THE_AXIS) & (found.floor <= settings.alpha)).any()
-        ):
+        smallest_p = comparisons.evidence.smallest_possible_p
+        tested_only_at_end = (smallest_p >= 2 / TOO_FEW_FOR_THE_AXIS) & (smallest_p <= settings.alpha)
+        if len(samples.efforts) > 1 and tested_only_at_end.any():
             yield Note("few_runs", _FEW_RUNS, name)
         if samples.design.has_effort_axis:
             short = (samples.horizons * OVERRUN < samples.horizons.max()) & ~samples.main.can_lose[:, -1]
@@ -48,7 +47,7 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
             yield Note("windows", _WINDOWS, name)
         if samples.tied_on_success:
             yield Note("target", _TIED, name)
-        if "value" in samples.measures and (samples.counts[found.pairs].sum(axis=1) > EXACT_RUNS_WITH_TIES).any():
+        if "value" in samples.measures and (samples.counts[comparisons.pairs].sum(axis=1) > EXACT_RUNS_WITH_TIES).any():
             yield Note("approximation", _APPROXIMATE, name)
         if settings.paired and len(set(samples.runs)) > samples.counts.min():
             yield Note("paired", _UNPAIRED, name)

@@ -7,8 +7,10 @@ import pandas as pd
 
 from reportgen.analysis.align.grid import STEP
 from reportgen.analysis.align.samples import RUNAWAY, rounded, target_of
-from reportgen.model.analysis import Negative
+from reportgen.model.design import Design
+from reportgen.model.negatives import EndedEarly, LostRuns, MissingRuns, Negative, Stagnation
 from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Cause, Records, Status
+from reportgen.model.samples import Columns
 from reportgen.settings import Settings
 
 _CELL = ["problem", "algorithm"]
@@ -50,7 +52,17 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
 
 def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
     """Lost, interrupted, stagnant and absent runs."""
-    design = records.design
+    runs = _counted_runs_in_context(runs, records)
+    yield from _lost_runs(runs, records.design)
+    if records.design.has_effort_axis:
+        yield from _ended_early(runs)
+    if records.design.has_best_so_far_values:
+        yield from _stagnation(runs)
+    yield from _missing_runs(runs, records)
+
+
+def _counted_runs_in_context(runs: pd.DataFrame, records: Records) -> pd.DataFrame:
+    """Each run with its `score`, its problem's `best`, and the number and `longest` effort of its cell's `runs`."""
     sound = runs["status"] == Status.OK
     valued = np.isfinite(runs["value"]) & (sound | (records.runs["cause"] == Cause.DIVERGED))
     runs = runs.assign(
@@ -59,46 +71,66 @@ def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
         score=(runs["value"] * records.signs).where(valued, np.inf),
     )[runs["copy_of"] == ""]
     cells = runs.groupby(_CELL, sort=False)
-    longest_sound = runs["effort"].where(sound).groupby(cells.ngroup())
-    runs = runs.assign(runs=cells["run"].transform("size"), longest=longest_sound.transform("max"))
+    return runs.assign(
+        runs=cells["run"].transform("size"),
+        longest=runs["effort"].where(sound).groupby(cells.ngroup()).transform("max"),
+        best=runs.groupby("problem")["score"].transform("min"),
+    )
 
-    runs = runs.assign(best=runs.groupby("problem")["score"].transform("min"))
 
-    def listed(kind: str, flawed: pd.Series) -> Iterator[Negative]:
-        if not flawed.any():
-            return
-        some = runs[flawed]
-        names, sizes, efforts, longest = (some[key].to_numpy() for key in ("run", "runs", "effort", "longest"))
-        at_best = (some["score"] <= some["best"]).to_numpy() & np.isfinite(some["score"].to_numpy())
-        for (problem, algorithm), rows in some.groupby(_CELL, sort=False).indices.items():
-            facts = {"ids": tuple(names[rows]), "runs": int(sizes[rows[0]])}
-            facts["at_best"] = int(at_best[rows].sum())
-            yield Negative(kind, problem, algorithm, "", facts | {"from": efforts[rows].min(), "of": longest[rows[0]]})
+def _by_cell(runs: pd.DataFrame, chosen: pd.Series) -> Iterator[tuple[str, str, Columns]]:
+    """Each problem and algorithm that has `chosen` runs, with the columns of those runs."""
+    if chosen.any():
+        runs = runs[chosen]
+        columns = {key: runs[key].to_numpy() for key in ("run", "runs", "effort", "longest", "score", "best")}
+        for (problem, algorithm), rows in runs.groupby(_CELL, sort=False).indices.items():
+            yield problem, algorithm, {key: column[rows] for key, column in columns.items()}
 
+
+def _lost_runs(runs: pd.DataFrame, design: Design) -> Iterator[LostRuns]:
     failed = runs["status"] == Status.FAILED
-    yield from listed("failed", failed & ~runs["cause"].isin([Cause.TIMEOUT, Cause.DIVERGED]))
-    yield from listed("timed_out", failed & (runs["cause"] == Cause.TIMEOUT))
-    for status in Status.INFEASIBLE, *WITHOUT_RESULT:
-        yield from listed(status.value, runs["status"] == status)
+    lost = {
+        "failed": failed & ~runs["cause"].isin([Cause.TIMEOUT, Cause.DIVERGED]),
+        "timed_out": failed & (runs["cause"] == Cause.TIMEOUT),
+        **{status.value: runs["status"] == status for status in (Status.INFEASIBLE, *WITHOUT_RESULT)},
+    }
     if design.has_values:
         usual = runs["score"].abs().groupby(runs["problem"]).transform("min")
         may_diverge = (runs["status"] == Status.OK) | (runs["cause"] == Cause.DIVERGED)
-        yield from listed("diverged", may_diverge & (runs["score"] / RUNAWAY >= usual.clip(1, 1e250)))
-    if design.has_effort_axis:
-        yield from listed("ended_early", runs["unsolved"] & (runs["effort"] * STEP < runs["longest"]))
-    if design.has_best_so_far_values:
-        # A run that has matched the best value seen may simply be at the optimum.
-        behind = runs["score"] > runs["best"]
-        stuck = runs.assign(stuck=runs["unsolved"] & behind & (runs["best_at"] <= _STAGNANT * runs["effort"]))
-        found = stuck.groupby(_CELL, sort=False).agg(
-            stuck=("stuck", "sum"), runs=("runs", "first"), of=("longest", "first")
-        )
-        for (problem, algorithm), count, total, of in found[found["stuck"] > found["runs"] / 2].itertuples():
-            yield Negative("stagnation", problem, algorithm, "", {"count": count, "runs": total, "of": of})
+        lost["diverged"] = may_diverge & (runs["score"] / RUNAWAY >= usual.clip(1, 1e250))
+    for kind, chosen in lost.items():
+        for problem, algorithm, own in _by_cell(runs, chosen):
+            yield LostRuns(
+                kind=kind, problem=problem, algorithm=algorithm, ids=tuple(own["run"]), runs=int(own["runs"][0])
+            )
 
-    usual_runs = cells.size().groupby("algorithm").agg(lambda sizes: sizes.mode().max()).to_dict()
+
+def _ended_early(runs: pd.DataFrame) -> Iterator[EndedEarly]:
+    for problem, algorithm, own in _by_cell(runs, runs["unsolved"] & (runs["effort"] * STEP < runs["longest"])):
+        yield EndedEarly(
+            problem=problem,
+            algorithm=algorithm,
+            ids=tuple(own["run"]),
+            runs=int(own["runs"][0]),
+            at_best=int(((own["score"] <= own["best"]) & np.isfinite(own["score"])).sum()),
+            shortest_effort=own["effort"].min(),
+            longest_effort=own["longest"][0],
+        )
+
+
+def _stagnation(runs: pd.DataFrame) -> Iterator[Stagnation]:
+    # A run that has matched the best value seen may simply be at the optimum.
+    stuck = runs["unsolved"] & (runs["score"] > runs["best"]) & (runs["best_at"] <= _STAGNANT * runs["effort"])
+    cells = runs.assign(stuck=stuck).groupby(_CELL, sort=False)
+    counts = cells.agg(stuck=("stuck", "sum"), runs=("runs", "first"), longest=("longest", "first"))
+    for (problem, algorithm), count, total, longest in counts[counts["stuck"] > counts["runs"] / 2].itertuples():
+        yield Stagnation(problem=problem, algorithm=algorithm, count=count, runs=total, longest_effort=longest)
+
+
+def _missing_runs(runs: pd.DataFrame, records: Records) -> Iterator[MissingRuns]:
+    usual = runs.groupby(_CELL).size().groupby("algorithm").agg(lambda sizes: sizes.mode().max()).to_dict()
     read = records.runs.groupby(_CELL).size().to_dict()
     for name in (problem.name for problem in records.problems):
         for algorithm in records.algorithms:
-            if (count := read.get((name, algorithm), 0)) < usual_runs[algorithm]:
-                yield Negative("missing_runs", name, algorithm, "", {"count": count, "runs": usual_runs[algorithm]})
+            if (count := read.get((name, algorithm), 0)) < usual[algorithm]:
+                yield MissingRuns(problem=name, algorithm=algorithm, count=count, usual_count=usual[algorithm])

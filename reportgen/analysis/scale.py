@@ -1,6 +1,6 @@
 """One problem's values on a scale from 0 to 1, so that problems can be averaged."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from reportgen.model.samples import Samples
 WIDE_RANGE = 1e3
 
 
-class Scale(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Scale:
     """The scores (lower is better) that map to 0 and to 1. A `given` scale is the user's, and is not clipped."""
 
     worst: float
@@ -35,16 +36,16 @@ def observed_scale(samples: Samples) -> Scale:
     scores = samples.measures["value"].scores
     scores = scores[np.isfinite(scores)]
     if not len(scores):
-        return Scale(0.0, 0.0)
+        return Scale(worst=0.0, best=0.0)
     scores = scores[scores / RUNAWAY < max(1.0, np.abs(scores).min())]
     worst, best = float(scores.max()), float(scores.min())
     least = float(scores.min(where=scores > 0, initial=np.inf))
     if best >= 0 and worst >= WIDE_RANGE * least:
-        return Scale(worst, best or least / 10, logarithmic=True)
-    return Scale(worst, best)
+        return Scale(worst=worst, best=best or least / 10, logarithmic=True)
+    return Scale(worst=worst, best=best)
 
 
 def scale_of(samples: Samples) -> Scale:
     if given := samples.problem.scale:
-        return Scale(given[0] * samples.metric.sign, given[1] * samples.metric.sign, given=True)
+        return Scale(worst=given[0] * samples.metric.sign, best=given[1] * samples.metric.sign, given=True)
     return observed_scale(samples)

@@ -8,7 +8,9 @@ from itertools import chain
 from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.figures.style import COLOURS, MOST_IN_DETAIL, Style, style_for
-from reportgen.model.analysis import Analysis, Pair
+from reportgen.model.analysis import Analysis
+from reportgen.model.pairs import Pair
+from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings, flag
 from reportgen.text.numbers import listed
 
@@ -47,16 +49,18 @@ class Context:
         return tuple(dict.fromkeys([*map(self.shown_name, self.settings.order), *self.analysis.records.algorithms]))
 
     @cached_property
+    def by_balance_of_wins(self) -> list[str]:
+        """The algorithms with the best balance first."""
+        balance = dict(zip(self.analysis.records.algorithms, self.analysis.win_counts.balance.tolist(), strict=True))
+        return sorted(self.algorithms, key=lambda name: -balance[name])
+
+    @cached_property
     def prominent(self) -> list[str]:
         """The algorithms whose curves are drawn in colour: all, or of very many those with the best records."""
         if len(self.algorithms) <= len(COLOURS):
             return list(self.algorithms)
-        balance = dict.fromkeys(self.algorithms, 0)
-        for a, b, wins, losses, *_ in self.analysis.standings.itertuples(index=False):
-            balance[a] += wins - losses
-            balance[b] += losses - wins
         chosen = [*filter(None, [self.analysis.leader]), *map(self.shown_name, self.settings.colors)]
-        best = list(dict.fromkeys([*chosen, *sorted(balance, key=lambda name: -balance[name])]))
+        best = list(dict.fromkeys([*chosen, *self.by_balance_of_wins]))
         return best[: max(MOST_IN_DETAIL, len(chosen))]
 
     @cached_property
@@ -66,8 +70,7 @@ class Context:
 
     @cached_property
     def words(self) -> Wording:
-        analysis = self.analysis
-        return Wording(analysis.records.design, self.settings.alpha, analysis.family.threshold, self.settings.paired)
+        return Wording(design=self.analysis.records.design, alpha=self.settings.alpha, paired=self.settings.paired)
 
     @cached_property
     def unit(self) -> str:
@@ -117,6 +120,11 @@ class Context:
     def places(self) -> dict[str, int]:
         return {result.samples.problem.name: place for place, result in enumerate(self.analysis.problems)}
 
+    def score(self, algorithm: str) -> tuple[int, int, int]:
+        """An algorithm's wins, losses and undecided comparisons at their last common effort."""
+        counts, place = self.analysis.win_counts, self.analysis.records.algorithms.index(algorithm)
+        return int(counts.wins[place]), int(counts.losses[place]), int(counts.undecided[place])
+
     def anchor(self, problem: str) -> str:
         """Where a problem's numbers are: its page, or else the table of the other problems."""
         place = self.places.get(problem)
@@ -136,7 +144,7 @@ class Context:
             losses = sum(
                 lead.points for pair in pairs for lead in pair.leads if lead.shown and lead.loser == analysis.leader
             )
-            changes = sum(pair.outcome == "both" for pair in pairs)
+            changes = sum(pair.outcome is Verdict.BOTH for pair in pairs)
             return -losses, -changes, min((pair.p_grid for pair in pairs), default=1)
 
         chosen = {place for glob in self.settings.show for place in self._matching(glob)}

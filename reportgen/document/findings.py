@@ -1,6 +1,5 @@
 """The few sentences that give a reader of the first page the right picture."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -11,7 +10,17 @@ from reportgen.document.sections.experiment import grouped_notes
 from reportgen.document.sections.negative import negative_text
 from reportgen.document.sections.overall import effort_caution, overall_findings
 from reportgen.document.sections.reference import reference_findings
-from reportgen.model.analysis import Lead, Negative, Pair
+from reportgen.model.negatives import (
+    EndedEarly,
+    MeansDisagree,
+    MissingRuns,
+    OneProblemDecides,
+    Overtaken,
+    RankingsDisagree,
+    TooFewRuns,
+)
+from reportgen.model.pairs import Lead, Pair
+from reportgen.model.verdicts import Verdict
 from reportgen.text.numbers import counted, listed, number
 
 EVERY_PAIR_UP_TO = 6
@@ -28,11 +37,11 @@ def findings(context: Context) -> list[Sentence]:
     elif len(pairs) <= EVERY_PAIR_UP_TO:
         decided_first = sorted(pairs, key=lambda pair: not any(lead.shown for lead in pair.leads))
         found = [Sentence(words.pair(pair), context.anchor(pair.problem)) for pair in decided_first]
-        if any(pair.outcome in ("undecided", "suggestive") for pair in pairs):
+        if any(pair.outcome in (Verdict.UNDECIDED, Verdict.SUGGESTIVE) for pair in pairs):
             found.append(
                 Sentence("What is undecided or not shown may still differ: it does not mean equal.", "negative")
             )
-    elif all((result.comparisons.floor > context.settings.alpha).all() for result in context.analysis.problems):
+    elif context.analysis.too_few_runs_for_any_claim:
         found = []  # A caution says that the runs are too few.
     else:
         found = [*_tally(context), *_overtaken(context), *_examples(context), *_open_questions(context)]
@@ -65,19 +74,11 @@ def _tally(context: Context) -> Iterator[Sentence]:
     if any(note.kind == "horizon" for note in analysis.notes):
         late = "At the last effort that each pair has in common, "
     total, name = len(analysis.problems), analysis.leader
-    winners: Counter[str] = Counter()
-    for result, pairs in zip(analysis.problems, analysis.pairs, strict=True):
-        wins = Counter(getattr(pair, pair.end_verdict) for pair in pairs if pair.end_verdict in ("a", "b"))
-        others = len(result.samples.algorithms) + len(result.samples.absent) - 1
-        winners.update(winner for winner, count in wins.items() if count == others)
+    winners = analysis.problems_won
     if focus or total == 1 or (name and not winners):
-        ends = Counter(
-            "open" if pair.end_verdict not in "ab" else "won" if getattr(pair, pair.end_verdict) == name else "lost"
-            for pair in context.pairs
-            if name in (pair.a, pair.b)
-        )
         if name:
-            text = f"{name} wins {ends['won']:,} of its {ends.total():,} comparisons and loses {ends['lost']:,}"
+            wins, losses, undecided = context.score(name)
+            text = f"{name} wins {wins:,} of its {wins + losses + undecided:,} comparisons and loses {losses:,}"
             opening = late if total > 1 or context.words.has_axis else ""
             yield Sentence(f"{opening}{text}.{_more_effort([name], context)}", "problems")
         return
@@ -101,7 +102,7 @@ def _more_effort(winners: list[str], context: Context) -> str:
 
 
 def _overtaken(context: Context) -> Iterator[Sentence]:
-    cases = [negative for negative in context.analysis.negatives if negative.kind == "overtaken"]
+    cases = context.analysis.negatives_of(Overtaken)
     if cases:
         text = f"Budgets differ, and in {counted(len(cases), 'comparison')} the winner is passed later. For instance, "
         yield Sentence(text + negative_text(cases[0], context), "negative-overtaken")
@@ -130,7 +131,7 @@ def _examples(context: Context) -> Iterator[Sentence]:
         when = " at any effort" if words.has_axis else ""
         doubt = ", but some of its runs have no result" if leader in context.with_runs_left_out else ""
         yield Sentence(f"No algorithm is shown to beat {leader} on any single problem{when}{doubt}.", "negative")
-    if changes := [pair for pair in context.pairs if pair.outcome == "both"]:
+    if changes := [pair for pair in context.pairs if pair.outcome is Verdict.BOTH]:
         turns = [(pair, *two) for pair in changes for two in pairwise(pair.leads)]
         pair, first, second = max(turns, key=lambda turn: min(turn[1].points, turn[2].points))
         early, late = (words.span(lead.effort_from, lead.effort_to, lead.share) for lead in (first, second))
@@ -143,12 +144,17 @@ def _examples(context: Context) -> Iterator[Sentence]:
 
 
 def _open_questions(context: Context) -> Iterator[Sentence]:
-    outcomes, total = Counter(pair.outcome for pair in context.pairs), len(context.pairs)
-    left = total - outcomes["a"] - outcomes["b"] - outcomes["both"]
+    outcomes, total = context.analysis.outcomes, len(context.pairs)
+    left = total - context.analysis.pairs_with_a_claim
     if not left:
         yield Sentence(f"All {total:,} comparisons have a winner{' at some effort' * context.words.has_axis}.")
         return
-    kinds = {"suggestive": "suggestive", "undecided": "undecided", "identical": "tied", "unobserved": "unobserved"}
+    kinds = {
+        Verdict.SUGGESTIVE: "suggestive",
+        Verdict.UNDECIDED: "undecided",
+        Verdict.IDENTICAL: "tied",
+        Verdict.UNOBSERVED: "unobserved",
+    }
     parts = listed([f"{outcomes[kind]:,} {word}" for kind, word in kinds.items() if outcomes[kind]])
     parts = parts.replace(f"{left:,} ", "all " * (left > 1), 1) if left in map(outcomes.get, kinds) else parts
     share = (
@@ -167,31 +173,28 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
 
 def _cautions(context: Context) -> Iterator[Sentence]:
     """What a reader of the first page alone must not miss."""
-    kinds: dict[str, list[Negative]] = {}
-    for negative in context.analysis.negatives:
-        kinds.setdefault(negative.kind, []).append(negative)
-    few = len(context.pairs) <= EVERY_PAIR_UP_TO
-    for negative in kinds.get("too_few_runs", []):
-        yield Sentence(negative_text(negative, context), "negative-too_few_runs")
-    for negative in kinds.get("means_disagree", [])[: 2 * few]:
-        yield Sentence(negative_text(negative, context), "negative-means_disagree")
-    for kind in "rankings_disagree", "one_problem":
-        firsts = {order[0] for n in kinds.get(kind, []) for order in n.facts.get("orders", {}).values()}
-        if kind in kinds and len(firsts) != 1:
-            cause = "on how results are averaged" if firsts else "on a single problem"
-            yield Sentence(f"Which algorithm ranks first depends {cause}.", f"negative-{kind}")
+    analysis = context.analysis
+    for too_few in analysis.negatives_of(TooFewRuns):
+        yield Sentence(negative_text(too_few, context), "negative-too_few_runs")
+    if len(context.pairs) <= EVERY_PAIR_UP_TO:
+        for means in analysis.negatives_of(MeansDisagree)[:2]:
+            yield Sentence(negative_text(means, context), "negative-means_disagree")
+    if len({order[0] for each in analysis.negatives_of(RankingsDisagree) for order in each.orders.values()}) > 1:
+        yield Sentence("Which algorithm ranks first depends on how results are averaged.", "negative-rankings_disagree")
+    if analysis.negatives_of(OneProblemDecides):
+        yield Sentence("Which algorithm ranks first depends on a single problem.", "negative-one_problem")
     imbalances = [note for note in context.analysis.notes if note.kind == "imbalance"]
     for line in grouped_notes(imbalances, context.analysis.records)[:_MOST_IMBALANCES]:
         yield Sentence(line, "notes")
     flaws = {
         "ended_early": (
             "ended early",
-            sum(len(n.facts["ids"]) - n.facts["at_best"] for n in kinds.get("ended_early", [])),
+            sum(len(each.ids) - each.at_best for each in analysis.negatives_of(EndedEarly)),
         ),
         "copies": ("repeated others and did not count", int((context.analysis.runs["copy_of"] != "").sum())),
     }
     texts = [f"{counted(count, 'run')} {what}" for what, count in flaws.values() if count]
-    gaps = sum(negative.facts["count"] == 0 for negative in kinds.get("missing_runs", []))
+    gaps = sum(each.count == 0 for each in analysis.negatives_of(MissingRuns))
     texts += [f"in {counted(gaps, 'case')} an algorithm has no runs on a problem"] * bool(gaps)
     if texts:
         yield Sentence(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Section, Sentence
+from reportgen.model.negatives import LostRuns
 from reportgen.text.numbers import counted, listed
 
 # For each kind of negative result that lists lost runs: what is said of one run, and of several.
@@ -32,7 +33,7 @@ def fate(kind: str, runs: int) -> str:
 
 def lost_run_rules(context: Context) -> list[str]:
     """How the kinds of lost run in this study count."""
-    kinds = {negative.kind for negative in context.analysis.negatives} & FATES.keys()
+    kinds = {negative.kind for negative in context.analysis.negatives_of(LostRuns)}
     rules = []
     if kinds - _WITHOUT_RESULT:
         rules.append(f"{'Failed and infeasible' if 'infeasible' in kinds else 'Failed'} runs rank worst.")
@@ -43,9 +44,8 @@ def lost_run_rules(context: Context) -> list[str]:
 
 def lost_run_findings(context: Context) -> Iterator[Sentence]:
     lost: dict[str, Counter[str]] = {name: Counter() for name in context.algorithms}
-    for negative in context.analysis.negatives:
-        if negative.kind in FATES:
-            lost[negative.algorithm][negative.kind] += len(negative.facts["ids"])
+    for negative in context.analysis.negatives_of(LostRuns):
+        lost[negative.algorithm][negative.kind] += len(negative.ids)
     names = sorted((name for name in lost if lost[name]), key=lambda name: -lost[name].total())
     if not names:
         return

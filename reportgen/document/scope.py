@@ -22,7 +22,7 @@ def in_the_end(context: Context, pairwise: bool = False) -> str:
     if not context.words.has_axis:
         return ""
     for result in context.analysis.problems:
-        points = result.comparisons.last if pairwise else np.array([result.samples.shown])
+        points = result.comparisons.last_common_point if pairwise else np.array([result.samples.shown])
         if ((points >= 0) & (points < len(result.samples.efforts) - 1)).any():
             return (
                 " at each pair's last common effort" if pairwise else " at the last effort that most algorithms reach"

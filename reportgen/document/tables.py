@@ -9,7 +9,8 @@ import pandas as pd
 from reportgen.document.context import Context
 from reportgen.document.sections.negative import negative_text
 from reportgen.model.changes import CHANGE_COLUMNS
-from reportgen.model.samples import ProblemResult, Verdict
+from reportgen.model.samples import ProblemResult
+from reportgen.model.verdicts import Verdict
 
 TESTS = ("mann_whitney", "welch", "taillard", "u", "boschloo", "fisher")
 _FROM_ANALYSIS = ("targets", "logrank", "planning", "runs_needed", "best_of_k", "restarts", "reference")
@@ -22,6 +23,7 @@ _TEST_COLUMNS = (
     "mean_difference_low",
     "mean_difference_high",
 )
+_POINT_VERDICTS = [verdict for verdict in Verdict if verdict is not Verdict.BOTH]
 _FEASIBLE_COLUMNS = tuple(f"feasible_{test}_p_{side}" for test in ("boschloo", "fisher") for side in "ab")
 
 
@@ -33,7 +35,7 @@ def _joined(context: Context, columns_of: Callable[[ProblemResult, np.ndarray], 
     places = np.repeat(np.arange(len(parts)), [len(part["effort"]) for part in parts])
     table = {"problem": pd.Categorical.from_codes(places, list(context.places))}
     names: dict[str, Sequence[str]] = dict.fromkeys(["algorithm", "a", "b"], records.algorithms)
-    names["verdict"] = [verdict.name.lower() for verdict in Verdict]
+    names["verdict"] = [verdict.label for verdict in _POINT_VERDICTS]
     for key in parts[0]:
         column = np.concatenate([part[key] for part in parts])
         table[key] = pd.Categorical.from_codes(column, names[key]) if key in names else column
@@ -60,12 +62,14 @@ def tests_table(context: Context) -> pd.DataFrame:
     def columns(result: ProblemResult, codes: np.ndarray) -> dict[str, np.ndarray]:
         found, efforts = result.comparisons, result.samples.efforts
         a, b = np.repeat(codes[found.pairs], len(efforts), axis=0).T
+        tests = {**found.pointwise.columns, "p_grid": found.evidence.p_grid}
+        verdicts = pd.Index(np.array(_POINT_VERDICTS, np.int8)).get_indexer(result.claims.verdict.ravel())
         absent = np.full(len(a), np.nan)
         return (
             {"a": a, "b": b, "effort": np.tile(efforts, len(found.pairs))}
-            | {key: found.tests.get(key, absent).ravel() for key in _TEST_COLUMNS}
-            | {"verdict": found.verdict.ravel()}
-            | {key: found.tests.get(key, absent).ravel() for key in _FEASIBLE_COLUMNS if context.has_constraints}
+            | {key: tests.get(key, absent).ravel() for key in _TEST_COLUMNS}
+            | {"verdict": verdicts}
+            | {key: tests.get(key, absent).ravel() for key in _FEASIBLE_COLUMNS if context.has_constraints}
         )
 
     return _joined(context, columns)
@@ -77,10 +81,10 @@ def pairs_table(context: Context) -> pd.DataFrame:
             p.problem,
             p.a,
             p.b,
-            p.outcome,
+            p.outcome.label,
             p.p_grid,
             *((p.end.effort, p.end.prob) if p.end else (None, None)),
-            p.end_verdict,
+            p.end_verdict.label,
         )
         for p in context.pairs
     ]
@@ -89,7 +93,8 @@ def pairs_table(context: Context) -> pd.DataFrame:
 
 def ranks_table(context: Context) -> pd.DataFrame:
     overall, names, rows = context.analysis.overall, context.analysis.records.algorithms, []
-    if ranks := overall.ranking:
+    if overall.ranking:
+        ranks = overall.ranking.along
         points = [point for point in range(len(overall.efforts)) if not np.isnan(ranks.means[0, point])]
         rows = [
             (
@@ -112,15 +117,17 @@ def ranks_table(context: Context) -> pd.DataFrame:
 def aggregates_table(context: Context) -> pd.DataFrame:
     """An empty effort stands for the end of each problem's runs."""
     overall, names, rows = context.analysis.overall, context.analysis.records.algorithms, []
-    efforts, found = np.append(overall.efforts, np.nan), overall.aggregates
-    curves = {
-        "interquartile_mean": found and found.interquartile,
-        "targets_reached": overall.runtimes and overall.runtimes.shares,
-    }
-    for statistic, curve in curves.items():
-        for name, estimates in zip(names, curve, strict=True) if isinstance(curve, np.ndarray) else ():
-            along = list(zip(efforts, *estimates, strict=True))[-1 * (not context.words.has_axis) :]
-            rows += [(statistic, name, "", *row) for row in along if not np.isnan(row[1])]
+    found, runtimes = overall.aggregates, overall.runtimes
+    curves = {}
+    if found and found.interquartile_along is not None and found.interquartile_at_end is not None:
+        curves["interquartile_mean"] = found.interquartile_along, found.interquartile_at_end
+    if runtimes:
+        curves["targets_reached"] = runtimes.shares_along, runtimes.shares_at_end
+    for statistic, (along, at_end) in curves.items():
+        for i, name in enumerate(names):
+            estimates = list(zip(overall.efforts, *along[i], strict=True)) if context.words.has_axis else []
+            estimates.append((np.nan, *at_end[i]))
+            rows += [(statistic, name, "", *row) for row in estimates if not np.isnan(row[1])]
     if found:
         medians = () if found.median is None else zip(names, found.median, strict=True)
         rows += [("median", name, "", np.nan, *estimate) for name, estimate in medians]

@@ -2,14 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from reportgen.model.analysis import Lead, Means, Moment, Pair
 from reportgen.model.design import Design
+from reportgen.model.pairs import Lead, Means, Moment, Pair
+from reportgen.model.verdicts import Verdict, WithheldBecause
 from reportgen.text import numbers
 from reportgen.text.numbers import capitalised, counted, digits_for, listed, number, p_is, percent
 
 EXACT_TESTS = {"value": "Mann-Whitney", "success": "Boschloo", "feasible": "Boschloo"}
+_WHY_WITHHELD = {
+    WithheldBecause.EFFORT_NOT_TESTED: "but with so few runs only the last common effort decides",
+    WithheldBecause.OTHER_COMPARISONS: "but not once all the comparisons in this report are allowed for",
+    WithheldBecause.UNEQUAL_SPREAD_OR_LOGGING: "but unequal spread or logging could explain that",
+    WithheldBecause.LOSES_MOST_PAIRED_RUNS: "but it does not win most pairs",
+}
 
 
 def left_out_caveat(algorithms: Sequence[str]) -> str:
@@ -17,13 +24,10 @@ def left_out_caveat(algorithms: Sequence[str]) -> str:
     return f" Runs without a result are left out, which may flatter {listed(algorithms, 4)}." if algorithms else ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Wording:
-    """`threshold` is the largest `p_grid` that makes a claim in this report."""
-
     design: Design
     alpha: float
-    threshold: float
     paired: bool
 
     @property
@@ -83,7 +87,7 @@ class Wording:
         elif self.design.is_solved_or_not:
             where = f"{self.on(problem)} in final {self.design.metric.name}"
         if best.measure != "feasible" and best.feasible and best.feasible != best.runs:
-            effect += f"; {self._size(lead.winner, best._replace(measure='feasible'))}"
+            effect += f"; {self._size(lead.winner, replace(best, measure='feasible'))}"
             effect += when if best.measure == "value" else ""
         text = f"{lead.winner} beats {lead.loser}{where} ({effect}{self._left_out(best)})"
         if lead.elsewhere:
@@ -104,7 +108,7 @@ class Wording:
         there = capitalised(
             f"{self.at(pair.end.effort)[1:]}{', ' * self.has_axis}their difference in {self.design.metric.name}"
         )
-        if pair.end_verdict in ("a", "b"):
+        if pair.end_verdict.is_claim:
             return f"{text} {there} is real, but within the margin."
         return (
             f"{text} {there} is shown to lie within the margin, which makes them equivalent{' there' * self.has_axis}."
@@ -124,18 +128,18 @@ class Wording:
     def _outcome(self, pair: Pair, problem: str, brief: bool) -> str:
         both = f"{pair.a} and {pair.b}"
         match pair.outcome:
-            case "a" | "b":
+            case Verdict.A | Verdict.B:
                 return self.lead(pair.leads[0], problem) + "." + self._ending(pair, brief)
-            case "both":
+            case Verdict.BOTH:
                 return f"The lead changes hands{self.on(problem)}: {'; '.join(map(self.lead, pair.leads))}."
-            case "suggestive":
+            case Verdict.SUGGESTIVE:
                 return " ".join(self._suggestion(lead, pair, problem, brief) for lead in pair.leads) + self._spread(
                     pair
                 )
-            case "undecided":
+            case Verdict.UNDECIDED:
                 detail = f" ({self._moment(pair.a, pair.end)}{self._interval(pair)})" if pair.end else ""
                 return f"{both} are undecided{self.on(problem)}{detail}.{self._spread(pair)}"
-            case "identical":
+            case Verdict.IDENTICAL:
                 until = self.at(pair.end.effort).replace(" at ", " up to ") if pair.end and pair.end.effort else ""
                 why = (
                     "every run is solved, and values past the target are not compared"
@@ -156,9 +160,9 @@ class Wording:
         return f"{self.at(moment.effort)[1:]}{', ' * self.has_axis}{self.effect(name, moment)}"
 
     def _ending(self, pair: Pair, brief: bool) -> str:
-        if brief or not pair.end or pair.end_verdict in ("a", "b") or not pair.end.effort > pair.leads[0].effort_to:
+        if brief or not pair.end or pair.end_verdict.is_claim or not pair.end.effort > pair.leads[0].effort_to:
             return ""
-        state = "all their runs tie" if pair.end_verdict == "identical" else "the lead is no longer shown"
+        state = "all their runs tie" if pair.end_verdict is Verdict.IDENTICAL else "the lead is no longer shown"
         return f" In the end,{self.at(pair.end.effort)}, {state}."
 
     def _spread(self, pair: Pair) -> str:
@@ -171,29 +175,23 @@ class Wording:
         opening = f"The lead of {lead.winner} over {lead.loser}{self.on(problem)} is suggestive, and not shown"
         if brief:
             return f"{opening} ({self._moment(lead.winner, best)})."
-        if math.isnan(best.p_grid):
-            reason = "but with so few runs only the last common effort decides"
-        elif best.p_grid > self.alpha:
-            scope = (
-                "over the whole axis, which allows for looking at every effort"
-                if self.has_axis
-                else "in the deciding test"
-            )
-            reason = f"but not {scope} ({p_is(best.p_grid)})"
-        elif best.p_grid > self.threshold:
-            reason = "but not once all the comparisons in this report are allowed for"
-        else:
-            reason = (
-                "but it does not win most pairs" if self.paired else "but unequal spread or logging could explain that"
-            )
         text = (
             f"{opening}. {capitalised(self.at(best.effort)[1:]) or 'Here'}, {self.effect(lead.winner, best)}. "
-            f"Taken alone that is significant (one-sided {EXACT_TESTS[best.measure]} {p_is(best.p)}), {reason}."
+            f"Taken alone that is significant (one-sided {EXACT_TESTS[best.measure]} {p_is(best.p)}), "
+            f"{self._why_withheld(lead)}."
         )
         if pair.before and lead is pair.leads[0]:
             early = pair.before
             text += f" Earlier, {self._moment(lead.winner, early)}, which is not significant ({p_is(early.p)})."
         return text
+
+    def _why_withheld(self, lead: Lead) -> str:
+        if lead.withheld_because is not WithheldBecause.NOT_SIGNIFICANT:
+            return _WHY_WITHHELD[lead.withheld_because]
+        scope = (
+            "over the whole axis, which allows for looking at every effort" if self.has_axis else "in the deciding test"
+        )
+        return f"but not {scope} ({p_is(lead.best.p_grid)})"
 
     def means(self, means: Means, problem: str = "") -> str:
         digits = digits_for([*means.means, *means.medians])

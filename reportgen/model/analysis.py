@@ -1,136 +1,47 @@
 """Everything that a report shows, decided and ready to phrase."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import TypeVar
 
 import pandas as pd
 
 from reportgen.model.changes import Changes, Trend
+from reportgen.model.negatives import Negative, TooFewRuns
 from reportgen.model.overall import Overall
+from reportgen.model.pairs import Pair
 from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
+from reportgen.model.verdicts import Family, Verdict, WinCounts
 from reportgen.settings import Settings
 
-
-class Moment(NamedTuple):
-    """Two algorithms at one grid point, seen from the first.
-
-    `prob` is the chance that its run beats the other's, and `p` the raw one-sided p of the exact test for `measure`.
-    `solved` counts each side's successes, `feasible` its feasible runs and `runs` its runs. `left_out` counts the
-    runs of both that have no result, and are in none of these figures.
-    """
-
-    point: int
-    effort: float
-    measure: str
-    prob: float
-    p: float
-    p_grid: float
-    solved: tuple[int, int] | None
-    runs: tuple[int, int]
-    feasible: tuple[int, int] | None
-    left_out: int
+AnyNegative = TypeVar("AnyNegative", bound=Negative)
 
 
-class Lead(NamedTuple):
-    """Where one algorithm is shown better than another on one problem or, if not `shown`, only suggested to be.
+@dataclass(frozen=True, kw_only=True)
+class ReferenceOutcome:
+    """On how many of its `problems` both tests find an algorithm better, or worse, than the published value."""
 
-    `share` is the part of the grid points from `effort_from` to `effort_to` at which that holds, `points` their
-    number, and `prob` the median over them of the chance that its run wins. `best` is the clearest of those points.
-    `passed_at` is where the loser overtakes the final values of a winner whose runs have stopped.
-    `elsewhere` says that it also holds at a few points far from that span. For final values, `effort_ratio` is
-    how many times the loser's effort the winner had, where that is much more.
-    """
-
-    winner: str
-    loser: str
-    shown: bool
-    effort_from: float
-    effort_to: float
-    share: float
-    points: int
-    prob: float
-    best: Moment
-    passed_at: float | None
-    elsewhere: bool
-    effort_ratio: float | None
+    better: int
+    worse: int
+    problems: int
 
 
-class Means(NamedTuple):
-    """A grid point at which the ranks favour one algorithm whose mean is no better.
+@dataclass(frozen=True, kw_only=True)
+class Planning:
+    """What the tables planning, best_of_k and restarts say about the next experiment."""
 
-    Each of `means`, `medians` and `ranges` has that algorithm's figure first.
-    """
-
-    favoured: str
-    other: str
-    moment: Moment
-    means: tuple[float, ...]
-    medians: tuple[float, ...]
-    ranges: tuple[tuple[float, float], ...]
-
-
-class Passing(NamedTuple):
-    """The runs of `stopped` end early, and from `effort` on those of `going` are better than their final results."""
-
-    stopped: str
-    going: str
-    effort: float
+    undecided: int  # Comparisons that are open at their last common effort.
+    typical_detectable: float | None  # Their median detectable chance of winning; None if that is no effect at all.
+    detectable_varies: bool
+    within_margin: int
+    best_of_k_comparisons: int
+    favourite_changes: int  # In how many of those the observed favourite changes as k grows.
+    gain_from_restarts: frozenset[str]
 
 
-class Pair(NamedTuple):
-    """One comparison over the whole axis.
-
-    `outcome` is "a", "b", "both" (the lead changes hands), "suggestive", "undecided", "identical" or "unobserved".
-    `leads` are in order of effort. `end` is the last common effort, seen from a, and `end_verdict` its verdict.
-    `before` is a round effort ahead of a suggestive lead, seen from the leader.
-    `dominance` ("a", "b", "equal", "cross" or "") compares the distributions at `Samples.shown`, and `steadier`
-    names the one whose runs vary clearly less there: "" for neither, None where that is not asked or not known.
-    `interval` bounds the chance that a wins at the end, and `equivalent` says whether the interval of their
-    difference lies within the margin there; it is None without a margin. `all_solved` says that at the end all
-    runs of both tie because they are solved.
-    """
-
-    problem: str
-    a: str
-    b: str
-    outcome: str
-    leads: tuple[Lead, ...]
-    p_grid: float
-    end: Moment | None
-    end_verdict: str
-    before: Moment | None
-    dominance: str
-    steadier: str | None
-    means: Means | None
-    interval: tuple[float, float]
-    equivalent: bool | None
-    passing: Passing | None
-    all_solved: bool
-
-
-@dataclass(frozen=True)
-class Negative:
-    """A negative result. `facts` holds what its sentence needs; the keys depend on `kind`."""
-
-    kind: str
-    problem: str = ""
-    algorithm: str = ""
-    other: str = ""
-    facts: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Family:
-    """The correction over a report: of `comparisons`, `decided` passed, and a claim needs `p_grid <= threshold`."""
-
-    comparisons: int
-    decided: int
-    threshold: float
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Analysis:
     """`pairs` has a tuple for each entry of `problems`. `leader` is the focus, or who wins most at the end, or "".
 
@@ -138,6 +49,8 @@ class Analysis:
     each algorithm and a rival that had much less effort.
     `runs` and `claims` are the tables of those names. `standings` has a row for each pair of algorithms: on how many
     problems a `wins`, `losses` or is `undecided` at the last common effort, and `ever_wins` or `ever_loses`.
+    `win_counts` sums the former over all rivals, for each of `Records.algorithms`. `problems_won` counts the problems
+    on which an algorithm ends by beating all others, and `outcomes` the pairs with each `Pair.outcome`.
     `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts and reference.
     """
 
@@ -150,10 +63,31 @@ class Analysis:
     runs: pd.DataFrame
     claims: pd.DataFrame
     standings: pd.DataFrame
+    win_counts: WinCounts
+    problems_won: Counter[str]
+    outcomes: Counter[Verdict]
     negatives: tuple[Negative, ...]
     notes: tuple[Note, ...]
     overall: Overall
     tables: Mapping[str, pd.DataFrame]
+    planning: Planning
+    reference: Mapping[str, ReferenceOutcome]
     changes: Changes | None
     trend: Trend | None
     effort_ratios: Mapping[tuple[str, str], float]
+
+    @property
+    def pairs_with_a_claim(self) -> int:
+        return sum(count for outcome, count in self.outcomes.items() if outcome.is_claim)
+
+    @property
+    def claim_level(self) -> float:
+        """The largest `p_grid` of a claim. Where no comparison has passed, it is what a first one would need."""
+        return self.family.threshold or self.settings.alpha / self.family.comparisons
+
+    @property
+    def too_few_runs_for_any_claim(self) -> bool:
+        return any(each.count == each.comparisons for each in self.negatives_of(TooFewRuns))
+
+    def negatives_of(self, kind: type[AnyNegative]) -> list[AnyNegative]:
+        return [negative for negative in self.negatives if isinstance(negative, kind)]

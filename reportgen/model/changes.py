@@ -11,7 +11,7 @@ CHANGE_COLUMNS = [
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Changes:
     """The comparison with a baseline; `table` is `changes.csv`.
 
@@ -33,7 +33,7 @@ class Changes:
         return 1 if self.regressions else 3 if self.blind == self.compared else 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trend:
     """`values` (algorithms, reports) are medians on a single problem, else percentiles among all the reports' runs."""
 

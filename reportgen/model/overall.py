@@ -1,31 +1,40 @@
-"""Results over all problems. An axis of length "efforts + 1" ends with each problem at the end of its own runs."""
+"""Results over all problems, `along` their common effort axis and with each problem `at_end` of its own runs."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from reportgen.model.verdicts import WinCounts
+
 Resampled = Literal["runs", "problems"]
 
 
-@dataclass(frozen=True)
-class Contests:
-    """The pairwise tests over problems. `pairs` indexes `Records.algorithms`; the arrays are (pairs, efforts + 1).
+@dataclass(frozen=True, kw_only=True)
+class ContestResults:
+    """Each array is (pairs, efforts) along the axis, and (pairs,) at the end."""
 
-    `p` is adjusted over the axis, and `adjusted` over the pairs too. `winner` is 1 for a, -1 for b, else 0.
-    `prob` is the mean chance that a's run wins. Fewer than `needed` functions can give no claim.
-    """
+    p: np.ndarray  # Adjusted over the axis.
+    p_holm: np.ndarray  # Adjusted over the pairs too.
+    verdict: np.ndarray  # The codes of `Verdict.A`, `B` and `UNDECIDED`.
+    prob_a_better: np.ndarray  # The mean over problems.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contests:
+    """The pairwise tests over problems. `pairs` indexes `Records.algorithms`, and `win_counts` are those at the end."""
 
     pairs: np.ndarray
-    p: np.ndarray
-    adjusted: np.ndarray
-    winner: np.ndarray
-    prob: np.ndarray
-    needed: int
+    along: ContestResults
+    at_end: ContestResults
+    win_counts: WinCounts
+    functions_needed: int  # Fewer can give no claim.
+    has_enough_functions: bool
 
 
-class OverallLead(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class OverallLead:
     """A claim over problems, as in `Lead`. The efforts are NaN where it holds only for final values or run ends."""
 
     winner: str
@@ -39,32 +48,37 @@ class OverallLead(NamedTuple):
     elsewhere: bool
 
 
-@dataclass(frozen=True)
-class Ranking:
-    """`means` and `observed_share` (of the problems) are (algorithms, efforts + 1); `ends` is (problems, algorithms).
+@dataclass(frozen=True, kw_only=True)
+class MeanRanks:
+    """Mean ranks and Friedman's test. Along the axis, each array has the efforts as a further, last axis."""
 
-    `problems` (how many were ranked) and Friedman's test are (efforts + 1,). `distance` is Nemenyi's.
-    """
-
-    means: np.ndarray
-    observed_share: np.ndarray
-    problems: np.ndarray
-    ends: np.ndarray
+    means: np.ndarray  # (algorithms,)
+    observed_share: np.ndarray  # (algorithms,): of the problems.
+    problems: np.ndarray  # How many were ranked.
     chi_square: np.ndarray
     f: np.ndarray
     p: np.ndarray
-    distance: float
+    significant: np.ndarray
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Ranking:
+    along: MeanRanks
+    at_end: MeanRanks
+    by_problem: np.ndarray  # (problems, algorithms): the ranks at the end.
+    distance: float  # Nemenyi's critical distance.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Aggregates:
-    """Estimates as (value, low, high): `interquartile` (algorithms, 3, efforts + 1), `median` (algorithms, 3) and
-    `improvement` (3, pairs). The first two are None without values.
+    """Estimates as (value, low, high). `interquartile_along` is (algorithms, 3, efforts). The others are at the end:
+    `interquartile_at_end` and `median` are (algorithms, 3), and None without values, and `improvement` is (3, pairs).
 
     `scored` problems were normalised: by the user's scores if `given`, and `logarithmic` of them by ratios.
     """
 
-    interquartile: np.ndarray | None
+    interquartile_along: np.ndarray | None
+    interquartile_at_end: np.ndarray | None
     median: np.ndarray | None
     pairs: np.ndarray
     improvement: np.ndarray
@@ -74,15 +88,17 @@ class Aggregates:
     logarithmic: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Runtimes:
-    """`shares` (algorithms, 3, efforts + 1) is the share of runs and targets reached, with its interval.
+    """The shares of runs and targets reached, as (value, low, high).
 
+    `shares_along` is (algorithms, 3, efforts), and `shares_at_end` is (algorithms, 3).
     `profile` (algorithms, factors) is the share of targets on which an algorithm is within that factor of the fastest.
     `by_dimension` has the final share, with a row for each dimension and a column for each algorithm.
     """
 
-    shares: np.ndarray
+    shares_along: np.ndarray
+    shares_at_end: np.ndarray
     horizons: np.ndarray
     factors: np.ndarray
     profile: np.ndarray
@@ -92,7 +108,7 @@ class Runtimes:
     resampled: Resampled
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Overall:
     """`shared` indexes the problems on which every algorithm has results. `functions` counts independent problems.
 

@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
 
 import numpy as np
 
 from reportgen.model.design import Design, Metric
 from reportgen.model.records import Problem
+from reportgen.model.verdicts import Claims, Comparisons
 
 WORST_SCORE = {"value": np.inf, "success": 1.0, "feasible": 1.0}
 # For each measure that is a share of the runs, the entry of `ProblemResult.summary` that counts them.
 COUNTED_AS = {"success": "solved", "feasible": "feasible"}
-# For each measure, the test whose one-sided p-values make a lead suggestive.
-EXACT_TEST = {"value": "mann_whitney", "success": "boschloo", "feasible": "feasible_boschloo"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +30,7 @@ class Measure:
     can_lose: np.ndarray
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Windows:
     """For values that are means between grid points: each algorithm's usual number of `records` in each window,
     and the `scores` (runs, efforts) from only as many records as the sparsest algorithm has there.
@@ -107,67 +105,7 @@ class Samples:
         return next(iter(self.measures))
 
 
-class Verdict(IntEnum):
-    """The outcome for a pair at one effort. Its lower-case name is what `tests.csv` holds."""
-
-    UNDECIDED = 0
-    A = 1
-    B = 2
-    SUGGESTIVE = 3
-    IDENTICAL = 4
-    UNOBSERVED = 5
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """The permutation test of one measure, each array (pairs, efforts).
-
-    `p` is adjusted over the grid and the measures, and NaN where that effort decides nothing. `lean` is 1 where it
-    speaks for a, -1 for b, else 0. `confirmed` says that unequal spread alone cannot explain it.
-    """
-
-    p: np.ndarray
-    lean: np.ndarray
-    confirmed: np.ndarray
-
-
-@dataclass(frozen=True)
-class Comparisons:
-    """All pairs of one problem. `pairs` (pairs, 2) indexes `Samples.algorithms`, a before b.
-
-    These are (pairs, efforts):
-
-    - tests: the numeric columns of `tests.csv` that apply to the study, NaN where a test does not
-    - verdict: `Verdict` codes
-    - lean: 1 where a claim or a suggestive verdict favours a, -1 where it favours b, else 0
-    - claims: for each measure, 1 where a is shown better, -1 where b is, else 0
-
-    These are (pairs,):
-
-    - trials: to how many independent tests the axis amounts
-    - last: the last grid point at which both are observed, or -1
-    - deciding: how many grid points the permutation test used
-    - floor: the smallest p that these numbers of runs can give
-    - saturated: no draw reached the observed maximum, and enumeration could give a smaller p
-
-    `edges` (2, pairs, efforts) is the chance that a's scores beat b's hopes, minus one half, and then b's.
-    """
-
-    pairs: np.ndarray
-    tests: Mapping[str, np.ndarray]
-    evidence: Mapping[str, Evidence]
-    verdict: np.ndarray
-    lean: np.ndarray
-    claims: Mapping[str, np.ndarray]
-    last: np.ndarray
-    deciding: np.ndarray
-    floor: np.ndarray
-    saturated: np.ndarray
-    trials: np.ndarray
-    edges: np.ndarray
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Effects:
     """Each pair at its last common effort: the interval of the chance that a wins and, with a margin, a minus b."""
 
@@ -179,7 +117,7 @@ class Effects:
     margin: np.ndarray
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TargetTimes:
     """`targets` run from easy to hard, with NaN for a logged success, and `main` indexes the one to print.
 
@@ -205,22 +143,25 @@ def columns_of(names: Sequence[str], rows: Sequence[tuple[object, ...]]) -> Colu
     }
 
 
-@dataclass(frozen=True)
-class ProblemResult:
-    """Everything known about one problem.
+@dataclass(frozen=True, kw_only=True)
+class ComparedProblem:
+    """All that is known about one problem without the others.
 
     `summary` maps mean, sd, min, q1, median, q3, max, whisker_low, whisker_high (user's units) and solved and
     feasible (counts) to arrays (algorithms, efforts), NaN where undefined; a quantile among diverged runs is infinite.
-    `leader` (efforts,) indexes the algorithm that leads there, or is -1 where nothing is decided, and
-    `beats_all` says whether it is shown better than every other. `tables` holds this problem's rows of the tables
-    targets, logrank, best_of_k, restarts and reference.
+    `tables` holds this problem's rows of the tables targets, logrank, best_of_k, restarts and reference.
     """
 
     samples: Samples
     summary: Mapping[str, np.ndarray]
     comparisons: Comparisons
-    leader: np.ndarray
-    beats_all: np.ndarray
     effects: Effects
     times: TargetTimes | None = None
     tables: Mapping[str, Columns] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProblemResult(ComparedProblem):
+    """A problem with its claims, whose threshold depends on all the problems of the report."""
+
+    claims: Claims

@@ -1,27 +1,23 @@
-"""Mean ranks over problems, Friedman's test and Nemenyi's critical distance."""
+"""Friedman's test of ranks over problems, and Nemenyi's critical distance."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, gammaln, ndtr
+from scipy.special import fdtrc, gammaln, ndtr
 
 from reportgen.stats.ranks import midranks
 from reportgen.stats.roots import bisect
 
 
 class Friedman(NamedTuple):
-    """`mean_ranks` is (algorithms, efforts), 1 for the best; the rest is (efforts,).
+    """The statistics χ² and F, and the p-value to report, each (efforts,).
 
-    `problems` counts those that were ranked. `p` is the value to report: `p_f`, but no less than the chance that all
-    problems agree on one order. Perfect agreement makes F infinite and `p_f` zero, even on two problems.
+    `p` is that of F, but no less than the chance that all problems agree on one order. Perfect agreement makes F
+    infinite and its own p-value zero, even on two problems.
     """
 
-    mean_ranks: np.ndarray
-    problems: np.ndarray
     chi_square: np.ndarray
-    p_chi_square: np.ndarray
     f: np.ndarray
-    p_f: np.ndarray
     p: np.ndarray
 
 
@@ -41,12 +37,11 @@ def friedman(scores: np.ndarray) -> Friedman:
     sums, squares = centred.sum(axis=1), (centred**2).sum(axis=0)
     between, total = (sums**2).sum(axis=0), np.where(n > 1, squares.sum(axis=0), np.nan)
     with np.errstate(invalid="ignore", divide="ignore"):
-        mean_ranks = sums / n + (k + 1) / 2
         chi_square = (k - 1) * between / total
         f = (n - 1) * between / (n * total - between)
     p_f = fdtrc(k - 1, (k - 1) * (n - 1), f)
     agreement = np.exp(-gammaln(k + 1) * np.maximum((squares > 0).sum(axis=0) - 1, 0))
-    return Friedman(mean_ranks, n, chi_square, chdtrc(k - 1, chi_square), f, p_f, np.maximum(p_f, agreement))
+    return Friedman(chi_square=chi_square, f=f, p=np.maximum(p_f, agreement))
 
 
 def critical_distance(algorithms: int, problems: int, alpha: float = 0.05) -> float:

@@ -198,7 +198,7 @@ def test_withheld_losses_make_no_leader():
     records = ended(records, runs_of(records, "A") & on_problems(records, 3), "no_result")
     analysis = reportgen.analyze(records).analysis
     assert analysis.leader == ""
-    assert [int(result.leader[0]) for result in analysis.problems] == [-1, -1, -1, 0, 0]
+    assert [int(result.claims.leader[0]) for result in analysis.problems] == [-1, -1, -1, 0, 0]
 
 
 def test_a_published_value_is_beaten_only_with_unknown_results_as_worst():

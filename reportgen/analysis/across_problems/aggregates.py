@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.across_problems.axis import CommonAxis, has_results
+from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, has_results, with_end
 from reportgen.analysis.across_problems.claims import function_codes
 from reportgen.analysis.scale import scale_of
 from reportgen.model.overall import Aggregates, Resampled, Runtimes
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
 from reportgen.stats.bootstrap import interquartile_mean, mean_of_means, median_of_means, probability_of_improvement
-from reportgen.stats.resampling import Bootstrap
+from reportgen.stats.resampling import Bootstrap, Estimate
 from reportgen.tasks import Tasks
 
 _SECONDS_A_CELL = 2e-9
@@ -23,7 +23,7 @@ _SHARED_CELLS = 10_000_000
 
 
 class _Job(NamedTuple):
-    """One algorithm's runs on each problem, (runs, efforts + 1) with the end last."""
+    """One algorithm's runs on each problem, (runs, efforts and end)."""
 
     problems: list[np.ndarray]
     clusters: np.ndarray | None
@@ -34,9 +34,9 @@ class _Job(NamedTuple):
         return Bootstrap(np.random.default_rng(settings.seed), settings.resamples, 1 - settings.alpha, self.clusters)
 
 
-def _scores(job: _Job) -> np.ndarray:
-    median = median_of_means([runs[:, -1] for runs in job.problems], job.bootstrap())
-    return np.column_stack([interquartile_mean(job.problems, job.bootstrap()), median])
+def _interquartile_and_median(job: _Job) -> tuple[Estimate, Estimate]:
+    median = median_of_means([runs[AT_END] for runs in job.problems], job.bootstrap())
+    return interquartile_mean(job.problems, job.bootstrap()), median
 
 
 def _shares(jobs: list[_Job]) -> np.ndarray:
@@ -88,27 +88,29 @@ def aggregates(
     ends = [[r.samples.main.scores[r.samples.rows(i), r.samples.shown] for r in varied] for i in range(count)]
     chunks = [(ends, pairs[start : start + 200], blank) for start in range(0, len(pairs), 200)]
     improvement = tasks.map(_improvement, chunks, "Resampling", len(pairs) * len(results) * 1e-4)
-    scores, scales = None, []
+    interquartile, median, scales = None, None, []
     if not results[0].samples.design.is_judged_by_success:
         scored = [place for place in shared if every[place].samples.problem.scale] or shared
         scales, columns = [scale_of(every[place].samples) for place in scored], []
         for place, scale in zip(scored, scales, strict=True):
             samples = every[place].samples
-            points = np.append(axis.points[place], samples.shown)
+            points = with_end(axis.points[place], samples.shown)
             begun = np.repeat(has_results(samples)[:, points], samples.counts, axis=0)
-            known = begun & ~np.append(axis.early[place], False)
+            known = begun & ~with_end(axis.early[place], False)
             columns.append(np.where(known, scale.normalised(samples.main.scores[:, points]), np.nan))
         jobs, seconds = _jobs([every[place] for place in scored], columns, settings)
-        scores = np.array(tasks.map(_scores, jobs, "Resampling", seconds))
+        estimates = tasks.map(_interquartile_and_median, jobs, "Resampling", seconds)
+        interquartile, median = (np.array(each) for each in zip(*estimates, strict=True))
     return Aggregates(
-        None if scores is None else scores[:, :, :-1],
-        None if scores is None else scores[:, :, -1],
-        pairs,
-        0.5 + (np.hstack([np.empty((3, 0)), *improvement]) - 0.5) * len(varied) / len(results),
-        "problems" if blank.clusters is not None else "runs",
-        len(scales),
-        any(scale.given for scale in scales),
-        sum(scale.logarithmic for scale in scales),
+        interquartile_along=None if interquartile is None else interquartile[ALONG],
+        interquartile_at_end=None if interquartile is None else interquartile[AT_END],
+        median=median,
+        pairs=pairs,
+        improvement=0.5 + (np.hstack([np.empty((3, 0)), *improvement]) - 0.5) * len(varied) / len(results),
+        resampled="problems" if blank.clusters is not None else "runs",
+        scored=len(scales),
+        given=any(scale.given for scale in scales),
+        logarithmic=sum(scale.logarithmic for scale in scales),
     )
 
 
@@ -120,7 +122,7 @@ def runtimes(
     if not timed or not every[0].samples.design.has_effort_axis:
         return None
     results = [every[place] for place, _ in timed]
-    limits = np.append(axis.efforts * (1 + 1e-9), np.finfo(float).max)
+    limits = with_end(axis.efforts * (1 + 1e-9), np.finfo(float).max)
     columns = [(times.hits[:, :, None] / axis.scales[place] <= limits).mean(axis=1) for place, times in timed]
     jobs, seconds = _jobs(results, columns, settings)
     shares = np.concatenate(tasks.map(_shares, _alike(jobs), "Resampling", seconds / 10))
@@ -136,9 +138,19 @@ def runtimes(
     profile = np.array([((row[:, None] <= factors * (1 + 1e-9)) * weights[:, None]).sum(axis=0) for row in ratios])
     dimensions = [result.samples.problem.dimension for result in results]
     reached = [
-        np.add.reduceat(c[:, -1], r.samples.bounds[:-1]) / r.samples.counts
+        np.add.reduceat(c[AT_END], r.samples.bounds[:-1]) / r.samples.counts
         for r, c in zip(results, columns, strict=True)
     ]
     by_dimension = pd.DataFrame(reached).groupby(np.array(dimensions, float)).mean()
     resampled: Resampled = "problems" if jobs[0].clusters is not None else "runs"
-    return Runtimes(shares, horizons, factors, profile, by_dimension, len(results), ert.shape[1], resampled)
+    return Runtimes(
+        shares_along=shares[ALONG],
+        shares_at_end=shares[AT_END],
+        horizons=horizons,
+        factors=factors,
+        profile=profile,
+        by_dimension=by_dimension,
+        problems=len(results),
+        targets=ert.shape[1],
+        resampled=resampled,
+    )

@@ -1,9 +1,10 @@
 """One effort axis for all problems."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from reportgen.analysis.align.grid import LINEAR_POINTS, STEP, log_points
 from reportgen.model.samples import Samples
@@ -11,8 +12,17 @@ from reportgen.settings import Settings
 
 _MOST_ENDS = 4
 
+# The end of the runs is tested and resampled together with the efforts. `with_end` joins them, and these part them.
+ALONG, AT_END = np.s_[..., :-1], np.s_[..., -1]
 
-class CommonAxis(NamedTuple):
+
+def with_end(along: ArrayLike, at_end: ArrayLike) -> np.ndarray:
+    """`along` (..., efforts) and `at_end` (...) as one array (..., efforts and end)."""
+    return np.concatenate([along, np.expand_dims(at_end, -1)], axis=-1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommonAxis:
     """`efforts` are divided by each problem's entry of `scales`: its dimension if `per_dimension`, else 1.
 
     The rest is (problems, efforts). `points` indexes the problem's nearest grid point, and `early` says that the
@@ -68,5 +78,9 @@ def common_axis(problems: Sequence[Samples], settings: Settings) -> CommonAxis:
         )
     points = np.array([np.searchsorted(np.sqrt(grid[1:] * grid[:-1]), efforts) for grid in grids])
     return CommonAxis(
-        efforts, per_dimension, scales, points, np.array([efforts * STEP**0.5 < grid[0] for grid in grids])
+        efforts=efforts,
+        per_dimension=per_dimension,
+        scales=scales,
+        points=points,
+        early=np.array([efforts * STEP**0.5 < grid[0] for grid in grids]),
     )

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.across_problems.axis import CommonAxis, has_results
+from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, has_results, with_end
 from reportgen.analysis.across_problems.claims import function_codes
 from reportgen.analysis.align.samples import rounded
-from reportgen.model.overall import Contests, Ranking
+from reportgen.model.overall import Contests, MeanRanks, Ranking
 from reportgen.model.samples import ProblemResult
+from reportgen.model.verdicts import Verdict
 from reportgen.stats.friedman import critical_distance, friedman
 from reportgen.stats.ranks import midranks
 
@@ -26,16 +27,16 @@ def _typical(result: ProblemResult) -> np.ndarray:
 
 
 def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: CommonAxis, alpha: float) -> Ranking:
-    """Ranks along the axis, with each problem at its own end in an extra last column."""
+    """Ranks along the axis, and with each problem at its own end."""
     ranks, observed = [], []
     for place in shared:
         samples = results[place].samples
-        points = np.append(axis.points[place], samples.shown)
+        points = with_end(axis.points[place], samples.shown)
         begun = has_results(samples)[:, points].all(axis=0)
-        early = np.append(axis.early[place], False)
+        early = with_end(axis.early[place], False)
         ranked = midranks(np.where(early, 0, _typical(results[place])[:, points]))
         ranks.append(np.where(begun & ~early | (samples.design.is_solved_or_not), ranked, np.nan))
-        observed.append(np.column_stack([axis.can_lose(place, samples), samples.main.can_lose[:, samples.shown]]))
+        observed.append(with_end(axis.can_lose(place, samples), samples.main.can_lose[:, samples.shown]))
     each = np.array(ranks)
     counted = (~np.isnan(each[:, 0])).sum(axis=0)
     means = np.where(2 * counted >= len(shared), np.nansum(each, axis=0) / np.maximum(counted, 1), np.nan)
@@ -43,16 +44,28 @@ def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: Commo
     by_function = pd.DataFrame(each.reshape(len(shared), -1)).groupby(functions).mean().to_numpy()
     test = friedman(by_function.reshape(-1, *each.shape[1:]).round(9))
     distance = critical_distance(each.shape[1], len(by_function), alpha)
-    return Ranking(means, np.mean(observed, axis=0), counted, each[:, :, -1], test.chi_square, test.f, test.p, distance)
+    along, at_end = (
+        MeanRanks(
+            means=means[part],
+            observed_share=np.mean(observed, axis=0)[part],
+            problems=counted[part],
+            chi_square=test.chi_square[part],
+            f=test.f[part],
+            p=test.p[part],
+            significant=test.p[part] <= alpha,
+        )
+        for part in (ALONG, AT_END)
+    )
+    return Ranking(along=along, at_end=at_end, by_problem=each[AT_END], distance=distance)
 
 
-def undecided_groups(found: Contests, order: Sequence[int]) -> tuple[tuple[int, ...], ...]:
+def undecided_groups(contests: Contests, order: Sequence[int]) -> tuple[tuple[int, ...], ...]:
     """Groups without a claim inside at the end, which together hold every tested pair that has none.
 
     Members need not be neighbours in `order`, since mean ranks and pairwise tests can disagree.
     """
     open_pairs = np.zeros((len(order),) * 2, bool)
-    open_pairs[tuple(found.pairs[found.winner[:, -1] == 0].T)] = True
+    open_pairs[tuple(contests.pairs[contests.at_end.verdict == Verdict.UNDECIDED].T)] = True
     open_pairs = (open_pairs | open_pairs.T)[np.ix_(order, order)]
     uncovered, groups = np.triu(open_pairs), []
     while uncovered.any():

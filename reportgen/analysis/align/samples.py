@@ -113,7 +113,7 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
         shown=_shown(
             grid.efforts, next(iter(measures.values())).can_lose, design.is_solved_or_not and design.has_values
         ),
-        windows=grid.windows and Windows(grid.windows.records, rounded(grid.windows.scores[order])),
+        windows=grid.windows and Windows(records=grid.windows.records, scores=rounded(grid.windows.scores[order])),
         tied_on_success=floor is not None,
         left_out=traces.left_out,
         unknown={} if settings.missing else traces.left_out,

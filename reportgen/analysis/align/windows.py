@@ -72,4 +72,4 @@ def thinned(traces: Traces, scores: np.ndarray, spans: Spans, means: np.ndarray)
             means[runs, point] = scores[(traces.offsets[runs] + spans.before[runs, point])[:, None] + picks].mean(
                 axis=1
             )
-    return Windows(np.maximum(usual, 1), means)
+    return Windows(records=np.maximum(usual, 1), scores=means)

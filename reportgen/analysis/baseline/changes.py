@@ -12,11 +12,12 @@ from reportgen.analysis.baseline.history import new_names
 from reportgen.analysis.negative import runs_for_significance
 from reportgen.analysis.per_problem.effects import margin_for
 from reportgen.analysis.per_problem.pairs import spans
-from reportgen.analysis.per_problem.problem import tested_result
-from reportgen.analysis.verdicts.claims import decided, family_of
+from reportgen.analysis.per_problem.problem import compare_problem
+from reportgen.analysis.verdicts.claims import decide_claims, family_of
 from reportgen.model.changes import CHANGE_COLUMNS, Changes
 from reportgen.model.records import RUN_ARRAYS, Baseline, Records, Traces
-from reportgen.model.samples import COUNTED_AS, ProblemResult
+from reportgen.model.samples import COUNTED_AS, ComparedProblem, ProblemResult
+from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.stats.arrangements import DRAWS
 from reportgen.stats.effect import hodges_lehmann
@@ -76,14 +77,16 @@ def _with_empty_starts(traces: Traces, budget: float) -> Traces:
     )
 
 
-def _can_fail(result: ProblemResult, level: float) -> bool:
-    found, measures = result.comparisons, result.samples.measures.values()
+def _can_fail(result: ComparedProblem, level: float) -> bool:
+    comparisons, measures = result.comparisons, result.samples.measures.values()
     exposed = any((measure.can_lose[0] & measure.can_win[1]).any() for measure in measures)
-    return bool(exposed and 0 < found.floor[0] * found.deciding[0] <= level)
+    return bool(
+        exposed and 0 < comparisons.evidence.smallest_possible_p[0] * comparisons.evidence.efforts_tested[0] <= level
+    )
 
 
-def _tested(case: _Case) -> ProblemResult:
-    return tested_result(case.traces, case.settings, case.thorough)
+def _compare_case(case: _Case) -> ComparedProblem:
+    return compare_problem(case.traces, case.settings, case.thorough)
 
 
 def changes_since(baseline: Baseline, records: Records, settings: Settings, tasks: Tasks) -> Changes:
@@ -96,14 +99,14 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
         for key in shared
         if (both := _side_by_side(now[key], before[key], baseline.budget, settings))
     ]
-    results = tasks.map(_tested, cases, "Baseline", len(cases) * 0.004)
+    results = tasks.map(_compare_case, cases, "Baseline", len(cases) * 0.004)
     # Improvements are judged like any claim. A regression needs the level for one in m, however many others pass.
     threshold = family_of(results, settings.alpha).threshold if results else 0.0
     rows = [
         row
         for case, result in zip(cases, results, strict=True)
-        for side, limit in ((-1, level), (1, threshold))
-        for row in _rows(case.algorithm, decided(result, limit), side, settings)
+        for side, limit in ((Verdict.B, level), (Verdict.A, threshold))
+        for row in _rows(case.algorithm, decide_claims(result, limit, settings.alpha), side, settings)
     ]
     rows.sort(key=lambda row: row[2] != "worse")
     rows += [(*key, "added") for key in now if key not in before] + [
@@ -115,14 +118,22 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
     blind = [result for result in results if not _can_fail(result, level)]
     regressions = len(serious.drop_duplicates(["algorithm", "problem"]))
     points = [len(result.samples.efforts) for result in blind] + [1] * (len(shared) - len(cases))
-    return Changes(baseline.name, table, len(shared), len(points), _needed(points, level, settings), regressions, level)
+    return Changes(
+        baseline=baseline.name,
+        table=table,
+        compared=len(shared),
+        blind=len(points),
+        needed=_needed(points, level, settings),
+        regressions=regressions,
+        level=level,
+    )
 
 
-def _rows(algorithm: str, result: ProblemResult, side: int, settings: Settings) -> Iterator[tuple[object, ...]]:
-    """A row for each span in which the present runs win (`side` 1) or lose, described at its clearest point."""
-    samples, found = result.samples, result.comparisons
-    claimed = {name: claims[0] == side for name, claims in found.claims.items()}
-    chances = found.tests["prob_a_better"][0]
+def _rows(algorithm: str, result: ProblemResult, side: Verdict, settings: Settings) -> Iterator[tuple[object, ...]]:
+    """A row for each span in which the present runs win (`side` A) or lose, described at its clearest point."""
+    samples, comparisons = result.samples, result.comparisons
+    claimed = {name: claims[0] == side for name, claims in result.claims.by_measure.items()}
+    chances = comparisons.pointwise.columns["prob_a_better"][0]
     for _, _, first, last in spans(np.any(list(claimed.values()), axis=0)[None].astype(np.int8)):
         points = np.arange(first, last + 1)
         point = int(points[::-1][(side * chances[points])[::-1].argmax()])
@@ -138,8 +149,13 @@ def _rows(algorithm: str, result: ProblemResult, side: int, settings: Settings) 
             trivial = not by_a_share and all(
                 _within(settings.margin, result, p, settings.alpha) for p in points.tolist()
             )
-        where = samples.problem.name, "better" if side > 0 else "worse", samples.efforts[first], samples.efforts[last]
-        effect = found.tests["p_grid"][0, points].max(), samples.efforts[point], chances[point], *ends[::-1]
+        where = (
+            samples.problem.name,
+            "better" if side is Verdict.A else "worse",
+            samples.efforts[first],
+            samples.efforts[last],
+        )
+        effect = comparisons.evidence.p_grid[0, points].max(), samples.efforts[point], chances[point], *ends[::-1]
         yield algorithm, *where, measure, *effect, *samples.counts[::-1], trivial
 
 

@@ -57,4 +57,4 @@ def trend_of(history: pd.DataFrame, records: Records, settings: Settings) -> Tre
         beaten = runs[everywhere].assign(share=(cells.rank(ascending=False) - 0.5) / cells.transform("size"))
         values = beaten.groupby([*_CELL, "place"])["share"].mean().groupby(["algorithm", "place"]).mean()
     full = pd.MultiIndex.from_product([records.algorithms, range(len(names))])
-    return Trend(names, values.reindex(full).to_numpy().reshape(-1, len(names)), medians)
+    return Trend(reports=names, values=values.reindex(full).to_numpy().reshape(-1, len(names)), medians=medians)

@@ -6,7 +6,8 @@ import numpy as np
 
 from reportgen.analysis.align.samples import rounded
 from reportgen.analysis.batches import batches
-from reportgen.model.samples import Comparisons, Effects, Samples
+from reportgen.model.samples import Effects, Samples
+from reportgen.model.verdicts import Comparisons
 from reportgen.settings import Settings
 from reportgen.stats.effect import hodges_lehmann, prob_a_better
 
@@ -26,18 +27,18 @@ def _intervals(a: bytes, b: bytes, pairs: int, confidence: float) -> np.ndarray:
     return np.array(prob_a_better(first, second, confidence)[1:])
 
 
-def effects_of(samples: Samples, found: Comparisons, settings: Settings) -> Effects:
-    main, count = samples.main, len(found.pairs)
+def effects_of(samples: Samples, comparisons: Comparisons, settings: Settings) -> Effects:
+    main, count = samples.main, len(comparisons.pairs)
     chance = np.empty((2, count))
-    for members, a, b in batches(samples.bounds, found.pairs, 1):
-        last = found.last[members]
+    for members, a, b in batches(samples.bounds, comparisons.pairs, 1):
+        last = comparisons.last_common_point[members]
         keys = [np.sort(main.scores[rows, last], axis=0).tobytes() for rows in (a, b)]
         chance[:, members] = _intervals(keys[0], keys[1], len(members), 1 - settings.alpha)
-    chance[:, found.last < 0] = np.nan
+    chance[:, comparisons.last_common_point < 0] = np.nan
 
     shifts = np.full((4, count), np.nan)
     if settings.margin and (value := samples.measures.get("value")):
-        for pair, (first, second) in enumerate(found.pairs.tolist()):
+        for pair, (first, second) in enumerate(comparisons.pairs.tolist()):
             for point in np.flatnonzero(value.can_lose[first] & value.can_lose[second])[-1:]:
                 # The values themselves, since runs that tie at a target need not be close.
                 a, b = (rounded(samples.values[samples.rows(i), point] * samples.metric.sign) for i in (first, second))
@@ -48,4 +49,11 @@ def effects_of(samples: Samples, found: Comparisons, settings: Settings) -> Effe
                     *ends,
                     margin_for(settings.margin, np.append(a, b)),
                 )
-    return Effects(*chance, *shifts)
+    return Effects(
+        prob_low=chance[0],
+        prob_high=chance[1],
+        shift=shifts[0],
+        shift_low=shifts[1],
+        shift_high=shifts[2],
+        margin=shifts[3],
+    )

@@ -1,9 +1,8 @@
 """Each comparison's verdicts gathered along the axis: who leads where, and how the runs end."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise, product, takewhile
+from collections.abc import Iterable, Sequence
+from itertools import groupby, pairwise, takewhile
 from statistics import median
 
 import numpy as np
@@ -12,95 +11,117 @@ import pandas as pd
 from reportgen.analysis.align.alignment import OVERRUN
 from reportgen.analysis.align.samples import DIGITS, EXACT_INTEGERS
 from reportgen.analysis.per_problem.efforts import effort_ratio, if_much_more
-from reportgen.analysis.verdicts.claims import smallest_p
-from reportgen.model.analysis import Lead, Means, Moment, Pair, Passing
-from reportgen.model.overall import OverallLead
-from reportgen.model.samples import EXACT_TEST, ProblemResult, Verdict
+from reportgen.model.pairs import Dominance, Lead, Means, Moment, Pair, Passing
+from reportgen.model.samples import ProblemResult, Samples
+from reportgen.model.verdicts import EXACT_TEST, Comparisons, Verdict, WithheldBecause
 from reportgen.stats.describe import dominance
 
-_DOMINANCE = {1: "a", -1: "b", 0: "equal", 2: "cross"}
-_SIDES: dict[int, int] = {Verdict.A: 1, Verdict.B: -1}
+_SIDES = (Verdict.A, Verdict.B)
+_STRONGEST_FIRST = (*_SIDES, Verdict.SUGGESTIVE, Verdict.UNDECIDED, Verdict.IDENTICAL, Verdict.UNOBSERVED)
 _CLEARLY_STEADIER = 1.5
 _FAR = 4  # grid points
 
 
 def pairs_of(result: ProblemResult) -> tuple[Pair, ...]:
-    p = smallest_p(result.comparisons).tolist()
+    p = result.comparisons.evidence.smallest_p.tolist()
     return tuple(_pair(result, pair, p_grid) for pair, p_grid in enumerate(p))
 
 
 def turns(sides: Sequence[int]) -> list[tuple[int, list[int]]]:
-    """The points at which each side (1 or -1) wins, cut wherever the other takes over."""
+    """The points at which each side (`Verdict.A` or `B`) wins, cut wherever the other takes over."""
     won = [point for point, side in enumerate(sides) if side]
     return [(side, list(points)) for side, points in groupby(won, sides.__getitem__)]
 
 
 def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
-    samples, found = result.samples, result.comparisons
-    (a, b), last = found.pairs[pair].tolist(), int(found.last[pair])
-    verdicts, leans = found.verdict[pair].tolist(), found.lean[pair].tolist()
-    claimed = turns([_SIDES.get(verdict, 0) for verdict in verdicts])
-    shown = bool(claimed)
-    # Suggestive leads come and go by chance, so each side's count as one.
-    phases = claimed or [
-        (side, [i for i, lean in enumerate(leans) if lean == side]) for side in dict.fromkeys(leans) if side
-    ]
-    passing = _passing(result, pair)
-    leads = tuple(_lead(result, pair, side, points, shown, passing) for side, points in phases)
-    if shown:
-        outcome = "both" if len(phases) > 1 else "a" if phases[0][0] == 1 else "b"
-    else:
-        states = set(verdicts)
-        order = (Verdict.SUGGESTIVE, Verdict.UNDECIDED, Verdict.IDENTICAL, Verdict.UNOBSERVED)
-        outcome = next(state for state in order if state in states).name.lower()
-
-    before = None
-    if outcome == "suggestive":
-        start = phases[0][1][0]
-        decades = [
-            i for i in range(start) if verdicts[i] == Verdict.UNDECIDED and math.log10(samples.efforts[i]) % 1 == 0
-        ]
-        before = _moment(result, pair, phases[0][0], decades[-1]) if decades else None
-    value, at = samples.measures.get("value"), samples.shown
-    # What is left of a distribution says nothing about its shape, nor that two are alike.
-    complete = not any(samples.algorithms[side] in samples.unknown for side in (a, b))
-    compares = complete and value is not None and value.can_lose[a, at] and value.can_lose[b, at]
-    ends = [value.scores[samples.rows(side), at] for side in (a, b)] if value and compares else []
-    effects, margin = result.effects, result.effects.margin[pair]
-    on_a_share = any(claims[pair, last] for name, claims in found.claims.items() if name != "value")
-    close = complete and -margin <= effects.shift_low[pair] and effects.shift_high[pair] <= margin and not on_a_share
+    samples, effects = result.samples, result.effects
+    (a, b), last = result.comparisons.pairs[pair].tolist(), int(result.comparisons.last_common_point[pair])
+    verdicts = result.claims.verdict[pair].tolist()
+    outcome, passing = _outcome(verdicts), _passing(result, pair)
+    phases = _phases(result, pair, outcome)
+    ends = _shown_scores(result, a, b)
     return Pair(
-        samples.problem.name,
-        samples.algorithms[a],
-        samples.algorithms[b],
-        outcome,
-        leads,
-        p_grid,
-        _moment(result, pair, 1, last) if last >= 0 else None,
-        Verdict(verdicts[last] if last >= 0 else Verdict.UNOBSERVED).name.lower(),
-        before,
-        _DOMINANCE[dominance(*ends)] if ends else "",
-        _steadier(result, a, b) if ends and not shown else None,
-        _means_against_ranks(result, pair) if value else None,
-        (float(effects.prob_low[pair]), float(effects.prob_high[pair])),
-        None if math.isnan(margin) else bool(close),
-        passing,
-        samples.tied_on_success and all(result.summary["solved"][i, last] == samples.counts[i] for i in (a, b)),
+        problem=samples.problem.name,
+        a=samples.algorithms[a],
+        b=samples.algorithms[b],
+        outcome=outcome,
+        leads=tuple(_lead(result, pair, side, points, outcome.is_claim, passing) for side, points in phases),
+        p_grid=p_grid,
+        end=_moment(result, pair, Verdict.A, last) if last >= 0 else None,
+        end_verdict=Verdict(verdicts[last]) if last >= 0 else Verdict.UNOBSERVED,
+        before=_before_lead(result, pair, *phases[0]) if outcome is Verdict.SUGGESTIVE else None,
+        dominance=Dominance(dominance(*ends)) if ends else None,
+        steadier=_steadier(result, a, b) if ends and not outcome.is_claim else None,
+        means=_means_against_ranks(result, pair) if "value" in samples.measures else None,
+        interval=(float(effects.prob_low[pair]), float(effects.prob_high[pair])),
+        equivalent=_is_equivalent(result, pair),
+        passing=passing,
+        all_solved=samples.tied_on_success
+        and all(result.summary["solved"][i, last] == samples.counts[i] for i in (a, b)),
     )
 
 
+def _outcome(verdicts: Sequence[int]) -> Verdict:
+    seen = set(verdicts)
+    if {Verdict.A, Verdict.B} <= seen:
+        return Verdict.BOTH
+    return next(verdict for verdict in _STRONGEST_FIRST if verdict in seen)
+
+
+def _phases(result: ProblemResult, pair: int, outcome: Verdict) -> list[tuple[int, list[int]]]:
+    """The side and the grid points of each lead."""
+    if outcome.is_claim:
+        return turns([code if code in _SIDES else Verdict.UNDECIDED for code in result.claims.verdict[pair].tolist()])
+    # Suggestive leads come and go by chance, so each side's count as one.
+    sides = result.claims.favoured_side[pair].tolist()
+    return [(side, [i for i, each in enumerate(sides) if each == side]) for side in dict.fromkeys(sides) if side]
+
+
+def _before_lead(result: ProblemResult, pair: int, side: int, points: list[int]) -> Moment | None:
+    """The pair at the last power of ten before a lead, of those at which it is undecided."""
+    undecided = np.flatnonzero(result.claims.verdict[pair, : points[0]] == Verdict.UNDECIDED).tolist()
+    decades = [point for point in undecided if math.log10(result.samples.efforts[point]) % 1 == 0]
+    return _moment(result, pair, side, decades[-1]) if decades else None
+
+
+def _shown_scores(result: ProblemResult, a: int, b: int) -> tuple[np.ndarray, np.ndarray] | None:
+    """Both sides' scores at `Samples.shown`, if all are known. What is left of a distribution has another shape."""
+    samples = result.samples
+    value, at = samples.measures.get("value"), samples.shown
+    if not value or not (value.can_lose[a, at] and value.can_lose[b, at]) or _has_unknown_results(samples, a, b):
+        return None
+    return value.scores[samples.rows(a), at], value.scores[samples.rows(b), at]
+
+
+def _has_unknown_results(samples: Samples, a: int, b: int) -> bool:
+    return samples.algorithms[a] in samples.unknown or samples.algorithms[b] in samples.unknown
+
+
+def _is_equivalent(result: ProblemResult, pair: int) -> bool | None:
+    effects, margin = result.effects, result.effects.margin[pair]
+    if math.isnan(margin):
+        return None
+    last = result.comparisons.last_common_point[pair]
+    differ_in_a_share = any(sides[pair, last] for name, sides in result.claims.by_measure.items() if name != "value")
+    if differ_in_a_share or _has_unknown_results(result.samples, *result.comparisons.pairs[pair]):
+        return False
+    return bool(-margin <= effects.shift_low[pair] and effects.shift_high[pair] <= margin)
+
+
 def _passing(result: ProblemResult, pair: int) -> Passing | None:
-    samples, found = result.samples, result.comparisons
-    members = found.pairs[pair].tolist()
+    samples, comparisons = result.samples, result.comparisons
+    members = comparisons.pairs[pair].tolist()
     side = int(samples.horizons[members[1]] > samples.horizons[members[0]])
     stopped, going = members[1 - side], members[side]
     if not samples.horizons[stopped] * OVERRUN < samples.horizons[going]:
         return None
     later = np.flatnonzero(samples.main.can_lose[going] & (samples.efforts > samples.horizons[stopped])).tolist()
-    ahead = list(takewhile(lambda point: found.edges[side, pair, point] > 0, reversed(later)))
+    ahead = list(takewhile(lambda point: comparisons.win_margin[pair, side, point] > 0, reversed(later)))
     if not ahead or samples.main.can_lose[stopped, ahead[0]]:
         return None
-    return Passing(samples.algorithms[stopped], samples.algorithms[going], float(samples.efforts[ahead[-1]]))
+    return Passing(
+        stopped=samples.algorithms[stopped], going=samples.algorithms[going], effort=float(samples.efforts[ahead[-1]])
+    )
 
 
 def main_stretch(points: list[int]) -> list[int]:
@@ -110,56 +131,65 @@ def main_stretch(points: list[int]) -> list[int]:
     return longest if 4 * len(longest) >= 3 * len(points) else points
 
 
+def _chances_of_a(comparisons: Comparisons) -> np.ndarray:
+    """The chance that a's run wins (pairs, efforts): against its partner where runs are paired, else against any."""
+    paired = comparisons.evidence.paired_a_better
+    return comparisons.pointwise.columns["prob_a_better"] if paired is None else paired
+
+
 def _moment(result: ProblemResult, pair: int, side: int, point: int) -> Moment:
     """The pair at one grid point, by the measure that is claimed there, else the one that speaks most for `side`."""
-    samples, found = result.samples, result.comparisons
-    own, other = found.pairs[pair].tolist()[::side]
-    raw = {name: found.tests[f"{EXACT_TEST[name]}_p_{'a' if side > 0 else 'b'}"][pair, point] for name in found.claims}
-    claimed = [name for name, claims in found.claims.items() if claims[pair, point]]
-    tested = [name for name, p in raw.items() if not math.isnan(p)] or list(raw)
-    measure = claimed[0] if claimed else min(tested, key=raw.__getitem__) if found.lean[pair, point] else tested[0]
-    prob = found.tests["paired_a_better" if "paired_a_better" in found.tests else "prob_a_better"][pair, point]
+    samples, comparisons, claims = result.samples, result.comparisons, result.claims
+    own, other = comparisons.pairs[pair].tolist()[::side]
+    columns, suffix = comparisons.pointwise.columns, "a" if side == Verdict.A else "b"
+    raw_p = {name: columns[f"{EXACT_TEST[name]}_p_{suffix}"][pair, point] for name in claims.by_measure}
+    tested = [name for name, p in raw_p.items() if not math.isnan(p)] or list(raw_p)
+    if claimed := [name for name, sides in claims.by_measure.items() if sides[pair, point]]:
+        measure = claimed[0]
+    else:
+        measure = min(tested, key=raw_p.__getitem__) if claims.favoured_side[pair, point] else tested[0]
+    prob = _chances_of_a(comparisons)[pair, point]
     if measure == "value" and samples.main_name == "success":
-        prob = found.tests["prob_a_better_value"][pair, point]
+        prob = columns["prob_a_better_value"][pair, point]
     solved, feasible, counts = result.summary["solved"], result.summary["feasible"], samples.counts
     return Moment(
-        point,
-        float(samples.efforts[point]),
-        measure,
-        float(prob if side > 0 else 1 - prob),
-        float(raw[measure]),
-        float(found.tests["p_grid"][pair, point]),
-        (int(solved[own, point]), int(solved[other, point])) if "success" in samples.measures else None,
-        (int(counts[own]), int(counts[other])),
-        (int(feasible[own, point]), int(feasible[other, point])) if "feasible" in samples.measures else None,
-        sum(len(samples.left_out.get(samples.algorithms[i], ())) for i in (own, other)),
+        point=point,
+        effort=float(samples.efforts[point]),
+        measure=measure,
+        prob=float(prob if side == Verdict.A else 1 - prob),
+        p=float(raw_p[measure]),
+        p_grid=float(comparisons.evidence.p_grid[pair, point]),
+        solved=(int(solved[own, point]), int(solved[other, point])) if "success" in samples.measures else None,
+        runs=(int(counts[own]), int(counts[other])),
+        feasible=(int(feasible[own, point]), int(feasible[other, point])) if "feasible" in samples.measures else None,
+        left_out=sum(len(samples.left_out.get(samples.algorithms[i], ())) for i in (own, other)),
     )
 
 
 def _lead(result: ProblemResult, pair: int, side: int, every: list[int], shown: bool, passing: Passing | None) -> Lead:
     points = main_stretch(every)
-    samples, found = result.samples, result.comparisons
-    winner, loser = found.pairs[pair].tolist()[::side]
-    chances = found.tests["prob_a_better"][pair]
-    edges = (side * (chances - 0.5)).tolist()
-    last = int(found.last[pair])
+    samples, comparisons = result.samples, result.comparisons
+    winner, loser = comparisons.pairs[pair].tolist()[::side]
+    margins = (side * (comparisons.pointwise.columns["prob_a_better"][pair] - 0.5)).tolist()
+    last = int(comparisons.last_common_point[pair])
     # Of equally clear points, the latest at which both were still running.
-    best = _moment(result, pair, side, max(points, key=lambda point: (edges[point], point <= last, point)))
-    typical = found.tests.get("paired_a_better", found.tests["prob_a_better"])[pair].tolist()
-    prob = median(typical[point] for point in points)
+    best = _moment(result, pair, side, max(points, key=lambda point: (margins[point], point <= last, point)))
+    chance_of_a = median(_chances_of_a(comparisons)[pair, points].tolist())
+    typical_chance = chance_of_a if side == Verdict.A else 1 - chance_of_a
     return Lead(
-        samples.algorithms[winner],
-        samples.algorithms[loser],
-        shown,
-        float(samples.efforts[points[0]]),
-        float(samples.efforts[points[-1]]),
-        len(points) / (points[-1] - points[0] + 1),
-        len(points),
-        best.prob if best.measure != samples.main_name else prob if side > 0 else 1 - prob,
-        best,
-        passing.effort if passing and passing.stopped == samples.algorithms[winner] else None,
-        len(points) < len(every),
-        if_much_more(effort_ratio(samples, winner, loser)),
+        winner=samples.algorithms[winner],
+        loser=samples.algorithms[loser],
+        shown=shown,
+        effort_from=float(samples.efforts[points[0]]),
+        effort_to=float(samples.efforts[points[-1]]),
+        share=len(points) / (points[-1] - points[0] + 1),
+        points=len(points),
+        prob=typical_chance if best.measure == samples.main_name else best.prob,
+        best=best,
+        passed_at=passing.effort if passing and passing.stopped == samples.algorithms[winner] else None,
+        elsewhere=len(points) < len(every),
+        effort_ratio=if_much_more(effort_ratio(samples, winner, loser)),
+        withheld_because=WithheldBecause(result.claims.withheld_because[pair, best.point]),
     )
 
 
@@ -175,94 +205,55 @@ def _steadier(result: ProblemResult, a: int, b: int) -> str | None:
 
 def _means_against_ranks(result: ProblemResult, pair: int) -> Means | None:
     """The last point with a claim on value, or a suggestive end, at which the favoured side's mean is no better."""
-    found, samples = result.comparisons, result.samples
-    lean, last = found.claims["value"][pair].copy(), found.last[pair]
-    if last >= 0 and found.verdict[pair, last] == Verdict.SUGGESTIVE and samples.main_name == "value":
-        lean[last] = found.lean[pair, last]
-    means = result.summary["mean"][found.pairs[pair]]
+    comparisons, samples = result.comparisons, result.samples
+    favoured_side, last = result.claims.by_measure["value"][pair].copy(), comparisons.last_common_point[pair]
+    if last >= 0 and result.claims.verdict[pair, last] == Verdict.SUGGESTIVE and samples.main_name == "value":
+        favoured_side[last] = result.claims.favoured_side[pair, last]
+    means = result.summary["mean"][comparisons.pairs[pair]]
     size = np.abs(means).max(axis=0)
     scale = size * np.where((size >= 10.0**DIGITS) & (size <= EXACT_INTEGERS), np.finfo(float).eps, 10.0**-DIGITS)
     against = np.flatnonzero(
-        (lean != 0) & (lean * samples.metric.sign * found.tests["mean_difference"][pair] >= -scale)
+        (favoured_side != 0)
+        & (favoured_side * samples.metric.sign * comparisons.pointwise.columns["mean_difference"][pair] >= -scale)
     )
     if not len(against):
         return None
-    point, side = int(against[-1]), int(lean[against[-1]])
-    if side * (found.tests["prob_a_better"][pair, point] - 0.5) <= 0 and samples.main_name == "value":
+    point, side = int(against[-1]), int(favoured_side[against[-1]])
+    if side * (comparisons.pointwise.columns["prob_a_better"][pair, point] - 0.5) <= 0 and samples.main_name == "value":
         return None  # The lead is in successes, and the ranks of the values agree with their means.
-    own, other = found.pairs[pair].tolist()[::side]
+    own, other = comparisons.pairs[pair].tolist()[::side]
     mean, middle, low, high = (
         tuple(result.summary[name][[own, other], point].tolist()) for name in ("mean", "median", "min", "max")
     )
     moment, ranges = _moment(result, pair, side, point), tuple(zip(low, high, strict=True))
-    return Means(samples.algorithms[own], samples.algorithms[other], moment, mean, middle, ranges)
+    return Means(
+        favoured=samples.algorithms[own],
+        other=samples.algorithms[other],
+        moment=moment,
+        means=mean,
+        medians=middle,
+        ranges=ranges,
+    )
 
 
 def claims_table(results: Sequence[ProblemResult]) -> pd.DataFrame:
     """A row for each unbroken span of efforts with one winner; `p_grid` is the largest in the span."""
     rows = []
     for result in results:
-        samples, found = result.samples, result.comparisons
+        samples, comparisons = result.samples, result.comparisons
         efforts = samples.efforts.tolist()
-        for measure, claims in found.claims.items():
+        for measure, claims in result.claims.by_measure.items():
             for pair, side, first, last in spans(claims):
-                winner, loser = (samples.algorithms[i] for i in found.pairs[pair].tolist()[::side])
-                p = found.evidence[measure].p[pair, first : last + 1].max()
+                winner, loser = (samples.algorithms[i] for i in comparisons.pairs[pair].tolist()[::side])
+                p = comparisons.evidence.by_measure[measure].p[pair, first : last + 1].max()
                 rows.append((samples.problem.name, winner, loser, measure, efforts[first], efforts[last], p))
     return pd.DataFrame(rows, columns=["problem", "winner", "loser", "measure", "effort_from", "effort_to", "p_grid"])
 
 
 def spans(sides: np.ndarray) -> Iterable[tuple[int, int, int, int]]:
-    """(row, side, first, last) for each unbroken stretch of 1 or -1 in the rows of `sides`."""
+    """(row, side, first, last) for each unbroken stretch of `Verdict.A` or `B` in the rows of `sides`."""
     padded = np.zeros((len(sides), sides.shape[1] + 2), np.int8)
     padded[:, 1:-1] = sides
     rows, firsts = np.nonzero((sides != 0) & (sides != padded[:, :-2]))
     lasts = np.nonzero((sides != 0) & (sides != padded[:, 2:]))[1]
     return zip(rows.tolist(), sides[rows, firsts].tolist(), firsts.tolist(), lasts.tolist(), strict=True)
-
-
-def standings_table(pairs: Iterable[Pair], algorithms: Sequence[str]) -> pd.DataFrame:
-    counts: dict[tuple[str, str], list[int]] = {}
-    for pair in pairs:
-        row = counts.setdefault((pair.a, pair.b), [0] * 5)
-        row[{"a": 0, "b": 1}.get(pair.end_verdict, 2)] += 1
-        row[3] += pair.outcome in ("a", "both")
-        row[4] += pair.outcome in ("b", "both")
-    place = {name: i for i, name in enumerate(algorithms)}
-    rows = [(a, b, *counts[a, b]) for a, b in sorted(counts, key=lambda names: (place[names[0]], place[names[1]]))]
-    return pd.DataFrame(rows, columns=["a", "b", "wins", "losses", "undecided", "ever_wins", "ever_loses"])
-
-
-def possible_losses(results: Iterable[ProblemResult]) -> Iterator[tuple[str, str]]:
-    """An algorithm and a rival, for each open comparison in which it trails if its unknown results are worst."""
-    for result in (result for result in results if result.samples.unknown):
-        samples, found = result.samples, result.comparisons
-        yield from product(samples.absent, samples.algorithms)
-        for pair, last in enumerate(found.last.tolist()):
-            a, b = (samples.algorithms[i] for i in found.pairs[pair])
-            for side, (name, rival) in enumerate([(a, b), (b, a)]):
-                trails = name in samples.unknown and found.edges[side, pair, last] < 0
-                if trails and found.verdict[pair, last] not in _SIDES:
-                    yield name, rival
-
-
-def leader_of(standings: pd.DataFrame, over_problems: Iterable[OverallLead], losses: Iterable[tuple[str, str]]) -> str:
-    """Of those unbeaten over problems, who has the best balance of wins at the end, then along the way; or "".
-
-    It must stay ahead even if its share of the possible `losses` is real.
-    """
-    balance: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2, int))
-    for a, b, won, lost, _, ever_won, ever_lost in standings.itertuples(index=False):
-        balance[a] += won - lost, ever_won - ever_lost
-        balance[b] -= won - lost, ever_won - ever_lost
-    beaten = {lead.loser for lead in over_problems if lead.at_end}
-
-    def score(name: str) -> tuple[int, ...]:
-        return name not in beaten, *balance[name].tolist()
-
-    best = max(balance, key=score, default="")
-    for name, rival in losses:
-        if name == best:
-            balance[name] -= 1
-            balance[rival] += 1
-    return best if all(score(name) < score(best) for name in balance if name != best) else ""

@@ -9,25 +9,24 @@ from reportgen.analysis.per_problem.effects import effects_of
 from reportgen.analysis.per_problem.reference import reference_rows
 from reportgen.analysis.per_problem.repeats import best_of_k_rows, restart_rows
 from reportgen.analysis.per_problem.targets import log_rank_rows, target_rows, target_times
-from reportgen.analysis.verdicts.comparisons import tested_pairs
-from reportgen.analysis.verdicts.unknown_results import compare_pairs
+from reportgen.analysis.verdicts.comparisons import compare_pairs, pairs_to_compare
 from reportgen.model.records import Records, Traces
-from reportgen.model.samples import COUNTED_AS, ProblemResult, Samples
+from reportgen.model.samples import COUNTED_AS, ComparedProblem, Samples
 from reportgen.settings import Settings
 from reportgen.stats.describe import describe
 
 
-def tested_result(traces: Traces, settings: Settings, thorough: bool = False) -> ProblemResult:
+def compare_problem(traces: Traces, settings: Settings, thorough: bool = False) -> ComparedProblem:
     """Samples, summaries and tests, with no claim made yet."""
     samples = samples_of(traces, settings)
-    comparisons = compare_pairs(samples, tested_pairs(samples.algorithms, settings.focus), settings, thorough)
-    nobody, effects = np.full(len(samples.efforts), -1), effects_of(samples, comparisons, settings)
-    return ProblemResult(samples, _summary(samples), comparisons, nobody, nobody >= 0, effects)
+    comparisons = compare_pairs(samples, pairs_to_compare(samples.algorithms, settings.focus), settings, thorough)
+    effects = effects_of(samples, comparisons, settings)
+    return ComparedProblem(samples=samples, summary=_summary(samples), comparisons=comparisons, effects=effects)
 
 
-def problem_result(traces: Traces, settings: Settings, thorough: bool = False) -> ProblemResult:
-    """`tested_result`, with the tables that describe the runs and decide nothing."""
-    result = tested_result(traces, settings, thorough)
+def examine_problem(traces: Traces, settings: Settings, thorough: bool = False) -> ComparedProblem:
+    """`compare_problem`, with the tables that describe the runs and decide nothing."""
+    result = compare_problem(traces, settings, thorough)
     samples, pairs = result.samples, result.comparisons.pairs
     times = target_times(traces, samples, settings)
     tables = {
@@ -44,7 +43,7 @@ def problem_result(traces: Traces, settings: Settings, thorough: bool = False) -
 
 
 def expected_seconds(records: Records, settings: Settings) -> float:
-    """A rough cost of `problem_result` for all problems, to tell whether more processes would pay."""
+    """A rough cost of `examine_problem` for all problems, to tell whether more processes would pay."""
     count = len(records.algorithms)
     pairs = count - 1 if settings.focus else count * (count - 1) / 2
     each = 0.0005 if not records.design.has_effort_axis else 0.003

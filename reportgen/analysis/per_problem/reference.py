@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.align.samples import rounded
+from reportgen.model.analysis import ReferenceOutcome
 from reportgen.model.samples import Columns, Samples, columns_of
 from reportgen.stats.adjust import holm
 from reportgen.stats.proportions import sign_test
@@ -36,3 +37,14 @@ def with_outcomes(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
         outcome = np.where(p <= alpha, np.where(better < worse, "better", "worse"), "undecided")
         table = table.assign(**{f"{test}_p_holm": p, f"{test}_outcome": outcome})
     return table
+
+
+def agreed_outcomes(table: pd.DataFrame) -> dict[str, ReferenceOutcome]:
+    """For each algorithm in a table `with_outcomes`, what the t-test and the sign test both find."""
+    agreed = table["t_outcome"].where(table["t_outcome"] == table["sign_outcome"], "undecided")
+    return {
+        str(name): ReferenceOutcome(
+            better=int((own == "better").sum()), worse=int((own == "worse").sum()), problems=len(own)
+        )
+        for name, own in agreed.groupby(table["algorithm"], sort=False)
+    }

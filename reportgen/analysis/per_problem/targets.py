@@ -1,5 +1,6 @@
 """One problem's effort to reach each target. A run that does not reach it is censored at its end."""
 
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -60,7 +61,7 @@ def _goals(samples: Samples, settings: Settings) -> dict[float, str]:
             return dict.fromkeys(COCO_TARGETS.tolist(), "given")
         if not goals and np.isfinite(best):
             scale, start = observed_scale(samples), np.sort(scores[:, 0])[len(scores) // 2]
-            steps = scale._replace(worst=float(np.clip(start, scale.best, scale.worst))).ladder(LADDER_STEPS)
+            steps = replace(scale, worst=float(np.clip(start, scale.best, scale.worst))).ladder(LADDER_STEPS)
             # Round targets read better, where rounding moves them by little.
             digits = 3 + int(np.clip(np.log10(np.abs(steps).max() / (np.ptp(steps) or 1) + 1e-9), 0, 9))
             return dict.fromkeys([*(float(f"{step:.{digits}g}") for step in steps[:-1]), float(best)], "data")
@@ -113,7 +114,9 @@ def target_times(traces: Traces, samples: Samples, settings: Settings) -> Target
     )
     main = int(np.flatnonzero(own)[-1]) if own.any() else 0
     labels = tuple("given" if np.isnan(goal) else origins[goal] for goal in goals.tolist())
-    return TargetTimes(goals * samples.metric.sign + 0.0, labels, main, hits, _ends(traces, samples))
+    return TargetTimes(
+        targets=goals * samples.metric.sign + 0.0, origins=labels, main=main, hits=hits, ends=_ends(traces, samples)
+    )
 
 
 def target_rows(samples: Samples, times: TargetTimes, settings: Settings) -> Columns:
@@ -126,8 +129,8 @@ def target_rows(samples: Samples, times: TargetTimes, settings: Settings) -> Col
     for count in set(samples.counts.tolist()) if samples.design.has_effort_axis else ():
         alike = np.flatnonzero(samples.counts == count)
         own = [each[np.arange(count)[:, None] + samples.bounds[alike]].reshape(count, -1) for each in (spent, solved)]
-        found = *expected_running_time(own[0], own[1], _Repeated(settings)), kaplan_meier_median(*own)
-        timed[:, alike] = np.reshape(found, (4, len(alike), size))
+        estimates = *expected_running_time(own[0], own[1], _Repeated(settings)), kaplan_meier_median(*own)
+        timed[:, alike] = np.reshape(estimates, (4, len(alike), size))
     moved = np.logical_or.reduceat(~solved & (times.ends > samples.ends)[:, None], samples.bounds[:-1]).ravel()
     repeats = len(samples.algorithms)
     names = np.repeat(np.array(samples.algorithms, object), size)

@@ -5,28 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.verdicts.comparisons import compared
-from reportgen.model.samples import WORST_SCORE, Comparisons, Evidence, Measure, Samples, Verdict, Windows
-from reportgen.settings import Settings
+from reportgen.analysis.verdicts.evidence import side_with_smaller_p
+from reportgen.analysis.verdicts.pointwise import verdict_without_claim
+from reportgen.model.samples import WORST_SCORE, Measure, Samples, Windows
+from reportgen.model.verdicts import Comparisons, Evidence, MeasureEvidence, PointwiseTests, Verdict
 
 
-def compare_pairs(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: bool = False) -> Comparisons:
-    """All pairs' tests. A pair with unknown results is tested once more for each side, which keeps its direction.
-
-    Effect sizes stay those of the runs that have a result.
-    """
-    comparisons = compared(samples, pairs, settings, thorough)
-    for row, pair in enumerate(pairs.tolist() if samples.unknown else ()):
-        if any(samples.algorithms[side] in samples.unknown for side in pair):
-            for_a, for_b = (
-                compared(_with_worst_runs(samples, pair, contender), np.array([[0, 1]]), settings, thorough)
-                for contender in pair
-            )
-            _keep_own_directions(comparisons, row, for_a, for_b)
-    return comparisons
-
-
-def _with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Samples:
+def with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Samples:
     """One pair, in which the runs of `contender` without a result have failed."""
     ids = samples.unknown.get(samples.algorithms[contender], ())
     added = [len(ids) if side == contender else 0 for side in pair]
@@ -64,36 +49,44 @@ def _with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> S
         ends=padded(samples.ends, np.nan),
         failed=padded(samples.failed, True),
         horizons=samples.horizons[pair],
-        windows=samples.windows and Windows(samples.windows.records[pair], padded(samples.windows.scores, np.inf)),
+        windows=samples.windows
+        and Windows(records=samples.windows.records[pair], scores=padded(samples.windows.scores, np.inf)),
     )
 
 
-def _keep_own_directions(comparisons: Comparisons, row: int, for_a: Comparisons, for_b: Comparisons) -> None:
-    """Overwrite one pair's evidence with what `for_a` says in favour of a, and `for_b` in favour of b."""
-    for name, column in comparisons.tests.items():
+def keep_own_directions(comparisons: Comparisons, row: int, for_a: Comparisons, for_b: Comparisons) -> None:
+    """Overwrite one pair's tests with what `for_a` says in favour of a, and `for_b` in favour of b."""
+    _overwrite_pointwise(comparisons.pointwise, row, for_a.pointwise, for_b.pointwise)
+    _overwrite_evidence(comparisons.evidence, row, for_a.evidence, for_b.evidence)
+    comparisons.win_margin[row] = for_a.win_margin[0, 0], for_b.win_margin[0, 1]
+
+
+def _overwrite_pointwise(tests: PointwiseTests, row: int, for_a: PointwiseTests, for_b: PointwiseTests) -> None:
+    for name, column in tests.columns.items():
         if name.endswith(("_p_a", "_p_b")):
-            column[row] = (for_a if name.endswith("a") else for_b).tests[name][0]
-    for name, evidence in comparisons.evidence.items():
-        own_a, own_b = for_a.evidence[name], for_b.evidence[name]
-        p_a, p_b = _p_in_favour(own_a, 1), _p_in_favour(own_b, -1)
-        evidence.p[row] = np.fmin(p_a, p_b)
-        evidence.lean[row] = lean = np.sign(np.nan_to_num(p_b, nan=1) - np.nan_to_num(p_a, nan=1))
-        evidence.confirmed[row] = np.select([lean > 0, lean < 0], [own_a.confirmed[0], own_b.confirmed[0]], False)
-    comparisons.tests["p_grid"][row] = np.fmin.reduce([evidence.p[row] for evidence in comparisons.evidence.values()])
-
-    comparisons.lean[row] = lean = np.maximum(for_a.lean[0], 0) + np.minimum(for_b.lean[0], 0)
-    unobserved = (for_a.verdict[0] == Verdict.UNOBSERVED) | (for_b.verdict[0] == Verdict.UNOBSERVED)
-    identical = (for_a.verdict[0] == Verdict.IDENTICAL) & (for_b.verdict[0] == Verdict.IDENTICAL)
-    comparisons.verdict[row] = np.select(
-        [lean != 0, unobserved, identical], [Verdict.SUGGESTIVE, Verdict.UNOBSERVED, Verdict.IDENTICAL]
+            column[row] = (for_a if name.endswith("a") else for_b).columns[name][0]
+    tests.favoured_side[row] = np.maximum(for_a.favoured_side[0], 0) + np.minimum(for_b.favoured_side[0], 0)
+    tests.verdict[row] = verdict_without_claim(
+        suggestive=tests.favoured_side[row] != Verdict.UNDECIDED,
+        unobserved=(for_a.verdict[0] == Verdict.UNOBSERVED) | (for_b.verdict[0] == Verdict.UNOBSERVED),
+        identical=(for_a.verdict[0] == Verdict.IDENTICAL) & (for_b.verdict[0] == Verdict.IDENTICAL),
     )
-    comparisons.saturated[row] = for_a.saturated[0] or for_b.saturated[0]
-    comparisons.edges[:, row] = for_a.edges[0, 0], for_b.edges[1, 0]
 
 
-def _p_in_favour(evidence: Evidence, side: int) -> np.ndarray:
+def _overwrite_evidence(evidence: Evidence, row: int, for_a: Evidence, for_b: Evidence) -> None:
+    for name, measure in evidence.by_measure.items():
+        own_a, own_b = for_a.by_measure[name], for_b.by_measure[name]
+        p_a, p_b = _p_in_favour(own_a, Verdict.A), _p_in_favour(own_b, Verdict.B)
+        side = side_with_smaller_p(p_a, p_b)
+        measure.p[row] = np.fmin(p_a, p_b)
+        measure.favoured_side[row] = side
+        measure.confirmed[row] = ((side == Verdict.A) & own_a.confirmed[0]) | ((side == Verdict.B) & own_b.confirmed[0])
+    evidence.saturated[row] = for_a.saturated[0] or for_b.saturated[0]
+
+
+def _p_in_favour(evidence: MeasureEvidence, side: Verdict) -> np.ndarray:
     """The only pair's p where it speaks for `side`, and 1 at the other efforts that were tested."""
-    return np.where(evidence.lean[0] == side, evidence.p[0], np.maximum(evidence.p[0], 1))
+    return np.where(evidence.favoured_side[0] == side, evidence.p[0], np.maximum(evidence.p[0], 1))
 
 
 def deficit_without_results(samples: Samples, opponent: int) -> np.ndarray:

@@ -99,7 +99,7 @@ def _key(tests: pd.DataFrame, context: Context) -> str:
         "for “a is better” and “b is better”. “Deciding p” is the adjusted p-value on which the verdict rests."
         + (
             " A win needs it to be at most "
-            f"{number(context.analysis.family.threshold or context.settings.alpha / len(context.pairs), 3)}, "
+            f"{number(context.analysis.claim_level, 3)}, "
             "and the further checks named under Methods to pass."
         )
         + " MW is the Mann-Whitney test." * bool(has["mann_whitney"])

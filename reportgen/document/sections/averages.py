@@ -21,19 +21,19 @@ def _score(value: float) -> str:
 
 
 def averages_part(ranks: Ranking, found: Aggregates, context: Context) -> Part:
-    names, ends = context.analysis.records.algorithms, ranks.means[:, -1]
+    names, ends = context.analysis.records.algorithms, ranks.at_end.means
     order = np.argsort(ends, kind="stable").tolist()
     columns, cells = ["Algorithm", "Mean rank"], [[names[i] for i in order], [f"{ends[i]:.4f}" for i in order]]
     paragraphs, plates = [" ".join(_on_ranks(ranks, context))], list(_curves(ranks, found, context))
     caption = capitalised(f"{these(len(context.analysis.overall.shared))}{in_the_end(context)}.")
-    if found.interquartile is None or found.median is None:
+    if found.interquartile_at_end is None or found.median is None:
         paragraphs.append("Normalised scores need values along the runs, and these logs record success.")
     else:
-        paragraphs.append(_on_scores(found, found.interquartile[:, :, -1], context))
+        paragraphs.append(_on_scores(found, found.interquartile_at_end, context))
         where = scope(found.resampled, found.scored)
         caption += f" Intervals are from {context.settings.resamples:,} bootstrap resamples of the {found.resampled}."
         for title, what, estimates in (
-            ("Interquartile mean", "mean of the middle half of all runs' scores", found.interquartile[:, :, -1]),
+            ("Interquartile mean", "mean of the middle half of all runs' scores", found.interquartile_at_end),
             ("Median", "median over problems of the mean score", found.median),
         ):
             columns += [title, f"{context.confidence} interval"]
@@ -50,7 +50,7 @@ def averages_part(ranks: Ranking, found: Aggregates, context: Context) -> Part:
 
 def _on_ranks(ranks: Ranking, context: Context) -> Iterator[str]:
     records, overall = context.analysis.records, context.analysis.overall
-    count, ends = len(overall.shared), ranks.means[:, -1]
+    count, ends = len(overall.shared), ranks.at_end.means
     by = "success rate" if on_successes(context) else "median " * (not context.single_runs) + records.metric.name
     yield f"On each problem the algorithms are ranked by {by}."
     if count < len(context.places):
@@ -62,15 +62,15 @@ def _on_ranks(ranks: Ranking, context: Context) -> Iterator[str]:
         yield context.caveat.strip()
     if len(spells := _spells(ranks, context)) > 1:
         yield f"The first place changes with effort: {listed(spells, _MOST_SPELLS)}."
-    if not np.isnan(ranks.p[-1]):
-        finds = "finds" if ranks.p[-1] <= context.settings.alpha else "does not show"
+    if not np.isnan(ranks.at_end.p):
+        finds = "finds" if ranks.at_end.significant else "does not show"
         unit = ", on each function's mean ranks," * (overall.functions < len(context.places))
         yield (
             f"Friedman's test{unit} {finds} that the final ranks differ on problems like these (χ² = "
-            f"{ranks.chi_square[-1]:,.3f} with ties corrected; Iman-Davenport F = {number(ranks.f[-1])}, "
-            f"{p_is(ranks.p[-1])}). It does not say which algorithms differ, and decides nothing here."
+            f"{ranks.at_end.chi_square:,.3f} with ties corrected; Iman-Davenport F = {number(float(ranks.at_end.f))}, "
+            f"{p_is(float(ranks.at_end.p))}). It does not say which algorithms differ, and decides nothing here."
         ).replace("final ", "final " * context.words.has_axis)
-    if stopped := [records.algorithms[i] for i in np.flatnonzero(ranks.observed_share[:, -1] < 1)]:
+    if stopped := [records.algorithms[i] for i in np.flatnonzero(ranks.at_end.observed_share < 1)]:
         yield (
             f"On some problems the runs of {listed(stopped)} stop before the others'. Their last results stand in the "
             "ranks and averages, which may therefore understate them; the claims allow for that."
@@ -79,7 +79,7 @@ def _on_ranks(ranks: Ranking, context: Context) -> Iterator[str]:
 
 def _spells(ranks: Ranking, context: Context) -> list[str]:
     """Who alone has the best mean rank for several efforts in a row, or nothing if that is always the same one."""
-    means, efforts = ranks.means[:, :-1].round(9), context.analysis.overall.efforts
+    means, efforts = ranks.along.means.round(9), context.analysis.overall.efforts
     firsts = np.where((means == means.min(axis=0)).sum(axis=0) == 1, means.argmin(axis=0), -1).tolist()
     spells = [(first, list(points)) for first, points in groupby(range(len(firsts)), firsts.__getitem__)]
     spells = [(i, at) for i, at in spells if i >= 0 and (len(at) >= _LASTING or at[-1] == len(firsts) - 1)]
@@ -111,14 +111,14 @@ def _on_scores(found: Aggregates, means: np.ndarray, context: Context) -> str:
 
 def _curves(ranks: Ranking, found: Aggregates, context: Context) -> Iterator[Figure]:
     efforts, names, style = context.analysis.overall.efforts, context.analysis.records.algorithms, context.style
-    if len(drawn := np.flatnonzero(~np.isnan(ranks.means[0, :-1]))) > 1:
-        at, seen = efforts[drawn], ranks.observed_share[:, drawn] >= 0.5
+    if len(drawn := np.flatnonzero(~np.isnan(ranks.along.means[0]))) > 1:
+        at, seen = efforts[drawn], ranks.along.observed_share[:, drawn] >= 0.5
         x = effort_axis(at, context.unit, context.settings)
-        panel = rank_curves("Mean rank against effort", x, at, ranks.means[:, drawn], seen, names, style)
+        panel = rank_curves("Mean rank against effort", x, at, ranks.along.means[:, drawn], seen, names, style)
         caption = "The higher a curve, the better its algorithm ranks at that effort."
         yield Figure("mean-rank", "Mean rank against effort", caption, panel)
-    curves = found.interquartile
-    if curves is not None and len(drawn := np.flatnonzero(~np.isnan(curves[:, 0, :-1]).all(axis=0))) > 1:
+    curves = found.interquartile_along
+    if curves is not None and len(drawn := np.flatnonzero(~np.isnan(curves[:, 0]).all(axis=0))) > 1:
         at, curves = efforts[drawn], curves[:, :, drawn]
         x, y = effort_axis(at, context.unit, context.settings), value_axis(curves, "normalised score", log_from=np.inf)
         panel = banded_curves("Interquartile mean against effort", x, y, at, curves, names, style)

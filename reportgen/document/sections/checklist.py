@@ -56,7 +56,7 @@ def _items(context: Context) -> Iterator[tuple[str, bool | None, str]]:
     else:
         hint = "Call one a baseline in its description."
         yield "A baseline", bool(simple) or None, f"{listed(simple, 3)}, by name or description." if simple else hint
-    needed = overall.contests.needed if overall.contests else 6
+    needed = overall.contests.functions_needed if overall.contests else 6
     yield (
         "Several problems",
         overall.functions >= needed,

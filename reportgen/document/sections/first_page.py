@@ -40,11 +40,7 @@ def _spared_losses(context: Context) -> str:
 
 def _totals(context: Context, most: int = 8) -> Table:
     """With many pairs, each algorithm's score against all others."""
-    scores = {name: [0, 0, 0] for name in context.algorithms}
-    for a, b, wins, losses, undecided, *_ in context.analysis.standings.itertuples(index=False):
-        for name, counts in (a, (wins, losses, undecided)), (b, (losses, wins, undecided)):
-            scores[name] = [total + count for total, count in zip(scores[name], counts, strict=True)]
-    ranked = sorted(scores.items(), key=lambda entry: entry[1][1] - entry[1][0])
+    ranked = [(name, context.score(name)) for name in context.by_balance_of_wins]
     rows = [(name, *(f"{n:,}" for n in counts), percent(counts[0] / max(sum(counts), 1))) for name, counts in ranked]
     caption = (
         "Each algorithm's comparisons with the others, over all problems"

@@ -67,7 +67,7 @@ def _verdicts(context: Context) -> Iterator[str]:
         yield "With five runs or fewer a side, only the pair's last common effort was used."
     if family.comparisons > 1:
         passed = f"{family.decided:,} passed" if family.decided else "none passed"
-        claimed = sum(pair.outcome in ("a", "b", "both") for pair in context.pairs)
+        claimed = context.analysis.pairs_with_a_claim
         level = (
             f", so a claim needed an adjusted p of at most {number(family.threshold, 3)} (Benjamini and "
             "Bogomolov, 2014)"

@@ -3,13 +3,29 @@
 from collections.abc import Sequence
 
 from reportgen.document.context import Context
-from reportgen.document.lost_runs import FATES, fate
+from reportgen.document.lost_runs import fate
 from reportgen.document.parts import Part, Section, Sentence
-from reportgen.model.analysis import Negative
+from reportgen.model.negatives import (
+    EndedEarly,
+    Loss,
+    LostRuns,
+    MeansDisagree,
+    MissingRuns,
+    Negative,
+    NeverSolved,
+    NoSingleWinner,
+    OneProblemDecides,
+    Overtaken,
+    RankAgainstTest,
+    RankingsDisagree,
+    Stagnation,
+    TooFewRuns,
+)
 from reportgen.text import numbers
 from reportgen.text.numbers import counted, listed, number
 
 IN_FULL_UP_TO = 12
+_MOST_IDS = 6
 _LINES, _PROBLEMS_A_LINE = 40, 75
 
 # For each kind: its heading, what it means, and its line when many are listed by problem.
@@ -81,63 +97,75 @@ KINDS = {
 
 def negative_text(negative: Negative, context: Context, every_id: bool = False) -> str:
     """`every_id` names all the runs that were lost, however many."""
-    words, facts, name = context.words, negative.facts, negative.algorithm
+    words, name = context.words, negative.algorithm
     on = words.on(negative.problem)
-    if "pair" in facts:
-        return words.pair(facts["pair"])
-    if "lead" in facts:
-        return words.lead(facts["lead"], negative.problem) + "."
-    if "ids" in facts:
-        which = f"{len(facts['ids'])} of {facts['runs']} runs of {name}"
-        if facts["runs"] == 1:
-            which = f"The only run of {name}"
-        most = len(facts["ids"]) if every_id and negative.kind in FATES else 6
-        ids = f"{'run' if len(facts['ids']) == 1 else 'runs'} {listed(facts['ids'], most)}"
-        if negative.kind in FATES:
-            return f"{which} {fate(negative.kind, len(facts['ids']))}{on} ({ids})."
-        longest = numbers.effort(facts["of"])
-        text = (
-            f"{which} ended early{on}, the first{words.at(facts['from'])}, while others went on to {longest} ({ids})."
-        )
-        best = f" {facts['at_best']} of them had the best value seen; if runs stop there, state it with --target."
-        return text + best * bool(facts["at_best"])
-    match negative.kind:
-        case "means_disagree":
-            return words.means(facts["means"], negative.problem)
-        case "rankings_disagree":
+    match negative:
+        case NoSingleWinner(pair=pair):
+            return words.pair(pair)
+        case Loss(lead=lead) | Overtaken(lead=lead):
+            return words.lead(lead, negative.problem) + "."
+        case LostRuns(ids=ids):
+            named = _run_ids(ids, len(ids) if every_id else _MOST_IDS)
+            return f"{_which_runs(negative)} {fate(negative.kind, len(ids))}{on} ({named})."
+        case EndedEarly():
+            return _ended_early(negative, context)
+        case MeansDisagree(means=means):
+            return words.means(means, negative.problem)
+        case RankingsDisagree():
             orders = "; ".join(
                 f"by {method}, {', then '.join(order[:6])}{', and so on' * (len(order) > 6)}"
-                for method, order in facts["orders"].items()
+                for method, order in negative.orders.items()
             )
             return f"The order at the end depends on the method. Best first: {orders}.{context.caveat}"
-        case "rank_against_test":
+        case RankAgainstTest():
             return f"{name} beats {negative.other} over problems, yet has the worse mean rank."
-        case "one_problem":
+        case OneProblemDecides():
             text = f"{name} has the best mean rank, but without {negative.problem} it would be {negative.other}."
             return text + context.caveat
-        case "too_few_runs":
+        case TooFewRuns():
             return _too_few_runs(negative, context)
-        case "never_solved":
-            goal = "succeeded" if facts["target"] is None else f"reached the target of {number(facts['target'], 10)}"
+        case NeverSolved(target=target):
+            goal = "succeeded" if target is None else f"reached the target of {number(target, 10)}"
             return f"No run of {name or 'any algorithm'} {goal}{on}."
-        case "stagnation":
-            budget = words.with_unit(numbers.effort(facts["of"]))
-            return (
-                f"{facts['count']} of {facts['runs']} runs of {name}{on} stop improving in the first fifth of {budget}."
-            )
-    have = counted(facts["count"], "run") if facts["count"] else "no runs"
-    return f"{name} has {have}{on}, where it usually has {facts['runs']}."
+        case Stagnation(count=count, runs=runs):
+            budget = words.with_unit(numbers.effort(negative.longest_effort))
+            return f"{count} of {runs} runs of {name}{on} stop improving in the first fifth of {budget}."
+        case MissingRuns(count=count):
+            have = counted(count, "run") if count else "no runs"
+            return f"{name} has {have}{on}, where it usually has {negative.usual_count}."
+    raise NotImplementedError(f"{type(negative).__name__} has no sentence.")
 
 
-def _too_few_runs(negative: Negative, context: Context) -> str:
-    facts = negative.facts
-    some = f"{facts['count']:,} of the {facts['comparisons']:,} comparisons"
+def _which_runs(negative: LostRuns | EndedEarly) -> str:
+    if negative.runs == 1:
+        return f"The only run of {negative.algorithm}"
+    return f"{len(negative.ids)} of {negative.runs} runs of {negative.algorithm}"
+
+
+def _run_ids(ids: Sequence[str], most: int) -> str:
+    return f"{'run' if len(ids) == 1 else 'runs'} {listed(ids, most)}"
+
+
+def _ended_early(negative: EndedEarly, context: Context) -> str:
+    words = context.words
+    text = (
+        f"{_which_runs(negative)} ended early{words.on(negative.problem)}, "
+        f"the first{words.at(negative.shortest_effort)}, "
+        f"while others went on to {numbers.effort(negative.longest_effort)} ({_run_ids(negative.ids, _MOST_IDS)})."
+    )
+    if negative.at_best:
+        text += f" {negative.at_best} of them had the best value seen; if runs stop there, state it with --target."
+    return text
+
+
+def _too_few_runs(negative: TooFewRuns, context: Context) -> str:
+    some = f"{negative.count:,} of the {negative.comparisons:,} comparisons"
     which = "any claim" + " on a single problem" * (len(context.places) > 1)
-    which = which if facts["count"] == facts["comparisons"] else f"a claim in {some}"
-    alone = f", and {facts['needed_alone']} if only one comparison in the report had a winner"
+    which = which if negative.count == negative.comparisons else f"a claim in {some}"
+    alone = f", and {negative.needed_alone} if only one comparison in the report had a winner"
     return (
         f"The runs are too few for {which}, however far apart the results. At the {context.settings.alpha:g} level "
-        f"it takes at least {facts['needed']} runs a side{alone * (facts['needed_alone'] > facts['needed'])}."
+        f"it takes at least {negative.needed} runs a side{alone * (negative.needed_alone > negative.needed)}."
     )
 
 
@@ -145,7 +173,7 @@ def negative_section(context: Context) -> Section:
     groups: dict[str, list[Negative]] = {kind: [] for kind in KINDS}
     for negative in context.analysis.negatives:
         groups[negative.kind].append(negative)
-    if any(negative.facts["count"] == len(context.pairs) for negative in groups["too_few_runs"]):
+    if context.analysis.too_few_runs_for_any_claim:
         groups["undecided"] = []  # Nothing could have been decided, and the first entry says so.
     parts = [_part(kind, found, context) for kind, found in groups.items() if found]
     opening = "What the runs leave open, and what went badly. The file negative.csv has a sentence for each case."

@@ -10,10 +10,11 @@ from reportgen.document.sections.subsets import subsets_part
 from reportgen.figures.plots.over_problems import MOST_BARS, critical_difference
 from reportgen.figures.plots.verdicts import verdict_matrix
 from reportgen.model.overall import Contests, OverallLead
-from reportgen.model.samples import Verdict
+from reportgen.model.verdicts import Verdict
 from reportgen.text.numbers import listed, number, p_value, percent, with_interval
 
 _MOST_LEADS, _MOST_PAIRS, _MOST_WINNERS = 15, 28, 3
+_VERDICT_WORDS = {Verdict.UNDECIDED: "undecided", Verdict.A: "a wins", Verdict.B: "b wins"}
 
 
 def _size(prob: float, context: Context) -> str:
@@ -53,7 +54,7 @@ def _too_few(found: Contests, context: Context) -> str:
     count = context.analysis.overall.functions
     kind = "problems" if count == len(context.places) else "different functions"
     return (
-        f"No conclusion reaches beyond these problems: that would take at least {found.needed} {kind}, and "
+        f"No conclusion reaches beyond these problems: that would take at least {found.functions_needed} {kind}, and "
         f"there are {count}."
     )
 
@@ -62,7 +63,9 @@ def _winners(found: Contests, context: Context) -> list[str]:
     """A clause for each algorithm that wins at the end, the one with most wins first."""
     names = context.analysis.records.algorithms
     beaten: dict[str, list[tuple[float, str]]] = {}
-    for pair, side, prob in zip(found.pairs.tolist(), found.winner[:, -1].tolist(), found.prob[:, -1], strict=True):
+    for pair, side, prob in zip(
+        found.pairs.tolist(), found.at_end.verdict.tolist(), found.at_end.prob_a_better, strict=True
+    ):
         if side:
             winner, loser = pair[::side]
             beaten.setdefault(names[winner], []).append((float(0.5 + side * (prob - 0.5)), names[loser]))
@@ -81,12 +84,12 @@ def overall_findings(context: Context) -> Iterator[Sentence]:
         return
     opening = "On problems like these" + f",{end}" * bool(end)
     if clauses := _winners(found, context):
-        left, pairs = int((found.winner[:, -1] == 0).sum()), len(found.pairs)
+        left, pairs = int((found.at_end.verdict == Verdict.UNDECIDED).sum()), len(found.pairs)
         rest = f" Of the {pairs:,} pairs, {left:,} {'is' if left == 1 else 'are'} undecided." * bool(left)
         more = "; and so on" * (len(clauses) > _MOST_WINNERS)
         caution = effort_caution([(lead.winner, lead.loser) for lead in overall.leads], context)
         yield Sentence(f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}.{caution}{rest}", "overall")
-    elif overall.functions < found.needed:
+    elif not found.has_enough_functions:
         yield Sentence(_too_few(found, context), "overall")
     else:
         focus = context.settings.focus
@@ -109,17 +112,17 @@ def rank_plates(context: Context) -> list[Figure]:
             bars = "A bar joins, by its dots, algorithms among which the pairwise tests show no difference."
         else:
             bars = "No bar joins any algorithms, since every tested pair has a winner."
-        panel = critical_difference(ranks.means[:, -1], overall.groups, ranks.distance, names, context.style)
+        panel = critical_difference(ranks.at_end.means, overall.groups, ranks.distance, names, context.style)
         caption = (
             f"Mean ranks{in_the_end(context)}. {bars} Nemenyi's distance, {ranks.distance:.2f}, is for reference only."
         )
         plates.append(Figure("critical-difference", "Critical difference", caption, panel))
-    if found and overall.functions >= found.needed:
-        sides = zip(found.pairs.tolist(), found.winner[:, -1].tolist(), strict=True)
-        verdicts = {
-            (names[a], names[b]): ((Verdict.UNDECIDED, Verdict.A, Verdict.B)[side], side) for (a, b), side in sides
-        }
-        panel = verdict_matrix("Verdicts over problems", "opponent", names, dict(verdicts), context.style)
+    if found and found.has_enough_functions:
+        sides = zip(found.pairs.tolist(), found.at_end.verdict.tolist(), strict=True)
+        verdicts = {(names[a], names[b]): (side, side) for (a, b), side in sides}
+        panel = verdict_matrix(
+            "Verdicts over problems", "opponent", names, verdicts, found.win_counts.balance, context.style
+        )
         end = in_the_end(context, pairwise=True)
         caption = f"A coloured cell says that its row beats its column on problems like these{end}."
         plates.append(Figure("overall-verdicts", "Pairwise tests", caption, panel))
@@ -151,7 +154,7 @@ def _claims(context: Context) -> Part:
     if overall.functions < len(context.places):
         text += f" The dimensions of one function count as one problem, which leaves {overall.functions}."
     if not overall.leads:
-        text += f" {_too_few(found, context)}" if overall.functions < found.needed else " The data support none."
+        text += f" {_too_few(found, context)}" if not found.has_enough_functions else " The data support none."
     leads = sorted(overall.leads, key=lambda lead: (not lead.at_end, -lead.points))
     if any(lead.points > 1 for lead in leads):
         text += " The size of a lead is its median over the efforts at which it is shown."
@@ -161,7 +164,7 @@ def _claims(context: Context) -> Part:
         text += " The file aggregates.csv has each pair's probability of improvement."
     tables = (
         [_pairs(found, end, context)]
-        if len(found.pairs) <= _MOST_PAIRS and (overall.aggregates or overall.functions >= found.needed)
+        if len(found.pairs) <= _MOST_PAIRS and (overall.aggregates or found.has_enough_functions)
         else []
     )
     on_page_one = context.single_runs
@@ -180,7 +183,7 @@ def _pairs(found: Contests, end: str, context: Context) -> Table:
             f"counting half, with its unadjusted {context.confidence} interval "
             f"{scope(averages.resampled, len(overall.shared))}. "
         ) + caption.replace(in_the_end(context), "")
-    if overall.functions < found.needed:
+    if not found.has_enough_functions:
         return Table(
             "overall-pairs",
             "Each pair",
@@ -189,6 +192,6 @@ def _pairs(found: Contests, end: str, context: Context) -> Table:
             list(zip(*columns.values(), strict=True)),
             2,
         )
-    columns["Adjusted p"] = [p_value(p) for p in found.adjusted[:, -1]]
-    columns["Verdict"] = [("undecided", "a wins", "b wins")[side] for side in found.winner[:, -1]]
+    columns["Adjusted p"] = [p_value(p) for p in found.at_end.p_holm]
+    columns["Verdict"] = [_VERDICT_WORDS[verdict] for verdict in found.at_end.verdict]
     return Table("overall-pairs", "Each pair", caption, list(columns), list(zip(*columns.values(), strict=True)), 2, 1)

@@ -29,21 +29,20 @@ def _open_pairs(context: Context) -> Iterator[Part]:
         "one, and only more runs make that rare."
     )
     listing = [] if context.single_runs or not len(rows) else [_pairs(rows, end, context)]
-    yield Part("", [errors, " ".join(_state(rows, end, context))], tables=[_runs_needed(context), *listing])
+    yield Part("", [errors, " ".join(_state(end, context))], tables=[_runs_needed(context), *listing])
 
 
-def _state(rows: pd.DataFrame, end: str, context: Context) -> Iterator[str]:
-    undecided, total = rows[rows["verdict"].isin(["undecided", "suggestive"])], len(context.pairs)
-    count = len(undecided)
+def _state(end: str, context: Context) -> Iterator[str]:
+    planning, total = context.analysis.planning, len(context.pairs)
+    count = planning.undecided
     if total == 1:
         yield f"The comparison is undecided{end}." if count else f"Nothing is left undecided{end}."
     else:
         state = f"{count:,} are" if count > 1 else "one is" if count else "none is"
         yield f"Of the {total:,} comparisons, {state} undecided{end}."
     if count:
-        sizes = undecided["detectable"].fillna(1)
-        typical, most = sizes.quantile(0.5, "higher"), sizes.nunique() > 1
-        if typical >= 1:
+        typical, most = planning.typical_detectable, planning.detectable_varies
+        if typical is None:
             yield f"With so few runs, {'half or more of them' if most else 'the study'} could find no effect reliably."
         else:
             yield (
@@ -51,7 +50,7 @@ def _state(rows: pd.DataFrame, end: str, context: Context) -> Iterator[str]:
                 f"{percent(typical)} of the time; it may well have missed a smaller lead."
             )
     if margin := context.settings.margin:
-        inside = int(rows["equivalent"].eq(True).sum())
+        inside = planning.within_margin
         margin = f"the margin of {margin.removesuffix('.0')}"
         if inside:
             yield f"In {counted(inside, 'comparison')} the whole interval of the difference lies within {margin}."
@@ -120,16 +119,13 @@ def _pairs(rows: pd.DataFrame, end: str, context: Context) -> Table:
 
 def _repeats(context: Context) -> Iterator[Part]:
     best, restarts = context.analysis.tables["best_of_k"], context.analysis.tables["restarts"]
-    texts, tables = [], []
+    planning, texts, tables = context.analysis.planning, [], []
     if len(best):
-        lead = best.assign(lead=np.sign((best["a_better"] - best["b_better"]).round(9))).groupby(["problem", "a", "b"])[
-            "lead"
-        ]
-        turns = int((lead.first() * lead.last() < 0).sum())
+        turns, compared = planning.favourite_changes, counted(planning.best_of_k_comparisons, "comparison")
         texts.append(
             "Someone who keeps the best of k runs gains from an algorithm whose runs vary. "
             + (
-                f"In {turns:,} of {counted(lead.ngroups, 'comparison')} the observed favourite changes as k grows."
+                f"In {turns:,} of {compared} the observed favourite changes as k grows."
                 if turns
                 else "Here that changes no observed favourite."
             )
@@ -139,9 +135,7 @@ def _repeats(context: Context) -> Iterator[Part]:
     elif context.pairs:
         texts.append("The best of k runs needs two algorithms with at least four runs each at the same effort.")
     if len(restarts):
-        means = restarts.groupby(["algorithm", "k"])[["short_better", "long_better"]].mean()
-        gaining = set(means[means["short_better"] > means["long_better"] + 0.05].index.get_level_values(0))
-        names = [name for name in context.algorithms if name in gaining]
+        names = [name for name in context.algorithms if name in planning.gain_from_restarts]
         who = f"for {listed(names)}" if names else "for no algorithm"
         texts.append(
             f"Splitting the budget into several short runs looks better than one long run {who}. This describes "

@@ -11,8 +11,9 @@ from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.figures.panel import HEIGHT
 from reportgen.figures.plots.registry import FIGURES
 from reportgen.figures.style import Style
-from reportgen.model.analysis import Pair
+from reportgen.model.pairs import Dominance, Pair
 from reportgen.model.samples import ProblemResult, Samples
+from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.text import numbers
 from reportgen.text.numbers import capitalised, counted, digits_for, listed, number
@@ -44,7 +45,7 @@ def problem_page(job: PageJob) -> Part:
     plates = []
     for name, figure in FIGURES.items():
         if panel := figure.draw(job.result, job.style, job.settings):
-            tests = job.result.comparisons.tests
+            tests = job.result.comparisons.pointwise.columns
             warned = name == "p_values" and len(job.pairs) == 1 and "taillard_p_a" in tests
             caption = figure.caption + " Taillard's test and the U test reject too often." * warned
             if name in ("convergence", "boxes", "ecdf") and job.result.samples.failed.any():
@@ -72,23 +73,23 @@ def _sentences(job: PageJob) -> Iterator[str]:
         yield from _dominance(job)
         return
     yield from _against_the_best(job)
-    changes = [pair for pair in pairs if pair.outcome == "both"]
+    changes = [pair for pair in pairs if pair.outcome is Verdict.BOTH]
     yield from (words.pair(pair, named=False) for pair in changes[:2])
-    decided = sum(pair.outcome in ("a", "b", "both") for pair in pairs)
+    decided = sum(pair.outcome.is_claim for pair in pairs)
     again = f", and in {len(changes):,} the lead changes hands" if changes else ""
     yield f"Of {len(pairs):,} pairs, {decided:,} have a winner{' at some effort' * words.has_axis}{again}."
 
 
 def _against_the_best(job: PageJob) -> Iterator[str]:
     samples, at = job.result.samples, job.result.samples.shown
-    if (leader := job.result.leader[at]) < 0:
+    if (leader := job.result.claims.leader[at]) < 0:
         yield f"No algorithm is shown to lead{job.words.at(samples.efforts[at])}."
         return
     name = samples.algorithms[leader]
     beaten: list[str] = []
     rest: list[str] = []
     for pair, verdict in zip(
-        job.pairs, np.sum(list(job.result.comparisons.claims.values()), axis=0)[:, at], strict=True
+        job.pairs, np.sum(list(job.result.claims.by_measure.values()), axis=0)[:, at], strict=True
     ):
         if name in (pair.a, pair.b):
             (beaten if verdict else rest).append(pair.b if name == pair.a else pair.a)
@@ -99,12 +100,12 @@ def _against_the_best(job: PageJob) -> Iterator[str]:
 def _dominance(job: PageJob) -> Iterator[str]:
     dominated: dict[str, list[str]] = {}
     for pair in job.pairs:
-        if pair.dominance in ("a", "b"):
-            better, worse = (pair.a, pair.b) if pair.dominance == "a" else (pair.b, pair.a)
+        if pair.dominance in (Dominance.A, Dominance.B):
+            better, worse = (pair.a, pair.b) if pair.dominance is Dominance.A else (pair.b, pair.a)
             dominated.setdefault(better, []).append(worse)
     ranked = sorted(dominated.items(), key=lambda entry: -len(entry[1]))
     clauses = [f"{name} dominates {listed(others)}" for name, others in ranked]
-    if crossing := [f"{pair.a} and {pair.b}" for pair in job.pairs if pair.dominance == "cross"]:
+    if crossing := [f"{pair.a} and {pair.b}" for pair in job.pairs if pair.dominance is Dominance.CROSSING]:
         clauses.append(f"the curves cross for {', for '.join(crossing)}")
     if clauses:
         samples = job.result.samples
@@ -180,7 +181,9 @@ def _rows(results: Sequence[ProblemResult], context: Context) -> Table:
             texts = [f"{k:.0f}/{n}" for k, n in zip(result.summary["solved"][:, at], samples.counts, strict=True)]
         cells = dict(zip(samples.algorithms, texts, strict=True))
         leader = (
-            samples.algorithms[result.leader[at]] + " *" * bool(result.beats_all[at]) if result.leader[at] >= 0 else ""
+            samples.algorithms[result.claims.leader[at]] + " *" * bool(result.claims.leader_beats_all[at])
+            if result.claims.leader[at] >= 0
+            else ""
         )
         rows.append((samples.problem.name, *(cells.get(n, numbers.MISSING) for n in names), *[leader] * tested))
     what = f"Median {metric.label}" if design.has_values and tested else capitalised(metric.label or "solved runs")

@@ -10,20 +10,21 @@ _MOST_ROWS, _MOST_NAMED = 200, 3
 
 
 def reference_findings(context: Context) -> Iterator[Sentence]:
-    rows = context.analysis.tables["reference"]
-    if not len(rows):
+    outcomes = context.analysis.reference
+    if not outcomes:
         return
-    agreed = rows["t_outcome"].where(rows["t_outcome"] == rows["sign_outcome"], "undecided")
     clauses, several = [], len(context.places) > 1
-    for name in context.algorithms:
-        own = agreed[rows["algorithm"] == name].tolist()
-        if found := [side + f" on {own.count(side):,}" * several for side in ("better", "worse") if side in own]:
-            clauses.append(f"{name} is {listed(found)}" + f" of {counted(len(own), 'problem')}" * several)
+    for name in (name for name in context.algorithms if name in outcomes):
+        outcome = outcomes[name]
+        counts = {"better": outcome.better, "worse": outcome.worse}
+        if sides := [f"{side} on {count:,}" if several else side for side, count in counts.items() if count]:
+            among = f" of {counted(outcome.problems, 'problem')}" if several else ""
+            clauses.append(f"{name} is {listed(sides)}{among}")
     if not clauses:
         clauses = [f"{'no algorithm is' if len(context.algorithms) > 1 else 'the results are not'} shown to differ"]
     elif len(clauses) > _MOST_NAMED:
         clauses[_MOST_NAMED - 1 :] = [f"{len(clauses) - _MOST_NAMED + 1:,} more differ too"]
-    elif len(clauses) < rows["algorithm"].nunique():
+    elif len(clauses) < len(outcomes):
         clauses.append("no other is shown to differ")
     opening = f"Against the published value{'s' * several}, by both t-test and sign test"
     yield Sentence(f"{opening}: {'; '.join(clauses)}.", "reference")

@@ -20,8 +20,8 @@ _OPTIONS = {"group": "--group or --groups", "dimension": "--dimension"}
 
 def subsets_part(ranks: Ranking, context: Context) -> Part:
     overall, results, names = context.analysis.overall, context.analysis.problems, context.analysis.records.algorithms
-    problems, ends = [results[place].samples.problem for place in overall.shared], pd.DataFrame(ranks.ends)
-    order = np.argsort(ranks.means[:, -1], kind="stable")[:_MOST_COLUMNS].tolist()
+    problems, ends = [results[place].samples.problem for place in overall.shared], pd.DataFrame(ranks.by_problem)
+    order = np.argsort(ranks.at_end.means, kind="stable")[:_MOST_COLUMNS].tolist()
     texts, tables, missing = [], [], []
     plates: list[Figure] = []
     for kind, options in _OPTIONS.items():

@@ -108,7 +108,7 @@ def _censoring(context: Context, targets: pd.DataFrame) -> Iterator[str]:
 
 
 def _outcome(runtimes: Runtimes, context: Context) -> Iterator[str]:
-    ends, where, alone = runtimes.shares[:, :, -1], capitalised(these(runtimes.problems)), len(context.algorithms) == 1
+    ends, where, alone = runtimes.shares_at_end, capitalised(these(runtimes.problems)), len(context.algorithms) == 1
     if not ends[:, 0].any():
         yield f"{where}, no run reaches any target."
         return
@@ -132,7 +132,7 @@ def _outcome(runtimes: Runtimes, context: Context) -> Iterator[str]:
 def _plates(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
     names, at, style = context.analysis.records.algorithms, context.analysis.overall.efforts, context.style
     if len(at) > 1:
-        curves = np.where(at <= runtimes.horizons[:, None, None] * (1 + 1e-9), runtimes.shares[:, :, :-1], np.nan)
+        curves = np.where(at <= runtimes.horizons[:, None, None] * (1 + 1e-9), runtimes.shares_along, np.nan)
         x = effort_axis(at, context.unit, context.settings)
         panel = banded_curves("Runtime distribution", x, share_axis("targets reached"), at, curves, names, style)
         caption = (

@@ -38,7 +38,7 @@ def leader_map(results: Sequence[ProblemResult], style: Style, settings: Setting
 
 
 def _leads(result: ProblemResult) -> list[Lead]:
-    leaders = zip(result.leader.tolist(), result.beats_all.tolist(), strict=True)
+    leaders = zip(result.claims.leader.tolist(), result.claims.leader_beats_all.tolist(), strict=True)
     return [(result.samples.algorithms[i], bool(clear)) if i >= 0 else ("", False) for i, clear in leaders]
 
 

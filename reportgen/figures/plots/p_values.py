@@ -9,7 +9,8 @@ from reportgen.figures.panel import BLACK, WHITE, Axis, Ink, Line, Mark, Panel, 
 from reportgen.figures.plots.axes import at_effort
 from reportgen.figures.plots.problem_page import along_effort, in_rows, shown_pairs, titled
 from reportgen.figures.style import REFERENCE, Style
-from reportgen.model.samples import Comparisons, ProblemResult, Verdict
+from reportgen.model.samples import ProblemResult
+from reportgen.model.verdicts import Comparisons, Verdict
 from reportgen.settings import Settings
 from reportgen.text.numbers import number, p_value
 
@@ -27,16 +28,16 @@ _TESTS = {
 
 
 def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
-    pairs, points = result.comparisons.verdict.shape
+    pairs, points = result.claims.verdict.shape
     if pairs == 1:
         return _every_test(result, style, settings)
-    p = result.comparisons.tests.get("p_grid")
-    if not 1 < pairs <= _MOST_CURVES or p is None or np.isnan(p).all():
+    p = result.comparisons.evidence.p_grid
+    if not 1 < pairs <= _MOST_CURVES or np.isnan(p).all():
         return None
     shown = shown_pairs(result, style, 34 if points == 1 else 44)
     if points == 1:
         return _dots(result, {label: p[row, 0] for row, _, _, label in shown}, "p of the permutation test", settings)
-    p = _while_observed(p, result.comparisons)
+    p = _while_observed(p, result)
     marks: list[Mark] = [_alpha("y", settings)]
     for row, a, b, label in shown:
         marks.append(_curve(result, p[row], Ink(style.colour(b), 1.3, label=label), settings))
@@ -46,29 +47,31 @@ def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel |
 
 def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
     samples, comparisons = result.samples, result.comparisons
-    last, leans = int(comparisons.last[0]), _leans(comparisons)
-    side = _leading_side(comparisons, leans)
+    last, sides = int(comparisons.last_common_point[0]), _sides_of_evidence(comparisons)
+    side = _leading_side(result, sides)
     names = style.short_labels(58)
     leader, other = (names[samples.algorithms[i]] for i in comparisons.pairs[0][::side])
-    columns = {ink: comparisons.tests.get(f"{test}_p_{'a' if side > 0 else 'b'}") for test, ink in _TESTS.items()}
+    columns = {
+        ink: comparisons.pointwise.columns.get(f"{test}_p_{'a' if side > 0 else 'b'}") for test, ink in _TESTS.items()
+    }
     curves = {
-        ink: _while_observed(p, comparisons)[0] for ink, p in columns.items() if p is not None and not np.isnan(p).all()
+        ink: _while_observed(p, result)[0] for ink, p in columns.items() if p is not None and not np.isnan(p).all()
     }
     if not curves or last < 0:
         return None
     label = f"p for “{leader} is better”"
     # The adjusted p looks both ways, so where it favours the other algorithm it is no evidence for the leader.
-    adjusted = _while_observed(comparisons.tests["p_grid"], comparisons)[0]
-    against = (leans == -side) & ~np.isnan(adjusted)
+    adjusted = _while_observed(comparisons.evidence.p_grid, result)[0]
+    against = (sides == -side) & ~np.isnan(adjusted)
     if len(samples.efforts) == 1:
         deciding = {} if against[0] or np.isnan(adjusted[0]) else {"permutation test": adjusted[0]}
         return _dots(result, {ink.label: p[0] for ink, p in curves.items()} | deciding, label, settings)
     curves = {replace(ink, label=f"{ink.label} {_spelt(p[last])}".strip()): p for ink, p in curves.items()}
     if not np.isnan(adjusted).all():
         ending = "" if against[last] else _spelt(adjusted[last])
-        scope = "whole axis" if comparisons.deciding[0] > 1 else "permutation test"
+        scope = "whole axis" if comparisons.evidence.efforts_tested[0] > 1 else "permutation test"
         curves[Ink(BLACK, 1.5, label=f"{scope} {ending}".strip())] = np.where(against, 1.0, adjusted)
-    if (adjusted[against] <= settings.alpha).any():
+    if result.claims.significant_alone[0, against].any():
         reverse = np.where(against | np.isnan(adjusted), adjusted, 1.0)
         curves[Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"the same, for {other}")] = reverse
     marks = [_alpha("y", settings), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
@@ -76,22 +79,22 @@ def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Pane
     return replace(panel, note=f"A{at_effort(samples, last)[2:]}:")
 
 
-def _while_observed(p: np.ndarray, comparisons: Comparisons) -> np.ndarray:
-    return np.where(comparisons.verdict == Verdict.UNOBSERVED, np.nan, p)
+def _while_observed(p: np.ndarray, result: ProblemResult) -> np.ndarray:
+    return np.where(result.claims.verdict == Verdict.UNOBSERVED, np.nan, p)
 
 
-def _leans(comparisons: Comparisons) -> np.ndarray:
+def _sides_of_evidence(comparisons: Comparisons) -> np.ndarray:
     """For the only pair, whom the measure with the smallest adjusted p favours at each effort."""
-    evidence = list(comparisons.evidence.values())
+    evidence = list(comparisons.evidence.by_measure.values())
     strongest = np.nan_to_num([each.p[0] for each in evidence], nan=2.0).argmin(axis=0)
-    return np.choose(strongest, [each.lean[0] for each in evidence])
+    return np.choose(strongest, [each.favoured_side[0] for each in evidence])
 
 
-def _leading_side(comparisons: Comparisons, leans: np.ndarray) -> int:
+def _leading_side(result: ProblemResult, sides: np.ndarray) -> int:
     """1 for a and -1 for b: by the latest claim, else the latest suggestive verdict, else the latest tendency."""
-    claims = np.sum([each[0] for each in comparisons.claims.values()], axis=0)
-    chance = np.nan_to_num(comparisons.tests.get("prob_a_better", np.full((1, 1), 0.5))[0] - 0.5)
-    signs = np.concatenate([[1], chance, leans, comparisons.lean[0], np.ravel(claims)])
+    claims = np.sum([each[0] for each in result.claims.by_measure.values()], axis=0)
+    chance = np.nan_to_num(result.comparisons.pointwise.columns["prob_a_better"][0] - 0.5)
+    signs = np.concatenate([[1], chance, sides, result.claims.favoured_side[0], np.ravel(claims)])
     return int(np.sign(signs[signs != 0][-1]))
 
 

@@ -11,7 +11,8 @@ from reportgen.figures.panel import HALF_WIDTH, WHITE, Cells, Ink, Intervals, Li
 from reportgen.figures.plots.axes import at_effort, category_axis, effort_axis, effort_cells, share_axis, stretches
 from reportgen.figures.plots.problem_page import MOST_STRIPS, along_effort, in_rows, pair_margin, shown_pairs, titled
 from reportgen.figures.style import MUTED, REFERENCE, UNDECIDED, Style
-from reportgen.model.samples import ProblemResult, Verdict
+from reportgen.model.samples import ProblemResult
+from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 
 # A verdict, and the algorithm that it favours if any. Both kinds of claim are written as Verdict.A.
@@ -26,17 +27,17 @@ _NEUTRAL = {
 
 
 def verdicts(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
-    pairs, points = result.comparisons.verdict.shape
+    pairs, points = result.claims.verdict.shape
     if pairs > MOST_STRIPS or (points == 1 and pairs > 1):
         return _matrix(result, style)
     return _strips(result, style, settings) if pairs and points > 1 else None
 
 
-def _look(verdict: int, lean: int, a: str, b: str) -> Look:
+def _look(verdict: int, favoured_side: int, a: str, b: str) -> Look:
     if verdict in (Verdict.A, Verdict.B):
         return Verdict.A, a if verdict == Verdict.A else b
     if verdict == Verdict.SUGGESTIVE:
-        return (verdict, a if lean > 0 else b) if lean else (Verdict.UNDECIDED, "")
+        return (verdict, a if favoured_side > 0 else b) if favoured_side else (Verdict.UNDECIDED, "")
     return verdict, ""
 
 
@@ -67,7 +68,7 @@ def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
     boxes: dict[Look, list[Box]] = defaultdict(list)
     for row, (pair, *_) in enumerate(pairs):
         a, b = (samples.algorithms[i] for i in comparisons.pairs[pair])
-        codes = zip(comparisons.verdict[pair].tolist(), comparisons.lean[pair].tolist(), strict=True)
+        codes = zip(result.claims.verdict[pair].tolist(), result.claims.favoured_side[pair].tolist(), strict=True)
         for look, start, end in stretches([_look(*code, a, b) for code in codes], starts, ends):
             boxes[look].append((start, end, row + top, row + bottom))
     marks, labels = list(_painted(boxes, style, named=True)), [label for *_, label in pairs]
@@ -84,7 +85,9 @@ def _with_effect(result: ProblemResult, style: Style, settings: Settings, strip:
     """A lone strip leaves room underneath for the size of the effect."""
     samples, comparisons = result.samples, result.comparisons
     first = style.short_labels(58)[samples.algorithms[comparisons.pairs[0, 0]]]
-    chance = np.where(comparisons.verdict == Verdict.UNOBSERVED, np.nan, comparisons.tests["prob_a_better"])[0]
+    chance = np.where(
+        result.claims.verdict == Verdict.UNOBSERVED, np.nan, comparisons.pointwise.columns["prob_a_better"]
+    )[0]
     curve = (Points if settings.at else Line)(samples.efforts, chance, Ink(label="run against run"))
     y = replace(share_axis(f"chance that {first} wins"), high=1.17)
     return along_effort(result, settings, "Verdicts", y, [Rule("y", 0.5, REFERENCE), *strip, curve])
@@ -93,21 +96,24 @@ def _with_effect(result: ProblemResult, style: Style, settings: Settings, strip:
 def _matrix(result: ProblemResult, style: Style) -> Panel:
     samples, comparisons = result.samples, result.comparisons
     names, point = samples.algorithms, samples.shown
-    codes = zip(comparisons.verdict[:, point].tolist(), comparisons.lean[:, point].tolist(), strict=True)
+    codes = zip(result.claims.verdict[:, point].tolist(), result.claims.favoured_side[:, point].tolist(), strict=True)
     pairs = [(names[a], names[b]) for a, b in comparisons.pairs.tolist()]
     found = dict(zip(pairs, codes, strict=True))
-    return verdict_matrix(titled("Verdicts", samples), "opponent" + at_effort(samples, point), names, found, style)
+    title, label = titled("Verdicts", samples), "opponent" + at_effort(samples, point)
+    return verdict_matrix(title, label, names, found, result.claims.win_counts.balance[:, point], style)
 
 
 def verdict_matrix(
-    title: str, label: str, names: Sequence[str], found: Mapping[tuple[str, str], tuple[int, int]], style: Style
+    title: str,
+    label: str,
+    names: Sequence[str],
+    found: Mapping[tuple[str, str], tuple[int, int]],
+    balances: np.ndarray,
+    style: Style,
 ) -> Panel:
-    """Each pair's verdict and lean, with the algorithms in order of their balance of wins."""
+    """Each pair's verdict and favoured side, with the algorithms in order of their `balances` of wins."""
     looks = {pair: _look(*code, *pair) for pair, code in found.items()}
-    balance = dict.fromkeys(names, 0)
-    for pair, (verdict, winner) in looks.items():
-        for name in pair if verdict == Verdict.A else ():
-            balance[name] += 1 if name == winner else -1
+    balance = dict(zip(names, balances.tolist(), strict=True))
     order = sorted(names, key=lambda name: (-balance[name], style.index(name)))
     place, half = {name: row for row, name in enumerate(order)}, 0.45
     boxes: dict[Look, list[Box]] = defaultdict(list)

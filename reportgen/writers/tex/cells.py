@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.model.analysis import Pair
+from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult
 from reportgen.text.numbers import digits_for, number
 
@@ -94,6 +94,6 @@ def _median_texts(medians: np.ndarray, sign: float) -> tuple[list[str], str]:
 
 
 def _mark(pair: Pair, name: str) -> str:
-    if pair.end_verdict not in ("a", "b"):
+    if pair.winner_at_end is None:
         return "undecided"
-    return "win" if getattr(pair, pair.end_verdict) == name else "loss"
+    return "win" if pair.winner_at_end == name else "loss"

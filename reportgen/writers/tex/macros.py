@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.document.context import Context
+from reportgen.model.verdicts import Verdict
 from reportgen.text import numbers
 from reportgen.version import VERSION
 from reportgen.writers.tex.cells import Results
@@ -15,9 +16,10 @@ def headline(context: Context, found: Results) -> dict[str, str]:
     design = context.analysis.records.design
     runs = sorted(cell.runs for row in found.rows for cell in row.values())
     longest = max(result.samples.horizons.max() for result in analysis.problems)
-    decided = sum(pair.outcome in ("a", "b", "both") for pair in context.pairs)
-    marks = [cell.mark for row in found.rows for cell in row.values()]
-    led = {"LeaderWins": "loss", "LeaderLosses": "win", "LeaderUndecided": "undecided"}
+    decided = analysis.pairs_with_a_claim
+    wins, losses, undecided = (
+        [f"{count:,}" for count in context.score(analysis.leader)] if analysis.leader else [""] * 3
+    )
     return {
         "Algorithms": f"{len(context.algorithms):,}",
         "Problems": f"{len(analysis.problems):,}",
@@ -30,9 +32,11 @@ def headline(context: Context, found: Results) -> dict[str, str]:
         "Comparisons": f"{len(context.pairs):,}",
         "Decided": f"{decided:,}",
         "NotDecided": f"{len(context.pairs) - decided:,}",
-        "LeadChanges": f"{sum(pair.outcome == 'both' for pair in context.pairs):,}",
+        "LeadChanges": f"{analysis.outcomes[Verdict.BOTH]:,}",
         "Leader": analysis.leader,
-        **{name: f"{marks.count(mark):,}" if analysis.leader else "" for name, mark in led.items()},
+        "LeaderWins": wins,
+        "LeaderLosses": losses,
+        "LeaderUndecided": undecided,
         "Version": VERSION,
     }
 

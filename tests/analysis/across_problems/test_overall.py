@@ -11,6 +11,11 @@ from tests.studies import analyzed, descent, episodes, finals, learning, random_
 from tests.support import shared
 
 
+def along_and_at_end(results, name):
+    contests = results.analysis.overall.contests
+    return np.column_stack([getattr(contests.along, name), getattr(contests.at_end, name)])
+
+
 def one_value_each(values, names="ABCDEF", **options):
     """A study from (problems, algorithms) costs."""
     cells = {(f"p{i}", name): [x] for i, row in enumerate(values) for name, x in zip(names, row, strict=False)}
@@ -30,7 +35,7 @@ def test_the_published_table_of_garcia():
 
 def test_equally_many_wins_and_losses_among_ties_give_p_of_one():
     results = one_value_each([(0, 1)] * 15 + [(1, 1)] * 40 + [(1, 0)] * 15)
-    assert (results.analysis.overall.contests.p == 1).all()
+    assert (along_and_at_end(results, "p") == 1).all()
     assert not winners(results)
 
 
@@ -38,8 +43,8 @@ def test_single_values_give_the_sign_test_with_holm():
     values = np.random.default_rng(0).normal([0, 0.5, 1.5], size=(25, 3))
     found = one_value_each(values).analysis.overall.contests
     p = np.array([stats.binomtest(int((values[:, a] < values[:, b]).sum()), 25).pvalue for a, b in found.pairs])
-    assert found.p[:, -1] == pytest.approx(p)
-    assert np.sort(found.adjusted[:, -1]) == pytest.approx(np.maximum.accumulate(np.sort(p) * [3, 2, 1]).clip(0, 1))
+    assert found.at_end.p == pytest.approx(p)
+    assert np.sort(found.at_end.p_holm) == pytest.approx(np.maximum.accumulate(np.sort(p) * [3, 2, 1]).clip(0, 1))
 
 
 def test_the_adjustment_over_efforts_matches_every_flip_of_signs():
@@ -50,12 +55,12 @@ def test_the_adjustment_over_efforts_matches_every_flip_of_signs():
     ranks /= np.linalg.norm(ranks, axis=0)
     flipped = np.abs(np.array(list(product([1, -1], repeat=9))) @ ranks).max(axis=1)
     expected = np.mean(flipped >= np.abs(ranks.sum(axis=0)).max() - 1e-9)
-    assert results.analysis.overall.contests.p.min() == pytest.approx(expected)
+    assert along_and_at_end(results, "p").min() == pytest.approx(expected)
 
 
 def test_a_third_algorithm_changes_no_raw_test():
     values = np.array([(1, 2, 3)] * 3 + [(3, 1, 2)] * 2)
-    with_c, without = (one_value_each(values[:, :count]).analysis.overall.contests.p[0] for count in (3, 2))
+    with_c, without = (along_and_at_end(one_value_each(values[:, :count]), "p")[0] for count in (3, 2))
     assert with_c.tolist() == without.tolist()
 
 
@@ -69,13 +74,13 @@ def test_one_order_on_every_problem_draws_no_bar():
 def test_bars_agree_with_the_matrix_both_ways(centres):
     overall = one_value_each(np.random.default_rng(1).normal(centres, size=(30, 6))).analysis.overall
     joined = {tuple(sorted(pair)) for group in overall.groups for pair in combinations(group, 2)}
-    assert joined == set(map(tuple, overall.contests.pairs[overall.contests.winner[:, -1] == 0].tolist()))
+    assert joined == set(map(tuple, overall.contests.pairs[overall.contests.at_end.verdict == 0].tolist()))
     assert 0 < len(joined) < 15
 
 
 def test_bars_overlap_where_only_the_outer_pair_is_decided():
     overall = one_value_each([(1, 0, 2)] * 18 + [(1, 3, 2)] * 12).analysis.overall
-    assert overall.ranking.means[:, -1] == pytest.approx([1.6, 1.8, 2.6])
+    assert overall.ranking.at_end.means == pytest.approx([1.6, 1.8, 2.6])
     assert set(overall.groups) == {(0, 1), (1, 2)}
 
 
@@ -92,7 +97,7 @@ def test_friedman_rejects_about_one_noise_table_in_twenty():
 def test_sixty_algorithms_are_ranked_and_have_a_critical_distance():
     values = np.random.default_rng(0).normal(np.arange(60) / 20, size=(6, 60))
     ranking = one_value_each(values, [f"a{i}" for i in range(60)]).analysis.overall.ranking
-    assert ranking.means[:, -1] == pytest.approx(stats.rankdata(values, axis=1).mean(axis=0))
+    assert ranking.at_end.means == pytest.approx(stats.rankdata(values, axis=1).mean(axis=0))
     assert ranking.distance == pytest.approx(stats.studentized_range.ppf(0.95, 60, np.inf) * np.sqrt(60 * 61 / 72))
 
 
@@ -162,7 +167,7 @@ def test_nobody_wins_past_the_end_of_the_opponent():
 def test_a_lead_is_sized_on_the_problems_that_reach_that_effort():
     parts = [simulated({"A": descent(n, 0.02, 0.01), "B": descent(n, 0.01, 0.01)}, 2, 10, n) for n in (20, 200)]
     table = pd.concat([parts[0], parts[1].assign(problem="long " + parts[1]["problem"].astype(str))])
-    assert (analyzed(table, resamples=100).analysis.overall.contests.prob == 1).all()
+    assert (along_and_at_end(analyzed(table, resamples=100), "prob_a_better") == 1).all()
 
 
 def test_reference_scores_give_the_plain_averages(tmp_path):

@@ -98,7 +98,7 @@ def test_the_runtime_distribution_and_profile_match_counting():
     hits = table[table["cost"] <= 0.08].groupby(["algorithm", "problem", "run"])["evaluations"].min()
     for i, name in enumerate("AB"):
         expected = [(hits[name] <= effort).sum() / 12 for effort in overall.efforts]
-        assert overall.runtimes.shares[i, 0, :-1] == pytest.approx(expected)
+        assert overall.runtimes.shares_along[i, 0] == pytest.approx(expected)
     ert = results.tables["targets"].pivot(index="algorithm", columns="problem", values="ert").to_numpy()
     within = (ert / ert.min(axis=0))[:, :, None] <= overall.runtimes.factors * (1 + 1e-9)
     assert overall.runtimes.profile == pytest.approx(within.mean(axis=1))

@@ -148,4 +148,7 @@ def test_pairing_needs_shared_run_ids():
 def test_the_leader_is_unbeaten_and_may_not_have_beaten_all():
     cells = {("f1", "A"): TEN, ("f1", "B"): TEN + 20, ("f2", "A"): TEN, ("f2", "B"): TEN + 1}
     problems = analyzed(finals(cells | {(name, "C"): TEN + 40 for name in ("f1", "f2")})).analysis.problems
-    assert [(result.leader[0], result.beats_all[0]) for result in problems] == [(0, True), (0, False)]
+    assert [(result.claims.leader[0], result.claims.leader_beats_all[0]) for result in problems] == [
+        (0, True),
+        (0, False),
+    ]

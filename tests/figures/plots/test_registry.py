@@ -4,7 +4,7 @@ import pytest
 from reportgen.figures.layout.scales import placer
 from reportgen.figures.panel import Band, Cells, Line, Points, Rule
 from reportgen.figures.plots.registry import FIGURES
-from reportgen.model.samples import Verdict
+from reportgen.model.verdicts import Verdict
 from tests.figures.studies import LONG, ODD, STUDIES, check_tidy, figure, marks, study, texts
 
 
@@ -56,7 +56,7 @@ def test_p_values_look_in_the_direction_of_the_leader():
     panel = figure("p_values", "two")
     assert panel.y.label == "p for “B is better”"
     curve = next(line for line in marks(panel, Line) if line.ink.label.startswith("Mann-Whitney"))
-    np.testing.assert_array_equal(curve.y, result.comparisons.tests["mann_whitney_p_b"][0])
+    np.testing.assert_array_equal(curve.y, result.comparisons.pointwise.columns["mann_whitney_p_b"][0])
 
 
 def test_success_steps_are_exact():
@@ -82,13 +82,15 @@ def test_the_distribution_rises_in_steps_of_one_in_n_plus_one():
 def test_strips_show_each_verdict_at_its_effort(name):
     (result, *_), style, _ = study(name)
     cells = [mark for mark in figure("verdicts", name).marks if isinstance(mark, Cells) and np.size(mark.x0)]
-    for (row, point), verdict in np.ndenumerate(result.comparisons.verdict):
+    for (row, point), verdict in np.ndenumerate(result.claims.verdict):
         effort, (a, b) = result.samples.efforts[point], (style.algorithms[i] for i in result.comparisons.pairs[row])
         found = [c.ink for c in cells if ((c.x0 < effort) & (effort < c.x1) & (c.y0 < row) & (row < c.y1)).any()]
         if verdict in (Verdict.A, Verdict.B):
             assert [ink.colour for ink in found] == [style.colour(a if verdict == Verdict.A else b)]
         elif verdict == Verdict.SUGGESTIVE:
-            assert [ink.colour for ink in found] == [style.pale(a if result.comparisons.lean[row, point] > 0 else b)]
+            assert [ink.colour for ink in found] == [
+                style.pale(a if result.claims.favoured_side[row, point] > 0 else b)
+            ]
         elif verdict == Verdict.UNOBSERVED:
             assert not found
         else:
