@@ -22,9 +22,9 @@ def batches(bounds: np.ndarray, pairs: np.ndarray, width: int) -> Iterator[Batch
     alike = defaultdict(list)
     for pair, counts in enumerate(np.diff(bounds)[pairs].tolist()):
         alike[tuple(counts)].append(pair)
-    for (na, nb), found in alike.items():
+    for (na, nb), indices in alike.items():
         size = max(1, _CELLS // ((na + nb) * width))
-        for start in range(0, len(found), size):
-            members = np.array(found[start : start + size])
+        for start in range(0, len(indices), size):
+            members = np.array(indices[start : start + size])
             first, second = bounds[pairs[members]].T
             yield Batch(members, np.arange(na)[:, None] + first, np.arange(nb)[:, None] + second)

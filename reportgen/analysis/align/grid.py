@@ -24,7 +24,7 @@ def log_points(low: float, high: float) -> np.ndarray:
 
 def checkpoints(traces: Traces) -> list[np.ndarray | None]:
     """For each algorithm, the fixed efforts at which all its runs were logged, if there are such."""
-    found: list[np.ndarray | None] = []
+    by_algorithm: list[np.ndarray | None] = []
     for first, end in pairwise(traces.bounds.tolist()):
         sizes = np.diff(traces.offsets[first : end + 1])
         fullest = first + sizes.argmax()
@@ -37,8 +37,8 @@ def checkpoints(traces: Traces) -> list[np.ndarray | None]:
             inner = traces.effort[traces.offsets[first] : traces.offsets[end]]
             inner = np.delete(inner, np.cumsum(sizes) - 1)
             fixed = np.array_equal(marks.take(np.searchsorted(marks, inner), mode="clip"), inner)
-        found.append(marks[marks > 0] if fixed else None)
-    return found
+        by_algorithm.append(marks[marks > 0] if fixed else None)
+    return by_algorithm
 
 
 def effort_grid(
