@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure, Part, Section, Sentence, Table
+from reportgen.document.parts import Figure, Part, Section, Sentence, Table, count_cell, number_cell, range_cell
 from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.figures.panel import HEIGHT
 from reportgen.figures.plots.registry import FIGURES
@@ -16,7 +16,9 @@ from reportgen.model.samples import ProblemResult, Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.text import numbers
-from reportgen.text.numbers import capitalised, counted, digits_for, listed, number
+from reportgen.text.lists import counted, listed
+from reportgen.text.numbers import digits_for, number
+from reportgen.text.sentences import capitalised, paragraph
 
 EVERY_PAIR_UP_TO = 10
 STATISTICS = {"min": "Min", "q1": "Q1", "median": "Median", "q3": "Q3", "max": "Max", "mean": "Mean", "sd": "SD"}
@@ -57,7 +59,7 @@ def problem_page(job: PageJob) -> Part:
     plates.sort(key=lambda plate: plate.panel.height > 1.5 * HEIGHT)  # Tall figures stand side by side.
     heading = job.result.samples.problem.name
     sentences = [Sentence(text) for text in _sentences(job)]
-    return Part(heading, (), sentences, plates, [_table(job)], f"problem-{job.place}")
+    return Part(heading, (), sentences, plates, [_summary_table(job)], f"problem-{job.place}")
 
 
 def _sentences(job: PageJob) -> Iterator[str]:
@@ -112,44 +114,57 @@ def _dominance(job: PageJob) -> Iterator[str]:
         yield f"In the observed distributions{job.words.at(samples.efforts[samples.shown])}, {'; '.join(clauses)}."
 
 
-def _table(job: PageJob) -> Table:
-    samples, summary, at = job.result.samples, job.result.summary, job.result.samples.shown
-    metric, order = samples.metric, [place for place, _ in job.style.ordered(samples.algorithms)]
-    design = samples.design
-    seen = samples.measures.get("value", samples.main).can_lose[:, at]
-    columns = {
-        "Algorithm": [samples.algorithms[i] + " †" * (not seen[i]) for i in order],
-        "Runs": [str(samples.counts[i]) for i in order],
-    }
-    if samples.failed.any() and "feasible" not in samples.measures:
-        columns["Failed"] = [str(samples.failed[samples.rows(i)].sum()) for i in order]
-    if samples.incomplete:
-        columns["Left out"] = [str(len(samples.left_out.get(samples.algorithms[i], ()))) for i in order]
-    if "feasible" in samples.measures:
-        columns["Feasible"] = [f"{summary['feasible'][i, at]:.0f}" for i in order]
-    if design.has_values:
-        digits = digits_for(samples.values[:, at])
-        columns |= {label: [number(summary[key][i, at], digits) for i in order] for key, label in STATISTICS.items()}
-    if "success" in samples.measures:
-        columns["Solved"] = [f"{summary['solved'][i, at]:.0f}" for i in order]
-    if design.effort_name and not design.has_traces:
-        columns[f"Run length ({design.effort_name})"] = [_run_lengths(samples, i) for i in order]
-    notes = [f"The target is {number(samples.target, 10)}."] if samples.target is not None else []
-    notes += ["† Not observed at this effort: its last known results."] * (not seen.all())
+def _summary_table(job: PageJob) -> Table:
+    samples = job.result.samples
+    at = samples.shown
+    observed = samples.measures.get("value", samples.main).can_lose[:, at]
+    names = [name if seen else f"{name} †" for name, seen in zip(samples.algorithms, observed, strict=True)]
+    columns = {"Algorithm": names, **_summary_columns(job.result)}
+    rows = [tuple(cells[place] for cells in columns.values()) for place, _ in job.style.ordered(samples.algorithms)]
+    notes = []
+    if samples.target is not None:
+        notes.append(f"The target is {number(samples.target, 10)}.")
+    if not observed.all():
+        notes.append("† Not observed at this effort: its last known results.")
     if np.isinf(samples.values[:, at]).any():
         notes.append("A run without a solution counts as infinitely bad (∞), which leaves the mean undefined.")
+    subject = f"Summary of {samples.metric.label}" if samples.design.has_values else "Success"
+    return Table(
+        f"problem-{job.place + 1}",
+        title=subject + job.words.at(samples.efforts[at]),
+        caption=paragraph(*notes, left_out_caveat(samples.incomplete).strip()),
+        columns=list(columns),
+        rows=rows,
+    )
+
+
+def _summary_columns(result: ProblemResult) -> dict[str, Sequence[str]]:
+    """The columns that apply to this problem, each with a cell for each of its algorithms."""
+    samples, summary = result.samples, result.summary
+    design, at, places = samples.design, samples.shown, range(len(samples.algorithms))
+    columns: dict[str, Sequence[str]] = {"Runs": [count_cell(runs) for runs in samples.counts.tolist()]}
+    if samples.failed.any() and "feasible" not in samples.measures:
+        columns["Failed"] = [count_cell(samples.failed[samples.rows(place)].sum()) for place in places]
     if samples.incomplete:
-        notes.append(left_out_caveat(samples.incomplete).strip())
-    title = (f"Summary of {metric.label}" if design.has_values else "Success") + job.words.at(samples.efforts[at])
-    rows = list(zip(*columns.values(), strict=True))
-    return Table(f"problem-{job.place + 1}", title, " ".join(notes), list(columns), rows)
+        columns["Left out"] = [count_cell(len(samples.left_out.get(name, ()))) for name in samples.algorithms]
+    if "feasible" in samples.measures:
+        columns["Feasible"] = [count_cell(runs) for runs in summary["feasible"][:, at].tolist()]
+    if design.has_values:
+        digits = digits_for(samples.values[:, at])
+        for key, label in STATISTICS.items():
+            columns[label] = [number_cell(value, digits) for value in summary[key][:, at].tolist()]
+    if "success" in samples.measures:
+        columns["Solved"] = [count_cell(runs) for runs in summary["solved"][:, at].tolist()]
+    if design.effort_name and not design.has_traces:
+        columns[f"Run length ({design.effort_name})"] = [_run_lengths(samples, place) for place in places]
+    return columns
 
 
 def _run_lengths(samples: Samples, algorithm: int) -> str:
     """The range of the efforts of the runs that did not fail."""
     rows = samples.rows(algorithm)
-    ends = np.sort(samples.ends[rows][~samples.failed[rows] & ~np.isnan(samples.ends[rows])])
-    return numbers.ranged([number(ends[0]), number(ends[-1])]) if len(ends) else numbers.MISSING
+    ends = samples.ends[rows][~samples.failed[rows] & ~np.isnan(samples.ends[rows])]
+    return range_cell(ends.min(), ends.max()) if len(ends) else numbers.MISSING
 
 
 def problems_section(context: Context, pages: Sequence[Part]) -> Section:
