@@ -6,24 +6,42 @@ from itertools import groupby
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure, Part, Table
+from reportgen.document.parts import (
+    Cell,
+    Figure,
+    Part,
+    Table,
+    fixed_cell,
+    number_cell,
+)
 from reportgen.document.scope import highest, in_the_end, on_successes, scope, these, with_scope
 from reportgen.figures.plots.axes import effort_axis, value_axis
 from reportgen.figures.plots.over_problems import banded_curves, forest, rank_curves
 from reportgen.model.overall import Aggregates, Ranking
-from reportgen.text.numbers import MISSING, capitalised, counted, listed, number, p_is
+from reportgen.text.lists import counted, listed
+from reportgen.text.numbers import MISSING, number, p_is
+from reportgen.text.sentences import capitalised
 
 _LASTING, _MOST_SPELLS = 3, 4
 
 
-def _score(value: float) -> str:
-    return f"{round(value, 3) + 0.0:.3f}".replace("-", "−") if abs(value) < 100 else number(value, 3)
+def _score_cell(score: float) -> Cell:
+    if abs(score) < 100:
+        return fixed_cell(round(score, 3) + 0.0, 3)  # Adding zero turns −0 into 0.
+    return number_cell(score, 3)
+
+
+def _bounds_cell(low: float, high: float) -> str:
+    if np.isnan(low):
+        return MISSING
+    return _score_cell(low).followed_by(" to {to}", to=_score_cell(high))
 
 
 def averages_part(ranks: Ranking, found: Aggregates, context: Context) -> Part:
     names, ends = context.analysis.records.algorithms, ranks.at_end.means
     order = np.argsort(ends, kind="stable").tolist()
-    columns, cells = ["Algorithm", "Mean rank"], [[names[i] for i in order], [f"{ends[i]:.4f}" for i in order]]
+    columns = ["Algorithm", "Mean rank"]
+    cells: list[list[str]] = [[names[i] for i in order], [fixed_cell(ends[i], 4) for i in order]]
     paragraphs, plates = [" ".join(_on_ranks(ranks, context))], list(_curves(ranks, found, context))
     caption = capitalised(f"{these(len(context.analysis.overall.shared))}{in_the_end(context)}.")
     if found.interquartile_at_end is None or found.median is None:
@@ -37,9 +55,9 @@ def averages_part(ranks: Ranking, found: Aggregates, context: Context) -> Part:
             ("Median", "median over problems of the mean score", found.median),
         ):
             columns += [title, f"{context.confidence} interval"]
-            cells.append([_score(value) for value in estimates[order, 0]])
+            cells.append([_score_cell(value) for value in estimates[order, 0]])
             bounds = estimates[order, 1:]
-            cells.append([MISSING if np.isnan(low) else f"{_score(low)} to {_score(high)}" for low, high in bounds])
+            cells.append([_bounds_cell(low, high) for low, high in bounds])
             panel = forest(title, "normalised score", estimates, names, context.style)
             text = f"The {what}{in_the_end(context)}, with its {context.confidence} interval {where}."
             plates.append(Figure(f"final-{title.lower().replace(' ', '-')}", title, text, panel))
@@ -105,7 +123,7 @@ def _on_scores(found: Aggregates, means: np.ndarray, context: Context) -> str:
     top, names, several = highest(means[:, 0], context)
     return (
         f"{how} {capitalised(these(found.scored))}, {names} {'share' if several else 'has'} the highest interquartile "
-        f"mean{in_the_end(context)}, {with_scope(means[top], _score, found.resampled, context)}.{context.caveat}"
+        f"mean{in_the_end(context)}, {with_scope(means[top], _score_cell, found.resampled, context)}.{context.caveat}"
     )
 
 

@@ -8,14 +8,27 @@ import numpy as np
 import pandas as pd
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure, Part, Section, Sentence, Table
+from reportgen.document.parts import (
+    Cell,
+    Figure,
+    Part,
+    Section,
+    Sentence,
+    Table,
+    effort_cell,
+    number_cell,
+    p_value_cell,
+    percent_cell,
+    range_cell,
+)
 from reportgen.figures.panel import FULL_WIDTH, Rule
 from reportgen.figures.plots.axes import share_axis, value_axis
 from reportgen.figures.plots.series import series
 from reportgen.figures.style import REFERENCE
 from reportgen.model.changes import Changes, Trend
-from reportgen.text import numbers
-from reportgen.text.numbers import counted, digits_for, listed, number, p_value, percent
+from reportgen.text.lists import counted, listed
+from reportgen.text.numbers import digits_for, number, percent
+from reportgen.text.sentences import capitalised, paragraph
 
 _MOST_SENTENCES, _MOST_ROWS = 3, 14
 _SHARES = {"success": "its success rate", "feasible": "its share of feasible runs"}
@@ -41,11 +54,11 @@ def _cases(table: pd.DataFrame, change: str) -> pd.DataFrame:
     ).drop_duplicates(["algorithm", "problem"])
 
 
-def _amounts(measure: str, before: float, now: float) -> tuple[str, str]:
+def _before_and_now(measure: str, before: float, now: float) -> tuple[Cell, Cell]:
     if measure != "value":
-        return percent(before), percent(now)
+        return percent_cell(before), percent_cell(now)
     digits = digits_for([before, now])
-    return number(before, digits), number(now, digits)
+    return number_cell(before, digits), number_cell(now, digits)
 
 
 def change_findings(context: Context) -> Iterator[Sentence]:
@@ -69,7 +82,7 @@ def change_findings(context: Context) -> Iterator[Sentence]:
     ):
         where = words.on(row.problem) + words.span(row.effort_from, row.effort_to, 1.0 if row.spans == 1 else 0.5)
         what = _SHARES.get(row.measure, f"its median {words.design.metric.label}")
-        before, now = _amounts(row.measure, row.before, row.now)
+        before, now = _before_and_now(row.measure, row.before, row.now)
         moved = f"stayed at {now}" if before == now else f"went from {before} to {now}"
         # Two successes tie, so the chance of winning would say less than the rates do.
         chance = f", and a new run beats an old one {percent(row.prob_now_better)} of the time" * (
@@ -125,36 +138,47 @@ def changes_section(context: Context, sentences: list[Sentence]) -> Section | No
         if changes
         else ["No baseline was given, so nothing is compared with earlier runs (--baseline DIR names one)."]
     )
-    tables = list(_table(changes, context)) if changes else []
+    tables = _changes_tables(changes, context) if changes else []
     return Section("Changes", [Part("", paragraphs, sentences, [_trend(trend, context)] if trend else [], tables)])
 
 
-def _table(changes: Changes, context: Context) -> Iterator[Table]:
-    cases, axis = pd.concat([_cases(changes.table, "worse"), _cases(changes.table, "better")]), context.words.has_axis
-    several, rows = len(context.places) > 1, []
-    for row in cases.head(_MOST_ROWS).itertuples():
-        span = numbers.ranged([numbers.effort(row.effort_from), numbers.effort(row.effort_to)])
-        effect = *_amounts(row.measure, row.before, row.now), percent(row.prob_now_better), p_value(row.p_grid)
-        rows.append(
-            (
-                row.algorithm,
-                *[row.problem] * several,
-                *[span] * axis,
-                *effect,
-                row.change + ", within the margin" * bool(row.within_margin),
-            )
-        )
-    unit = numbers.capitalised(context.words.design.effort_name)
-    columns = ["Algorithm", *["Problem"] * several, *[unit] * axis, "Before", "Now", "New run wins", "p", "Change"]
-    shares = "shares of the runs" if context.has_constraints else "success rates"
-    caption = (
-        f"Medians or {shares}{' where the change is clearest' * axis}. "
-        f"{'Each p is the largest in its span. ' * axis}"
-        f"“Worse” needs an adjusted p of at most {number(changes.level, 2)}."
-        + f" These are {_MOST_ROWS} of {len(cases):,}; changes.csv has all."
-        * (len(cases) > _MOST_ROWS)
+def _changes_tables(changes: Changes, context: Context) -> list[Table]:
+    """The table of the largest changes, or none if nothing changed."""
+    cases = pd.concat([_cases(changes.table, "worse"), _cases(changes.table, "better")])
+    if cases.empty:
+        return []
+    rows = []
+    for case in cases.head(_MOST_ROWS).itertuples():
+        names = [case.algorithm, case.problem] if len(context.places) > 1 else [case.algorithm]
+        span = [range_cell(case.effort_from, case.effort_to, effort_cell)] if context.words.has_axis else []
+        before, now = _before_and_now(case.measure, case.before, case.now)
+        change = f"{case.change}, within the margin" if case.within_margin else case.change
+        rows.append((*names, *span, before, now, percent_cell(case.prob_now_better), p_value_cell(case.p_grid), change))
+    labels = ["Algorithm", "Problem"] if len(context.places) > 1 else ["Algorithm"]
+    effort = [capitalised(context.words.design.effort_name)] if context.words.has_axis else []
+    table = Table(
+        "changes",
+        title="Changes",
+        caption=_changes_caption(changes, len(cases), context),
+        columns=[*labels, *effort, "Before", "Now", "New run wins", "p", "Change"],
+        rows=rows,
+        labels=len(labels),
+        remarks=1,
     )
-    yield from [Table("changes", "Changes", caption, columns, rows, 1 + several, 1)] * bool(rows)
+    return [table]
+
+
+def _changes_caption(changes: Changes, cases: int, context: Context) -> str:
+    shares = "shares of the runs" if context.has_constraints else "success rates"
+    if context.words.has_axis:
+        amounts = f"Medians or {shares} where the change is clearest. Each p is the largest in its span."
+    else:
+        amounts = f"Medians or {shares}."
+    return paragraph(
+        amounts,
+        f"“Worse” needs an adjusted p of at most {number(changes.level, 2)}.",
+        f"These are {_MOST_ROWS} of {cases:,}; changes.csv has all." if cases > _MOST_ROWS else "",
+    )
 
 
 def _trend(trend: Trend, context: Context) -> Figure:

@@ -3,13 +3,25 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Part, Section, Sentence, Table
+from reportgen.document.parts import (
+    Cell,
+    Part,
+    Section,
+    Sentence,
+    Table,
+    count_cell,
+    effort_cell,
+    number_cell,
+    range_cell,
+)
 from reportgen.model.design import StudyKind
 from reportgen.model.records import Note, Records, Status
 from reportgen.text import numbers
-from reportgen.text.numbers import counted, listed, number, ranged
+from reportgen.text.lists import counted, listed, ranged
+from reportgen.text.numbers import MISSING, number
 
 ASSUMPTIONS = ("direction", "track", "effort")
 _NOTES_OF_A_KIND = _ROWS_APART = 12
@@ -117,7 +129,7 @@ def experiment_section(context: Context) -> Section:
     described = [Sentence(f"{context.shown_name(name)}: {text}") for name, text in settings.descriptions.items()]
     ordered = sorted(analysis.notes, key=lambda note: note.kind not in ASSUMPTIONS)
     notes = [Sentence(line) for line in grouped_notes(ordered, records)]
-    parts = [Part("", paragraphs, described, tables=[_algorithms(context)])]
+    parts = [Part("", paragraphs, described, tables=[_runs_table(context)])]
     return Section(
         "The experiment", parts + [Part("Assumptions and data notes", items=notes, anchor="notes")] * bool(notes)
     )
@@ -133,38 +145,64 @@ def _columns(records: Records) -> Iterator[str]:
         yield f"The columns and their roles: {'; '.join(roles)}."
 
 
-def _algorithms(context: Context) -> Table:
-    analysis, design = context.analysis, context.analysis.records.design
-    runs = analysis.runs[analysis.runs["copy_of"] == ""]
-    cells = runs.groupby(["algorithm", "problem"])["effort"].agg(["size", "max"]).groupby("algorithm")
-    low, high, problems = cells.min(), cells.max(), cells.size()
-    middle, solved = (
-        runs.groupby("algorithm")["effort"].median(),
-        runs.groupby("algorithm")["solved"].agg(["sum", "count"]),
+def _runs_table(context: Context) -> Table:
+    runs = _distinct_runs(context)
+    sizes = _size_columns(runs, context)
+    columns = {**sizes, **_outcome_columns(runs, context.algorithms)}
+    rows = list(zip(context.algorithms, *columns.values(), strict=True))
+    has_range = any(cell.others for cells in sizes.values() for cell in cells)
+    return Table(
+        "algorithms",
+        title="The runs",
+        caption="Where a figure differs between problems, its range is given." if has_range else "",
+        columns=["Algorithm", *columns],
+        rows=_merge_equal_rows(rows) if len(rows) > _ROWS_APART else rows,
     )
-    columns = {
-        "Algorithm": list(context.algorithms),
-        "Problems": [f"{problems[name]:,}" for name in context.algorithms],
-        "Runs on each": [ranged([f"{end['size'][name]:,}" for end in (low, high)]) for name in context.algorithms],
-    }
-    if len(analysis.records.problems) == 1:
-        columns = {"Algorithm": columns["Algorithm"], "Runs": columns["Runs on each"]}
-    if design.effort_name:
-        longest = [ranged([numbers.effort(end["max"][name]) for end in (low, high)]) for name in context.algorithms]
-        columns[f"Longest run ({design.effort_name})"] = longest
-        columns[f"Median run ({design.effort_name})"] = [number(middle[name]) for name in context.algorithms]
-    if solved["count"].any():
-        shares = {name: f"{done:,} of {count:,}" for name, done, count in solved.itertuples() if count}
-        columns["Solved"] = [shares.get(name, numbers.MISSING) for name in context.algorithms]
+
+
+def _distinct_runs(context: Context) -> pd.DataFrame:
+    runs = context.analysis.runs
+    return runs[runs["copy_of"] == ""]
+
+
+def _size_columns(runs: pd.DataFrame, context: Context) -> dict[str, Sequence[Cell]]:
+    """How many runs each algorithm has and how long they are, as a range where that differs between problems."""
+    names, unit = context.algorithms, context.analysis.records.design.effort_name
+    on_each_problem = runs.groupby(["algorithm", "problem"])["effort"].agg(runs="size", longest="max")
+    by_algorithm = on_each_problem.groupby("algorithm")
+    low, high, problems = by_algorithm.min(), by_algorithm.max(), by_algorithm.size()
+    run_counts = [range_cell(low["runs"][name], high["runs"][name], count_cell) for name in names]
+    columns: dict[str, Sequence[Cell]] = {}
+    if len(context.analysis.records.problems) == 1:
+        columns["Runs"] = run_counts
+    else:
+        columns["Problems"] = [count_cell(problems[name]) for name in names]
+        columns["Runs on each"] = run_counts
+    if unit:
+        medians = runs.groupby("algorithm")["effort"].median()
+        longest = [range_cell(low["longest"][name], high["longest"][name], effort_cell) for name in names]
+        columns[f"Longest run ({unit})"] = longest
+        columns[f"Median run ({unit})"] = [number_cell(medians[name]) for name in names]
+    return columns
+
+
+def _outcome_columns(runs: pd.DataFrame, names: Sequence[str]) -> dict[str, Sequence[str]]:
+    """How many of each algorithm's runs were solved, and how many were lost in each way that occurs."""
+    columns: dict[str, Sequence[str]] = {}
+    counts = runs.groupby("algorithm")["solved"].agg(["sum", "count"])
+    solved_cells = {name: count_cell(solved, total) for name, solved, total in counts.itertuples() if total}
+    if solved_cells:
+        columns["Solved"] = [solved_cells.get(name, MISSING) for name in names]
     for status, label in _LOST.items():
-        if len(lost := runs.loc[runs["status"] == status, "algorithm"].value_counts()):
-            columns[label] = [f"{lost.get(name, 0):,}" for name in context.algorithms]
-    varies = any(" to " in cell for name, cells in columns.items() if name != "Algorithm" for cell in cells)
-    caption = "Where a figure differs between problems, its range is given." * varies
-    rows = list(zip(*columns.values(), strict=True))
-    if len(rows) > _ROWS_APART:
-        alike: dict[tuple[str, ...], list[str]] = {}
-        for name, *cells_of_one in rows:
-            alike.setdefault(tuple(cells_of_one), []).append(name)
-        rows = [(", ".join(names), *same) for same, names in alike.items()]
-    return Table("algorithms", "The runs", caption, list(columns), rows)
+        lost = runs.loc[runs["status"] == status, "algorithm"].value_counts()
+        if len(lost):
+            columns[label] = [count_cell(lost.get(name, 0)) for name in names]
+    return columns
+
+
+def _merge_equal_rows(rows: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
+    """Algorithms whose numbers print alike share a row."""
+    names_by_cells: dict[tuple[str, ...], list[str]] = {}
+    for name, *cells in rows:
+        names_by_cells.setdefault(tuple(cells), []).append(name)
+    return [(", ".join(names), *cells) for cells, names in names_by_cells.items()]

@@ -7,10 +7,16 @@ from typing import Any
 
 from reportgen.document.context import Context
 from reportgen.document.lost_runs import lost_run_rules
-from reportgen.document.parts import Part, Section, Table
+from reportgen.document.parts import (
+    Cell,
+    Part,
+    Section,
+    Table,
+)
 from reportgen.settings import OPTIONS, flag
 from reportgen.text import numbers
-from reportgen.text.numbers import counted, listed, number
+from reportgen.text.lists import counted, listed
+from reportgen.text.numbers import number
 from reportgen.version import FORMAT_VERSION, VERSION
 
 LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "jinja2", "matplotlib", "weasyprint", "pikepdf")
@@ -158,7 +164,7 @@ def methods_section(context: Context, paragraphs: list[str]) -> Section:
         f"{flag(n)} {_spelt(v)}".removesuffix(" yes") for n, v in chosen.items() if OPTIONS[n].stage != "render"
     )
     versions = ", ".join(f"{name} {number}" for name, number in library_versions().items())
-    inputs = [(item.name, item.format, counted(item.files, "file"), item.sha256) for item in records.inputs]
+    inputs = [(item.name, item.format, _files_cell(item.files), item.sha256) for item in records.inputs]
     provenance = Part(
         "Provenance",
         [
@@ -169,3 +175,7 @@ def methods_section(context: Context, paragraphs: list[str]) -> Section:
         tables=[Table("inputs", "Inputs", "", ["Name", "Format", "Read", "SHA-256"], inputs[:50], labels=4)],
     )
     return Section("Methods and provenance", [Part(paragraphs=paragraphs), provenance])
+
+
+def _files_cell(files: int) -> Cell:
+    return Cell(counted(files, "file"), files)

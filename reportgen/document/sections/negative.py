@@ -4,7 +4,11 @@ from collections.abc import Sequence
 
 from reportgen.document.context import Context
 from reportgen.document.lost_runs import fate
-from reportgen.document.parts import Part, Section, Sentence
+from reportgen.document.parts import (
+    Part,
+    Section,
+    Sentence,
+)
 from reportgen.model.negatives import (
     EndedEarly,
     Loss,
@@ -22,7 +26,8 @@ from reportgen.model.negatives import (
     TooFewRuns,
 )
 from reportgen.text import numbers
-from reportgen.text.numbers import counted, listed, number
+from reportgen.text.lists import counted, listed
+from reportgen.text.numbers import number
 
 IN_FULL_UP_TO = 12
 _MOST_IDS = 6

@@ -2,8 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure, Part, Section, Sentence, Table
+from reportgen.document.parts import (
+    Cell,
+    Figure,
+    Part,
+    Section,
+    Sentence,
+    Table,
+    interval_cell,
+    p_value_cell,
+)
 from reportgen.document.scope import in_the_end, on_successes, percent_for, scope
 from reportgen.document.sections.averages import averages_part
 from reportgen.document.sections.subsets import subsets_part
@@ -11,7 +22,8 @@ from reportgen.figures.plots.over_problems import MOST_BARS, critical_difference
 from reportgen.figures.plots.verdicts import verdict_matrix
 from reportgen.model.overall import Contests, OverallLead
 from reportgen.model.verdicts import Verdict
-from reportgen.text.numbers import listed, number, p_value, percent, with_interval
+from reportgen.text.lists import listed
+from reportgen.text.numbers import number, percent
 
 _MOST_LEADS, _MOST_PAIRS, _MOST_WINNERS = 15, 28, 3
 _VERDICT_WORDS = {Verdict.UNDECIDED: "undecided", Verdict.A: "a wins", Verdict.B: "b wins"}
@@ -177,7 +189,7 @@ def _pairs(found: Contests, end: str, context: Context) -> Table:
     columns, caption = {"a": a, "b": b}, f"The p-value and the verdict are for problems like these{end}."
     if averages := overall.aggregates:
         chances = averages.improvement.T
-        columns["Probability of improvement"] = [with_interval(chance, percent_for(chance)) for chance in chances]
+        columns["Probability of improvement"] = [_improvement_cell(chance) for chance in chances]
         caption = (
             f"The probability of improvement is the chance that a run of a beats a run of b{in_the_end(context)}, ties "
             f"counting half, with its unadjusted {context.confidence} interval "
@@ -192,6 +204,11 @@ def _pairs(found: Contests, end: str, context: Context) -> Table:
             list(zip(*columns.values(), strict=True)),
             2,
         )
-    columns["Adjusted p"] = [p_value(p) for p in found.at_end.p_holm]
+    columns["Adjusted p"] = [p_value_cell(p) for p in found.at_end.p_holm]
     columns["Verdict"] = [_VERDICT_WORDS[verdict] for verdict in found.at_end.verdict]
     return Table("overall-pairs", "Each pair", caption, list(columns), list(zip(*columns.values(), strict=True)), 2, 1)
+
+
+def _improvement_cell(estimate: np.ndarray) -> Cell:
+    spell = percent_for(estimate)
+    return interval_cell(estimate, lambda share: Cell(spell(share), share))

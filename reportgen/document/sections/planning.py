@@ -7,9 +7,18 @@ import numpy as np
 import pandas as pd
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Part, Section, Table
+from reportgen.document.parts import (
+    Part,
+    Section,
+    Table,
+    count_cell,
+    interval_cell,
+    number_cell,
+    percent_cell,
+)
 from reportgen.document.scope import on_successes
-from reportgen.text.numbers import MISSING, counted, listed, number, percent, with_interval
+from reportgen.text.lists import counted, listed
+from reportgen.text.numbers import MISSING, percent
 
 _MOST_ROWS = 60
 
@@ -62,7 +71,7 @@ def _state(end: str, context: Context) -> Iterator[str]:
 
 def _runs_needed(context: Context) -> Table:
     rows = [
-        (size, percent(effect), f"{runs:,}", f"{alone:,}")
+        (size, percent_cell(effect), count_cell(runs), count_cell(alone))
         for size, effect, runs, alone in context.analysis.tables["runs_needed"].itertuples(index=False)
     ]
     caption = (
@@ -77,7 +86,7 @@ def _runs_needed(context: Context) -> Table:
 
 
 def _pairs(rows: pd.DataFrame, end: str, context: Context) -> Table:
-    several, spell = len(context.places) > 1, partial(number, digits=3)
+    several, spell = len(context.places) > 1, partial(number_cell, digits=3)
     closest = rows.loc[
         (rows["prob_a_better"] - 0.5).abs().sort_values(ascending=False, kind="stable").index[:_MOST_ROWS]
     ]
@@ -87,12 +96,12 @@ def _pairs(rows: pd.DataFrame, end: str, context: Context) -> Table:
             *[row.problem] * several,
             row.a,
             row.b,
-            with_interval((row.prob_a_better, row.prob_low, row.prob_high), percent),
+            interval_cell((row.prob_a_better, row.prob_low, row.prob_high), percent_cell),
         ]
-        line.append("none" if np.isnan(row.detectable) else percent(row.detectable))
+        line.append("none" if np.isnan(row.detectable) else percent_cell(row.detectable))
         if context.settings.margin:
             line += [
-                with_interval((row.shift, row.shift_low, row.shift_high), spell),
+                interval_cell((row.shift, row.shift_low, row.shift_high), spell),
                 MISSING if pd.isna(row.equivalent) else "yes" if row.equivalent else "no",
             ]
         cells.append(line)
@@ -164,7 +173,9 @@ def _by_k(
     means = rows.groupby([*keys, "k"], sort=False)[[better, worse]].mean()
     cells: dict[tuple[str, ...], dict[int, str]] = {}
     for (*names, k), first, second in means.itertuples():
-        cells.setdefault(tuple(names), {})[k] = f"{percent(first)} / {percent(second)}"
+        cells.setdefault(tuple(names), {})[k] = percent_cell(first).followed_by(
+            " / {worse}", worse=percent_cell(second)
+        )
     ks = sorted(rows["k"].unique())
     lines = [(*names, *(found.get(k, MISSING) for k in ks)) for names, found in cells.items()]
     columns = [*(key if len(key) == 1 else key.capitalize() for key in keys), *(f"k = {k}" for k in ks)]

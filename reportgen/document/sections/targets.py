@@ -1,6 +1,6 @@
 """The section on time to target."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,20 +8,34 @@ import numpy as np
 import pandas as pd
 
 from reportgen.document.context import ALL_PAGES_UP_TO, Context
-from reportgen.document.parts import Figure, Part, Section, Table
+from reportgen.document.parts import (
+    Cell,
+    Figure,
+    Part,
+    Section,
+    Table,
+    column_cells,
+    count_cell,
+    interval_cell,
+    number_cell,
+    p_value_cell,
+    percent_cell,
+    target_cell,
+)
 from reportgen.document.scope import highest, percent_for, scope, these, with_scope
 from reportgen.figures.plots.axes import effort_axis, share_axis
 from reportgen.figures.plots.over_problems import banded_curves, performance_profile
 from reportgen.model.overall import Runtimes
 from reportgen.model.records import Status
-from reportgen.text import numbers
-from reportgen.text.numbers import MISSING, capitalised, counted, listed, number, p_value, percent, with_interval
+from reportgen.text.lists import counted, listed
+from reportgen.text.numbers import MISSING, percent
+from reportgen.text.sentences import capitalised, paragraph
 
 IN_DETAIL_UP_TO = 24
 _MOST_COLUMNS = 6
 _UNEQUAL = 1.25
 _FEW_RUNS = 10
-_short = partial(number, digits=3)
+_time_cell = partial(number_cell, digits=3)
 
 
 def targets_section(context: Context) -> Section:
@@ -150,54 +164,71 @@ def _plates(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
 
 
 def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
-    unit, several = context.analysis.records.design.effort_name, rows["problem"].nunique() > 1
-    of = {key: rows[key].tolist() for key in rows}
-    columns = {"Problem": of["problem"]} if several else {}
-    columns["Algorithm"] = of["algorithm"]
+    """A row for each of these `rows` of targets.csv."""
+    columns: dict[str, Sequence[str]] = {}
+    if rows["problem"].nunique() > 1:
+        columns["Problem"] = rows["problem"].tolist()
+    columns["Algorithm"] = rows["algorithm"].tolist()
+    labels = len(columns)
     if rows["target"].notna().any():
-        columns["Target"] = [numbers.target(target) for target in of["target"]]
-    columns["Solved"] = [f"{k} of {n}" for k, n in zip(of["solved"], of["runs"], strict=True)]
-    rates = zip(of["solved"], of["runs"], of["rate_low"], of["rate_high"], strict=True)
-    columns["Success rate"] = [with_interval((k / n, low, high), percent) for k, n, low, high in rates]
-    caption = f"With {context.confidence} intervals."
+        columns["Target"] = column_cells(rows["target"], target_cell)
+    columns["Solved"] = [count_cell(solved, runs) for solved, runs in zip(rows["solved"], rows["runs"], strict=True)]
+    rates = zip(rows["solved"] / rows["runs"], rows["rate_low"], rows["rate_high"], strict=True)
+    columns["Success rate"] = [interval_cell(rate, percent_cell) for rate in rates]
     if context.words.has_axis:
-        times = zip(of["ert"], of["ert_low"], of["ert_high"], strict=True)
-        columns["Expected running time"] = [with_interval(time, _short) for time in times]
-        columns["Median"] = [_short(median) for median in of["median"]]
-        caption = (
-            f"Times are in {unit}, with {context.confidence} intervals. The expected running time is the effort of "
-            "all runs divided by their successes. The median is Kaplan and Meier's; a dash says that it was not "
-            "reached."
-        ) + " With so few runs, the interval of the time is often too short." * (1 < min(of["runs"]) < _FEW_RUNS)
+        times = zip(rows["ert"], rows["ert_low"], rows["ert_high"], strict=True)
+        columns["Expected running time"] = [interval_cell(time, _time_cell) for time in times]
+        columns["Median"] = [_time_cell(median) for median in rows["median"]]
     return Table(
-        name, "Reaching the target", caption, list(columns), list(zip(*columns.values(), strict=True)), 1 + several
+        name,
+        title="Reaching the target",
+        caption=_detail_caption(rows, context),
+        columns=list(columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        labels=labels,
+    )
+
+
+def _detail_caption(rows: pd.DataFrame, context: Context) -> str:
+    if not context.words.has_axis:
+        return f"With {context.confidence} intervals."
+    has_few_runs = 1 < rows["runs"].min() < _FEW_RUNS
+    return paragraph(
+        f"Times are in {context.analysis.records.design.effort_name}, with {context.confidence} intervals.",
+        "The expected running time is the effort of all runs divided by their successes.",
+        "The median is Kaplan and Meier's; a dash says that it was not reached.",
+        "With so few runs, the interval of the time is often too short." if has_few_runs else "",
     )
 
 
 def log_rank_tables(name: str, rows: pd.DataFrame, context: Context) -> list[Table]:
-    if len(rows) > 2 * IN_DETAIL_UP_TO or rows["logrank_p_a"].isna().all():
+    """The table of these `rows` of logrank.csv, or none if they are too many or hold no test."""
+    tested = rows[rows["logrank_p_a"].notna()]
+    if len(rows) > 2 * IN_DETAIL_UP_TO or tested.empty:
         return []
-    several = rows["problem"].nunique() > 1
-    cells = [
-        (*[problem] * several, a, b, numbers.target(target), p_value(p_a), p_value(p_b))
-        for problem, a, b, target, p_a, p_b in rows[rows["logrank_p_a"].notna()].itertuples(index=False)
-    ]
-    columns = [*["Problem"] * several, "a", "b", "Target", "p for a sooner", "p for b sooner"]
-    if rows["target"].isna().all():
-        cells, columns = [(*row[:-3], *row[-2:]) for row in cells], [*columns[:-3], *columns[-2:]]
-    return [
-        Table(
-            name,
-            "Log-rank test",
-            (
-                "A small p speaks for the side named. These are unadjusted and decide nothing; pairs without a "
-                "success are left out."
-            ),
-            columns,
-            cells,
-            2 + several,
-        )
-    ]
+    columns: dict[str, Sequence[str]] = {}
+    if rows["problem"].nunique() > 1:
+        columns["Problem"] = tested["problem"].tolist()
+    columns["a"] = tested["a"].tolist()
+    columns["b"] = tested["b"].tolist()
+    labels = len(columns)
+    if rows["target"].notna().any():
+        columns["Target"] = [target_cell(target) for target in tested["target"]]
+    columns["p for a sooner"] = [p_value_cell(p) for p in tested["logrank_p_a"]]
+    columns["p for b sooner"] = [p_value_cell(p) for p in tested["logrank_p_b"]]
+    caption = paragraph(
+        "A small p speaks for the side named.",
+        "These are unadjusted and decide nothing; pairs without a success are left out.",
+    )
+    table = Table(
+        name,
+        title="Log-rank test",
+        caption=caption,
+        columns=list(columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        labels=labels,
+    )
+    return [table]
 
 
 def _overview(main: pd.DataFrame, context: Context) -> Table:
@@ -206,8 +237,8 @@ def _overview(main: pd.DataFrame, context: Context) -> Table:
     featured = {name for name, place in context.places.items() if place in context.featured} or set(context.places)
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for row in main[main["problem"].isin(featured)].itertuples():
-        text = f"{_short(row.ert)} ({row.solved}/{row.runs})" if timed else f"{row.solved}/{row.runs}"
-        cells.setdefault((row.problem, numbers.target(row.target)), {})[row.algorithm] = text
+        cell = _overview_cell(row.ert, row.solved, row.runs, context)
+        cells.setdefault((row.problem, target_cell(row.target)), {})[row.algorithm] = cell
     valued, shown = bool(main["target"].notna().any()), len(cells)
     cells = dict(list(cells.items())[:ALL_PAGES_UP_TO])
     rows = [(*key[: 1 + valued], *(found.get(name, MISSING) for name in names)) for key, found in cells.items()]
@@ -226,6 +257,12 @@ def _overview(main: pd.DataFrame, context: Context) -> Table:
     return Table("targets", "Problem by problem", caption, ["Problem", *["Target"] * valued, *names], rows)
 
 
+def _overview_cell(expected_time: float, solved: int, runs: int, context: Context) -> Cell:
+    if not context.words.has_axis:
+        return count_cell(solved, runs, separator="/")
+    return _time_cell(expected_time).followed_by(" ({solved}/{runs})", solved=count_cell(solved), runs=count_cell(runs))
+
+
 def _time_to_best(context: Context) -> Iterator[Part]:
     runs, design = context.analysis.runs, context.analysis.records.design
     runs = runs[
@@ -236,7 +273,7 @@ def _time_to_best(context: Context) -> Iterator[Part]:
     runs = runs.assign(share=runs["best_at"] / runs["effort"])
     middle = runs.groupby("algorithm")[["best_at", "effort", "share"]].median().to_dict("index")
     rows = [
-        (name, _short(own["best_at"]), _short(own["effort"]), percent(own["share"]))
+        (name, _time_cell(own["best_at"]), _time_cell(own["effort"]), percent_cell(own["share"]))
         for name in context.algorithms
         if (own := middle.get(name))
     ]

@@ -4,15 +4,21 @@ import numpy as np
 import pandas as pd
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure, Part, Section, Table
+from reportgen.document.parts import (
+    Figure,
+    Part,
+    Section,
+    Table,
+    effort_cell,
+)
 from reportgen.document.scope import these
 from reportgen.figures.panel import FULL_WIDTH
 from reportgen.figures.plots.over_problems import rank_axis
 from reportgen.figures.plots.series import grey_inks, series
 from reportgen.model.records import natural_order
 from reportgen.settings import as_number
-from reportgen.text import numbers
-from reportgen.text.numbers import listed
+from reportgen.text.lists import listed
+from reportgen.text.sentences import capitalised
 
 _BIAS = (
     "The best of many settings looks better than it is, because its luck on these runs helped to pick it. "
@@ -48,7 +54,7 @@ def _part(place: int, name: str, rows: pd.DataFrame, context: Context) -> Part:
         unbeaten = [s for s, lost in zip(settings, beaten[:, point], strict=True) if not lost]
         lines.append(
             (
-                numbers.effort(efforts[point]) if words.has_axis else "final",
+                effort_cell(efforts[point]) if words.has_axis else "final",
                 listed(best),
                 listed(unbeaten, 30) or "none",
             )
@@ -69,7 +75,7 @@ def _part(place: int, name: str, rows: pd.DataFrame, context: Context) -> Part:
         + "." * (not words.has_axis)
     )
     plate = Figure(f"tuning-{place}", f"Rank against {parameter}", caption, panel)
-    where = numbers.capitalised(these(len(context.analysis.overall.shared))) + words.at(efforts[-1], context.unit)
+    where = capitalised(these(len(context.analysis.overall.shared))) + words.at(efforts[-1], context.unit)
     text = f"{where}, the best mean rank belongs to {parameter} = {lines[-1][1]}. "
     if beaten[:, -1].all():
         text += "Every setting is beaten there by some other."
@@ -80,7 +86,7 @@ def _part(place: int, name: str, rows: pd.DataFrame, context: Context) -> Part:
     how = " on problems like these, or on more than half of these" * (len(context.places) > 1)
     caption = f"A setting is beaten where one other is shown to be better{how}. Unbeaten does not mean equal."
     columns = [
-        numbers.capitalised(context.unit if words.has_axis else "budget"),
+        capitalised(context.unit if words.has_axis else "budget"),
         "Best by mean rank",
         "Unbeaten settings",
     ]
