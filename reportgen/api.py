@@ -57,7 +57,7 @@ def load(inputs: Inputs | None = None, *, config: Location | None = None, **opti
 
     A mapping names each input's algorithm. Options for the later stages may be given here already.
     """
-    given, _, options = resolved(inputs, None, config, options)
+    given, _, options = resolve_config(inputs, None, config, options)
     return pipeline.load(given, options)
 
 
@@ -67,7 +67,7 @@ def analyze(records: Records, **options: Any) -> Results:
         raise ReportgenError("reportgen.analyze() takes records.", "Give it what reportgen.load() returns.")
     options = _with_history(options)
     settings = _add_later_options(records.settings, options, done=("load",))
-    records = pipeline.with_earlier(records, Settings().updated(options))
+    records = pipeline.with_earlier(records, Settings().with_options(options))
     with Tasks(settings) as tasks:
         analysis = pipeline.analyze(records, settings, tasks)
     return Results(Report(Context(analysis, analysis.settings), tasks))
@@ -93,7 +93,7 @@ def build(
     **options: Any,
 ) -> Results:
     """`load`, `analyze` and `render` in one. `config` is a `report.toml`, over which the other arguments win."""
-    given, output, options = resolved(inputs, output, config, options)
+    given, output, options = resolve_config(inputs, output, config, options)
     if not output:
         raise ReportgenError("No output folder is given.", "Name one with -o DIR.")
     with reserve_destination(Path(output)):
@@ -101,7 +101,7 @@ def build(
 
 
 def _run_stages(given: list[str] | pd.DataFrame, output: Path, options: dict[str, Any], progress: Progress) -> Results:
-    settings, folder = Settings().updated(options), output.resolve()
+    settings, folder = Settings().with_options(options), output.resolve()
     if settings.format:
         pipeline.formats_to_write(settings)  # A PDF that cannot be written is refused before any reading.
     if not settings.baseline or Path(settings.baseline).resolve() != folder:
@@ -114,7 +114,7 @@ def _run_stages(given: list[str] | pd.DataFrame, output: Path, options: dict[str
         return Results(pipeline.render(analysis, analysis.settings, output, formats, tasks))
 
 
-def resolved(
+def resolve_config(
     inputs: Inputs | None, output: Location | None, config: Location | None, options: Mapping[str, Any]
 ) -> tuple[Any, Location | None, dict[str, Any]]:
     """The inputs, output and options, with a configuration file filling in what the caller left out."""
@@ -164,7 +164,7 @@ def _with_history(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def _add_later_options(settings: Settings, options: Mapping[str, Any], done: tuple[str, ...]) -> Settings:
     """`settings` with `options`, none of which may change what a stage in `done` has used."""
-    updated = settings.updated(options)
+    updated = settings.with_options(options)
     for name in options:
         if (stage := OPTIONS[name].stage) in done and getattr(updated, name) != getattr(settings, name):
             raise ReportgenError(f"It is too late for the option '{name}'.", f"Give it to reportgen.{stage}().")

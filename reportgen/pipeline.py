@@ -22,13 +22,13 @@ from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Baseline, Records
 from reportgen.readers.load import load_records, selected_baseline, selected_records
-from reportgen.readers.normalise.annotate import annotated
+from reportgen.readers.normalise.annotate import annotate_records
 from reportgen.settings import OPTIONS, Settings, flag, last_part
 from reportgen.store.folder import manifest_of, write_report
 from reportgen.store.records import record_files, stored_records
 from reportgen.tasks import Tasks
-from reportgen.writers.pdf import missing_pango, typesetter
 from reportgen.writers.registry import WRITERS, report_files
+from reportgen.writers.typesetting import missing_pango, typesetter
 
 _ANNOTATIONS = {"names", "groups", "optima", "reference", "scores", "where"}
 
@@ -39,19 +39,19 @@ def _is_report(inputs: Sequence[str] | pd.DataFrame) -> bool:
 
 def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Records:
     """Logs, or one stored report, as `Records` that carry their settings."""
-    settings = Settings().updated(options)
+    settings = Settings().with_options(options)
     if not _is_report(inputs):
         return with_earlier(load_records(inputs, settings), settings)
     records = stored_records(Path(inputs[0]))
-    for name in sorted(settings.stored().keys() - _ANNOTATIONS):
+    for name in sorted(settings.stored_options().keys() - _ANNOTATIONS):
         if OPTIONS[name].stage == "load" and getattr(settings, name) != getattr(records.settings, name):
             problem = f"A stored report's logs are read already, so {flag(name)} cannot change them."
             raise ReportgenError(problem, "Build from the logs themselves.", inputs[0])
     kept = replace(records.settings, templates=None, fail_on_regression=False)
     conditions = [each for each in settings.where if each not in kept.where]
-    kept = replace(kept.updated(options), where=(*kept.where, *conditions))
+    kept = replace(kept.with_options(options), where=(*kept.where, *conditions))
     records = selected_records(replace(records, settings=kept), conditions)
-    return with_earlier(annotated(records, settings), settings)
+    return with_earlier(annotate_records(records, settings), settings)
 
 
 def with_earlier(records: Records, settings: Settings) -> Records:
@@ -107,7 +107,7 @@ def render(analysis: Analysis, settings: Settings, folder: Path, formats: Sequen
         "libraries": library_versions(),
         "typesetter": typesetter() if "pdf" in formats else None,
         "formats": formats,
-        "settings": settings.stored(),
+        "settings": settings.stored_options(),
         "inputs": [asdict(item) for item in analysis.records.inputs],
     }
     write_report(folder, files, provenance)

@@ -162,13 +162,13 @@ class Settings:
         for name, option in OPTIONS.items():
             given = getattr(self, name)
             try:
-                object.__setattr__(self, name, None if given is None else _parsed(option, given))
+                object.__setattr__(self, name, None if given is None else _parse_option(option, given))
             except ValueError as error:
                 raise ReportgenError(f"{flag(name)} cannot be {given!r}.", f"It takes {error}.") from None
         if self.minimize and self.maximize:
             raise ReportgenError("--minimize and --maximize contradict each other.", "Give one of them.")
 
-    def updated(self, options: Mapping[str, Any]) -> "Settings":
+    def with_options(self, options: Mapping[str, Any]) -> "Settings":
         """These settings with `options` laid over them. An option set to None is left as it is."""
         given = {name: value for name, value in options.items() if value is not None}
         for name in sorted(options.keys() - OPTIONS.keys()):
@@ -182,7 +182,7 @@ class Settings:
         names = (problem, self.names.get(problem, problem), function)
         return any(name == glob or fnmatchcase(name, glob) for name in names)
 
-    def stored(self) -> dict[str, Any]:
+    def stored_options(self) -> dict[str, Any]:
         """The options that differ from their defaults and shape the output, with paths cut to their last part."""
         default, kept = Settings(), {}
         for name, option in OPTIONS.items():
@@ -199,7 +199,7 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _parsed(option: Option, given: Any) -> Any:
+def _parse_option(option: Option, given: Any) -> Any:
     def one(item: Any) -> Any:
         value = option.parse(item)
         if option.choices and (value := value.lower()) not in option.choices:
@@ -260,16 +260,16 @@ class Config:
     output: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
 
-    def relocated(self, move: Callable[[str], str]) -> "Config":
+    def with_paths_moved(self, move: Callable[[str], str]) -> "Config":
         """This configuration with its options parsed, and `move` applied to every path."""
 
-        def moved(given: str) -> str:
+        def move_input(given: str) -> str:
             name, path = (None, given) if Path(move(given)).exists() else named_input(given)
             return f"{name}={move(path)}" if name else move(path)
 
         settings = Settings(**self.options)
         options = {name: _each_path(name, getattr(settings, name), move) for name in self.options}
-        return Config(tuple(map(moved, self.inputs)), self.output and move(self.output), options)
+        return Config(tuple(map(move_input, self.inputs)), self.output and move(self.output), options)
 
 
 def named_input(given: str) -> tuple[str | None, str]:
@@ -289,16 +289,16 @@ def read_config(path: str | os.PathLike[str]) -> Config:
     keys: dict[str, Any] = {}
     for key, value in table.items():
         try:
-            keys[key.replace("-", "_")] = _checked(key.replace("-", "_"), value, keys)
+            keys[key.replace("-", "_")] = _check_option(key.replace("-", "_"), value, keys)
         except ReportgenError as error:
             start = re.compile(rf"""[\s\["']*{re.escape(key)}["']?\s*[=.\]]""")
             line = next((i for i, text in enumerate(source.split("\n"), 1) if start.match(text)), None)
             raise ReportgenError(error.problem, error.remedy, str(file), line) from None
     config = Config(keys.pop("inputs", ()), keys.pop("output", None), keys)
-    return config.relocated(lambda typed: str(file.parent / os.path.expanduser(typed)))  # noqa: PTH111 (never raises)
+    return config.with_paths_moved(lambda typed: str(file.parent / os.path.expanduser(typed)))  # noqa: PTH111 (never raises)
 
 
-def _checked(key: str, value: Any, earlier: Mapping[str, Any]) -> Any:
+def _check_option(key: str, value: Any, earlier: Mapping[str, Any]) -> Any:
     if key in OPTIONS:
         Settings(**{name: earlier[name] for name in earlier.keys() & OPTIONS.keys()} | {key: value})
         return value

@@ -3,7 +3,7 @@
 import io
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from itertools import islice
@@ -22,8 +22,10 @@ from reportgen.store.folder import required_manifest
 from reportgen.store.records import stored_records
 from reportgen.tasks import Progress, Tasks, silent
 from reportgen.version import VERSION
-from reportgen.writers.pdf import missing_pango, typesetter
 from reportgen.writers.registry import WRITERS
+from reportgen.writers.typesetting import missing_pango, typesetter
+
+Manifest = Mapping[str, Any]
 
 _MOST_CELLS = 10
 _TOLERANCE, _NOISE = 1e-6, 1e-12
@@ -41,78 +43,103 @@ class Verification:
     remarks: tuple[str, ...]
 
 
-def verified(folder: Path, options: Settings, progress: Progress = silent) -> Verification:
+def verify_report(folder: Path, options: Settings, progress: Progress = silent) -> Verification:
     """`options` gives the templates, if the report had its own, and where to run."""
     manifest = required_manifest(folder)
-    differences, stored = [], {}
-    for name, digest in manifest["files"].items():
-        if not (folder / name).is_file():
-            differences.append(f"{name} is missing.")
-            continue
-        stored[name] = (folder / name).read_bytes()
-        if sha256(stored[name]).hexdigest() != digest:
-            differences.append(f"{name} does not match its hash in the manifest.")
-    present = (path.relative_to(folder).as_posix() for pattern in _OUR_NAMES for path in sorted(folder.glob(pattern)))
-    differences += [
-        f"{name} looks like part of the report, but is not in its manifest."
-        for name in present
-        if name not in manifest["files"]
-    ]
+    stored = {name: (folder / name).read_bytes() for name in manifest["files"] if (folder / name).is_file()}
+    differences = list(_differences_from_manifest(folder, manifest, stored))
     try:
         records = stored_records(folder)
     except ReportgenError as error:
         return Verification((*differences, f"The report cannot be rebuilt: {error.problem}"), ())
-
     if manifest.get("inputs") != [asdict(item) for item in records.inputs]:
         differences.append("The manifest's inputs are not those of the stored records.")
 
-    here = {"reportgen": VERSION, **library_versions()}
-    there = {"reportgen": manifest.get("version"), **manifest["libraries"]}
-    others = [
-        f"{name} {there.get(name)}, here {version}" for name, version in here.items() if there.get(name) != version
-    ]
-    formats, remarks = [name for name in WRITERS if name in manifest["formats"]], []
-    if others:
-        formats = []
-        remarks.append(
-            f"It was built with other versions ({'; '.join(others)}), so numbers and verdicts were compared, not bytes."
-        )
-    elif records.settings.templates and not options.templates:
-        formats = []
-        remarks.append(
-            "It used its own templates, so its documents were checked by hash only; --templates DIR rebuilds them too."
-        )
-    elif "pdf" in formats and (missing_pango() or typesetter() != manifest.get("typesetter")):
-        formats.remove("pdf")
-        remarks.append("Pango is missing or differs here, so the PDF was checked by its hash only.")
-
-    if others and manifest.get("version") == "0.1.0":
+    other_versions = _other_versions(manifest)
+    formats, limitation = _formats_to_rebuild(manifest, records, options, other_versions)
+    if other_versions and manifest.get("version") == "0.1.0":
         records = _without_failures(records)
-    templates = options.templates if records.settings.templates else None
-    settings = replace(records.settings, templates=templates, jobs=options.jobs, scheduler=options.scheduler)
-    with Tasks(settings, progress) as tasks:
-        _, rebuilt = pipeline.files_of(pipeline.analyze(records, settings, tasks), settings, formats, tasks)
+    rebuilt = _rebuild(records, options, formats, progress)
     for name, content in rebuilt.items():
-        if name not in manifest["files"]:
-            differences += [f"{name} belongs to the report, but the manifest does not list it."] * (not others)
-        elif name in stored and content != stored[name]:
-            compare = _differing_results if name == "results.json" else _differing_cells
-            numeric = name == "results.json" or name.endswith(".csv")
-            cells = list(compare(name, stored[name], content, bool(others))) if numeric else []
-            differences += cells if cells or others else [f"{name} differs from its rebuild."]
-    if not remarks:
+        if name in stored:
+            differences += _differences_in_file(name, stored[name], content, tolerant=bool(other_versions))
+        elif name not in manifest["files"] and not other_versions:
+            differences.append(f"{name} belongs to the report, but the manifest does not list it.")
+
+    remarks = [f"The hashes of {len(manifest['files'])} files were checked."]
+    if limitation:
+        remarks.append(limitation)
+    else:
         differences += [
             f"{name} is in the manifest, but the rebuild has none." for name in stored if name not in rebuilt
         ]
-    if not others:
+    if not other_versions:
         remarks.append(f"{len(rebuilt)} files were rebuilt from the stored records and compared byte for byte.")
-    return Verification(tuple(differences), (f"The hashes of {len(manifest['files'])} files were checked.", *remarks))
+    return Verification(tuple(differences), tuple(remarks))
+
+
+def _differences_from_manifest(folder: Path, manifest: Manifest, stored: Mapping[str, bytes]) -> Iterator[str]:
+    for name, digest in manifest["files"].items():
+        if name not in stored:
+            yield f"{name} is missing."
+        elif sha256(stored[name]).hexdigest() != digest:
+            yield f"{name} does not match its hash in the manifest."
+    for pattern in _OUR_NAMES:
+        for path in sorted(folder.glob(pattern)):
+            name = path.relative_to(folder).as_posix()
+            if name not in manifest["files"]:
+                yield f"{name} looks like part of the report, but is not in its manifest."
+
+
+def _other_versions(manifest: Manifest) -> list[str]:
+    """Each library, reportgen included, whose version here is not the one that built the report."""
+    here = {"reportgen": VERSION, **library_versions()}
+    there = {"reportgen": manifest.get("version"), **manifest["libraries"]}
+    return [f"{name} {there.get(name)}, here {version}" for name, version in here.items() if there.get(name) != version]
+
+
+def _formats_to_rebuild(
+    manifest: Manifest, records: Records, options: Settings, other_versions: Sequence[str]
+) -> tuple[list[str], str]:
+    """The documents that can be rebuilt to the byte here, and a sentence on why the others cannot."""
+    if other_versions:
+        versions = "; ".join(other_versions)
+        return [], f"It was built with other versions ({versions}), so numbers and verdicts were compared, not bytes."
+    if records.settings.templates and not options.templates:
+        return [], (
+            "It used its own templates, so its documents were checked by hash only; --templates DIR rebuilds them too."
+        )
+    formats = [name for name in WRITERS if name in manifest["formats"]]
+    if "pdf" in formats and (missing_pango() or typesetter() != manifest.get("typesetter")):
+        formats.remove("pdf")
+        return formats, "Pango is missing or differs here, so the PDF was checked by its hash only."
+    return formats, ""
+
+
+def _rebuild(records: Records, options: Settings, formats: Sequence[str], progress: Progress) -> Mapping[str, bytes]:
+    templates = options.templates if records.settings.templates else None
+    settings = replace(records.settings, templates=templates, jobs=options.jobs, scheduler=options.scheduler)
+    with Tasks(settings, progress) as tasks:
+        _, files = pipeline.files_of(pipeline.analyze(records, settings, tasks), settings, formats, tasks)
+    return files
 
 
 def _without_failures(records: Records) -> Records:
     """The runs as version 0.1.0 analysed them: one that diverged had the worst value, but ended like any other."""
     baseline = records.baseline and replace(records.baseline, records=_without_failures(records.baseline.records))
     return replace(records, runs=records.runs.assign(status=Status.OK.value), baseline=baseline)
+
+
+def _differences_in_file(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -> list[str]:
+    """If `tolerant`, rounding noise and wording may differ, and only numbers and verdicts count."""
+    if stored == rebuilt:
+        return []
+    details: list[str] = []
+    if name == "results.json":
+        details += _differing_results(name, stored, rebuilt, tolerant)
+    elif name.endswith(".csv"):
+        details += _differing_cells(name, stored, rebuilt, tolerant)
+    return details if details or tolerant else [f"{name} differs from its rebuild."]
 
 
 def _differing_results(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -> Iterator[str]:
@@ -149,16 +176,17 @@ def _differing_cells(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -
     if len(old) != len(new):
         yield f"{name} has {len(old):,} rows, and its rebuild {len(new):,}."
         return
-    found = []
+    cells = []
     for column in old.columns.intersection(new.columns):
         differs = (old[column] != new[column]).to_numpy()
         if tolerant and differs.any():
             numbers = (pd.to_numeric(table[column], errors="coerce").to_numpy(float) for table in (old, new))
             differs = differs & ~np.isclose(next(numbers), next(numbers), rtol=_TOLERANCE, atol=_NOISE)
-        found += [(row, column) for row in np.flatnonzero(differs).tolist()]
-    for row, column in sorted(found)[:_MOST_CELLS]:
+        cells += [(row, column) for row in np.flatnonzero(differs).tolist()]
+    for row, column in sorted(cells)[:_MOST_CELLS]:
         keys = ", ".join(f"{key} {new.at[row, key]}" for key in _KEYS if key in new and new.at[row, key])
         was, now = (table.at[row, column] or "empty" for table in (old, new))
-        yield f"{name}, line {row + 2}{f' ({keys})' * bool(keys)}: {column} is {was}, and {now} when rebuilt."
-    if len(found) > _MOST_CELLS:
-        yield f"{name}: {len(found) - _MOST_CELLS:,} more cells differ."
+        place = f"line {row + 2} ({keys})" if keys else f"line {row + 2}"
+        yield f"{name}, {place}: {column} is {was}, and {now} when rebuilt."
+    if len(cells) > _MOST_CELLS:
+        yield f"{name}: {len(cells) - _MOST_CELLS:,} more cells differ."

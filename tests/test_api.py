@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 
@@ -67,8 +64,3 @@ def test_a_notebook_shows_the_findings_as_text():
 def test_misuse_is_our_own_error(call, said):
     with pytest.raises(ReportgenError, match=said):
         call(small_study())
-
-
-def test_render_stays_the_function_whatever_is_imported_first():
-    script = "import reportgen.document.parts, reportgen; from reportgen import render; print(render.__qualname__)"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "render\n"

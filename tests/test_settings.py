@@ -58,7 +58,7 @@ def test_stored_settings_hold_no_place(tmp_path):
         "exclude": f"{tmp_path}/old",
         "pattern": f"{tmp_path}/{{algorithm}}/*.txt",
     }
-    kept = Settings(**paths, **texts, jobs=3).stored()
+    kept = Settings(**paths, **texts, jobs=3).stored_options()
     assert tmp_path.name not in json.dumps(kept)
     assert (kept["pattern"], kept["optima"], "jobs" in kept) == ("{algorithm}/*.txt", "optima", False)
 
@@ -75,5 +75,5 @@ def test_any_value_is_refused_or_survives_the_manifest(value):
     for name in OPTIONS:
         kept = None
         with suppress(ReportgenError):
-            kept = Settings(**{name: value}).stored()
-        assert kept is None or Settings(**json.loads(json.dumps(kept, allow_nan=False))).stored() == kept
+            kept = Settings(**{name: value}).stored_options()
+        assert kept is None or Settings(**json.loads(json.dumps(kept, allow_nan=False))).stored_options() == kept

@@ -116,7 +116,7 @@ def write_config(inputs: Sequence[str], options: Mapping[str, Any], file: Path) 
     except ReportgenError as error:
         questions = error.questions
         logging.getLogger("reportgen").warning("The inputs cannot be read yet. %s", error)
-    config = Config(tuple(inputs), None, options).relocated(
+    config = Config(tuple(inputs), None, options).with_paths_moved(
         lambda path: Path(os.path.relpath(path, file.parent)).as_posix()
     )
     try:

@@ -1,13 +1,13 @@
 """What was understood of the inputs, as plain text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from reportgen.analysis.runs import run_flaws, runs_table
 from reportgen.document.sections.experiment import ASSUMPTIONS, grouped_notes
 from reportgen.model.design import StudyKind
 from reportgen.model.records import Records, Status
 from reportgen.text import numbers
-from reportgen.text.numbers import counted, listed, ranged
+from reportgen.text.lists import counted, listed, ranged
 
 _KINDS = {
     StudyKind.BEST_SO_FAR: "traces",
@@ -27,57 +27,65 @@ def inspection_lines(records: Records) -> Iterator[str]:
     for column in records.columns:
         names.setdefault(column.role, []).append(column.name)
     yield from (f"  {role} = {', '.join(columns)}" for role, columns in names.items())
-    flaws = run_flaws(runs_table(records, records.settings), records)
-    yield from _study_lines(records, [(flaw.kind, flaw.algorithm, flaw.problem) for flaw in flaws])
+    yield from _study_lines(records)
+    yield from _algorithm_lines(records)
+    yield from _note_lines(records)
 
 
-def _study_lines(records: Records, flaws: Sequence[tuple[str, str, str]]) -> Iterator[str]:
-    design, runs = records.design, records.runs.assign(end=records.effort[records.offsets[1:] - 1])
+def _study_lines(records: Records) -> Iterator[str]:
+    design = records.design
     yield "Study"
-    size = (
-        counted(len(runs), "run"),
-        counted(len(records.algorithms), "algorithm"),
-        counted(len(records.problems), "problem"),
+    yield (
+        f"  {_KINDS[design.kind]}: {counted(len(records.runs), 'run')} of "
+        f"{counted(len(records.algorithms), 'algorithm')} on {counted(len(records.problems), 'problem')}, "
+        f"{counted(len(records.effort), 'record')}"
     )
-    yield f"  {_KINDS[design.kind]}: {size[0]} of {size[1]} on {size[2]}, {counted(len(records.effort), 'record')}"
     yield f"  value: {design.metric.name or 'none'}; effort: {design.effort_name or 'none'}"
-    statuses = runs["status"].value_counts()
+    statuses = records.runs["status"].value_counts()
     yield "  status: " + ", ".join(f"{statuses[status]:,} {status}" for status in Status if status in statuses)
     yield from (f"  {note.text}" for note in records.notes if note.kind in ASSUMPTIONS)
 
+
+def _algorithm_lines(records: Records) -> Iterator[str]:
+    runs = records.runs.assign(end=records.effort[records.offsets[1:] - 1])
     cells = runs[runs["copy_of"] == ""].groupby(["problem", "algorithm"])["end"].agg(["size", "max"])
-    yield "Algorithms"
-    rows = [["", "problems", "runs each", *[f"longest run ({design.effort_name})"] * bool(design.effort_name)]]
+    effort_name = records.design.effort_name
+    rows = [["", "problems", "runs each", f"longest run ({effort_name})"]]
     for name in records.algorithms:
         own = cells.xs(name, level="algorithm")
-        sizes, ends = (
-            [spell(own[key].min()), spell(own[key].max())] for key, spell in (("size", str), ("max", numbers.effort))
-        )
-        rows.append([name, str(len(own)), ranged(sizes), *[ranged(ends)] * bool(design.effort_name)])
-    yield from _aligned(rows)
+        sizes = ranged([str(own["size"].min()), str(own["size"].max())])
+        longest = ranged([numbers.effort(own["max"].min()), numbers.effort(own["max"].max())])
+        rows.append([name, str(len(own)), sizes, longest])
+    yield "Algorithms"
+    yield from _table_lines(rows if effort_name else [row[:-1] for row in rows])
     if len(records.problems) > 1:
-        names, problems = records.algorithms[:_MOST_ALGORITHMS], [problem.name for problem in records.problems]
-        cut = len(problems) > _MOST_PROBLEMS or len(names) < len(records.algorithms)
-        yield (
-            "Runs on each problem"
-            + f" (the first {min(len(problems), _MOST_PROBLEMS)} problems and {len(names)} algorithms)" * cut
-        )
-        counts = cells["size"].to_dict()
-        yield from _aligned(
-            [["", *names], *([p, *(str(counts.get((p, n), "-")) for n in names)] for p in problems[:_MOST_PROBLEMS])]
-        )
+        yield from _problem_lines(records, cells["size"].to_dict())
 
+
+def _problem_lines(records: Records, run_counts: Mapping[Hashable, int]) -> Iterator[str]:
+    """`run_counts` is keyed by problem and algorithm."""
+    algorithms = records.algorithms[:_MOST_ALGORITHMS]
+    problems = [problem.name for problem in records.problems[:_MOST_PROBLEMS]]
+    if len(problems) < len(records.problems) or len(algorithms) < len(records.algorithms):
+        yield f"Runs on each problem (the first {len(problems)} problems and {len(algorithms)} algorithms)"
+    else:
+        yield "Runs on each problem"
+    rows = [[problem, *(str(run_counts.get((problem, name), "-")) for name in algorithms)] for problem in problems]
+    yield from _table_lines([["", *algorithms], *rows])
+
+
+def _note_lines(records: Records) -> Iterator[str]:
+    places: dict[str, list[str]] = {}
+    for flaw in run_flaws(runs_table(records, records.settings), records):
+        place = f"{flaw.algorithm} on {flaw.problem}" if flaw.problem else flaw.algorithm
+        places.setdefault(flaw.kind, []).append(place)
     lines = grouped_notes([note for note in records.notes if note.kind not in ASSUMPTIONS], records)
-    for kind in dict.fromkeys(flaw[0] for flaw in flaws):
-        where = [
-            f"{algorithm} on {problem}" if problem else algorithm for each, algorithm, problem in flaws if each == kind
-        ]
-        lines.append(f"{kind.replace('_', ' ').capitalize()}: {listed(where, 6)}.")
+    lines += [f"{kind.replace('_', ' ').capitalize()}: {listed(where, 6)}." for kind, where in places.items()]
     yield "Notes and flaws"
     yield from (f"  {line}" for line in lines or ["none"])
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def _table_lines(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for first, *rest in rows:
         yield "  " + "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])

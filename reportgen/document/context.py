@@ -66,7 +66,7 @@ class Context:
     @cached_property
     def style(self) -> Style:
         colors = {self.shown_name(name): colour for name, colour in self.settings.colors.items()}
-        return style_for(self.algorithms, self.settings.updated({"colors": colors}), self.prominent)
+        return style_for(self.algorithms, self.settings.with_options({"colors": colors}), self.prominent)
 
     @cached_property
     def words(self) -> Wording:

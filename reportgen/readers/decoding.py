@@ -22,7 +22,7 @@ def _match(data: bytes, source: Source) -> CharsetMatch:
     return match
 
 
-def decoded(source: Source) -> str:
+def file_text(source: Source) -> str:
     """The file's text, without a byte-order mark."""
     return str(_match(source.path.read_bytes(), source))
 

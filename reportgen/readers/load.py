@@ -10,11 +10,11 @@ import pandas as pd
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Input, Records
 from reportgen.readers.base import Request
-from reportgen.readers.normalise.annotate import annotated
+from reportgen.readers.normalise.annotate import annotate_records
 from reportgen.readers.normalise.records import normalise
 from reportgen.readers.normalise.selection import Selection
 from reportgen.readers.normalise.spellings import check_spellings
-from reportgen.readers.phrases import listed
+from reportgen.readers.phrases import quoted_list
 from reportgen.readers.questions import read_or_ask
 from reportgen.readers.registry import Reading, read_inputs
 from reportgen.readers.tables import read_frame
@@ -35,7 +35,7 @@ def _records(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Record
         raise ReportgenError("The inputs hold no runs.", "Check the paths, and any --where or --exclude.")
     records = normalise(logs, reading.request)
     _check_all_matched(records, reading.request)
-    records = annotated(replace(records, notes=records.notes + reading.notes, inputs=reading.inputs), settings)
+    records = annotate_records(replace(records, notes=records.notes + reading.notes, inputs=reading.inputs), settings)
     check_spellings(records)
     return records
 
@@ -79,4 +79,4 @@ def _check_all_matched(records: Records, request: Request) -> None:
             raise ReportgenError(f"--ignore: no column matches '{glob}'.", remedy)
     if settings.ok and not any(option == "ok" for option, _ in request.matched):
         remedy = "Check the spelling, and name the column of outcomes with --status."
-        raise ReportgenError(f"--ok: no run ended with {listed(settings.ok)}.", remedy)
+        raise ReportgenError(f"--ok: no run ended with {quoted_list(settings.ok)}.", remedy)

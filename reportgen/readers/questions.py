@@ -22,7 +22,7 @@ def read_or_ask(read: Callable[[Settings], Result], settings: Settings) -> Resul
     answers: dict[str, Any] = {}
     while len(questions) < _MOST_QUESTIONS:
         try:
-            result = read(settings.updated(answers))
+            result = read(settings.with_options(answers))
         except ReportgenError as error:
             if not questions and not error.suggestions:
                 raise
@@ -30,7 +30,7 @@ def read_or_ask(read: Callable[[Settings], Result], settings: Settings) -> Resul
                 break
             for question in (error.with_traceback(None), *_direction_of_unknown_value(error, settings, answers)):
                 questions.append(question)
-                answers |= _added(settings.updated(answers), question.suggestions[0])
+                answers |= _options_with(settings.with_options(answers), question.suggestions[0])
         else:
             if not questions:
                 return result
@@ -44,7 +44,7 @@ def _direction_of_unknown_value(error: ReportgenError, settings: Settings, answe
     """While the value is open, its direction is too, even if the suggestion that is tried happens to settle it."""
     names = [suggestion["value"] for suggestion in error.suggestions if "value" in suggestion]
     names += ["" for suggestion in error.suggestions if suggestion.keys() & {"columns", "wide"}]
-    settings = settings.updated(answers)
+    settings = settings.with_options(answers)
     if error.supported or settings.minimize or settings.maximize or None not in map(named_maximize, names):
         return []
     return [
@@ -56,7 +56,7 @@ def _direction_of_unknown_value(error: ReportgenError, settings: Settings, answe
     ]
 
 
-def _added(settings: Settings, suggestion: Options) -> dict[str, Any]:
+def _options_with(settings: Settings, suggestion: Options) -> dict[str, Any]:
     """The suggested options, joined to those that can be given many times."""
     added = dict(suggestion)
     for name, value in suggestion.items():

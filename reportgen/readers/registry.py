@@ -14,7 +14,7 @@ from reportgen.readers.discovery import passed_over
 from reportgen.readers.discovery.archives import Unpacker
 from reportgen.readers.discovery.naming import with_algorithms, with_fields
 from reportgen.readers.discovery.options import check_columns, check_excludes
-from reportgen.readers.discovery.pooling import Found
+from reportgen.readers.discovery.pooling import FileLog
 from reportgen.readers.discovery.refusals import UNKNOWN, refusal
 from reportgen.readers.discovery.selection import select_files
 from reportgen.readers.discovery.sources import File, Listing, listings
@@ -61,17 +61,17 @@ def read_inputs(inputs: Sequence[str], settings: Settings) -> Reading:
 
 def _read_listings(inputs: Sequence[Listing], request: Request) -> Reading:
     selection = select_files(inputs, request.settings)
-    found, passed = _read_files(selection.files, request)
+    file_logs, passed = _read_files(selection.files, request)
     passed += selection.passed
     passed += [Passed(name, cause) for each in inputs for name, cause in each.left_out.items() if name not in each.used]
-    if not found:
+    if not file_logs:
         raise passed_over.nothing_read(passed, [each.typed for each in inputs], request.settings.pattern)
-    check_columns(found, request.settings)
+    check_columns(file_logs, request.settings)
     check_excludes(inputs, request)
-    logs, naming_notes = with_algorithms([each for each in found if len(each.log)])
+    logs, naming_notes = with_algorithms([each for each in file_logs if len(each.log)])
     # A log without rows can still have something to say, such as that its only line was cut short.
-    notes = [note for each in found if not len(each.log) for note in each.log.notes]
-    described = {each.described() for each in inputs if each.formats}
+    notes = [note for each in file_logs if not len(each.log) for note in each.log.notes]
+    described = {each.as_input() for each in inputs if each.formats}
     return Reading(
         logs,
         tuple(sorted(described, key=lambda each: (each.name, each.sha256, each.format))),
@@ -80,10 +80,10 @@ def _read_listings(inputs: Sequence[Listing], request: Request) -> Reading:
     )
 
 
-def _read_files(files: Sequence[File], request: Request) -> tuple[list[Found], list[Passed]]:
+def _read_files(files: Sequence[File], request: Request) -> tuple[list[FileLog], list[Passed]]:
     """The fixed formats come first, since an index takes the data files that it names, wherever they were given."""
     claimed, others = _claimed_files(files, [reader for reader in READERS if reader.is_fixed_format])
-    found, passed = _read_claimed(claimed, request)
+    file_logs, passed = _read_claimed(claimed, request)
     inputs = {id(file.listing): file.listing for file in files}.values()
     taken = {listing.files[name].identity for listing in inputs for name in listing.used}
     owners = {id(file.listing): reader.name for reader in claimed if reader.owns_input for file in claimed[reader]}
@@ -98,8 +98,8 @@ def _read_files(files: Sequence[File], request: Request) -> tuple[list[Found], l
             candidates.append(file)
     claimed, unknown = _claimed_files(candidates, [reader for reader in READERS if not reader.is_fixed_format])
     passed += [UNKNOWN.applied_to(file) for file in unknown]
-    more_found, more_passed = _read_claimed(claimed, request)
-    return found + more_found, passed + more_passed
+    more_logs, more_passed = _read_claimed(claimed, request)
+    return file_logs + more_logs, passed + more_passed
 
 
 def _claimed_files(files: Sequence[File], readers: Collection[Reader]) -> tuple[dict[Reader, list[File]], list[File]]:
@@ -125,17 +125,17 @@ def _reason_to_pass(file: File, owner: str | None, settings: Settings) -> Passed
     return None
 
 
-def _read_claimed(claimed: dict[Reader, list[File]], request: Request) -> tuple[list[Found], list[Passed]]:
-    found, passed = [], []
+def _read_claimed(claimed: dict[Reader, list[File]], request: Request) -> tuple[list[FileLog], list[Passed]]:
+    file_logs, passed = [], []
     for reader, files in claimed.items():
         contents, by_name = reader.read(files, request), {file.source.name: file for file in files}
         for log in contents.logs:
             file = by_name[log.source]
             named = with_fields(log, file.source.fields) if reader.is_fixed_format else log
-            found.append(Found(log=named, file=file, reader=reader))
+            file_logs.append(FileLog(log=named, file=file, reader=reader))
         for name, format in contents.used.items():
             by_name[name].count_as(format)
         for each in contents.passed:
             refused = refusal(by_name[each.name])
             passed.append(refused.applied_to(by_name[each.name]) if refused else each)
-    return found, passed
+    return file_logs, passed

@@ -46,7 +46,7 @@ def _parquet(frame: pd.DataFrame) -> bytes:
 def stored_records(folder: Path, with_earlier: bool = True) -> Records:
     """The records of a report, checked against its manifest, with the settings that it was built with."""
     manifest = required_manifest(folder)
-    read = partial(_checked, folder, manifest["files"])
+    read = partial(_read_and_check, folder, manifest["files"])
     try:
         records, study = _records(read, "data")
         records = replace(records, settings=_settings(folder, manifest["settings"]))
@@ -64,13 +64,13 @@ def stored_records(folder: Path, with_earlier: bool = True) -> Records:
 
 def _settings(folder: Path, options: dict) -> Settings:
     try:
-        return Settings().updated(options)
+        return Settings().with_options(options)
     except ReportgenError as error:
         remedy = "Restore it, or upgrade reportgen if a later one wrote it."
         raise ReportgenError(f"Its settings cannot be used: {error.problem}", remedy, str(folder / MANIFEST)) from None
 
 
-def _checked(folder: Path, hashes: dict[str, str], name: str) -> bytes:
+def _read_and_check(folder: Path, hashes: dict[str, str], name: str) -> bytes:
     path = folder / name
     if not path.is_file() or sha256(content := path.read_bytes()).hexdigest() != hashes.get(name):
         problem = f"{name} is missing, or was changed after the report was built."

@@ -10,8 +10,6 @@ from reportgen.document.report import Report
 from reportgen.figures.layout.lettering import font_can_set
 from reportgen.writers.html import page
 from reportgen.writers.typesetting import Place, typeset
-from reportgen.writers.typesetting import missing_pango as missing_pango
-from reportgen.writers.typesetting import typesetter as typesetter
 
 _MANY_FIGURES = 60
 _SECONDS_A_FIGURE = 0.01

@@ -159,7 +159,7 @@ def _spelt(value: Any) -> str:
 
 def methods_section(context: Context, paragraphs: list[str]) -> Section:
     settings, records = context.settings, context.analysis.records
-    chosen = {"alpha": settings.alpha, "seed": settings.seed} | settings.stored()
+    chosen = {"alpha": settings.alpha, "seed": settings.seed} | settings.stored_options()
     options = "; ".join(
         f"{flag(n)} {_spelt(v)}".removesuffix(" yes") for n, v in chosen.items() if OPTIONS[n].stage != "render"
     )

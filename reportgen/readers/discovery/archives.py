@@ -83,7 +83,7 @@ class Unpacker:
         if depth == 0:
             self.packed += path.stat().st_size
 
-    def decompressed(self, path: Path, name: str, shown: str) -> Path:
+    def decompress(self, path: Path, name: str, shown: str) -> Path:
         head = head_of(path)
         opener = next(opener for magic, opener in _OPENERS.items() if re.match(magic, head))
         with _damage_reported(shown), opener(path) as stream:
@@ -94,10 +94,10 @@ class Unpacker:
         if path.parent == self.folder and kind == "tar":
             self.written -= path.stat().st_size  # Its members take its place.
         with _damage_reported(shown):
-            found = list((self._zip if kind == "zip" else self._tar)(path, shown))
+            members = list((self._zip if kind == "zip" else self._tar)(path, shown))
         if path.parent == self.folder:
             path.unlink()
-        return found
+        return members
 
     def _zip(self, path: Path, shown: str) -> Iterator[tuple[str, Path | None]]:
         with zipfile.ZipFile(path) as archive:

@@ -8,10 +8,10 @@ import pandas as pd
 
 from reportgen.model.records import Note, Problem
 from reportgen.readers.base import Log
-from reportgen.readers.discovery.pooling import Found, separate_names
+from reportgen.readers.discovery.pooling import FileLog, separate_names
 
 
-def renamed(log: Log, role: str, new: Callable[[str], str]) -> Log:
+def rename_role(log: Log, role: str, new: Callable[[str], str]) -> Log:
     if all(old == new(old) for old in log.names(role)):
         return log
     column = log.columns[role]
@@ -28,11 +28,11 @@ def renamed(log: Log, role: str, new: Callable[[str], str]) -> Log:
 def with_fields(log: Log, fields: Mapping[str, str]) -> Log:
     """A format's log with the problem, run, dimension and group of its path. What the format itself names is kept."""
     if run := fields.get("run"):
-        log = replace(renamed(log, "run", lambda old: f"{run} {old}" if _has_runs(log) else run), named_runs=True)
+        log = replace(rename_role(log, "run", lambda old: f"{run} {old}" if _has_runs(log) else run), named_runs=True)
     if not fields.keys() & {"problem", "dimension", "group"}:
         return log
 
-    def described(problem: Problem) -> Problem:
+    def rename_problem(problem: Problem) -> Problem:
         name, function, dimension = problem.name, problem.function, problem.dimension
         if (text := fields.get("problem")) and "problem" not in log.roles:
             name = text
@@ -45,8 +45,8 @@ def with_fields(log: Log, fields: Mapping[str, str]) -> Log:
         return replace(problem, name=name, function=function, dimension=dimension, group=group)
 
     known = {name: Problem(name) for name in log.names("problem")} | {p.name: p for p in log.problems}
-    problems = {name: described(problem) for name, problem in known.items()}
-    log = renamed(log, "problem", lambda old: problems[old].name if old in problems else old)
+    problems = {name: rename_problem(problem) for name, problem in known.items()}
+    log = rename_role(log, "problem", lambda old: problems[old].name if old in problems else old)
     return replace(log, problems=tuple(problems.values()))
 
 
@@ -54,27 +54,27 @@ def _has_runs(log: Log) -> bool:
     return "run" in log.roles or "effort" not in log.columns
 
 
-def with_algorithms(found: Sequence[Found]) -> tuple[list[Log], list[Note]]:
+def with_algorithms(file_logs: Sequence[FileLog]) -> tuple[list[Log], list[Note]]:
     """The logs under their final algorithm names, and notes on what was pooled or kept apart."""
-    found = _given(found, _name_in_pattern, lambda each: "")
-    found = _given(found, lambda each: each.file.listing.name, lambda each: each.origin)
+    file_logs = _given(file_logs, _name_in_pattern, lambda each: "")
+    file_logs = _given(file_logs, lambda each: each.file.listing.name, lambda each: each.origin)
     holders, residents = defaultdict(list), defaultdict(set)
-    for position, each in enumerate(found):
+    for position, each in enumerate(file_logs):
         for algorithm in [] if each.is_named_on_purpose else each.log.names("algorithm"):
             holders[algorithm].append(position)
             residents[each.origin].add(algorithm)
             residents[each.place].add(algorithm)
     shared = {place for place, algorithms in residents.items() if len(algorithms) > 1}
-    logs, notes = [each.log for each in found], []
+    logs, notes = [each.log for each in file_logs], []
     for algorithm, positions in holders.items():
-        names, more_notes = separate_names(algorithm, [found[position] for position in positions], shared)
+        names, more_notes = separate_names(algorithm, [file_logs[position] for position in positions], shared)
         for position, name in zip(positions, names, strict=True):
-            logs[position] = renamed(logs[position], "algorithm", _replacing(algorithm, name))
+            logs[position] = rename_role(logs[position], "algorithm", _replacing(algorithm, name))
         notes += more_notes
     return logs, notes
 
 
-def _name_in_pattern(each: Found) -> str | None:
+def _name_in_pattern(each: FileLog) -> str | None:
     name = each.file.source.fields.get("algorithm")
     return None if name == each.file.listing.name else name
 
@@ -84,16 +84,16 @@ def _replacing(old: str, new: str) -> Callable[[str], str]:
 
 
 def _given(
-    found: Sequence[Found], name_of: Callable[[Found], str | None], scope: Callable[[Found], str]
-) -> list[Found]:
+    file_logs: Sequence[FileLog], name_of: Callable[[FileLog], str | None], scope: Callable[[FileLog], str]
+) -> list[FileLog]:
     """Apply the user's names. One name over several algorithms is put before each of theirs."""
     covered = defaultdict(set)
-    for each in found:
+    for each in file_logs:
         if name := name_of(each):
             covered[name, scope(each)].update(each.log.names("algorithm"))
 
-    def named(each: Found, name: str) -> Found:
+    def name_algorithm(each: FileLog, name: str) -> FileLog:
         several = len(covered[name, scope(each)]) > 1
-        return replace(each, log=renamed(each.log, "algorithm", lambda old: f"{name}/{old}" if several else name))
+        return replace(each, log=rename_role(each.log, "algorithm", lambda old: f"{name}/{old}" if several else name))
 
-    return [named(each, name) if (name := name_of(each)) else each for each in found]
+    return [name_algorithm(each, name) if (name := name_of(each)) else each for each in file_logs]

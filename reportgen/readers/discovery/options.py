@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from reportgen.errors import ReportgenError
 from reportgen.readers.base import Log, Request
 from reportgen.readers.discovery.pattern import FIELDS
-from reportgen.readers.discovery.pooling import Found
+from reportgen.readers.discovery.pooling import FileLog
 from reportgen.readers.discovery.sources import Listing
-from reportgen.readers.phrases import some
+from reportgen.readers.phrases import first_few
 from reportgen.settings import Settings, flag
 
 COLUMN_OPTIONS = (
@@ -16,13 +16,15 @@ COLUMN_OPTIONS = (
 )
 
 
-def check_columns(found: Sequence[Found], settings: Settings) -> None:
+def check_columns(file_logs: Sequence[FileLog], settings: Settings) -> None:
     """Refuse an option about columns or layouts that none of the readers of these logs can honour."""
     for option in COLUMN_OPTIONS:
         typed = getattr(settings, option)
-        if not typed or any(option in each.reader.options or _has_anyway(each.log, option, typed) for each in found):
+        if not typed or any(
+            option in each.reader.options or _has_anyway(each.log, option, typed) for each in file_logs
+        ):
             continue
-        formats = some(sorted({each.reader.name for each in found}))
+        formats = first_few(sorted({each.reader.name for each in file_logs}))
         remedy = "Drop it."
         if option == "parameter":
             remedy = "Drop it, and name each setting with NAME=PATH or --pattern."

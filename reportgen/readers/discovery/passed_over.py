@@ -8,7 +8,8 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Note, natural_order
 from reportgen.readers.base import Passed
 from reportgen.readers.discovery.sources import EXCLUDED, LINK
-from reportgen.readers.phrases import counted, some
+from reportgen.readers.phrases import first_few
+from reportgen.text.lists import counted
 
 UNMATCHED = "not matched by --pattern"
 DOCUMENT = "a document, a script or settings"
@@ -29,7 +30,7 @@ def notes(passed: Sequence[Passed]) -> list[Note]:
     for each in passed:
         by_cause[each.cause].append(_HOST.sub("*", each.name))
     return [
-        Note("passed_over", f"Passed over {counted(len(names), 'file')} ({cause}): {some(natural_order(names))}.")
+        Note("passed_over", f"Passed over {counted(len(names), 'file')} ({cause}): {first_few(natural_order(names))}.")
         for cause, names in by_cause.items()
     ]
 
@@ -42,7 +43,7 @@ def nothing_read(passed: Sequence[Passed], inputs: Sequence[str], pattern: str |
         sizes[_kind(each)] += max(each.size, _BLOCK)
     if failed and (error := max(failed, key=lambda each: sizes[_kind(each)]).error):
         return error
-    place, first = some(inputs), {each.cause: each.name for each in reversed(passed)}
+    place, first = first_few(inputs), {each.cause: each.name for each in reversed(passed)}
     if UNMATCHED in first:
         remedy = f"It must match the end of a path such as {first[UNMATCHED]}, suffix included; * stands for any text."
         return ReportgenError(f"No file matches --pattern '{pattern}'.", remedy, place)

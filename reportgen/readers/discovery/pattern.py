@@ -50,7 +50,7 @@ def match_paths(inputs: Sequence[Listing], template: str | None) -> tuple[list[d
     """For each input, the match of each file that has one; and a note if paths could be split in another way."""
     if not template:
         return [{name: PathMatch(fields={}, unmatched=name) for name in each.files} for each in inputs], []
-    pattern = compiled(template)
+    pattern = compile_pattern(template)
     keys, paths, starts = [], [], []
     for place, listing in enumerate(inputs):
         for name, match in _matches(listing, pattern).items():
@@ -85,10 +85,10 @@ def _best_reading(
     start = f"--pattern fits {names[doubtful]} in several ways"
     if _grouping(longest) == _grouping(shortest):
         reading, reason = longest, "the other way groups the files alike"
-    elif (centred_ranks := _merits(longest)) != (other_merits := _merits(shortest)):
-        reading = longest if centred_ranks > other_merits else shortest
+    elif (met_by_longest := _reasons_met(longest)) != (met_by_shortest := _reasons_met(shortest)):
+        reading = longest if met_by_longest > met_by_shortest else shortest
         reason = next(
-            reason for reason, one, other in zip(_REASONS, centred_ranks, other_merits, strict=True) if one != other
+            reason for reason, one, other in zip(_REASONS, met_by_longest, met_by_shortest, strict=True) if one != other
         )
     else:
         raise ReportgenError(
@@ -125,7 +125,7 @@ _REASONS = (
 )
 
 
-def _merits(reading: Sequence[Fields]) -> tuple[bool, ...]:
+def _reasons_met(reading: Sequence[Fields]) -> tuple[bool, ...]:
     """What speaks for a reading, in the order of `_REASONS`, which is that of their weight."""
     cells = set(_cells(reading))
     algorithms, problems = {algorithm for algorithm, _ in cells}, {problem for _, problem in cells}
@@ -154,7 +154,7 @@ def _spelt_out(template: str, *readings: Fields) -> list[dict[str, str]]:
     return patterns
 
 
-def compiled(template: str) -> Pattern:
+def compile_pattern(template: str) -> Pattern:
     """`{field}` and `*` stand for text within one part of a path, and `**/` for any folders."""
     tokens = _TOKEN.split(template.replace("\\", "/").removeprefix("./").lstrip("/"))
     names = tuple(token[1:-1] for token in tokens[1::2] if token[0] == "{")

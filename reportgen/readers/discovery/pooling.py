@@ -10,7 +10,7 @@ from itertools import combinations
 from reportgen.model.records import Note, natural_order
 from reportgen.readers.base import Log, Reader
 from reportgen.readers.discovery.sources import File
-from reportgen.readers.phrases import some, stem
+from reportgen.readers.phrases import first_few, stem
 
 _ARCHIVE = re.compile(r"\.(zip|tar(\.\w+)?|t[gbx]z2?)(?=/|$)", re.IGNORECASE)
 _BATCH = re.compile(r"(?<![a-z])(seed|run|rep|trial|batch|part|job|worker)[_=-]?\d+(of\d+)?", re.IGNORECASE)
@@ -20,7 +20,7 @@ Instances = dict[str, set[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Found:
+class FileLog:
     """A log, with the file that it names as its source and the reader that made it."""
 
     log: Log
@@ -51,7 +51,7 @@ class Found:
         return "run" in self.file.source.fields or (self.reader.runs_in_paths and self.log.named_runs)
 
 
-def separate_names(algorithm: str, holders: Sequence[Found], shared: Collection[str]) -> tuple[list[str], list[Note]]:
+def separate_names(algorithm: str, holders: Sequence[FileLog], shared: Collection[str]) -> tuple[list[str], list[Note]]:
     """A name for each log that holds this algorithm. `shared` are the origins and places that hold others too."""
     origins, places = [each.origin for each in holders], [each.place for each in holders]
     settings = [each.log.setting for each in holders]
@@ -72,13 +72,12 @@ def separate_names(algorithm: str, holders: Sequence[Found], shared: Collection[
         cause = "but in differently named folders that repeat the same problems and instances"
     else:
         return [algorithm] * len(holders), _pooled_notes(algorithm, holders, experiments)
-    text = (
-        f"{some(natural_order(names))} were logged under the one name '{algorithm}', {cause}, so they were kept apart."
-    )
+    apart = first_few(natural_order(names))
+    text = f"{apart} were logged under the one name '{algorithm}', {cause}, so they were kept apart."
     return names, [Note("kept_apart", f"{text} Inputs given as NAME=PATH with the same NAME are pooled.")]
 
 
-def _overlap(algorithm: str, holders: Sequence[Found], keys: Sequence[str]) -> bool:
+def _overlap(algorithm: str, holders: Sequence[FileLog], keys: Sequence[str]) -> bool:
     """Whether logs with different keys share a problem; or a run on it, where paths tell the runs apart."""
     if len(set(keys)) < 2:
         return False
@@ -92,7 +91,7 @@ def _overlap(algorithm: str, holders: Sequence[Found], keys: Sequence[str]) -> b
     return len(set(cells)) < len(cells)
 
 
-def _instances(algorithm: str, holders: Sequence[Found], keys: Sequence[str]) -> dict[str, Instances]:
+def _instances(algorithm: str, holders: Sequence[FileLog], keys: Sequence[str]) -> dict[str, Instances]:
     by_key: dict[str, Instances] = defaultdict(dict)
     for each, key in zip(holders, keys, strict=True):
         stretches = each.log.stretches
@@ -119,7 +118,7 @@ def _without_counters(places: Sequence[str]) -> list[str]:
     return [_BATCH.sub(r"\1", without_counter(place)) for place in places]
 
 
-def _repeat_each_other(algorithm: str, holders: Sequence[Found], experiments: Sequence[str]) -> bool:
+def _repeat_each_other(algorithm: str, holders: Sequence[FileLog], experiments: Sequence[str]) -> bool:
     """Whether two folders are separate experiments, and not parts of one.
 
     They are if they ran the very same instances of a problem. One shared instance is enough where they are separate
@@ -135,7 +134,7 @@ def _repeat_each_other(algorithm: str, holders: Sequence[Found], experiments: Se
     return False
 
 
-def _top_folders(algorithm: str, holders: Sequence[Found], experiments: Sequence[str]) -> list[str]:
+def _top_folders(algorithm: str, holders: Sequence[FileLog], experiments: Sequence[str]) -> list[str]:
     """The paths cut as short as still tells the experiments apart, so that the parts of each stay together."""
     for depth in range(1, max(folder.count("/") for folder in experiments) + 1):
         tops = ["/".join(folder.split("/")[:depth]) for folder in experiments]
@@ -162,7 +161,7 @@ def _folder_names(algorithm: str, folders: Sequence[str], has_company: bool, is_
     return tails if says_it and not has_company else [f"{tail}/{algorithm}" for tail in tails]
 
 
-def _pooled_notes(algorithm: str, holders: Sequence[Found], experiments: Sequence[str]) -> list[Note]:
+def _pooled_notes(algorithm: str, holders: Sequence[FileLog], experiments: Sequence[str]) -> list[Note]:
     places = natural_order(each.place for each in holders)
     if len(places) < 2:
         return []
@@ -172,5 +171,5 @@ def _pooled_notes(algorithm: str, holders: Sequence[Found], experiments: Sequenc
         reason = "none repeats another's set of instances"
     else:
         reason = "they cover different problems or runs"
-    text = f"The runs of {algorithm} in {some(places)} were pooled, since they bear one name and {reason}."
+    text = f"The runs of {algorithm} in {first_few(places)} were pooled, since they bear one name and {reason}."
     return [Note("pooled", text, algorithm=algorithm)]

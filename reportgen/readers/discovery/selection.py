@@ -36,14 +36,14 @@ def select_files(inputs: Sequence[Listing], settings: Settings) -> Selection:
                 passed.append(Passed(name, TWICE))
             else:
                 seen.add((file.identity, listing.name))
-                source = _described(file, matched[name], root)
+                source = _source_with_fields(file, matched[name], root)
                 while source.name in files:  # As when one path is given under two names.
                     source = replace(source, name=f"{listing.name or 'other'}/{source.name}", root=source.root + 1)
                 files[source.name] = replace(file, source=source)
     return Selection(files=list(files.values()), passed=passed, notes=notes)
 
 
-def _described(file: File, match: PathMatch, root: int) -> Source:
+def _source_with_fields(file: File, match: PathMatch, root: int) -> Source:
     if name := file.listing.name:
         return replace(file.source, fields={"algorithm": name} | match.fields, root=root)
     return replace(file.source, fields=match.fields, root=root, batch=match.unmatched)

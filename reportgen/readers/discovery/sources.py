@@ -107,7 +107,7 @@ class Listing:
             problem = "It is not an ordinary file or folder." if path.exists() else "There is no such file or folder."
             raise ReportgenError(problem, "Give a file, a folder or an archive, as PATH or NAME=PATH.", self.typed)
 
-    def described(self) -> Input:
+    def as_input(self) -> Input:
         """A folder's hash is that of the sorted lines "HASH  RELATIVE PATH" of the files read."""
         if Path(self.typed).is_dir():
             files = {self.files[name].given for name in self.used}
@@ -186,7 +186,7 @@ class Listing:
         self.unpacker.admit(path, depth, shown)
         if kind == "compressed":
             plain = _COMPRESSED.sub("", name)
-            self._add(self.unpacker.decompressed(path, plain, shown), plain, shown, (identity, given), depth + 1, alone)
+            self._add(self.unpacker.decompress(path, plain, shown), plain, shown, (identity, given), depth + 1, alone)
         else:
             # A later member replaces an earlier one of the same name, as it does on unpacking.
             members = {_inside(member): file for member, file in self.unpacker.members(path, kind, shown)}
@@ -198,15 +198,15 @@ def listings(inputs: Sequence[str], request: Request, unpacker: Unpacker) -> lis
     names, paths = zip(*map(named_input, inputs), strict=True)
     if "" in paths:
         raise ReportgenError("An input has an empty path.", "Give it as PATH or NAME=PATH.")
-    found = [Listing(*each, request, unpacker) for each in zip(labels(paths), names, paths, strict=True)]
-    found.sort(key=lambda listing: (listing.label, listing.name or "", listing.typed))
-    for listing in found:
+    listings = [Listing(*each, request, unpacker) for each in zip(labels(paths), names, paths, strict=True)]
+    listings.sort(key=lambda listing: (listing.label, listing.name or "", listing.typed))
+    for listing in listings:
         # For a lone file, the globs can only mean its sheets.
-        if len(found) > 1 and Path(listing.typed).is_file() and listing.is_excluded(_tail(listing)):
+        if len(listings) > 1 and Path(listing.typed).is_file() and listing.is_excluded(_tail(listing)):
             listing.left_out[listing.label] = EXCLUDED
         else:
             listing.fill()
-    return found
+    return listings
 
 
 def by_folder(files: Sequence[File]) -> list[list[File]]:

@@ -12,9 +12,9 @@ from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Note, Problem
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
 from reportgen.readers.discovery.sources import File
-from reportgen.readers.formats.parsing import MEND, cut_note, damaged, lines_of, listed_under
-from reportgen.readers.phrases import counted
+from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of, listed_under
 from reportgen.settings import Settings, as_number
+from reportgen.text.lists import counted
 
 NAME = "ASlib"
 
@@ -52,7 +52,7 @@ def _log(file: File, settings: Settings) -> Log:
     if is_time:
         sound &= ~(values < 0) & ((status != "ok") | np.isfinite(values))
     if not sound.all():
-        raise damaged(",".join(table.loc[line := sound.idxmin()]), source, line)
+        raise damaged_line_error(",".join(table.loc[line := sound.idxmin()]), source, line)
     roles = dict(zip(("problem", "run", "algorithm"), table.columns, strict=False))
     names = {role: pd.Categorical(table[column]) for role, column in roles.items()}
     outcome = np.select([status == "ok", status == "timeout"], [Outcome.OK, Outcome.TIMEOUT], Outcome.FAILED)
@@ -67,12 +67,12 @@ def _log(file: File, settings: Settings) -> Log:
     )
     if is_time:
         cutoff = as_number("".join(listed_under(text, "algorithm_cutoff_time")))
-        return _timed(log, measure, values.to_numpy(), max(cutoff or 0, 0))
+        return _runtime_log(log, measure, values.to_numpy(), max(cutoff or 0, 0))
     maximize = {"true": True, "yes": True, "false": False, "no": False}.get(direction)
-    return _valued(log, measure, values.to_numpy(), maximize)
+    return _quality_log(log, measure, values.to_numpy(), maximize)
 
 
-def _valued(log: Log, measure: str, values: np.ndarray, maximize: bool | None) -> Log:
+def _quality_log(log: Log, measure: str, values: np.ndarray, maximize: bool | None) -> Log:
     """A run that ran out of time still has the best solution it found; one that broke down has none."""
     outcome = log.columns["outcome"].copy()
     outcome[(outcome == Outcome.OK) & np.isnan(values)] = Outcome.NO_RESULT
@@ -80,7 +80,7 @@ def _valued(log: Log, measure: str, values: np.ndarray, maximize: bool | None) -
     return replace(log, columns=columns, value=measure, maximize=maximize, roles={**log.roles, "value": measure})
 
 
-def _timed(log: Log, measure: str, times: np.ndarray, cutoff: float) -> Log:
+def _runtime_log(log: Log, measure: str, times: np.ndarray, cutoff: float) -> Log:
     """Unsolved runs end at the cutoff, whether the file shows it, a little more, or a multiple as a penalty."""
     outcome = log.columns["outcome"].copy()
     ok = outcome == Outcome.OK
@@ -125,7 +125,7 @@ def _table(source: Source) -> tuple[pd.DataFrame, tuple[Note, ...]]:
         if line and line[0] != "%":
             rows[number] = cells = _cells(line)
             if len(cells) != len(names):
-                raise damaged(line, source, number)
+                raise damaged_line_error(line, source, number)
     return pd.DataFrame(list(rows.values()), list(rows), names, dtype=str), tuple(notes)
 
 

@@ -11,10 +11,10 @@ from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Note
 from reportgen.readers.base import Contents, Log, Outcome, Passed, Reader, Request, Source
 from reportgen.readers.discovery.sources import File, labels
-from reportgen.readers.formats.parsing import MEND, cut_note, damaged, lines_of
+from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of
 from reportgen.readers.formats.runtimes import TimedRun, timed_columns
-from reportgen.readers.phrases import counted
 from reportgen.settings import as_number
+from reportgen.text.lists import counted
 
 NAME = "BenchExec"
 
@@ -176,7 +176,7 @@ def _amount(cell: str, source: Source, line: int) -> float:
     """NaN for an empty cell. Early versions put the unit after each time."""
     amount = as_number(cell.removesuffix("s").replace(",", "."))
     if cell and (amount is None or amount < 0):
-        raise damaged(cell, source, line)
+        raise damaged_line_error(cell, source, line)
     return math.nan if amount is None else amount
 
 
@@ -199,7 +199,7 @@ def _table(source: Source) -> _Table:
         notes.append(cut_note(source))
     for number, cells in rows.items():
         if len(cells) < width or any(cells[width:]):
-            raise damaged(" ".join(cells), source, number)
+            raise damaged_line_error(" ".join(cells), source, number)
     keys = min(place for columns in run_sets.values() for place in columns.values())
     return _Table(run_sets=run_sets, keys=keys, rows=rows, notes=tuple(notes))
 

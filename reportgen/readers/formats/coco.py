@@ -14,7 +14,7 @@ from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats import info
 from reportgen.readers.formats.blocks import blocks
 from reportgen.readers.formats.experiment import DEFAULT_NAMES, Experiment, missing_data
-from reportgen.readers.phrases import counted
+from reportgen.text.lists import counted
 
 NAME = "COCO"
 FINAL_TARGET = 1e-8
@@ -85,13 +85,13 @@ def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
             problem = "This is COCO's artificial best algorithm, pieced together from many others: it has no real runs."
             raise ReportgenError(problem, _LEAVE_OUT, index.source.shown)
         counts_constraints = entry.keys.get("data_format", "").startswith("bbob-new") or b"| g evaluations" in file.head
-        found = blocks(file.source, "%", (0, 1, 2) if counts_constraints else (0, 2))
-        if counts_constraints and any(np.count_nonzero(rows[:, 1]) for rows in found.runs):
+        content = blocks(file.source, "%", (0, 1, 2) if counts_constraints else (0, 2))
+        if counts_constraints and any(np.count_nonzero(rows[:, 1]) for rows in content.runs):
             raise constrained
-        experiment.check(entry.runs, file, found)
+        experiment.check(entry.runs, file, content)
         experiment.other_columns |= _NEW_COLUMNS if counts_constraints else _OLD_COLUMNS
-        cut |= found.cut
-        parts.append([rows[:, ::2] if counts_constraints else rows for rows in found.runs])
+        cut |= content.cut
+        parts.append([rows[:, ::2] if counts_constraints else rows for rows in content.runs])
     merged = [np.concatenate(pair) for pair in zip_longest(*parts, fillvalue=np.empty((0, 2)))]
     merged = [rows.take(rows[:, 0].argsort(kind="stable"), axis=0) for rows in merged]  # Cheaper run by run.
     for rows in merged:

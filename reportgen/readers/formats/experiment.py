@@ -14,7 +14,7 @@ from reportgen.readers.base import Log, Outcome
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.blocks import Blocks
 from reportgen.readers.formats.parsing import cut_note
-from reportgen.readers.phrases import counted
+from reportgen.text.lists import counted
 
 # What the loggers and their example scripts call an algorithm that the user did not name.
 DEFAULT_NAMES = frozenset({"", "alg", "algname", "algorithm", "algorithm_name", "put algorithm name"})
@@ -63,13 +63,13 @@ class Experiment:
             run = Run(algorithm=algorithm, problem=problem, instance=instance, rows=rows, total=total, outcome=outcome)
             self.runs.append(run)
 
-    def check(self, listed: Listed, data: File, found: Blocks) -> None:
+    def check(self, listed: Listed, data: File, content: Blocks) -> None:
         """Refuse a data file whose runs cannot be paired with the index's."""
         ended = max((place for place, (_, total) in enumerate(listed, 1) if total), default=0)
-        if found.cut:
+        if content.cut:
             self.notes.append(cut_note(data.source))
-        if len(found.runs) > len(listed) + 1 or (len(found.runs) < ended and not found.cut):
-            problem = f"It holds {counted(len(found.runs), 'run')}, but its index lists {len(listed)}."
+        if len(content.runs) > len(listed) + 1 or (len(content.runs) < ended and not content.cut):
+            problem = f"It holds {counted(len(content.runs), 'run')}, but its index lists {len(listed)}."
             raise ReportgenError(problem, "Copy the folder again, or leave it out with --exclude.", data.source.shown)
 
     def log(self, format: str, value: str, maximize: bool | None, roles: Mapping[str, str], setting: str = "") -> Log:

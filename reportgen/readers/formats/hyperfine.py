@@ -11,10 +11,10 @@ import numpy as np
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source, columns_from
-from reportgen.readers.decoding import decoded
+from reportgen.readers.decoding import file_text
 from reportgen.readers.discovery.sources import File, by_folder, labels
 from reportgen.readers.formats.parsing import json_of, laid_out_as
-from reportgen.readers.phrases import some, stem
+from reportgen.readers.phrases import first_few, stem
 from reportgen.settings import Settings
 
 NAME = "hyperfine"
@@ -57,7 +57,9 @@ def _read(files: Sequence[File], request: Request) -> Contents:
 def _folder_benchmarks(sources: Sequence[Source], settings: Settings) -> list[list[_Benchmark]]:
     """Files that each compare commands of the same names are different benchmarks, so each is a problem."""
     exports = _without_absolute_paths([_benchmarks(source) for source in sources])
-    exports = [_named(benchmarks, source, settings) for source, benchmarks in zip(sources, exports, strict=True)]
+    exports = [
+        _name_benchmarks(benchmarks, source, settings) for source, benchmarks in zip(sources, exports, strict=True)
+    ]
     cells = [(each.algorithm, each.problem) for benchmarks in exports for each in benchmarks]
     all_compare = all(len({each.algorithm for each in benchmarks}) > 1 for benchmarks in exports)
     if not all_compare or len(set(cells)) == len(cells) or sources[0].fields:
@@ -69,7 +71,7 @@ def _folder_benchmarks(sources: Sequence[Source], settings: Settings) -> list[li
 
 
 def _benchmarks(source: Source) -> list[_Benchmark]:
-    data, benchmarks, uses = json_of(decoded(source), source), [], Counter[tuple[tuple[str, str], ...]]()
+    data, benchmarks, uses = json_of(file_text(source), source), [], Counter[tuple[tuple[str, str], ...]]()
     with laid_out_as(NAME, source):
         for result in data["results"]:
             parameters = {name: str(value) for name, value in sorted((result.get("parameters") or {}).items())}
@@ -106,7 +108,7 @@ def _without_absolute_paths(exports: Sequence[Sequence[_Benchmark]]) -> list[lis
     return [list(map(public, benchmarks)) for benchmarks in exports]
 
 
-def _named(benchmarks: Sequence[_Benchmark], source: Source, settings: Settings) -> list[_Benchmark]:
+def _name_benchmarks(benchmarks: Sequence[_Benchmark], source: Source, settings: Settings) -> list[_Benchmark]:
     """The benchmarks with their algorithms and problems."""
     if settings.problem == ("command",):
         return [replace(each, algorithm=stem(source.name), problem=each.command) for each in benchmarks]
@@ -143,7 +145,7 @@ def _problem_parameters(benchmarks: Sequence[_Benchmark], source: Source, settin
     if len(varying) < 2:
         return []
     raise ReportgenError(
-        f"One command was run with the parameters {some(varying)}, and nothing says which make up the problem.",
+        f"One command was run with the parameters {first_few(varying)}, and nothing says which make up the problem.",
         "Name those with --problem, or add --algorithm command to compare every combination with every other.",
         source.shown,
         suggestions=[*({"problem": (name,)} for name in varying), {"algorithm": "command"}],
@@ -187,7 +189,7 @@ def _good_codes(exports: Sequence[Sequence[_Benchmark]], request: Request) -> se
         return {"0"}
     accepted = tuple(sorted(doubtful | (codes & {"0"}), key=int))
     raise ReportgenError(
-        f"Some commands always end with the exit code {some(sorted(doubtful, key=int))}, which may be an answer.",
+        f"Some commands always end with the exit code {first_few(sorted(doubtful, key=int))}, which may be an answer.",
         f"Name the codes of a good end: --ok {','.join(accepted)} if it is one, or --ok 0 if those runs failed.",
         suggestions=[{"ok": accepted}, {"ok": ("0",)}],
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.discovery.sources import File
-from reportgen.readers.formats.parsing import MEND, damaged, lines_of
+from reportgen.readers.formats.parsing import MEND, damaged_line_error, lines_of
 
 _START = re.compile(rb"\w+ *=[^\n]*\b(DIM|algId|indicator) *=")
 # Quoted text may hold commas and quotes, so it ends only before the next key or at the line's end.
@@ -35,13 +35,13 @@ def is_index(file: File) -> bool:
 
 
 def first_data_path(file: File) -> str:
-    found = re.search(r"(?m)^([^%=\n]+?\.dat)\b", file.start.decode(errors="replace").replace("\r", "\n"))
-    return found[1].strip() if found else ""
+    match = re.search(r"(?m)^([^%=\n]+?\.dat)\b", file.start.decode(errors="replace").replace("\r", "\n"))
+    return match[1].strip() if match else ""
 
 
 def entries(file: File) -> list[Entry]:
     """The data files that an index names. One that is named again has further runs appended."""
-    found: dict[str, Entry] = {}
+    by_data_file: dict[str, Entry] = {}
     keys: dict[str, str] = {}
     lines = lines_of(file.source)
     for number, whole in enumerate(lines, 1):
@@ -52,7 +52,7 @@ def entries(file: File) -> list[Entry]:
             if not (keys.get("funcId") and "algId" in keys and re.fullmatch("[0-9]{1,9}", keys.get("DIM", ""))):
                 raise ReportgenError("The header above lacks funcId, DIM or algId.", MEND, file.source.shown, number)
             listed, *glued = _GLUED.split(line[data.end() :], maxsplit=1)
-            entry = found.setdefault(data[1], Entry(keys, data[1], number))
+            entry = by_data_file.setdefault(data[1], Entry(keys, data[1], number))
             if any(entry.keys[key] != keys[key] for key in ("funcId", "DIM", "algId")):
                 raise ReportgenError(f"Two different experiments name {data[1]}.", MEND, file.source.shown, number)
             # A piece without a colon after a piece with attributes belongs to those attributes.
@@ -63,10 +63,10 @@ def entries(file: File) -> list[Entry]:
                 elif unended and place == len(items):
                     entry.runs.append((item, None))
                 else:
-                    raise damaged(item, file.source, number)
+                    raise damaged_line_error(item, file.source, number)
             line = "".join(glued)
         if "=" in line:
             keys = {key: quoted if quote else bare.strip() for key, quote, quoted, bare in _PAIR.findall(line)}
         elif line and not unended:
-            raise damaged(line, file.source, number)
-    return list(found.values())
+            raise damaged_line_error(line, file.source, number)
+    return list(by_data_file.values())

@@ -12,12 +12,12 @@ import numpy as np
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note, Problem
 from reportgen.readers.base import Contents, Log, Reader, Request
-from reportgen.readers.decoding import decoded
+from reportgen.readers.decoding import file_text
 from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats.blocks import Blocks, blocks
 from reportgen.readers.formats.experiment import DEFAULT_NAMES, Experiment, missing_data
 from reportgen.readers.formats.parsing import json_of, laid_out_as
-from reportgen.readers.phrases import counted
+from reportgen.text.lists import counted
 
 NAME = "IOHprofiler"
 
@@ -92,9 +92,9 @@ def repetition_of(descriptions: Sequence[str]) -> str:
     return " ".join(match[0] for text in descriptions for match in _REPETITION.finditer(text))
 
 
-def _parsed(index: File) -> Any:
+def _parse_index(index: File) -> Any:
     """The logger writes names without escaping them, and spells inf and nan as C does."""
-    text = decoded(index.source)
+    text = file_text(index.source)
     try:
         return json_of(text, index.source)
     except ReportgenError:
@@ -106,7 +106,7 @@ def _parsed(index: File) -> Any:
 
 
 def _scenarios(index: File) -> list[_Scenario]:
-    data = _parsed(index)
+    data = _parse_index(index)
     with laid_out_as(NAME, index.source):
         attributes = [f"{key}={value}" for each in data.get("experiment_attributes", ()) for key, value in each.items()]
         scenarios = [
@@ -137,25 +137,25 @@ def _add(experiment: Experiment, index: File, scenario: _Scenario, chosen: str |
         raise ReportgenError(problem, f"Name the value with --value. {closest_names(column, names[1:])}", shown, 1)
     if not chosen:
         _refuse_columns(names, shown)
-    found = blocks(data.source, "evaluations", (0, names.index(column)))
-    listed, sign = scenario.runs, _sign(scenario, found.runs) if column == "raw_y" else scenario.sign
-    if _are_snapshots(found.runs, sign, column):
+    content = blocks(data.source, "evaluations", (0, names.index(column)))
+    listed, sign = scenario.runs, _sign(scenario, content.runs) if column == "raw_y" else scenario.sign
+    if _are_snapshots(content.runs, sign, column):
         if column == "raw_y" and not chosen:
             problem = "It logs the current value at intervals, not every improvement, so the best so far is unknown."
             remedy = f"Log improvements, or the property raw_y_best. {_AS_LOGGED}"
             raise ReportgenError(problem, remedy, shown, suggestions=_RAW_Y)
         experiment.exact = False
-        if len(listed) < len(found.runs):  # The index omits a run in which no logged evaluation improved.
-            listed = [(f"run {place + 1}", 0) for place in range(len(found.runs))]
-    elif not _OBJECTIVE.search(column) or (column == "raw_y_best" and _skips_improvements(data, names, found)):
+        if len(listed) < len(content.runs):  # The index omits a run in which no logged evaluation improved.
+            listed = [(f"run {place + 1}", 0) for place in range(len(content.runs))]
+    elif not _OBJECTIVE.search(column) or (column == "raw_y_best" and _skips_improvements(data, names, content)):
         experiment.exact = False
-    experiment.check(listed, data, found)
+    experiment.check(listed, data, content)
     if column == "raw_y" and not chosen:
-        experiment.notes += _penalty_notes(scenario, found.runs[:-1] if found.cut else found.runs, sign, shown)
+        experiment.notes += _penalty_notes(scenario, content.runs[:-1] if content.cut else content.runs, sign, shown)
     if sign != scenario.sign:  # Only a run's last row goes the index's way, and that would hide the contradiction.
-        for rows in found.runs:
+        for rows in content.runs:
             rows[:, 1] = sign * np.fmin.accumulate(sign * rows[:, 1])
-    experiment.add(scenario.algorithm, scenario.problem, listed, found.runs, found.cut)
+    experiment.add(scenario.algorithm, scenario.problem, listed, content.runs, content.cut)
     experiment.other_columns |= _other_columns(names, column, chosen)
     experiment.repetitions.add(repetition_of(scenario.descriptions))
 

@@ -38,12 +38,12 @@ def _logs(files: Sequence[File]) -> list[Log]:
                 if entry.runs:
                     raise missing_data(index, entry.path, entry.line)
                 continue
-            keys, found = entry.keys, blocks(data.source, _OPENING, (0, 2))
-            experiment = experiments[setting_of([keys.get("algInfo", "")]), _maximize(keys, found.runs)]
-            experiment.check(entry.runs, data, found)
+            keys, content = entry.keys, blocks(data.source, _OPENING, (0, 2))
+            experiment = experiments[setting_of([keys.get("algInfo", "")]), _maximize(keys, content.runs)]
+            experiment.check(entry.runs, data, content)
             experiment.exact &= data.source.name.lower().endswith(".dat")
             problem = problem_of(keys["funcId"], keys.get("funcName", ""), entry.dimension)
-            experiment.add(keys["algId"], problem, entry.runs, found.runs, found.cut)
+            experiment.add(keys["algId"], problem, entry.runs, content.runs, content.cut)
             experiment.repetitions.add(repetition_of([keys.get("algInfo", "")]))
             experiment.other_columns |= _other_columns(data)
     return [
@@ -53,8 +53,8 @@ def _logs(files: Sequence[File]) -> list[Log]:
 
 
 def _data(index: File, path: str) -> File | None:
-    found = (index.beside(path.removesuffix("dat") + suffix) for suffix in ("dat", "tdat", "cdat"))
-    return next((file for file in found if file and file.head), None)
+    candidates = (index.beside(path.removesuffix("dat") + suffix) for suffix in ("dat", "tdat", "cdat"))
+    return next((file for file in candidates if file and file.head), None)
 
 
 def _other_columns(data: File) -> dict[str, str]:

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Problem
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source, columns_from
-from reportgen.readers.decoding import decoded
+from reportgen.readers.decoding import file_text
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import json_of, laid_out_as
 
@@ -65,7 +65,7 @@ def _read(files: Sequence[File], request: Request) -> Contents:
 
 
 def _runs(source: Source) -> Runs:
-    data = json_of(decoded(source), source)
+    data = json_of(file_text(source), source)
     with laid_out_as(NAME, source):
         return {
             (environment, task, algorithm, run): [

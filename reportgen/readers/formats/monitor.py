@@ -12,8 +12,8 @@ from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Note
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
 from reportgen.readers.discovery.sources import File, by_folder
-from reportgen.readers.formats.parsing import MEND, cut_note, damaged, lines_of, numbers, require
-from reportgen.readers.phrases import some
+from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of, numbers, require
+from reportgen.readers.phrases import first_few
 
 NAME = "Stable-Baselines3 monitor"
 
@@ -107,7 +107,7 @@ def _with_numbered_folders(logs: Sequence[Log], files: dict[str, File]) -> list[
         settings = {config.source.path.read_bytes() for config in configs if config}
         if not all(configs) or len(settings) > 1:
             raise _runs_or_settings(folders, differ=len(settings) > 1)
-        text = f"{some(folders)} count as runs of one algorithm, since their config.yml files are the same."
+        text = f"{first_few(folders)} count as runs of one algorithm, since their config.yml files are the same."
         notes[members[0].source.name] = Note("pooled", text, algorithm=algorithm)
     return [replace(log, notes=(*log.notes, notes[log.source])) if log.source in notes else log for log in logs]
 
@@ -116,7 +116,7 @@ def _runs_or_settings(folders: Sequence[str], differ: bool) -> ReportgenError:
     runs, settings = "{algorithm}/*_{run}/*.csv", "{algorithm}/*_{algorithm}/*.csv"
     evidence = "their config.yml files differ" if differ else "no config.yml says which"
     return ReportgenError(
-        f"The folders {some(folders)} may be repeated runs or different settings, and {evidence}.",
+        f"The folders {first_few(folders)} may be repeated runs or different settings, and {evidence}.",
         f"For repeated runs add --pattern '{runs}', and for settings --pattern '{settings}'.",
         suggestions=[{"pattern": pattern} for pattern in ((settings, runs) if differ else (runs, settings))],
     )
@@ -146,7 +146,7 @@ def _episodes(source: Source, column: str) -> _Episodes:
     lines = lines_of(source)
     first = next((number for number, line in enumerate(lines) if _OPENING.search(line.lstrip())), 0)
     if not ((opening := _OPENING.search(lines[first].lstrip())) and opening[1]):
-        raise damaged(lines[first], source, first + 1)
+        raise damaged_line_error(lines[first], source, first + 1)
     start, named = float(opening[1].replace(",", ".")), _ENVIRONMENT.search(lines[first])
     environment = named[1] if named and named[1] != "None" else ""
     lines = [line if number >= first and line.strip(",; \t") else "" for number, line in enumerate(lines)]

@@ -11,40 +11,40 @@ import numpy as np
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.readers.base import Source
-from reportgen.readers.decoding import decoded
+from reportgen.readers.decoding import file_text
 
 MEND = "Mend the file, or leave it out with --exclude."
 
 
 def lines_of(source: Source) -> list[str]:
     """The file's lines. The last is empty unless the file lacks its final line end."""
-    return re.split(r"\r*\n|\r", decoded(source))
+    return re.split(r"\r*\n|\r", file_text(source))
 
 
 def numbers(lines: Sequence[str], columns: Sequence[int], source: Source, delimiter: str | None = None) -> np.ndarray:
     """These columns of the lines that are not empty, as an array of rows. `lines` begins at the file's first."""
 
-    def parsed(part: Sequence[str]) -> np.ndarray:
+    def parse_lines(part: Sequence[str]) -> np.ndarray:
         if not any(map(str.strip, part)):
             return np.empty((0, len(columns)))
         quote = '"' if delimiter else None
         return np.loadtxt(part, usecols=columns, delimiter=delimiter, comments=None, quotechar=quote, ndmin=2)
 
     try:
-        return parsed(lines)
+        return parse_lines(lines)
     except ValueError:
         low, high = 0, len(lines)
     while high - low > 1:
         middle = (low + high) // 2
         try:
-            parsed(lines[low:middle])
+            parse_lines(lines[low:middle])
             low = middle
         except ValueError:
             high = middle
-    raise damaged(lines[low], source, low + 1)
+    raise damaged_line_error(lines[low], source, low + 1)
 
 
-def damaged(text: str, source: Source, line: int) -> ReportgenError:
+def damaged_line_error(text: str, source: Source, line: int) -> ReportgenError:
     return ReportgenError(f"This line is damaged: {text.strip()[:60]!r}.", MEND, source.shown, line)
 
 
@@ -52,7 +52,7 @@ def require(sound: np.ndarray, lines: Sequence[str], source: Source) -> None:
     """Refuse the first row of `numbers` that is not sound."""
     if not sound.all():
         line = [number for number, text in enumerate(lines) if text.strip()][sound.argmin()]
-        raise damaged(lines[line], source, line + 1)
+        raise damaged_line_error(lines[line], source, line + 1)
 
 
 def cut_note(source: Source) -> Note:

@@ -8,10 +8,11 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Column, Problem
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
 from reportgen.readers.discovery.sources import File
-from reportgen.readers.formats.parsing import MEND, damaged, lines_of, listed_under
+from reportgen.readers.formats.parsing import MEND, damaged_line_error, lines_of, listed_under
 from reportgen.readers.formats.runtimes import TimedRun, timed_columns
-from reportgen.readers.phrases import some, stem
+from reportgen.readers.phrases import stem
 from reportgen.settings import as_number
+from reportgen.text.lists import listed
 
 NAME = "perprof"
 
@@ -37,7 +38,7 @@ def _log(source: Source, request: Request) -> Log:
     limit = as_number("".join(listed_under(header, "maxtime"))) or math.inf
     for line, cells in rows.items():
         if len(cells) <= max(places["name"], places["exit"]):
-            raise damaged(" ".join(cells), source, line)
+            raise damaged_line_error(" ".join(cells), source, line)
     success = _success_flags(header, {cells[places["exit"]] for cells in rows.values()}, source, request)
 
     runs = []
@@ -46,7 +47,7 @@ def _log(source: Source, request: Request) -> Log:
         if cells[places["exit"]].lower() in success:
             given = as_number(cells[places["time"]]) if places["time"] < len(cells) else None
             if given is None or given < 0:
-                raise damaged(" ".join(cells), source, line)
+                raise damaged_line_error(" ".join(cells), source, line)
             outcome, time = (Outcome.OK, given) if given < limit else (Outcome.TIMEOUT, max(limit, 0))
         runs.append(TimedRun(algorithm=algorithm, problem=cells[places["name"]], time=time, outcome=outcome))
     width = max(map(len, rows.values()), default=0)
@@ -76,7 +77,7 @@ def _success_flags(header: str, flags: set[str], source: Source, request: Reques
     if "c" in flags or flags <= {"d"}:
         return {"c"}
     raise ReportgenError(
-        f"Nothing says which of its exit flags ({some(sorted(flags), 8)}) mean success.",
+        f"Nothing says which of its exit flags ({listed(sorted(flags), most=9)}) mean success.",
         "Name them with --ok, or under `success` in the header.",
         source.shown,
         suggestions=[{"ok": (word,)} for word in sorted(flags)],

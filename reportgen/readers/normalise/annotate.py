@@ -13,7 +13,7 @@ from reportgen.readers.tables import read_lookup
 from reportgen.settings import Settings, as_number
 
 
-def annotated(records: Records, settings: Settings) -> Records:
+def annotate_records(records: Records, settings: Settings) -> Records:
     """`records` with the options' facts written in, so that a stored report needs none of their files."""
     problems, notes = {problem.name: problem for problem in records.problems}, list(records.notes)
 
@@ -40,11 +40,11 @@ def annotated(records: Records, settings: Settings) -> Records:
             continue
         table = read_lookup(Path(given), 2 if field == "scale" else 1)
         known = {str(name): row for name, row in zip(table.index, table.to_numpy(float).tolist(), strict=True)}
-        found = {name: next((known[s] for s in spellings(name) if s in known), None) for name in problems}
-        if not any(found.values()):
+        row_of_problem = {name: next((known[s] for s in spellings(name) if s in known), None) for name in problems}
+        if not any(row_of_problem.values()):
             remedy = f"Its first column must hold names such as '{next(iter(problems))}'."
             raise ReportgenError("It names none of the problems.", remedy, given)
-        for name, row in found.items():
+        for name, row in row_of_problem.items():
             if row is None or not np.isfinite(row).all():
                 notes.append(Note("lookup", f"{Path(given).name} has no entry for this problem.", name))
             elif field == "scale" and (row[1] - row[0]) * sign(name) >= 0:
@@ -53,10 +53,10 @@ def annotated(records: Records, settings: Settings) -> Records:
             else:
                 fact: dict[str, Any] = {field: tuple(row) if field == "scale" else row[0]}
                 problems[name] = replace(problems[name], **fact)
-    return _renamed(replace(records, problems=tuple(problems.values()), notes=tuple(notes)), settings.names)
+    return _apply_display_names(replace(records, problems=tuple(problems.values()), notes=tuple(notes)), settings.names)
 
 
-def _renamed(records: Records, names: Mapping[str, str]) -> Records:
+def _apply_display_names(records: Records, names: Mapping[str, str]) -> Records:
     if not names:
         return records
     problems = [problem.name for problem in records.problems]
@@ -77,7 +77,7 @@ def _renamed(records: Records, names: Mapping[str, str]) -> Records:
             raise ReportgenError(f"--names gives two {column}s the same name.", "Give each a name of its own.")
         return runs[column].map(order).to_numpy()
 
-    def noted(note: Note) -> Note:
+    def rename_in_note(note: Note) -> Note:
         text = note.text.replace(f" {metric.name} is", f" {shown(metric.name)} is", note.kind == "direction")
         return Note(note.kind, text, shown(note.problem), shown(note.algorithm))
 
@@ -94,5 +94,5 @@ def _renamed(records: Records, names: Mapping[str, str]) -> Records:
         value=records.value[moved],
         problems=tuple(described[name] for name in runs["problem"].unique()),
         variants=tuple(replace(variant, name=shown(variant.name)) for variant in records.variants),
-        notes=tuple(noted(n) for n in records.notes),
+        notes=tuple(rename_in_note(n) for n in records.notes),
     )

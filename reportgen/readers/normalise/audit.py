@@ -13,7 +13,7 @@ from reportgen.model.records import Column
 from reportgen.readers.base import Log, Request
 from reportgen.readers.normalise.labels import Label
 from reportgen.readers.normalise.merge import Merged, Variation, follows_from
-from reportgen.readers.phrases import first_values, listed, typed
+from reportgen.readers.phrases import first_values, quoted_list, shell_option
 from reportgen.readers.unused import unused_column_advice
 from reportgen.readers.vocabulary.columns import ROLE_OF, SETTINGS, incidental_role, key, names_measurement, words_of
 from reportgen.readers.vocabulary.outcomes import may_name_violation, may_say_outcome
@@ -146,22 +146,24 @@ def _question(settings: Sequence[Label], marks: Sequence[Label], logs: Sequence[
         }
         candidates = {label.name: first_values(label.values) for label in settings}
         return ReportgenError(
-            f"Rows that would count as repeated runs differ in {listed(candidates)}, and would be pooled unseen.",
+            f"Rows that would count as repeated runs differ in {quoted_list(candidates)}, and would be pooled unseen.",
             file=label.source,
             **unused_column_advice(candidates, headings, can_pool=True),
         )
     suggestions: list[Options] = [{"ignore": (label.name,)}]
     remedy = ""
     if label.holds_numbers and not label.holds_truths:
-        remedy += f"If records above zero are infeasible, add {typed('violation', label.name)}. "
+        remedy += f"If records above zero are infeasible, add {shell_option('violation', label.name)}. "
         suggestions.append({"violation": label.name})
     if not label.holds_signs:
-        remedy += f"If it says how runs ended, add {typed('status', label.name)}, and list the good ends with --ok. "
+        remedy += (
+            f"If it says how runs ended, add {shell_option('status', label.name)}, and list the good ends with --ok. "
+        )
         suggestions += [{"status": label.name, "ok": (cell or "(empty)",)} for cell in label.values[:3]]
     return ReportgenError(
         f"Column '{label.name}' has no role, and may mark runs that failed or are infeasible.",
         f"{remedy}If it is a setting, name it with --parameter or --problem. "
-        f"Otherwise add {typed('ignore', label.name)}.",
+        f"Otherwise add {shell_option('ignore', label.name)}.",
         label.source,
         suggestions=suggestions,
         candidates={label.name: first_values(label.values, _FEW_WORDS)},
@@ -186,7 +188,7 @@ def _check_run_names(runs: pd.DataFrame, logs: Sequence[Log], request: Request) 
         f"The names of the runs of '{algorithm}' fall into families, as if they were on different problems "
         "or had different settings.",
         "Give that part of the name a column of its own, or a field of --pattern such as {problem}. "
-        f"If the runs are repetitions all the same, add {typed('ignore', _RUN_NAMES)}.",
+        f"If the runs are repetitions all the same, add {shell_option('ignore', _RUN_NAMES)}.",
         logs[examples["log"].iloc[0]].source,
         suggestions=[{"ignore": (_RUN_NAMES,)}],
         candidates={_RUN_NAMES: first_values(examples["run"], width=90)},

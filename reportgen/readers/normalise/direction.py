@@ -14,10 +14,11 @@ from reportgen.model.records import Note, Problem
 from reportgen.model.units import unit_of
 from reportgen.readers.base import Log
 from reportgen.readers.normalise.merge import Merged, Variation
-from reportgen.readers.phrases import some, typed
+from reportgen.readers.phrases import first_few, shell_option
 from reportgen.readers.vocabulary.columns import words_of
 from reportgen.readers.vocabulary.quantities import named_maximize, turns_meaning
 from reportgen.settings import Settings
+from reportgen.text.lists import listed
 
 _BOTH = ({"minimize": True}, {"maximize": True})
 _REMEDY = "Add --minimize if lower is better, or --maximize if higher is."
@@ -71,7 +72,7 @@ class Evidence:
     unit: str
     trend: Trend
 
-    def stated(self, value: str) -> tuple[bool | None, str]:
+    def stated_direction(self, value: str) -> tuple[bool | None, str]:
         """Whether a column, the format, the unit or the name says to maximise, and which."""
         if self.by_column is not None:
             return self.by_column, "a column of directions"
@@ -152,7 +153,7 @@ def _check_one_direction(
     """Where the problems plainly differ, the option for one direction must not cover those of the other."""
     ways = {}
     for each in evidence:
-        stated, by = each.stated(value)
+        stated, by = each.stated_direction(value)
         is_clear = each.trend.one_way is not None and each.trend.clear_way is not None
         if is_clear or (stated is not None and by != "its name"):
             ways[each.problem.name] = each.trend.one_way if is_clear else stated
@@ -161,8 +162,9 @@ def _check_one_direction(
         higher, lower = ([name for name, way in ways.items() if way == side] for side in (True, False))
         word = "min" if maximize else "max"
         raise ReportgenError(
-            f"By their units, directions or traces, higher is better on {some(higher)}, but lower on {some(lower)}.",
-            f"Give problems their own direction, as in {typed('directions', f'{against[0]}={word}')}.",
+            f"By their units, directions or traces, higher is better on {first_few(higher)}, "
+            f"but lower on {first_few(lower)}.",
+            f"Give problems their own direction, as in {shell_option('directions', f'{against[0]}={word}')}.",
             source,
             suggestions=[{"directions": dict.fromkeys(against, word)}],
         )
@@ -170,7 +172,7 @@ def _check_one_direction(
 
 def _inferred_directions(evidence: Sequence[Evidence], value: str, source: str) -> tuple[dict[str, bool], str]:
     whole = Trend(**{name: sum(getattr(each.trend, name) for each in evidence) for name in vars(evidence[0].trend)})
-    stated = {each.problem.name: each.stated(value) for each in evidence}
+    stated = {each.problem.name: each.stated_direction(value) for each in evidence}
     is_uniform = len({way for way, _ in stated.values()}) == 1
     maximize, reasons = {}, []
     for each in evidence:
@@ -187,18 +189,18 @@ def _inferred_directions(evidence: Sequence[Evidence], value: str, source: str) 
             raise ReportgenError(problem, remedy, source, suggestions=_BOTH)
         maximize[each.problem.name] = way
         reasons.append(by)
-    return maximize, f"judging by {some(list(dict.fromkeys(reasons)))}"
+    return maximize, f"judging by {first_few(list(dict.fromkeys(reasons)))}"
 
 
 def _contradiction(evidence: Evidence, value: str, source: str, is_everywhere: bool) -> ReportgenError:
-    (way, by), name = evidence.stated(value), evidence.problem.name
+    (way, by), name = evidence.stated_direction(value), evidence.problem.name
     better, move = ("higher", "fall") if way else ("lower", "rise")
     problem = f"Judging by {by}, a {better} '{value}' is better, but the traces {move}"
     if is_everywhere or not name:
         return ReportgenError(f"{problem}.", _REMEDY, source, suggestions=_BOTH[:: 1 if way else -1])
     return ReportgenError(
         f"{problem} on '{name}'.",
-        f"Say which it is there with {typed('directions', f'{name}=min')} or =max, or for all problems with "
+        f"Say which it is there with {shell_option('directions', f'{name}=min')} or =max, or for all problems with "
         "--minimize or --maximize.",
         source,
         suggestions=[{"directions": {name: word}} for word in ("min", "max")[:: 1 if way else -1]],
@@ -214,6 +216,6 @@ def _note(maximize: Mapping[str, bool], value: str, reason: str) -> Note:
     usual = usual_direction(maximize)
     better, other, reverse = ("Higher", "lower", "--minimize") if usual else ("Lower", "higher", "--maximize")
     if exceptions := [name for name, way in maximize.items() if way != usual]:
-        return Note("direction", f"{better} {value} is better, but {other} on {some(exceptions, 8)}, {reason}.")
+        return Note("direction", f"{better} {value} is better, but {other} on {listed(exceptions, most=9)}, {reason}.")
     hint = f" ({reverse} reverses this)" if reason.startswith("judging") else ""
     return Note("direction", f"{better} {value} is better, {reason}{hint}.")

@@ -9,7 +9,7 @@ from reportgen.errors import ReportgenError
 from reportgen.readers.base import Outcome, Request
 from reportgen.readers.normalise.labels import Label
 from reportgen.readers.normalise.merge import Merged, Variation
-from reportgen.readers.phrases import first_values, listed, typed
+from reportgen.readers.phrases import first_values, quoted_list, shell_option
 from reportgen.readers.vocabulary import outcomes as words
 from reportgen.readers.vocabulary.columns import incidental_role, key
 
@@ -45,7 +45,7 @@ def endings_of(study: Merged, request: Request, result: Result) -> Endings:
         is_chosen = bool(settings.status) and key(label.name) == key(settings.status or "")
         if not is_chosen and _is_violation(label, settings.violation):
             endings.roles[label.name] = "violation"
-            endings.infeasible |= _violated(label, study, is_chosen=bool(settings.violation))
+            endings.infeasible |= _violating_runs(label, study, is_chosen=bool(settings.violation))
         elif meanings := _usual_meanings(label, study, is_chosen):
             meanings = _in_view_of_result(label, meanings, study, result)
             if settings.ok and (is_chosen or not settings.status):
@@ -73,14 +73,14 @@ def _is_violation(label: Label, chosen: str | None) -> bool:
     return is_named and label.holds_numbers
 
 
-def _violated(label: Label, study: Merged, is_chosen: bool) -> np.ndarray:
+def _violating_runs(label: Label, study: Merged, is_chosen: bool) -> np.ndarray:
     none, tiny, clear = (label.spread(label.signs == sign, absent=0) > 0 for sign in range(3))
     hinges_on_noise = np.logical_or.reduceat(tiny, study.starts) & ~np.logical_or.reduceat(none, study.starts)
     if hinges_on_noise.any() and not is_chosen:
         raise ReportgenError(
             f"In column '{label.name}', some runs miss being feasible by at most 1e-6, which may be rounding noise.",
-            f"If any violation counts, add {typed('violation', label.name)}. Otherwise write 0 for those within your "
-            f"tolerance, or add {typed('ignore', label.name)} if all are.",
+            f"If any violation counts, add {shell_option('violation', label.name)}. Otherwise write 0 for those "
+            f"within your tolerance, or add {shell_option('ignore', label.name)} if all are.",
             label.source,
             suggestions=[{"violation": label.name}, {"ignore": (label.name,)}],
         )
@@ -92,7 +92,11 @@ def _usual_meanings(label: Label, study: Merged, is_chosen: bool) -> Meanings:
     name, flag = label.name, words.flag_of(label.name)
     is_named = is_chosen or words.names_status(name)
     is_message = words.names_error_message(name) and not label.holds_numbers
-    if not label.filled or label.holds_signs or (len(label.values) > _MOST_WORDS and not (is_named or is_message)):
+    if (
+        not label.filled_values
+        or label.holds_signs
+        or (len(label.values) > _MOST_WORDS and not (is_named or is_message))
+    ):
         return []
     if flag and label.holds_truths:
         return [flag.outcome if words.TRUTHS.get(c.lower()) == flag.bad_answer else Outcome.OK for c in label.values]
@@ -102,9 +106,9 @@ def _usual_meanings(label: Label, study: Merged, is_chosen: bool) -> Meanings:
     only_complains = "" in label.values and Outcome.OK not in known
     failures = sum(known[at] == Outcome.FAILED and words.is_plain_outcome(cell) for at, cell in enumerate(label.values))
     is_remark = incidental_role(name, ()) == "a remark"
-    if is_message or (only_complains and 2 * failures > len(label.filled) and not is_remark):
+    if is_message or (only_complains and 2 * failures > len(label.filled_values) and not is_remark):
         return [Outcome.FAILED if meaning is None else meaning for meaning in known]
-    if is_named or (flag and not label.holds_numbers and len(label.filled) <= 3):
+    if is_named or (flag and not label.holds_numbers and len(label.filled_values) <= 3):
         return known if is_chosen or len(label.values) > 1 or known != [None] else []
     return _meanings_by_content(label, known, study.variation(label), is_remark)
 
@@ -127,7 +131,7 @@ def _meanings_by_content(label: Label, known: Meanings, variation: Variation, is
         return meanings if any(known) else []
     recognised = sum(meaning is not None for meaning in plain) + sum(key(cell) == "infeasible" for cell in label.values)
     # One such word among many is a name, like a problem called "error".
-    is_plausible = recognised and (len(label.filled) <= 4 or 2 * recognised >= len(label.filled))
+    is_plausible = recognised and (len(label.filled_values) <= 4 or 2 * recognised >= len(label.filled_values))
     if not is_plausible or variation <= Variation.PROBLEM or all(meaning == Outcome.OK for meaning in plain):
         return []
     # Algorithms may be set to stop at "max_iter" or once "converged", but none is set to crash.
@@ -153,10 +157,10 @@ def _in_view_of_result(label: Label, meanings: Meanings, study: Merged, result: 
 def _with_blanks(label: Label, meanings: Meanings) -> Meanings:
     """Among words for a good end, a blank says that the run never got to write its own."""
     cells = list(zip(label.values, meanings, strict=True))
-    says_good = any(meaning == Outcome.OK and cell in label.filled for cell, meaning in cells)
+    says_good = any(meaning == Outcome.OK and cell in label.filled_values for cell, meaning in cells)
     is_optional = words.names_error_message(label.name) or incidental_role(label.name, ()) == "a remark"
     blank = Outcome.NO_RESULT if says_good and not is_optional else Outcome.OK
-    return [meaning if cell in label.filled else blank for cell, meaning in cells]
+    return [meaning if cell in label.filled_values else blank for cell, meaning in cells]
 
 
 def _as_listed(label: Label, known: Meanings, request: Request, is_chosen: bool) -> Meanings:
@@ -178,13 +182,14 @@ def _as_listed(label: Label, known: Meanings, request: Request, is_chosen: bool)
 def _question(label: Label, meanings: Meanings) -> ReportgenError:
     cells = list(zip(label.values, meanings, strict=True))
     unknown, good = ([cell for cell, meaning in cells if cell and meaning == kind] for kind in (None, Outcome.OK))
-    good = good or ["(empty)"] * ("" in label.values)
+    if not good and "" in label.values:
+        good = ["(empty)"]
     suggestions = [{"status": label.name, "ok": (*good, *more)} for more in ([], unknown) if good or more]
-    example = f"{typed('status', label.name)} {typed('ok', *good[:12] or ['WORD'])}"
+    example = f"{shell_option('status', label.name)} {shell_option('ok', *good[:12] or ['WORD'])}"
     return ReportgenError(
-        f"Column '{label.name}' says how runs ended, and {listed(unknown)} may or may not be a good end.",
+        f"Column '{label.name}' says how runs ended, and {quoted_list(unknown)} may or may not be a good end.",
         f"List all the good ends, as in {example}; any other run has then failed. "
-        f"If it is about something else, add {typed('ignore', label.name)}.",
+        f"If it is about something else, add {shell_option('ignore', label.name)}.",
         label.source,
         suggestions=[*suggestions[::-1], {"ignore": (label.name,)}],
         candidates={label.name: first_values(label.values, 20)},

@@ -22,7 +22,7 @@ class Label:
     source: str
 
     @cached_property
-    def filled(self) -> set[str]:
+    def filled_values(self) -> set[str]:
         return {cell for cell in self.values if cell.lower() not in MISSING}
 
     @cached_property
@@ -32,15 +32,15 @@ class Label:
 
     @property
     def holds_signs(self) -> bool:
-        return not self.filled.isdisjoint(SIGNS)
+        return not self.filled_values.isdisjoint(SIGNS)
 
     @property
     def holds_numbers(self) -> bool:
-        return self.holds_signs or np.count_nonzero(~np.isnan(self.numbers)) == len(self.filled - {"nan", "NaN"})
+        return self.holds_signs or np.count_nonzero(~np.isnan(self.numbers)) == len(self.filled_values - {"nan", "NaN"})
 
     @property
     def holds_truths(self) -> bool:
-        return all(cell.lower() in TRUTHS for cell in self.filled)
+        return all(cell.lower() in TRUTHS for cell in self.filled_values)
 
     @cached_property
     def signs(self) -> np.ndarray:

@@ -119,8 +119,8 @@ def merge(logs: Sequence[Log]) -> Merged:
     sizes = np.concatenate([head["records"] for head in heads])
     codes = {"log": np.repeat(np.arange(len(logs)), [len(head["records"]) for head in heads])}
     for key in KEYS:
-        found, distinct = pd.factorize(names[key])
-        codes[key] = pd.Index(natural_order(distinct)).get_indexer(distinct)[found]
+        places, distinct = pd.factorize(names[key])
+        codes[key] = pd.Index(natural_order(distinct)).get_indexer(distinct)[places]
     stretches = pd.DataFrame(codes).groupby([*KEYS, "log"]).ngroup().to_numpy()
     firsts = np.unique(stretches, return_index=True)[1]
     runs = pd.DataFrame({key: names[key][firsts] for key in KEYS} | {"log": codes["log"][firsts]})
@@ -148,11 +148,11 @@ def _in_order_of_effort(study: Merged) -> Merged:
     back[study.starts[1:] - 1] = False
     if not back.any():
         return study
-    study = study.with_records(~_superseded(study, np.flatnonzero(back) + 1))
+    study = study.with_records(~_superseded_rows(study, np.flatnonzero(back) + 1))
     return study.with_records(np.lexsort([study.columns["effort"], study.each_record(np.arange(len(study.runs)))]))
 
 
-def _superseded(study: Merged, falls: np.ndarray) -> np.ndarray:
+def _superseded_rows(study: Merged, falls: np.ndarray) -> np.ndarray:
     """A job that resumes from a checkpoint logs some efforts again, and then the later records stand.
 
     `falls` indexes the records whose effort is below the one before. Where those are many, the rows are just unsorted.

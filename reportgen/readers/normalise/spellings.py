@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note, Records
-from reportgen.readers.phrases import some
+from reportgen.readers.phrases import first_few
 
 
 def check_spellings(records: Records) -> None:
@@ -34,7 +34,7 @@ def spelling_notes(algorithms: Iterable[str]) -> list[Note]:
     for name in algorithms:
         spellings[name.casefold().strip(" .")].append(f"'{name}'")
     return [
-        Note("names", f"{some(names)} are spelt almost alike, but count as different algorithms.")
+        Note("names", f"{first_few(names)} are spelt almost alike, but count as different algorithms.")
         for names in spellings.values()
         if len(names) > 1
     ]

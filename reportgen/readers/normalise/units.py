@@ -13,7 +13,7 @@ from reportgen.model.units import conversion_factor, unit_of
 from reportgen.readers.base import Log
 from reportgen.readers.normalise.labels import Label
 from reportgen.readers.normalise.merge import Merged
-from reportgen.readers.phrases import first_values, listed
+from reportgen.readers.phrases import first_values, quoted_list
 from reportgen.readers.vocabulary.columns import key, unit_in, words_of
 from reportgen.readers.vocabulary.quantities import is_generic, names_time
 
@@ -65,7 +65,7 @@ def in_one_unit(study: Merged, value: str, effort: str) -> tuple[Merged, Units]:
         role = "value" if label is study.units else _measured_column(label, value, effort)
         if role not in study.columns or (role == "value" and units.of_problems):
             continue
-        numbers, of_problems, notes = _converted(study, label, study.columns[role])
+        numbers, of_problems, notes = _convert_to_usual_unit(study, label, study.columns[role])
         study = replace(study, columns=study.columns | {role: numbers})
         units = Units(
             of_problems=of_problems if role == "value" else units.of_problems,
@@ -79,11 +79,11 @@ def _measured_column(label: Label, value: str, effort: str) -> str:
     """The "value" or the "effort" if this column holds their unit, by its name or by what it holds; else nothing."""
     if len(label.values) > _MOST_UNITS or label.holds_numbers:
         return ""
-    words, known = set(words_of(label.name)), list(filter(None, map(unit_of, label.filled)))
+    words, known = set(words_of(label.name)), list(filter(None, map(unit_of, label.filled_values)))
     is_telling = any(
-        unit_of(cell) and len(cell) > 1 and cell.lower() not in ("min", "us", "ns") for cell in label.filled
+        unit_of(cell) and len(cell) > 1 and cell.lower() not in ("min", "us", "ns") for cell in label.filled_values
     )
-    holds_units = is_telling and 2 * len(known) >= len(label.filled)
+    holds_units = is_telling and 2 * len(known) >= len(label.filled_values)
     if not (words & {"unit", "units"} or holds_units):
         return ""
     if known and all(unit.is_time for unit in known) and not names_time(value):
@@ -91,7 +91,9 @@ def _measured_column(label: Label, value: str, effort: str) -> str:
     return "value" if words <= {"unit", "units", "time", *words_of(value)} or is_generic(value) or holds_units else ""
 
 
-def _converted(study: Merged, label: Label, numbers: np.ndarray) -> tuple[np.ndarray, dict[str, str], list[Note]]:
+def _convert_to_usual_unit(
+    study: Merged, label: Label, numbers: np.ndarray
+) -> tuple[np.ndarray, dict[str, str], list[Note]]:
     """The numbers in the most usual unit of their kind, each problem's unit, and a note on any conversion."""
     units = [*label.values, ""]
     codes = np.where(label.codes < 0, len(label.values), label.codes)
@@ -117,9 +119,9 @@ def _question(label: Label, pairs: pd.DataFrame) -> ReportgenError:
     units, problem = sorted(pairs["unit"]), pairs["problem"].iloc[0]
     where = f" on '{problem}'" if problem else ""
     if "" in units:
-        cause = f"Some values{where} are in {listed(units[1:])}, and others have no unit."
+        cause = f"Some values{where} are in {quoted_list(units[1:])}, and others have no unit."
         return ReportgenError(cause, "Write all of them in one way.", label.source)
-    cause = f"The values{where} are in {listed(units)}, which do not convert into each other."
+    cause = f"The values{where} are in {quoted_list(units)}, which do not convert into each other."
     if not label.name:
         return ReportgenError(cause, "Write all of them in one unit.", label.source)
     return ReportgenError(

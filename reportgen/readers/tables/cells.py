@@ -39,11 +39,11 @@ class Names:
     names: Sequence[str]
 
     @classmethod
-    def repeated(cls, name: str, rows: int) -> "Names":
+    def constant(cls, name: str, rows: int) -> "Names":
         return cls(np.zeros(rows, np.int8), [name])
 
     @classmethod
-    def counted(cls, codes: np.ndarray) -> "Names":
+    def from_numbers(cls, codes: np.ndarray) -> "Names":
         return cls(codes, [str(number + 1) for number in range(int(codes.max(initial=0)) + 1)])
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Names":
@@ -56,7 +56,7 @@ class Names:
         """A flag for each name, spread over the rows."""
         return np.fromiter(wanted, bool, len(self.names))[self.codes]
 
-    def used(self) -> list[str]:
+    def used_names(self) -> list[str]:
         seen = np.zeros(len(self.names), bool)
         seen[self.codes] = True
         return [name for name, there in zip(self.names, seen, strict=True) if there]

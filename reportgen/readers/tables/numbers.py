@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from reportgen.model.units import unit_of
 from reportgen.readers.base import Outcome
-from reportgen.readers.phrases import listed
+from reportgen.readers.phrases import quoted_list
 from reportgen.readers.tables.cells import Names, codes_of, names_of
 from reportgen.readers.tables.table import Batch, Table
 from reportgen.readers.vocabulary.outcomes import MISSING, outcome_of_cell
@@ -52,7 +52,7 @@ class _Cells:
             place = int(places[np.argmin(places % len(self.batch))])
             column, row = divmod(place, len(self.batch))
             cell, heading = self.typed[place].as_py(), self.table.header[self.columns[column]]
-            problem = f"{listed([cell])} in column {listed([heading])} {cause}."
+            problem = f"{quoted_list([cell])} in column {quoted_list([heading])} {cause}."
             raise self.table.error(problem, remedy, int(self.batch.lines()[row]))
 
     def read(self) -> pa.Array:

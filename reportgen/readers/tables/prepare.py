@@ -1,7 +1,7 @@
 """From any table to one with a row for each record."""
 
 from reportgen.readers.base import Request, Source
-from reportgen.readers.tables.files.header import renamed
+from reportgen.readers.tables.files.header import rename_columns
 from reportgen.readers.tables.questions import check_unsummarised
 from reportgen.readers.tables.roles import Roles, roles_of
 from reportgen.readers.tables.selection import selected_rows, with_path_settings, without_ignored
@@ -13,7 +13,7 @@ def long_table(table: Table, source: Source, request: Request) -> tuple[Table, R
     """The selected rows and columns, and the roles of those."""
     settings = request.settings
     check_unsummarised(table)
-    table = renamed(table, settings.columns)
+    table = rename_columns(table, settings.columns)
     table = table if settings.wide else with_path_settings(table, source)
     table = without_ignored(selected_rows(table, request), request)
     return melt(table, settings, source) if settings.wide else (table, roles_of(table, settings, source.fields))

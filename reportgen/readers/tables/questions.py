@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import Options, ReportgenError
-from reportgen.readers.phrases import listed, typed
+from reportgen.readers.phrases import quoted_list, shell_option
 from reportgen.readers.tables.cells import is_number, is_word
 from reportgen.readers.tables.files.header import has_numbers
 from reportgen.readers.tables.table import HEAD, NotRuns, Table, no_rows
@@ -39,7 +39,7 @@ def _is_grouped(table: Table) -> bool:
     )
 
 
-def stacked(table: Table) -> ReportgenError | None:
+def second_table_error(table: Table) -> ReportgenError | None:
     """The error for a second table below the first, which shows as another header."""
     if not table.headed or len(table.header) < 2 or not is_word(table.header[0]):
         return None
@@ -68,7 +68,7 @@ def one_way(values: np.ndarray) -> bool:
 def statistics_side_by_side(table: Table, places: Sequence[int], has_runs: bool) -> ReportgenError:
     """In a folder, such a table without run ids is a summary of the files beside it."""
     names = [table.header[place] for place in places]
-    problem = f"The columns {listed(names)} are summaries of one quantity, so a row may stand for many runs."
+    problem = f"The columns {quoted_list(names)} are summaries of one quantity, so a row may stand for many runs."
     remedy = f"{_SUMMARY} To count each row as one result all the same, name its column with --value."
     kind = ReportgenError if has_runs else NotRuns
     suggestions = [{"value": name} for name in names]
@@ -84,7 +84,7 @@ def no_value(table: Table, columns: Mapping[str, tuple[int, ...]], fields: Mappi
     if not has_numbers(table):
         problem = "This is not a table of runs: no column holds numbers."
         return NotRuns(problem, "Give a table of results.", table.shown)
-    if error := stacked(table):
+    if error := second_table_error(table):
         return NotRuns(*error.args)
     if not table.headed:
         candidates = table.first_values(range(min(len(table.header), 8)))
@@ -160,7 +160,7 @@ def _value_advice(
     suggestions: list[Options] = [{"value": name} for name in [*names[:10], *timed]]
     suggestions += [{"solved": name} for name in outcomes]
     is_alone = len(names) == 1 and not outcomes and not timed
-    remedy = f"Add {typed('value', names[0])}." if is_alone else "Name it with --value."
+    remedy = f"Add {shell_option('value', names[0])}." if is_alone else "Name it with --value."
     if outcomes or not names:
         remedy += " If only success counts, name its yes-or-no column with --solved."
     named = columns.keys() | fields.keys()

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column
-from reportgen.readers.phrases import listed, typed
+from reportgen.readers.phrases import quoted_list, shell_option
 from reportgen.readers.tables.cells import is_number, is_word
 from reportgen.readers.tables.dialects import Dialect, dialect_of
 from reportgen.readers.tables.numbers import columns_of
@@ -243,8 +243,8 @@ def _check_value(table: Table, columns: Places, places: list[int], fields: Mappi
     if len(rivals) > 1:
         names = [table.header[place] for place in rivals]
         raise table.error(
-            f"Several columns could be the value: {listed(names)}.",
-            f"Choose one, as in {typed('value', names[-1])}.",
+            f"Several columns could be the value: {quoted_list(names)}.",
+            f"Choose one, as in {shell_option('value', names[-1])}.",
             suggestions=[{"value": name} for name in reversed(names)],
             candidates=table.first_values(rivals),
         )

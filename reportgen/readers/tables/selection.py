@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.conditions import Condition, parse_condition
 from reportgen.readers.base import Request, Source
-from reportgen.readers.phrases import listed
+from reportgen.readers.phrases import quoted_list
 from reportgen.readers.tables.cells import names_of
 from reportgen.readers.tables.numbers import columns_of
 from reportgen.readers.tables.roles import absent_column, position
@@ -66,7 +66,7 @@ def selected_rows(table: Table, request: Request) -> Table:
         if met or condition.compares or not can_wait:
             table = _rows_meeting(table, place, condition)
             if not table.start:
-                remedy = f"--where can choose from {listed(sorted(names), 30)}."
+                remedy = f"--where can choose from {quoted_list(sorted(names), 30)}."
                 raise Deselected(f"No row is left that has {condition.text}.", remedy, table.shown)
     return table
 
@@ -77,4 +77,4 @@ def _rows_meeting(table: Table, place: int, condition: Condition) -> Table:
         return column.where(condition.keeps([name]) for name in column.names)
 
     met = table.conditions_met if condition.sign == "!=" else table.conditions_met | {condition.text}
-    return replace(table.filtered(keep), conditions_met=met).with_fresh_start()
+    return replace(table.filter_rows(keep), conditions_met=met).with_fresh_start()

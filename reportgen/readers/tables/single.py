@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.base import Log, Request, Source
-from reportgen.readers.discovery.naming import renamed
+from reportgen.readers.discovery.naming import rename_role
 from reportgen.readers.tables.files import containers
 from reportgen.readers.tables.files.types import WORKBOOKS, file_type, single_table
 from reportgen.readers.tables.long.log import long_log
@@ -35,7 +35,7 @@ def read_named_file(source: Source, request: Request) -> list[Log]:
     unnamed = replace(source, fields={key: text for key, text in source.fields.items() if key != "algorithm"})
     if source.alone and not request.settings.pattern and len(logs := read_file(unnamed, request)) == 1:
         name = source.fields["algorithm"]
-        return logs if "algorithm" in logs[0].roles else [renamed(logs[0], "algorithm", lambda old: name)]
+        return logs if "algorithm" in logs[0].roles else [rename_role(logs[0], "algorithm", lambda old: name)]
     try:
         logs = read_file(source, request)
     except ReportgenError:

@@ -101,7 +101,7 @@ class Table:
             row -= len(batch)
         return None
 
-    def filtered(self, keep: Callable[[Batch], np.ndarray]) -> "Table":
+    def filter_rows(self, keep: Callable[[Batch], np.ndarray]) -> "Table":
         def batches() -> Iterator[Batch]:
             return (batch.kept(keep(batch)) for batch in self.batches())
 

@@ -12,7 +12,7 @@ from reportgen.errors import ReportgenError
 from reportgen.readers.base import Log, Outcome, Source
 from reportgen.readers.discovery.naming import with_fields
 from reportgen.readers.discovery.sources import File
-from reportgen.readers.phrases import typed
+from reportgen.readers.phrases import shell_option
 from reportgen.readers.tables.dialects import Dialect
 from reportgen.readers.tables.long.paths import path_names
 from reportgen.readers.tables.table import Deselected, NoRows, NotRuns
@@ -85,7 +85,7 @@ def _of_file(source: Source, model: Log, is_twin: bool, settings: Settings) -> L
     if in_columns and not is_twin:
         raise ReportgenError(
             f"This run left no results, so nothing says which {in_columns[0]} it belongs to.",
-            f"Name that by its path with --pattern. If it is no run, add {typed('exclude', source.name)}.",
+            f"Name that by its path with --pattern. If it is no run, add {shell_option('exclude', source.name)}.",
             source.shown,
             suggestions=[{"exclude": (source.name,)}],
         )

@@ -1,7 +1,7 @@
 import pytest
 
 from reportgen.errors import ReportgenError
-from reportgen.readers.discovery.pattern import compiled
+from reportgen.readers.discovery.pattern import compile_pattern
 from tests.readers.reading import names, notes, read, traces
 from tests.support import DATA
 
@@ -23,13 +23,13 @@ from tests.support import DATA
     ],
 )
 def test_fields(template, path, fields):
-    assert compiled(template).fields(path) == fields
+    assert compile_pattern(template).fields(path) == fields
 
 
 @pytest.mark.parametrize(("template", "cause"), [("{algoritm}/*", "Did you mean 'algorithm'"), ("{run.txt", "brace")])
 def test_a_faulty_template(template, cause):
     with pytest.raises(ReportgenError, match=cause):
-        compiled(template)
+        compile_pattern(template)
 
 
 def test_it_names_the_logs_of_any_format():

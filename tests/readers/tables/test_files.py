@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from reportgen.errors import ReportgenError
 from reportgen.readers import decoding as text
 from reportgen.readers.base import Outcome, Request, Source
-from reportgen.readers.decoding import decoded
+from reportgen.readers.decoding import file_text
 from reportgen.readers.tables import read_frame, read_lookup
 from reportgen.readers.tables.files import delimited
 from reportgen.readers.tables.files.types import file_type
@@ -202,7 +202,7 @@ def test_detection_and_decoding(tmp_path):
     source = Source(tmp_path / "x", "x", "x")
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
         source.path.write_bytes("ÄÖÜ±²,1\n".encode(encoding))
-        assert file_type(source) == "text" and decoded(source) == "ÄÖÜ±²,1\n"
+        assert file_type(source) == "text" and file_text(source) == "ÄÖÜ±²,1\n"
     source.path.write_bytes(bytes(range(256)))
     assert file_type(source) is None
 

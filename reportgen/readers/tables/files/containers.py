@@ -13,7 +13,7 @@ import pyarrow as pa
 from reportgen.errors import ReportgenError
 from reportgen.readers.base import Source
 from reportgen.readers.tables.cells import as_text
-from reportgen.readers.tables.files.header import layout, tidied
+from reportgen.readers.tables.files.header import drop_rows_without_data, layout
 from reportgen.readers.tables.table import HEAD, Batch, Table, check_width, no_rows
 from reportgen.settings import Settings
 
@@ -36,18 +36,18 @@ def sheets(source: Source, merges: bool) -> dict[str, list[list[Any]]]:
     from python_calamine import CalamineWorkbook
 
     with _damage("workbook", source.shown), source.path.open("rb") as file:
-        book, found = CalamineWorkbook.from_filelike(file), {}
+        book, grids = CalamineWorkbook.from_filelike(file), {}
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
             if (sheet.total_height + 1) * (sheet.total_width + 1) > MOST_CELLS:
                 problem = f"Sheet '{name}' spans more than {MOST_CELLS:,} cells, which is the limit."
                 raise ReportgenError(problem, "Save it as CSV.", source.shown)
-            found[name] = grid = sheet.to_python(skip_empty_area=False)
+            grids[name] = grid = sheet.to_python(skip_empty_area=False)
             # A cell that is merged over several rows speaks for each of them.
             for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
                 for row in grid[top + 1 : bottom + 1]:
                     row[left : left + 1] = grid[top][left : left + 1]
-        return found
+        return grids
 
 
 def sheet_table(grid: list[list[Any]], name: str, source: Source, settings: Settings) -> Table:
@@ -55,12 +55,14 @@ def sheet_table(grid: list[list[Any]], name: str, source: Source, settings: Sett
     numbered = {number: cells for number, row in enumerate(grid, 1) if any(cells := [as_text(cell) for cell in row])}
     used = [place for place, column in enumerate(zip(*numbered.values(), strict=True)) if any(column)]
     rows = [[row[place] for place in used] for row in numbered.values()]
-    found = layout(rows[:HEAD], settings, shown)
-    names = found.names if found.headed else tuple(str(place + 1) for place in range(len(used)))
-    body = rows[found.first :]
+    shape = layout(rows[:HEAD], settings, shown)
+    names = shape.names if shape.headed else tuple(str(place + 1) for place in range(len(used)))
+    body = rows[shape.first :]
     cells = [pa.array([row[place] for row in body], pa.string()) for place in range(len(used))]
-    batch = Batch(cells, lambda: np.array(list(numbered)[found.first :]))
-    return tidied(Table(shown, names, lambda: [batch], body[:HEAD], found.headed, "row"), rows[: found.first])
+    batch = Batch(cells, lambda: np.array(list(numbered)[shape.first :]))
+    return drop_rows_without_data(
+        Table(shown, names, lambda: [batch], body[:HEAD], shape.headed, "row"), rows[: shape.first]
+    )
 
 
 def _plain(column: pa.Array) -> pa.Array:

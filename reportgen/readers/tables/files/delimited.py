@@ -19,10 +19,11 @@ from reportgen.model.records import Note
 from reportgen.readers.base import Source
 from reportgen.readers.decoding import encoding, pieces
 from reportgen.readers.tables.cells import is_number, is_word
-from reportgen.readers.tables.files.header import layout, tidied
+from reportgen.readers.tables.files.header import drop_rows_without_data, layout
 from reportgen.readers.tables.table import HEAD, MOST_COLUMNS, Batch, Table, check_width, truncation
 from reportgen.readers.vocabulary.outcomes import TRUTHS, outcome_of_word
 from reportgen.settings import Settings
+from reportgen.text.lists import counted
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 _COMMENT = re.compile(r"^(?:(?:[#%]|//) .*|[|+: ]*[-=]{3}[-=|+: ]*$)", re.MULTILINE)  # Or a rule across the table.
@@ -50,7 +51,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _delimiter(lines: list[str], width: int) -> str:
     """The sign that splits most lines evenly, and into numbers. `width` is the number of columns, if known."""
 
-    def merit(delimiter: str) -> tuple[bool, float]:
+    def fit_of(delimiter: str) -> tuple[bool, float]:
         rows = [_split(line, delimiter) for line in lines[-20:]]
         usual, count = Counter(map(len, rows)).most_common(1)[0]
         cells = [cell for row in rows[-4:] for cell in row[:50] if cell]
@@ -65,7 +66,7 @@ def _delimiter(lines: list[str], width: int) -> str:
     if len(present) == 1 and width != 1 and present[0] in lines[-1]:
         return present[0]
     headers = [line for line in lines[:5] if not re.search(r"(?<![\w.])\d", line)]
-    return max([*present, "\x1f"], key=merit)
+    return max([*present, "\x1f"], key=fit_of)
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,7 @@ class _Parser:
                     if len(row) > self.width and not any(cells[self.width :]):
                         yield line + start, row[: self.width]
                     elif not cells[0].startswith("#"):
-                        problem = (
-                            f"This line has {len(row)} cell{'s' * (len(row) != 1)}, but the table has "
-                            f"{self.width} columns."
-                        )
+                        problem = f"This line has {counted(len(row), 'cell')}, but the table has {self.width} columns."
                         remedy = "Correct or remove it; a cell that holds the separator needs quotes."
                         raise ReportgenError(problem, remedy, self.shown, line + start)
                 start = reader.line_num
@@ -202,7 +200,7 @@ def _head(text: str, source: Source, settings: Settings) -> tuple[str, list[re.M
     return delimiter, list(rows), list(rows.values()), comment
 
 
-def _fitted(names: Sequence[str], body: list[list[str]], delimiter: str, quoted: bool) -> tuple[str, ...]:
+def _fit_header(names: Sequence[str], body: list[list[str]], delimiter: str, quoted: bool) -> tuple[str, ...]:
     """The header with as many cells as the rows have, where the difference has a known cause."""
     width, names = len(body[0]) if body else len(names), list(names)
     if delimiter == " " and len(names) > width:
@@ -222,19 +220,19 @@ def _ends_line(source: Source) -> bool:
         return bool(set(file.read()) & set(b"\r\n"))
 
 
-def delimited(source: Source, settings: Settings) -> Table:
+def delimited_table(source: Source, settings: Settings) -> Table:
     codec = encoding(source)
     blocks = pieces(source, codec)
     start, following = next(blocks, ""), next(blocks, "")
     delimiter, places, rows, comment = _head(start, source, settings)
-    found = layout(rows, settings, source.shown)
-    names, headed, above, body = found.names, found.headed, rows[: found.first], rows[found.first :]
+    shape = layout(rows, settings, source.shown)
+    names, headed, above, body = shape.names, shape.headed, rows[: shape.first], rows[shape.first :]
     if headed:
-        names = _fitted(names, body, delimiter, places[found.first - 1][0].startswith('"'))
+        names = _fit_header(names, body, delimiter, places[shape.first - 1][0].startswith('"'))
     elif comment and len(named := _split(comment, delimiter)) == len(names) and all(map(is_word, named)):
         names, headed = tuple(named), True  # As numpy.savetxt writes a header.
     parser = _Parser(source.shown, delimiter, len(names), above, body[0] if body else [""])
-    offset = (places[found.first - 1].end() if found.first else places[0].start()) if body else len(start)
+    offset = (places[shape.first - 1].end() if shape.first else places[0].start()) if body else len(start)
 
     last = "" if _ends_line(source) else deque(chain([following or start[offset:]], blocks), maxlen=1)[0]
     cut, notes = parser.is_cut(last), []
@@ -250,5 +248,7 @@ def delimited(source: Source, settings: Settings) -> Table:
             yield parser.batch(text.rpartition("\n")[0] + "\n" if cut and not text.endswith("\n") else text, line)
             line += text.count("\n")
 
-    table = tidied(Table(source.shown, names, batches, body, headed, notes=tuple(notes), delimiter=delimiter), above)
+    table = drop_rows_without_data(
+        Table(source.shown, names, batches, body, headed, notes=tuple(notes), delimiter=delimiter), above
+    )
     return table if following else replace(table, batches=cache(lambda: list(table.batches())))

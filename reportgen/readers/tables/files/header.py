@@ -27,7 +27,7 @@ class Layout:
     headed: bool
 
 
-def _filled(row: Row) -> list[str]:
+def _filled_cells(row: Row) -> list[str]:
     return [cell for cell in row if cell]
 
 
@@ -45,7 +45,7 @@ def _names_columns(row: Row, below: Sequence[Row]) -> bool:
         return True
     if key(row[0]) in KNOWN:
         return not below or (key(below[0][0]) not in KNOWN and all(row[0] != other[0] for other in below))
-    cells = _filled(row[1:] if is_word(row[0]) else row)
+    cells = _filled_cells(row[1:] if is_word(row[0]) else row)
     counts = any(cells == [str(first + place) for place in range(len(cells))] for first in (0, 1))
     if not row[0]:
         return counts or all(other[0] for other in below)
@@ -69,7 +69,7 @@ def layout(rows: Sequence[Row], settings: Settings, shown: str) -> Layout:
         place
         for place, row in enumerate(rows)
         if len(row) == width
-        and 3 * len(_filled(row)) > 2 * reach
+        and 3 * len(_filled_cells(row)) > 2 * reach
         and any(map(is_number, row[: 50 if reach > 2 else 1]))
     )
     known = [len({key(cell) for cell in row[:200]} & KNOWN) for row in rows[: next(full, len(rows))]]
@@ -77,9 +77,9 @@ def layout(rows: Sequence[Row], settings: Settings, shown: str) -> Layout:
     first = max(wordy, key=known.__getitem__, default=0)
 
     def is_title(row: Row, below: Row) -> bool:
-        filled = _filled(row)
+        filled = _filled_cells(row)
         sparse = len(filled) < min(reach, 2) or 2 * len(filled) < _reach(below) or filled[0].endswith(":")
-        wordy_below = len(_filled(below)) > 1 and not any(map(is_number, below))
+        wordy_below = len(_filled_cells(below)) > 1 and not any(map(is_number, below))
         if len(row) == width == 2 and not row[0] and not wordy_below:
             return False  # One column beside an index without a heading.
         commented = filled[0].startswith("#") and len(row) != width
@@ -100,7 +100,7 @@ def has_numbers(table: Table) -> bool:
     )
 
 
-def renamed(table: Table, names: tuple[str, ...]) -> Table:
+def rename_columns(table: Table, names: tuple[str, ...]) -> Table:
     """`--columns` names the columns of a table that has no header, or one that is not understood."""
     if not names or (table.headed and len({key(name) for name in table.header} & KNOWN) > 1):
         return table
@@ -113,7 +113,7 @@ def renamed(table: Table, names: tuple[str, ...]) -> Table:
     raise error if has_numbers(table) else NotRuns(*error.args)
 
 
-def tidied(table: Table, above: Sequence[Row]) -> Table:
+def drop_rows_without_data(table: Table, above: Sequence[Row]) -> Table:
     """`table` without blank rows, and without the header and titles of `above` where joined files repeat them."""
     junk = [[*row, *[""] * (len(table.header) - len(row))] for row in [*above, []]]
 
@@ -131,4 +131,4 @@ def tidied(table: Table, above: Sequence[Row]) -> Table:
                 kept &= ~np.asarray(same)
         return kept
 
-    return table.filtered(keep)
+    return table.filter_rows(keep)

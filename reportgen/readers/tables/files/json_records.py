@@ -151,11 +151,11 @@ def json_table(source: Source, value: str | None) -> Table:
     parts, strays = [], []
     try:
         if unit == "line":
-            found = _lines(texts, source, notes)
+            batches_of_records = _lines(texts, source, notes)
         else:
             records = _document_records(json.loads("".join(texts)), source.shown, value)
-            found = iter([(1 + np.arange(len(records)), records)])
-        for numbers, records in found:
+            batches_of_records = iter([(1 + np.arange(len(records)), records)])
+        for numbers, records in batches_of_records:
             if set(map(type, records)) - {dict}:
                 keyed = np.array([isinstance(record, dict) for record in records])
                 strays.append(int(numbers[keyed.argmin()]))

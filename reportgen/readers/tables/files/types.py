@@ -5,7 +5,7 @@ import zipfile
 
 from reportgen.readers.base import Source
 from reportgen.readers.tables.files import containers
-from reportgen.readers.tables.files.delimited import delimited
+from reportgen.readers.tables.files.delimited import delimited_table
 from reportgen.readers.tables.files.json_records import json_table
 from reportgen.readers.tables.table import NotRuns, Table
 from reportgen.settings import Settings
@@ -38,7 +38,7 @@ def file_type(source: Source) -> str | None:
 def single_table(source: Source, settings: Settings, kind: str | None) -> Table:
     """The table of a file that holds one; of a workbook, its first sheet."""
     if kind == "text":
-        return delimited(source, settings)
+        return delimited_table(source, settings)
     if kind == "json":
         return json_table(source, settings.value)
     if kind == "parquet":

@@ -30,9 +30,9 @@ def long_log(table: Table, roles: Roles, source: Source, request: Request) -> Lo
     has_run_ids = "run" in rows.parts
     cell = [naming.algorithms(rows.parts)[0], naming.problems(table, rows.parts, len(rows))[0]]
     if not has_run_ids:
-        rows = _with_numbered_runs(rows, runs.grouped(cell), table, roles, settings)
+        rows = _with_numbered_runs(rows, runs.group_numbers(cell), table, roles, settings)
     elif "effort" not in rows.numbers and settings.rows == "efforts":
-        rows = rows.with_row_numbers_as_effort(runs.grouped([*cell, naming.joined(rows.parts["run"])]))
+        rows = rows.with_row_numbers_as_effort(runs.group_numbers([*cell, naming.join_columns(rows.parts["run"])]))
     has_traces = _has_traces(rows, table)
     if has_traces and "budget" in rows.parts:  # In traces a budget is only where a run ends.
         rows = replace(rows, parts={role: part for role, part in rows.parts.items() if role != "budget"})
@@ -49,7 +49,7 @@ def long_log(table: Table, roles: Roles, source: Source, request: Request) -> Lo
 def _names(rows: Rows, table: Table) -> list[Names]:
     """Each row's algorithm, problem and run."""
     problems = naming.problems(table, rows.parts, len(rows))[0]
-    return [naming.algorithms(rows.parts)[0], problems, naming.joined(rows.parts["run"])]
+    return [naming.algorithms(rows.parts)[0], problems, naming.join_columns(rows.parts["run"])]
 
 
 def _is_timed(table: Table, roles: Roles) -> bool:
@@ -64,7 +64,7 @@ def _has_traces(rows: Rows, table: Table) -> bool:
     effort, names = rows.numbers["effort"], _names(rows, table)
     # The first rows nearly always show it, which spares a pass over millions.
     for part in (slice(1000), slice(None)):
-        run = runs.grouped([each[part] for each in names])
+        run = runs.group_numbers([each[part] for each in names])
         some = np.empty(run.max() + 1)
         some[run] = effort[part]
         if (np.abs(some[run] - effort[part]) > 0).any():
@@ -78,11 +78,15 @@ def _with_described_problems(
     """A setting of the algorithm never varies within one, so in some tools' tables all that does is the problem's."""
     if not roles.dialect.describes_problems or settings.problem or "problem" in source.fields:
         return rows, roles
-    algorithms = naming.joined(rows.parts["algorithm"])
+    algorithms = naming.join_columns(rows.parts["algorithm"])
     free = [at for at in roles.spare if not re.fullmatch(roles.dialect.bookkeeping, table.header[at])]
     free = [at for at in free if not may_say_outcome(table.header[at])]
     columns = {place: names[rows.kept] for place, names in columns_of(table, free).names.items()}
-    places = [at for at, names in columns.items() if runs.grouped([algorithms, names]).max() >= len(algorithms.used())]
+    places = [
+        at
+        for at, names in columns.items()
+        if runs.group_numbers([algorithms, names]).max() >= len(algorithms.used_names())
+    ]
     if not places:
         return rows, roles
     parts = [*rows.parts.get("problem", []), *((table.header[place], columns[place]) for place in places)]
@@ -98,7 +102,7 @@ def _with_path_names(rows: Rows, roles: Roles, source: Source, settings: Setting
     known = [name for role in ("algorithm", "problem") for _, names in parts.get(role, []) for name in names.names]
     complete = {"algorithm", "problem", "run"} <= parts.keys()
     names, notes = ({}, []) if complete else path_names(source, settings, roles.dialect, parts, known)
-    parts |= {role: [(role, Names.repeated(name, len(rows)))] for role, name in names.items()}
+    parts |= {role: [(role, Names.constant(name, len(rows)))] for role, name in names.items()}
     return replace(rows, parts=parts, notes=(*rows.notes, *notes))
 
 
@@ -116,7 +120,7 @@ def _stated_rows(rows: Rows, groups: np.ndarray, table: Table, roles: Roles, set
             candidates=table.first_values(roles.spare),
         )
     effort = rows.numbers["effort"]
-    return "efforts" if not runs.numbered(groups, effort).any() or runs.is_resumed(groups, effort) else None
+    return "efforts" if not runs.run_numbers(groups, effort).any() or runs.is_resumed(groups, effort) else None
 
 
 def _with_numbered_runs(rows: Rows, groups: np.ndarray, table: Table, roles: Roles, settings: Settings) -> Rows:
@@ -133,7 +137,7 @@ def _with_numbered_runs(rows: Rows, groups: np.ndarray, table: Table, roles: Rol
         size = period([groups], np.column_stack(list(rows.numbers.values())))
         if size < len(rows):
             rows, groups = rows[np.arange(len(rows)) < size].with_note(repetition(len(rows) // size)), groups[:size]
-    codes = runs.numbered(groups, effort if traces else None)
+    codes = runs.run_numbers(groups, effort if traces else None)
     if traces and effort is not None and "file run" in rows.parts:
         codes = np.zeros_like(codes) if codes.any() and runs.is_resumed(groups, effort) else codes
     elif stated == "efforts" and effort is not None and filled.all() and not _is_timed(table, roles):
@@ -153,7 +157,9 @@ def _with_numbered_runs(rows: Rows, groups: np.ndarray, table: Table, roles: Rol
             else "No column names the run. The efforts do not climb from an early start, so each row is a whole run."
         )
         rows = rows.with_note(Note("runs", text))
-    run = rows.parts["file run"] if "file run" in rows.parts and not codes.any() else [("run", Names.counted(codes))]
+    run = (
+        rows.parts["file run"] if "file run" in rows.parts and not codes.any() else [("run", Names.from_numbers(codes))]
+    )
     return replace(rows, parts={**rows.parts, "run": run})
 
 
@@ -180,7 +186,7 @@ def _check_clock(rows: Rows, table: Table, roles: Roles) -> None:
     if holds_timestamps(table, roles["effort"]):
         raise times_of_day(table, roles["effort"])
     if rows.has_durations:
-        ends = pd.Series(rows.numbers["effort"]).groupby(runs.grouped(_names(rows, table))).agg(["min", "max"])
+        ends = pd.Series(rows.numbers["effort"]).groupby(runs.group_numbers(_names(rows, table))).agg(["min", "max"])
         if (2 * ends["min"] > ends["max"]).mean() > 0.5:
             raise times_of_day(table, roles["effort"])
 
@@ -199,7 +205,7 @@ def _log(rows: Rows, table: Table, roles: Roles, source: Source, named_runs: boo
 
     algorithms, variants = naming.algorithms(rows.parts)
     problems, described = naming.problems(table, rows.parts, len(rows))
-    names = {"algorithm": algorithms, "problem": problems, "run": naming.joined(rows.parts["run"])}
+    names = {"algorithm": algorithms, "problem": problems, "run": naming.join_columns(rows.parts["run"])}
     rest = leftovers(table, roles, rows, has_traces, named_runs)
     further = [Column(name, role) for role, columns in headings.items() for name in columns[1:]]
     return Log(

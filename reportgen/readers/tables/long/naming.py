@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.model.records import Problem, Variant
 from reportgen.readers.tables.cells import Names, as_text, is_number, small
-from reportgen.readers.tables.long.runs import grouped
+from reportgen.readers.tables.long.runs import group_numbers
 from reportgen.readers.tables.table import Table
 from reportgen.settings import as_number
 
@@ -14,11 +14,11 @@ Parts = Mapping[str, Sequence[tuple[str, Names]]]
 """For each role, its columns with their headings."""
 
 
-def combined(columns: Sequence[Names], name: Callable[..., str]) -> Names:
+def combine_names(columns: Sequence[Names], name: Callable[..., str]) -> Names:
     """The rows named by `name`, which is called once for each distinct combination."""
     varying = [column for column in columns if len(column.names) > 1]
     if len(varying) > 1:
-        codes = grouped(varying)
+        codes = group_numbers(varying)
         rows = np.empty(codes.max() + 1, np.int64)
         rows[codes] = np.arange(len(codes))
         combinations = [[column.at(row) for column in columns] for row in rows]
@@ -30,7 +30,7 @@ def combined(columns: Sequence[Names], name: Callable[..., str]) -> Names:
     return Names(small(recoded, len(known))[codes], list(known))
 
 
-def joined(columns: Sequence[tuple[str, Names]]) -> Names:
+def join_columns(columns: Sequence[tuple[str, Names]]) -> Names:
     """Several columns as one name. A bare number says nothing, so it keeps its heading."""
     if len(columns) == 1:
         return columns[0][1]
@@ -39,12 +39,12 @@ def joined(columns: Sequence[tuple[str, Names]]) -> Names:
         pairs = zip(columns, cells, strict=True)
         return ", ".join(f"{heading}={cell}" if is_number(cell) else cell for (heading, _), cell in pairs if cell)
 
-    return combined([names for _, names in columns], name)
+    return combine_names([names for _, names in columns], name)
 
 
 def algorithms(parts: Parts) -> tuple[Names, tuple[Variant, ...]]:
     if "parameter" not in parts:
-        return joined(parts["algorithm"]), ()
+        return join_columns(parts["algorithm"]), ()
     heading, settings = parts["parameter"][0]
     variants: dict[str, Variant] = {}
 
@@ -55,13 +55,13 @@ def algorithms(parts: Parts) -> tuple[Names, tuple[Variant, ...]]:
         variants[full] = Variant(full, base, setting)
         return full
 
-    names = combined([joined(parts["algorithm"]), settings], name)
-    return names, tuple(variants[name] for name in names.used() if name in variants)
+    names = combine_names([join_columns(parts["algorithm"]), settings], name)
+    return names, tuple(variants[name] for name in names.used_names() if name in variants)
 
 
 def problems(table: Table, parts: Parts, rows: int) -> tuple[Names, tuple[Problem, ...]]:
     columns = [
-        joined(parts[role]) if role in parts else Names.repeated("", rows)
+        join_columns(parts[role]) if role in parts else Names.constant("", rows)
         for role in ("problem", "dimension", "budget", "group")
     ]
     if not parts.keys() & {"dimension", "budget", "group"}:
@@ -84,4 +84,4 @@ def problems(table: Table, parts: Parts, rows: int) -> tuple[Names, tuple[Proble
             )
         return full
 
-    return combined(columns, name), tuple(described.values())
+    return combine_names(columns, name), tuple(described.values())

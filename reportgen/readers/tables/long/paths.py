@@ -7,8 +7,8 @@ from contextlib import suppress
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.readers.base import Source
-from reportgen.readers.discovery.pattern import compiled
-from reportgen.readers.phrases import some, typed
+from reportgen.readers.discovery.pattern import compile_pattern
+from reportgen.readers.phrases import first_few, shell_option
 from reportgen.readers.tables.dialects import Dialect
 from reportgen.readers.tables.questions import PROBLEM_LIKE
 from reportgen.settings import Settings
@@ -36,40 +36,54 @@ def _rest(part: str, names: Collection[str] = ()) -> str:
     return "" if _GENERIC.fullmatch(part) else part
 
 
+def _split_off_run(parts: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Each part without the run's number, and the pattern for what was cut from it. The last number is the run's."""
+    texts, endings = list(parts), [""] * len(parts)
+    for place in range(len(parts) - 1, 0, -1):
+        part = parts[place]
+        if run := RUN.search(part) or re.search(r"(?<![^-_ ])s?\d+$", part):
+            texts[place] = part[: run.start()].rstrip(_SEPARATORS)
+            separator, tail = part[len(texts[place]) : run.start()], "*" if run.end() < len(part) else ""
+            endings[place] = separator + re.sub(r"\d+", "{run}", run[0]) + tail
+            break
+    return texts, endings
+
+
+def _fields_in_one_part(text: str, fields: Sequence[str]) -> str:
+    """The pattern of a part that holds both names, as "de_f3" does, or "" if nothing divides it."""
+    sign = next((sign for sign in "_-" if sign in _rest(text)), "")
+    if not sign:
+        return ""
+    # A field takes as much as it can, so each further number of "de_f3_10" needs a field of its own.
+    numbers = len(re.findall(r"[_-][fd]?\d+d?(?=[_-]|$)", text, re.IGNORECASE))
+    more = [fields[-1]] * (numbers - 1) if fields[-1] == "{problem}" else []
+    return sign.join([*fields, *more])
+
+
 def _likely_pattern(parts: Sequence[str], wanted: Sequence[str], has_runs: bool) -> str:
     """The algorithm is taken to come first and the problem last, unless a name looks like a problem's."""
     if cleanrl := [place for place, part in enumerate(parts) if re.fullmatch(r".+__.+__\d+__\d+", part)]:
         return "/".join(["{problem}__{algorithm}__{run}__*", *parts[cleanrl[0] + 1 :]])
-    texts, endings = list(parts), [""] * len(parts)
-    for place in [] if has_runs else range(len(parts) - 1, 0, -1):
-        if run := RUN.search(parts[place]) or re.search(r"(?<![^-_ ])s?\d+$", parts[place]):
-            texts[place] = parts[place][: run.start()].rstrip(_SEPARATORS)
-            endings[place] = parts[place][len(texts[place]) : run.start()] + re.sub(r"\d+", "{run}", run[0])
-            endings[place] += "*" if run.end() < len(parts[place]) else ""
-            break
+    texts, endings = (list(parts), [""] * len(parts)) if has_runs else _split_off_run(parts)
+    # The places of the parts that say something, and of those among them that repeat no folder above.
     telling = [place for place, text in enumerate(texts) if place and _rest(text)]
     fresh = [
         at for at in telling if not any(len(texts[up]) > 2 and texts[up] in texts[at] for up in telling if up < at)
     ]
     fields = [f"{{{role}}}" for role in wanted]
-    if (
-        fresh
-        and len(fields) > 1
-        and PROBLEM_LIKE.match(texts[fresh[0]])
-        and not PROBLEM_LIKE.fullmatch(texts[fresh[-1]])
-    ):
+    if fresh and PROBLEM_LIKE.match(texts[fresh[0]]) and not PROBLEM_LIKE.fullmatch(texts[fresh[-1]]):
         fields.reverse()
-    if len(fresh) == 1 and len(fields) > 1 and len(telling) > 1:
-        fields = fields[:1]  # The names below only repeat this one.
-    elif len(fresh) == 1 and len(fields) > 1:
-        sign = re.search("_", rest := _rest(texts[fresh[0]])) or re.search("-", rest)
-        # A field takes as much as it can, so each further number of "de_f3_10" needs a field of its own.
-        numbers = len(re.findall(r"[_-][fd]?\d+d?(?=[_-]|$)", texts[fresh[0]], re.IGNORECASE))
-        more = fields[-1:] * (numbers - 1) if fields[-1] == "{problem}" else []
-        fields, fresh = ([sign[0].join(fields + more)], fresh) if sign else (fields, [0, *fresh])
-    places = dict(zip(fresh[-1:] if wanted == ["problem"] else fresh[:1] + fresh[1:][-1:], fields, strict=False))
-    template = [places.get(at, "*" if at in telling else texts[at]) + endings[at] for at in range(len(parts))]
-    return "/".join(template if 0 in places else template[1:])
+    if len(fresh) == 1 and len(fields) > 1:
+        if len(telling) > 1:
+            fields = fields[:1]  # The names below only repeat this one.
+        elif both := _fields_in_one_part(texts[fresh[0]], fields):
+            fields = [both]
+        else:
+            fresh = [0, *fresh]  # The input's own name is the first of the two.
+    first_and_last = fresh[:1] + fresh[1:][-1:]
+    field_at = dict(zip(fresh[-1:] if wanted == ["problem"] else first_and_last, fields, strict=False))
+    template = [field_at.get(at, "*" if at in telling else texts[at]) + endings[at] for at in range(len(parts))]
+    return "/".join(template if 0 in field_at else template[1:])
 
 
 def _is_evident(pattern: str, fields: Mapping[str, str]) -> bool:
@@ -77,6 +91,19 @@ def _is_evident(pattern: str, fields: Mapping[str, str]) -> bool:
     is_problem = {role: bool(PROBLEM_LIKE.search(fields.get(role, ""))) for role in ("algorithm", "problem")}
     is_whole = PROBLEM_LIKE.fullmatch(fields.get("problem", "")) and "_" not in fields.get("algorithm", "")
     return bool(is_whole) and "*" not in pattern and not is_problem["algorithm"]
+
+
+def _path_question(source: Source, roles: Sequence[str], pattern: str) -> ReportgenError:
+    """Asks which parts of the path name these roles, with `pattern` as the likeliest answer."""
+    problem = f"No column names the {' or the '.join(roles)}, and the path can be read in several ways."
+    fields = compile_pattern(pattern).fields(source.name) or {}
+    remedy = "Say what its parts mean with --pattern: {algorithm}, {problem} and {run}, and * for the rest."
+    # An example that leaves several words in one name would only mislead.
+    if fields and "_" not in fields.get("algorithm", "") and len(fields.get("run", "")) < 8:
+        reading = first_few([f"the {role} '{name}'" for role, name in fields.items()])
+        remedy += f" For example, {shell_option('pattern', pattern)} would read {reading}."
+    supported = _is_evident(pattern, fields)
+    return ReportgenError(problem, remedy, source.shown, suggestions=[{"pattern": pattern}], supported=supported)
 
 
 def path_names(
@@ -110,7 +137,8 @@ def _names_in_path(
     parts = source.name.split("/")[source.root :]
     stem = _ENDING.sub("", parts[-1], count=1) or parts[-1]
     parts[-1], ending = stem, parts[-1][len(stem) :]
-    names, notes, inner = {}, [], [] if settings.pattern else [part for part in parts[1:] if part not in passed]
+    names, notes = {}, []
+    inner = [] if settings.pattern else [part for part in parts[1:] if part not in passed]
     wanted = [role for role in ("algorithm", "problem") if role not in has]
     if "run" not in has:
         if runs := [run[0] for part in inner if (run := RUN.search(part))]:
@@ -120,16 +148,7 @@ def _names_in_path(
     telling = list(dict.fromkeys(rest for part in inner if (rest := _rest(part, known))))
 
     def doubt(roles: list[str]) -> ReportgenError:
-        problem = f"No column names the {' or the '.join(roles)}, and the path can be read in several ways."
-        pattern = _likely_pattern(parts, roles, "run" in has) + ending
-        fields = compiled(pattern).fields(source.name) or {}
-        remedy = "Say what its parts mean with --pattern: {algorithm}, {problem} and {run}, and * for the rest."
-        # An example that leaves several words in one name would only mislead.
-        if fields and "_" not in fields.get("algorithm", "") and len(fields.get("run", "")) < 8:
-            reading = some([f"the {role} '{name}'" for role, name in fields.items()])
-            remedy += f" For example, {typed('pattern', pattern)} would read {reading}."
-        supported = _is_evident(pattern, fields)
-        return ReportgenError(problem, remedy, source.shown, suggestions=[{"pattern": pattern}], supported=supported)
+        return _path_question(source, roles, _likely_pattern(parts, roles, "run" in has) + ending)
 
     if "problem" in wanted and dialect.names_problem_by_file:
         names["problem"] = stem

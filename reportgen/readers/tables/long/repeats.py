@@ -9,9 +9,9 @@ import pandas as pd
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
-from reportgen.readers.phrases import first_values, listed, typed
+from reportgen.readers.phrases import first_values, quoted_list, shell_option
 from reportgen.readers.tables.cells import Names, is_word
-from reportgen.readers.tables.long.runs import grouped
+from reportgen.readers.tables.long.runs import group_numbers
 from reportgen.readers.tables.numbers import columns_of
 from reportgen.readers.tables.roles import Roles, holds_timestamps
 from reportgen.readers.tables.table import Table
@@ -109,7 +109,7 @@ class Keyed:
             advice["remedy"] += " A column of effort is named with --effort."
         columns_tell = "columns {} tell" if len(columns) > 1 else "column {} tells"
         return self._error(
-            f"has rows that only the unused {columns_tell.format(listed(candidates))} apart.", row=row, **advice
+            f"has rows that only the unused {columns_tell.format(quoted_list(candidates))} apart.", row=row, **advice
         )
 
     def _spare(self) -> dict[int, Names]:
@@ -132,7 +132,7 @@ class Keyed:
         if self.effort is None:
             check_elapsed_time(self.table)
         second = int(rows[pd.Series(shared).duplicated().to_numpy().argmax()])
-        runs = grouped(self.names)
+        runs = group_numbers(self.names)
         mostly = 2 * len(rows) > np.isin(runs, runs[rows]).sum()
         restarts = self.effort is not None and bool(np.isin(runs[self._falls(runs)], runs[rows]).any())
         single = self.effort is None or not np.ptp(self.effort[runs == runs[second]])
@@ -161,7 +161,7 @@ class Keyed:
                 self.roles.headings(self.table).get("run", []),
             )
             if ids:
-                remedy += f" With {typed('ignore', ids[0])} --rows efforts, each new start is a run."
+                remedy += f" With {shell_option('ignore', ids[0])} --rows efforts, each new start is a run."
             suggestions = [{"ignore": tuple(ids), "rows": "efforts"}] if ids else []
             raise self._error("starts again with other values.", remedy, second, suggestions=suggestions)
 
@@ -182,7 +182,7 @@ class Keyed:
         """Refuse runs that are several runs under one id, even where no two of their efforts are equal."""
         if self.effort is None or not self.roles.spare:
             return
-        runs = grouped(self.names)
+        runs = group_numbers(self.names)
         rows = np.flatnonzero(runs < 200)
         rows = rows[np.argsort(runs[rows], kind="stable")]
         within = np.diff(runs[rows]) == 0

@@ -8,12 +8,12 @@ import numpy as np
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.readers.base import Outcome, Request
-from reportgen.readers.phrases import first_values, listed, typed
+from reportgen.readers.phrases import first_values, quoted_list, shell_option
 from reportgen.readers.tables.cells import Names
 from reportgen.readers.tables.long.naming import Parts
-from reportgen.readers.tables.long.runs import grouped, numbered
+from reportgen.readers.tables.long.runs import group_numbers, run_numbers
 from reportgen.readers.tables.numbers import Columns, columns_of
-from reportgen.readers.tables.questions import stacked
+from reportgen.readers.tables.questions import second_table_error
 from reportgen.readers.tables.roles import Roles, position
 from reportgen.readers.tables.table import Table, no_rows
 from reportgen.readers.vocabulary.columns import TIMES, key, names_summary
@@ -58,7 +58,7 @@ class Rows:
         return replace(self, notes=(*self.notes, note))
 
     def with_row_numbers_as_effort(self, runs: np.ndarray) -> "Rows":
-        return replace(self, numbers={"effort": numbered(runs) + 1.0, **self.numbers})
+        return replace(self, numbers={"effort": run_numbers(runs) + 1.0, **self.numbers})
 
 
 def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], request: Request) -> Rows:
@@ -72,7 +72,7 @@ def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], request: Requ
     except ReportgenError as error:
         if "metric" in roles:
             _metric(table, roles, columns_of(table, [roles["metric"]]))
-        raise stacked(table) or error from None
+        raise second_table_error(table) or error from None
     if not columns.rows:
         raise no_rows(table.shown)
     numbers = {role: columns.numbers[place] for role, place in counted.items()}
@@ -112,7 +112,7 @@ def _parts(table: Table, roles: Roles, columns: Columns, fields: Mapping[str, st
     for role, name in fields.items():
         # A name from outside replaces a column's one name, but never merges several. The caller prefixes algorithms.
         several = role not in ("dimension", "group") and any(len(names.names) > 1 for _, names in parts.get(role, []))
-        given = [] if several and role == "algorithm" else [(role, Names.repeated(name, columns.rows))]
+        given = [] if several and role == "algorithm" else [(role, Names.constant(name, columns.rows))]
         parts[role] = given + (parts[role] if several else [])
     return parts
 
@@ -130,7 +130,7 @@ def _without_stray_rows(rows: Rows) -> Rows:
     is_blank = {role: _is_blank(part) & empty for role, part in parts.items()}
     if {"algorithm", "run"} <= parts.keys() and len(parts["run"]) == 1 and is_blank["run"].any():
         # A run that broke down early may not even have written its id.
-        algorithms, (heading, ids) = grouped([names for _, names in parts["algorithm"]]), parts["run"][0]
+        algorithms, (heading, ids) = group_numbers([names for _, names in parts["algorithm"]]), parts["run"][0]
         is_nameless = is_blank["run"] & np.isin(algorithms, algorithms[~empty])
         codes = np.where(is_nameless, len(ids.names) + is_nameless.cumsum() - 1, ids.codes)
         names = [*ids.names, *(f"?{number + 1}" for number in range(is_nameless.sum()))]
@@ -181,8 +181,8 @@ def _metric(table: Table, roles: Roles, columns: Columns) -> str:
     if len(names) > 1:
         conditions = [f"{table.header[roles['metric']]}={name}" for name in names]
         raise table.error(
-            f"The table holds several metrics: {listed(names, 40)}.",
-            f"Choose one, as in {typed('where', conditions[0])}.",
+            f"The table holds several metrics: {quoted_list(names, 40)}.",
+            f"Choose one, as in {shell_option('where', conditions[0])}.",
             suggestions=[{"where": (condition,)} for condition in conditions[:40]],
         )
     return names[0] if names else ""
@@ -205,7 +205,7 @@ def _successes(
     if (wrong := column.where(answer is None for answer in answers) & ~blank).any():
         row, words = int(wrong.argmax()), [word for word in column.names if word.lower() not in MISSING]
         raise table.error(
-            f"{listed([column.at(row)])} in column '{heading}' is neither yes nor no.",
+            f"{quoted_list([column.at(row)])} in column '{heading}' is neither yes nor no.",
             "Write yes or no, or list all the words that mean solved with --ok.",
             table.line(row),
             suggestions=[

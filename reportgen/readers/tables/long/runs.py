@@ -12,7 +12,7 @@ _CHOOSE = "Name the run column with --run. Without one, add --rows runs if each 
 ROW_MEANINGS = ({"rows": "runs"}, {"rows": "efforts"})
 
 
-def grouped(columns: Sequence[Names]) -> np.ndarray:
+def group_numbers(columns: Sequence[Names]) -> np.ndarray:
     """A number for each distinct combination of names, counted from 0 in the order of first appearance."""
     codes = np.zeros(len(columns[0].codes), np.int64)
     for column in columns:
@@ -21,7 +21,7 @@ def grouped(columns: Sequence[Names]) -> np.ndarray:
     return codes
 
 
-def numbered(groups: np.ndarray, effort: np.ndarray | None = None) -> np.ndarray:
+def run_numbers(groups: np.ndarray, effort: np.ndarray | None = None) -> np.ndarray:
     """Each row's run within its group, from 0: every row is a run, or with `effort` a run ends where that falls."""
     order = np.argsort(groups, kind="stable")
     first = np.diff(groups[order], prepend=-1) != 0

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from reportgen.errors import ReportgenError
-from reportgen.readers.phrases import first_values, listed, typed
+from reportgen.readers.phrases import first_values, quoted_list, shell_option
 from reportgen.readers.tables.questions import PROBLEM_LIKE
 from reportgen.readers.tables.table import Table
 from reportgen.readers.vocabulary.columns import ROLE_OF, key, names_measurement, statistic_in
@@ -33,8 +33,8 @@ def _families_question(table: Table, families: Mapping[str, Sequence[str]], more
     """`families` holds the headings that each glob stands for."""
     globs = list(families)
     return table.error(
-        f"The columns fall into the families {listed(globs)}, which may hold different quantities.",
-        f"Name one with --value, or leave out each of the others as in {typed('ignore', globs[1])}.{more}",
+        f"The columns fall into the families {quoted_list(globs)}, which may hold different quantities.",
+        f"Name one with --value, or leave out each of the others as in {shell_option('ignore', globs[1])}.{more}",
         suggestions=[{"ignore": tuple(glob for glob in globs if glob != kept)} for kept in globs],
         candidates={
             names[0]: first_values(table.sample(table.header.index(names[0])))
@@ -83,7 +83,7 @@ def check_one_quantity(table: Table, headings: Sequence[str]) -> None:
             raise _families_question(table, quantities)
         if doubles:
             raise table.error(
-                f"The columns {listed(doubles[0])} seem to hold another quantity than {listed(plain)}.",
-                f"Leave one kind out, as in {typed('ignore', next(iter(quantities)))}.",
+                f"The columns {quoted_list(doubles[0])} seem to hold another quantity than {quoted_list(plain)}.",
+                f"Leave one kind out, as in {shell_option('ignore', next(iter(quantities)))}.",
                 suggestions=[{"ignore": tuple(quantities)}, {"ignore": tuple(plain)}],
             )

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from reportgen.model.records import Column, Note
 from reportgen.readers.base import Outcome
-from reportgen.readers.phrases import listed
+from reportgen.readers.phrases import quoted_list
 from reportgen.readers.tables.cells import Names, is_word, names_of
 from reportgen.readers.tables.long.repeats import period, repetition
 from reportgen.readers.tables.long.rows import SUMMARY_ROWS
@@ -34,7 +34,7 @@ def _without_summary_rows(table: Table, place: int) -> Table:
 
     if all(holds_runs(batch).all() for batch in table.batches()):
         return table
-    return replace(table.filtered(holds_runs), notes=(*table.notes, SUMMARY_ROWS))
+    return replace(table.filter_rows(holds_runs), notes=(*table.notes, SUMMARY_ROWS))
 
 
 @dataclass(kw_only=True)
@@ -104,10 +104,10 @@ class Matrix:
 
     def number_rows(self, role: str, counts: np.ndarray, efforts: tuple[float, ...]) -> None:
         if role != "effort":
-            self.described[role] = [(role, Names.counted(counts))]
+            self.described[role] = [(role, Names.from_numbers(counts))]
         elif not efforts:
             self.notes.append(Note("effort", "Effort is the number of a row in its table (--efforts gives true ones)."))
-            self.described[role] = [("checkpoints", Names.counted(counts))]
+            self.described[role] = [("checkpoints", Names.from_numbers(counts))]
         elif counts.max() + 1 == len(efforts):
             self.described[role] = [(role, names_of(pa.array(np.array(efforts)[counts])))]
         else:
@@ -181,7 +181,11 @@ def matrix_of(table: Table, labels: Mapping[str, tuple[int, ...]], across: str, 
 
     places = [place for place in columns.numbers if place in filled or is_lost_run(place)]
     summaries = [name for name in others.values() if names_summary(name)]
-    notes = [Note("summaries", f"The columns {listed(summaries)} are not runs, and are left out.")] if summaries else []
+    notes = (
+        [Note("summaries", f"The columns {quoted_list(summaries)} are not runs, and are left out.")]
+        if summaries
+        else []
+    )
     described = {role: [(table.header[at], columns.names[at]) for at in labels[role]] for role in labels}
     units = {place: np.array(names.names, object)[names.codes] for place, names in columns.units.items()}
     return Matrix(

@@ -9,12 +9,12 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Column
 from reportgen.model.units import unit_of
 from reportgen.readers.base import Source
-from reportgen.readers.phrases import some, typed
+from reportgen.readers.phrases import first_few, shell_option
 from reportgen.readers.tables.cells import Names, is_number, is_word
 from reportgen.readers.tables.dialects import Dialect
 from reportgen.readers.tables.files.header import has_numbers
-from reportgen.readers.tables.long.runs import grouped, numbered
-from reportgen.readers.tables.questions import NUMBERED, TRANSPOSE, no_value, one_way, stacked
+from reportgen.readers.tables.long.runs import group_numbers, run_numbers
+from reportgen.readers.tables.questions import NUMBERED, TRANSPOSE, no_value, one_way, second_table_error
 from reportgen.readers.tables.roles import Roles, chosen_columns
 from reportgen.readers.tables.table import Table
 from reportgen.readers.tables.wide.headings import check_one_quantity, run_headings
@@ -112,7 +112,7 @@ def _check_first_column(
         problem = f"Column '{name}' seems to describe the problem rather than hold results."
         raise table.error(
             problem,
-            f"Name all such columns with --problem, as in {typed('problem', *described, name)}.",
+            f"Name all such columns with --problem, as in {shell_option('problem', *described, name)}.",
             suggestions=[{"problem": (*described, name)}],
             candidates=table.first_values([table.header.index(name)]),
         )
@@ -125,7 +125,8 @@ def _check_no_status(table: Table, matrix: Matrix) -> None:
         if any(outcome_of_cell(name) for name in names.names if len(name) < 20):
             raise table.error(
                 f"Column '{heading}' tells of runs that did not end well, and a wide table does not show which.",
-                f"Write such words in place of the results. If it is about no run, add {typed('ignore', heading)}.",
+                "Write such words in place of the results. "
+                f"If it is about no run, add {shell_option('ignore', heading)}.",
                 suggestions=[{"ignore": (heading,)}],
                 candidates=table.first_values([table.header.index(heading)]),
             )
@@ -152,7 +153,7 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
         raise ReportgenError(f"--wide and --rows cannot both be {settings.wide}.", "Change one of them.")
     if not has_numbers(table):
         raise no_value(table, {}, fields)
-    if error := stacked(table):
+    if error := second_table_error(table):
         raise error
     labels = _labels(table, settings, fields, across)
     matrix = matrix_of(table, labels, across, settings.value)
@@ -167,20 +168,20 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
     matrix.drop_unnamed_summaries()
     if not settings.deterministic:
         matrix.drop_repeats()
-    everything = Names.repeated("", len(matrix.values))
-    groups = grouped([everything, *matrix.keys])
+    everything = Names.constant("", len(matrix.values))
+    groups = group_numbers([everything, *matrix.keys])
     if across != "run" and len(matrix.headings) > 1:
         _check_first_column(
             table, matrix.headings[0], matrix.values, groups, [name for name, _ in matrix.described.get("problem", [])]
         )
     if along != "run" and along not in matrix.described and (along == "effort" or len(groups) > groups.max() + 1):
-        matrix.number_rows(along, numbered(groups), settings.efforts)
+        matrix.number_rows(along, run_numbers(groups), settings.efforts)
 
     cells = [names for role, part in matrix.described.items() if role not in ("run", "effort") for _, names in part]
     families = headings.get("algorithm") or headings.get("problem") or [""] * len(matrix.headings)
-    padding = matrix.padding(across, along, grouped([everything, *cells]), families)
+    padding = matrix.padding(across, along, group_numbers([everything, *cells]), families)
     long, columns = matrix.long(headings, settings.value or metric or "value", padding)
     listing = [Column(table.header[place], role) for role in labels if role != "unused" for place in labels[role]]
-    listing += [Column(some(matrix.headings), f"values, a column for each {across}"), *matrix.left_out]
+    listing += [Column(first_few(matrix.headings), f"values, a column for each {across}"), *matrix.left_out]
     dialect = Dialect(name="wide table", rows="efforts" if along == "effort" else "runs")
     return long, Roles(columns, dialect, wide_columns=tuple(listing))
