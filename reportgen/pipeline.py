@@ -56,7 +56,6 @@ def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Re
 
 def with_earlier(records: Records, settings: Settings) -> Records:
     """`records` with the runs of any baseline and history that `settings` names."""
-
     names = [last_part(path) for path in settings.history]
 
     def earlier(path: str) -> tuple[str, Records]:

@@ -39,6 +39,10 @@ class Dialect:
     # The tool repeats rows by design, and merges experiments whose run ids may coincide.
     repeats_rows: bool = False
 
+    def names_column(self, role: str, heading: str) -> bool:
+        """Whether `heading` is one of the tool's own columns for this role."""
+        return key(heading) in self.roles.get(role, "").split()
+
 
 _PROGRESS = (
     ("Stable-Baselines3", "timetotaltimesteps", "rollouteprewmean evalmeanreward"),

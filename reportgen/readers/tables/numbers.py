@@ -156,6 +156,16 @@ def _numbers_of(table: Table, batch: Batch, columns: Sequence[int]) -> tuple[lis
         return [numbers.slice(place * len(batch), len(batch)) for place in range(len(columns))], cells
 
 
+def _has_units(part: pa.Array | int) -> bool:
+    return not isinstance(part, int) and part.null_count < len(part)
+
+
+def _unit_names(parts: Iterable[pa.Array | int]) -> Names:
+    """Each part holds the units of a batch's rows, or is the number of rows in a batch without any."""
+    arrays = [pa.nulls(part, pa.string()) if isinstance(part, int) else part for part in parts]
+    return names_of(pa.concat_arrays(arrays))
+
+
 def columns_of(table: Table, names: Iterable[int], numbers: Iterable[int] = ()) -> Columns:
     known: dict[int, dict[str, int]] = {column: {} for column in names}
     codes: dict[int, list[np.ndarray]] = {column: [np.empty(0, np.int8)] for column in known}
@@ -181,12 +191,6 @@ def columns_of(table: Table, names: Iterable[int], numbers: Iterable[int] = ()) 
         names={column: Names(np.concatenate(codes[column]), list(known[column])) for column in known},
         numbers={column: np.frombuffer(data) for column, data in parsed.items()},
         outcomes={column: np.frombuffer(data, np.int8) for column, data in outcomes.items()},
-        units={
-            column: names_of(
-                pa.concat_arrays([pa.nulls(part, pa.string()) if isinstance(part, int) else part for part in parts])
-            )
-            for column, parts in units.items()
-            if any(not isinstance(part, int) and part.null_count < len(part) for part in parts)
-        },
+        units={column: _unit_names(parts) for column, parts in units.items() if any(map(_has_units, parts))},
         has_durations=has_durations,
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,15 @@ def statistics_side_by_side(table: Table, places: Sequence[int], has_runs: bool)
     return kind(problem, remedy, table.shown, suggestions=suggestions, candidates=table.first_values(places))
 
 
+def _clearly_holds_runs(table: Table, columns: Mapping[str, tuple[int, ...]]) -> bool:
+    taken = {place for places in columns.values() for place in places}
+    keys = [tuple(row[place] for place in taken if place < len(row)) for row in table.start]
+    if table.unit == "record" and len(set(keys)) == 1:
+        return False  # The settings of a run, among which is a list.
+    has_repeats = "effort" in columns or len(set(keys)) < len(keys)
+    return len(keys) > 1 and ("run" in columns or ("algorithm" in columns and has_repeats))
+
+
 def no_value(table: Table, columns: Mapping[str, tuple[int, ...]], fields: Mapping[str, str]) -> ReportgenError:
     """A plain error where the table clearly holds runs; otherwise one that lets a folder pass the file over."""
     if not table.start:
@@ -98,12 +108,7 @@ def no_value(table: Table, columns: Mapping[str, tuple[int, ...]], fields: Mappi
     of_population = "effort" in columns and EFFORTS.get(key(table.header[columns["effort"][0]])) == "generations"
     if "run" not in columns and len(statistics) > 1 and len(numeric) - len(statistics) < 2 and not of_population:
         return statistics_side_by_side(table, statistics, has_runs=False)
-    cells = [tuple(row[place] for place in taken if place < len(row)) for row in table.start]
-    repeated = "effort" in columns or len(set(cells)) < len(cells)
-    holds_runs = len(cells) > 1 and ("run" in columns or ("algorithm" in columns and repeated))
-    if table.unit == "record" and len(set(cells)) == 1:
-        holds_runs = False  # The settings of a run, among which is a list.
-    kind = ReportgenError if holds_runs else NotRuns
+    kind = ReportgenError if _clearly_holds_runs(table, columns) else NotRuns
     return kind(
         "No column is recognised as the value.",
         file=table.shown,
@@ -141,51 +146,86 @@ def _header_advice(table: Table) -> dict[str, Any]:
     return {"remedy": remedy, "suggestions": [{"columns": names}, *wide] if width < 6 else wide}
 
 
+def _is_named_like_a_value(name: str) -> bool:
+    return any(word in ("best", "min") or (len(word) > 1 and ROLE_OF.get(word) == "value") for word in words_of(name))
+
+
+def _says_outcome(cell: str) -> bool:
+    return is_word(cell) and (cell.lower() in TRUTHS or outcome_of_word(cell) is not None)
+
+
 def _value_advice(
     table: Table, columns: Mapping[str, tuple[int, ...]], fields: Mapping[str, str], free: list[int], numeric: list[int]
 ) -> dict[str, Any]:
     """The `numeric` columns among the `free` ones are different quantities, or one quantity of a wide table."""
 
-    def promise(place: int) -> tuple[bool, int]:
-        words = words_of(table.header[place])
-        is_named = any(word in ("best", "min") or (len(word) > 1 and ROLE_OF.get(word) == "value") for word in words)
-        return is_named, len(set(table.sample(place)))
+    def likelihood_of_value(place: int) -> tuple[bool, int]:
+        return _is_named_like_a_value(table.header[place]), len(set(table.sample(place)))
 
-    def says_outcome(cell: str) -> bool:
-        return is_word(cell) and (cell.lower() in TRUTHS or outcome_of_word(cell) is not None)
-
-    names = [table.header[place] for place in sorted(numeric, key=promise, reverse=True)]
-    timed = [table.header[place] for place in columns.get("effort", ()) if key(table.header[place]) in TIMES]
-    outcomes = [table.header[place] for place in free if any(map(says_outcome, table.sample(place)))]
-    suggestions: list[Options] = [{"value": name} for name in [*names[:10], *timed]]
+    names = [table.header[place] for place in sorted(numeric, key=likelihood_of_value, reverse=True)]
+    times = [table.header[place] for place in columns.get("effort", ()) if key(table.header[place]) in TIMES]
+    outcomes = [table.header[place] for place in free if any(map(_says_outcome, table.sample(place)))]
+    suggestions: list[Options] = [{"value": name} for name in [*names[:10], *times]]
     suggestions += [{"solved": name} for name in outcomes]
-    is_alone = len(names) == 1 and not outcomes and not timed
+    is_alone = len(names) == 1 and not outcomes and not times
     remedy = f"Add {shell_option('value', names[0])}." if is_alone else "Name it with --value."
     if outcomes or not names:
         remedy += " If only success counts, name its yes-or-no column with --solved."
-    named = columns.keys() | fields.keys()
-    if len(free) > 1 and (lacking := [role for role in ("algorithm", "problem") if role not in named]):
+    known_roles = columns.keys() | fields.keys()
+    lacking = [role for role in ("algorithm", "problem") if role not in known_roles]
+    if len(free) > 1 and lacking:
         options = " and ".join(f"--{role}" for role in lacking)
         remedy += f" If other columns name the {' or the '.join(lacking)}, add {options}."
-    if len(names) < 2 or {"algorithm", "run"} <= fields.keys() or {"algorithm", "problem", "run"} <= named:
+    if len(names) < 2 or {"algorithm", "run"} <= fields.keys() or {"algorithm", "problem", "run"} <= known_roles:
         return {"remedy": remedy, "suggestions": suggestions, "supported": is_alone}
 
-    of_runs = all(_NAMED_RUN.fullmatch(name) or statistic_in(name) for name in names)
-    numbered = of_runs or sum(bool(NUMBERED.fullmatch(key(name))) for name in names) > len(names) / 2
-    across = "runs" if numbered else "problems" if "algorithm" in named else "algorithms"
-    across = "problems" if all(map(PROBLEM_LIKE.match, names)) else across
-    labelled = "problem" in columns or ("algorithm" not in columns and is_word(table.start[0][0]))
-    along_runs = "effort" in columns or (across == "runs" and not labelled and one_way(_sample(table, numeric[:100])))
-    rows = (
-        "efforts" if along_runs else "problems" if across == "runs" or (labelled and across != "problems") else "runs"
-    )
-    layout = {"wide": across, "rows": rows}
-    is_named = any(promise(place)[0] for place in numeric) or "run" in columns or timed
+    has_value_column = any(map(_is_named_like_a_value, names)) or "run" in columns or bool(times)
+    wide = _guess_wide_layout(table, columns, numeric, "algorithm" in known_roles, has_value_column)
+    layout = {"wide": wide.across, "rows": wide.rows}
+    remedy += f" If each column is one of the {wide.across}, add --wide {wide.across} --rows {wide.rows} instead."
+    suggestions = [layout, *suggestions] if wide.is_likely else [*suggestions, layout]
+    return {"remedy": remedy, "suggestions": suggestions, "supported": wide.is_evident}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _WideGuess:
+    """What `--wide` and `--rows` would be, if the table is wide."""
+
+    across: str
+    rows: str
+    is_likely: bool  # More likely than that one of the columns is the value.
+    is_evident: bool
+
+
+def _guess_wide_layout(
+    table: Table,
+    columns: Mapping[str, tuple[int, ...]],
+    numeric: list[int],
+    has_algorithm: bool,
+    has_value_column: bool,
+) -> _WideGuess:
+    names = [table.header[place] for place in numeric]
+    are_named_as_runs = all(_NAMED_RUN.fullmatch(name) or statistic_in(name) for name in names)
+    are_numbered = are_named_as_runs or sum(bool(NUMBERED.fullmatch(key(name))) for name in names) > len(names) / 2
+    if all(map(PROBLEM_LIKE.match, names)):
+        across = "problems"
+    elif are_numbered:
+        across = "runs"
+    else:
+        across = "problems" if has_algorithm else "algorithms"
+
+    rows_have_labels = "problem" in columns or ("algorithm" not in columns and is_word(table.start[0][0]))
+    if "effort" in columns or (across == "runs" and not rows_have_labels and one_way(_sample(table, numeric[:100]))):
+        rows = "efforts"
+    elif across == "runs" or (rows_have_labels and across != "problems"):
+        rows = "problems"
+    else:
+        rows = "runs"
+
     is_likely = (
-        numbered or (across == "problems" and "algorithm" not in named) or (not is_named and _are_alike(table, numeric))
+        are_numbered
+        or (across == "problems" and not has_algorithm)
+        or (not has_value_column and _are_alike(table, numeric))
     )
-    return {
-        "remedy": f"{remedy} If each column is one of the {across}, add --wide {across} --rows {rows} instead.",
-        "suggestions": [layout, *suggestions] if is_likely else [*suggestions, layout],
-        "supported": of_runs and across == "runs" and (along_runs or "problem" in columns),
-    }
+    is_evident = are_named_as_runs and across == "runs" and (rows == "efforts" or "problem" in columns)
+    return _WideGuess(across=across, rows=rows, is_likely=is_likely, is_evident=is_evident)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -58,37 +59,46 @@ def _names_columns(row: Row, below: Sequence[Row]) -> bool:
     return len(cells) > 2 or bool((first[1:] <= first[:-1]).all() and first[0] > first[-1] >= 0)
 
 
+def _header_of_known_names(rows: Sequence[Row], width: int, reach: int) -> int | None:
+    """The row above the first full row of numbers that has most known column names, if any has two."""
+
+    def is_full_of_data(row: Row) -> bool:
+        is_full = len(row) == width and 3 * len(_filled_cells(row)) > 2 * reach
+        return is_full and any(map(is_number, row[: 50 if reach > 2 else 1]))
+
+    above_data = list(takewhile(lambda row: not is_full_of_data(row), rows))
+    known = [len({key(cell) for cell in row[:200]} & KNOWN) for row in above_data]
+    headers = [place for place, row in enumerate(above_data) if known[place] > 1 and not any(map(is_number, row))]
+    return max(headers, key=lambda place: known[place], default=None)
+
+
+def _is_title(row: Row, below: Row, width: int, reach: int) -> bool:
+    filled = _filled_cells(row)
+    has_words_below = len(_filled_cells(below)) > 1 and not any(map(is_number, below))
+    if len(row) == width == 2 and not row[0] and not has_words_below:
+        return False  # One column beside an index without a heading.
+    is_sparse = len(filled) < min(reach, 2) or 2 * len(filled) < _reach(below) or filled[0].endswith(":")
+    is_set_apart = len(row) != width and (filled[0].startswith("#") or has_words_below)
+    return is_word(filled[0]) and (is_sparse or is_set_apart)
+
+
 def layout(rows: Sequence[Row], settings: Settings, shown: str) -> Layout:
     """`rows` are the first rows that are not blank, with their cells trimmed."""
     check_width(max(map(len, rows), default=0), shown)
     if not rows:
         raise no_rows(shown)
+    # The usual number of cells in a row, and the last column that such rows fill.
     width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
     reach = max(_reach(row) for row in rows if len(row) == width)
-    full = (
-        place
-        for place, row in enumerate(rows)
-        if len(row) == width
-        and 3 * len(_filled_cells(row)) > 2 * reach
-        and any(map(is_number, row[: 50 if reach > 2 else 1]))
-    )
-    known = [len({key(cell) for cell in row[:200]} & KNOWN) for row in rows[: next(full, len(rows))]]
-    wordy = [place for place, count in enumerate(known) if count > 1 and not any(map(is_number, rows[place]))]
-    first = max(wordy, key=known.__getitem__, default=0)
+    header = _header_of_known_names(rows, width, reach)
+    if header is not None:
+        return Layout(tuple(rows[header]), header + 1, True)
 
-    def is_title(row: Row, below: Row) -> bool:
-        filled = _filled_cells(row)
-        sparse = len(filled) < min(reach, 2) or 2 * len(filled) < _reach(below) or filled[0].endswith(":")
-        wordy_below = len(_filled_cells(below)) > 1 and not any(map(is_number, below))
-        if len(row) == width == 2 and not row[0] and not wordy_below:
-            return False  # One column beside an index without a heading.
-        commented = filled[0].startswith("#") and len(row) != width
-        return is_word(filled[0]) and (sparse or commented or (len(row) != width and wordy_below))
-
-    while not wordy and first + 1 < len(rows) and is_title(rows[first], rows[first + 1]):
+    first = 0
+    while first + 1 < len(rows) and _is_title(rows[first], rows[first + 1], width, reach):
         first += 1
     only_words = settings.columns and not any(is_number(cell) for row in rows for cell in row)
-    if wordy or (not only_words and _names_columns(rows[first], rows[first + 1 :])):
+    if not only_words and _names_columns(rows[first], rows[first + 1 :]):
         return Layout(tuple(rows[first]), first + 1, True)
     return Layout(tuple(str(place + 1) for place in range(max(reach, 1))), first, False)
 

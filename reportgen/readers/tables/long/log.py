@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.model.records import Column, Note
 from reportgen.readers.base import Log, Outcome, Request, Source
 from reportgen.readers.tables.cells import Names
+from reportgen.readers.tables.dialects import Dialect
 from reportgen.readers.tables.long import naming, runs
 from reportgen.readers.tables.long.labels import leftovers
 from reportgen.readers.tables.long.paths import path_names
@@ -20,6 +21,9 @@ from reportgen.readers.tables.table import Table
 from reportgen.readers.vocabulary.columns import TIMES, effort_name, key
 from reportgen.readers.vocabulary.outcomes import may_say_outcome
 from reportgen.settings import Settings
+
+_RECORDS_ASSUMED = "Effort climbs from an early start, so a new run begins where it falls back."
+_WHOLE_RUNS_ASSUMED = "The efforts do not climb from an early start, so each row is a whole run."
 
 
 def long_log(table: Table, roles: Roles, source: Source, request: Request) -> Log:
@@ -142,24 +146,14 @@ def _with_numbered_runs(rows: Rows, groups: np.ndarray, table: Table, roles: Rol
         codes = np.zeros_like(codes) if codes.any() and runs.is_resumed(groups, effort) else codes
     elif stated == "efforts" and effort is not None and filled.all() and not _is_timed(table, roles):
         codes = runs.with_interleaved_runs(groups, codes, effort)
-    if (
-        not stated
-        and codes.any()
-        and effort is None
-        and value is not None
-        and (roles.spare or "algorithm" not in roles)
-    ):
+    guessed_several_runs = not stated and codes.any()
+    if guessed_several_runs and effort is not None:
+        reason = _RECORDS_ASSUMED if traces else _WHOLE_RUNS_ASSUMED
+        rows = rows.with_note(Note("runs", f"No column names the run. {reason}"))
+    elif guessed_several_runs and value is not None and (roles.spare or "algorithm" not in roles):
         runs.check_unordered(table, groups, rows.numbers["value"])
-    if effort is not None and codes.any() and not stated:
-        text = (
-            "No column names the run. Effort climbs from an early start, so a new run begins where it falls back."
-            if traces
-            else "No column names the run. The efforts do not climb from an early start, so each row is a whole run."
-        )
-        rows = rows.with_note(Note("runs", text))
-    run = (
-        rows.parts["file run"] if "file run" in rows.parts and not codes.any() else [("run", Names.from_numbers(codes))]
-    )
+    is_one_run_a_file = "file run" in rows.parts and not codes.any()
+    run = rows.parts["file run"] if is_one_run_a_file else [("run", Names.from_numbers(codes))]
     return replace(rows, parts={**rows.parts, "run": run})
 
 
@@ -191,31 +185,40 @@ def _check_clock(rows: Rows, table: Table, roles: Roles) -> None:
             raise times_of_day(table, roles["effort"])
 
 
+def _value_name(heading: str, dialect: Dialect) -> str:
+    """What the report calls the value: a tool's column has a name of ours, and any other keeps its heading."""
+    name = effort_name(heading) if key(heading) in TIMES else heading
+    own_name = dialect.value if dialect.names_column("value", heading) else ""
+    return dialect.other_values.get(key(name)) or own_name or name
+
+
+def _effort_name(heading: str, dialect: Dialect) -> str:
+    if dialect.effort and dialect.names_column("effort", heading):
+        return dialect.effort
+    return effort_name(heading or "checkpoints")
+
+
 def _log(rows: Rows, table: Table, roles: Roles, source: Source, named_runs: bool, has_traces: bool) -> Log:
     dialect, headings = roles.dialect, roles.headings(table)
     for role in ("status", "violation", "outcome", "unit"):
         headings.pop(role, None)
     value, effort = (headings.get(role, [""])[0] for role in ("value", "effort"))
-    own_value = key(value) in dialect.roles.get("value", "").split()
-    own_effort = key(effort) in dialect.roles.get("effort", "").split()
-    is_known = own_value or key(value) in dialect.other_values
-    value = effort_name(value) if key(value) in TIMES else value
-    value = rows.metric or dialect.other_values.get(key(value)) or (own_value and dialect.value) or value
-    effort = (own_effort and dialect.effort) or effort_name(effort or "checkpoints")
+    is_known = dialect.names_column("value", value) or key(value) in dialect.other_values
 
     algorithms, variants = naming.algorithms(rows.parts)
     problems, described = naming.problems(table, rows.parts, len(rows))
     names = {"algorithm": algorithms, "problem": problems, "run": naming.join_columns(rows.parts["run"])}
     rest = leftovers(table, roles, rows, has_traces, named_runs)
     further = [Column(name, role) for role, columns in headings.items() for name in columns[1:]]
+    columns = {role: each.categorical() for role, each in names.items()} | dict(rows.numbers)
+    if rows.outcome.any():
+        columns["outcome"] = rows.outcome
     return Log(
         dialect.name,
         source.name,
-        {role: each.categorical() for role, each in names.items()}
-        | dict(rows.numbers)
-        | ({"outcome": rows.outcome} if rows.outcome.any() else {}),
-        value=value if "value" in rows.numbers else "",
-        effort=effort if "effort" in rows.numbers else "",
+        columns,
+        value=(rows.metric or _value_name(value, dialect)) if "value" in rows.numbers else "",
+        effort=_effort_name(effort, dialect) if "effort" in rows.numbers else "",
         maximize=dialect.maximize if is_known else None,
         track=dialect.track if is_known or dialect.trial_state else None,
         exact=bool(dialect.trial_state),

@@ -125,6 +125,14 @@ def path_names(
         raise
 
 
+def _take_run_number(parts: list[str]) -> str:
+    """The last number that is marked as a run's; else the last part that is a bare number, which leaves `parts`."""
+    if runs := [run[0] for part in parts if (run := RUN.search(part))]:
+        return re.sub(r"^\D+", "", runs[-1])
+    numbers = [place for place, part in enumerate(parts) if part.isdigit()]
+    return parts.pop(numbers[-1]) if numbers else ""
+
+
 def _names_in_path(
     source: Source,
     settings: Settings,
@@ -140,11 +148,8 @@ def _names_in_path(
     names, notes = {}, []
     inner = [] if settings.pattern else [part for part in parts[1:] if part not in passed]
     wanted = [role for role in ("algorithm", "problem") if role not in has]
-    if "run" not in has:
-        if runs := [run[0] for part in inner if (run := RUN.search(part))]:
-            names["file run"] = re.sub(r"^\D+", "", runs[-1])
-        elif numbers := [place for place, part in enumerate(inner) if part.isdigit()]:
-            names["file run"] = inner.pop(numbers[-1])
+    if "run" not in has and (run := _take_run_number(inner)):
+        names["file run"] = run
     telling = list(dict.fromkeys(rest for part in inner if (rest := _rest(part, known))))
 
     def doubt(roles: list[str]) -> ReportgenError:

@@ -61,6 +61,21 @@ class Rows:
         return replace(self, numbers={"effort": run_numbers(runs) + 1.0, **self.numbers})
 
 
+def _outcomes_in_cells(columns: Columns, roles: Roles) -> np.ndarray:
+    """How each row's run ended, as far as words such as "timeout" in place of its value or its effort say."""
+    if "outcome" in roles:
+        outcome = columns.numbers[roles["outcome"]].astype(np.int8)
+    elif "value" in roles:
+        outcome = columns.outcomes[roles["value"]]
+    else:
+        outcome = np.zeros(columns.rows, np.int8)
+    if "effort" not in roles:
+        return outcome
+    in_effort = columns.outcomes[roles["effort"]]
+    is_word = in_effort > Outcome.NO_RESULT
+    return np.where(is_word, in_effort, outcome) if is_word.any() else outcome
+
+
 def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], request: Request) -> Rows:
     counted = {role: roles[role] for role in ("effort", "value", "best_at", "outcome") if role in roles}
     if "best_at" in counted and not _same_unit(table, counted):
@@ -76,11 +91,8 @@ def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], request: Requ
     if not columns.rows:
         raise no_rows(table.shown)
     numbers = {role: columns.numbers[place] for role, place in counted.items()}
-    outcome = columns.outcomes[roles["value"]] if "value" in roles else np.zeros(columns.rows, np.int8)
-    if "outcome" in numbers:
-        outcome = numbers.pop("outcome").astype(np.int8)
-    if "effort" in numbers and (said := columns.outcomes[roles["effort"]] > Outcome.NO_RESULT).any():
-        outcome = np.where(said, columns.outcomes[roles["effort"]], outcome)
+    outcome = _outcomes_in_cells(columns, roles)
+    numbers.pop("outcome", None)
     if state is not None and roles.dialect.trial_state and key(table.header[roles["effort"]]) == "number":
         states, complete = columns.names[state], roles.dialect.trial_state[1]
         outcome[(outcome != Outcome.OK) | states.where(name != complete for name in states.names)] = Outcome.WASTED

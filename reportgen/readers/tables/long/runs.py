@@ -1,6 +1,7 @@
 """Tell the runs apart in a table that has no run column."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -32,39 +33,75 @@ def run_numbers(groups: np.ndarray, effort: np.ndarray | None = None) -> np.ndar
     return runs
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Steps:
+    """How effort and value move from each row to the next. All arrays but `effort` have an entry for each step."""
+
+    effort: np.ndarray
+    within: np.ndarray  # True where both rows are of one group.
+    rises: np.ndarray
+    falls: np.ndarray
+    is_best_so_far: bool
+
+    @classmethod
+    def between_rows(cls, groups: np.ndarray, effort: np.ndarray, value: np.ndarray) -> "_Steps":
+        order = np.argsort(groups, kind="stable")
+        effort, value = effort[order], value[order]
+        within = np.diff(groups[order]) == 0
+        rises, falls = within & (np.diff(effort) > 0), within & (np.diff(effort) < 0)
+        up, down = value[1:] > value[:-1], value[1:] < value[:-1]
+        # Best-so-far values move one way along a run and jump back with the next; a sorted table never jumps back.
+        is_best_so_far = any(
+            not (back & rises).any() and (on & rises).any() and 2 * (back & falls).sum() >= falls.sum()
+            for on, back in ((up, down), (down, up))
+        )
+        return cls(effort=effort, within=within, rises=rises, falls=falls, is_best_so_far=is_best_so_far)
+
+
+def _look_like_records(steps: _Steps, timed: bool) -> bool:
+    """Whether effort climbs from an early start, as it does along runs."""
+    count, rises, falls = int(steps.within.sum()), steps.rises, steps.falls
+    starts = np.flatnonzero(np.concatenate([[True], ~steps.within | falls]))
+    first, last = steps.effort[starts], steps.effort[np.append(starts[1:], len(steps.effort)) - 1]
+    increments = np.diff(steps.effort)[rises]
+    start_alike = (first == first[0]).all() and (len(first) > 1 or first[0] <= increments.max(initial=1))
+
+    # Whole runs that are sorted by the effort that they took look like one trace.
+    is_on_grid = 2 * len(np.unique(increments)) <= rises.sum() + 1 or count > 200 * len(starts)
+    may_be_sorted = first[0] > 0 if timed else not steps.is_best_so_far and not (is_on_grid and start_alike)
+    if may_be_sorted and not falls.any():
+        return False
+    if start_alike and (rises | falls).sum() == count and (last > first).all():
+        return True
+    start_early = np.mean(2 * first <= last) > 0.5
+    share_rising = rises.sum() / count
+    mostly_rise = share_rising >= 0.6 if steps.is_best_so_far else count >= 20 and share_rising >= 0.75
+    return bool(start_early and mostly_rise)
+
+
+def _look_like_whole_runs(steps: _Steps, timed: bool) -> bool:
+    """Whether the efforts of a group lie close together, or go up and down at random."""
+    effort, falls = steps.effort, steps.falls
+    bounds = np.flatnonzero(np.concatenate([[True], ~steps.within]))
+    are_close = (np.maximum.reduceat(effort, bounds) < 2 * np.minimum.reduceat(effort, bounds)).all()
+    if are_close and (timed or falls.any()):
+        return True
+    share_falling = falls.sum() / steps.within.sum()
+    are_scattered = 0.25 <= share_falling <= 0.75 and not (steps.is_best_so_far and steps.rises.sum() > 5)
+    return bool(are_scattered and (timed or 2 * len(np.unique(effort)) > len(effort)))
+
+
 def are_traces(table: Table, groups: np.ndarray, effort: np.ndarray, value: np.ndarray, timed: bool) -> bool:
     """Whether the rows are records along runs, or whole runs with the effort that each took.
 
     Either mistake reverses verdicts, so whatever does not clearly look like one of them is refused.
     """
-    order = np.argsort(groups, kind="stable")
-    effort, value, within = effort[order], value[order], np.diff(groups[order]) == 0
-    change = np.diff(effort)
-    rises, falls, steps = within & (change > 0), within & (change < 0), int(within.sum())
-    if not (rises | falls).any():
+    steps = _Steps.between_rows(groups, effort, value)
+    if not (steps.rises | steps.falls).any():
         return False
-    starts = np.flatnonzero(np.concatenate([[True], ~within | falls]))
-    first, last = effort[starts], effort[np.append(starts[1:], len(effort)) - 1]
-    up, down = value[1:] > value[:-1], value[1:] < value[:-1]
-    # Best-so-far values move one way along a run and jump back with the next; a sorted table never jumps back.
-    ordered = any(
-        not (back & rises).any() and (on & rises).any() and 2 * (back & falls).sum() >= falls.sum()
-        for on, back in ((up, down), (down, up))
-    )
-    share = rises.sum() / steps
-    same_start = (first == first[0]).all() and (len(first) > 1 or first[0] <= change[rises].max(initial=1))
-    regular = same_start and (rises | falls).sum() == steps and (last > first).all()
-    early = np.mean(2 * first <= last) > 0.5
-    # Runs sorted by the time that they took look like one trace.
-    gridded = 2 * len(np.unique(change[rises])) <= rises.sum() + 1 or steps > 200 * len(starts)
-    sortable = not falls.any() and (first[0] > 0 if timed else not ordered and not (gridded and same_start))
-    if not sortable and (regular or (early and share >= (0.6 if ordered else 0.75 if steps >= 20 else 2))):
+    if _look_like_records(steps, timed):
         return True
-    bounds = np.flatnonzero(np.concatenate([[True], ~within]))
-    narrow = (np.maximum.reduceat(effort, bounds) < 2 * np.minimum.reduceat(effort, bounds)).all()
-    scattered = 0.25 <= falls.sum() / steps <= 0.75 and not (ordered and rises.sum() > 5)
-    distinct = timed or 2 * len(np.unique(effort)) > len(effort)
-    if (narrow and (timed or falls.any())) or (scattered and distinct):
+    if _look_like_whole_runs(steps, timed):
         return False
     problem = "No column names the run, and the rows could be whole runs or records along runs."
     raise table.error(problem, _CHOOSE, suggestions=ROW_MEANINGS)

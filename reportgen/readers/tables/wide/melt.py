@@ -26,35 +26,44 @@ from reportgen.settings import Settings
 _LABELS = ("algorithm", "problem", "run", "effort", "dimension", "group", "budget", "metric")
 
 
+def _label_role(table: Table, place: int, settings: Settings, across: str, is_leading: bool) -> str | None:
+    """The role of a column that describes the rows, or None for one of results. Leading columns precede all results."""
+    name, cells = table.header[place], [row[place] for row in table.start if place < len(row)]
+    words = [cell for cell in cells if is_word(cell) and outcome_of_cell(cell) is None and not _has_unit(cell)]
+    holds_words = bool(words) and not any(map(is_number, cells))
+    holds_integers = all(cell.removesuffix(".0").isdigit() for cell in cells)
+    role = ROLE_OF.get(key(name))
+    if across != "problem" and holds_integers and key(name) in SIZES and (is_leading or name != "N"):
+        return "problem"
+    if key(name) in BOUNDS:
+        return "unused"
+    if is_leading and holds_integers and table.headed and role not in _LABELS and _numbers_rows(name, cells):
+        return "unused"
+    if role in _LABELS and role != across and (is_leading or holds_words or role in ("problem", "effort", "run")):
+        return role
+    if is_leading and (holds_words or 2 * len(words) > len(cells)):
+        rows = settings.rows or ("algorithms" if across == "problem" else "problems")
+        return rows.removesuffix("s")
+    if holds_words or (is_leading and table.headed and is_index(name)):
+        return "unused"
+    return None
+
+
 def _labels(table: Table, settings: Settings, fields: Mapping[str, str], across: str) -> dict[str, tuple[int, ...]]:
     """The columns that describe the rows: those that options name, those of words, and leading ones of known names.
 
     Row numbers and remarks have the role "unused".
     """
-    labels, leading = chosen_columns(table, replace(settings, value=None), fields), True
+    labels = chosen_columns(table, replace(settings, value=None), fields)
     named = {place for places in labels.values() for place in places}
-    for place, name in enumerate(table.header):
-        cells = [row[place] for row in table.start if place < len(row)]
-        words = [cell for cell in cells if is_word(cell) and outcome_of_cell(cell) is None and not _has_unit(cell)]
-        wordy = bool(words) and not any(map(is_number, cells))
-        role = ROLE_OF.get(key(name))
+    is_leading = True
+    for place in range(len(table.header)):
         if place in named:
             continue
-        whole = all(cell.removesuffix(".0").isdigit() for cell in cells)
-        if across != "problem" and whole and key(name) in SIZES and (leading or name != "N"):
-            role = "problem"
-        elif key(name) in BOUNDS or (
-            leading and whole and table.headed and role not in _LABELS and _numbers_rows(name, cells)
-        ):
-            role = "unused"
-        elif role not in _LABELS or role == across or not (leading or wordy or role in ("problem", "effort", "run")):
-            if leading and (wordy or 2 * len(words) > len(cells)):
-                role = (settings.rows or ("algorithms" if across == "problem" else "problems"))[:-1]
-            elif wordy or (leading and table.headed and is_index(name)):
-                role = "unused"
-            else:
-                leading = False
-                continue
+        role = _label_role(table, place, settings, across, is_leading)
+        if role is None:
+            is_leading = False
+            continue
         if role in labels and role != "problem":
             role = "unused"
         labels[role] = (*labels.get(role, ()), place)
@@ -163,6 +172,7 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
         matrix.take_first_column(along)
     if along == "effort" and one_way(matrix.values.T) and not one_way(matrix.values) and len(matrix.headings) > 7:
         raise table.error("The values move one way along each row, so the rows seem to be the runs.", TRANSPOSE)
+
     metric = matrix.take_metric()
     headings = _headings(matrix, across, {*labels, *fields}, source)
     matrix.drop_unnamed_summaries()
