@@ -98,7 +98,7 @@ class Context:
     @property
     def caveat(self) -> str:
         """What follows a figure that leaves out runs without a result; empty if none is left out."""
-        return left_out_caveat(self.with_runs_left_out)
+        return f" {left_out_caveat(self.with_runs_left_out)}" if self.with_runs_left_out else ""
 
     @cached_property
     def directions(self) -> str:

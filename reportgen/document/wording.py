@@ -20,8 +20,8 @@ _WHY_WITHHELD = {
 
 
 def left_out_caveat(algorithms: Sequence[str]) -> str:
-    """A sentence to append to figures from which runs of these algorithms are left out."""
-    return f" Runs without a result are left out, which may flatter {listed(algorithms, 4)}." if algorithms else ""
+    """A sentence for figures from which runs of these algorithms are left out, or nothing if there are none."""
+    return f"Runs without a result are left out, which may flatter {listed(algorithms, 4)}." if algorithms else ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,12 +1,12 @@
 """A page for each problem, and compact rows for the problems that get none."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure, Part, Section, Sentence, Table, count_cell, number_cell, range_cell
+from reportgen.document.parts import Cell, Figure, Part, Section, Sentence, Table, count_cell, number_cell, range_cell
 from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.figures.panel import HEIGHT
 from reportgen.figures.plots.registry import FIGURES
@@ -16,7 +16,7 @@ from reportgen.model.samples import ProblemResult, Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.text import numbers
-from reportgen.text.lists import counted, listed
+from reportgen.text.lists import listed
 from reportgen.text.numbers import digits_for, number
 from reportgen.text.sentences import capitalised, paragraph
 
@@ -25,7 +25,8 @@ STATISTICS = {"min": "Min", "q1": "Q1", "median": "Median", "q3": "Q3", "max": "
 _ALGORITHM_COLUMNS = 8
 
 
-class PageJob(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class PageJob:
     """All that a worker needs to make one page."""
 
     place: int
@@ -37,66 +38,95 @@ class PageJob(NamedTuple):
 
 
 def page_jobs(context: Context) -> list[PageJob]:
-    analysis, shared = context.analysis, (context.style, context.words, context.settings)
     return [
-        PageJob(place, analysis.problems[place], analysis.pairs[place], *shared) for place in sorted(context.featured)
+        PageJob(
+            place=place,
+            result=context.analysis.problems[place],
+            pairs=context.analysis.pairs[place],
+            style=context.style,
+            words=context.words,
+            settings=context.settings,
+        )
+        for place in sorted(context.featured)
     ]
 
 
 def problem_page(job: PageJob) -> Part:
-    plates = []
-    for name, figure in FIGURES.items():
-        if panel := figure.draw(job.result, job.style, job.settings):
-            tests = job.result.comparisons.pointwise.columns
-            warned = name == "p_values" and len(job.pairs) == 1 and "taillard_p_a" in tests
-            caption = figure.caption + " Taillard's test and the U test reject too often." * warned
-            if name in ("convergence", "boxes", "ecdf") and job.result.samples.failed.any():
-                caption += " A run without a solution lies off the scale."
-            if figure.describes_runs:
-                caption += left_out_caveat(job.result.samples.incomplete)
-            plates.append(Figure(f"problem-{job.place + 1}-{name.replace('_', '-')}", figure.title, caption, panel))
-            _ = plates[-1].svg  # Painted here, where the work is spread.
-    plates.sort(key=lambda plate: plate.panel.height > 1.5 * HEIGHT)  # Tall figures stand side by side.
-    heading = job.result.samples.problem.name
-    sentences = [Sentence(text) for text in _sentences(job)]
-    return Part(heading, (), sentences, plates, [_summary_table(job)], f"problem-{job.place}")
+    figures = list(_figures(job))
+    for figure in figures:
+        _ = figure.svg  # Painted here, where the work is spread.
+    figures.sort(key=lambda figure: figure.panel.height > 1.5 * HEIGHT)  # Tall figures stand side by side.
+    return Part(
+        job.result.samples.problem.name,
+        items=[Sentence(text) for text in _sentences(job)],
+        plates=figures,
+        tables=[_summary_table(job)],
+        anchor=f"problem-{job.place}",
+    )
+
+
+def _figures(job: PageJob) -> Iterator[Figure]:
+    samples = job.result.samples
+    for name, plot in FIGURES.items():
+        panel = plot.draw(job.result, job.style, job.settings)
+        if not panel:
+            continue
+        caption = [plot.caption]
+        if name == "p_values" and len(job.pairs) == 1 and "taillard_p_a" in job.result.comparisons.pointwise.columns:
+            caption.append("Taillard's test and the U test reject too often.")
+        if name in ("convergence", "boxes", "ecdf") and samples.failed.any():
+            caption.append("A run without a solution lies off the scale.")
+        if plot.describes_runs:
+            caption.append(left_out_caveat(samples.incomplete))
+        file_name = f"problem-{job.place + 1}-{name.replace('_', '-')}"
+        yield Figure(file_name, title=plot.title, caption=paragraph(*caption), panel=panel)
 
 
 def _sentences(job: PageJob) -> Iterator[str]:
-    words, pairs = job.words, sorted(job.pairs, key=lambda pair: sorted(map(job.style.index, (pair.a, pair.b))))
     samples = job.result.samples
+    pairs = sorted(job.pairs, key=lambda pair: sorted([job.style.index(pair.a), job.style.index(pair.b)]))
     if without_results := [name for name in samples.left_out if name not in samples.algorithms]:
         yield f"No run of {listed(without_results)} has a result here."
     if len(pairs) <= EVERY_PAIR_UP_TO:
-        yield from (
-            words.pair(pair, named=False, brief=len(pairs) > 1 and bool(job.result.samples.problem.name))
-            for pair in pairs
-        )
+        brief = len(pairs) > 1 and bool(samples.problem.name)
+        for pair in pairs:
+            yield job.words.pair(pair, named=False, brief=brief)
         yield from _dominance(job)
-        return
-    yield from _against_the_best(job)
+    else:
+        yield _leader_sentence(job)
+        yield from _digest_of_pairs(pairs, job.words)
+
+
+def _leader_sentence(job: PageJob) -> str:
+    samples, claims = job.result.samples, job.result.claims
+    at = samples.shown
+    when = job.words.at(samples.efforts[at])
+    if claims.leader[at] < 0:
+        return f"No algorithm is shown to lead{when}."
+    leader = samples.algorithms[claims.leader[at]]
+    beaten, not_beaten = [], []
+    for pair, verdict in zip(job.pairs, claims.verdict[:, at].tolist(), strict=True):
+        if leader not in (pair.a, pair.b):
+            continue
+        rival = pair.b if leader == pair.a else pair.a
+        if Verdict(verdict).is_claim:  # The leader is unbeaten, so the claim is in its favour.
+            beaten.append(rival)
+        else:
+            not_beaten.append(rival)
+    return paragraph(
+        f"{leader} is unbeaten{when} and beats {listed(beaten)}.",
+        f"It is not shown to beat {listed(not_beaten)}." if not_beaten else "",
+    )
+
+
+def _digest_of_pairs(pairs: Sequence[Pair], words: Wording) -> Iterator[str]:
     changes = [pair for pair in pairs if pair.outcome is Verdict.BOTH]
-    yield from (words.pair(pair, named=False) for pair in changes[:2])
-    decided = sum(pair.outcome.is_claim for pair in pairs)
-    again = f", and in {len(changes):,} the lead changes hands" if changes else ""
-    yield f"Of {len(pairs):,} pairs, {decided:,} have a winner{' at some effort' * words.has_axis}{again}."
-
-
-def _against_the_best(job: PageJob) -> Iterator[str]:
-    samples, at = job.result.samples, job.result.samples.shown
-    if (leader := job.result.claims.leader[at]) < 0:
-        yield f"No algorithm is shown to lead{job.words.at(samples.efforts[at])}."
-        return
-    name = samples.algorithms[leader]
-    beaten: list[str] = []
-    rest: list[str] = []
-    for pair, verdict in zip(
-        job.pairs, np.sum(list(job.result.claims.by_measure.values()), axis=0)[:, at], strict=True
-    ):
-        if name in (pair.a, pair.b):
-            (beaten if verdict else rest).append(pair.b if name == pair.a else pair.a)
-    others = f" It is not shown to beat {listed(rest)}." if rest else ""
-    yield f"{name} is unbeaten{job.words.at(samples.efforts[at])} and beats {listed(beaten)}.{others}"
+    for pair in changes[:2]:
+        yield words.pair(pair, named=False)
+    decided = [pair for pair in pairs if pair.outcome.is_claim]
+    when = " at some effort" if words.has_axis else ""
+    changing = f", and in {len(changes):,} the lead changes hands" if changes else ""
+    yield f"Of {len(pairs):,} pairs, {len(decided):,} have a winner{when}{changing}."
 
 
 def _dominance(job: PageJob) -> Iterator[str]:
@@ -132,7 +162,7 @@ def _summary_table(job: PageJob) -> Table:
     return Table(
         f"problem-{job.place + 1}",
         title=subject + job.words.at(samples.efforts[at]),
-        caption=paragraph(*notes, left_out_caveat(samples.incomplete).strip()),
+        caption=paragraph(*notes, left_out_caveat(samples.incomplete)),
         columns=list(columns),
         rows=rows,
     )
@@ -172,42 +202,67 @@ def problems_section(context: Context, pages: Sequence[Part]) -> Section:
     rest = [result for place, result in enumerate(context.analysis.problems) if place not in context.featured]
     if not rest:
         return Section("Each problem" if total > 1 else "The results in detail", pages)
+    tables = [_row_table(rest, context)]
+    if not pages:
+        return Section("Each problem", [Part(tables=tables, anchor="other-problems")])
     opening = (
         f"This study is large, so {len(pages)} of its {total:,} problems have a full page: those chosen with "
-        "--show, then "
-        "those where the leader loses most and the lead changes most. The rest have a row, and the CSV files "
-        "hold everything."
+        "--show, then those where the leader loses most and the lead changes most. The rest have a row, and the "
+        "CSV files hold everything."
     )
-    table = Part("The other problems" if pages else "", tables=[_rows(rest, context)], anchor="other-problems")
-    return Section("Each problem", [*[Part(paragraphs=[opening])] * bool(pages), *pages, table])
+    others = Part("The other problems", tables=tables, anchor="other-problems")
+    return Section("Each problem", [Part(paragraphs=[opening]), *pages, others])
 
 
-def _rows(results: Sequence[ProblemResult], context: Context) -> Table:
-    metric = context.analysis.records.metric
-    design = context.analysis.records.design
-    names, rows = context.algorithms[:_ALGORITHM_COLUMNS], []
-    tested = any(result.samples.counts.max() > 1 for result in results)
+def _row_table(results: Sequence[ProblemResult], context: Context) -> Table:
+    """A row for each problem, and a column for each of the first algorithms."""
+    names = context.algorithms[:_ALGORITHM_COLUMNS]
+    is_tested = any(result.samples.counts.max() > 1 for result in results)
+    rows = []
     for result in results:
-        samples, at = result.samples, result.samples.shown
-        if design.has_values:
-            digits = digits_for(result.summary["median"][:, at])
-            texts = [number(middle, digits) for middle in result.summary["median"][:, at].tolist()]
-        else:
-            texts = [f"{k:.0f}/{n}" for k, n in zip(result.summary["solved"][:, at], samples.counts, strict=True)]
-        cells = dict(zip(samples.algorithms, texts, strict=True))
-        leader = (
-            samples.algorithms[result.claims.leader[at]] + " *" * bool(result.claims.leader_beats_all[at])
-            if result.claims.leader[at] >= 0
-            else ""
-        )
-        rows.append((samples.problem.name, *(cells.get(n, numbers.MISSING) for n in names), *[leader] * tested))
-    what = f"Median {metric.label}" if design.has_values and tested else capitalised(metric.label or "solved runs")
-    caption = f"{what}{' at the end of the runs' * context.words.has_axis}"
-    caption += f", for the first {counted(len(names), 'algorithm')}." if len(names) < len(context.algorithms) else "."
-    caption += " The leader is unbeaten and has most wins; * marks one that beats all others." * tested
-    if design.has_values and any(result.samples.failed.any() for result in results):
-        caption += " A failed run counts as infinitely bad (∞)."
-    caption += context.caveat
+        cells = dict(zip(result.samples.algorithms, _typical_results(result), strict=True))
+        row = [result.samples.problem.name, *(cells.get(name, numbers.MISSING) for name in names)]
+        if is_tested:
+            row.append(_leader_label(result))
+        rows.append(row)
+    remarks = ["Leader"] if is_tested else []
     return Table(
-        "other-problems", "Problem by problem", caption, ["Problem", *names, *["Leader"] * tested], rows, 1, tested
+        "other-problems",
+        title="Problem by problem",
+        caption=_row_caption(results, context, is_tested),
+        columns=["Problem", *names, *remarks],
+        rows=rows,
+        remarks=len(remarks),
     )
+
+
+def _typical_results(result: ProblemResult) -> list[Cell]:
+    """Each algorithm's median or, without values, its solved runs."""
+    samples = result.samples
+    if samples.design.has_values:
+        medians = result.summary["median"][:, samples.shown].tolist()
+        digits = digits_for(medians)
+        return [number_cell(median, digits) for median in medians]
+    counts = zip(result.summary["solved"][:, samples.shown].tolist(), samples.counts.tolist(), strict=True)
+    return [count_cell(solved, runs, separator="/") for solved, runs in counts]
+
+
+def _leader_label(result: ProblemResult) -> str:
+    claims, at = result.claims, result.samples.shown
+    if claims.leader[at] < 0:
+        return ""
+    name = result.samples.algorithms[claims.leader[at]]
+    return f"{name} *" if claims.leader_beats_all[at] else name
+
+
+def _row_caption(results: Sequence[ProblemResult], context: Context, is_tested: bool) -> str:
+    label, has_values = context.analysis.records.metric.label, context.analysis.records.design.has_values
+    subject = f"Median {label}" if has_values and is_tested else capitalised(label or "solved runs")
+    when = " at the end of the runs" if context.words.has_axis else ""
+    which = f", for the first {_ALGORITHM_COLUMNS} algorithms" if len(context.algorithms) > _ALGORITHM_COLUMNS else ""
+    sentences = [f"{subject}{when}{which}."]
+    if is_tested:
+        sentences.append("The leader is unbeaten and has most wins; * marks one that beats all others.")
+    if has_values and any(result.samples.failed.any() for result in results):
+        sentences.append("A failed run counts as infinitely bad (∞).")
+    return paragraph(*sentences) + context.caveat

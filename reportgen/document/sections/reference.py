@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from reportgen.document.context import Context
-from reportgen.document.parts import Part, Section, Sentence, Table
-from reportgen.text.numbers import counted, digits_for, listed, number, p_value
+from reportgen.document.parts import Part, Section, Sentence, Table, count_cell, number_cell, p_value_cell
+from reportgen.model.analysis import ReferenceOutcome
+from reportgen.text.lists import counted, listed, word_for
+from reportgen.text.numbers import digits_for
+from reportgen.text.sentences import paragraph
 
 _MOST_ROWS, _MOST_NAMED = 200, 3
 
@@ -13,62 +18,78 @@ def reference_findings(context: Context) -> Iterator[Sentence]:
     outcomes = context.analysis.reference
     if not outcomes:
         return
-    clauses, several = [], len(context.places) > 1
-    for name in (name for name in context.algorithms if name in outcomes):
-        outcome = outcomes[name]
-        counts = {"better": outcome.better, "worse": outcome.worse}
-        if sides := [f"{side} on {count:,}" if several else side for side, count in counts.items() if count]:
-            among = f" of {counted(outcome.problems, 'problem')}" if several else ""
-            clauses.append(f"{name} is {listed(sides)}{among}")
-    if not clauses:
-        clauses = [f"{'no algorithm is' if len(context.algorithms) > 1 else 'the results are not'} shown to differ"]
+    problems = len(context.places)
+    clauses = [
+        f"{name} is {_difference(outcome, several_problems=problems > 1)}"
+        for name in context.algorithms
+        if (outcome := outcomes.get(name)) and (outcome.better or outcome.worse)
+    ]
+    if not clauses and len(context.algorithms) > 1:
+        clauses = ["no algorithm is shown to differ"]
+    elif not clauses:
+        clauses = ["the results are not shown to differ"]
     elif len(clauses) > _MOST_NAMED:
-        clauses[_MOST_NAMED - 1 :] = [f"{len(clauses) - _MOST_NAMED + 1:,} more differ too"]
+        named = clauses[: _MOST_NAMED - 1]
+        clauses = [*named, f"{len(clauses) - len(named):,} more differ too"]
     elif len(clauses) < len(outcomes):
         clauses.append("no other is shown to differ")
-    opening = f"Against the published value{'s' * several}, by both t-test and sign test"
-    yield Sentence(f"{opening}: {'; '.join(clauses)}.", "reference")
+    text = f"Against the published {word_for(problems, 'value')}, by both t-test and sign test: {'; '.join(clauses)}."
+    yield Sentence(text, "reference")
+
+
+def _difference(outcome: ReferenceOutcome, *, several_problems: bool) -> str:
+    """As "better", or "better on 3 and worse on 1 of 5 problems"."""
+    counts = {"better": outcome.better, "worse": outcome.worse}
+    sides = [side for side, count in counts.items() if count]
+    if not several_problems:
+        return listed(sides)
+    shares = listed([f"{side} on {counts[side]:,}" for side in sides])
+    return f"{shares} of {counted(outcome.problems, 'problem')}"
 
 
 def reference_section(context: Context) -> Section | None:
-    rows, several = context.analysis.tables["reference"], len(context.places) > 1
-    if not len(rows):
-        missing = Part(paragraphs=["No algorithm has results at a tested effort on a problem with a published value."])
-        return Section("Against published values", [missing]) if context.settings.reference else None
-    cells = []
-    for row in rows.head(_MOST_ROWS).itertuples():
-        digits = digits_for([row.reference, row.mean])
-        outcome = (
-            row.t_outcome if row.t_outcome == row.sign_outcome else f"mean {row.t_outcome}, median {row.sign_outcome}"
+    tests = context.analysis.tables["reference"]
+    if len(tests):
+        when = " (at its last tested effort)" if context.words.has_axis else ""
+        text = (
+            f"Each algorithm's final values{when} are tested against a published number: their mean by the "
+            "one-sample t-test, and their median by the sign test. Both treat that number as exact, although it came "
+            "from runs too, so they overstate the evidence."
         )
-        numbers = number(row.reference, digits), number(row.mean, digits), f"{row.better} / {row.worse}"
-        cells.append(
-            (
-                *[row.problem] * several,
-                row.algorithm,
-                *numbers,
-                p_value(row.t_p_holm),
-                p_value(row.sign_p_holm),
-                outcome,
-            )
-        )
-    text = (
-        f"Each algorithm's final values{' (at its last tested effort)' * context.words.has_axis} are tested against a "
-        "published number: their mean by the one-sample t-test, and their median by the sign test. Both treat that "
-        "number as exact, although it came from runs too, so they overstate the evidence."
+        part = Part(paragraphs=[text], tables=[_reference_table(tests, context)])
+    elif context.settings.reference:
+        part = Part(paragraphs=["No algorithm has results at a tested effort on a problem with a published value."])
+    else:
+        return None
+    return Section("Against published values", [part])
+
+
+def _reference_table(tests: pd.DataFrame, context: Context) -> Table:
+    several_problems = len(context.places) > 1
+    rows = []
+    for test in tests.head(_MOST_ROWS).itertuples():
+        names = [test.problem, test.algorithm] if several_problems else [test.algorithm]
+        digits = digits_for([test.reference, test.mean])
+        cells = [
+            number_cell(test.reference, digits),
+            number_cell(test.mean, digits),
+            count_cell(test.better).followed_by(" / {worse}", worse=count_cell(test.worse)),
+            p_value_cell(test.t_p_holm),
+            p_value_cell(test.sign_p_holm),
+        ]
+        tests_agree = test.t_outcome == test.sign_outcome
+        outcome = test.t_outcome if tests_agree else f"mean {test.t_outcome}, median {test.sign_outcome}"
+        rows.append((*names, *cells, outcome))
+    labels = ["Problem", "Algorithm"] if several_problems else ["Algorithm"]
+    return Table(
+        "reference",
+        title="Against the published values",
+        caption=paragraph(
+            "Two-sided p-values, adjusted over all rows by Holm's method.",
+            "reference.csv has the rest." if len(tests) > _MOST_ROWS else "",
+        ),
+        columns=[*labels, "Published", "Mean", "Runs better / worse", "t-test", "Sign test", "Outcome"],
+        rows=rows,
+        labels=len(labels),
+        remarks=1,
     )
-    caption = "Two-sided p-values, adjusted over all rows by Holm's method." + " reference.csv has the rest." * (
-        len(rows) > _MOST_ROWS
-    )
-    columns = [
-        *["Problem"] * several,
-        "Algorithm",
-        "Published",
-        "Mean",
-        "Runs better / worse",
-        "t-test",
-        "Sign test",
-        "Outcome",
-    ]
-    table = Table("reference", "Against the published values", caption, columns, cells, 1 + several, 1)
-    return Section("Against published values", [Part("", [text], tables=[table])])

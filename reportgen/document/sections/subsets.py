@@ -1,72 +1,127 @@
 """Mean ranks by problem group and by dimension."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure, Part, Table
+from reportgen.document.parts import Figure, Part, Table, count_cell, fixed_cell, number_cell
 from reportgen.document.scope import highest, in_the_end
 from reportgen.figures.panel import Axis
 from reportgen.figures.plots.over_problems import banded_curves, rank_curves
 from reportgen.model.overall import Ranking
 from reportgen.model.records import natural_order
-from reportgen.text.numbers import listed
+from reportgen.text.lists import listed
+from reportgen.text.sentences import paragraph
 
 _MOST_COLUMNS, _MOST_LEADERS = 8, 5
 _OPTIONS = {"group": "--group or --groups", "dimension": "--dimension"}
 
 
+@dataclass(frozen=True, kw_only=True)
+class Subsets:
+    """The problems, divided by their group or their dimension. Each list has an entry for each subset."""
+
+    kind: str
+    labels: list[str]
+    sizes: list[int]
+    mean_ranks: np.ndarray  # (subsets, algorithms)
+    leaders: list[str]
+
+
 def subsets_part(ranks: Ranking, context: Context) -> Part:
-    overall, results, names = context.analysis.overall, context.analysis.problems, context.analysis.records.algorithms
-    problems, ends = [results[place].samples.problem for place in overall.shared], pd.DataFrame(ranks.by_problem)
-    order = np.argsort(ranks.at_end.means, kind="stable")[:_MOST_COLUMNS].tolist()
-    texts, tables, missing = [], [], []
-    plates: list[Figure] = []
+    sentences, tables, missing = [], [], []
+    figures: list[Figure] = []
     for kind, options in _OPTIONS.items():
-        labels = [str(getattr(problem, kind) or "") for problem in problems]
-        subsets = natural_order(label for label in labels if label)
-        if len(subsets) < 2:
+        subsets = _divide_problems(kind, ranks, context)
+        if subsets is None:
             missing.append(f"by {kind} need at least two {kind}s ({options})")
             continue
-        means = ends.groupby(np.array(labels)).mean().loc[subsets].to_numpy()
-        bests = [highest(-row, context)[1] for row in means]
-        texts.append(_leaders(kind, subsets, bests) + context.caveat)
-        rows = [
-            (subset, f"{labels.count(subset):,}", *(f"{row[i]:.2f}" for i in order), best)
-            for subset, row, best in zip(subsets, means, bests, strict=True)
-        ]
-        columns = [kind.capitalize(), "Problems", *(names[i] for i in order), "First"]
-        some = f" of the {len(order)} best algorithms" * (len(order) < len(names))
-        caption = f"Mean ranks{some}{in_the_end(context)} on these problems; they describe, and are no test."
-        tables.append(Table(f"by-{kind}", f"By {kind}", caption, columns, rows, 1, 1))
+        sentences.append(_leaders_sentence(subsets) + context.caveat)
+        tables.append(_rank_table(subsets, ranks, context))
         if kind == "dimension":
-            plates += _scaling(np.array(subsets, float), means.T, context)
-    texts += [f"Results {', and results '.join(missing)}."] * bool(missing)
-    return Part("Groups and dimensions" * bool(tables), [" ".join(texts)], plates=plates, tables=tables)
+            figures += _dimension_figures(subsets, context)
+    if missing:
+        sentences.append(f"Results {', and results '.join(missing)}.")
+    heading = "Groups and dimensions" if tables else ""
+    return Part(heading, paragraphs=[paragraph(*sentences)], plates=figures, tables=tables)
 
 
-def _leaders(kind: str, subsets: list[str], bests: list[str]) -> str:
-    if len(set(bests)) == 1:
-        return f"In every {kind}, the best mean rank on these problems belongs to {bests[0]}."
-    led: dict[str, list[str]] = {}
-    for subset, best in zip(subsets, bests, strict=True):
-        led.setdefault(best, []).append(f"“{subset}”" if kind == "group" else subset)
-    shares = [f"to {best} in {'dimension ' * (kind != 'group')}{listed(own, 5)}" for best, own in led.items()]
-    rest = "; and to others elsewhere" * (len(shares) > _MOST_LEADERS)
-    return f"On these problems, the best mean rank belongs {'; '.join(shares[:_MOST_LEADERS])}{rest}."
+def _divide_problems(kind: str, ranks: Ranking, context: Context) -> Subsets | None:
+    """None unless there are at least two subsets."""
+    problems = [context.analysis.problems[place].samples.problem for place in context.analysis.overall.shared]
+    problem_labels = [str(getattr(problem, kind) or "") for problem in problems]
+    labels = natural_order(label for label in problem_labels if label)
+    if len(labels) < 2:
+        return None
+    mean_ranks = pd.DataFrame(ranks.by_problem).groupby(np.array(problem_labels)).mean().loc[labels].to_numpy()
+    return Subsets(
+        kind=kind,
+        labels=labels,
+        sizes=[problem_labels.count(label) for label in labels],
+        mean_ranks=mean_ranks,
+        leaders=[highest(-row, context)[1] for row in mean_ranks],
+    )
 
 
-def _scaling(dimensions: np.ndarray, ranks: np.ndarray, context: Context) -> Iterator[Figure]:
+def _rank_table(subsets: Subsets, ranks: Ranking, context: Context) -> Table:
+    names = context.analysis.records.algorithms
+    best = np.argsort(ranks.at_end.means, kind="stable")[:_MOST_COLUMNS].tolist()
+    rows = []
+    for place, label in enumerate(subsets.labels):
+        subset = number_cell(int(label)) if subsets.kind == "dimension" else label
+        mean_ranks = [fixed_cell(rank, 2) for rank in subsets.mean_ranks[place, best].tolist()]
+        rows.append((subset, count_cell(subsets.sizes[place]), *mean_ranks, subsets.leaders[place]))
+    whose = f" of the {len(best)} best algorithms" if len(best) < len(names) else ""
+    return Table(
+        f"by-{subsets.kind}",
+        title=f"By {subsets.kind}",
+        caption=f"Mean ranks{whose}{in_the_end(context)} on these problems; they describe, and are no test.",
+        columns=[subsets.kind.capitalize(), "Problems", *(names[place] for place in best), "First"],
+        rows=rows,
+        remarks=1,
+    )
+
+
+def _leaders_sentence(subsets: Subsets) -> str:
+    if len(set(subsets.leaders)) == 1:
+        return f"In every {subsets.kind}, the best mean rank on these problems belongs to {subsets.leaders[0]}."
+    labels_by_leader: dict[str, list[str]] = {}
+    for label, leader in zip(subsets.labels, subsets.leaders, strict=True):
+        labels_by_leader.setdefault(leader, []).append(label)
+    clauses = [f"to {leader} in {_subset_names(subsets.kind, labels)}" for leader, labels in labels_by_leader.items()]
+    if len(clauses) > _MOST_LEADERS:
+        clauses = [*clauses[:_MOST_LEADERS], "and to others elsewhere"]
+    return f"On these problems, the best mean rank belongs {'; '.join(clauses)}."
+
+
+def _subset_names(kind: str, labels: list[str]) -> str:
+    if kind == "group":
+        return listed([f"“{label}”" for label in labels], 5)
+    return f"dimension {listed(labels, 5)}"
+
+
+def _dimension_figures(subsets: Subsets, context: Context) -> Iterator[Figure]:
     names, runtimes, style = context.analysis.records.algorithms, context.analysis.overall.runtimes, context.style
+    dimensions, ranks = np.array(subsets.labels, float), subsets.mean_ranks.T
     x = Axis("dimension", "log", dimensions[0], dimensions[-1], pad=0.05, whole=True)
-    panel = rank_curves("Mean rank against dimension", x, dimensions, ranks, np.ones_like(ranks, bool), names, style)
-    caption = "A rising curve gains on the others as the dimension grows."
-    yield Figure("rank-by-dimension", "Rank against dimension", caption, panel)
+    yield Figure(
+        "rank-by-dimension",
+        title="Rank against dimension",
+        caption="A rising curve gains on the others as the dimension grows.",
+        panel=rank_curves("Mean rank against dimension", x, dimensions, ranks, np.ones_like(ranks, bool), names, style),
+    )
     if runtimes and len(runtimes.by_dimension) > 1:
-        shares = runtimes.by_dimension.to_numpy().T[:, None] * np.array([[1], [np.nan], [np.nan]])
-        at, y = runtimes.by_dimension.index.to_numpy(), Axis("targets reached", pad=0.03, percent=True, grid=True)
-        panel = banded_curves("Targets reached against dimension", x, y, at, shares, names, style)
-        caption = "The share of targets that a run reaches within its budget."
-        yield Figure("targets-by-dimension", "Success against dimension", caption, panel)
+        shares = runtimes.by_dimension.to_numpy().T
+        no_bound = np.full(shares.shape, np.nan)
+        estimates = np.stack([shares, no_bound, no_bound], axis=1)
+        dimensions = runtimes.by_dimension.index.to_numpy()
+        y = Axis("targets reached", pad=0.03, percent=True, grid=True)
+        yield Figure(
+            "targets-by-dimension",
+            title="Success against dimension",
+            caption="The share of targets that a run reaches within its budget.",
+            panel=banded_curves("Targets reached against dimension", x, y, dimensions, estimates, names, style),
+        )
