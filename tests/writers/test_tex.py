@@ -22,7 +22,7 @@ from reportgen.writers.tex import results as tex_results
 from reportgen.writers.tex.figures import picture
 from reportgen.writers.tex.files import tex_files
 from reportgen.writers.tex.tables import table_source
-from reportgen.writers.tex.text import escaped, key
+from reportgen.writers.tex.text import escape_tex, key
 from tests.support import EXAMPLES, ROOT
 
 LONG = "W" * 79
@@ -156,17 +156,17 @@ def test_odd_names_and_settings_are_printed_as_typed(odd):
 
 def test_every_character_compiles(odd):
     codes = [*range(0x500), *range(0x1E00, 0x2B00), *range(0xFB00, 0xFB07), *range(0x1D400, 0x1D440), 0xD800, 0x1F600]
-    lines = [escaped(" ".join(map(chr, codes[start : start + 50]))) for start in range(0, len(codes), 50)]
+    lines = [escape_tex(" ".join(map(chr, codes[start : start + 50]))) for start in range(0, len(codes), 50)]
     body = "\\raggedright\n" + "\n\n".join(lines)
     assert "[U+1F600]" in text_of(compiled(paper(odd[1].parent, body))[-1:])
-    assert len({escaped(unicodedata.normalize("NFC", chr(code))) for code in codes}) == len(
+    assert len({escape_tex(unicodedata.normalize("NFC", chr(code))) for code in codes}) == len(
         {unicodedata.normalize("NFC", chr(code)) for code in codes}
     )
 
 
 @given(st.text(), st.text("\\{}%# ^?\t9a"), st.text("\\{}%# ^?\t9a"))
 def test_source_is_balanced_ascii_and_keys_are_distinct(text, first, second):
-    bare = re.sub(r"\\[^a-zA-Z]", "", escaped(text))
+    bare = re.sub(r"\\[^a-zA-Z]", "", escape_tex(text))
     assert bare.isascii() and bare.isprintable() and bare.count("{") == bare.count("}")
     assert not set(bare) & set("%#&")
     assert (key(first) == key(second)) == (first == second)
@@ -248,7 +248,7 @@ def test_a_paper_quotes_numbers_and_floats_the_fragments(traced, tmp_path):
 def test_odd_names_can_be_looked_up_and_unknown_ones_are_errors(odd):
     folder = odd[1].parent
     known = "\n\n".join(rf"\rgMedian{{{key(name)}}}{{[p]}}" for name in ODD)
-    known += r"\par\rgWins{50\% & more}{(μ,λ)-ES}\par " + escaped('"ą" «x»')
+    known += r"\par\rgWins{50\% & more}{(μ,λ)-ES}\par " + escape_tex('"ą" «x»')
     wrong = r"\rgWins{_base}{nobody} \rgMedian{_base}{nowhere} \rgWins{_base}{_base} \rgBudget"
     errors = re.findall("^! (.*)", pdflatex(paper(folder, f"{known}\n\n{wrong}", preamble="")), re.M)
     assert len(errors) == 4 and all(error.startswith("Package reportgen Error") for error in errors)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from reportgen.figures.layout.legend import legend
-from reportgen.figures.layout.lettering import distinct_labels, shortened, text_width
+from reportgen.figures.layout.lettering import distinct_labels, shorten, text_width
 from reportgen.figures.layout.marks import place_marks
 from reportgen.figures.layout.scales import placer
 from reportgen.figures.layout.shapes import HALF_HEIGHT, Frame, Item, Label, Point, Shape, label_within
@@ -66,13 +66,13 @@ def _frame_and_ticks(panel: Panel, start: float) -> tuple[Frame, Ticks, Ticks]:
         x, right - left, size, across=True, room=max((right - left) / max(len(x.categories), 1) - 2, 3 * size)
     )
     ends = (TOP, bottom) if y.scale == "categories" else (bottom, TOP)
-    edges = (start, start + panel.width)
     frame = Frame(
         left=left,
         right=right,
         top=TOP,
         bottom=bottom,
-        edges=edges,
+        panel_left=start,
+        panel_right=start + panel.width,
         x=placer(x, left, right),
         y=placer(y, *ends),
         text_size=size,
@@ -110,7 +110,7 @@ def _tick_lengths(ticks: Ticks) -> list[tuple[float, float]]:
 
 def _title(axis: Axis, ticks: Ticks, room: float, size: float) -> str:
     """The axis's label, shortened but still legible, with the whole of what the ticks add to it."""
-    return shortened(axis.label, max(room - text_width(ticks.suffix, size), 5 * size), size) + ticks.suffix
+    return shorten(axis.label, max(room - text_width(ticks.suffix, size), 5 * size), size) + ticks.suffix
 
 
 def _x_axis(axis: Axis, frame: Frame, ticks: Ticks) -> Iterator[Item]:
@@ -123,7 +123,7 @@ def _x_axis(axis: Axis, frame: Frame, ticks: Ticks) -> Iterator[Item]:
     for value, label in zip(ticks.values, ticks.labels, strict=True):
         yield label_within(frame, frame.x(value), y + _GAP + size / 2, label, "middle", Ink())
     if axis.label:
-        title = _title(axis, ticks, frame.edges[1] - frame.edges[0], size)
+        title = _title(axis, ticks, frame.panel_right - frame.panel_left, size)
         yield label_within(frame, (frame.left + frame.right) / 2, y + _GAP + 1.5 * size + 3, title, "middle", Ink())
 
 
@@ -142,5 +142,5 @@ def _y_axis(panel: Panel, frame: Frame, ticks: Ticks) -> Iterator[Item]:
         title = _title(axis, ticks, room, size)
         fitted = min(size, math.floor(10 * room / text_width(title, 1)) / 10)
         middle = max((frame.top + frame.bottom) / 2, text_width(title, fitted) / 2 + 1)
-        baseline = max(x - _GAP - _widest_label(ticks, size) - 5, frame.edges[0] + size)
+        baseline = max(x - _GAP - _widest_label(ticks, size) - 5, frame.panel_left + size)
         yield Label(x=baseline, y=middle, text=title, size=fitted, anchor="middle", upright=True)

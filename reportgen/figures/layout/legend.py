@@ -1,6 +1,6 @@
 """A panel's legend, built from the labels of its marks."""
 
-from reportgen.figures.layout.lettering import distinct_labels, shortened, text_width
+from reportgen.figures.layout.lettering import distinct_labels, shorten, text_width
 from reportgen.figures.layout.shapes import HALF_HEIGHT, Item, Label, Shape, rectangle, symbols
 from reportgen.figures.panel import TEXT_SIZE, Band, Cells, Link, Mark, Panel, Points, Text
 
@@ -15,7 +15,7 @@ def legend(panel: Panel, left: float, width: float, top: float) -> tuple[list[It
     # Each entry as its text, its marks and the width of their sample.
     keys = [(label, marks, _sample_width(marks[0])) for label, marks in zip(labels, entries.values(), strict=True)]
     if panel.note:
-        keys.insert(0, (shortened(panel.note, width - 2), [], 0.0))
+        keys.insert(0, (shorten(panel.note, width - 2), [], 0.0))
     if not keys:
         return [], 0.0
     widths = [sample + text_width(label) for label, _, sample in keys]

@@ -46,7 +46,7 @@ def text_width(text: str, size: float = TEXT_SIZE) -> float:
     return size * sum(advances.get(character, 1.15) for character in printable(text))
 
 
-def shortened(text: str, width: float, size: float = TEXT_SIZE, tail: float = 0.5) -> str:
+def shorten(text: str, width: float, size: float = TEXT_SIZE, tail: float = 0.5) -> str:
     """`text`, with an ellipsis for as much as it takes to fit. `tail` of what is kept comes from its end."""
     candidate, kept = text, min(len(text), int(4 * width / size))
     while kept > 1 and text_width(candidate, size) > width + 1e-6:
@@ -58,17 +58,17 @@ def shortened(text: str, width: float, size: float = TEXT_SIZE, tail: float = 0.
 
 def distinct_labels(names: Sequence[str], width: float, size: float = TEXT_SIZE) -> list[str]:
     """The names shortened to `width`. Different names keep different labels, by their number if all else fails."""
-    labels = {name: shortened(name, width, size) for name in names}
+    labels = {name: shorten(name, width, size) for name in names}
     for label, count in Counter(labels.values()).items():
         if count > 1:
             alike = [name for name in labels if labels[name] == label and name != label]
             differences = (at for at, letters in enumerate(zip(*alike, strict=False)) if len(set(letters)) > 1)
             first = next(differences, min(map(len, alike)))
             start = max(alike[0].rfind(" ", 0, first) + 1, first - 3)
-            labels |= {name: shortened("…" + name[start:], width, size, tail=0) for name in alike}
+            labels |= {name: shorten("…" + name[start:], width, size, tail=0) for name in alike}
     if len(set(labels.values())) < len(labels):
         for number, name in enumerate(labels, 1):
             if labels[name] != name:
                 suffix = f" #{number}"
-                labels[name] = shortened(name, width - text_width(suffix, size), size) + suffix
+                labels[name] = shorten(name, width - text_width(suffix, size), size) + suffix
     return [labels[name] for name in names]

@@ -43,7 +43,7 @@ def _items(mark: Mark, frame: Frame) -> Iterator[Item]:
         case Link():
             for a, b in _spans(mark, frame):
                 (x0, y0), (x1, y1) = frame.nearest(*a), frame.nearest(*b)
-                x0 = frame.edges[0] if math.isinf(mark.x0) else x0
+                x0 = frame.panel_left if math.isinf(mark.x0) else x0
                 yield Region(corners=rectangle(x0, x1, y0, y1), problem=mark.problem, title=mark.title)
 
 

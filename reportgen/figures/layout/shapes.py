@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from reportgen.figures.layout.lettering import shortened, text_width
+from reportgen.figures.layout.lettering import shorten, text_width
 from reportgen.figures.panel import Anchor, Ink
 
 Point = tuple[float, float]
@@ -64,7 +64,8 @@ class Frame:
     right: float
     top: float
     bottom: float
-    edges: tuple[float, float]
+    panel_left: float
+    panel_right: float
     x: Callable[[float], float]
     y: Callable[[float], float]
     text_size: float
@@ -101,8 +102,8 @@ def symbols(points: Iterable[Point], ink: Ink, symbol: str, size: float) -> list
 
 def label_within(frame: Frame, x: float, y: float, text: str, anchor: Anchor, ink: Ink) -> Label:
     """Text centred on y, moved sideways as far as it takes to stay on its panel."""
-    (start, end), size = frame.edges, frame.text_size
-    text = shortened(text, end - start, size)
+    start, end, size = frame.panel_left, frame.panel_right, frame.text_size
+    text = shorten(text, end - start, size)
     width = text_width(text, size)
     before = width * SHARE_BEFORE_ANCHOR[anchor]
     x = min(max(x, start + before), end - width + before)

@@ -37,14 +37,15 @@ def effort_axis(efforts: np.ndarray, label: str, settings: Settings) -> Axis:
 
 def effort_cells(efforts: np.ndarray, axis: Axis, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
     """Where each grid point's cell starts and ends: halfway to its neighbours, or close by for chosen efforts."""
-    log = axis.scale == "log"
-    even, span = (np.log10(efforts), math.log10(axis.high / axis.low)) if log else (efforts, axis.high - axis.low)
+    is_log = axis.scale == "log"
+    positions = np.log10(efforts) if is_log else efforts
+    span = math.log10(axis.high / axis.low) if is_log else axis.high - axis.low
     reach = 0.02 * (span or 1.0)
-    middles = (even[1:] + even[:-1]) / 2
-    starts, ends = np.append(even[0] - reach, middles), np.append(middles, even[-1] + reach)
+    middles = (positions[1:] + positions[:-1]) / 2
+    starts, ends = np.append(positions[0] - reach, middles), np.append(middles, positions[-1] + reach)
     if settings.at:
-        starts, ends = np.maximum(starts, even - reach), np.minimum(ends, even + reach)
-    return (10**starts, 10**ends) if log else (starts, ends)
+        starts, ends = np.maximum(starts, positions - reach), np.minimum(ends, positions + reach)
+    return (10**starts, 10**ends) if is_log else (starts, ends)
 
 
 def stretches(looks: Sequence[T], starts: np.ndarray, ends: np.ndarray) -> Iterator[tuple[T, float, float]]:
@@ -71,41 +72,51 @@ def value_axis(values: Numbers, label: str, *, nearby: Numbers = (), log_from: f
     It is logarithmic where the sizes differ by a factor of `log_from`, and symmetric about zero where a much wider
     range includes zeros or negative values. Values that stand for divergence, such as 1e300, are left off it.
     """
-    kept = _ordinary(np.ravel(values))
+    kept = _ordinary_values(np.ravel(values))
     if not kept.size:
         return Axis(label, pad=0.04, grid=True)
     low, high = float(kept.min()), float(kept.max())
     if high - low <= 1e-12 * abs(high):
         low = high
     axis = Axis(label, "linear", low, high, pad=0.04, grid=True, whole=bool((kept == np.round(kept)).all()))
-    sizes = np.unique(np.abs(kept[kept != 0]))
-    if low > 0 and high >= log_from * low:
-        axis = replace(axis, scale="log")
-    # One value that happens to lie near zero is no reason for a logarithm.
-    elif low <= 0 and sizes.size and sizes[-1] / max(log_from, 1e3) >= (small := sizes[sizes.size // 8]):
-        smallest = small if low < 0 < high else sizes[0]
-        axis = replace(axis, scale="symlog", threshold=10.0 ** max(math.floor(math.log10(smallest)), -300))
-    even = transform(axis)
-    reach = (even(high) - even(low)) / 2
-    start, end = even(low) - reach, even(high) + reach
-    near = [value for value in np.ravel(nearby).tolist() if start <= even(value) <= end]
+    axis = _with_fitting_scale(axis, kept, log_from)
+    position = transform(axis)
+    reach = (position(high) - position(low)) / 2
+    start, end = position(low) - reach, position(high) + reach
+    near = [value for value in np.ravel(nearby).tolist() if start <= position(value) <= end]
     return replace(axis, low=min([low, *near]), high=max([high, *near]), whole=axis.whole and high - low >= 2)
+
+
+def _with_fitting_scale(axis: Axis, values: np.ndarray, log_from: float) -> Axis:
+    if axis.low > 0:
+        return replace(axis, scale="log") if axis.high >= log_from * axis.low else axis
+    sizes = np.unique(np.abs(values[values != 0]))
+    if not sizes.size:
+        return axis
+    # One value that happens to lie near zero is no reason for a logarithm.
+    small = sizes[sizes.size // 8]
+    if sizes[-1] / max(log_from, 1e3) < small:
+        return axis
+    smallest = small if axis.low < 0 < axis.high else sizes[0]
+    return replace(axis, scale="symlog", threshold=10.0 ** max(math.floor(math.log10(smallest)), -300))
 
 
 def runs_axis(values: np.ndarray, label: str, *, maximize: bool, nearby: Numbers = (), log_from: float = 50.0) -> Axis:
     """A `value_axis` for single runs, without the few worst if they would squeeze all others into a hundredth of it."""
-    kept = np.sort(_ordinary(values))[:: -1 if maximize else 1]
+    kept = np.sort(_ordinary_values(values))
+    if maximize:
+        kept = kept[::-1]  # The best comes first.
     axis = value_axis(kept, label, nearby=nearby, log_from=log_from)
     if kept.size >= 6:
-        even = transform(axis)
-        distances = np.abs([even(value) - even(kept[0]) for value in kept.tolist()])
+        position = transform(axis)
+        distances = np.abs([position(value) - position(kept[0]) for value in kept.tolist()])
         bulk = kept[distances <= distances[-1] / 100]
         if kept.size - bulk.size <= max(kept.size // 20, 1) and np.unique(bulk).size > 2:
             return value_axis(bulk, label, nearby=nearby, log_from=log_from)
     return axis
 
 
-def _ordinary(values: np.ndarray) -> np.ndarray:
+def _ordinary_values(values: np.ndarray) -> np.ndarray:
     """The finite values, without huge ones that lie twelve decades or more beyond the rest."""
     values = values[np.abs(values) <= 1e305].astype(float)
     if values.size and np.abs(values).max() >= 1e18:

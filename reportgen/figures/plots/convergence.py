@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from reportgen.figures.panel import Band, Ink, Line, Mark, Panel, Points, Rule
+from reportgen.figures.panel import Axis, Band, Ink, Line, Mark, Panel, Points, Rule
 from reportgen.figures.plots.axes import value_axis
 from reportgen.figures.plots.problem_page import along_effort, log_from, off_scale_key, where_observed
 from reportgen.figures.style import LINE_WIDTH, MOST_IN_DETAIL, MUTED, REFERENCE, Style
-from reportgen.model.samples import ProblemResult
+from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 from reportgen.text.numbers import number
 
@@ -19,28 +19,45 @@ def convergence(result: ProblemResult, style: Style, settings: Settings) -> Pane
         return None
     x, algorithms = samples.efforts, style.ordered(samples.algorithms)
     median, q1, q3, mean = (where_observed(result.summary[key], samples) for key in ("median", "q1", "q3", "mean"))
-    spread = len(algorithms) <= MOST_IN_DETAIL and samples.counts.max() > 1
+    shows_spread = len(algorithms) <= MOST_IN_DETAIL and samples.counts.max() > 1
     target = [] if samples.target is None else [samples.target]
     y = value_axis(
-        np.array([median, q1, q3]) if spread else median,
+        np.array([median, q1, q3]) if shows_spread else median,
         samples.metric.label or "value",
-        nearby=np.append(mean if spread else [], target),
+        nearby=np.append(mean if shows_spread else [], target),
         log_from=log_from(samples.metric),
     )
     width = LINE_WIDTH if len(algorithms) <= MOST_IN_DETAIL or style.muted else 0.8
     marks: list[Mark] = [Line((), (), Ink(MUTED, width, label="median"))]
-    if spread:
-        marks += [Band(x, q1[i], q3[i], style.plain(name, opacity=0.15)) for i, name in algorithms]
-        marks += [Line(x, mean[i], style.plain(name, width=0.4)) for i, name in algorithms]
-        if ((mean >= y.low) & (mean <= y.high)).any():
-            marks.append(Line((), (), Ink(MUTED, 0.4, label="mean")))
-        marks.append(Band((), (), (), Ink(MUTED, opacity=0.25, label="quartiles")))
+    if shows_spread:
+        marks += _spread_marks(samples, style, y, q1=q1, q3=q3, mean=mean)
     marks += [Rule("y", value, REFERENCE, f"target {number(value, 10)}") for value in target]
     for i, name in algorithms:
         marks.append(Line(x, median[i], style.ink(name, width=width)))
-        beyond = np.flatnonzero((median[i] < y.low - 1e-9 * abs(y.low)) | (median[i] > y.high))
-        if beyond.size:
-            ends = beyond[[0, -1]]
-            marks.append(Points(x[ends], median[i, ends], style.plain(name)))
-            marks.append(off_scale_key("down" if samples.metric.maximize else "up"))
+        marks += _off_scale_marks(samples, median[i], y, style.plain(name))
     return along_effort(result, settings, "Convergence", y, marks)
+
+
+def _spread_marks(
+    samples: Samples, style: Style, y: Axis, *, q1: np.ndarray, q3: np.ndarray, mean: np.ndarray
+) -> list[Mark]:
+    """Each algorithm's quartiles and mean, and their keys."""
+    x, algorithms = samples.efforts, style.ordered(samples.algorithms)
+    marks: list[Mark] = [Band(x, q1[i], q3[i], style.plain(name, opacity=0.15)) for i, name in algorithms]
+    marks += [Line(x, mean[i], style.plain(name, width=0.4)) for i, name in algorithms]
+    if ((mean >= y.low) & (mean <= y.high)).any():
+        marks.append(Line((), (), Ink(MUTED, 0.4, label="mean")))
+    marks.append(Band((), (), (), Ink(MUTED, opacity=0.25, label="quartiles")))
+    return marks
+
+
+def _off_scale_marks(samples: Samples, median: np.ndarray, y: Axis, ink: Ink) -> list[Mark]:
+    """The first and the last point at which a median lies beyond the axis, and their key."""
+    beyond = np.flatnonzero((median < y.low - 1e-9 * abs(y.low)) | (median > y.high))
+    if not beyond.size:
+        return []
+    ends = beyond[[0, -1]]
+    return [
+        Points(samples.efforts[ends], median[ends], ink),
+        off_scale_key("down" if samples.metric.maximize else "up"),
+    ]

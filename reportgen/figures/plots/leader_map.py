@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,13 +17,19 @@ from reportgen.figures.style import MOST_IN_DETAIL, UNDECIDED, Style, legible_on
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
 
-# The leader's name, empty where nothing is decided, and whether it beats all others.
-Lead = tuple[str, bool]
+
+class Lead(NamedTuple):
+    name: str
+    beats_all: bool
+
+
+_NO_LEAD = Lead("", beats_all=False)
 Boxes = dict[Lead, list[tuple[float, float, float, float]]]
 
 _TITLE = "The leading algorithm on each problem"
 _PLOT_HEIGHT = 255.0
-_MOST_ROWS = 33
+_MOST_NAMED_ROWS = 3 * 33
+_MOST_NAMED_CELLS = 6 * 25
 
 
 def leader_map(results: Sequence[ProblemResult], style: Style, settings: Settings, room: float = _PLOT_HEIGHT) -> Panel:
@@ -32,27 +39,37 @@ def leader_map(results: Sequence[ProblemResult], style: Style, settings: Setting
     """
     room = min(max(room, 120), _PLOT_HEIGHT)
     leads = [_leads(result) for result in results]
-    single = all(len(each) == 1 for each in leads)
-    panel = _grid(results, leads, style, room) if single else _rows(results, leads, style, settings, room)
+    if all(len(each) == 1 for each in leads):
+        panel = _grid(results, leads, style)
+    else:
+        panel = _rows(results, leads, style, settings, room)
     return replace(panel, marks=(*panel.marks, *_keys(leads, style)), legend=True)
 
 
 def _leads(result: ProblemResult) -> list[Lead]:
     leaders = zip(result.claims.leader.tolist(), result.claims.leader_beats_all.tolist(), strict=True)
-    return [(result.samples.algorithms[i], bool(clear)) if i >= 0 else ("", False) for i, clear in leaders]
+    return [Lead(result.samples.algorithms[i], bool(beats_all)) if i >= 0 else _NO_LEAD for i, beats_all in leaders]
 
 
-def _by_leader(leads: list[list[Lead]], style: Style) -> list[int]:
-    def key(problem: int) -> list[tuple[float, bool]]:
-        ranks = [(style.index(name) if name else math.inf, not clear) for name, clear in reversed(leads[problem])]
-        return [next(((rank, False) for rank, _ in ranks if rank < math.inf), (math.inf, False)), *ranks]
+def _order_by_leader(leads: list[list[Lead]], style: Style) -> list[int]:
+    """The problems by their last leader, and then by their leads from the last effort backwards."""
+
+    def place_of(lead: Lead) -> float:
+        return style.index(lead.name) if lead.name else math.inf
+
+    def key(problem: int) -> tuple[float, list[tuple[float, bool]]]:
+        backwards = leads[problem][::-1]
+        last_lead = next((lead for lead in backwards if lead.name), _NO_LEAD)
+        return place_of(last_lead), [(place_of(lead), not lead.beats_all) for lead in backwards]
 
     return sorted(range(len(leads)), key=key)
 
 
 def _ink(lead: Lead, style: Style) -> Ink:
-    name, clear = lead
-    return style.plain(name, colour=style.colour(name) if clear else style.pale(name)) if name else Ink(UNDECIDED)
+    if not lead.name:
+        return Ink(UNDECIDED)
+    colour = style.colour(lead.name) if lead.beats_all else style.pale(lead.name)
+    return style.plain(lead.name, colour=colour)
 
 
 def _text_ink(lead: Lead, style: Style) -> Ink:
@@ -60,17 +77,18 @@ def _text_ink(lead: Lead, style: Style) -> Ink:
 
 
 def _cells(boxes: Boxes, style: Style) -> Iterator[Mark]:
-    for lead, found in boxes.items():
-        x0, x1, y0, y1 = np.transpose(found)
+    for lead, corners in boxes.items():
+        x0, x1, y0, y1 = np.transpose(corners)
         yield Cells(x0, x1, y0, y1, _ink(lead, style))
 
 
 def _keys(leads: list[list[Lead]], style: Style) -> list[Mark]:
-    seen = {lead for each in leads for lead in each}
-    inks = [style.key(name) for name in style.algorithms if {(name, True), (name, False)} & seen]
-    if pale := [name for name in style.algorithms if (name, False) in seen]:
+    shown = {lead for each in leads for lead in each}
+    leaders = {lead.name for lead in shown}
+    inks = [style.key(name) for name in style.algorithms if name in leaders]
+    if pale := [name for name in style.algorithms if Lead(name, beats_all=False) in shown]:
         inks.append(Ink(style.pale(pale[0]), label="pale: leads, but has not beaten all"))
-    if ("", False) in seen:
+    if _NO_LEAD in shown:
         inks.append(Ink(UNDECIDED, label="nothing decided"))
     return [Cells((), (), (), (), ink) for ink in inks]
 
@@ -81,66 +99,95 @@ def _rows(
     count, names = len(results), [result.samples.problem.name for result in results]
     efforts = np.concatenate([result.samples.efforts for result in results])
     x = effort_axis(efforts[np.isfinite(efforts)], results[0].samples.design.effort_name, settings)
-    named = count <= 3 * _MOST_ROWS
-    columns = min(math.ceil(count * 9 / room), 3) if named else min(math.ceil(count / 500), 3)
+    is_named = count <= _MOST_NAMED_ROWS
+    columns = min(math.ceil(count * 9 / room if is_named else count / 500), 3)
     rows, width = math.ceil(count / columns), FULL_WIDTH / columns
-    order = list(range(count)) if named else _by_leader(leads, style)
-    labels = distinct_labels(names, min(0.42 * width, 130)) if named else []
+    order = list(range(count)) if is_named else _order_by_leader(leads, style)
+    labels = distinct_labels(names, min(0.42 * width, 130)) if is_named else []
     left = max(map(text_width, labels), default=0.0) + 6
-    half, height = 0.43 if named else 0.5, height_for(min(room, 8 + 12 * rows), x, TEXT_SIZE)
-    leaders = style.short_labels(60) if named and len(style.algorithms) > MOST_IN_DETAIL else {}
-    place, parts = placer(x, left, width - RIGHT), []
+    labels += [""] * (rows * columns - len(labels))
+    half_height = 0.43 if is_named else 0.5
+    height = height_for(min(room, 8 + 12 * rows), x, TEXT_SIZE)
+    leader_labels = style.short_labels(60) if is_named and len(style.algorithms) > MOST_IN_DETAIL else {}
+    place = placer(x, left, width - RIGHT)
+    parts = []
     for first in range(0, count, rows):
         boxes: Boxes = defaultdict(list)
-        above: list[Mark] = []
+        on_top: list[Mark] = []
         for row, problem in enumerate(order[first : first + rows]):
-            cells = effort_cells(results[problem].samples.efforts, x, settings)
-            for lead, start, end in stretches(leads[problem], *cells):
-                boxes[lead].append((start, end, row - half, row + half))
-                if lead[0] in leaders and place(end) - place(start) > text_width(leaders[lead[0]]) + 4:
-                    above.append(Text(start, row, leaders[lead[0]], _text_ink(lead, style), dx=2))
-            above.append(Link(-math.inf, math.inf, row - 0.5, row + 0.5, problem, names[problem]))
-        y = replace(category_axis((labels[first : first + rows] + [""] * rows)[:rows]), hidden=not named)
-        parts.append(Panel(_TITLE, x, y, (*_cells(boxes, style), *above), width=width, height=height, left=left))
-    note = "" if named else f"{count:,} problems, sorted by their last leader."
+            starts, ends = effort_cells(results[problem].samples.efforts, x, settings)
+            for lead, start, end in stretches(leads[problem], starts, ends):
+                boxes[lead].append((start, end, row - half_height, row + half_height))
+                label = leader_labels.get(lead.name)
+                if label and place(end) - place(start) > text_width(label) + 4:
+                    on_top.append(Text(start, row, label, _text_ink(lead, style), dx=2))
+            on_top.append(_link(problem, names[problem], -math.inf, math.inf, row))
+        y = replace(category_axis(labels[first : first + rows]), hidden=not is_named)
+        parts.append(Panel(_TITLE, x, y, (*_cells(boxes, style), *on_top), width=width, height=height, left=left))
+    note = "" if is_named else f"{count:,} problems, sorted by their last leader."
     return replace(parts[0], beside=tuple(parts[1:]), note=note)
 
 
-def _grid(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style, room: float) -> Panel:
-    count, names = len(results), [result.samples.problem.name for result in results]
-    leaders = style.short_labels(60 if count > 12 else 110) | {"": ""}
-    aside = max(text_width(leaders[each[0][0]]) for each in leads) + 14
-    named = count <= 6 * 25
-    if named:
-        roomy = int(FULL_WIDTH // (max(map(text_width, names)) + aside + 2))
-        columns = max(min(roomy, 6, count), math.ceil(count / 25), 1)
-        aside = aside if FULL_WIDTH / columns - aside >= 35 else 9.0
-        labels = distinct_labels(names, (FULL_WIDTH - 4) / columns - aside)
-    else:
+def _link(problem: int, name: str, start: float, end: float, row: int) -> Link:
+    return Link(x0=start, x1=end, y0=row - 0.5, y1=row + 0.5, problem=problem, title=name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _GridLayout:
+    columns: int
+    rows: int
+    row_height: float
+    problem_labels: Sequence[str]  # Empty if the problems are too many to name.
+    leader_labels: Mapping[str, str]  # Empty if a cell has no room for its leader.
+
+
+def _grid_layout(names: Sequence[str], leads: Sequence[Lead], style: Style) -> _GridLayout:
+    count = len(names)
+    if count > _MOST_NAMED_CELLS:
         columns = math.ceil(math.sqrt(count * 3))
+        rows = math.ceil(count / columns)
+        return _GridLayout(
+            columns=columns, rows=rows, row_height=FULL_WIDTH / columns, problem_labels=(), leader_labels={}
+        )
+    leader_labels = style.short_labels(60 if count > 12 else 110)
+    leader_room = max(text_width(leader_labels.get(lead.name, "")) for lead in leads) + 14
+    columns_that_fit = int(FULL_WIDTH // (max(map(text_width, names)) + leader_room + 2))
+    columns = max(min(columns_that_fit, 6, count), math.ceil(count / 25), 1)
     rows = math.ceil(count / columns)
-    pitch = min(15.0, 275 / rows) if named else FULL_WIDTH / columns
-    wide, high = (0.5 - 0.6 * columns / FULL_WIDTH, 0.5 - 0.6 / pitch) if pitch > 4 else (0.5, 0.5)
-    boxes: Boxes = defaultdict(list)
-    marks: list[Mark] = []
-    for place, problem in enumerate(range(count) if named else _by_leader(leads, style)):
-        (y, x), lead = divmod(place, columns), leads[problem][0]
-        boxes[lead].append((x - wide, x + wide, y - high, y + high))
-        if named:
-            ink = _text_ink(lead, style)
-            marks.append(Text(x - wide, y, labels[problem], ink, dx=3))
-            if lead[0] and aside > 9:
-                marks.append(Text(x + wide, y, leaders[lead[0]], ink, "end", dx=-3))
-        marks.append(Link(x - 0.5, x + 0.5, y - 0.5, y + 0.5, problem, names[problem]))
-    across = Axis(low=-0.5, high=columns - 0.5, hidden=True)
-    down = Axis(low=-0.5, high=rows - 0.5, hidden=True, reverse=True)
-    return Panel(
-        _TITLE,
-        across,
-        down,
-        (*_cells(boxes, style), *marks),
-        width=FULL_WIDTH,
-        height=height_for(rows * pitch, across, TEXT_SIZE),
-        right=2.0,
-        note="" if named else f"{count:,} problems, sorted by their leader.",
+    if FULL_WIDTH / columns - leader_room < 35:
+        leader_labels, leader_room = {}, 9.0
+    return _GridLayout(
+        columns=columns,
+        rows=rows,
+        row_height=min(15.0, 275 / rows),
+        problem_labels=distinct_labels(names, (FULL_WIDTH - 4) / columns - leader_room),
+        leader_labels=leader_labels,
     )
+
+
+def _grid(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style) -> Panel:
+    count, names = len(results), [result.samples.problem.name for result in results]
+    grid = _grid_layout(names, [each[0] for each in leads], style)
+    half_width = half_height = 0.5
+    if grid.row_height > 4:  # There is room for a gap between the cells.
+        half_width -= 0.6 * grid.columns / FULL_WIDTH
+        half_height -= 0.6 / grid.row_height
+    order = range(count) if grid.problem_labels else _order_by_leader(leads, style)
+    boxes: Boxes = defaultdict(list)
+    on_top: list[Mark] = []
+    for place, problem in enumerate(order):
+        y, x = divmod(place, grid.columns)
+        lead = leads[problem][0]
+        boxes[lead].append((x - half_width, x + half_width, y - half_height, y + half_height))
+        if grid.problem_labels:
+            ink = _text_ink(lead, style)
+            on_top.append(Text(x - half_width, y, grid.problem_labels[problem], ink, dx=3))
+            if lead.name in grid.leader_labels:
+                on_top.append(Text(x + half_width, y, grid.leader_labels[lead.name], ink, "end", dx=-3))
+        on_top.append(_link(problem, names[problem], x - 0.5, x + 0.5, y))
+    across = Axis(low=-0.5, high=grid.columns - 0.5, hidden=True)
+    down = Axis(low=-0.5, high=grid.rows - 0.5, hidden=True, reverse=True)
+    marks = (*_cells(boxes, style), *on_top)
+    height = height_for(grid.rows * grid.row_height, across, TEXT_SIZE)
+    note = "" if grid.problem_labels else f"{count:,} problems, sorted by their leader."
+    return Panel(_TITLE, across, down, marks, width=FULL_WIDTH, height=height, right=2.0, note=note)

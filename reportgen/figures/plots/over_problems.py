@@ -18,13 +18,13 @@ def rank_axis(count: int, reverse: bool = True) -> Axis:
 
 
 def rank_curves(
-    title: str, x: Axis, at: np.ndarray, ranks: np.ndarray, seen: np.ndarray, names: Sequence[str], style: Style
+    title: str, x: Axis, at: np.ndarray, ranks: np.ndarray, observed: np.ndarray, names: Sequence[str], style: Style
 ) -> Panel:
-    """Mean ranks along `x`, drawn thin where an algorithm is not `seen`."""
+    """Mean ranks along `x`, drawn thin where an algorithm is not `observed`."""
     marks: list[Mark] = []
     for i, name in style.ordered(names):
-        marks.append(Line(at, np.where(seen[i], ranks[i], np.nan), style.ink(name)))
-        if not seen[i, -1]:
+        marks.append(Line(at, np.where(observed[i], ranks[i], np.nan), style.ink(name)))
+        if not observed[i, -1]:
             marks += [
                 Line(at, ranks[i], style.plain(name, width=0.35)),
                 Line((), (), Ink(MUTED, 0.35, label="runs have stopped")),
@@ -66,22 +66,27 @@ def critical_difference(
     marks: list[Mark] = []
     if distance <= count - 1:  # A ruler under the last row, whose own rank lies far to the right.
         marks.append(Intervals(1, 1 + distance, count - 0.7, count - 0.7, Ink(MUTED, label="Nemenyi's distance"), 3))
-    for members in groups if len(groups) <= MOST_BARS else ():
-        x, y = ranks[list(members)], np.array([row[i] for i in members], float)
-        # Each bar has a lane of its own to the right of the ranks, so that it can pass rows that it does not join.
-        lane = count + (count - 1) * 0.045 * (1 + list(groups).index(members))
-        marks.append(Intervals(x, lane, y, y, Ink("#bbbbbb", 0.4)))
-        marks += [
-            Intervals(lane, lane, y.min(), y.max(), Ink(width=1.3, label="no difference shown")),
-            Points(lane, y, Ink(), size=3.4),
-        ]
+    drawn_groups = list(groups) if len(groups) <= MOST_BARS else []
+    # Each bar has a lane of its own to the right of the ranks, so that it can pass rows that it does not join.
+    lane_width = (count - 1) * 0.045
+    for lane, members in enumerate(drawn_groups, 1):
+        rows = np.array([row[i] for i in members], float)
+        marks += _group_bar(ranks[list(members)], rows, count + lane_width * lane)
     for i in order:
         marks.append(Points(ranks[i], row[i], style.plain(names[i]), size=5 if count <= 20 else 3))
         if count <= MOST_IN_DETAIL:
             marks.append(Text(ranks[i], row[i], f"{ranks[i]:.2f}", Ink(MUTED), "middle", dy=-6.5))
-    lanes = len(groups) if len(groups) <= MOST_BARS else 0
-    x_axis = replace(rank_axis(count, reverse=False), high=count + (count - 1) * 0.045 * lanes, whole=True)
+    x_axis = replace(rank_axis(count, reverse=False), high=count + lane_width * len(drawn_groups), whole=True)
     return in_rows("Critical difference diagram", x_axis, [names[i] for i in order], marks)
+
+
+def _group_bar(ranks: np.ndarray, rows: np.ndarray, x: float) -> list[Mark]:
+    """An upright bar at `x`, with a dot for each member and a faint line to its rank."""
+    return [
+        Intervals(ranks, x, rows, rows, Ink("#bbbbbb", 0.4)),
+        Intervals(x, x, rows.min(), rows.max(), Ink(width=1.3, label="no difference shown")),
+        Points(x, rows, Ink(), size=3.4),
+    ]
 
 
 def performance_profile(factors: np.ndarray, shares: np.ndarray, y: Axis, names: Sequence[str], style: Style) -> Panel:

@@ -7,12 +7,13 @@ import numpy as np
 
 from reportgen.figures.panel import BLACK, WHITE, Axis, Ink, Line, Mark, Panel, Points, Rule, Text
 from reportgen.figures.plots.axes import at_effort
-from reportgen.figures.plots.problem_page import along_effort, in_rows, shown_pairs, titled
+from reportgen.figures.plots.problem_page import along_effort, in_rows, problem_title, shown_pairs
 from reportgen.figures.style import REFERENCE, Style
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Comparisons, Verdict
 from reportgen.settings import Settings
 from reportgen.text.numbers import number, p_value
+from reportgen.text.sentences import capitalised
 
 _MOST_CURVES = 6
 _SMALLEST = 1e-8
@@ -36,47 +37,71 @@ def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel |
         return None
     shown = shown_pairs(result, style, 34 if points == 1 else 44)
     if points == 1:
-        return _dots(result, {label: p[row, 0] for row, _, _, label in shown}, "p of the permutation test", settings)
+        return _dots(result, {pair.label: p[pair.index, 0] for pair in shown}, "p of the permutation test", settings)
     p = _while_observed(p, result)
-    marks: list[Mark] = [_alpha("y", settings)]
-    for row, a, b, label in shown:
-        marks.append(_curve(result, p[row], Ink(style.colour(b), 1.3, label=label), settings))
-        marks.append(_curve(result, p[row], Ink(style.colour(a), 1.3, (7.5, 7.5), label=label), settings, over=True))
-    return along_effort(result, settings, "P-values", _axis(p, "p of the permutation test", settings), marks)
+    marks: list[Mark] = [_alpha_rule("y", settings)]
+    for pair in shown:
+        solid = Ink(style.colour(pair.second), 1.3, label=pair.label)
+        dashed = Ink(style.colour(pair.first), 1.3, (7.5, 7.5), label=pair.label)
+        marks.append(_curve(result, p[pair.index], solid, settings))
+        marks.append(_curve(result, p[pair.index], dashed, settings, on_top=True))
+    return along_effort(result, settings, "P-values", _p_axis(p, "p of the permutation test", settings), marks)
 
 
 def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+    """For the only pair, each test's evidence that the leading algorithm is better."""
     samples, comparisons = result.samples, result.comparisons
-    last, sides = int(comparisons.last_common_point[0]), _sides_of_evidence(comparisons)
-    side = _leading_side(result, sides)
+    last = int(comparisons.last_common_point[0])
+    sides = _sides_of_evidence(comparisons)
+    leading_side = _leading_side(result, sides)
     names = style.short_labels(58)
-    leader, other = (names[samples.algorithms[i]] for i in comparisons.pairs[0][::side])
-    columns = {
-        ink: comparisons.pointwise.columns.get(f"{test}_p_{'a' if side > 0 else 'b'}") for test, ink in _TESTS.items()
-    }
-    curves = {
-        ink: _while_observed(p, result)[0] for ink, p in columns.items() if p is not None and not np.isnan(p).all()
-    }
+    a, b = (names[samples.algorithms[i]] for i in comparisons.pairs[0])
+    leader, other = (a, b) if leading_side > 0 else (b, a)
+    curves = _pointwise_curves(result, leading_side)
     if not curves or last < 0:
         return None
     label = f"p for “{leader} is better”"
     # The adjusted p looks both ways, so where it favours the other algorithm it is no evidence for the leader.
     adjusted = _while_observed(comparisons.evidence.p_grid, result)[0]
-    against = (sides == -side) & ~np.isnan(adjusted)
+    favours_other = (sides == -leading_side) & ~np.isnan(adjusted)
     if len(samples.efforts) == 1:
-        deciding = {} if against[0] or np.isnan(adjusted[0]) else {"permutation test": adjusted[0]}
-        return _dots(result, {ink.label: p[0] for ink, p in curves.items()} | deciding, label, settings)
-    curves = {replace(ink, label=f"{ink.label} {_spelt(p[last])}".strip()): p for ink, p in curves.items()}
+        tests = {ink.label: p[0] for ink, p in curves.items()}
+        if not favours_other[0] and not np.isnan(adjusted[0]):
+            tests["permutation test"] = adjusted[0]
+        return _dots(result, tests, label, settings)
+    curves = {replace(ink, label=f"{ink.label} {_p_text(p[last])}".strip()): p for ink, p in curves.items()}
+    curves |= _adjusted_curves(result, adjusted, favours_other, other)
+    marks = [_alpha_rule("y", settings), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
+    y = _p_axis(np.array(list(curves.values())), label, settings)
+    note = capitalised(at_effort(samples, last).lstrip()) + ":"
+    return replace(along_effort(result, settings, "P-values", y, marks), note=note)
+
+
+def _pointwise_curves(result: ProblemResult, side: int) -> dict[Ink, np.ndarray]:
+    """The one-sided p-values for `side` of the only pair, by each test that applies."""
+    letter = "a" if side > 0 else "b"
+    curves = {}
+    for test, ink in _TESTS.items():
+        p = result.comparisons.pointwise.columns.get(f"{test}_p_{letter}")
+        if p is not None and not np.isnan(p).all():
+            curves[ink] = _while_observed(p, result)[0]
+    return curves
+
+
+def _adjusted_curves(
+    result: ProblemResult, adjusted: np.ndarray, favours_other: np.ndarray, other: str
+) -> dict[Ink, np.ndarray]:
+    """The deciding test's p for the leader, and for the `other` algorithm if that is significant anywhere."""
+    curves = {}
     if not np.isnan(adjusted).all():
-        ending = "" if against[last] else _spelt(adjusted[last])
-        scope = "whole axis" if comparisons.evidence.efforts_tested[0] > 1 else "permutation test"
-        curves[Ink(BLACK, 1.5, label=f"{scope} {ending}".strip())] = np.where(against, 1.0, adjusted)
-    if result.claims.significant_alone[0, against].any():
-        reverse = np.where(against | np.isnan(adjusted), adjusted, 1.0)
-        curves[Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"the same, for {other}")] = reverse
-    marks = [_alpha("y", settings), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
-    panel = along_effort(result, settings, "P-values", _axis(np.array([*curves.values()]), label, settings), marks)
-    return replace(panel, note=f"A{at_effort(samples, last)[2:]}:")
+        last = result.comparisons.last_common_point[0]
+        last_p = "" if favours_other[last] else _p_text(adjusted[last])
+        scope = "whole axis" if result.comparisons.evidence.efforts_tested[0] > 1 else "permutation test"
+        curves[Ink(BLACK, 1.5, label=f"{scope} {last_p}".strip())] = np.where(favours_other, 1.0, adjusted)
+    if result.claims.significant_alone[0, favours_other].any():
+        ink = Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"the same, for {other}")
+        curves[ink] = np.where(favours_other | np.isnan(adjusted), adjusted, 1.0)
+    return curves
 
 
 def _while_observed(p: np.ndarray, result: ProblemResult) -> np.ndarray:
@@ -98,31 +123,32 @@ def _leading_side(result: ProblemResult, sides: np.ndarray) -> int:
     return int(np.sign(signs[signs != 0][-1]))
 
 
-def _spelt(p: float) -> str:
+def _p_text(p: float) -> str:
     return "" if math.isnan(p) else p_value(p)
 
 
-def _axis(p: np.ndarray, label: str, settings: Settings) -> Axis:
+def _p_axis(p: np.ndarray, label: str, settings: Settings) -> Axis:
     smallest = min(max(np.nanmin(p, initial=1.0), _SMALLEST), settings.alpha / 2)
     return Axis(label, "log", 10.0 ** math.floor(math.log10(smallest)), 1.0, pad=0.03, grid=True)
 
 
-def _alpha(axis: str, settings: Settings) -> Rule:
+def _alpha_rule(axis: str, settings: Settings) -> Rule:
     if axis == "y":
         return Rule("y", settings.alpha, REFERENCE, f"α = {number(settings.alpha, 6)}")
     return Rule("x", settings.alpha, replace(REFERENCE, label=f"α = {number(settings.alpha, 6)}"))
 
 
-def _curve(result: ProblemResult, p: np.ndarray, ink: Ink, settings: Settings, over: bool = False) -> Mark:
-    """A line, or points where few efforts were tested. `over` is the second colour of a pair."""
+def _curve(result: ProblemResult, p: np.ndarray, ink: Ink, settings: Settings, on_top: bool = False) -> Mark:
+    """A line, or points where few efforts were tested. `on_top` is the second colour of a pair."""
     if settings.at or np.count_nonzero(~np.isnan(p)) == 1:
-        return Points(result.samples.efforts, p, ink, "diamond" if ink.colour == BLACK else "dot", 2.2 if over else 4.2)
+        size = 2.2 if on_top else 4.2
+        return Points(result.samples.efforts, p, ink, "diamond" if ink.colour == BLACK else "dot", size)
     return Line(result.samples.efforts, p, ink)
 
 
 def _dots(result: ProblemResult, tests: dict[str, float], label: str, settings: Settings) -> Panel:
     p = np.array(list(tests.values()))
-    marks: list[Mark] = [_alpha("x", settings), Points(p, np.arange(len(p)), Ink(), size=4)]
-    marks += [Text(np.inf, row, _spelt(value), dx=5) for row, value in enumerate(p)]
-    x = _axis(p, label + at_effort(result.samples, 0), settings)
-    return replace(in_rows(titled("P-values", result.samples), x, list(tests), marks, pitch=18), right=40)
+    marks: list[Mark] = [_alpha_rule("x", settings), Points(p, np.arange(len(p)), Ink(), size=4)]
+    marks += [Text(np.inf, row, _p_text(value), dx=5) for row, value in enumerate(p)]
+    x = _p_axis(p, label + at_effort(result.samples, 0), settings)
+    return replace(in_rows(problem_title("P-values", result.samples), x, list(tests), marks, pitch=18), right=40)

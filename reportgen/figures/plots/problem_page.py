@@ -1,7 +1,7 @@
 """What the panels of one problem share, so that they align and agree."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,7 +19,7 @@ _WIDEST_PAIR = 58.0
 _WIDEST_NAME = 78.0
 
 
-def titled(what: str, samples: Samples) -> str:
+def problem_title(what: str, samples: Samples) -> str:
     return f"{what} on {samples.problem.name}" if samples.problem.name else what
 
 
@@ -28,12 +28,22 @@ def log_from(metric: Metric) -> float:
     return 1e4 if metric.maximize else 50.0
 
 
-def shown_pairs(result: ProblemResult, style: Style, width: float = 88.0) -> list[tuple[int, str, str, str]]:
-    """Each pair's row in the comparisons, its two names and its label, all in the order of the style."""
+@dataclass(frozen=True, kw_only=True)
+class ShownPair:
+    index: int  # In the problem's comparisons.
+    first: str
+    second: str
+    label: str
+
+
+def shown_pairs(result: ProblemResult, style: Style, width: float = 88.0) -> list[ShownPair]:
+    """The pairs, and the two names of each, in the order of the style. Each name is shortened to `width`."""
     names, labels = result.samples.algorithms, style.short_labels(width)
-    pairs = [sorted((names[a], names[b]), key=style.index) for a, b in result.comparisons.pairs.tolist()]
-    order = sorted(range(len(pairs)), key=lambda row: [style.index(name) for name in pairs[row]])
-    return [(row, pairs[row][0], pairs[row][1], " – ".join(labels[name] for name in pairs[row])) for row in order]
+    pairs = []
+    for index, (a, b) in enumerate(result.comparisons.pairs.tolist()):
+        first, second = sorted((names[a], names[b]), key=style.index)
+        pairs.append(ShownPair(index=index, first=first, second=second, label=f"{labels[first]} – {labels[second]}"))
+    return sorted(pairs, key=lambda pair: (style.index(pair.first), style.index(pair.second)))
 
 
 def pair_margin(result: ProblemResult) -> float | None:
@@ -46,22 +56,25 @@ def pair_margin(result: ProblemResult) -> float | None:
 
 
 def name_margin(names: Iterable[str]) -> float:
-    return max(MARGIN, min(max(map(text_width, names), default=0.0), _WIDEST_NAME) + 6)
+    widest = max(map(text_width, names), default=0.0)
+    return max(MARGIN, min(widest, _WIDEST_NAME) + 6)
 
 
 def along_effort(result: ProblemResult, settings: Settings, what: str, y: Axis, marks: Iterable[Mark]) -> Panel:
     """A panel on the problem's effort axis."""
     samples = result.samples
     x = replace(effort_axis(samples.efforts, samples.design.effort_name, settings), grid=y.grid)
-    return Panel(titled(what, samples), x, y, tuple(marks), left=pair_margin(result) or MARGIN)
+    return Panel(problem_title(what, samples), x, y, tuple(marks), left=pair_margin(result) or MARGIN)
 
 
 def in_rows(title: str, x: Axis, names: Sequence[str], marks: Iterable[Mark], pitch: float = 24.0) -> Panel:
     """A panel with a row for each name: `pitch` high if that fits the usual height, and never too low to read."""
     size = TEXT_SIZE if len(names) <= 30 else 5.5
-    plot = max(min(pitch * len(names), HEIGHT - height_for(0, x, size)), (size + 0.6) * len(names))
+    usual_height = HEIGHT - height_for(0, x, size)
+    lowest_legible = (size + 0.6) * len(names)
+    plot_height = max(min(pitch * len(names), usual_height), lowest_legible)
     panel = Panel(title, x, category_axis(names), tuple(marks), left=name_margin(names), text_size=size)
-    return replace(panel, height=height_for(plot, x, size))
+    return replace(panel, height=height_for(plot_height, x, size))
 
 
 def off_scale_key(way: Symbol) -> Points:

@@ -14,8 +14,8 @@ from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
 
 
-@dataclass(frozen=True)
-class Figure:
+@dataclass(frozen=True, kw_only=True)
+class Plot:
     """`draw` returns None where the figure does not apply. The caption says how to read it.
 
     A figure that `describes_runs` shows only those with a result.
@@ -27,48 +27,52 @@ class Figure:
     describes_runs: bool = True
 
 
-FIGURES: dict[str, Figure] = {
-    "convergence": Figure(
-        convergence,
-        "Convergence",
-        "The thick line is the median run; where drawn, the band holds the middle half of the runs and the thin line "
-        "is their mean. A curve covers only the efforts at which its algorithm was observed.",
+FIGURES: dict[str, Plot] = {
+    "convergence": Plot(
+        draw=convergence,
+        title="Convergence",
+        caption="The thick line is the median run; where drawn, the band holds the middle half of the runs and the "
+        "thin line is their mean. A curve covers only the efforts at which its algorithm was observed.",
     ),
-    "efforts": Figure(
-        efforts_to_success,
-        "Every run",
-        "Each mark is one run, at the effort at which it was solved or stopped unsolved.",
+    "efforts": Plot(
+        draw=efforts_to_success,
+        title="Every run",
+        caption="Each mark is one run, at the effort at which it was solved or stopped unsolved.",
     ),
-    "boxes": Figure(
-        boxes,
-        "Every run",
-        "Each point is one run. Any box spans the quartiles around the median, with whiskers to the last run within "
-        "1.5 box lengths.",
+    "boxes": Plot(
+        draw=boxes,
+        title="Every run",
+        caption="Each point is one run. Any box spans the quartiles around the median, with whiskers to the last run "
+        "within 1.5 box lengths.",
     ),
-    "verdicts": Figure(
-        verdicts,
-        "Verdicts",
-        "Full colour marks the algorithm shown to be the better of a pair, and pale colour a lead that is only "
-        "suggestive. Grey is undecided, which does not mean equal.",
+    "verdicts": Plot(
+        draw=verdicts,
+        title="Verdicts",
+        caption="Full colour marks the algorithm shown to be the better of a pair, and pale colour a lead that is "
+        "only suggestive. Grey is undecided, which does not mean equal.",
         describes_runs=False,
     ),
-    "ecdf": Figure(
-        ecdf,
-        "Distribution",
-        "The i-th smallest of n runs is drawn at height i/(n+1). A curve that lies wholly on the better side of "
-        "another dominates it; where curves cross, neither does.",
+    "ecdf": Plot(
+        draw=ecdf,
+        title="Distribution",
+        caption="The i-th smallest of n runs is drawn at height i/(n+1). A curve that lies wholly on the better side "
+        "of another dominates it; where curves cross, neither does.",
     ),
-    "p_values": Figure(
-        p_values,
-        "P-values",
-        "Smaller is stronger evidence. Verdicts rest on a two-sided permutation test over the whole axis, corrected "
-        "for the number of comparisons; any other test is one-sided and sees one effort alone.",
+    "p_values": Plot(
+        draw=p_values,
+        title="P-values",
+        caption="Smaller is stronger evidence. Verdicts rest on a two-sided permutation test over the whole axis, "
+        "corrected for the number of comparisons; any other test is one-sided and sees one effort alone.",
         describes_runs=False,
     ),
-    "success": Figure(
-        success, "Success rate", "The share of each algorithm's runs that have succeeded; more is better."
+    "success": Plot(
+        draw=success,
+        title="Success rate",
+        caption="The share of each algorithm's runs that have succeeded; more is better.",
     ),
-    "feasibility": Figure(
-        feasibility, "Feasible runs", "The share of each algorithm's runs that have found a feasible solution."
+    "feasibility": Plot(
+        draw=feasibility,
+        title="Feasible runs",
+        caption="The share of each algorithm's runs that have found a feasible solution.",
     ),
 }

@@ -13,9 +13,9 @@ _DASHES = ((), (4.5, 1.5), (1.3, 1.2), (5, 1.2, 1.2, 1.2))
 
 def grey_inks(labels: Sequence[str]) -> list[Ink]:
     """Up to four lines that stand for no algorithm; the last is the strongest."""
-    return [
-        Ink(grey, 1.2, dash, label=label) for label, grey, dash in zip(labels[::-1], _GREYS, _DASHES, strict=False)
-    ][::-1]
+    strongest_first = zip(reversed(labels), _GREYS, _DASHES, strict=False)
+    inks = [Ink(grey, 1.2, dash, label=label) for label, grey, dash in strongest_first]
+    return inks[::-1]
 
 
 def series(

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.panel import Cells, Line, Mark, Panel, Text
 from reportgen.figures.plots.axes import at_effort, share_axis
-from reportgen.figures.plots.problem_page import along_effort, in_rows, titled
+from reportgen.figures.plots.problem_page import along_effort, in_rows, problem_title
 from reportgen.figures.style import Style
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
@@ -21,7 +21,9 @@ def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | 
         return _bars(samples, style, "success", "Success rate", "runs solved")
     if samples.design.has_traces and not np.isfinite(samples.solved_at).any():
         return None
-    marks = [Line(*_rates(samples, i), style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)]
+    marks = [
+        Line(*_success_steps(samples, i), style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)
+    ]
     return along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
 
 
@@ -39,7 +41,7 @@ def feasibility(result: ProblemResult, style: Style, settings: Settings) -> Pane
     return along_effort(result, settings, "Feasible runs", share_axis("runs feasible"), marks)
 
 
-def _rates(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
+def _success_steps(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
     """The efforts at which the rate changes, and the rate from each on."""
     rows, efforts, measure = samples.rows(algorithm), samples.efforts, samples.measures["success"]
     if samples.design.is_learning_curve:
@@ -57,9 +59,10 @@ def _bars(samples: Samples, style: Style, measure: str, title: str, label: str) 
     algorithms, scores = style.ordered(samples.algorithms), samples.measures[measure].scores[:, -1]
     marks: list[Mark] = []
     for row, (i, name) in enumerate(algorithms):
-        solved, runs = int((scores[samples.rows(i)] == 0).sum()), int(samples.counts[i])
+        solved = int((scores[samples.rows(i)] == 0).sum())
+        runs = int(samples.counts[i])
         marks.append(Cells(0, solved / runs, row - 0.3, row + 0.3, style.plain(name)))
         marks.append(Text(solved / runs, row, f"{solved} of {runs}", dx=3))
     x = replace(share_axis(label + at_effort(samples, -1)), pad=0.0)
-    panel = in_rows(titled(title, samples), x, [name for _, name in algorithms], marks)
+    panel = in_rows(problem_title(title, samples), x, [name for _, name in algorithms], marks)
     return replace(panel, right=text_width(f"{samples.counts.max()} of {samples.counts.max()}") + 5)

@@ -3,21 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.panel import HALF_WIDTH, WHITE, Cells, Ink, Intervals, Line, Mark, Panel, Points, Rule, Text
 from reportgen.figures.plots.axes import at_effort, category_axis, effort_axis, effort_cells, share_axis, stretches
-from reportgen.figures.plots.problem_page import MOST_STRIPS, along_effort, in_rows, pair_margin, shown_pairs, titled
+from reportgen.figures.plots.problem_page import (
+    MOST_STRIPS,
+    along_effort,
+    in_rows,
+    pair_margin,
+    problem_title,
+    shown_pairs,
+)
 from reportgen.figures.style import MUTED, REFERENCE, UNDECIDED, Style
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 
-# A verdict, and the algorithm that it favours if any. Both kinds of claim are written as Verdict.A.
-Look = tuple[int, str]
-Box = tuple[float, float, float, float]
+
+class Look(NamedTuple):
+    """What a cell shows. A claim for either side has the verdict `A`, and names its winner."""
+
+    verdict: int
+    favoured: str = ""
+
+
+Box = tuple[float, float, float, float]  # x0, x1, y0, y1
 
 _NEUTRAL = {
     Verdict.UNDECIDED: Ink(UNDECIDED, label="undecided"),
@@ -35,19 +49,21 @@ def verdicts(result: ProblemResult, style: Style, settings: Settings) -> Panel |
 
 def _look(verdict: int, favoured_side: int, a: str, b: str) -> Look:
     if verdict in (Verdict.A, Verdict.B):
-        return Verdict.A, a if verdict == Verdict.A else b
-    if verdict == Verdict.SUGGESTIVE:
-        return (verdict, a if favoured_side > 0 else b) if favoured_side else (Verdict.UNDECIDED, "")
-    return verdict, ""
+        return Look(Verdict.A, a if verdict == Verdict.A else b)
+    if verdict != Verdict.SUGGESTIVE:
+        return Look(verdict)
+    if not favoured_side:
+        return Look(Verdict.UNDECIDED)
+    return Look(verdict, a if favoured_side > 0 else b)
 
 
-def _painted(boxes: dict[Look, list[Box]], style: Style, named: bool) -> Iterator[Mark]:
-    """The cells, and a key to each look. If `named`, a legend of the algorithms is needed to read them."""
+def _cell_marks(boxes: dict[Look, list[Box]], style: Style) -> Iterator[Mark]:
+    """The cells, and a key to each look."""
     pale = [name for verdict, name in boxes if verdict == Verdict.SUGGESTIVE]
     if pale:
         yield Cells((), (), (), (), Ink(style.pale(min(pale, key=style.index)), label="pale: suggestive"))
-    for verdict, name in sorted(boxes):
-        x0, x1, y0, y1 = np.transpose(boxes[verdict, name])
+    for (verdict, name), corners in sorted(boxes.items()):
+        x0, x1, y0, y1 = np.transpose(corners)
         if verdict == Verdict.UNOBSERVED:
             yield Intervals(x0, x1, (y0 + y1) / 2, (y0 + y1) / 2, _NEUTRAL[Verdict.UNOBSERVED])
         elif name:
@@ -55,40 +71,55 @@ def _painted(boxes: dict[Look, list[Box]], style: Style, named: bool) -> Iterato
             yield Cells(x0, x1, y0, y1, style.plain(name, colour=colour))
         else:
             yield Cells(x0, x1, y0, y1, _NEUTRAL[Verdict(verdict)])
-    if named:
-        yield from (Cells((), (), (), (), style.key(name)) for name in dict.fromkeys(n for _, n in boxes if n))
+
+
+def _algorithm_keys(boxes: dict[Look, list[Box]], style: Style) -> list[Mark]:
+    names = dict.fromkeys(look.favoured for look in boxes if look.favoured)
+    return [Cells((), (), (), (), style.key(name)) for name in names]
 
 
 def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
-    samples, comparisons = result.samples, result.comparisons
+    samples, claims = result.samples, result.claims
     x = effort_axis(samples.efforts, samples.design.effort_name, settings)
     starts, ends = effort_cells(samples.efforts, x, settings)
-    pairs, beside = shown_pairs(result, style), pair_margin(result) is not None
-    top, bottom = (1.05, 1.18) if len(pairs) == 1 else (-0.34, 0.34) if beside else (0.0, 0.42)
+    pairs = shown_pairs(result, style)
+    labels_in_margin = pair_margin(result) is not None
+    top, bottom = _strip_extent(len(pairs), labels_in_margin)
     boxes: dict[Look, list[Box]] = defaultdict(list)
-    for row, (pair, *_) in enumerate(pairs):
-        a, b = (samples.algorithms[i] for i in comparisons.pairs[pair])
-        codes = zip(result.claims.verdict[pair].tolist(), result.claims.favoured_side[pair].tolist(), strict=True)
-        for look, start, end in stretches([_look(*code, a, b) for code in codes], starts, ends):
+    for row, pair in enumerate(pairs):
+        a, b = (samples.algorithms[i] for i in result.comparisons.pairs[pair.index])
+        along_axis = zip(claims.verdict[pair.index].tolist(), claims.favoured_side[pair.index].tolist(), strict=True)
+        looks = [_look(verdict, side, a, b) for verdict, side in along_axis]
+        for look, start, end in stretches(looks, starts, ends):
             boxes[look].append((start, end, row + top, row + bottom))
-    marks, labels = list(_painted(boxes, style, named=True)), [label for *_, label in pairs]
+    marks = [*_cell_marks(boxes, style), *_algorithm_keys(boxes, style)]
     if len(pairs) == 1:
-        return _with_effect(result, style, settings, marks)
-    if not beside:
-        marks += [Text(-np.inf, row, label, dy=-4.6) for row, label in enumerate(labels)]
+        return _strip_with_effect(result, style, settings, marks)
+    labels = [pair.label for pair in pairs]
     rows = in_rows("", x, labels, (), pitch=30)
-    panel = along_effort(result, settings, "Verdicts", replace(rows.y, hidden=not beside), marks)
-    return replace(panel, height=rows.height if beside else max(rows.height, 29 + 17.0 * len(labels)))
+    height = rows.height
+    if not labels_in_margin:
+        marks += [Text(-np.inf, row, label, dy=-4.6) for row, label in enumerate(labels)]
+        height = max(height, 29 + 17.0 * len(labels))
+    panel = along_effort(result, settings, "Verdicts", replace(rows.y, hidden=not labels_in_margin), marks)
+    return replace(panel, height=height)
 
 
-def _with_effect(result: ProblemResult, style: Style, settings: Settings, strip: list[Mark]) -> Panel:
+def _strip_extent(pairs: int, labels_in_margin: bool) -> tuple[float, float]:
+    """Where a strip starts and ends, measured from its row."""
+    if pairs == 1:
+        return 1.05, 1.18  # Above the curve of the effect, which ends at 1.
+    return (-0.34, 0.34) if labels_in_margin else (0.0, 0.42)
+
+
+def _strip_with_effect(result: ProblemResult, style: Style, settings: Settings, strip: list[Mark]) -> Panel:
     """A lone strip leaves room underneath for the size of the effect."""
     samples, comparisons = result.samples, result.comparisons
     first = style.short_labels(58)[samples.algorithms[comparisons.pairs[0, 0]]]
-    chance = np.where(
-        result.claims.verdict == Verdict.UNOBSERVED, np.nan, comparisons.pointwise.columns["prob_a_better"]
-    )[0]
-    curve = (Points if settings.at else Line)(samples.efforts, chance, Ink(label="run against run"))
+    is_unobserved = result.claims.verdict[0] == Verdict.UNOBSERVED
+    chance = np.where(is_unobserved, np.nan, comparisons.pointwise.columns["prob_a_better"][0])
+    ink = Ink(label="run against run")
+    curve = Points(samples.efforts, chance, ink) if settings.at else Line(samples.efforts, chance, ink)
     y = replace(share_axis(f"chance that {first} wins"), high=1.17)
     return along_effort(result, settings, "Verdicts", y, [Rule("y", 0.5, REFERENCE), *strip, curve])
 
@@ -96,46 +127,57 @@ def _with_effect(result: ProblemResult, style: Style, settings: Settings, strip:
 def _matrix(result: ProblemResult, style: Style) -> Panel:
     samples, comparisons = result.samples, result.comparisons
     names, point = samples.algorithms, samples.shown
-    codes = zip(result.claims.verdict[:, point].tolist(), result.claims.favoured_side[:, point].tolist(), strict=True)
+    verdicts_and_sides = zip(
+        result.claims.verdict[:, point].tolist(), result.claims.favoured_side[:, point].tolist(), strict=True
+    )
     pairs = [(names[a], names[b]) for a, b in comparisons.pairs.tolist()]
-    found = dict(zip(pairs, codes, strict=True))
-    title, label = titled("Verdicts", samples), "opponent" + at_effort(samples, point)
-    return verdict_matrix(title, label, names, found, result.claims.win_counts.balance[:, point], style)
+    pair_verdicts = dict(zip(pairs, verdicts_and_sides, strict=True))
+    title, label = problem_title("Verdicts", samples), "opponent" + at_effort(samples, point)
+    return verdict_matrix(title, label, names, pair_verdicts, result.claims.win_counts.balance[:, point], style)
 
 
 def verdict_matrix(
     title: str,
     label: str,
     names: Sequence[str],
-    found: Mapping[tuple[str, str], tuple[int, int]],
+    pair_verdicts: Mapping[tuple[str, str], tuple[int, int]],
     balances: np.ndarray,
     style: Style,
 ) -> Panel:
     """Each pair's verdict and favoured side, with the algorithms in order of their `balances` of wins."""
-    looks = {pair: _look(*code, *pair) for pair, code in found.items()}
     balance = dict(zip(names, balances.tolist(), strict=True))
     order = sorted(names, key=lambda name: (-balance[name], style.index(name)))
-    place, half = {name: row for row, name in enumerate(order)}, 0.45
+    marks = _matrix_marks(pair_verdicts, order, style)
+    columns = rows = order
+    column_width = max(map(text_width, order)) + 3
+    if column_width * len(order) > 0.66 * HALF_WIDTH:
+        columns = [str(row + 1) for row in range(len(order))]
+        rows = [f"{name} ({column})" for name, column in zip(order, columns, strict=True)]
+    possible_pairs = len(names) * (len(names) - 1) // 2
+    note = "Blank: not compared." if len(pair_verdicts) < possible_pairs else ""
+    return replace(in_rows(title, category_axis(columns, label), rows, marks, pitch=28), note=note)
+
+
+def _matrix_marks(
+    pair_verdicts: Mapping[tuple[str, str], tuple[int, int]], order: Sequence[str], style: Style
+) -> list[Mark]:
+    """Each pair twice, as seen from the algorithm of the row: a dot where that loses, and else a cell."""
+    place = {name: row for row, name in enumerate(order)}
+    half_side = 0.45
     boxes: dict[Look, list[Box]] = defaultdict(list)
     losses = []
-    for (a, b), look in looks.items():
-        for own, other in ((a, b), (b, a)):
-            x, y = place[other], place[own]
-            if look == (Verdict.A, other):
+    for (a, b), (verdict, side) in pair_verdicts.items():
+        look = _look(verdict, side, a, b)
+        for own, opponent in ((a, b), (b, a)):
+            x, y = place[opponent], place[own]
+            if look == Look(Verdict.A, opponent):
                 losses.append((x, y))
             else:
-                seen = (Verdict.UNDECIDED, "") if look[1] == other else look
-                boxes[seen].append((x - half, x + half, y - half, y + half))
+                own_look = Look(Verdict.UNDECIDED) if look.favoured == opponent else look
+                boxes[own_look].append((x - half_side, x + half_side, y - half_side, y + half_side))
     marks: list[Mark] = []
     if losses:
         marks.append(Cells((), (), (), (), Ink(style.colour(order[0]), label="colour: row wins")))
         xs, ys = np.transpose(losses)
         marks.append(Points(xs, ys, Ink(MUTED, label="row loses"), size=round(min(2.6, 70 / len(order)), 1)))
-    marks += _painted(boxes, style, named=False)
-    columns = rows = order
-    if (max(map(text_width, order)) + 3) * len(order) > 0.66 * HALF_WIDTH:
-        columns = [str(row + 1) for row in range(len(order))]
-        rows = [f"{name} ({column})" for name, column in zip(order, columns, strict=True)]
-    axis = category_axis(columns, label)
-    note = "Blank: not compared." if 2 * len(found) < len(names) * (len(names) - 1) else ""
-    return replace(in_rows(title, axis, rows, marks, pitch=28), note=note)
+    return [*marks, *_cell_marks(boxes, style)]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from enum import Enum, auto
 
 import numpy as np
 
@@ -13,87 +13,113 @@ from reportgen.model.samples import ProblemResult
 from reportgen.text.numbers import digits_for, number
 
 
-class Cell(NamedTuple):
-    """One algorithm on one problem. Texts are empty where they do not apply, and `mark` is its verdict.
+class Mark(Enum):
+    """An algorithm's verdict against the reference, at the last effort at which both were observed."""
 
-    `stale` says that the runs were not observed at the row's effort, `elsewhere` that the mark is of another effort,
-    and `incomplete` that runs without a result are left out.
-    """
+    WIN = auto()
+    UNDECIDED = auto()
+    LOSS = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell:
+    """One algorithm on one problem. Texts are empty where they do not apply."""
 
     median: str = ""
     spread: str = ""
     solved: str = ""
     runs: int = 0
-    best: bool = False
-    mark: str = ""
-    stale: bool = False
-    elsewhere: bool = False
-    incomplete: bool = False
+    is_best: bool = False
+    mark: Mark | None = None
+    is_stale: bool = False  # The runs were not observed at the row's effort.
+    is_marked_elsewhere: bool = False  # The mark is of another effort than the numbers.
+    is_incomplete: bool = False  # Runs without a result are left out.
 
 
-@dataclass(frozen=True)
-class Results:
-    """`rows` has each problem's cells by algorithm, at the effort of that problem's page. Marks are of `reference`'s
-    pairs, and `counting` says that the table shows solved runs in place of medians."""
+@dataclass(frozen=True, kw_only=True)
+class ResultCells:
+    """`rows` has each problem's cells by algorithm, at the effort of that problem's page."""
 
-    reference: str
-    counting: bool
+    reference: str  # The algorithm that the marks compare with.
+    shows_solved_runs: bool  # In place of medians.
     rows: Sequence[Mapping[str, Cell]]
 
 
-def results(context: Context) -> Results:
-    analysis, design = context.analysis, context.analysis.records.design
-    reference, counting = analysis.leader or context.algorithms[0], design.is_judged_by_success
-    problems = zip(analysis.problems, analysis.pairs, strict=True)
-    return Results(reference, counting, [_row(result, pairs, reference, counting) for result, pairs in problems])
+def result_cells(context: Context) -> ResultCells:
+    analysis = context.analysis
+    reference = analysis.leader or context.algorithms[0]
+    shows_solved_runs = analysis.records.design.is_judged_by_success
+    rows = [
+        _row(result, pairs, reference, shows_solved_runs)
+        for result, pairs in zip(analysis.problems, analysis.pairs, strict=True)
+    ]
+    return ResultCells(reference=reference, shows_solved_runs=shows_solved_runs, rows=rows)
 
 
-def _row(result: ProblemResult, pairs: Sequence[Pair], reference: str, counting: bool) -> dict[str, Cell]:
-    samples, at = result.samples, result.samples.shown
-    value = samples.measures.get("value", samples.main)
-    known = samples.main.can_lose[:, : at + 1].any(axis=1) & (samples.main.can_win | samples.main.can_lose)[:, at]
-    valued = known & value.can_lose[:, : at + 1].any(axis=1)
-    medians, solved = np.where(valued, result.summary["median"][:, at], np.nan), result.summary["solved"][:, at]
-    texts, top = _median_texts(medians, samples.metric.sign)
-    if counting:
-        rates = np.where(known, solved / samples.counts, 0)
-        best = (rates == rates.max()) & (rates > 0)
+def _row(result: ProblemResult, pairs: Sequence[Pair], reference: str, shows_solved_runs: bool) -> dict[str, Cell]:
+    samples, point = result.samples, result.samples.shown
+    main, value = samples.main, samples.measures.get("value", samples.main)
+    has_result = main.can_lose[:, : point + 1].any(axis=1) & (main.can_win | main.can_lose)[:, point]
+    has_value = has_result & value.can_lose[:, : point + 1].any(axis=1)
+    solved = result.summary["solved"][:, point]
+    medians = np.where(has_value, result.summary["median"][:, point], np.nan)
+    median_texts, best_text = _median_texts(medians, samples.metric.sign)
+    if shows_solved_runs:
+        rates = np.where(has_result, solved / samples.counts, 0)
+        is_best = _unless_all_are_level((rates == rates.max()) & (rates > 0), has_result)
+        is_observed = main.can_lose[:, point]
     else:
-        best = np.array([bool(top) and text == top for text in texts])
-    if best.sum() == (known if counting else valued).sum():
-        best[:] = False  # Where all are level, none is the best.
+        looks_best = np.array([bool(best_text) and text == best_text for text in median_texts])
+        is_best = _unless_all_are_level(looks_best, has_value)
+        is_observed = value.can_lose[:, point]
     rivals = {pair.b if pair.a == reference else pair.a: pair for pair in pairs if reference in (pair.a, pair.b)}
     cells = {}
     for i, name in enumerate(samples.algorithms):
         pair, runs = rivals.get(name), int(samples.counts[i])
-        spread = float(result.summary["q3"][i, at]) - float(result.summary["q1"][i, at])
         cells[name] = Cell(
-            texts[i],
-            number(spread, 2 if spread < 99 else 3) if texts[i] and runs > 1 else "",
-            f"{solved[i]:.0f}" if known[i] and not math.isnan(solved[i]) else "",
-            runs,
-            bool(best[i]),
-            _mark(pair, name) if pair else "",
-            stale=bool(known[i] and not (samples.main if counting else value).can_lose[i, at]),
-            elsewhere=bool(pair and pair.end and pair.end.point != at),
-            incomplete=name in samples.left_out,
+            median=median_texts[i],
+            spread=_spread_text(result, i) if median_texts[i] and runs > 1 else "",
+            solved=f"{solved[i]:.0f}" if has_result[i] and not math.isnan(solved[i]) else "",
+            runs=runs,
+            is_best=bool(is_best[i]),
+            mark=_mark(pair, name) if pair else None,
+            is_stale=bool(has_result[i] and not is_observed[i]),
+            is_marked_elsewhere=bool(pair and pair.end and pair.end.point != point),
+            is_incomplete=name in samples.left_out,
         )
     return cells
+
+
+def _unless_all_are_level(is_best: np.ndarray, takes_part: np.ndarray) -> np.ndarray:
+    return np.zeros_like(is_best) if is_best.sum() == takes_part.sum() else is_best
+
+
+def _spread_text(result: ProblemResult, algorithm: int) -> str:
+    """The interquartile range."""
+    place = algorithm, result.samples.shown
+    spread = float(result.summary["q3"][place]) - float(result.summary["q1"][place])
+    return number(spread, 2 if spread < 99 else 3)
 
 
 def _median_texts(medians: np.ndarray, sign: float) -> tuple[list[str], str]:
     """Each median as printed, and the best. Those that would look like the best get the digits that tell them apart."""
     finite = medians[np.isfinite(medians)].tolist()
     if not finite:
-        return ["" if math.isnan(middle) else number(middle) for middle in medians.tolist()], ""
-    digits, (top, *rest) = digits_for(finite), sorted(set(finite), key=lambda middle: sign * middle)
-    close = {top, *(middle for middle in rest if number(middle, digits) == number(top, digits))}
-    more = max(digits, digits_for(sorted(close, key=lambda middle: sign * middle)[:2]))
-    texts = ["" if math.isnan(m) else number(m, more if m in close else digits) for m in medians.tolist()]
-    return texts, number(top, more)
+        return [_median_text(median) for median in medians.tolist()], ""
+    digits = digits_for(finite)
+    best_first = sorted(set(finite), key=lambda median: sign * median)
+    best = best_first[0]
+    like_best = [median for median in best_first if number(median, digits) == number(best, digits)]
+    more_digits = max(digits, digits_for(like_best[:2]))
+    texts = [_median_text(median, more_digits if median in like_best else digits) for median in medians.tolist()]
+    return texts, number(best, more_digits)
 
 
-def _mark(pair: Pair, name: str) -> str:
+def _median_text(median: float, digits: int = 4) -> str:
+    return "" if math.isnan(median) else number(median, digits)
+
+
+def _mark(pair: Pair, name: str) -> Mark:
     if pair.winner_at_end is None:
-        return "undecided"
-    return "win" if pair.winner_at_end == name else "loss"
+        return Mark.UNDECIDED
+    return Mark.WIN if pair.winner_at_end == name else Mark.LOSS

@@ -10,9 +10,9 @@ from reportgen.document.report import Report
 from reportgen.document.sections import experiment
 from reportgen.writers.templating import fill_template
 from reportgen.writers.tex import results as tex_results
-from reportgen.writers.tex.cells import results
+from reportgen.writers.tex.cells import result_cells
 from reportgen.writers.tex.figures import figure_source, picture
-from reportgen.writers.tex.macros import headline, look_ups
+from reportgen.writers.tex.macros import headline_numbers, look_ups
 from reportgen.writers.tex.tables import table_source
 from reportgen.writers.tex.text import Tex, prose
 
@@ -34,14 +34,14 @@ def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
     context, sections = report.context, _with_file_names(report.body)
     parts = [part for section in sections.values() for part in section.parts]
     figures = [figure for part in parts for figure in part.plates]
-    problem_results = results(context)
+    problem_results = result_cells(context)
     values = {
         **experiment.heading(context),
         "settings": context.settings,
         "sections": sections,
         "findings": report.findings,
         "methods": report.methods,
-        "numbers": headline(context, problem_results),
+        "numbers": headline_numbers(context, problem_results),
     }
 
     def fill(template: str, **more: Any) -> str:
@@ -60,9 +60,9 @@ def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
     panels = [figure.panel for figure in figures]
     pictures = report.tasks.map(picture, panels, "Painting", _SECONDS_A_FIGURE * len(panels))
     files = {f"tex/{name}.tex": source.encode() for name, source in sources.items()}
-    return files | {
-        f"tex/figures/{figure.name}.pdf": content for figure, content in zip(figures, pictures, strict=True)
-    }
+    for figure, content in zip(figures, pictures, strict=True):
+        files[f"tex/figures/{figure.name}.pdf"] = content
+    return files
 
 
 def _with_file_names(sections: Mapping[str, Section]) -> dict[str, Section]:
@@ -84,7 +84,8 @@ def _with_file_names(sections: Mapping[str, Section]) -> dict[str, Section]:
         return replace(piece, name=unused_name(type(piece).__name__, piece.name), title=problem + piece.title)
 
     def rename_pieces(part: Part) -> Part:
-        figures, tables = [rename(each, part) for each in part.plates], [rename(each, part) for each in part.tables]
+        figures = [rename(figure, part) for figure in part.plates]
+        tables = [rename(table, part) for table in part.tables]
         return replace(part, plates=figures, tables=tables)
 
     return {

@@ -5,27 +5,28 @@ from collections.abc import Iterator
 from reportgen.document.context import Context
 from reportgen.model.verdicts import Verdict
 from reportgen.text import numbers
+from reportgen.text.lists import ranged
 from reportgen.version import VERSION
-from reportgen.writers.tex.cells import Results
-from reportgen.writers.tex.text import Tex, escaped, key
+from reportgen.writers.tex.cells import ResultCells
+from reportgen.writers.tex.text import NEVER_BREAK, Tex, escape_tex, key
 
 
-def headline(context: Context, found: Results) -> dict[str, str]:
+def headline_numbers(context: Context, results: ResultCells) -> dict[str, str]:
     """Each macro's name after `\\rg`, and its plain text. That is empty where the study has no such thing."""
     analysis, settings, metric = context.analysis, context.settings, context.analysis.records.metric
     design = context.analysis.records.design
-    runs = sorted(cell.runs for row in found.rows for cell in row.values())
-    longest = max(result.samples.horizons.max() for result in analysis.problems)
+    runs = sorted(cell.runs for row in results.rows for cell in row.values())
+    longest_run = max(result.samples.horizons.max() for result in analysis.problems)
     decided = analysis.pairs_with_a_claim
-    wins, losses, undecided = (
-        [f"{count:,}" for count in context.score(analysis.leader)] if analysis.leader else [""] * 3
-    )
+    wins = losses = undecided = ""
+    if analysis.leader:
+        wins, losses, undecided = (f"{count:,}" for count in context.score(analysis.leader))
     return {
         "Algorithms": f"{len(context.algorithms):,}",
         "Problems": f"{len(analysis.problems):,}",
         "Runs": f"{sum(runs):,}",
-        "RunsEach": numbers.ranged([f"{runs[0]:,}", f"{runs[-1]:,}"]),
-        "Budget": numbers.number(settings.budget or longest, 10) if context.words.has_axis else "",
+        "RunsEach": ranged([f"{runs[0]:,}", f"{runs[-1]:,}"]),
+        "Budget": numbers.number(settings.budget or longest_run, 10) if context.words.has_axis else "",
         "EffortName": design.effort_name,
         "ValueName": metric.name,
         "Level": f"{settings.alpha:g}",
@@ -41,11 +42,11 @@ def headline(context: Context, found: Results) -> dict[str, str]:
     }
 
 
-def look_ups(context: Context, found: Results) -> Tex:
-    return Tex("\n".join(_definitions(context, found)))
+def look_ups(context: Context, results: ResultCells) -> Tex:
+    return Tex("\n".join(_definitions(context, results)))
 
 
-def _definitions(context: Context, found: Results) -> Iterator[str]:
+def _definitions(context: Context, results: ResultCells) -> Iterator[str]:
     """Values are filed under the numbers of their names, since TeX has little room for long keys."""
     index = {name: place for place, name in enumerate(context.algorithms)}
     for kind, places in ("algorithm", index), ("problem", context.places):
@@ -54,8 +55,8 @@ def _definitions(context: Context, found: Results) -> Iterator[str]:
         yield rf"\rg@name{{algorithm}}{{\rgLeader}}{{{index[leader]}}}"
     for a, b, wins, losses, undecided, *_ in context.analysis.standings.itertuples(index=False):
         yield rf"\rg@pair{{{index[a]}}}{{{index[b]}}}{{{wins:,}}}{{{losses:,}}}{{{undecided:,}}}"
-    for place, row in enumerate(found.rows):
+    for place, row in enumerate(results.rows):
         for name, cell in row.items():
             for kind, text in ("median", cell.median), ("solved", cell.solved):
                 if text:
-                    yield rf"\rg@set{{{kind}}}{{{index[name]}}}{{{place}}}{{{escaped(text, 99)}}}"
+                    yield rf"\rg@set{{{kind}}}{{{index[name]}}}{{{place}}}{{{escape_tex(text, NEVER_BREAK)}}}"

@@ -5,101 +5,178 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.document.context import PAGES_IN_A_LARGE_STUDY, Context
 from reportgen.text import numbers
-from reportgen.text.numbers import MISSING, capitalised
-from reportgen.writers.tex.cells import Cell, Results
-from reportgen.writers.tex.tables import Column, column, pieces_source
-from reportgen.writers.tex.text import escaped, width
+from reportgen.text.lists import ranged
+from reportgen.text.sentences import capitalised
+from reportgen.writers.tex.cells import Cell, Mark, ResultCells
+from reportgen.writers.tex.tables import Column, number_column, pieces_source, text_column
+from reportgen.writers.tex.text import NEVER_BREAK, escape_tex, width
 
 NAME = "results"
 MOST_CELLS = 6000
 _FEW_PROBLEMS = 4
-MARKS = {"win": r"\rgWin", "undecided": r"\rgOpen", "loss": r"\rgLoss"}
+_MARK_MACROS = {Mark.WIN: r"\rgWin", Mark.UNDECIDED: r"\rgOpen", Mark.LOSS: r"\rgLoss"}
 
 
-def results_source(found: Results, context: Context) -> str:
-    problems, reference = context.analysis.problems, found.reference
-    names = [reference, *(name for name in context.algorithms if name != reference)]
-    places = list(range(len(problems)))
-    if len(places) * len(names) > MOST_CELLS and context.settings.tables != "full":
-        places = sorted(context.featured) or places[:PAGES_IN_A_LARGE_STUDY]
-    efforts = [numbers.effort(problems[place].samples.efforts[problems[place].samples.shown]) for place in places]
-    metric = context.analysis.records.metric
-    design = context.analysis.records.design
-    title = "Solved runs" if found.counting else capitalised(metric.label)
-    tested = any(cell.mark for row in found.rows for cell in row.values())
-    total = "Totals" * tested
-    varied = len(set(efforts)) > 1
+def results_source(results: ResultCells, context: Context) -> str:
+    problems = context.analysis.problems
+    names = [results.reference, *(name for name in context.algorithms if name != results.reference)]
+    places = _shown_problems(context)
+    efforts = [numbers.effort(_shown_effort(context, place)) for place in places]
+    title = "Solved runs" if results.shows_solved_runs else capitalised(context.analysis.records.metric.label)
+    has_marks = any(cell.mark for row in results.rows for cell in row.values())
+    totals_label = "Totals" if has_marks else ""
+    efforts_differ = len(set(efforts)) > 1
     if len(problems) == 1 or (len(problems) <= _FEW_PROBLEMS and len(names) > 2 * _FEW_PROBLEMS):
-        labels, columns = [column("Algorithm", names, True, total)], []
-        for result, row in zip(problems, found.rows, strict=True):
-            samples, cells = result.samples, [row.get(name, Cell()) for name in names]
-            head = samples.problem.name or ("Solved" if found.counting else title)
-            head += context.words.at(samples.efforts[samples.shown]) * varied
-            columns.append(_column(head, cells, cells, found.counting))
+        labels = [text_column("Algorithm", names, totals_label)]
+        unnamed = "Solved" if results.shows_solved_runs else title
+        columns = list(_problem_columns(results, context, names, unnamed, efforts_differ))
         repeated = 1
     else:
-        labels = [column("Problem", [problems[place].samples.problem.name for place in places], True, total)]
-        labels += [column(capitalised(design.effort_name), efforts, False)] * varied
-        every = {name: [row.get(name, Cell()) for row in found.rows] for name in names}
-        columns = [_column(name, [every[name][i] for i in places], every[name], found.counting) for name in names]
-        repeated = len(labels) + 1
-    caption = " ".join(_caption(found, context, places, efforts))
-    return pieces_source(NAME, title, caption, labels + columns, repeated)
+        labels = [text_column("Problem", [problems[place].samples.problem.name for place in places], totals_label)]
+        if efforts_differ:
+            labels.append(number_column(capitalised(context.analysis.records.design.effort_name), efforts))
+        columns = list(_algorithm_columns(results, context, names, places))
+        repeated = len(labels) + 1  # The reference's column too.
+    caption = " ".join(_caption(results, context, places, efforts))
+    return pieces_source(name=NAME, title=title, caption=caption, columns=labels + columns, repeated=repeated)
 
 
-def _column(head: str, cells: Sequence[Cell], counted: Sequence[Cell], counting: bool) -> Column:
+def _shown_problems(context: Context) -> list[int]:
+    places = list(range(len(context.analysis.problems)))
+    if len(places) * len(context.algorithms) > MOST_CELLS and context.settings.tables != "full":
+        return sorted(context.featured) or places[:PAGES_IN_A_LARGE_STUDY]
+    return places
+
+
+def _shown_effort(context: Context, place: int) -> float:
+    samples = context.analysis.problems[place].samples
+    return float(samples.efforts[samples.shown])
+
+
+def _algorithm_columns(
+    results: ResultCells, context: Context, names: Sequence[str], places: Sequence[int]
+) -> Iterator[Column]:
+    """A column for each algorithm. Its total is its standing against the reference, over all problems."""
+    totals = {}
+    for a, b, wins, losses, undecided, *_ in context.analysis.standings.itertuples(index=False):
+        if b == results.reference:
+            totals[a] = _total_text(wins, undecided, losses)
+        elif a == results.reference:
+            totals[b] = _total_text(losses, undecided, wins)
+    for name in names:
+        cells = [results.rows[place].get(name, Cell()) for place in places]
+        yield _result_column(name, cells, totals.get(name, ""), results.shows_solved_runs)
+
+
+def _problem_columns(
+    results: ResultCells, context: Context, names: Sequence[str], unnamed: str, efforts_differ: bool
+) -> Iterator[Column]:
+    """A column for each problem, headed `unnamed` if it has no name. Its total is the sum of the marks above it."""
+    for place, row in enumerate(results.rows):
+        head = context.analysis.problems[place].samples.problem.name or unnamed
+        if efforts_differ:
+            head += context.words.at(_shown_effort(context, place))
+        cells = [row.get(name, Cell()) for name in names]
+        marks = Counter(cell.mark for cell in cells if cell.mark)
+        total = _total_text(marks[Mark.WIN], marks[Mark.UNDECIDED], marks[Mark.LOSS]) if marks else ""
+        yield _result_column(head, cells, total, results.shows_solved_runs)
+
+
+def _total_text(wins: int, undecided: int, losses: int) -> str:
+    return f"{wins:,}/{undecided:,}/{losses:,}"
+
+
+def _result_column(head: str, cells: Sequence[Cell], total: str, shows_solved_runs: bool) -> Column:
     """The numbers line up in a column of their own; spread and mark follow in a second, under the same head."""
-    mains = [(cell.solved and f"{cell.solved}/{cell.runs}") if counting else cell.median for cell in cells]
-    asides = [f"({cell.spread})" * bool(cell.spread and not counting) + "†" * cell.stale for cell in cells]
-    sources = []
-    for cell, main, aside in zip(cells, mains, asides, strict=True):
-        shown = escaped(main or MISSING, 99)
-        mark = MARKS.get(cell.mark, "") + r"\rgElsewhere" * cell.elsewhere
-        note = escaped(aside.removesuffix("†"), 99) + r"\rgStale{}" * cell.stale
-        if cell.incomplete:
-            note += r"\rgIncomplete{}"
-        sources.append((rf"\rgBest{{{shown}}}" if cell.best else shown) + f" & {note} {mark}".rstrip())
-    marks = Counter(cell.mark for cell in counted if cell.mark)
-    room = max(map(width, mains)) + max(map(width, asides)) + (1.4 if marks else 0.4)
-    total = "/".join(f"{marks[mark]:,}" for mark in MARKS) if marks else ""
-    return Column(head, sources, [room] * len(cells), r"r@{\ }l", total)
+    sources, number_widths, note_widths = [], [], []
+    for cell in cells:
+        number = _number_text(cell, shows_solved_runs)
+        spread = f"({cell.spread})" if cell.spread and not shows_solved_runs else ""
+        sources.append(_cell_source(cell, number, spread))
+        number_widths.append(width(number))
+        note_widths.append(width(f"{spread}†" if cell.is_stale else spread))
+    room_for_mark = 1.4 if total else 0.4
+    room = max(number_widths) + max(note_widths) + room_for_mark
+    return Column(head=head, cells=sources, widths=[room] * len(cells), layout=r"r@{\ }l", total=total)
 
 
-def _caption(found: Results, context: Context, places: list[int], efforts: list[str]) -> Iterator[str]:
-    words, total = context.words, len(found.rows)
-    cells = [cell for place in places for cell in found.rows[place].values()]
-    when = "at the effort given for each problem" if len(set(efforts)) > 1 else f"at {words.with_unit(efforts[0])}"
-    when = f", {when}" * words.has_axis
-    if found.counting:
-        yield escaped(f"The runs that succeeded, out of all runs{when}.")
-    else:
-        runs = sorted(cell.runs for cell in cells)
-        what = f"The median of {numbers.ranged([f'{runs[0]:,}', f'{runs[-1]:,}'])} runs and, in brackets, their "
-        what = what + "interquartile range" if runs[-1] > 1 else "The result of a single run"
-        yield escaped(f"{what}{when}. {context.directions}.")
-    if any(cell.best for cell in cells):
-        best = "share" if found.counting else "median" if any(cell.spread for cell in cells) else "result"
-        yield f"The best {best} is in bold, unless all are level; bold is no test."
+def _number_text(cell: Cell, shows_solved_runs: bool) -> str:
+    if not shows_solved_runs:
+        return cell.median
+    return f"{cell.solved}/{cell.runs}" if cell.solved else ""
+
+
+def _cell_source(cell: Cell, number: str, spread: str) -> str:
+    number_source: str = escape_tex(number or numbers.MISSING, NEVER_BREAK)
+    if cell.is_best:
+        number_source = rf"\rgBest{{{number_source}}}"
+    note: str = escape_tex(spread, NEVER_BREAK)
+    if cell.is_stale:
+        note += r"\rgStale{}"
+    if cell.is_incomplete:
+        note += r"\rgIncomplete{}"
+    mark = _MARK_MACROS[cell.mark] if cell.mark else ""
+    if cell.is_marked_elsewhere:
+        mark += r"\rgElsewhere"
+    return f"{number_source} & {note} {mark}".rstrip()
+
+
+def _caption(results: ResultCells, context: Context, places: list[int], efforts: list[str]) -> Iterator[str]:
+    cells = [cell for place in places for cell in results.rows[place].values()]
+    yield escape_tex(_describe_numbers(results, context, cells, efforts))
+    if any(cell.is_best for cell in cells):
+        yield _describe_bold(results, cells)
     if any(cell.mark for cell in cells):
-        yield (
-            rf"Marks compare an algorithm with {escaped(found.reference)}"
-            + " at the last effort at which both were observed" * words.has_axis
-            + r": \rgWin{} it wins, \rgLoss{} it loses, \rgOpen{} undecided, which does not mean equal. "
-            rf"Verdicts are at the {escaped(f'{context.settings.alpha:g}')} level, allowing for all "
-            + "efforts and " * words.has_axis
-            + "comparisons. The totals are wins/undecided/losses."
-        )
-    if any(cell.stale for cell in cells):
+        yield _describe_marks(results.reference, context)
+    if any(cell.is_stale for cell in cells):
         yield r"\rgStale\,Not observed at this effort: the last known results."
-    if any(cell.incomplete for cell in cells):
+    if any(cell.is_incomplete for cell in cells):
         yield r"\rgIncomplete\,Runs without a result are left out, which may flatter this number."
-    if any(cell.median.endswith("∞") for cell in cells) and not found.counting:
-        yield escaped("A failed run counts as infinitely bad (∞).")
-    if any(cell.elsewhere for cell in cells):
+    if any(cell.median.endswith("∞") for cell in cells) and not results.shows_solved_runs:
+        yield escape_tex("A failed run counts as infinitely bad (∞).")
+    if any(cell.is_marked_elsewhere for cell in cells):
         yield r"\rgElsewhere\,The mark is of another effort than the numbers."
-    missing = any(not (cell.solved if found.counting else cell.median) for cell in cells)
-    if missing or len(cells) < len(places) * len(context.algorithms):
+    lacks_a_number = not all(_number_text(cell, results.shows_solved_runs) for cell in cells)
+    if lacks_a_number or len(cells) < len(places) * len(context.algorithms):
         yield "A dash means that there is no result."
+    total = len(results.rows)
     if len(places) < total:
         which = f"the {len(places):,} that have a page" if context.featured else f"the first {len(places):,}"
-        yield escaped(f"Of {total:,} problems, {which} are shown (--tables full shows all); the totals count all.")
+        yield escape_tex(f"Of {total:,} problems, {which} are shown (--tables full shows all); the totals count all.")
+
+
+def _describe_numbers(results: ResultCells, context: Context, cells: Sequence[Cell], efforts: list[str]) -> str:
+    if not context.words.has_axis:
+        when = ""
+    elif len(set(efforts)) > 1:
+        when = ", at the effort given for each problem"
+    else:
+        when = f", at {context.words.with_unit(efforts[0])}"
+    if results.shows_solved_runs:
+        return f"The runs that succeeded, out of all runs{when}."
+    fewest, most = min(cell.runs for cell in cells), max(cell.runs for cell in cells)
+    if most <= 1:
+        return f"The result of a single run{when}. {context.directions}."
+    runs = ranged([f"{fewest:,}", f"{most:,}"])
+    return f"The median of {runs} runs and, in brackets, their interquartile range{when}. {context.directions}."
+
+
+def _describe_bold(results: ResultCells, cells: Sequence[Cell]) -> str:
+    if results.shows_solved_runs:
+        quantity = "share"
+    elif any(cell.spread for cell in cells):
+        quantity = "median"
+    else:
+        quantity = "result"
+    return f"The best {quantity} is in bold, unless all are level; bold is no test."
+
+
+def _describe_marks(reference: str, context: Context) -> str:
+    when = " at the last effort at which both were observed" if context.words.has_axis else ""
+    family = "efforts and comparisons" if context.words.has_axis else "comparisons"
+    level = escape_tex(f"{context.settings.alpha:g}")
+    return (
+        f"Marks compare an algorithm with {escape_tex(reference)}{when}: "
+        r"\rgWin{} it wins, \rgLoss{} it loses, \rgOpen{} undecided, which does not mean equal. "
+        f"Verdicts are at the {level} level, allowing for all {family}. The totals are wins/undecided/losses."
+    )

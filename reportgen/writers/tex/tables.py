@@ -11,16 +11,21 @@ from functools import cached_property
 from itertools import accumulate, groupby
 
 from reportgen.document.parts import Table
-from reportgen.writers.tex.text import escaped, prose, width
+from reportgen.writers.tex.text import NEVER_BREAK, escape_tex, prose, width
 
-_PAGE, _COLUMN, _GAP = 61.0, 29.0, 1.0
-_NARROWEST_TEXT, _WIDEST_HEAD, _LONGEST_WORD = 14, 10.0, 9
-_LINES = 56
+_PAGE_WIDTH = 61.0
+_PAGE_COLUMN_WIDTH = 29.0  # Of a two-column paper.
+_GAP = 1.0
+_NARROWEST_TEXT = 14
+_WIDEST_HEAD = 10.0
+_LONGEST_WORD = 9  # In letters.
+_LINES_A_PAGE = 56
 # LaTeX holds only a few dozen floats that wait for a place.
 _WAITING_FLOATS = 10
+_ALIGNMENTS = {"l": r"\raggedright", "r": r"\raggedleft"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Column:
     """`cells` are LaTeX source, with the `widths` that they print at. `head` and `total` are plain text.
 
@@ -32,34 +37,42 @@ class Column:
     widths: Sequence[float]
     layout: str = "r"
     total: str = ""
-    wrapped: float = 0.0
+    wrap_width: float = 0.0  # Zero if the cells are not broken into lines.
 
     @cached_property
     def room(self) -> float:
-        return self.wrapped or max(*self.widths, width(self.total), min(width(self.head), _WIDEST_HEAD))
+        return self.wrap_width or max(*self.widths, width(self.total), min(width(self.head), _WIDEST_HEAD))
 
 
-def column(head: str, texts: Sequence[str], is_text: bool, total: str = "") -> Column:
-    cells = [escaped(text, _LONGEST_WORD if is_text and width(text) > _NARROWEST_TEXT else 99) for text in texts]
-    return Column(head.strip(), cells, [*map(width, texts)], "l" if is_text else "r", total)
+def text_column(head: str, texts: Sequence[str], total: str = "") -> Column:
+    widths = [width(text) for text in texts]
+    cells = [escape_tex(text, _LONGEST_WORD if width(text) > _NARROWEST_TEXT else NEVER_BREAK) for text in texts]
+    return Column(head=head.strip(), cells=cells, widths=widths, layout="l", total=total)
+
+
+def number_column(head: str, texts: Sequence[str]) -> Column:
+    cells = [escape_tex(text, NEVER_BREAK) for text in texts]
+    return Column(head=head.strip(), cells=cells, widths=[width(text) for text in texts], layout="r")
 
 
 def table_source(table: Table) -> str:
-    columns = [
-        column(head, [row[place] for row in table.rows], table.is_text(place))
-        for place, head in enumerate(table.columns)
-    ]
-    return pieces_source(table.name, table.title, prose(table.caption), columns, table.labels)
+    columns = []
+    for place, head in enumerate(table.columns):
+        texts = [row[place] for row in table.rows]
+        columns.append(text_column(head, texts) if table.is_text(place) else number_column(head, texts))
+    caption = prose(table.caption)
+    return pieces_source(name=table.name, title=table.title, caption=caption, columns=columns, repeated=table.labels)
 
 
-def pieces_source(name: str, title: str, caption: str, columns: Sequence[Column], repeated: int) -> str:
+def pieces_source(*, name: str, title: str, caption: str, columns: Sequence[Column], repeated: int) -> str:
     """A table in as many floats as it takes. Each has the first `repeated` columns; `caption` is source."""
+    first_heading = rf"\rgTableCaption{{{name}}}{{{escape_tex(title)}}}{{{caption}}}"
     pieces: list[str] = []
     for band in _bands(_wrap_text_columns(columns), repeated):
-        kind = "rgtable*" if _total_width(band) > _COLUMN else "rgtable"
+        kind = "rgtable*" if _total_width(band) > _PAGE_COLUMN_WIDTH else "rgtable"
         blocks = _blocks(band)
         for rows in blocks:
-            heading = rf"\rgTableCaption{{{name}}}{{{escaped(title)}}}{{{caption}}}" if not pieces else r"\rgContinued"
+            heading = r"\rgContinued" if pieces else first_heading
             body = "\n".join(_tabular(band, rows, last=rows is blocks[-1]))
             flush = "\\rgFlush\n" if (len(pieces) + 1) % _WAITING_FLOATS == 0 else ""
             pieces.append(f"\\begin{{{kind}}}\n{heading}\n\\rgFit{{%\n{body}}}\n\\end{{{kind}}}\n{flush}")
@@ -72,44 +85,57 @@ def _total_width(columns: Sequence[Column]) -> float:
 
 def _wrap_text_columns(columns: Sequence[Column]) -> list[Column]:
     """The columns, with long text broken into lines as far as the page calls for."""
-    rooms = [each.room for each in columns]
-    texts = [room for each, room in zip(columns, rooms, strict=True) if each.layout == "l"]
-    spare = _PAGE - _total_width(columns) + sum(texts)
-    limits = (limit for limit in range(int(_PAGE), _NARROWEST_TEXT, -1) if sum(min(limit, t) for t in texts) <= spare)
-    limit = next(limits, _NARROWEST_TEXT)
-    return [
-        replace(each, wrapped=limit) if each.layout == "l" and room > limit else each
-        for each, room in zip(columns, rooms, strict=True)
-    ]
+    limit = _widest_text_that_fits(columns)
+    return [replace(each, wrap_width=limit) if each.layout == "l" and each.room > limit else each for each in columns]
+
+
+def _widest_text_that_fits(columns: Sequence[Column]) -> int:
+    text_widths = [each.room for each in columns if each.layout == "l"]
+    room_for_text = _PAGE_WIDTH - _total_width(columns) + sum(text_widths)
+    for limit in range(int(_PAGE_WIDTH), _NARROWEST_TEXT, -1):
+        if sum(min(limit, text_width) for text_width in text_widths) <= room_for_text:
+            return limit
+    return _NARROWEST_TEXT
 
 
 def _bands(columns: list[Column], repeated: int) -> list[list[Column]]:
     """Groups of columns no wider than the page. Slightly smaller type is better than another group."""
     fixed, rest = columns[:repeated], columns[repeated:]
-    if not rest or _total_width(columns) <= 1.2 * _PAGE:
+    if not rest or _total_width(columns) <= 1.2 * _PAGE_WIDTH:
         return [columns]
     for count in range(2, len(rest) + 1):
         size = math.ceil(len(rest) / count)
         bands = [fixed + rest[start : start + size] for start in range(0, len(rest), size)]
-        if size == 1 or all(_total_width(band) <= 1.05 * _PAGE for band in bands):
+        if size == 1 or all(_total_width(band) <= 1.05 * _PAGE_WIDTH for band in bands):
             return bands
     return [columns]
 
 
 def _blocks(band: list[Column]) -> list[list[int]]:
     """The rows of each piece, about equally high."""
-    wrapped = [each for each in band if each.wrapped]
-    lines = [max([1, *(math.ceil(c.widths[row] / c.wrapped) for c in wrapped)]) for row in range(len(band[0].cells))]
-    if not lines:
+    rows = range(len(band[0].cells))
+    if not rows:
         return [[]]
-    ends = list(accumulate(lines))
-    height = math.ceil(ends[-1] / math.ceil(ends[-1] / _LINES))
-    return [list(rows) for _, rows in groupby(range(len(lines)), lambda row: (ends[row] - 1) // height)]
+    last_lines = list(accumulate(_lines_in_row(band, row) for row in rows))
+    pieces = math.ceil(last_lines[-1] / _LINES_A_PAGE)
+    height = math.ceil(last_lines[-1] / pieces)
+    return [list(block) for _, block in groupby(rows, lambda row: (last_lines[row] - 1) // height)]
+
+
+def _lines_in_row(band: list[Column], row: int) -> int:
+    lines = [math.ceil(column.widths[row] / column.wrap_width) for column in band if column.wrap_width]
+    return max([1, *lines])
+
+
+def _preamble(column: Column) -> str:
+    if column.wrap_width:
+        return rf">{{\raggedright\arraybackslash}}p{{{column.wrap_width:g}em}}"
+    return column.layout
 
 
 def _tabular(band: list[Column], rows: list[int], last: bool) -> Iterator[str]:
-    layouts = [rf">{{\raggedright\arraybackslash}}p{{{c.wrapped:g}em}}" if c.wrapped else c.layout for c in band]
-    yield rf"\begin{{tabular}}{{@{{}}{''.join(layouts)}@{{}}}}"
+    preamble = "".join(map(_preamble, band))
+    yield rf"\begin{{tabular}}{{@{{}}{preamble}@{{}}}}"
     yield r"\toprule"
     yield " & ".join(_spanning_cell(each, each.head) for each in band) + r" \\"
     yield r"\midrule"
@@ -123,8 +149,8 @@ def _tabular(band: list[Column], rows: list[int], last: bool) -> Iterator[str]:
 
 def _spanning_cell(column: Column, text: str) -> str:
     """A heading or a total, over all the parts of a column and in lines no wider than it."""
-    parts, source = column.layout.count("@") + 1, str(escaped(text))
+    parts, source = column.layout.count("@") + 1, str(escape_tex(text))
     if width(text) > column.room:
-        side = r"\centering" if parts > 1 else r"\raggedright" if column.layout == "l" else r"\raggedleft"
-        source = rf"\parbox[b]{{{math.floor(column.room)}em}}{{{side} {escaped(text, _LONGEST_WORD)}\strut}}"
+        side = _ALIGNMENTS.get(column.layout, r"\centering")
+        source = rf"\parbox[b]{{{math.floor(column.room)}em}}{{{side} {escape_tex(text, _LONGEST_WORD)}\strut}}"
     return rf"\multicolumn{{{parts}}}{{c}}{{{source}}}" if parts > 1 else source

@@ -8,8 +8,9 @@ from functools import cache, lru_cache
 from reportgen.text.characters import printable
 
 LONGEST_WORD = 20
+NEVER_BREAK = 99  # In place of `LONGEST_WORD`: more letters than fit on a line.
 
-_OWN = {
+_OWN_COMMANDS = {
     '"': r"\textquotedbl",
     "`": r"\textasciigrave",
     "|": r"\textbar",
@@ -39,17 +40,21 @@ def _commands() -> dict[str, str]:
     """The characters that LaTeX can print without further packages, no two of them by the same command."""
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
-    characters = {command: character for character, command in _OWN.items()}
+    characters = {command: character for character, command in _OWN_COMMANDS.items()}
     for code, command in sorted(get_builtin_uni2latex_dict().items()):
-        if chr(code) not in _UNFIT and chr(code) not in _OWN and (code < 0x180 or _SYMBOL.fullmatch(command)):
+        if chr(code) not in _UNFIT and chr(code) not in _OWN_COMMANDS and (code < 0x180 or _SYMBOL.fullmatch(command)):
             characters.setdefault(command, chr(code))
     sources = {character: f"{{{command}}}" for command, character in characters.items()}
     for command, character in characters.items():
         # Which of the rarer symbols exist depends on the packages of the paper, so LaTeX decides.
-        common = ord(character) < 0x180 or "Α" <= character <= "ω" or character in "–—‘’“”…−∞≤≥" or character in _OWN
-        if not common and (names := re.findall(r"\\[a-zA-Z]+", command)):
+        if not _is_common(character) and (names := re.findall(r"\\[a-zA-Z]+", command)):
             sources[character] = rf"\rgSymbol{{{names[-1]}}}{{{command}}}{{{ord(character):04X}}}"
     return sources
+
+
+def _is_common(character: str) -> bool:
+    is_latin_or_greek = ord(character) < 0x180 or "Α" <= character <= "ω"
+    return is_latin_or_greek or character in "–—‘’“”…−∞≤≥" or character in _OWN_COMMANDS
 
 
 def _pieces(word: str) -> Iterator[tuple[str, int]]:
@@ -60,19 +65,22 @@ def _pieces(word: str) -> Iterator[tuple[str, int]]:
             yield rf"\textsuperscript{{{raised}}}", len(piece)
         elif command := _commands().get(piece):
             yield command, 5 if command.startswith(r"\rgSymbol") else 1
+        elif piece.isascii():
+            yield piece, 1
         else:
-            yield (piece, 1) if piece.isascii() else (rf"\rgCode{{{ord(piece):04X}}}", 7)
+            yield rf"\rgCode{{{ord(piece):04X}}}", 7
 
 
-def _word(word: str, longest: int) -> str:
+def _word_source(word: str, longest: int) -> str:
     pieces = list(_pieces(word))
-    long, since, source = sum(room for _, room in pieces) > longest, 0, []
+    may_break = sum(room for _, room in pieces) > longest
+    source, since_break = [], 0
     for piece, room in pieces:
-        if long and since and since + room > 5:
+        if may_break and since_break and since_break + room > 5:
             source.append(r"\rgBreak{}")
-            since = 0
+            since_break = 0
         source.append(piece)
-        since += room
+        since_break += room
     return "".join(source)
 
 
@@ -81,12 +89,12 @@ def _normalise(text: str) -> str:
 
 
 @lru_cache(maxsize=16384)
-def escaped(text: str, longest: int = LONGEST_WORD) -> Tex:
+def escape_tex(text: str, longest: int = LONGEST_WORD) -> Tex:
     """ASCII source for `text`. Words of more than `longest` letters may break across lines.
 
     A character that pdflatex lacks appears as its code point, so that different names stay different.
     """
-    source = " ".join(_word(word, longest) for word in _normalise(text).split(" "))
+    source = " ".join(_word_source(word, longest) for word in _normalise(text).split(" "))
     source = _DOUBLED.sub(lambda _: r"{\kern0.08em}", source)
     # At the start of a row or an item, LaTeX would take these for an argument.
     return Tex("{}" + source if source.startswith(("[", "*")) else source)
@@ -94,7 +102,7 @@ def escaped(text: str, longest: int = LONGEST_WORD) -> Tex:
 
 def prose(value: object) -> Tex:
     """Running text, in which a line break is only white space."""
-    return value if isinstance(value, Tex) else escaped(str(value).replace("\n", " "))
+    return value if isinstance(value, Tex) else escape_tex(str(value).replace("\n", " "))
 
 
 @lru_cache(maxsize=16384)
@@ -107,7 +115,10 @@ def width(text: str) -> float:
 def _advance(character: str) -> float:
     if character in " .,:;()[]'iljtfr-":
         return 0.36
-    return 0.8 if character.isupper() or character in "mw%−+=<>_&" else 0.54 * next(_pieces(character))[1]
+    if character.isupper() or character in "mw%−+=<>_&":
+        return 0.8
+    _, letters = next(_pieces(character))
+    return 0.54 * letters
 
 
 def key(name: str) -> Tex:
