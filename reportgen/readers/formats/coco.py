@@ -12,7 +12,7 @@ from reportgen.model.records import Note, Problem
 from reportgen.readers.base import Contents, Log, Reader, Request
 from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats import info
-from reportgen.readers.formats.blocks import blocks
+from reportgen.readers.formats.blocks import Blocks, blocks
 from reportgen.readers.formats.experiment import DEFAULT_NAMES, Experiment, missing_data
 from reportgen.text.lists import counted
 
@@ -67,38 +67,63 @@ def _log(files: Sequence[File]) -> Log:
 
 def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
     """Add an entry's runs, and say whether only one of its two data files was there."""
+    files = _data_files(index, entry)
+    has_only_snapshots = bool(files) and files[0].source.name.lower().endswith(".tdat")
+    if has_only_snapshots:
+        experiment.exact = False
+    if "constrained" in entry.keys.get("suite", ""):
+        raise _constrained_error(index)
+    contents = []
+    for file in files:
+        _refuse_artificial_best(file, index)
+        is_new_layout = entry.keys.get("data_format", "").startswith("bbob-new") or b"| g evaluations" in file.head
+        content = _new_layout_blocks(file, index) if is_new_layout else blocks(file.source, "%", (0, 2))
+        experiment.check(entry.runs, file, content)
+        experiment.other_columns |= _NEW_COLUMNS if is_new_layout else _OLD_COLUMNS
+        contents.append(content)
+    is_cut = any(content.cut for content in contents)
+    has_optimum = not any(b"Fref" in file.head for file in files)
+    experiment.add(entry.keys["algId"], _problem(entry, has_optimum), entry.runs, _merged_runs(contents), is_cut)
+    return len(files) == 1
+
+
+def _data_files(index: File, entry: info.Entry) -> list[File]:
+    """Those of an entry's .dat and .tdat files that are there and not empty, in this order."""
     paths = (entry.path, entry.path.removesuffix("dat") + "tdat")
     files = [file for file in map(index.beside, paths) if file and file.head]
     if not files and any(total for _, total in entry.runs):
         raise missing_data(index, entry.path, entry.line)
-    experiment.exact &= not files or not files[0].source.name.lower().endswith(".tdat")  # Alone, it is snapshots.
-    constrained = ReportgenError(
-        "These are constrained COCO logs, whose values mix the objective with violations of constraints.",
-        _LEAVE_OUT,
-        index.source.shown,
-    )
-    if "constrained" in entry.keys.get("suite", ""):
-        raise constrained
-    parts, cut = [], False
-    for file in files:
-        if re.search(rb"algorithm type *= *best", file.head):
-            problem = "This is COCO's artificial best algorithm, pieced together from many others: it has no real runs."
-            raise ReportgenError(problem, _LEAVE_OUT, index.source.shown)
-        counts_constraints = entry.keys.get("data_format", "").startswith("bbob-new") or b"| g evaluations" in file.head
-        content = blocks(file.source, "%", (0, 1, 2) if counts_constraints else (0, 2))
-        if counts_constraints and any(np.count_nonzero(rows[:, 1]) for rows in content.runs):
-            raise constrained
-        experiment.check(entry.runs, file, content)
-        experiment.other_columns |= _NEW_COLUMNS if counts_constraints else _OLD_COLUMNS
-        cut |= content.cut
-        parts.append([rows[:, ::2] if counts_constraints else rows for rows in content.runs])
-    merged = [np.concatenate(pair) for pair in zip_longest(*parts, fillvalue=np.empty((0, 2)))]
-    merged = [rows.take(rows[:, 0].argsort(kind="stable"), axis=0) for rows in merged]  # Cheaper run by run.
-    for rows in merged:
+    return files
+
+
+def _refuse_artificial_best(file: File, index: File) -> None:
+    if re.search(rb"algorithm type *= *best", file.head):
+        problem = "This is COCO's artificial best algorithm, pieced together from many others: it has no real runs."
+        raise ReportgenError(problem, _LEAVE_OUT, index.source.shown)
+
+
+def _constrained_error(index: File) -> ReportgenError:
+    problem = "These are constrained COCO logs, whose values mix the objective with violations of constraints."
+    return ReportgenError(problem, _LEAVE_OUT, index.source.shown)
+
+
+def _new_layout_blocks(file: File, index: File) -> Blocks:
+    """The evaluations and the values. The column between them counts evaluations of constraints, and must be zero."""
+    content = blocks(file.source, "%", (0, 1, 2))
+    if any(np.count_nonzero(rows[:, 1]) for rows in content.runs):
+        raise _constrained_error(index)
+    return Blocks([rows[:, ::2] for rows in content.runs], content.cut)
+
+
+def _merged_runs(contents: Sequence[Blocks]) -> list[np.ndarray]:
+    """Each run's rows from all its data files, in order of evaluations. Sorting is cheaper run by run."""
+    runs = []
+    for parts in zip_longest(*(content.runs for content in contents), fillvalue=np.empty((0, 2))):
+        rows = np.concatenate(parts)
+        rows = rows.take(rows[:, 0].argsort(kind="stable"), axis=0)
         rows[rows[:, 1] == _NO_SOLUTION, 1] = np.inf
-    has_optimum = not any(b"Fref" in file.head for file in files)
-    experiment.add(entry.keys["algId"], _problem(entry, has_optimum), entry.runs, merged, cut)
-    return len(files) == 1
+        runs.append(rows)
+    return runs
 
 
 def _problem(entry: info.Entry, has_optimum: bool) -> Problem:

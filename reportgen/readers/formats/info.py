@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from reportgen.errors import ReportgenError
+from reportgen.readers.base import Source
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import MEND, damaged_line_error, lines_of
 
 _START = re.compile(rb"\w+ *=[^\n]*\b(DIM|algId|indicator) *=")
 # Quoted text may hold commas and quotes, so it ends only before the next key or at the line's end.
 _PAIR = re.compile(r"""(\w+) *= *(?:(['"])(.*?)\2(?= *, *\w+ *=|[ ,]*$)|([^,]*))""")
+_HEADER = re.compile(r"\w+ *=")
 _GLUED = re.compile(r"(?=(?:suite|funcId) *=)")
 _DATA = re.compile(r"(.+?\.dat) *(?:,|$)")
 _RUN = re.compile(r"(\d{1,18})(?: *: *(\d{1,18}(?:\.\d*)?(?:e\+?\d{1,2})?) *\|.*)?")
@@ -44,29 +46,52 @@ def entries(file: File) -> list[Entry]:
     by_data_file: dict[str, Entry] = {}
     keys: dict[str, str] = {}
     lines = lines_of(file.source)
-    for number, whole in enumerate(lines, 1):
-        line, unended = whole.strip(), number == len(lines)
+    for number, line in enumerate(map(str.strip, lines), 1):
         if line.startswith("%"):
             continue
-        if not re.match(r"\w+ *=", line) and (data := _DATA.match(line)):
-            if not (keys.get("funcId") and "algId" in keys and re.fullmatch("[0-9]{1,9}", keys.get("DIM", ""))):
-                raise ReportgenError("The header above lacks funcId, DIM or algId.", MEND, file.source.shown, number)
-            listed, *glued = _GLUED.split(line[data.end() :], maxsplit=1)
-            entry = by_data_file.setdefault(data[1], Entry(keys, data[1], number))
-            if any(entry.keys[key] != keys[key] for key in ("funcId", "DIM", "algId")):
-                raise ReportgenError(f"Two different experiments name {data[1]}.", MEND, file.source.shown, number)
-            # A piece without a colon after a piece with attributes belongs to those attributes.
-            items = [item.strip() for item in re.sub(r";[^:|]*(?=, *\d+:|$)", "", listed).split(",") if item.strip()]
-            for place, item in enumerate(items, 1):
-                if run := _RUN.fullmatch(item):
-                    entry.runs.append((str(int(run[1])), float(run[2]) if run[2] else None))
-                elif unended and place == len(items):
-                    entry.runs.append((item, None))
-                else:
-                    raise damaged_line_error(item, file.source, number)
-            line = "".join(glued)
+        may_be_cut = number == len(lines)
+        data = None if _HEADER.match(line) else _DATA.match(line)
+        if data:
+            entry = _entry_for(by_data_file, data[1], keys, file.source, number)
+            # An interrupted job leaves its line open, so the next header may follow on the same line.
+            listed, *glued_header = _GLUED.split(line[data.end() :], maxsplit=1)
+            entry.runs.extend(_listed_runs(listed, may_be_cut, file.source, number))
+            line = "".join(glued_header)
         if "=" in line:
-            keys = {key: quoted if quote else bare.strip() for key, quote, quoted, bare in _PAIR.findall(line)}
-        elif line and not unended:
+            keys = _header_keys(line)
+        elif line and not may_be_cut:
             raise damaged_line_error(line, file.source, number)
     return list(by_data_file.values())
+
+
+def _header_keys(line: str) -> dict[str, str]:
+    return {key: quoted if quote else bare.strip() for key, quote, quoted, bare in _PAIR.findall(line)}
+
+
+def _entry_for(by_data_file: dict[str, Entry], path: str, keys: Mapping[str, str], source: Source, line: int) -> Entry:
+    """The entry of a data file under the header `keys`. It is added to `by_data_file` if it is new."""
+    has_dimension = re.fullmatch("[0-9]{1,9}", keys.get("DIM", ""))
+    if not (keys.get("funcId") and "algId" in keys and has_dimension):
+        raise ReportgenError("The header above lacks funcId, DIM or algId.", MEND, source.shown, line)
+    entry = by_data_file.setdefault(path, Entry(keys, path, line))
+    if any(entry.keys[key] != keys[key] for key in ("funcId", "DIM", "algId")):
+        raise ReportgenError(f"Two different experiments name {path}.", MEND, source.shown, line)
+    return entry
+
+
+def _listed_runs(text: str, may_be_cut: bool, source: Source, line: int) -> list[tuple[str, float | None]]:
+    """The instance and the evaluations of each run in a list such as `1:500|2e-3, 2:480|1e-3`."""
+    # A piece without a colon after a piece with attributes belongs to those attributes.
+    without_attributes = re.sub(r";[^:|]*(?=, *\d+:|$)", "", text)
+    items = [item.strip() for item in without_attributes.split(",") if item.strip()]
+    runs = []
+    for place, item in enumerate(items, 1):
+        if run := _RUN.fullmatch(item):
+            instance = str(int(run[1]))
+            evaluations = float(run[2]) if run[2] else None
+            runs.append((instance, evaluations))
+        elif may_be_cut and place == len(items):
+            runs.append((item, None))
+        else:
+            raise damaged_line_error(item, source, line)
+    return runs

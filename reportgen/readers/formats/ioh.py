@@ -130,34 +130,55 @@ def _add(experiment: Experiment, index: File, scenario: _Scenario, chosen: str |
         if scenario.runs:
             raise missing_data(index, scenario.path)
         return
-    names, shown = data.start.decode(errors="replace").splitlines()[0].split() or [""], data.source.shown
-    column = chosen or ("raw_y_best" if "raw_y_best" in names else "raw_y")
-    if names[0] != "evaluations" or column not in names[1:]:
-        problem = f"Its header does not name the columns 'evaluations' and {column!r}."
-        raise ReportgenError(problem, f"Name the value with --value. {closest_names(column, names[1:])}", shown, 1)
-    if not chosen:
-        _refuse_columns(names, shown)
+    shown = data.source.shown
+    names = _column_names(data)
+    column = _value_column(names, chosen, shown)
+    is_raw_by_default = column == "raw_y" and not chosen
     content = blocks(data.source, "evaluations", (0, names.index(column)))
-    listed, sign = scenario.runs, _sign(scenario, content.runs) if column == "raw_y" else scenario.sign
+    sign = _sign(scenario, content.runs) if column == "raw_y" else scenario.sign
+
+    listed = scenario.runs
     if _are_snapshots(content.runs, sign, column):
-        if column == "raw_y" and not chosen:
-            problem = "It logs the current value at intervals, not every improvement, so the best so far is unknown."
-            remedy = f"Log improvements, or the property raw_y_best. {_AS_LOGGED}"
-            raise ReportgenError(problem, remedy, shown, suggestions=_RAW_Y)
+        if is_raw_by_default:
+            raise _snapshots_error(shown)
         experiment.exact = False
         if len(listed) < len(content.runs):  # The index omits a run in which no logged evaluation improved.
             listed = [(f"run {place + 1}", 0) for place in range(len(content.runs))]
     elif not _OBJECTIVE.search(column) or (column == "raw_y_best" and _skips_improvements(data, names, content)):
         experiment.exact = False
     experiment.check(listed, data, content)
-    if column == "raw_y" and not chosen:
-        experiment.notes += _penalty_notes(scenario, content.runs[:-1] if content.cut else content.runs, sign, shown)
+
+    if is_raw_by_default:
+        whole_runs = content.runs[:-1] if content.cut else content.runs
+        experiment.notes += _penalty_notes(scenario, whole_runs, sign, shown)
     if sign != scenario.sign:  # Only a run's last row goes the index's way, and that would hide the contradiction.
         for rows in content.runs:
             rows[:, 1] = sign * np.fmin.accumulate(sign * rows[:, 1])
     experiment.add(scenario.algorithm, scenario.problem, listed, content.runs, content.cut)
     experiment.other_columns |= _other_columns(names, column, chosen)
     experiment.repetitions.add(repetition_of(scenario.descriptions))
+
+
+def _column_names(data: File) -> list[str]:
+    header = data.start.decode(errors="replace").splitlines()[0]
+    return header.split() or [""]
+
+
+def _value_column(names: Sequence[str], chosen: str | None, shown: str) -> str:
+    default = "raw_y_best" if "raw_y_best" in names else "raw_y"
+    column = chosen or default
+    if names[0] != "evaluations" or column not in names[1:]:
+        problem = f"Its header does not name the columns 'evaluations' and {column!r}."
+        raise ReportgenError(problem, f"Name the value with --value. {closest_names(column, names[1:])}", shown, 1)
+    if not chosen:
+        _refuse_columns(names, shown)
+    return column
+
+
+def _snapshots_error(shown: str) -> ReportgenError:
+    problem = "It logs the current value at intervals, not every improvement, so the best so far is unknown."
+    remedy = f"Log improvements, or the property raw_y_best. {_AS_LOGGED}"
+    return ReportgenError(problem, remedy, shown, suggestions=_RAW_Y)
 
 
 def _other_columns(names: Sequence[str], column: str, chosen: str | None) -> dict[str, str]:

@@ -62,20 +62,17 @@ def _folder_logs(files: Sequence[File], column: str) -> list[Log]:
 
 
 def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Log:
-    episodes, environment = np.concatenate([part.rows for part in parts]), parts[0].environment
+    environment = parts[0].environment
+    episodes = np.concatenate([part.rows for part in parts])
     outcome = Outcome.OK if len(episodes) else Outcome.NO_RESULT
-    value, length, _ = (episodes[np.argsort(episodes[:, 2], kind="stable")] if len(episodes) else _NO_EPISODE).T
-    path = f"{file.folder}/{prefix}" if prefix else file.folder
-    algorithm, run = _names(path, environment)
-    algorithm = algorithm or _names(file.folder_above, environment)[0] or path
+    value, length = _values_and_lengths(episodes)
+    algorithm, run = _algorithm_and_run(file, prefix, environment)
     names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment, "run": run or "1"}
     columns = {role: pd.Categorical([name]).repeat(len(value)) for role, name in names.items()}
     notes = [note for part in parts for note in part.notes]
     if run and "algorithm" not in file.source.fields:
         text = f"Paths that differ only in a seed or a run's number are repeated runs of {algorithm}."
         notes.append(Note("pooled", text, algorithm=algorithm))
-    others = {name: f"not used: {column} is compared" for part in parts for name in part.names}
-    others |= {"t": "the order of episodes", "env_id": "problem"}
     return Log(
         NAME,
         file.source.name,
@@ -87,29 +84,65 @@ def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Lo
         named_runs=bool(run),
         roles={"effort": "l", "value": column},
         notes=tuple(notes),
-        other_columns=tuple(Column(name, role) for name, role in others.items() if name not in ("l", column)),
+        other_columns=_other_columns(parts, column),
     )
+
+
+def _values_and_lengths(episodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the episodes in the order in which they ended. A run without episodes gets one without a value."""
+    if not len(episodes):
+        episodes = _NO_EPISODE
+    value, length, end_time = episodes.T
+    order = np.argsort(end_time, kind="stable")
+    return value[order], length[order]
+
+
+def _algorithm_and_run(file: File, prefix: str, environment: str) -> tuple[str, str]:
+    path = f"{file.folder}/{prefix}" if prefix else file.folder
+    algorithm, run = _names(path, environment)
+    if not algorithm:
+        algorithm, _ = _names(file.folder_above, environment)
+    return algorithm or path, run
+
+
+def _other_columns(parts: Sequence[_Episodes], column: str) -> tuple[Column, ...]:
+    roles = {name: f"not used: {column} is compared" for part in parts for name in part.names}
+    roles |= {"t": "the order of episodes", "env_id": "problem"}
+    return tuple(Column(name, role) for name, role in roles.items() if name not in ("l", column))
 
 
 def _with_numbered_folders(logs: Sequence[Log], files: dict[str, File]) -> list[Log]:
     """RL Zoo numbers its experiments alike whether a seed or a setting changed. Only their config.yml tells which."""
-    numbered = defaultdict(list)
-    for log in logs:
-        file, environment = files[log.source], log.names("problem")[0].replace("/", "-")
-        is_numbered = environment and re.search(rf"(^|/){re.escape(environment)}_\d+$", file.folder)
-        if is_numbered and not file.source.fields.keys() & {"algorithm", "run"}:
-            numbered[log.names("algorithm")[0], environment].append(file)
     notes = {}
-    for (algorithm, environment), members in numbered.items():
-        if len(folders := sorted({file.folder for file in members})) < 2:
+    for (algorithm, environment), members in _files_in_numbered_folders(logs, files).items():
+        folders = sorted({file.folder for file in members})
+        if len(folders) < 2:
             continue
-        configs = [file.beside(f"{environment}/config.yml") for file in members]
-        settings = {config.source.path.read_bytes() for config in configs if config}
-        if not all(configs) or len(settings) > 1:
-            raise _runs_or_settings(folders, differ=len(settings) > 1)
+        _check_same_config(members, environment, folders)
         text = f"{first_few(folders)} count as runs of one algorithm, since their config.yml files are the same."
         notes[members[0].source.name] = Note("pooled", text, algorithm=algorithm)
     return [replace(log, notes=(*log.notes, notes[log.source])) if log.source in notes else log for log in logs]
+
+
+def _files_in_numbered_folders(logs: Sequence[Log], files: dict[str, File]) -> dict[tuple[str, str], list[File]]:
+    """By algorithm and environment, the files in folders such as CartPole-v1_3 that no pattern explains."""
+    numbered = defaultdict(list)
+    for log in logs:
+        file = files[log.source]
+        environment = log.names("problem")[0].replace("/", "-")
+        is_numbered = environment and re.search(rf"(^|/){re.escape(environment)}_\d+$", file.folder)
+        is_explained = "algorithm" in file.source.fields or "run" in file.source.fields
+        if is_numbered and not is_explained:
+            numbered[log.names("algorithm")[0], environment].append(file)
+    return numbered
+
+
+def _check_same_config(files: Sequence[File], environment: str, folders: Sequence[str]) -> None:
+    configs = [file.beside(f"{environment}/config.yml") for file in files]
+    contents = {config.source.path.read_bytes() for config in configs if config}
+    differ = len(contents) > 1
+    if differ or not all(configs):
+        raise _runs_or_settings(folders, differ)
 
 
 def _runs_or_settings(folders: Sequence[str], differ: bool) -> ReportgenError:
@@ -144,32 +177,68 @@ def _header(line: str) -> tuple[str, list[str]]:
 
 def _episodes(source: Source, column: str) -> _Episodes:
     lines = lines_of(source)
-    first = next((number for number, line in enumerate(lines) if _OPENING.search(line.lstrip())), 0)
-    if not ((opening := _OPENING.search(lines[first].lstrip())) and opening[1]):
-        raise damaged_line_error(lines[first], source, first + 1)
-    start, named = float(opening[1].replace(",", ".")), _ENVIRONMENT.search(lines[first])
-    environment = named[1] if named and named[1] != "None" else ""
-    lines = [line if number >= first and line.strip(",; \t") else "" for number, line in enumerate(lines)]
-    filled = [number for number, line in enumerate(lines) if line]
+    opening_at = next((place for place, line in enumerate(lines) if _OPENING.search(line.lstrip())), 0)
+    start_time = _start_time(lines[opening_at], source, opening_at + 1)
+    environment = _environment(lines[opening_at])
+    # Lines are blanked and not removed, so that an error can give its line number.
+    lines = [line if place >= opening_at and line.strip(",; \t") else "" for place, line in enumerate(lines)]
+    filled = [place for place, line in enumerate(lines) if line]
     if len(filled) < 2:
         return _Episodes(environment, np.empty((0, 3)))
-    if not (head := next((number for number in filled[1:10] if {"r", "l", "t"} <= set(_header(lines[number])[1])), 0)):
-        raise ReportgenError("This line should name the columns r, l and t.", MEND, source.shown, filled[1] + 1)
-    delimiter, names = _header(lines[head])
+
+    header_at = _header_place(lines, filled, source)
+    delimiter, names = _header(lines[header_at])
     if column not in names:
         raise ReportgenError(f"It has no column {column!r}.", closest_names(column, names), source.shown)
-    lines[: head + 1] = [""] * (head + 1)
-    lines = [line.strip().rstrip(delimiter).replace("True", "1").replace("False", "0") for line in lines]
-    lines = lines if delimiter == "," else [line.replace(",", ".") for line in lines]
-    if cut := bool(lines[-1]) and len(lines[-1].split(delimiter)) < len(names):
+    lines = _data_lines(lines, header_at, delimiter)
+    notes = []
+    if lines[-1] and len(lines[-1].split(delimiter)) < len(names):
         lines.pop()
+        notes.append(cut_note(source))
+
     rows = numbers(lines, [names.index(name) for name in (column, "l", "t")], source, delimiter)
-    require((rows[:, 1:].min(axis=1) >= 0) & (rows[:, 1:].max(axis=1) < 1e15), lines, source)
-    # The clock starts again where a resumed job appended to the file.
-    elapsed = rows[:, 2]
-    elapsed[1:] += np.cumsum(np.where(elapsed[1:] < elapsed[:-1], elapsed[:-1], 0))
-    elapsed += start
-    return _Episodes(environment, rows, (cut_note(source),) if cut else (), tuple(names))
+    lengths_and_times = rows[:, 1:]
+    require((lengths_and_times.min(axis=1) >= 0) & (lengths_and_times.max(axis=1) < 1e15), lines, source)
+    rows[:, 2] = _without_restarts(rows[:, 2]) + start_time
+    return _Episodes(environment, rows, tuple(notes), tuple(names))
+
+
+def _start_time(line: str, source: Source, number: int) -> float:
+    opening = _OPENING.search(line.lstrip())
+    if not opening or not opening[1]:
+        raise damaged_line_error(line, source, number)
+    return float(opening[1].replace(",", "."))
+
+
+def _environment(line: str) -> str:
+    named = _ENVIRONMENT.search(line)
+    return named[1] if named and named[1] != "None" else ""
+
+
+def _header_place(lines: Sequence[str], filled: Sequence[int], source: Source) -> int:
+    """The index of the line that names the columns. `filled` indexes the lines with text, from the opening on."""
+    for place in filled[1:10]:
+        _, names = _header(lines[place])
+        if {"r", "l", "t"} <= set(names):
+            return place
+    raise ReportgenError("This line should name the columns r, l and t.", MEND, source.shown, filled[1] + 1)
+
+
+def _data_lines(lines: Sequence[str], header_at: int, delimiter: str) -> list[str]:
+    """Blanks down to the header, and then the lines with flags as numbers and with decimal points."""
+    body = lines[header_at + 1 :]
+    body = [line.strip().rstrip(delimiter).replace("True", "1").replace("False", "0") for line in body]
+    if delimiter != ",":
+        body = [line.replace(",", ".") for line in body]
+    return [""] * (header_at + 1) + body
+
+
+def _without_restarts(elapsed: np.ndarray) -> np.ndarray:
+    """The clock starts again where a resumed job appended to the file, so the time before is added."""
+    before_restart = np.where(elapsed[1:] < elapsed[:-1], elapsed[:-1], 0)
+    total = elapsed.copy()
+    total[1:] += np.cumsum(before_restart)
+    return total
 
 
 READER = Reader(

@@ -36,49 +36,82 @@ _REASONS = {
 
 def harmless_roles(study: Merged, logs: Sequence[Log], known: Mapping[str, str], request: Request) -> dict[str, str]:
     """Why each label that is not `known` can be left out. Those that cannot are asked about."""
-    has_id = np.array([log.named_runs for log in logs])[study.runs["log"]]
-    is_solved = study.columns["solved"][study.ends - 1] if "solved" in study.columns else 0
-    study = replace(study, runs=study.runs.assign(has_id=has_id, is_solved=is_solved))
-    roles, settings, marks = {}, [], []
-    for label in (label for label in study.labels if label.name not in known):
+    study = _with_id_and_solved_flags(study, logs)
+    reasons = {}
+    settings, marks = [], []
+    for label in study.labels:
+        if label.name in known:
+            continue
         variation = study.variation(label)
         if incidental_role(label.name, ()) == "a remark":
-            roles[label.name] = "a remark"
+            reasons[label.name] = "a remark"
         elif variation == Variation.RUN and not label.holds_signs and _sorts_runs(label, study.levels(label)):
             settings.append(label)
         elif variation > Variation.PROBLEM and _may_mark_bad_runs(label, study, variation):
             marks.append(label)
+        elif label.holds_signs:
+            reasons[label.name] = "another measurement"
         else:
-            roles[label.name] = "another measurement" if label.holds_signs else _REASONS[variation]
-    if settings or marks:
-        raise _question(settings, marks, logs)
+            reasons[label.name] = _REASONS[variation]
+    if settings:  # These come first, since naming one can explain the others.
+        raise _question_about_settings(settings, logs)
+    if marks:
+        raise _question_about_mark(marks[0])
     has_own_ids = np.array([not (log.exact or log.run_parts) for log in logs])[study.runs["log"]]
     _check_run_names(study.runs[has_own_ids], logs, request)
-    return {name: f"not used: {reason}" for name, reason in roles.items()}
+    return {name: f"not used: {reason}" for name, reason in reasons.items()}
+
+
+def _with_id_and_solved_flags(study: Merged, logs: Sequence[Log]) -> Merged:
+    has_id = np.array([log.named_runs for log in logs])[study.runs["log"]]
+    is_solved = study.columns["solved"][study.ends - 1] if "solved" in study.columns else 0
+    return replace(study, runs=study.runs.assign(has_id=has_id, is_solved=is_solved))
 
 
 def _may_mark_bad_runs(label: Label, study: Merged, variation: Variation) -> bool:
     """A flag, a word or a penalty that is not understood may be all that marks the runs which must not win."""
-    is_flag = label.holds_truths and len(label.values) > 1
-    is_worded_flag = is_flag and not label.holds_numbers
-    is_above_zero = np.isin(label.signs, (1, 2))
-    is_partly_zero = label.holds_numbers and bool(is_above_zero.any()) and 0 in label.signs
     if variation == Variation.RECORD:
-        is_progress = bool(set(_PROGRESS.split()) & set(words_of(label.name)))
-        return (is_worded_flag and not is_progress) or (is_partly_zero and may_name_violation(label.name))
+        tells_of_progress = bool(set(_PROGRESS.split()) & set(words_of(label.name)))
+        return (_is_worded_flag(label) and not tells_of_progress) or _may_be_penalty(label)
     if variation == Variation.ALGORITHM and not label.holds_signs:  # A setting of each, unless its name says otherwise.
         return may_say_outcome(label.name) and not may_name_violation(label.name)
     levels = study.levels(label)
     if follows_from(levels, ["status"]) or follows_from(levels, ["is_solved"]):
         return False
-    if is_worded_flag or (is_partly_zero and may_name_violation(label.name)):
+    if _is_worded_flag(label) or _may_be_penalty(label):
         return True
     if label.holds_numbers:
-        is_code = len(label.values) <= 3 and may_say_outcome(label.name)
-        is_count = is_partly_zero and not names_measurement(label.name)
-        return is_code or (is_count and _sets_apart(is_above_zero.astype(int)[levels["level"]], levels, study))
-    is_few = len(label.values) <= _FEW_WORDS
-    return is_few and (may_say_outcome(label.name) or _sets_apart(levels["level"].to_numpy(), levels, study))
+        return _numbers_may_mark_runs(label, levels, study)
+    if len(label.values) > _FEW_WORDS:
+        return False
+    return may_say_outcome(label.name) or _sets_apart(levels["level"].to_numpy(), levels, study)
+
+
+def _numbers_may_mark_runs(label: Label, levels: pd.DataFrame, study: Merged) -> bool:
+    """Whether they may be codes for outcomes, or a count that is above zero for clearly better or worse runs."""
+    if len(label.values) <= 3 and may_say_outcome(label.name):
+        return True
+    if not _is_partly_zero(label) or names_measurement(label.name):
+        return False
+    group_of_run = _is_above_zero(label).astype(int)[levels["level"]]
+    return _sets_apart(group_of_run, levels, study)
+
+
+def _is_worded_flag(label: Label) -> bool:
+    return label.holds_truths and len(label.values) > 1 and not label.holds_numbers
+
+
+def _may_be_penalty(label: Label) -> bool:
+    return _is_partly_zero(label) and may_name_violation(label.name)
+
+
+def _is_partly_zero(label: Label) -> bool:
+    return label.holds_numbers and bool(_is_above_zero(label).any()) and 0 in label.signs
+
+
+def _is_above_zero(label: Label) -> np.ndarray:
+    """For each of the label's values, whether it is above zero, however slightly."""
+    return np.isin(label.signs, (1, 2))
 
 
 def _sets_apart(groups: np.ndarray, levels: pd.DataFrame, study: Merged) -> bool:
@@ -100,24 +133,47 @@ def _sorts_runs(label: Label, levels: pd.DataFrame) -> bool:
 
     A setting's values come again: for several runs of one algorithm on one problem, or for each algorithm in turn.
     """
-    is_named = key(label.name) in SETTINGS or ROLE_OF.get(key(label.name)) in ("algorithm", "problem", "dimension")
+    role = ROLE_OF.get(key(label.name))
+    is_named = key(label.name) in SETTINGS or role in ("algorithm", "problem", "dimension")
     has_ids = bool(levels["has_id"].all())
-    if 2 * len(label.values) > len(levels) + 2 and (has_ids or not is_named):
+    has_many_values = 2 * len(label.values) > len(levels) + 2
+    if has_many_values and (has_ids or not is_named):
         return False
-    levels = levels[levels.groupby(_CELL)["level"].transform("nunique") > 1]
+
+    levels = _in_mixed_cells(levels)
     sizes = levels.groupby([*_CELL, "level"], sort=False).size()
-    if 2 * len(sizes) > len(levels):
+    are_groups_small = 2 * len(sizes) > len(levels)  # Fewer than two runs each, on average.
+    if are_groups_small:
         is_second_id = has_ids and follows_from(levels, ["run"]) and levels["run"].duplicated().any()
-        if ROLE_OF.get(key(label.name)) == "run" or is_second_id:
+        if role == "run" or is_second_id:
             return False
-        return _is_shared(sizes) if label.holds_numbers or (has_ids and not is_named) else True
+        if label.holds_numbers or (has_ids and not is_named):
+            return _is_shared(sizes)
+        return True
     if is_named or not (has_ids or label.holds_numbers):
         return True
-    in_blocks = len(sizes) == (levels[[*_CELL, "level"]] != levels[[*_CELL, "level"]].shift()).any(axis=1).sum()
+    return _groups_look_planned(label, levels, sizes)
+
+
+def _in_mixed_cells(levels: pd.DataFrame) -> pd.DataFrame:
+    """The runs of each algorithm and problem whose runs differ in their level."""
+    return levels[levels.groupby(_CELL)["level"].transform("nunique") > 1]
+
+
+def _groups_look_planned(label: Label, levels: pd.DataFrame, sizes: pd.Series) -> bool:
+    """Whether the runs of equal value form groups too orderly for chance. `sizes` counts the runs of each group."""
+    groups = levels[[*_CELL, "level"]]
+    opens_block = (groups != groups.shift()).any(axis=1)
+    in_blocks = opens_block.sum() == len(sizes)
     is_balanced = bool((sizes.groupby(_CELL).nunique() == 1).all())
-    are_few_fractions = len(label.values) <= 5 and bool((np.nan_to_num(label.numbers, posinf=0, neginf=0) % 1).any())
+    are_few_fractions = len(label.values) <= 5 and _has_fractions(label)
     is_regular = len(levels) >= _FEWEST_RUNS and (in_blocks or is_balanced or are_few_fractions)
-    return sizes.min() > 1 and (is_regular or _is_shared(sizes) or (in_blocks and not label.holds_numbers))
+    are_words_in_blocks = in_blocks and not label.holds_numbers
+    return sizes.min() > 1 and (is_regular or _is_shared(sizes) or are_words_in_blocks)
+
+
+def _has_fractions(label: Label) -> bool:
+    return bool((np.nan_to_num(label.numbers, posinf=0, neginf=0) % 1).any())
 
 
 def _is_shared(sizes: pd.Series) -> bool:
@@ -134,22 +190,23 @@ def _is_shared(sizes: pd.Series) -> bool:
     return len(mixes) > 1 and bool((by_problem.nunique() == 1).all() if has_rivals else mixes.nunique() == 1)
 
 
-def _question(settings: Sequence[Label], marks: Sequence[Label], logs: Sequence[Log]) -> ReportgenError:
-    """The settings come first, since naming one can explain the others."""
-    label = (settings or marks)[0]
-    if settings:
-        log = next(log for log in logs if label.name in log.labels)
-        headings = {
-            role: [name, *(column.name for column in log.other_columns if column.role == role)]
-            for role, name in log.roles.items()
-            if name
-        }
-        candidates = {label.name: first_values(label.values) for label in settings}
-        return ReportgenError(
-            f"Rows that would count as repeated runs differ in {quoted_list(candidates)}, and would be pooled unseen.",
-            file=label.source,
-            **unused_column_advice(candidates, headings, can_pool=True),
-        )
+def _question_about_settings(settings: Sequence[Label], logs: Sequence[Log]) -> ReportgenError:
+    first = settings[0]
+    log = next(log for log in logs if first.name in log.labels)
+    headings = {
+        role: [name, *(column.name for column in log.other_columns if column.role == role)]
+        for role, name in log.roles.items()
+        if name
+    }
+    candidates = {label.name: first_values(label.values) for label in settings}
+    return ReportgenError(
+        f"Rows that would count as repeated runs differ in {quoted_list(candidates)}, and would be pooled unseen.",
+        file=first.source,
+        **unused_column_advice(candidates, headings, can_pool=True),
+    )
+
+
+def _question_about_mark(label: Label) -> ReportgenError:
     suggestions: list[Options] = [{"ignore": (label.name,)}]
     remedy = ""
     if label.holds_numbers and not label.holds_truths:
@@ -176,7 +233,7 @@ def _check_run_names(runs: pd.DataFrame, logs: Sequence[Log], request: Request) 
     if len(set(families.values())) < 2:
         return
     levels = runs.assign(level=runs["run"].map(families))
-    sizes = levels[levels.groupby(_CELL)["level"].transform("nunique") > 1].groupby([*_CELL, "level"]).size()
+    sizes = _in_mixed_cells(levels).groupby([*_CELL, "level"]).size()
     if not len(sizes) or sizes.median() < 2:
         return
     if globs := [glob for glob in request.settings.ignore if fnmatchcase(_RUN_NAMES, glob)]:

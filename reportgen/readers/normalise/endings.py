@@ -58,8 +58,7 @@ def _add_words(endings: Endings, label: Label, meanings: Meanings, study: Merged
     if None in meanings:
         raise _question(label, meanings)
     said = label.spread([meaning or Outcome.OK for meaning in meanings], absent=Outcome.OK)
-    flag = words.flag_of(label.name)
-    endings.roles[label.name] = "feasibility" if flag and flag.outcome == Outcome.INFEASIBLE else "status"
+    endings.roles[label.name] = "feasibility" if _is_feasibility_flag(label) else "status"
     said = _of_runs_or_evaluations(said, study)
     endings.infeasible |= said == Outcome.INFEASIBLE
     endings.outcome = np.maximum(endings.outcome, np.where(said == Outcome.INFEASIBLE, Outcome.OK, said))
@@ -89,28 +88,49 @@ def _violating_runs(label: Label, study: Merged, is_chosen: bool) -> np.ndarray:
 
 def _usual_meanings(label: Label, study: Merged, is_chosen: bool) -> Meanings:
     """What the values mean if the column tells of outcomes, by its name or by what it holds; else nothing."""
-    name, flag = label.name, words.flag_of(label.name)
-    is_named = is_chosen or words.names_status(name)
-    is_message = words.names_error_message(name) and not label.holds_numbers
-    if (
-        not label.filled_values
-        or label.holds_signs
-        or (len(label.values) > _MOST_WORDS and not (is_named or is_message))
-    ):
+    if not label.filled_values or label.holds_signs:
         return []
+    is_named = is_chosen or words.names_status(label.name)
+    is_message = words.names_error_message(label.name) and not label.holds_numbers
+    if len(label.values) > _MOST_WORDS and not (is_named or is_message):
+        return []
+
+    flag = words.flag_of(label.name)
     if flag and label.holds_truths:
-        return [flag.outcome if words.TRUTHS.get(c.lower()) == flag.bad_answer else Outcome.OK for c in label.values]
+        answers = [words.TRUTHS.get(cell.lower()) for cell in label.values]
+        return [flag.outcome if answer == flag.bad_answer else Outcome.OK for answer in answers]
     if _holds_exit_codes(label):
-        return list(map(words.outcome_of_code, label.values))
+        return [words.outcome_of_code(cell) for cell in label.values]
+
     known = words.outcomes_of_words(list(label.values))
-    only_complains = "" in label.values and Outcome.OK not in known
-    failures = sum(known[at] == Outcome.FAILED and words.is_plain_outcome(cell) for at, cell in enumerate(label.values))
-    is_remark = incidental_role(name, ()) == "a remark"
-    if is_message or (only_complains and 2 * failures > len(label.filled_values) and not is_remark):
+    if is_message or (_holds_only_complaints(label, known) and not _is_remark(label)):
         return [Outcome.FAILED if meaning is None else meaning for meaning in known]
-    if is_named or (flag and not label.holds_numbers and len(label.filled_values) <= 3):
-        return known if is_chosen or len(label.values) > 1 or known != [None] else []
-    return _meanings_by_content(label, known, study.variation(label), is_remark)
+    is_worded_flag = flag and not label.holds_numbers and len(label.filled_values) <= 3
+    if is_named or is_worded_flag:
+        is_one_unknown_word = len(label.values) == 1 and known == [None]
+        return [] if is_one_unknown_word and not is_chosen else known
+    if _is_remark(label):
+        return _meanings_of_remarks(label, known)
+    return _meanings_by_content(label, known, study.variation(label))
+
+
+def _is_remark(label: Label) -> bool:
+    return incidental_role(label.name, ()) == "a remark"
+
+
+def _holds_only_complaints(label: Label, known: Meanings) -> bool:
+    """Whether the column has blanks and no word for a good end, and most of its words plainly say "failed"."""
+    if "" not in label.values or Outcome.OK in known:
+        return False
+    failures = _plain_meanings(label, known).count(Outcome.FAILED)
+    return 2 * failures > len(label.filled_values)
+
+
+def _plain_meanings(label: Label, known: Meanings) -> Meanings:
+    """The meanings of the values that are plain words for outcomes. All others are open."""
+    return [
+        meaning if words.is_plain_outcome(cell) else None for cell, meaning in zip(label.values, known, strict=True)
+    ]
 
 
 def _holds_exit_codes(label: Label) -> bool:
@@ -120,23 +140,31 @@ def _holds_exit_codes(label: Label) -> bool:
     return 0 in codes and bool(codes & set(words.CRASH_CODES)) and codes <= {0, 1, 2, *words.CRASH_CODES}
 
 
-def _meanings_by_content(label: Label, known: Meanings, variation: Variation, is_remark: bool) -> Meanings:
+def _meanings_of_remarks(label: Label, known: Meanings) -> Meanings:
+    """A remark is harmless unless it has a word for a bad end. If it only contains that word, its meaning is open."""
+    if not any(_is_bad_end(meaning) for meaning in known):
+        return []
+    plain = _plain_meanings(label, known)
+    return [meaning if _is_bad_end(usual) else Outcome.OK for meaning, usual in zip(plain, known, strict=True)]
+
+
+def _is_bad_end(meaning: Outcome | None) -> bool:
+    return meaning is not None and meaning != Outcome.OK
+
+
+def _meanings_by_content(label: Label, known: Meanings, variation: Variation) -> Meanings:
     """Where the name says nothing, only plain words for outcomes count, and others that contain one are open."""
-    cells = list(zip(label.values, known, strict=True))
-    plain = [meaning if words.is_plain_outcome(cell) else None for cell, meaning in cells]
-    if is_remark:
-        meanings = [
-            each if each is not None or meaning else Outcome.OK for each, meaning in zip(plain, known, strict=True)
-        ]
-        return meanings if any(known) else []
+    plain = _plain_meanings(label, known)
     recognised = sum(meaning is not None for meaning in plain) + sum(key(cell) == "infeasible" for cell in label.values)
     # One such word among many is a name, like a problem called "error".
-    is_plausible = recognised and (len(label.filled_values) <= 4 or 2 * recognised >= len(label.filled_values))
+    is_plausible = recognised > 0 and (len(label.filled_values) <= 4 or 2 * recognised >= len(label.filled_values))
     if not is_plausible or variation <= Variation.PROBLEM or all(meaning == Outcome.OK for meaning in plain):
         return []
     # Algorithms may be set to stop at "max_iter" or once "converged", but none is set to crash.
-    is_setting = variation == Variation.ALGORITHM and Outcome.FAILED not in plain
-    return [None if is_setting and meaning else meaning for meaning in plain]
+    may_be_setting = variation == Variation.ALGORITHM and Outcome.FAILED not in plain
+    if may_be_setting:
+        return [None if _is_bad_end(meaning) else meaning for meaning in plain]
+    return plain
 
 
 def _in_view_of_result(label: Label, meanings: Meanings, study: Merged, result: Result) -> Meanings:
@@ -158,7 +186,7 @@ def _with_blanks(label: Label, meanings: Meanings) -> Meanings:
     """Among words for a good end, a blank says that the run never got to write its own."""
     cells = list(zip(label.values, meanings, strict=True))
     says_good = any(meaning == Outcome.OK and cell in label.filled_values for cell, meaning in cells)
-    is_optional = words.names_error_message(label.name) or incidental_role(label.name, ()) == "a remark"
+    is_optional = words.names_error_message(label.name) or _is_remark(label)
     blank = Outcome.NO_RESULT if says_good and not is_optional else Outcome.OK
     return [meaning if cell in label.filled_values else blank for cell, meaning in cells]
 
@@ -168,15 +196,23 @@ def _as_listed(label: Label, known: Meanings, request: Request, is_chosen: bool)
     is_good = [request.is_ok(cell) for cell in label.values]
     if not (any(is_good) or is_chosen):
         return known
-    is_feasibility = (flag := words.flag_of(label.name)) and flag.outcome == Outcome.INFEASIBLE
+    is_feasibility = _is_feasibility_flag(label)
+    meanings: Meanings = []
+    for cell, usual, good in zip(label.values, known, is_good, strict=True):
+        if good:
+            meanings.append(Outcome.OK)
+        elif _is_bad_end(usual):
+            meanings.append(usual)
+        elif is_feasibility or key(cell) == "infeasible":
+            meanings.append(Outcome.INFEASIBLE)
+        else:
+            meanings.append(Outcome.FAILED)
+    return meanings
 
-    def meaning(cell: str, usual: Outcome | None) -> Outcome:
-        return usual or (Outcome.INFEASIBLE if is_feasibility or key(cell) == "infeasible" else Outcome.FAILED)
 
-    return [
-        Outcome.OK if good else meaning(cell, usual)
-        for cell, usual, good in zip(label.values, known, is_good, strict=True)
-    ]
+def _is_feasibility_flag(label: Label) -> bool:
+    flag = words.flag_of(label.name)
+    return flag is not None and flag.outcome == Outcome.INFEASIBLE
 
 
 def _question(label: Label, meanings: Meanings) -> ReportgenError:

@@ -106,39 +106,75 @@ def common_name(logs: Sequence[Log], role: str) -> str:
 
 
 def merge(logs: Sequence[Log]) -> Merged:
-    has_solved = ["solved" in log.columns for log in logs]
-    if any(has_solved) and not all(has_solved):
-        raise ReportgenError(
-            f"It does not say which runs were solved, while {logs[has_solved.index(True)].source} does.",
-            "Add that column, or skip the file with --exclude.",
-            logs[has_solved.index(False)].source,
-        )
-    # Names are looked at once for each stretch of rows of one run, not once for each row.
-    heads = [log.stretches for log in logs]
-    names = {key: np.concatenate([head[key] for head in heads]) for key in KEYS}
-    sizes = np.concatenate([head["records"] for head in heads])
-    codes = {"log": np.repeat(np.arange(len(logs)), [len(head["records"]) for head in heads])}
-    for key in KEYS:
-        places, distinct = pd.factorize(names[key])
-        codes[key] = pd.Index(natural_order(distinct)).get_indexer(distinct)[places]
-    stretches = pd.DataFrame(codes).groupby([*KEYS, "log"]).ngroup().to_numpy()
-    firsts = np.unique(stretches, return_index=True)[1]
-    runs = pd.DataFrame({key: names[key][firsts] for key in KEYS} | {"log": codes["log"][firsts]})
-    runs["records"] = np.bincount(stretches, sizes).astype(int)
+    _check_all_or_none_say_solved(logs)
+    runs, run_of_stretch, stretch_sizes = _runs_of_stretches(logs)
+    order = _row_order(run_of_stretch, stretch_sizes)
+    columns = _joined_columns(logs, order)
+    headings = dict.fromkeys(name for log in logs for name in log.labels)
+    labels = [joined_label(name, [log.labels.get(name) for log in logs], logs).of_records(order) for name in headings]
+    units = None
+    if any(log.units is not None for log in logs):
+        units = joined_label("", [log.units for log in logs], logs).of_records(order)
+    return _in_order_of_effort(Merged(runs=runs, columns=columns, labels=tuple(labels), units=units))
 
-    place = np.argsort(stretches, kind="stable")
-    order = np.repeat((np.cumsum(sizes) - sizes)[place] - (np.cumsum(sizes[place]) - sizes[place]), sizes[place])
+
+def _check_all_or_none_say_solved(logs: Sequence[Log]) -> None:
+    with_column = [log for log in logs if "solved" in log.columns]
+    without_column = [log for log in logs if "solved" not in log.columns]
+    if with_column and without_column:
+        raise ReportgenError(
+            f"It does not say which runs were solved, while {with_column[0].source} does.",
+            "Add that column, or skip the file with --exclude.",
+            without_column[0].source,
+        )
+
+
+def _runs_of_stretches(logs: Sequence[Log]) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The sorted runs; and for each stretch of rows of one run, the index of its run and its number of rows.
+
+    Names are looked at once for each stretch, not once for each row.
+    """
+    stretches = [log.stretches for log in logs]
+    names = {key: np.concatenate([own[key] for own in stretches]) for key in KEYS}
+    sizes = np.concatenate([own["records"] for own in stretches])
+    log_of_stretch = np.repeat(np.arange(len(logs)), [len(own["records"]) for own in stretches])
+
+    sort_keys = {key: _natural_ranks(names[key]) for key in KEYS} | {"log": log_of_stretch}
+    run_of_stretch = pd.DataFrame(sort_keys).groupby([*KEYS, "log"]).ngroup().to_numpy()
+    _, first_stretches = np.unique(run_of_stretch, return_index=True)
+
+    runs = pd.DataFrame({key: names[key][first_stretches] for key in KEYS} | {"log": log_of_stretch[first_stretches]})
+    runs["records"] = np.bincount(run_of_stretch, weights=sizes).astype(int)
+    return runs, run_of_stretch, sizes
+
+
+def _natural_ranks(names: np.ndarray) -> np.ndarray:
+    codes, distinct = pd.factorize(names)
+    return pd.Index(natural_order(distinct)).get_indexer(distinct)[codes]
+
+
+def _row_order(run_of_stretch: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The indices that sort the rows of all logs by run. The rows of one run keep their order."""
+    stretch_order = np.argsort(run_of_stretch, kind="stable")
+    sorted_sizes = sizes[stretch_order]
+    old_starts = (np.cumsum(sizes) - sizes)[stretch_order]
+    new_starts = np.cumsum(sorted_sizes) - sorted_sizes
+    # Each row moves as far as the start of its stretch does.
+    order = np.repeat(old_starts - new_starts, sorted_sizes)
     order += np.arange(len(order))
-    present = [name for name in ("effort", "value", "solved", "best_at") if all(name in log.columns for log in logs)]
-    columns = {name: np.concatenate([log.columns[name] for log in logs], dtype=float)[order] for name in present}
+    return order
+
+
+def _joined_columns(logs: Sequence[Log], order: np.ndarray) -> dict[str, np.ndarray]:
+    """The columns of numbers that every log has, and the outcomes if any log has them."""
+    columns = {}
+    for name in ("effort", "value", "solved", "best_at"):
+        if all(name in log.columns for log in logs):
+            columns[name] = np.concatenate([log.columns[name] for log in logs], dtype=float)[order]
     if any("outcome" in log.columns for log in logs):
         outcomes = [log.columns.get("outcome", np.zeros(len(log), np.int8)) for log in logs]
         columns["outcome"] = np.concatenate(outcomes).astype(np.int8)[order]
-    headings = dict.fromkeys(name for log in logs for name in log.labels)
-    labels = [joined_label(name, [log.labels.get(name) for log in logs], logs).of_records(order) for name in headings]
-    has_units = any(log.units is not None for log in logs)
-    units = joined_label("", [log.units for log in logs], logs).of_records(order) if has_units else None
-    return _in_order_of_effort(Merged(runs=runs, columns=columns, labels=tuple(labels), units=units))
+    return columns
 
 
 def _in_order_of_effort(study: Merged) -> Merged:

@@ -35,28 +35,25 @@ _RUN_COLUMNS = "algorithm problem run records solved solved_at best_at sampled c
 
 def normalise(logs: Sequence[Log], request: Request) -> Records:
     settings = request.settings
-    if settings.paired and not all(log.named_runs for log in logs):
-        remedy = "Name their column with --run, or drop --paired."
-        raise ReportgenError("These logs have no run ids to pair by.", remedy)
+    _check_pairing(logs, settings)
     logs, notes = with_balanced_problems(logs)
     logs, conversions = with_common_heading_units(logs)
-    value_name, effort_name = common_name(logs, "value"), common_name(logs, "effort")
+    value_name = common_name(logs, "value")
+    effort_name = common_name(logs, "effort")
     study, units = in_one_unit(merge(logs), value_name, effort_name)
     _check_size(study.runs)
-    if "solved" in study.columns and np.isnan(study.columns.get("value", 0.0)).all():
-        study, value_name = _without(study, "value"), ""
-    described = {problem.name: problem for log in logs for problem in log.problems}
-    problems = [described.get(name) or Problem(name) for name in study.runs["problem"].unique()]
+    if _says_only_solved(study):
+        study = _without(study, "value")
+        value_name = ""
 
     has_traces = _has_traces(study) or any(log.exact for log in logs)
     result = _result(value_name, units, has_traces, settings)
-    longest = float(np.fmax.reduce(study.columns["value"], initial=0)) if result == Result.WORK else 0.0
+    longest_work = _longest_work(study, result)  # Taken before the endings, which blank the values of some runs.
     study, roles = _with_endings(study, logs, request, result)
     stated, direction_roles = stated_directions(study)
     roles |= units.roles | direction_roles
     roles |= harmless_roles(study, logs, roles, request)
-    if (study.runs["status"] == Status.FAILED).any() and 0 < longest < np.inf:
-        problems = [replace(problem, budget=problem.budget or longest) for problem in problems]
+    problems = _problems(study, logs, longest_work)
 
     metric = Metric(name=value_name, maximize=False, unit=units.common)
     design = Design(kind=_kind(study, has_traces, effort_name), metric=metric, effort_name=effort_name)
@@ -68,21 +65,56 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     runs, copy_notes = with_copies(runs, values.effort, values.value + 0.0, values.design, logs, settings)
 
     notes += [*conversions, *units.notes, *values.notes, *copy_notes, *spelling_notes(runs["algorithm"].unique())]
-    if not design.has_effort_axis and effort_name:
-        notes.append(
-            Note("effort", f"Each run has one row, so its effort ({effort_name}) is described and decides nothing.")
-        )
+    notes += _unused_effort_notes(design)
+    notes += [note for log in logs for note in log.notes]
+    variants = {variant.name: variant for log in logs for variant in log.variants}
     return Records(
         runs=runs[_RUN_COLUMNS.split()],
         effort=values.effort,
         value=values.value,
         design=values.design,
         problems=values.problems,
-        variants=tuple({variant.name: variant for log in logs for variant in log.variants}.values()),
-        notes=tuple(sorted({*notes, *(note for log in logs for note in log.notes)})),
+        variants=tuple(variants.values()),
+        notes=tuple(sorted(set(notes))),
         columns=column_listing(logs, roles),
         settings=settings,
     )
+
+
+def _check_pairing(logs: Sequence[Log], settings: Settings) -> None:
+    if settings.paired and not all(log.named_runs for log in logs):
+        remedy = "Name their column with --run, or drop --paired."
+        raise ReportgenError("These logs have no run ids to pair by.", remedy)
+
+
+def _says_only_solved(study: Merged) -> bool:
+    """Whether the logs say which runs were solved, and give not one value."""
+    if "solved" not in study.columns:
+        return False
+    return "value" not in study.columns or bool(np.isnan(study.columns["value"]).all())
+
+
+def _longest_work(study: Merged, result: Result) -> float:
+    """The largest value if values are work, such as time; else zero."""
+    if result != Result.WORK:
+        return 0.0
+    return float(np.fmax.reduce(study.columns["value"], initial=0))
+
+
+def _problems(study: Merged, logs: Sequence[Log], longest_work: float) -> list[Problem]:
+    """The problems as the logs describe them. Where runs failed, the longest work stands in for a missing budget."""
+    described = {problem.name: problem for log in logs for problem in log.problems}
+    problems = [described.get(name) or Problem(name) for name in study.runs["problem"].unique()]
+    if (study.runs["status"] == Status.FAILED).any() and 0 < longest_work < np.inf:
+        return [replace(problem, budget=problem.budget or longest_work) for problem in problems]
+    return problems
+
+
+def _unused_effort_notes(design: Design) -> list[Note]:
+    if design.has_effort_axis or not design.effort_name:
+        return []
+    text = f"Each run has one row, so its effort ({design.effort_name}) is described and decides nothing."
+    return [Note("effort", text)]
 
 
 def _without(study: Merged, column: str) -> Merged:
