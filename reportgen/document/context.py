@@ -12,7 +12,7 @@ from reportgen.model.analysis import Analysis
 from reportgen.model.pairs import Pair
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings, flag
-from reportgen.text.numbers import listed
+from reportgen.text.lists import listed
 
 ALL_PAGES_UP_TO = 100
 PAGES_IN_A_LARGE_STUDY = 40
@@ -36,7 +36,7 @@ class Context:
             if not any(name == glob or fnmatchcase(name, glob) for name in problems):
                 raise ReportgenError(f"--show: no problem matches '{glob}'.", closest_names(glob, problems))
 
-    def _matching(self, glob: str) -> list[int]:
+    def _places_matching(self, glob: str) -> list[int]:
         return [place for name, place in self.places.items() if name == glob or fnmatchcase(name, glob)]
 
     def shown_name(self, name: str) -> str:
@@ -59,7 +59,8 @@ class Context:
         """The algorithms whose curves are drawn in colour: all, or of very many those with the best records."""
         if len(self.algorithms) <= len(COLOURS):
             return list(self.algorithms)
-        chosen = [*filter(None, [self.analysis.leader]), *map(self.shown_name, self.settings.colors)]
+        chosen = [self.analysis.leader] if self.analysis.leader else []
+        chosen += map(self.shown_name, self.settings.colors)
         best = list(dict.fromkeys([*chosen, *self.by_balance_of_wins]))
         return best[: max(MOST_IN_DETAIL, len(chosen))]
 
@@ -75,7 +76,8 @@ class Context:
     @cached_property
     def unit(self) -> str:
         """The unit of the axis that all problems share."""
-        return self.analysis.records.design.effort_name + " per dimension" * self.analysis.overall.per_dimension
+        unit = self.analysis.records.design.effort_name
+        return f"{unit} per dimension" if self.analysis.overall.per_dimension else unit
 
     @property
     def confidence(self) -> str:
@@ -97,7 +99,7 @@ class Context:
 
     @property
     def caveat(self) -> str:
-        """What follows a figure that leaves out runs without a result; empty if none is left out."""
+        """What follows a figure that leaves out runs without a result, with its space; empty if none is left out."""
         return f" {left_out_caveat(self.with_runs_left_out)}" if self.with_runs_left_out else ""
 
     @cached_property
@@ -106,11 +108,12 @@ class Context:
         problems: dict[bool, list[str]] = {}
         for result in self.analysis.problems:
             problems.setdefault(result.samples.metric.maximize, []).append(result.samples.problem.name)
-        rare, *usual = sorted(problems, key=lambda maximize: len(problems[maximize]))
-        text = f"{'Higher' if rare else 'Lower'} {self.analysis.records.metric.name} is better"
-        return (
-            f"{text} on {listed(problems[rare], 30)}, and {'lower' if rare else 'higher'} elsewhere" if usual else text
-        )
+        maximize = min(problems, key=lambda maximize: len(problems[maximize]))  # The rarer direction is named first.
+        direction, opposite = ("Higher", "lower") if maximize else ("Lower", "higher")
+        text = f"{direction} {self.analysis.records.metric.name} is better"
+        if len(problems) == 1:
+            return text
+        return f"{text} on {listed(problems[maximize], 30)}, and {opposite} elsewhere"
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -128,25 +131,27 @@ class Context:
     def anchor(self, problem: str) -> str:
         """Where a problem's numbers are: its page, or else the table of the other problems."""
         place = self.places.get(problem)
-        return "" if place is None else f"problem-{place}" if place in self.featured else "other-problems"
+        if place is None:
+            return ""
+        return f"problem-{place}" if place in self.featured else "other-problems"
 
     @cached_property
     def featured(self) -> frozenset[int]:
         """The problems with a full page: all, or the user's choice, then the leader's losses and changes of lead."""
-        analysis = self.analysis
+        problems = len(self.analysis.problems)
         if self.single_runs and not self.words.has_axis:
-            most = 1 if len(analysis.problems) == 1 else 0  # A page would only repeat the row of single values.
+            most = 1 if problems == 1 else 0  # A page would only repeat the row of single values.
         else:
-            most = ALL_PAGES_UP_TO if len(analysis.problems) <= ALL_PAGES_UP_TO else PAGES_IN_A_LARGE_STUDY
+            most = ALL_PAGES_UP_TO if problems <= ALL_PAGES_UP_TO else PAGES_IN_A_LARGE_STUDY
+        chosen = {place for glob in self.settings.show for place in self._places_matching(glob)}
+        others = [place for place in sorted(self.places.values(), key=self._page_order) if place not in chosen]
+        return frozenset([*chosen, *others[: max(most - len(chosen), 0)]])
 
-        def interest(place: int) -> tuple[int, int, float]:
-            pairs = analysis.pairs[place]
-            losses = sum(
-                lead.points for pair in pairs for lead in pair.leads if lead.shown and lead.loser == analysis.leader
-            )
-            changes = sum(pair.outcome is Verdict.BOTH for pair in pairs)
-            return -losses, -changes, min((pair.p_grid for pair in pairs), default=1)
-
-        chosen = {place for glob in self.settings.show for place in self._matching(glob)}
-        ranked = dict.fromkeys([*chosen, *sorted(self.places.values(), key=interest)])
-        return frozenset(list(ranked)[: max(most, len(chosen))])
+    def _page_order(self, place: int) -> tuple[int, int, float]:
+        """A key that sorts first the problems which most need a page."""
+        pairs = self.analysis.pairs[place]
+        leads = [lead for pair in pairs for lead in pair.leads if lead.shown]
+        points_lost = sum(lead.points for lead in leads if lead.loser == self.analysis.leader)
+        changes = sum(pair.outcome is Verdict.BOTH for pair in pairs)
+        smallest_p = min((pair.p_grid for pair in pairs), default=1)
+        return -points_lost, -changes, smallest_p

@@ -20,110 +20,173 @@ from reportgen.model.negatives import (
     TooFewRuns,
 )
 from reportgen.model.pairs import Lead, Pair
+from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Verdict
-from reportgen.text.numbers import counted, listed, number
+from reportgen.text.lists import counted, listed, word_for
+from reportgen.text.numbers import number
+from reportgen.text.sentences import paragraph
 
 EVERY_PAIR_UP_TO = 6
 _MOST_IMBALANCES = 3
+_OPEN_OUTCOMES = {
+    Verdict.SUGGESTIVE: "suggestive",
+    Verdict.UNDECIDED: "undecided",
+    Verdict.IDENTICAL: "tied",
+    Verdict.UNOBSERVED: "unobserved",
+}
 
 
 def findings(context: Context) -> list[Sentence]:
-    pairs, words = context.pairs, context.words
     over_problems = list(overall_findings(context))
-    if not pairs:
-        found = list(_described(context))
-    elif context.single_runs and over_problems:
-        found = []
-    elif len(pairs) <= EVERY_PAIR_UP_TO:
-        decided_first = sorted(pairs, key=lambda pair: not any(lead.shown for lead in pair.leads))
-        found = [Sentence(words.pair(pair), context.anchor(pair.problem)) for pair in decided_first]
-        if any(pair.outcome in (Verdict.UNDECIDED, Verdict.SUGGESTIVE) for pair in pairs):
-            found.append(
-                Sentence("What is undecided or not shown may still differ: it does not mean equal.", "negative")
-            )
-    elif context.analysis.too_few_runs_for_any_claim:
-        found = []  # A caution says that the runs are too few.
+    if context.pairs and context.single_runs and over_problems:
+        results = over_problems
+    elif context.analysis.overall.leads:
+        results = [*over_problems, *_problem_by_problem(context)]
     else:
-        found = [*_tally(context), *_overtaken(context), *_examples(context), *_open_questions(context)]
-    first, later = (over_problems, []) if context.analysis.overall.leads else ([], over_problems)
-    return [*first, *found, *later, *reference_findings(context), *lost_run_findings(context), *_cautions(context)]
+        results = [*_problem_by_problem(context), *over_problems]
+    return [*results, *reference_findings(context), *lost_run_findings(context), *_cautions(context)]
 
 
-def _described(context: Context) -> Iterator[Sentence]:
-    analysis, metric = context.analysis, context.analysis.records.metric
-    design = context.analysis.records.design
-    cause = "There is one algorithm" if len(context.algorithms) == 1 else "No pair to be tested shares a problem"
-    if len(context.algorithms) > 1 and context.caveat:
+def _problem_by_problem(context: Context) -> list[Sentence]:
+    if not context.pairs:
+        return list(_description(context))
+    if len(context.pairs) <= EVERY_PAIR_UP_TO:
+        return list(_every_pair(context))
+    if context.analysis.too_few_runs_for_any_claim:
+        return []  # A caution says that the runs are too few.
+    return [
+        *_tally(context),
+        *_overtaken_winners(context),
+        *_widest_lead(context),
+        *_losses_of_the_leader(context),
+        *_changes_of_lead(context),
+        *_open_questions(context),
+        *_equivalences(context),
+    ]
+
+
+def _description(context: Context) -> Iterator[Sentence]:
+    """What can be said where nothing is compared."""
+    if len(context.algorithms) == 1:
+        cause = "There is one algorithm"
+    elif context.with_runs_left_out:
         cause = "No pair to be tested has results on the same problem"
+    else:
+        cause = "No pair to be tested shares a problem"
     yield Sentence(f"{cause}, so this report describes the runs and compares no algorithms.")
-    for result in analysis.problems[:3]:
-        samples, at = result.samples, result.samples.shown
-        runs, solved, middle = int(samples.counts[0]), result.summary["solved"][0, at], result.summary["median"][0, at]
-        amount = f"{number(middle)} {metric.unit}".strip()
-        facts = [f"has a median {metric.name} of {amount} over {counted(runs, 'run')}"] * design.has_values
-        facts += [f"solves {solved:.0f} of {counted(runs, 'run')}"] * ("success" in samples.measures)
-        if "feasible" in samples.measures:
-            facts.append(f"is feasible in {result.summary['feasible'][0, at]:.0f} of {counted(runs, 'run')}")
-        where = context.words.on(samples.problem.name) + context.words.at(samples.efforts[at])
-        yield Sentence(f"{samples.algorithms[0]} {listed(facts)}{where}.", context.anchor(samples.problem.name))
+    for result in context.analysis.problems[:3]:
+        yield _describe_first_algorithm(result, context)
+
+
+def _describe_first_algorithm(result: ProblemResult, context: Context) -> Sentence:
+    samples, summary, metric = result.samples, result.summary, context.analysis.records.metric
+    at, runs = samples.shown, counted(int(samples.counts[0]), "run")
+    facts = []
+    if context.analysis.records.design.has_values:
+        median = number(summary["median"][0, at])
+        amount = f"{median} {metric.unit}" if metric.unit else median
+        facts.append(f"has a median {metric.name} of {amount} over {runs}")
+    if "success" in samples.measures:
+        facts.append(f"solves {summary['solved'][0, at]:.0f} of {runs}")
+    if "feasible" in samples.measures:
+        facts.append(f"is feasible in {summary['feasible'][0, at]:.0f} of {runs}")
+    where = context.words.on(samples.problem.name) + context.words.at(samples.efforts[at])
+    return Sentence(f"{samples.algorithms[0]} {listed(facts)}{where}.", context.anchor(samples.problem.name))
+
+
+def _every_pair(context: Context) -> Iterator[Sentence]:
+    decided_first = sorted(context.pairs, key=lambda pair: not any(lead.shown for lead in pair.leads))
+    for pair in decided_first:
+        yield Sentence(context.words.pair(pair), context.anchor(pair.problem))
+    outcomes = context.analysis.outcomes
+    if outcomes[Verdict.UNDECIDED] or outcomes[Verdict.SUGGESTIVE]:
+        yield Sentence("What is undecided or not shown may still differ: it does not mean equal.", "negative")
 
 
 def _tally(context: Context) -> Iterator[Sentence]:
-    analysis, focus = context.analysis, context.settings.focus
-    late = "At the end of the runs, " if context.words.has_axis else "Problem by problem, "
-    if any(note.kind == "horizon" for note in analysis.notes):
-        late = "At the last effort that each pair has in common, "
-    total, name = len(analysis.problems), analysis.leader
-    winners = analysis.problems_won
-    if focus or total == 1 or (name and not winners):
-        if name:
-            wins, losses, undecided = context.score(name)
-            text = f"{name} wins {wins:,} of its {wins + losses + undecided:,} comparisons and loses {losses:,}"
-            opening = late if total > 1 or context.words.has_axis else ""
-            yield Sentence(f"{opening}{text}.{_more_effort([name], context)}", "problems")
-        return
+    analysis = context.analysis
+    if context.settings.focus or len(analysis.problems) == 1:
+        if analysis.leader:
+            yield _score_of_the_leader(context)
+    elif analysis.leader and not analysis.problems_won:
+        yield _score_of_the_leader(context)
+    else:
+        yield _winners_of_problems(context)
+
+
+def _tally_opening(context: Context) -> str:
+    if any(note.kind == "horizon" for note in context.analysis.notes):
+        return "At the last effort that each pair has in common, "
+    return "At the end of the runs, " if context.words.has_axis else "Problem by problem, "
+
+
+def _score_of_the_leader(context: Context) -> Sentence:
+    leader = context.analysis.leader
+    wins, losses, undecided = context.score(leader)
+    opening = _tally_opening(context) if len(context.analysis.problems) > 1 or context.words.has_axis else ""
+    text = f"{opening}{leader} wins {wins:,} of its {wins + losses + undecided:,} comparisons and loses {losses:,}."
+    return Sentence(text + _more_effort([leader], context), "problems")
+
+
+def _winners_of_problems(context: Context) -> Sentence:
+    problems, winners = context.analysis.problems, context.analysis.problems_won
+    opening, total = _tally_opening(context), len(problems)
     rivals = "the other" if len(context.algorithms) == 2 else "every other algorithm"
-    if any(len(result.samples.algorithms) < len(context.algorithms) for result in analysis.problems):
+    if any(len(result.samples.algorithms) < len(context.algorithms) for result in problems):
         rivals += " that ran there"
     if not winners:
-        yield Sentence(f"{late}no algorithm beats {rivals} on any of the {total:,} problems.", "problems")
-        return
-    (first, count), *rest = winners.most_common()
-    shares = [f"{first} beats {rivals} on {count:,} of the {total:,} problems", *(f"{n} on {c:,}" for n, c in rest)]
-    remaining = total - winners.total()
-    ending = f"; on the other {remaining:,} no algorithm does".replace(" 1 no", " no") if remaining else ""
-    yield Sentence(f"{late}{listed(shares, 5)}{ending}.{_more_effort(list(winners), context)}", "problems")
+        return Sentence(f"{opening}no algorithm beats {rivals} on any of the {total:,} problems.", "problems")
+    (first, most), *others = winners.most_common()
+    shares = [f"{first} beats {rivals} on {most:,} of the {total:,} problems"]
+    shares += [f"{name} on {count:,}" for name, count in others]
+    match total - winners.total():
+        case 0:
+            ending = ""
+        case 1:
+            ending = "; on the other no algorithm does"
+        case remaining:
+            ending = f"; on the other {remaining:,} no algorithm does"
+    return Sentence(f"{opening}{listed(shares, 5)}{ending}.{_more_effort(list(winners), context)}", "problems")
 
 
 def _more_effort(winners: list[str], context: Context) -> str:
     """Which of the `winners` had far more effort than an algorithm that it beats on some problem."""
-    wins = [(lead.winner, lead.loser) for pair in context.pairs for lead in pair.leads if lead.shown]
-    return effort_caution([win for win in dict.fromkeys(wins) if win[0] in winners], context)
+    wins = [(lead.winner, lead.loser) for _, lead in _shown_leads(context) if lead.winner in winners]
+    return effort_caution(list(dict.fromkeys(wins)), context)
 
 
-def _overtaken(context: Context) -> Iterator[Sentence]:
+def _overtaken_winners(context: Context) -> Iterator[Sentence]:
     cases = context.analysis.negatives_of(Overtaken)
     if cases:
         text = f"Budgets differ, and in {counted(len(cases), 'comparison')} the winner is passed later. For instance, "
         yield Sentence(text + negative_text(cases[0], context), "negative-overtaken")
 
 
-def _weight(entry: tuple[Pair, Lead]) -> float:
-    return entry[1].points * (entry[1].prob - 0.5)
+def _shown_leads(context: Context) -> list[tuple[Pair, Lead]]:
+    return [(pair, lead) for pair in context.pairs for lead in pair.leads if lead.shown]
 
 
-def _examples(context: Context) -> Iterator[Sentence]:
-    words, leader = context.words, context.analysis.leader
-    leads = [(pair, lead) for pair in context.pairs for lead in pair.leads if lead.shown]
-    wins = [entry for entry in leads if leader in ("", entry[1].winner)]
+def _width(entry: tuple[Pair, Lead]) -> float:
+    """How long and how large a lead is, by which the examples are chosen."""
+    _, lead = entry
+    return lead.points * (lead.prob - 0.5)
+
+
+def _widest_lead(context: Context) -> Iterator[Sentence]:
+    leader = context.analysis.leader
+    wins = [(pair, lead) for pair, lead in _shown_leads(context) if not leader or lead.winner == leader]
     if wins and not context.analysis.overall.leads:
-        pair, lead = max(wins, key=_weight)
+        pair, lead = max(wins, key=_width)
         opening = f"This is the widest lead of {leader}" if leader else "This is the widest lead"
-        yield Sentence(f"{opening}: {words.lead(lead, pair.problem)}.", context.anchor(pair.problem))
-    if losses := [entry for entry in leads if entry[1].loser == leader]:
-        pair, lead = max(losses, key=_weight)
+        yield Sentence(f"{opening}: {context.words.lead(lead, pair.problem)}.", context.anchor(pair.problem))
+
+
+def _losses_of_the_leader(context: Context) -> Iterator[Sentence]:
+    words, leader, leads = context.words, context.analysis.leader, _shown_leads(context)
+    if losses := [(pair, lead) for pair, lead in leads if lead.loser == leader]:
+        pair, lead = max(losses, key=_width)
         where = counted(len({pair.problem for pair, _ in losses}), "problem")
-        when = " at some effort" * words.has_axis
+        when = " at some effort" if words.has_axis else ""
         verb = "loses" if context.settings.focus else "leads on balance, yet loses"
         text = f"{leader} {verb}{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
         yield Sentence(text, "negative-loss")
@@ -131,43 +194,56 @@ def _examples(context: Context) -> Iterator[Sentence]:
         when = " at any effort" if words.has_axis else ""
         doubt = ", but some of its runs have no result" if leader in context.with_runs_left_out else ""
         yield Sentence(f"No algorithm is shown to beat {leader} on any single problem{when}{doubt}.", "negative")
-    if changes := [pair for pair in context.pairs if pair.outcome is Verdict.BOTH]:
-        turns = [(pair, *two) for pair in changes for two in pairwise(pair.leads)]
-        pair, first, second = max(turns, key=lambda turn: min(turn[1].points, turn[2].points))
-        early, late = (words.span(lead.effort_from, lead.effort_to, lead.share) for lead in (first, second))
-        yield Sentence(
-            "The better algorithm depends on the budget in "
-            f"{counted(len(changes), 'comparison')}{'. For instance,' if len(changes) > 1 else ':'}"
-            f"{words.on(pair.problem)} {first.winner} beats {first.loser}{early} and loses to it{late}.",
-            "negative-lead_change",
-        )
+
+
+def _changes_of_lead(context: Context) -> Iterator[Sentence]:
+    changes = [pair for pair in context.pairs if pair.outcome is Verdict.BOTH]
+    if not changes:
+        return
+    turns = [(pair, first, second) for pair in changes for first, second in pairwise(pair.leads)]
+    pair, first, second = max(turns, key=_shorter_lead)
+    early, late = (context.words.span(lead.effort_from, lead.effort_to, lead.share) for lead in (first, second))
+    example = f"{context.words.on(pair.problem)} {first.winner} beats {first.loser}{early} and loses to it{late}"
+    if len(changes) == 1:
+        text = f"The better algorithm depends on the budget in 1 comparison:{example}."
+    else:
+        text = f"The better algorithm depends on the budget in {len(changes):,} comparisons. For instance,{example}."
+    yield Sentence(text, "negative-lead_change")
+
+
+def _shorter_lead(turn: tuple[Pair, Lead, Lead]) -> int:
+    _, first, second = turn
+    return min(first.points, second.points)
 
 
 def _open_questions(context: Context) -> Iterator[Sentence]:
     outcomes, total = context.analysis.outcomes, len(context.pairs)
-    left = total - context.analysis.pairs_with_a_claim
-    if not left:
-        yield Sentence(f"All {total:,} comparisons have a winner{' at some effort' * context.words.has_axis}.")
+    still_open = total - context.analysis.pairs_with_a_claim
+    if not still_open:
+        when = " at some effort" if context.words.has_axis else ""
+        yield Sentence(f"All {total:,} comparisons have a winner{when}.")
         return
-    kinds = {
-        Verdict.SUGGESTIVE: "suggestive",
-        Verdict.UNDECIDED: "undecided",
-        Verdict.IDENTICAL: "tied",
-        Verdict.UNOBSERVED: "unobserved",
-    }
-    parts = listed([f"{outcomes[kind]:,} {word}" for kind, word in kinds.items() if outcomes[kind]])
-    parts = parts.replace(f"{left:,} ", "all " * (left > 1), 1) if left in map(outcomes.get, kinds) else parts
-    share = (
-        f"None of the {total:,} comparisons has a" if left == total else f"Of {total:,} comparisons, {left:,} have no"
-    )
-    share = share.replace(" 1 have", " 1 has") + " winner" + " at any effort" * context.words.has_axis
-    yield Sentence(f"{share} ({parts}). Undecided does not mean equal.", "negative")
-    if equivalent := sum(bool(pair.equivalent) for pair in context.pairs):
-        text = (
-            f"In {counted(equivalent, 'comparison')} the two are "
-            f"equivalent{' at their last common effort' * context.words.has_axis}: they differ by less "
-            "than the margin."
-        )
+    counts = {word: outcomes[outcome] for outcome, word in _OPEN_OUTCOMES.items() if outcomes[outcome]}
+    if len(counts) > 1:
+        kinds = listed([f"{count:,} {word}" for word, count in counts.items()])
+    else:
+        [word] = counts
+        kinds = f"all {word}" if still_open > 1 else word
+    when = " at any effort" if context.words.has_axis else ""
+    if still_open == total:
+        text = f"None of the {total:,} comparisons has a winner{when} ({kinds})."
+    else:
+        verb = word_for(still_open, "has", "have")
+        text = f"Of {total:,} comparisons, {still_open:,} {verb} no winner{when} ({kinds})."
+    yield Sentence(paragraph(text, "Undecided does not mean equal."), "negative")
+
+
+def _equivalences(context: Context) -> Iterator[Sentence]:
+    equivalent = [pair for pair in context.pairs if pair.equivalent]
+    if equivalent and context.analysis.pairs_with_a_claim < len(context.pairs):
+        comparisons = counted(len(equivalent), "comparison")
+        when = " at their last common effort" if context.words.has_axis else ""
+        text = f"In {comparisons} the two are equivalent{when}: they differ by less than the margin."
         yield Sentence(text, "planning")
 
 
@@ -179,24 +255,28 @@ def _cautions(context: Context) -> Iterator[Sentence]:
     if len(context.pairs) <= EVERY_PAIR_UP_TO:
         for means in analysis.negatives_of(MeansDisagree)[:2]:
             yield Sentence(negative_text(means, context), "negative-means_disagree")
-    if len({order[0] for each in analysis.negatives_of(RankingsDisagree) for order in each.orders.values()}) > 1:
+    ranked_first = {order[0] for each in analysis.negatives_of(RankingsDisagree) for order in each.orders.values()}
+    if len(ranked_first) > 1:
         yield Sentence("Which algorithm ranks first depends on how results are averaged.", "negative-rankings_disagree")
     if analysis.negatives_of(OneProblemDecides):
         yield Sentence("Which algorithm ranks first depends on a single problem.", "negative-one_problem")
     imbalances = [note for note in context.analysis.notes if note.kind == "imbalance"]
     for line in grouped_notes(imbalances, context.analysis.records)[:_MOST_IMBALANCES]:
         yield Sentence(line, "notes")
-    flaws = {
-        "ended_early": (
-            "ended early",
-            sum(len(each.ids) - each.at_best for each in analysis.negatives_of(EndedEarly)),
-        ),
-        "copies": ("repeated others and did not count", int((context.analysis.runs["copy_of"] != "").sum())),
-    }
-    texts = [f"{counted(count, 'run')} {what}" for what, count in flaws.values() if count]
+    yield from _flaws(context)
+
+
+def _flaws(context: Context) -> Iterator[Sentence]:
+    analysis = context.analysis
+    ended_early = sum(len(each.ids) - each.at_best for each in analysis.negatives_of(EndedEarly))
+    copies = int((analysis.runs["copy_of"] != "").sum())
     gaps = sum(each.count == 0 for each in analysis.negatives_of(MissingRuns))
-    texts += [f"in {counted(gaps, 'case')} an algorithm has no runs on a problem"] * bool(gaps)
-    if texts:
-        yield Sentence(
-            f"Flaws in the data: {'; '.join(texts)}.", "negative" if len(texts) > bool(flaws["copies"][1]) else "notes"
-        )
+    flaws = []
+    if ended_early:
+        flaws.append(f"{counted(ended_early, 'run')} ended early")
+    if copies:
+        flaws.append(f"{counted(copies, 'run')} repeated others and did not count")
+    if gaps:
+        flaws.append(f"in {counted(gaps, 'case')} an algorithm has no runs on a problem")
+    if flaws:
+        yield Sentence(f"Flaws in the data: {'; '.join(flaws)}.", "negative" if ended_early or gaps else "notes")

@@ -7,7 +7,8 @@ from dataclasses import replace
 from reportgen.document.context import Context
 from reportgen.document.parts import Section, Sentence
 from reportgen.model.negatives import LostRuns
-from reportgen.text.numbers import counted, listed
+from reportgen.text.lists import counted, listed
+from reportgen.text.sentences import paragraph
 
 # For each kind of negative result that lists lost runs: what is said of one run, and of several.
 FATES = {
@@ -28,15 +29,18 @@ _MOST_NAMED = 8
 
 
 def fate(kind: str, runs: int) -> str:
-    return FATES[kind][runs > 1]
+    of_one, of_several = FATES[kind]
+    return of_several if runs > 1 else of_one
 
 
 def lost_run_rules(context: Context) -> list[str]:
     """How the kinds of lost run in this study count."""
     kinds = {negative.kind for negative in context.analysis.negatives_of(LostRuns)}
     rules = []
-    if kinds - _WITHOUT_RESULT:
-        rules.append(f"{'Failed and infeasible' if 'infeasible' in kinds else 'Failed'} runs rank worst.")
+    if "infeasible" in kinds:
+        rules.append("Failed and infeasible runs rank worst.")
+    elif kinds - _WITHOUT_RESULT:
+        rules.append("Failed runs rank worst.")
     if kinds & _WITHOUT_RESULT:
         rules.append(_MISSING_RULES[context.settings.missing])
     return rules
@@ -55,13 +59,12 @@ def lost_run_findings(context: Context) -> Iterator[Sentence]:
     for name in names[:_MOST_NAMED]:
         fates = [f"{count:,} {fate(kind, count)}" for kind in FATES if (count := lost[name][kind])]
         clauses.append(f"the {counted(totals[name], 'run')} of {name}, {listed(fates)}")
-    text = f"Of {'; of '.join(clauses)}."
+    sentences = [f"Of {'; of '.join(clauses)}."]
     if others := names[_MOST_NAMED:]:
-        text += (
-            f" {counted(len(others), 'more algorithm')} lost {counted(sum(lost[n].total() for n in others), 'run')}."
-        )
+        lost_by_others = sum(lost[name].total() for name in others)
+        sentences.append(f"{counted(len(others), 'more algorithm')} lost {counted(lost_by_others, 'run')}.")
     first_kind = next(kind for kind in FATES if lost[names[0]][kind])
-    yield Sentence(" ".join([text, *lost_run_rules(context)]), f"negative-{first_kind}")
+    yield Sentence(paragraph(*sentences, *lost_run_rules(context)), f"negative-{first_kind}")
 
 
 def with_caveat(section: Section, context: Context) -> Section:
@@ -71,7 +74,7 @@ def with_caveat(section: Section, context: Context) -> Section:
     parts = [
         replace(
             part,
-            plates=[replace(plate, caption=plate.caption + context.caveat) for plate in part.plates],
+            plates=[replace(figure, caption=figure.caption + context.caveat) for figure in part.plates],
             tables=[replace(table, caption=(table.caption + context.caveat).strip()) for table in part.tables],
         )
         for part in section.parts

@@ -67,43 +67,49 @@ class Report:
     @cached_property
     def pages(self) -> list[Part]:
         jobs = page_jobs(self.context)
-        return self.tasks.map(problem_page, jobs, "Drawing", sum(0.01 + len(job.pairs) * 1e-4 for job in jobs))
+        expected_seconds = sum(0.01 + len(job.pairs) * 1e-4 for job in jobs)
+        return self.tasks.map(problem_page, jobs, "Drawing", expected_seconds)
 
     @cached_property
     def body(self) -> dict[str, Section]:
         """The preset's sections that are the same in every medium."""
-        names = PRESETS[self.context.settings.preset]
-        sections = {name: section for name in names if name in SECTIONS and (section := SECTIONS[name](self))}
-        return sections | {name: with_caveat(sections[name], self.context) for name in _AVERAGES if name in sections}
+        sections = {}
+        for name in PRESETS[self.context.settings.preset]:
+            if name in SECTIONS and (section := SECTIONS[name](self)):
+                sections[name] = with_caveat(section, self.context) if name in _AVERAGES else section
+        return sections
 
     def sections(self, medium: str) -> dict[str, Section]:
         """All sections in order, for "html" or "pdf"."""
-        found = self.body | {"tables": appendix_section(self.context, self.tables, medium)}
-        return {name: found[name] for name in PRESETS[self.context.settings.preset] if name in found}
+        sections = self.body | {"tables": appendix_section(self.context, self.tables, medium)}
+        return {name: sections[name] for name in PRESETS[self.context.settings.preset] if name in sections}
 
 
-def _first_plates(report: Report) -> list[Figure]:
+def _first_page_figures(report: Report) -> list[Figure]:
     """With a single problem, two of its figures move to the first page."""
-    plates = report.pages[0].plates if len(report.context.places) == 1 else ()
-    wanted = (
-        ("convergence", "success", "p-values") if report.context.words.has_axis else ("boxes", "feasibility", "ecdf")
-    )
-    return [plate for name in wanted for plate in plates if plate.name.endswith(name)][:2]
+    if len(report.context.places) != 1:
+        return []
+    has_axis = report.context.words.has_axis
+    wanted = ("convergence", "success", "p-values") if has_axis else ("boxes", "feasibility", "ecdf")
+    return [figure for name in wanted for figure in report.pages[0].plates if figure.name.endswith(name)][:2]
 
 
 def _findings(report: Report) -> Section:
-    headline = [replace(sentence, anchor="changes") for sentence in report.changes[:1]]
-    sentences = headline * (report.context.settings.preset != "weekly") + report.findings
-    return findings_section(report.context, sentences, _first_plates(report))
+    sentences = report.findings
+    if report.changes and report.context.settings.preset != "weekly":  # A weekly report opens with the changes.
+        sentences = [replace(report.changes[0], anchor="changes"), *sentences]
+    return findings_section(report.context, sentences, _first_page_figures(report))
 
 
 def _problems(report: Report) -> Section:
-    pages = report.pages
-    if moved := [plate.name for plate in _first_plates(report)]:
-        said = {sentence.text for sentence in report.findings}
-        items = [item for item in pages[0].items if item.text not in said]
-        pages = [replace(pages[0], items=items, plates=[p for p in pages[0].plates if p.name not in moved])]
-    return problems_section(report.context, pages)
+    """A single problem's page leaves out what the first page has taken from it."""
+    moved = {figure.name for figure in _first_page_figures(report)}
+    if not moved:
+        return problems_section(report.context, report.pages)
+    page, said = report.pages[0], {sentence.text for sentence in report.findings}
+    items = [item for item in page.items if item.text not in said]
+    figures = [figure for figure in page.plates if figure.name not in moved]
+    return problems_section(report.context, [replace(page, items=items, plates=figures)])
 
 
 SECTIONS: dict[str, Callable[[Report], Section | None]] = {

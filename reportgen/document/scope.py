@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.text.numbers import listed, percent
+from reportgen.text.lists import listed
+from reportgen.text.numbers import percent
 
 
 def these(problems: int) -> str:
@@ -40,22 +41,23 @@ def highest(values: np.ndarray, context: Context) -> tuple[int, str, bool]:
     """The place of the highest of the algorithms' values, who has it, and whether those are several."""
     rounded = np.where(np.isnan(values), -np.inf, values).clip(-1e200, 1e200).round(9)
     places = np.flatnonzero(rounded == rounded.max()).tolist()
-    return places[0], listed([context.analysis.records.algorithms[i] for i in places], 4), len(places) > 1
+    names = [context.analysis.records.algorithms[place] for place in places]
+    return places[0], listed(names, 4), len(places) > 1
 
 
 def percent_for(estimate: Iterable[float]) -> Callable[[float], str]:
     """Whole percentages, with a decimal where an interval is too narrow for them."""
     _, low, high = estimate
-    return (
-        (lambda share: f"{share:.1%}" if 0.001 < share < 0.999 else percent(share))
-        if 0 < high - low < 0.015
-        else percent
-    )
+    return _percent_with_decimal if 0 < high - low < 0.015 else percent
+
+
+def _percent_with_decimal(share: float) -> str:
+    return f"{share:.1%}" if 0.001 < share < 0.999 else percent(share)
 
 
 def with_scope(estimate: Iterable[float], spell: Callable[[float], str], resampled: str, context: Context) -> str:
     value, low, high = estimate
     if math.isnan(low):
         return spell(value)
-    reach = " for problems like these" * (resampled == "problems")
+    reach = " for problems like these" if resampled == "problems" else ""
     return f"{spell(value)} ({context.confidence} interval{reach}: {spell(low)} to {spell(high)})"

@@ -9,7 +9,7 @@ import pandas as pd
 from reportgen.document.context import Context
 from reportgen.document.sections.negative import negative_text
 from reportgen.model.changes import CHANGE_COLUMNS
-from reportgen.model.samples import ProblemResult
+from reportgen.model.samples import Columns, ProblemResult
 from reportgen.model.verdicts import Verdict
 
 TESTS = ("mann_whitney", "welch", "taillard", "u", "boschloo", "fisher")
@@ -27,11 +27,14 @@ _POINT_VERDICTS = [verdict for verdict in Verdict if verdict is not Verdict.BOTH
 _FEASIBLE_COLUMNS = tuple(f"feasible_{test}_p_{side}" for test in ("boschloo", "fisher") for side in "ab")
 
 
-def _joined(context: Context, columns_of: Callable[[ProblemResult, np.ndarray], dict[str, np.ndarray]]) -> pd.DataFrame:
+def _join_problems(context: Context, columns_of: Callable[[ProblemResult, np.ndarray], Columns]) -> pd.DataFrame:
     """One table from each problem's columns. `columns_of` gets the study-wide code of each of its algorithms."""
     records = context.analysis.records
     code = {name: place for place, name in enumerate(records.algorithms)}
-    parts = [columns_of(r, np.array([code[n] for n in r.samples.algorithms])) for r in context.analysis.problems]
+    parts = []
+    for result in context.analysis.problems:
+        codes = np.array([code[name] for name in result.samples.algorithms])
+        parts.append(columns_of(result, codes))
     places = np.repeat(np.arange(len(parts)), [len(part["effort"]) for part in parts])
     table = {"problem": pd.Categorical.from_codes(places, list(context.places))}
     names: dict[str, Sequence[str]] = dict.fromkeys(["algorithm", "a", "b"], records.algorithms)
@@ -43,51 +46,48 @@ def _joined(context: Context, columns_of: Callable[[ProblemResult, np.ndarray], 
 
 
 def summary_table(context: Context) -> pd.DataFrame:
-    def columns(result: ProblemResult, codes: np.ndarray) -> dict[str, np.ndarray]:
+    def columns(result: ProblemResult, codes: np.ndarray) -> Columns:
         samples = result.samples
         main, value = samples.main, samples.measures.get("value", samples.main)
-        rows, points = np.nonzero(np.logical_or.accumulate(main.can_lose, axis=1) & (main.can_win | main.can_lose))
-        valued = np.logical_or.accumulate(value.can_lose, axis=1)[rows, points]
-        return (
-            {"algorithm": codes[rows], "effort": samples.efforts[points], "runs": samples.counts[rows]}
-            | {key: np.where(valued, result.summary[key][rows, points], np.nan) for key in _SUMMARY}
-            | {"solved": result.summary["solved"][rows, points], "observed": main.can_lose[rows, points]}
-            | ({"feasible": result.summary["feasible"][rows, points]} if context.has_constraints else {})
-        )
+        has_started = np.logical_or.accumulate(main.can_lose, axis=1)
+        rows, points = np.nonzero(has_started & (main.can_win | main.can_lose))
+        has_value = np.logical_or.accumulate(value.can_lose, axis=1)[rows, points]
+        table = {"algorithm": codes[rows], "effort": samples.efforts[points], "runs": samples.counts[rows]}
+        for key in _SUMMARY:
+            table[key] = np.where(has_value, result.summary[key][rows, points], np.nan)
+        table["solved"] = result.summary["solved"][rows, points]
+        table["observed"] = main.can_lose[rows, points]
+        if context.has_constraints:
+            table["feasible"] = result.summary["feasible"][rows, points]
+        return table
 
-    return _joined(context, columns)
+    return _join_problems(context, columns)
 
 
 def tests_table(context: Context) -> pd.DataFrame:
-    def columns(result: ProblemResult, codes: np.ndarray) -> dict[str, np.ndarray]:
-        found, efforts = result.comparisons, result.samples.efforts
-        a, b = np.repeat(codes[found.pairs], len(efforts), axis=0).T
-        tests = {**found.pointwise.columns, "p_grid": found.evidence.p_grid}
+    def columns(result: ProblemResult, codes: np.ndarray) -> Columns:
+        comparisons, efforts = result.comparisons, result.samples.efforts
+        a, b = np.repeat(codes[comparisons.pairs], len(efforts), axis=0).T
+        tests = {**comparisons.pointwise.columns, "p_grid": comparisons.evidence.p_grid}
         verdicts = pd.Index(np.array(_POINT_VERDICTS, np.int8)).get_indexer(result.claims.verdict.ravel())
         absent = np.full(len(a), np.nan)
         return (
-            {"a": a, "b": b, "effort": np.tile(efforts, len(found.pairs))}
+            {"a": a, "b": b, "effort": np.tile(efforts, len(comparisons.pairs))}
             | {key: tests.get(key, absent).ravel() for key in _TEST_COLUMNS}
             | {"verdict": verdicts}
             | {key: tests.get(key, absent).ravel() for key in _FEASIBLE_COLUMNS if context.has_constraints}
         )
 
-    return _joined(context, columns)
+    return _join_problems(context, columns)
 
 
 def pairs_table(context: Context) -> pd.DataFrame:
-    rows = [
-        (
-            p.problem,
-            p.a,
-            p.b,
-            p.outcome.label,
-            p.p_grid,
-            *((p.end.effort, p.end.prob) if p.end else (None, None)),
-            p.end_verdict.label,
+    rows = []
+    for pair in context.pairs:
+        effort, prob = (pair.end.effort, pair.end.prob) if pair.end else (None, None)
+        rows.append(
+            (pair.problem, pair.a, pair.b, pair.outcome.label, pair.p_grid, effort, prob, pair.end_verdict.label)
         )
-        for p in context.pairs
-    ]
     return pd.DataFrame(rows, columns=["problem", "a", "b", "outcome", "p_grid", "effort", "prob_a_better", "verdict"])
 
 
@@ -117,10 +117,10 @@ def ranks_table(context: Context) -> pd.DataFrame:
 def aggregates_table(context: Context) -> pd.DataFrame:
     """An empty effort stands for the end of each problem's runs."""
     overall, names, rows = context.analysis.overall, context.analysis.records.algorithms, []
-    found, runtimes = overall.aggregates, overall.runtimes
+    aggregates, runtimes = overall.aggregates, overall.runtimes
     curves = {}
-    if found and found.interquartile_along is not None and found.interquartile_at_end is not None:
-        curves["interquartile_mean"] = found.interquartile_along, found.interquartile_at_end
+    if aggregates and aggregates.interquartile_along is not None and aggregates.interquartile_at_end is not None:
+        curves["interquartile_mean"] = aggregates.interquartile_along, aggregates.interquartile_at_end
     if runtimes:
         curves["targets_reached"] = runtimes.shares_along, runtimes.shares_at_end
     for statistic, (along, at_end) in curves.items():
@@ -128,10 +128,10 @@ def aggregates_table(context: Context) -> pd.DataFrame:
             estimates = list(zip(overall.efforts, *along[i], strict=True)) if context.words.has_axis else []
             estimates.append((np.nan, *at_end[i]))
             rows += [(statistic, name, "", *row) for row in estimates if not np.isnan(row[1])]
-    if found:
-        medians = () if found.median is None else zip(names, found.median, strict=True)
+    if aggregates:
+        medians = () if aggregates.median is None else zip(names, aggregates.median, strict=True)
         rows += [("median", name, "", np.nan, *estimate) for name, estimate in medians]
-        chances = zip(found.pairs.tolist(), found.improvement.T, strict=True)
+        chances = zip(aggregates.pairs.tolist(), aggregates.improvement.T, strict=True)
         rows += [("improvement", names[a], names[b], np.nan, *estimate) for (a, b), estimate in chances]
     return pd.DataFrame(rows, columns=["statistic", "algorithm", "other", "effort", "value", "low", "high"])
 
@@ -147,7 +147,10 @@ def changes_table(context: Context) -> pd.DataFrame:
 
 def negative_table(context: Context) -> pd.DataFrame:
     negatives = context.analysis.negatives
-    rows = [(n.kind, n.problem, n.algorithm, n.other, negative_text(n, context, every_id=True)) for n in negatives]
+    rows = [
+        (each.kind, each.problem, each.algorithm, each.other, negative_text(each, context, every_id=True))
+        for each in negatives
+    ]
     return pd.DataFrame(rows, columns=["kind", "problem", "algorithm", "other", "text"])
 
 

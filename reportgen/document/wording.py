@@ -8,7 +8,9 @@ from reportgen.model.design import Design
 from reportgen.model.pairs import Lead, Means, Moment, Pair
 from reportgen.model.verdicts import Verdict, WithheldBecause
 from reportgen.text import numbers
-from reportgen.text.numbers import capitalised, counted, digits_for, listed, number, p_is, percent
+from reportgen.text.lists import counted, listed, ranged
+from reportgen.text.numbers import digits_for, number, p_is, percent
+from reportgen.text.sentences import capitalised, paragraph
 
 EXACT_TESTS = {"value": "Mann-Whitney", "success": "Boschloo", "feasible": "Boschloo"}
 _WHY_WITHHELD = {
@@ -35,20 +37,33 @@ class Wording:
         return self.design.has_effort_axis
 
     def with_unit(self, amount: str, unit: str = "") -> str:
+        """A plural unit follows the amount, as in "83 seconds", and any other leads it, as in "epoch 83"."""
         unit = unit or self.design.effort_name
-        if not unit.split(" per ")[0].endswith("s"):
+        noun, per, divisor = unit.partition(" per ")
+        if not noun.endswith("s"):
             return f"{unit} {amount}"
-        return f"{amount} {unit.replace('s per ', ' per ').removesuffix('s') if amount == '1' else unit}"
+        if amount == "1":
+            return f"1 {noun.removesuffix('s')}{per}{divisor}"
+        return f"{amount} {unit}"
+
+    def _effort(self, effort: float, unit: str = "") -> str:
+        return self.with_unit(numbers.effort(effort), unit)
 
     def at(self, effort: float, unit: str = "") -> str:
         """ " at 83 seconds", or nothing for final values."""
-        return "" if math.isnan(effort) else f" at {self.with_unit(numbers.effort(effort), unit)}"
+        return "" if math.isnan(effort) else f" at {self._effort(effort, unit)}"
+
+    def _opening_at(self, effort: float) -> str:
+        """ "at 83 seconds, " to open a clause, or nothing for final values."""
+        return "" if math.isnan(effort) else f"at {self._effort(effort)}, "
 
     def span(self, first: float, last: float, share: float = 1.0, unit: str = "") -> str:
         if math.isnan(first) or first == last:
             return self.at(first, unit)
-        how = "" if share == 1 else " at most efforts" if share > 0.5 else " at some efforts"
-        return f"{how} from {self.with_unit(f'{numbers.effort(first)} to {numbers.effort(last)}', unit)}"
+        ends = self.with_unit(f"{numbers.effort(first)} to {numbers.effort(last)}", unit)
+        if share == 1:
+            return f" from {ends}"
+        return f" at most efforts from {ends}" if share > 0.5 else f" at some efforts from {ends}"
 
     def on(self, problem: str) -> str:
         return f" on {problem}" if problem else ""
@@ -59,7 +74,7 @@ class Wording:
         return f"a run of {name} wins {percent(prob)} of the time"
 
     def effect(self, name: str, moment: Moment) -> str:
-        return self._size(name, moment) + self._left_out(moment)
+        return self._size(name, moment) + self._runs_left_out(moment)
 
     def _size(self, name: str, moment: Moment) -> str:
         if moment.measure == "success" and moment.solved:
@@ -70,49 +85,60 @@ class Wording:
             return f"{name} is feasible in {own} of {runs} runs against {other} of {others}"
         return self.chance(name, moment.prob)
 
-    def _left_out(self, moment: Moment) -> str:
+    def _runs_left_out(self, moment: Moment) -> str:
         return f", leaving out {counted(moment.left_out, 'run')} without a result" if moment.left_out else ""
 
     def more_effort(self, ratio: float | None) -> str:
         """ " with 1,000 times the effort in evaluations", or nothing where the efforts are alike."""
-        return f" with {number(float(f'{ratio:.2g}'))} times the effort in {self.design.effort_name}" if ratio else ""
+        if not ratio:
+            return ""
+        rounded = float(f"{ratio:.2g}")
+        return f" with {number(rounded)} times the effort in {self.design.effort_name}"
 
     def lead(self, lead: Lead, problem: str = "") -> str:
         """A claim, without its full stop."""
-        where = self.on(problem) + self.span(lead.effort_from, lead.effort_to, lead.share)
-        best, effect = lead.best, self.chance(lead.winner, lead.prob)
-        when = self.at(best.effort) if lead.points > 1 else ""
-        if best.measure != "value":
-            effect = self._size(lead.winner, best) + when
-        elif self.design.is_solved_or_not:
-            where = f"{self.on(problem)} in final {self.design.metric.name}"
-        if best.measure != "feasible" and best.feasible and best.feasible != best.runs:
-            effect += f"; {self._size(lead.winner, replace(best, measure='feasible'))}"
-            effect += when if best.measure == "value" else ""
-        text = f"{lead.winner} beats {lead.loser}{where} ({effect}{self._left_out(best)})"
+        if lead.best.measure == "value" and self.design.is_solved_or_not:
+            scope = f" in final {self.design.metric.name}"
+        else:
+            scope = self.span(lead.effort_from, lead.effort_to, lead.share)
+        text = f"{lead.winner} beats {lead.loser}{self.on(problem)}{scope} ({self._size_of_lead(lead)})"
         if lead.elsewhere:
             text += ", and briefly elsewhere"
         if lead.effort_ratio:
             text += f", but{self.more_effort(lead.effort_ratio)}"
-        if lead.passed_at is None:
-            return text
-        return f"{text}, but its runs stop early, and {self._passes(lead.loser, lead.passed_at)}"
+        if lead.passed_at is not None:
+            text += f", but its runs stop early, and {self._passes(lead.loser, lead.passed_at)}"
+        return text
+
+    def _size_of_lead(self, lead: Lead) -> str:
+        best = lead.best
+        when = self.at(best.effort) if lead.points > 1 else ""
+        in_values = best.measure == "value"
+        size = self.chance(lead.winner, lead.prob) if in_values else self._size(lead.winner, best) + when
+        if best.measure != "feasible" and best.feasible and best.feasible != best.runs:
+            feasibility = self._size(lead.winner, replace(best, measure="feasible"))
+            size += f"; {feasibility}{when}" if in_values else f"; {feasibility}"
+        return size + self._runs_left_out(best)
 
     def pair(self, pair: Pair, named: bool = True, brief: bool = False) -> str:
         """The whole comparison. `named` adds the problem; `brief` leaves out what the figures beside it show."""
-        text = self._outcome(pair, pair.problem if named else "", brief)
-        if (passing := pair.passing) and not any(lead.shown for lead in pair.leads):
-            text += f" The runs of {passing.stopped} stop early, and {self._passes(passing.going, passing.effort)}."
+        problem = pair.problem if named else ""
+        return paragraph(self._outcome(pair, problem, brief), self._early_stop(pair), self._equivalence(pair))
+
+    def _early_stop(self, pair: Pair) -> str:
+        passing = pair.passing
+        if not passing or any(lead.shown for lead in pair.leads):
+            return ""
+        return f"The runs of {passing.stopped} stop early, and {self._passes(passing.going, passing.effort)}."
+
+    def _equivalence(self, pair: Pair) -> str:
         if not pair.equivalent or not pair.end:
-            return text
-        there = capitalised(
-            f"{self.at(pair.end.effort)[1:]}{', ' * self.has_axis}their difference in {self.design.metric.name}"
-        )
+            return ""
+        difference = capitalised(f"{self._opening_at(pair.end.effort)}their difference in {self.design.metric.name}")
         if pair.end_verdict.is_claim:
-            return f"{text} {there} is real, but within the margin."
-        return (
-            f"{text} {there} is shown to lie within the margin, which makes them equivalent{' there' * self.has_axis}."
-        )
+            return f"{difference} is real, but within the margin."
+        there = " there" if self.has_axis else ""
+        return f"{difference} is shown to lie within the margin, which makes them equivalent{there}."
 
     def _passes(self, name: str, effort: float) -> str:
         return (
@@ -126,66 +152,63 @@ class Wording:
         return f"; {100 * (1 - self.alpha):g}% interval {percent(pair.interval[0])} to {percent(pair.interval[1])}"
 
     def _outcome(self, pair: Pair, problem: str, brief: bool) -> str:
-        both = f"{pair.a} and {pair.b}"
+        both, where = f"{pair.a} and {pair.b}", self.on(problem)
         match pair.outcome:
             case Verdict.A | Verdict.B:
-                return self.lead(pair.leads[0], problem) + "." + self._ending(pair, brief)
+                return paragraph(f"{self.lead(pair.leads[0], problem)}.", "" if brief else self._ending(pair))
             case Verdict.BOTH:
-                return f"The lead changes hands{self.on(problem)}: {'; '.join(map(self.lead, pair.leads))}."
+                return f"The lead changes hands{where}: {'; '.join(map(self.lead, pair.leads))}."
             case Verdict.SUGGESTIVE:
-                return " ".join(self._suggestion(lead, pair, problem, brief) for lead in pair.leads) + self._spread(
-                    pair
-                )
+                suggestions = [self._suggestion(lead, pair, problem, brief) for lead in pair.leads]
+                return paragraph(*suggestions, self._spread(pair))
             case Verdict.UNDECIDED:
                 detail = f" ({self._moment(pair.a, pair.end)}{self._interval(pair)})" if pair.end else ""
-                return f"{both} are undecided{self.on(problem)}{detail}.{self._spread(pair)}"
+                return paragraph(f"{both} are undecided{where}{detail}.", self._spread(pair))
             case Verdict.IDENTICAL:
-                until = self.at(pair.end.effort).replace(" at ", " up to ") if pair.end and pair.end.effort else ""
-                why = (
-                    "every run is solved, and values past the target are not compared"
-                    if pair.all_solved
-                    else "all their runs tie"
-                )
-                why = (
-                    "no run is solved"
-                    if pair.end and pair.end.measure == "success" and pair.end.solved == (0, 0)
-                    else why
-                )
-                if pair.end and pair.end.feasible == (0, 0):
-                    why = "no run is feasible"
-                return f"{both} have identical results{self.on(problem)}{until}: {why}."
-        return f"{both} cannot be compared{self.on(problem)}: their logs share no effort."
+                until = f" up to {self._effort(pair.end.effort)}" if pair.end and pair.end.effort > 0 else ""
+                return f"{both} have identical results{where}{until}: {self._why_identical(pair)}."
+        return f"{both} cannot be compared{where}: their logs share no effort."
+
+    def _why_identical(self, pair: Pair) -> str:
+        if pair.end and pair.end.feasible == (0, 0):
+            return "no run is feasible"
+        if pair.end and pair.end.measure == "success" and pair.end.solved == (0, 0):
+            return "no run is solved"
+        if pair.all_solved:
+            return "every run is solved, and values past the target are not compared"
+        return "all their runs tie"
 
     def _moment(self, name: str, moment: Moment) -> str:
-        return f"{self.at(moment.effort)[1:]}{', ' * self.has_axis}{self.effect(name, moment)}"
+        return self._opening_at(moment.effort) + self.effect(name, moment)
 
-    def _ending(self, pair: Pair, brief: bool) -> str:
-        if brief or not pair.end or pair.end_verdict.is_claim or not pair.end.effort > pair.leads[0].effort_to:
+    def _ending(self, pair: Pair) -> str:
+        if not pair.end or pair.end_verdict.is_claim or not pair.end.effort > pair.leads[0].effort_to:
             return ""
         state = "all their runs tie" if pair.end_verdict is Verdict.IDENTICAL else "the lead is no longer shown"
-        return f" In the end,{self.at(pair.end.effort)}, {state}."
+        return f"In the end,{self.at(pair.end.effort)}, {state}."
 
     def _spread(self, pair: Pair) -> str:
         if pair.steadier is None:
             return ""
-        return f" The runs of {pair.steadier} vary less." if pair.steadier else " Neither varies clearly less."
+        return f"The runs of {pair.steadier} vary less." if pair.steadier else "Neither varies clearly less."
 
     def _suggestion(self, lead: Lead, pair: Pair, problem: str, brief: bool) -> str:
         best = lead.best
         opening = f"The lead of {lead.winner} over {lead.loser}{self.on(problem)} is suggestive, and not shown"
         if brief:
             return f"{opening} ({self._moment(lead.winner, best)})."
+        when = "Here" if math.isnan(best.effort) else f"At {self._effort(best.effort)}"
         text = (
-            f"{opening}. {capitalised(self.at(best.effort)[1:]) or 'Here'}, {self.effect(lead.winner, best)}. "
+            f"{opening}. {when}, {self.effect(lead.winner, best)}. "
             f"Taken alone that is significant (one-sided {EXACT_TESTS[best.measure]} {p_is(best.p)}), "
-            f"{self._why_withheld(lead)}."
+            f"{self._reason_for_withholding(lead)}."
         )
         if pair.before and lead is pair.leads[0]:
             early = pair.before
             text += f" Earlier, {self._moment(lead.winner, early)}, which is not significant ({p_is(early.p)})."
         return text
 
-    def _why_withheld(self, lead: Lead) -> str:
+    def _reason_for_withholding(self, lead: Lead) -> str:
         if lead.withheld_because is not WithheldBecause.NOT_SIGNIFICANT:
             return _WHY_WITHHELD[lead.withheld_because]
         scope = (
@@ -203,9 +226,9 @@ class Wording:
             else f"{first} has a worse mean {self.design.metric.name} than {second} ({own} against {other})"
         )
         medians = " and ".join(number(middle, digits) for middle in means.medians)
-        spans = [numbers.ranged([number(end, digits) for end in ends]) for ends in means.ranges]
+        spans = [ranged([number(end, digits) for end in ends]) for ends in means.ranges]
         return (
             f"Means mislead{where}: {contrast}, yet {self.chance(first, means.moment.prob)}"
-            f"{self._left_out(means.moment)}. The medians are {medians}; "
+            f"{self._runs_left_out(means.moment)}. The medians are {medians}; "
             f"a few extreme runs move the means (the runs span {spans[0]} for {first} and {spans[1]} for {second})."
         )
