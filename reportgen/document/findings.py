@@ -239,9 +239,9 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
 
 
 def _equivalences(context: Context) -> Iterator[Sentence]:
-    equivalent = [pair for pair in context.pairs if pair.equivalent]
+    equivalent = context.analysis.planning.within_margin
     if equivalent and context.analysis.pairs_with_a_claim < len(context.pairs):
-        comparisons = counted(len(equivalent), "comparison")
+        comparisons = counted(equivalent, "comparison")
         when = " at their last common effort" if context.words.has_axis else ""
         text = f"In {comparisons} the two are equivalent{when}: they differ by less than the margin."
         yield Sentence(text, "planning")
