@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from reportgen.document.parts import Figure, Section
 from reportgen.document.report import Report
-from reportgen.figures.layout.lettering import font_can_set
+from reportgen.figures.layout.lettering import font_covers, has_right_to_left
 from reportgen.writers.html import page
 from reportgen.writers.typesetting import Place, typeset
 
@@ -19,7 +19,7 @@ def report_pdf(report: Report, attachments: Mapping[str, bytes]) -> bytes:
     """WeasyPrint draws SVG slowly, so the problems' figures are painted meanwhile, and placed on its pages after."""
     sections = report.sections("pdf")
     sections["problems"] = _with_own_legends(sections["problems"])
-    figures = [figure for part in sections["problems"].parts for figure in part.plates if font_can_set(figure.svg)]
+    figures = [figure for part in sections["problems"].parts for figure in part.plates if _can_be_painted(figure)]
     if len(figures) < _MANY_FIGURES:
         return typeset(page(report, "pdf", sections), attachments)[0]
 
@@ -29,6 +29,11 @@ def report_pdf(report: Report, attachments: Mapping[str, bytes]) -> bytes:
     wait_for_figures = report.tasks.start(pdf_pages, panels, len(panels) * _SECONDS_A_FIGURE)
     text, places = typeset(page(report, "pdf", sections, held_back=set(names)), attachments)
     return _place_figures(text, wait_for_figures(), [places.get(name) for name in names])
+
+
+def _can_be_painted(figure: Figure) -> bool:
+    """Only WeasyPrint falls back on other fonts, and joins Arabic letters."""
+    return font_covers(figure.svg) and not has_right_to_left(figure.svg)
 
 
 def _with_own_legends(section: Section) -> Section:

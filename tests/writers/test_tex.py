@@ -178,6 +178,13 @@ def test_names_outside_the_font_stay_distinct_in_figures():
     assert "[U+7B97][U+6CD5]" in text and "[U+7B97][U+672F]" in text
 
 
+def test_hebrew_names_are_painted_in_their_own_letters_from_right_to_left():
+    name = "שלום"
+    line = Line([0, 1], [0, 1], Ink(algorithm=0, label=name))
+    page = PdfReader(io.BytesIO(picture(Panel("", Axis(), Axis(), (line,))))).pages[0]
+    assert name in page.extract_text()  # The reader turns painted order back into reading order.
+
+
 def test_the_table_agrees_with_the_csv_files(traced):
     report, folder = traced
     summary, pairs = csv(report, "summary"), csv(report, "pairs").set_index(["problem", "a", "b"])

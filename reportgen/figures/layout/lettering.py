@@ -33,10 +33,13 @@ def _advances() -> Mapping[str, float]:
         return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items()}
 
 
-def font_can_set(text: str) -> bool:
-    """Whether the font has every character, and they all read from left to right."""
-    characters = set(printable(text))
-    return _advances().keys() >= characters and {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, characters))
+def font_covers(text: str) -> bool:
+    """Whether the font has every character."""
+    return _advances().keys() >= set(printable(text))
+
+
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and any(unicodedata.bidirectional(character) in ("R", "AL") for character in set(text))
 
 
 @lru_cache(maxsize=4096)

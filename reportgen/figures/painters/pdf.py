@@ -8,6 +8,7 @@ from pikepdf import Dictionary, Pdf
 from reportgen.figures.layout.arrange import Drawing, layout
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.layout.shapes import SHARE_BEFORE_ANCHOR, Label, Point, Shape
+from reportgen.figures.painters.direction import visual_order
 from reportgen.figures.painters.pdf_font import EmbeddedFont
 from reportgen.figures.panel import Panel
 from reportgen.text.characters import printable
@@ -21,7 +22,7 @@ def pdf_pages(panels: Sequence[Panel]) -> bytes:
     """A vector file with a page of its own size for each panel, and the font embedded."""
     drawings = [layout(panel) for panel in panels]
     items = [item for drawing in drawings for item in drawing.items]
-    font = EmbeddedFont("".join(printable(item.text) for item in items if isinstance(item, Label)))
+    font = EmbeddedFont("".join(_painted_text(item) for item in items if isinstance(item, Label)))
     opacities = sorted({item.ink.opacity for item in items if isinstance(item, Shape)})
     states = {_opacity_name("CA", opacity): Dictionary(CA=opacity) for opacity in opacities}
     states |= {_opacity_name("ca", opacity): Dictionary(ca=opacity) for opacity in opacities}
@@ -75,13 +76,17 @@ def _path(points: Sequence[Point]) -> str:
     return f"{start} m" + "".join(f" {point} l" for point in rest)
 
 
+def _painted_text(label: Label) -> str:
+    return visual_order(printable(label.text))
+
+
 def _text(label: Label, font: EmbeddedFont) -> str:
     back = SHARE_BEFORE_ANCHOR[label.anchor] * text_width(label.text, label.size)
     if label.upright:
         matrix = f"0 -1 -1 0 {label.x:.2f} {label.y + back:.2f}"
     else:
         matrix = f"1 0 0 -1 {label.x - back:.2f} {label.y:.2f}"
-    letters = font.encode(printable(label.text))
+    letters = font.encode(_painted_text(label))
     return f"BT {_colour(label.ink.colour)} rg /F {label.size:g} Tf {matrix} Tm {letters} Tj ET"
 
 

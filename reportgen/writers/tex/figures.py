@@ -4,7 +4,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from reportgen.document.parts import Figure
-from reportgen.figures.layout.lettering import font_can_set
+from reportgen.figures.layout.lettering import font_covers
 from reportgen.figures.panel import Panel
 from reportgen.text.characters import printable
 from reportgen.writers.tex.text import prose
@@ -23,11 +23,11 @@ def picture(panel: Panel) -> bytes:
 
 
 def _with_code_points(value: Any) -> Any:
-    """A panel or a part of one, with code points for the characters that the font cannot set."""
+    """A panel or a part of one, with code points for the characters that the font lacks."""
     if isinstance(value, str):
         if value.isascii():
             return value
-        return "".join(each if font_can_set(each) else f"[U+{ord(each):04X}]" for each in printable(value))
+        return "".join(each if font_covers(each) else f"[U+{ord(each):04X}]" for each in printable(value))
     if type(value) is tuple:
         return tuple(map(_with_code_points, value))
     if is_dataclass(value) and not isinstance(value, type):

@@ -3,7 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.ft2font import FT2Font, LoadFlags
 
-from reportgen.figures.layout.lettering import FONT_FILE, distinct_labels, font_can_set, font_path, text_width
+from reportgen.figures.layout.lettering import (
+    FONT_FILE,
+    distinct_labels,
+    font_covers,
+    font_path,
+    has_right_to_left,
+    text_width,
+)
 
 
 def test_widths_agree_with_freetype_which_has_every_sign_we_use():
@@ -30,5 +37,7 @@ def test_a_difference_in_the_middle_is_kept():
     assert "50" in labels[1]
 
 
-def test_missing_and_right_to_left_letters_cannot_be_set():
-    assert [font_can_set(text) for text in ("(μ,λ)-ES\n", "算法", "שלום")] == [True, False, False]
+def test_missing_and_right_to_left_letters_are_recognised():
+    texts = "(μ,λ)-ES\n", "算法", "שלום"
+    assert [font_covers(text) for text in texts] == [True, False, True]
+    assert [has_right_to_left(text) for text in texts] == [False, False, True]
