@@ -28,30 +28,38 @@ def rename_role(log: Log, role: str, new: Callable[[str], str]) -> Log:
 def with_fields(log: Log, fields: Mapping[str, str]) -> Log:
     """A format's log with the problem, run, dimension and group of its path. What the format itself names is kept."""
     if run := fields.get("run"):
-        log = replace(rename_role(log, "run", lambda old: f"{run} {old}" if _has_runs(log) else run), named_runs=True)
+        log = _with_run_of_path(log, run)
     if not fields.keys() & {"problem", "dimension", "group"}:
         return log
-
-    def rename_problem(problem: Problem) -> Problem:
-        name, function, dimension = problem.name, problem.function, problem.dimension
-        if (text := fields.get("problem")) and "problem" not in log.roles:
-            name = text
-        elif text and not {text, f"f{text}"} & {name, *name.split()}:
-            name, function = f"{text} {name}", function and f"{text} {function}"
-        if "dimension" in fields and dimension is None:
-            function, dimension = name, int(fields["dimension"])
-            name = f"{name} {dimension}D".strip()
-        group = fields.get("group", problem.group)
-        return replace(problem, name=name, function=function, dimension=dimension, group=group)
-
-    known = {name: Problem(name) for name in log.names("problem")} | {p.name: p for p in log.problems}
-    problems = {name: rename_problem(problem) for name, problem in known.items()}
+    known = {name: Problem(name) for name in log.names("problem")} | {each.name: each for each in log.problems}
+    is_named = "problem" in log.roles
+    problems = {name: _problem_with_fields(problem, fields, is_named) for name, problem in known.items()}
     log = rename_role(log, "problem", lambda old: problems[old].name if old in problems else old)
     return replace(log, problems=tuple(problems.values()))
 
 
-def _has_runs(log: Log) -> bool:
-    return "run" in log.roles or "effort" not in log.columns
+def _with_run_of_path(log: Log, run: str) -> Log:
+    has_own_runs = "run" in log.roles or "effort" not in log.columns
+    renamed = rename_role(log, "run", lambda old: f"{run} {old}" if has_own_runs else run)
+    return replace(renamed, named_runs=True)
+
+
+def _problem_with_fields(problem: Problem, fields: Mapping[str, str], is_named_by_format: bool) -> Problem:
+    if text := fields.get("problem"):
+        problem = _with_prefix(problem, text) if is_named_by_format else replace(problem, name=text)
+    if "dimension" in fields and problem.dimension is None:
+        dimension = int(fields["dimension"])
+        name = f"{problem.name} {dimension}D".strip()
+        problem = replace(problem, name=name, function=problem.name, dimension=dimension)
+    return replace(problem, group=fields.get("group", problem.group))
+
+
+def _with_prefix(problem: Problem, text: str) -> Problem:
+    """The problem with `text` before its name, unless the name already says it."""
+    if {text, f"f{text}"} & {problem.name, *problem.name.split()}:
+        return problem
+    function = f"{text} {problem.function}" if problem.function else ""
+    return replace(problem, name=f"{text} {problem.name}", function=function)
 
 
 def with_algorithms(file_logs: Sequence[FileLog]) -> tuple[list[Log], list[Note]]:

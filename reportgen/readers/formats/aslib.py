@@ -33,26 +33,22 @@ def _read(files: Sequence[File], request: Request) -> Contents:
 
 
 def _log(file: File, settings: Settings) -> Log:
-    source, description = file.source, file.beside("description.txt")
+    source = file.source
+    description = file.beside("description.txt")
     text = "\n".join(lines_of(description.source)) if description else ""
     table, notes = _table(source)
     measures = list(table.columns[3:-1])
-    described = listed_under(text, "performance_measures")
-    measure = settings.value or settings.effort or next((name for name in described if name in measures), measures[0])
-    if measure not in measures:
-        raise ReportgenError(f"It has no measure {measure!r}.", closest_names(measure, measures), source.shown)
-    kind, direction = (
-        dict(zip(described or measures, listed_under(text, key), strict=False)).get(measure, "").lower()
-        for key in ("performance_type", "maximize")
-    )
+    measure = _measure(measures, text, settings, source)
+    kind = _described_as(text, "performance_type", measure, measures)
+    is_time = kind == "runtime" if kind else bool(_TIME.search(measure))
     values = pd.to_numeric(table[measure], errors="coerce").astype(float)
     status = table.iloc[:, -1].str.lower()
-    is_time = kind == "runtime" if kind else bool(_TIME.search(measure))
-    sound = status.isin(_STATUSES) & (values.notna() | table[measure].str.lower().isin(["?", "", "na", "nan"]))
+    is_sound = status.isin(_STATUSES) & (values.notna() | table[measure].str.lower().isin(["?", "", "na", "nan"]))
     if is_time:
-        sound &= ~(values < 0) & ((status != "ok") | np.isfinite(values))
-    if not sound.all():
-        raise damaged_line_error(",".join(table.loc[line := sound.idxmin()]), source, line)
+        is_sound &= ~(values < 0) & ((status != "ok") | np.isfinite(values))
+    if not is_sound.all():
+        line = is_sound.idxmin()
+        raise damaged_line_error(",".join(table.loc[line]), source, line)
     roles = dict(zip(("problem", "run", "algorithm"), table.columns, strict=False))
     names = {role: pd.Categorical(table[column]) for role, column in roles.items()}
     outcome = np.select([status == "ok", status == "timeout"], [Outcome.OK, Outcome.TIMEOUT], Outcome.FAILED)
@@ -68,8 +64,26 @@ def _log(file: File, settings: Settings) -> Log:
     if is_time:
         cutoff = as_number("".join(listed_under(text, "algorithm_cutoff_time")))
         return _runtime_log(log, measure, values.to_numpy(), max(cutoff or 0, 0))
+    direction = _described_as(text, "maximize", measure, measures)
     maximize = {"true": True, "yes": True, "false": False, "no": False}.get(direction)
     return _quality_log(log, measure, values.to_numpy(), maximize)
+
+
+def _measure(measures: Sequence[str], description: str, settings: Settings, source: Source) -> str:
+    """The one that the user chose, or else the first that the description lists, or else the file's first."""
+    described = [name for name in listed_under(description, "performance_measures") if name in measures]
+    default = described[0] if described else measures[0]
+    measure = settings.value or settings.effort or default
+    if measure not in measures:
+        raise ReportgenError(f"It has no measure {measure!r}.", closest_names(measure, measures), source.shown)
+    return measure
+
+
+def _described_as(description: str, key: str, measure: str, measures: Sequence[str]) -> str:
+    """A measure's entry in the list under `key`, which follows the description's order of measures, or the file's."""
+    order = listed_under(description, "performance_measures") or measures
+    entries = dict(zip(order, listed_under(description, key), strict=False))
+    return entries.get(measure, "").lower()
 
 
 def _quality_log(log: Log, measure: str, values: np.ndarray, maximize: bool | None) -> Log:

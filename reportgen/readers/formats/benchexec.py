@@ -153,8 +153,9 @@ def _measure(table: _Table, chosen: str | None, source: Source) -> str:
     first, *others = table.run_sets.values()
     common = [name for name in first if _RESOURCE.search(name) and all(name in columns for columns in others)]
     wanted = re.escape(chosen) if chosen else "cpu ?time"
-    if measure := next((name for name in common if re.fullmatch(rf"(?i){wanted}( \(.*\))?", name)), None):
-        return measure
+    for name in common:
+        if re.fullmatch(rf"(?i){wanted}( \(.*\))?", name):
+            return name
     raise ReportgenError(
         f"Its run sets have no column of time, memory or energy in common that is called '{chosen or 'cputime'}'.",
         f"Name one with --effort. {closest_names(chosen or '', common)}" if common else "Add one to the table.",
@@ -182,43 +183,70 @@ def _amount(cell: str, source: Source, line: int) -> float:
 
 def _table(source: Source) -> _Table:
     lines = lines_of(source)
-    start, tool = next(((n, tool) for n, line in enumerate(lines) if (tool := _TOOL_LINE.match(line))), (0, None))
-    try:
-        parsed = list(csv.reader(lines[start:], delimiter=tool[1] if tool else "\t", skipinitialspace=True))
-    except csv.Error as error:
-        raise ReportgenError(f"It cannot be split into cells ({error}).", MEND, source.shown) from None
-    rows = {number: [cell.strip() for cell in cells] for number, cells in enumerate(parsed, start + 1)}
-    rows = {number: cells for number, cells in rows.items() if any(cells)}
+    rows = _filled_rows(lines, source)
     head = [rows.pop(number) for number in list(rows)[:3]]
-    indent = next((place for place, cell in enumerate(head[0]) if cell), 0) if head else 0
-    run_sets = _run_sets([cells[indent:] for cells in head], source)
-    width = 1 + max(place for columns in run_sets.values() for place in columns.values())
-    rows, notes = {number: cells[indent:] for number, cells in rows.items()}, []
-    if rows and lines[-1] and len(rows[max(rows)]) < width:
+    run_sets = _run_sets(head, source)
+    places = [place for columns in run_sets.values() for place in columns.values()]
+    width = max(places) + 1
+
+    notes = []
+    lacks_line_end = bool(lines[-1])
+    if rows and lacks_line_end and len(rows[max(rows)]) < width:
         del rows[max(rows)]
         notes.append(cut_note(source))
     for number, cells in rows.items():
         if len(cells) < width or any(cells[width:]):
             raise damaged_line_error(" ".join(cells), source, number)
-    keys = min(place for columns in run_sets.values() for place in columns.values())
-    return _Table(run_sets=run_sets, keys=keys, rows=rows, notes=tuple(notes))
+    return _Table(run_sets=run_sets, keys=min(places), rows=rows, notes=tuple(notes))
+
+
+def _filled_rows(lines: Sequence[str], source: Source) -> dict[int, list[str]]:
+    """By line number, the cells of each line that has any, less the empty columns to the left of the table."""
+    start, delimiter = _start_and_delimiter(lines)
+    try:
+        parsed = list(csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise ReportgenError(f"It cannot be split into cells ({error}).", MEND, source.shown) from None
+    rows = {number: [cell.strip() for cell in cells] for number, cells in enumerate(parsed, start + 1)}
+    rows = {number: cells for number, cells in rows.items() if any(cells)}
+    first_row = next(iter(rows.values()), [])
+    indent = next((place for place, cell in enumerate(first_row) if cell), 0)
+    return {number: cells[indent:] for number, cells in rows.items()}
+
+
+def _start_and_delimiter(lines: Sequence[str]) -> tuple[int, str]:
+    """The index of the line that names the tools, and the delimiter that it uses."""
+    for place, line in enumerate(lines):
+        if tool := _TOOL_LINE.match(line):
+            return place, tool[1]
+    return 0, "\t"
 
 
 def _run_sets(head: Sequence[Sequence[str]], source: Source) -> dict[str, dict[str, int]]:
     """Two run sets of one name, such as those of two days, show by a heading that comes again."""
     run_sets: dict[str, dict[str, int]] = defaultdict(dict)
-    uses: Counter[tuple[str, str]] = Counter()
-    for place, (tool, run_set, heading) in enumerate(zip(*head, strict=False) if len(head) == 3 else ()):
-        if place and heading:
-            name = f"{tool} ({run_set})" if run_set and run_set.lower() not in tool.lower().split() else tool
-            heading = heading.lower() if heading.lower() in ("status", "category") else heading
-            uses[name, heading] += 1
-            repeat = uses[name, heading] if heading == "status" else max(uses[name, "status"], 1)
-            run_sets[name if repeat == 1 else f"{name} #{repeat}"].setdefault(heading, place)
+    status_columns: Counter[str] = Counter()
+    headers = zip(*head, strict=False) if len(head) == 3 else ()
+    for place, (tool, run_set, heading) in enumerate(headers):
+        if place == 0 or not heading:
+            continue
+        name = _run_set_name(tool, run_set)
+        if heading.lower() in ("status", "category"):
+            heading = heading.lower()
+        if heading == "status":
+            status_columns[name] += 1
+        if status_columns[name] > 1:
+            name = f"{name} #{status_columns[name]}"
+        run_sets[name].setdefault(heading, place)
     if not run_sets or not all("status" in columns for columns in run_sets.values()):
         problem = "Its first three lines should name the tools, the run sets, and a column 'status' for each."
         raise ReportgenError(problem, "Write it again with table-generator.", source.shown)
     return run_sets
+
+
+def _run_set_name(tool: str, run_set: str) -> str:
+    adds_to_tool = run_set and run_set.lower() not in tool.lower().split()
+    return f"{tool} ({run_set})" if adds_to_tool else tool
 
 
 READER = Reader(

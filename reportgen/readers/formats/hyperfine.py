@@ -131,16 +131,13 @@ def _problem_parameters(benchmarks: Sequence[_Benchmark], source: Source, settin
     """Several commands that were run with the same parameters are compared with each other, on each setting."""
     names = sorted({name for each in benchmarks for name in each.parameters})
     of_algorithm = settings.algorithm.split(",") if settings.algorithm else []
-    for name in (*settings.problem, *(name for name in of_algorithm if name != "command")):
-        if name not in names:
-            raise ReportgenError(
-                f"It has no parameter '{name}'.", closest_names(name, [*names, "command"]), source.shown
-            )
+    _check_parameters_exist([*settings.problem, *(name for name in of_algorithm if name != "command")], names, source)
     if settings.problem or settings.algorithm == "command":
         return list(settings.problem)
-    values = {name: list(dict.fromkeys(each.parameters.get(name, "") for each in benchmarks)) for name in names}
+    values = {name: _distinct_values(benchmarks, name) for name in names}
     varying = [name for name in names if len(values[name]) > 1]
-    if of_algorithm or any(each.place > 1 for each in benchmarks):
+    has_several_commands = any(each.place > 1 for each in benchmarks)
+    if of_algorithm or has_several_commands:
         return [name for name in varying if name not in of_algorithm]
     if len(varying) < 2:
         return []
@@ -151,6 +148,17 @@ def _problem_parameters(benchmarks: Sequence[_Benchmark], source: Source, settin
         suggestions=[*({"problem": (name,)} for name in varying), {"algorithm": "command"}],
         candidates={name: values[name][:5] for name in varying},
     )
+
+
+def _check_parameters_exist(chosen: Sequence[str], names: Sequence[str], source: Source) -> None:
+    for name in chosen:
+        if name not in names:
+            remedy = closest_names(name, [*names, "command"])
+            raise ReportgenError(f"It has no parameter '{name}'.", remedy, source.shown)
+
+
+def _distinct_values(benchmarks: Sequence[_Benchmark], parameter: str) -> list[str]:
+    return list(dict.fromkeys(each.parameters.get(parameter, "") for each in benchmarks))
 
 
 def _template(family: Sequence[_Benchmark], names: Sequence[str]) -> str | None:
@@ -178,13 +186,7 @@ def _good_codes(exports: Sequence[Sequence[_Benchmark]], request: Request) -> se
         for code in typed & {"0", *codes}:
             request.count_as_matched("ok", code)
         return typed
-    with_success = {each.problem for each in benchmarks if "0" in each.exit_codes}
-    steady = [(each.exit_codes[0], each.problem) for each in benchmarks if len(set(each.exit_codes)) == 1]
-    doubtful = {
-        code
-        for code, problem in steady
-        if code in _CODES_OF_ANSWERS or (code in ("1", "2") and problem not in with_success)
-    }
+    doubtful = _possible_answers(benchmarks)
     if not doubtful:
         return {"0"}
     accepted = tuple(sorted(doubtful | (codes & {"0"}), key=int))
@@ -193,6 +195,19 @@ def _good_codes(exports: Sequence[Sequence[_Benchmark]], request: Request) -> se
         f"Name the codes of a good end: --ok {','.join(accepted)} if it is one, or --ok 0 if those runs failed.",
         suggestions=[{"ok": accepted}, {"ok": ("0",)}],
     )
+
+
+def _possible_answers(benchmarks: Sequence[_Benchmark]) -> set[str]:
+    """The codes with which a command always ends, and which need not mean an error."""
+    problems_with_success = {each.problem for each in benchmarks if "0" in each.exit_codes}
+    answers = set()
+    for each in benchmarks:
+        if len(set(each.exit_codes)) != 1:
+            continue
+        code = each.exit_codes[0]
+        if code in _CODES_OF_ANSWERS or (code in ("1", "2") and each.problem not in problems_with_success):
+            answers.add(code)
+    return answers
 
 
 def _log(source: Source, benchmarks: Sequence[_Benchmark], good_codes: set[str]) -> Log:

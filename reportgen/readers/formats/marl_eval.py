@@ -34,15 +34,9 @@ def _claims(file: File) -> bool:
 def _read(files: Sequence[File], request: Request) -> Contents:
     """There may be a file for each run, so the metric and the problems' names are chosen for all files."""
     contents = [_runs(file.source) for file in files]
-    metrics = sorted({name for runs in contents for steps in runs.values() for step in steps for name in step})
-    metrics = [name for name in metrics if name != "step_count"]
+    metrics = _metric_names(contents)
     metric = _metric(metrics, request.settings.value, files[0].source)
-    places = dict.fromkeys(key[:2] for runs in contents for key in runs)
-    uses = Counter(task for _, task in places)
-    problems = {
-        (environment, task): Problem(task if uses[task] == 1 else f"{environment} {task}", group=environment)
-        for environment, task in places
-    }
+    problems = _problems(contents)
     others = [Column(name, f"not used: {metric} is compared") for name in metrics if name != metric]
     others.append(Column("absolute_metrics", "not used: an evaluation of the best policy after training"))
     logs = [
@@ -62,6 +56,21 @@ def _read(files: Sequence[File], request: Request) -> Contents:
         for file, runs in zip(files, contents, strict=True)
     ]
     return Contents.of_all(NAME, files, logs)
+
+
+def _metric_names(contents: Sequence[Runs]) -> list[str]:
+    evaluations = (step for runs in contents for steps in runs.values() for step in steps)
+    return sorted({name for step in evaluations for name in step} - {"step_count"})
+
+
+def _problems(contents: Sequence[Runs]) -> dict[tuple[str, str], Problem]:
+    """By environment and task. The environment is part of the name where several have a task of that name."""
+    places = dict.fromkeys((environment, task) for runs in contents for environment, task, _, _ in runs)
+    uses = Counter(task for _, task in places)
+    return {
+        (environment, task): Problem(task if uses[task] == 1 else f"{environment} {task}", group=environment)
+        for environment, task in places
+    }
 
 
 def _runs(source: Source) -> Runs:
@@ -93,17 +102,19 @@ def _columns(runs: Runs, metric: str, problems: dict[tuple[str, str], Problem], 
 
 
 def _metric(names: list[str], chosen: str | None, source: Source) -> str:
-    if chosen and chosen not in names:
-        raise ReportgenError(f"It has no metric {chosen!r}.", closest_names(chosen, names), source.shown)
+    if chosen:
+        if chosen not in names:
+            raise ReportgenError(f"It has no metric {chosen!r}.", closest_names(chosen, names), source.shown)
+        return chosen
+    for name in _USUAL_METRICS:
+        if name in names:
+            return name
     likely = [name for name in names if "return" in name.lower()] or names
-    metric = chosen or next((name for name in _USUAL_METRICS if name in names), likely[0] if len(likely) == 1 else None)
-    if metric is None:
-        remedy = f"Name one with --value. {closest_names('', names)}" if names else "It needs entries such as step_1."
-        suggestions = [{"value": name} for name in likely]
-        raise ReportgenError(
-            "No metric here is clearly the one to compare.", remedy, source.shown, suggestions=suggestions
-        )
-    return metric
+    if len(likely) == 1:
+        return likely[0]
+    remedy = f"Name one with --value. {closest_names('', names)}" if names else "It needs entries such as step_1."
+    suggestions = [{"value": name} for name in likely]
+    raise ReportgenError("No metric here is clearly the one to compare.", remedy, source.shown, suggestions=suggestions)
 
 
 def _count(given: Any) -> float:

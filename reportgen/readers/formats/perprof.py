@@ -30,9 +30,7 @@ def _read(files: Sequence[File], request: Request) -> Contents:
 
 def _log(source: Source, request: Request) -> Log:
     header, rows = _parts(source)
-    if listed_under(header, "compare") not in ([], ["exitflag"]) or listed_under(header, "subset"):
-        problem = "Its header asks for a subset, or for success by objective value, and only exit flags are read."
-        raise ReportgenError(problem, "Remove `compare` and `subset` from the header.", source.shown)
+    _check_header(header, source)
     algorithm = ", ".join(listed_under(header, "algname")) or stem(source.name)
     places = {name: _place(header, name, source) for name in _COLUMNS}
     limit = as_number("".join(listed_under(header, "maxtime"))) or math.inf
@@ -43,12 +41,10 @@ def _log(source: Source, request: Request) -> Log:
 
     runs = []
     for line, cells in rows.items():
-        outcome, time = Outcome.FAILED, 0.0  # The time of a run that failed is often a filler, such as 1e20.
         if cells[places["exit"]].lower() in success:
-            given = as_number(cells[places["time"]]) if places["time"] < len(cells) else None
-            if given is None or given < 0:
-                raise damaged_line_error(" ".join(cells), source, line)
-            outcome, time = (Outcome.OK, given) if given < limit else (Outcome.TIMEOUT, max(limit, 0))
+            outcome, time = _within_limit(_time(cells, places["time"], source, line), limit)
+        else:
+            outcome, time = Outcome.FAILED, 0.0  # The time of a run that failed is often a filler, such as 1e20.
         runs.append(TimedRun(algorithm=algorithm, problem=cells[places["name"]], time=time, outcome=outcome))
     width = max(map(len, rows.values()), default=0)
     return Log(
@@ -65,6 +61,26 @@ def _log(source: Source, request: Request) -> Log:
             if places[name] < width
         ),
     )
+
+
+def _check_header(header: str, source: Source) -> None:
+    if listed_under(header, "compare") not in ([], ["exitflag"]) or listed_under(header, "subset"):
+        problem = "Its header asks for a subset, or for success by objective value, and only exit flags are read."
+        raise ReportgenError(problem, "Remove `compare` and `subset` from the header.", source.shown)
+
+
+def _time(cells: Sequence[str], place: int, source: Source, line: int) -> float:
+    time = as_number(cells[place]) if place < len(cells) else None
+    if time is None or time < 0:
+        raise damaged_line_error(" ".join(cells), source, line)
+    return time
+
+
+def _within_limit(time: float, limit: float) -> tuple[Outcome, float]:
+    """The outcome and the time of a run whose flag says success. One that reached the limit has timed out."""
+    if time < limit:
+        return Outcome.OK, time
+    return Outcome.TIMEOUT, max(limit, 0)
 
 
 def _success_flags(header: str, flags: set[str], source: Source, request: Request) -> set[str]:

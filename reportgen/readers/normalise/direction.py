@@ -48,6 +48,11 @@ class Trend:
         is_clear = bool(self.runs_up) != bool(self.runs_down) and self.runs_up + self.runs_down >= _CLEAR_RUNS
         return self.runs_up > 0 if is_clear else None
 
+    @property
+    def steady_way(self) -> bool | None:
+        """Whether the values rise, if every step goes the same way and that way is also clear."""
+        return self.one_way if self.one_way == self.clear_way else None
+
 
 def moves_of_runs(value: np.ndarray, starts: np.ndarray) -> pd.DataFrame:
     """The fields of a `Trend` for each run. `starts` indexes each run's first record."""
@@ -154,12 +159,14 @@ def _check_one_direction(
     ways = {}
     for each in evidence:
         stated, by = each.stated_direction(value)
-        is_clear = each.trend.one_way is not None and each.trend.clear_way is not None
-        if is_clear or (stated is not None and by != "its name"):
-            ways[each.problem.name] = each.trend.one_way if is_clear else stated
+        if each.trend.one_way is not None and each.trend.clear_way is not None:
+            ways[each.problem.name] = each.trend.one_way
+        elif stated is not None and by != "its name":
+            ways[each.problem.name] = stated
     against = [name for name, way in ways.items() if way != maximize and name in covered]
     if against and len(set(ways.values())) > 1:
-        higher, lower = ([name for name, way in ways.items() if way == side] for side in (True, False))
+        higher = [name for name, way in ways.items() if way]
+        lower = [name for name, way in ways.items() if not way]
         word = "min" if maximize else "max"
         raise ReportgenError(
             f"By their units, directions or traces, higher is better on {first_few(higher)}, "
@@ -171,39 +178,66 @@ def _check_one_direction(
 
 
 def _inferred_directions(evidence: Sequence[Evidence], value: str, source: str) -> tuple[dict[str, bool], str]:
-    whole = Trend(**{name: sum(getattr(each.trend, name) for each in evidence) for name in vars(evidence[0].trend)})
+    whole = _total_trend([each.trend for each in evidence])
+    common_way = whole.one_way if whole.one_way is not None else whole.clear_way
     stated = {each.problem.name: each.stated_direction(value) for each in evidence}
     is_uniform = len({way for way, _ in stated.values()}) == 1
     maximize, reasons = {}, []
     for each in evidence:
         way, by = stated[each.problem.name]
-        own, common = each.trend.clear_way, whole.one_way if whole.one_way is not None else whole.clear_way
-        if way is not None and (own == (not way) or (is_uniform and common == (not way))):
-            raise _contradiction(each, value, source, is_everywhere=common == (not way))
         if way is None:
-            way = whole.one_way if whole.one_way is not None else own if own == each.trend.one_way else None
+            way = _way_of_traces(each.trend, whole)
             by = "the one way in which each trace moves"
+        else:
+            opposite = not way
+            if each.trend.clear_way == opposite or (is_uniform and common_way == opposite):
+                raise _contradiction(each, value, source, is_everywhere=common_way == opposite)
         if way is None:
-            remedy = _REMEDY + (" Where problems differ, add --directions GLOB=min or =max." if evidence[1:] else "")
-            problem = f"Nothing says whether a lower or a higher '{value}' is better."
-            raise ReportgenError(problem, remedy, source, suggestions=_BOTH)
+            raise _no_evidence(value, source, has_several_problems=len(evidence) > 1)
         maximize[each.problem.name] = way
         reasons.append(by)
     return maximize, f"judging by {first_few(list(dict.fromkeys(reasons)))}"
 
 
+def _total_trend(trends: Sequence[Trend]) -> Trend:
+    return Trend(
+        falls=sum(trend.falls for trend in trends),
+        rises=sum(trend.rises for trend in trends),
+        runs_down=sum(trend.runs_down for trend in trends),
+        runs_up=sum(trend.runs_up for trend in trends),
+    )
+
+
+def _way_of_traces(own: Trend, whole: Trend) -> bool | None:
+    """Whether the values rise, if every step of the study goes one way, or every step on this problem clearly does."""
+    if whole.one_way is not None:
+        return whole.one_way
+    return own.steady_way
+
+
+def _no_evidence(value: str, source: str, has_several_problems: bool) -> ReportgenError:
+    remedy = _REMEDY
+    if has_several_problems:
+        remedy += " Where problems differ, add --directions GLOB=min or =max."
+    problem = f"Nothing says whether a lower or a higher '{value}' is better."
+    return ReportgenError(problem, remedy, source, suggestions=_BOTH)
+
+
 def _contradiction(evidence: Evidence, value: str, source: str, is_everywhere: bool) -> ReportgenError:
-    (way, by), name = evidence.stated_direction(value), evidence.problem.name
+    name = evidence.problem.name
+    way, by = evidence.stated_direction(value)
     better, move = ("higher", "fall") if way else ("lower", "rise")
     problem = f"Judging by {by}, a {better} '{value}' is better, but the traces {move}"
+    # The direction in which the traces move is suggested first.
     if is_everywhere or not name:
-        return ReportgenError(f"{problem}.", _REMEDY, source, suggestions=_BOTH[:: 1 if way else -1])
+        return ReportgenError(f"{problem}.", _REMEDY, source, suggestions=_BOTH if way else _BOTH[::-1])
+    words = ("min", "max") if way else ("max", "min")
     return ReportgenError(
         f"{problem} on '{name}'.",
         f"Say which it is there with {shell_option('directions', f'{name}=min')} or =max, or for all problems with "
         "--minimize or --maximize.",
         source,
-        suggestions=[{"directions": {name: word}} for word in ("min", "max")[:: 1 if way else -1]],
+        suggestions=[{"directions": {name: word}} for word in words],
     )
 
 

@@ -97,16 +97,26 @@ def _usual_meanings(label: Label, study: Merged, is_chosen: bool) -> Meanings:
 
     flag = words.flag_of(label.name)
     if flag and label.holds_truths:
-        answers = [words.TRUTHS.get(cell.lower()) for cell in label.values]
-        return [flag.outcome if answer == flag.bad_answer else Outcome.OK for answer in answers]
+        return _meanings_of_flag(label, flag)
     if _holds_exit_codes(label):
         return [words.outcome_of_code(cell) for cell in label.values]
+    is_worded_flag = flag is not None and not label.holds_numbers and len(label.filled_values) <= 3
+    return _meanings_of_words(
+        label, study, is_chosen=is_chosen, is_named=is_named or is_worded_flag, is_message=is_message
+    )
 
+
+def _meanings_of_flag(label: Label, flag: words.Flag) -> Meanings:
+    answers = [words.TRUTHS.get(cell.lower()) for cell in label.values]
+    return [flag.outcome if answer == flag.bad_answer else Outcome.OK for answer in answers]
+
+
+def _meanings_of_words(label: Label, study: Merged, *, is_chosen: bool, is_named: bool, is_message: bool) -> Meanings:
+    """`is_named` and `is_message` say that the column's name promises outcomes, or error messages."""
     known = words.outcomes_of_words(list(label.values))
     if is_message or (_holds_only_complaints(label, known) and not _is_remark(label)):
         return [Outcome.FAILED if meaning is None else meaning for meaning in known]
-    is_worded_flag = flag and not label.holds_numbers and len(label.filled_values) <= 3
-    if is_named or is_worded_flag:
+    if is_named:
         is_one_unknown_word = len(label.values) == 1 and known == [None]
         return [] if is_one_unknown_word and not is_chosen else known
     if _is_remark(label):
@@ -122,8 +132,9 @@ def _holds_only_complaints(label: Label, known: Meanings) -> bool:
     """Whether the column has blanks and no word for a good end, and most of its words plainly say "failed"."""
     if "" not in label.values or Outcome.OK in known:
         return False
-    failures = _plain_meanings(label, known).count(Outcome.FAILED)
-    return 2 * failures > len(label.filled_values)
+    failures = [cell for cell, meaning in zip(label.values, known, strict=True) if meaning == Outcome.FAILED]
+    plain_failures = sum(map(words.is_plain_outcome, failures))
+    return 2 * plain_failures > len(label.filled_values)
 
 
 def _plain_meanings(label: Label, known: Meanings) -> Meanings:

@@ -51,20 +51,28 @@ class Selection:
         problems: Sequence[Problem],
         variants: Sequence[Variant],
     ) -> np.ndarray:
-        described, bases = {each.name: each for each in problems}, {each.name: each.base for each in variants}
+        described = {each.name: each for each in problems}
+        bases = {each.name: each.base for each in variants}
         kept = np.ones(len(runs["run"]), bool)
         for condition in conditions:
-            if not (role := role_to_select_by(condition.column)):
+            role = role_to_select_by(condition.column)
+            if not role:
                 continue
-            names, stays = runs[role if role in KEYS else "problem"], {}
+            names = runs[role if role in KEYS else "problem"]
+            stays = {}
             for name in set(names):
                 spellings = _spellings(name, role, described.get(name) or Problem(name), bases, self._request.settings)
-                self._request.offered[condition.text].update(spellings[:1])
-                for entry in (entry for spelling in spellings for entry in condition.entries_met(spelling)):
-                    self._request.count_as_matched(f"where {condition.text}", entry)
+                self._note_matches(condition, spellings)
                 stays[name] = condition.keeps(spellings)
             kept &= np.array([stays[name] for name in names], bool)
         return kept
+
+    def _note_matches(self, condition: Condition, spellings: Sequence[str]) -> None:
+        """Note the usual spelling as one on offer, and each entry of the condition that any spelling meets."""
+        self._request.offered[condition.text].update(spellings[:1])
+        for spelling in spellings:
+            for entry in condition.entries_met(spelling):
+                self._request.count_as_matched(f"where {condition.text}", entry)
 
     def check_all_matched(self) -> None:
         """A slip in a name would otherwise drop or keep an algorithm unseen."""

@@ -51,11 +51,8 @@ def with_common_heading_units(logs: Sequence[Log]) -> tuple[list[Log], list[Note
             if factor is not None and role in log.columns:
                 columns = {**log.columns, role: log.columns[role] * factor}
                 logs[place] = replace(log, columns=columns, **{role: target})
-                notes |= (
-                    {Note("units", f"Numbers in {unit_in(name)} were converted to {unit_in(target)}.")}
-                    if factor != 1
-                    else set()
-                )
+                if factor != 1:
+                    notes.add(Note("units", f"Numbers in {unit_in(name)} were converted to {unit_in(target)}."))
     return logs, sorted(notes)
 
 
@@ -79,16 +76,29 @@ def _measured_column(label: Label, value: str, effort: str) -> str:
     """The "value" or the "effort" if this column holds their unit, by its name or by what it holds; else nothing."""
     if len(label.values) > _MOST_UNITS or label.holds_numbers:
         return ""
-    words, known = set(words_of(label.name)), list(filter(None, map(unit_of, label.filled_values)))
-    is_telling = any(
-        unit_of(cell) and len(cell) > 1 and cell.lower() not in ("min", "us", "ns") for cell in label.filled_values
-    )
-    holds_units = is_telling and 2 * len(known) >= len(label.filled_values)
+    words = set(words_of(label.name))
+    holds_units = _holds_units(label)
     if not (words & {"unit", "units"} or holds_units):
         return ""
-    if known and all(unit.is_time for unit in known) and not names_time(value):
-        return "effort" if names_time(effort) else "value" if is_generic(value) or len(words) == 1 else ""
-    return "value" if words <= {"unit", "units", "time", *words_of(value)} or is_generic(value) or holds_units else ""
+    if _holds_only_times(label) and not names_time(value):
+        if names_time(effort):
+            return "effort"
+        return "value" if is_generic(value) or len(words) == 1 else ""
+    is_named_after_value = words <= {"unit", "units", "time", *words_of(value)}
+    return "value" if is_named_after_value or is_generic(value) or holds_units else ""
+
+
+def _holds_units(label: Label) -> bool:
+    """Whether half the values or more are units, and one of them could hardly be anything else."""
+    units = [cell for cell in label.filled_values if unit_of(cell)]
+    is_telling = any(len(cell) > 1 and cell.lower() not in ("min", "us", "ns") for cell in units)
+    return is_telling and 2 * len(units) >= len(label.filled_values)
+
+
+def _holds_only_times(label: Label) -> bool:
+    """Whether some values are units, and all of those are units of time."""
+    units = [unit for unit in map(unit_of, label.filled_values) if unit]
+    return bool(units) and all(unit.is_time for unit in units)
 
 
 def _convert_to_usual_unit(

@@ -35,23 +35,21 @@ def compared_values(
     stated: Mapping[str, bool],
     settings: Settings,
 ) -> Values:
-    runs, effort, notes = study.runs, study.columns["effort"], []
+    runs, effort = study.runs, study.columns["effort"]
     value = study.columns.get("value", np.full(study.size, np.nan))
-    is_fresh = np.ones(len(effort), bool)  # the first record of a run at each effort
-    is_fresh[1:] = effort[1:] > effort[:-1]
-    is_fresh[study.starts] = True
-    signs, worsens = np.ones(len(runs), np.int8), False
+    is_fresh = _is_first_at_its_effort(effort, study.starts)
+    signs = np.ones(len(runs), np.int8)
+    worsens = False
+    notes: list[Note] = []
     if design.has_values:
         moves = moves_of_runs(_mid_ranges(value, is_fresh), study.starts)
         evidence = evidence_of(logs, runs, problems, moves, units, stated)
         maximize, note = directions(evidence, design.metric.name, settings, logs[0].source)
-        usual = usual_direction(maximize)
-        design, notes = design.with_metric(maximize=usual), [note]
-        problems = [replace(each, maximize=None if maximize[each.name] == usual else not usual) for each in problems]
+        design, problems = _with_directions(design, problems, maximize)
         signs[runs["problem"].map(maximize).to_numpy(bool)] = -1
         worsens = bool(np.where(signs < 0, moves["falls"], moves["rises"]).any())
         value, floor_notes = _with_floor(value, study, signs, design)
-        notes += floor_notes
+        notes += [note, *floor_notes]
     if design.has_values and design.has_traces:
         track, note = tracking(logs, design.metric.name, design.effort_name, worsens, settings)
         notes.append(note)
@@ -59,17 +57,42 @@ def compared_values(
             design = replace(design, kind=StudyKind.LEARNING_CURVES)
     if not is_fresh.all():
         value = _one_for_each_effort(value, is_fresh, study.each_record(signs), design)
-        runs, effort = runs.assign(records=np.add.reduceat(is_fresh, study.starts, dtype=int)), effort[is_fresh]
-    if design.has_traces:
-        is_exact, sign = [log.exact for log in logs], np.repeat(signs, runs["records"])
-        diverges = design.has_values and not (worsens or settings.track or any(is_exact))
-        scores, runs = follow_runs(effort, _scores(value, sign), runs, design, diverges, is_exact, settings)
-        logged, value = value, np.multiply(scores, sign, out=scores) if design.has_values else value
-        notes += sampled_notes(runs)
-        if worsens and not design.is_learning_curve and not any(is_exact):
-            settled = bool(settings.track or all(log.track for log in logs))
-            notes += spacing_notes(runs, effort, value != logged, logs[0].source, settled)
-    return Values(runs=runs, effort=effort, value=value, design=design, problems=tuple(problems), notes=notes)
+        runs = runs.assign(records=np.add.reduceat(is_fresh, study.starts, dtype=int))
+        effort = effort[is_fresh]
+    values = Values(runs=runs, effort=effort, value=value, design=design, problems=tuple(problems), notes=notes)
+    return _along_traces(values, signs, worsens, logs, settings) if design.has_traces else values
+
+
+def _is_first_at_its_effort(effort: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """For each record, whether it is the first of its run at that effort."""
+    is_first = np.ones(len(effort), bool)
+    is_first[1:] = effort[1:] > effort[:-1]
+    is_first[starts] = True
+    return is_first
+
+
+def _with_directions(
+    design: Design, problems: Sequence[Problem], maximize: Mapping[str, bool]
+) -> tuple[Design, list[Problem]]:
+    """The metric takes the usual direction, and only a problem that differs states its own."""
+    usual = usual_direction(maximize)
+    problems = [replace(each, maximize=None if maximize[each.name] == usual else not usual) for each in problems]
+    return design.with_metric(maximize=usual), problems
+
+
+def _along_traces(logged: Values, signs: np.ndarray, worsens: bool, logs: Sequence[Log], settings: Settings) -> Values:
+    """The values as they are tracked along each run. `signs` is -1 for each run that maximises, and else 1."""
+    design, effort = logged.design, logged.effort
+    is_exact = [log.exact for log in logs]
+    sign = np.repeat(signs, logged.runs["records"])
+    diverges = design.has_values and not (worsens or settings.track or any(is_exact))
+    scores, runs = follow_runs(effort, _scores(logged.value, sign), logged.runs, design, diverges, is_exact, settings)
+    value = np.multiply(scores, sign, out=scores) if design.has_values else logged.value
+    notes = [*logged.notes, *sampled_notes(runs)]
+    if worsens and not design.is_learning_curve and not any(is_exact):
+        is_settled = bool(settings.track or all(log.track for log in logs))
+        notes += spacing_notes(runs, effort, value != logged.value, logs[0].source, is_settled)
+    return replace(logged, runs=runs, value=value, notes=notes)
 
 
 def _scores(value: np.ndarray, sign: np.ndarray) -> np.ndarray:
