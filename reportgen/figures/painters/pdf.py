@@ -3,12 +3,12 @@
 import io
 from collections.abc import Sequence
 
+from bidi import get_display
 from pikepdf import Dictionary, Pdf
 
 from reportgen.figures.layout.arrange import Drawing, layout
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.layout.shapes import SHARE_BEFORE_ANCHOR, Label, Point, Shape
-from reportgen.figures.painters.direction import visual_order
 from reportgen.figures.painters.pdf_font import EmbeddedFont
 from reportgen.figures.panel import Panel
 from reportgen.text.characters import printable
@@ -22,7 +22,7 @@ def pdf_pages(panels: Sequence[Panel]) -> bytes:
     """A vector file with a page of its own size for each panel, and the font embedded."""
     drawings = [layout(panel) for panel in panels]
     items = [item for drawing in drawings for item in drawing.items]
-    font = EmbeddedFont("".join(_painted_text(item) for item in items if isinstance(item, Label)))
+    font = EmbeddedFont("".join(painted_text(item.text) for item in items if isinstance(item, Label)))
     opacities = sorted({item.ink.opacity for item in items if isinstance(item, Shape)})
     states = {_opacity_name("CA", opacity): Dictionary(CA=opacity) for opacity in opacities}
     states |= {_opacity_name("ca", opacity): Dictionary(ca=opacity) for opacity in opacities}
@@ -76,8 +76,9 @@ def _path(points: Sequence[Point]) -> str:
     return f"{start} m" + "".join(f" {point} l" for point in rest)
 
 
-def _painted_text(label: Label) -> str:
-    return visual_order(printable(label.text))
+def painted_text(text: str) -> str:
+    """The characters from left to right, which for Hebrew and Arabic is not the order in which they are typed."""
+    return get_display(printable(text))
 
 
 def _text(label: Label, font: EmbeddedFont) -> str:
@@ -86,7 +87,7 @@ def _text(label: Label, font: EmbeddedFont) -> str:
         matrix = f"0 -1 -1 0 {label.x:.2f} {label.y + back:.2f}"
     else:
         matrix = f"1 0 0 -1 {label.x - back:.2f} {label.y:.2f}"
-    letters = font.encode(_painted_text(label))
+    letters = font.encode(painted_text(label.text))
     return f"BT {_colour(label.ink.colour)} rg /F {label.size:g} Tf {matrix} Tm {letters} Tj ET"
 
 

@@ -9,6 +9,7 @@ from reportgen.figures.panel import Axis, Band, Ink, Intervals, Line, Mark, Pane
 from reportgen.figures.plots.axes import value_axis
 from reportgen.figures.plots.problem_page import in_rows
 from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
+from reportgen.text.numbers import fixed
 
 MOST_BARS = 10
 
@@ -75,7 +76,7 @@ def critical_difference(
     for i in order:
         marks.append(Points(ranks[i], row[i], style.plain(names[i]), size=5 if count <= 20 else 3))
         if count <= MOST_IN_DETAIL:
-            marks.append(Text(ranks[i], row[i], f"{ranks[i]:.2f}", Ink(MUTED), "middle", dy=-6.5))
+            marks.append(Text(ranks[i], row[i], fixed(ranks[i], 2), Ink(MUTED), "middle", dy=-6.5))
     x_axis = replace(rank_axis(count, reverse=False), high=count + lane_width * len(drawn_groups), whole=True)
     return in_rows("Critical difference diagram", x_axis, [names[i] for i in order], marks)
 

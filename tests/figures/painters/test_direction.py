@@ -1,6 +1,6 @@
 import pytest
 
-from reportgen.figures.painters.direction import visual_order
+from reportgen.figures.painters.pdf import painted_text
 
 A, B, C = "\u05d0", "\u05d1", "\u05d2"  # Hebrew letters, by name so that no editor reorders the cases.
 ARABIC = "\u062e"
@@ -20,4 +20,4 @@ ARABIC = "\u062e"
     ],
 )
 def test_letters_turn_round_but_numbers_and_latin_words_do_not(typed, painted):
-    assert visual_order(typed) == painted
+    assert painted_text(typed) == painted
