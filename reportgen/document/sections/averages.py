@@ -1,6 +1,7 @@
 """Mean ranks and normalised scores over the problems that all algorithms share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
@@ -17,12 +18,32 @@ from reportgen.document.parts import (
 from reportgen.document.scope import highest, in_the_end, on_successes, scope, these, with_scope
 from reportgen.figures.plots.axes import effort_axis, value_axis
 from reportgen.figures.plots.over_problems import banded_curves, forest, rank_curves
-from reportgen.model.overall import Aggregates, Ranking
+from reportgen.model.overall import Aggregates, MeanRanks, Ranking
 from reportgen.text.lists import counted, listed
-from reportgen.text.numbers import MISSING, number, p_is
-from reportgen.text.sentences import capitalised
+from reportgen.text.numbers import MISSING, fixed, number, p_is
+from reportgen.text.sentences import capitalised, paragraph
 
-_LASTING, _MOST_SPELLS = 3, 4
+_SHORTEST_SPELL = 3  # grid points
+_MOST_SPELLS = 4
+_NOBODY = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Spell:
+    """Grid points in a row at which one algorithm alone has the best mean rank."""
+
+    algorithm: int
+    points: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Average:
+    """An average of the normalised scores. `estimates` has (value, low, high) for each algorithm."""
+
+    figure_name: str
+    title: str
+    meaning: str
+    estimates: np.ndarray
 
 
 def _score_cell(score: float) -> Cell:
@@ -37,111 +58,188 @@ def _bounds_cell(low: float, high: float) -> str:
     return _score_cell(low).followed_by(" to {to}", to=_score_cell(high))
 
 
-def averages_part(ranks: Ranking, found: Aggregates, context: Context) -> Part:
-    names, ends = context.analysis.records.algorithms, ranks.at_end.means
-    order = np.argsort(ends, kind="stable").tolist()
-    columns = ["Algorithm", "Mean rank"]
-    cells: list[list[str]] = [[names[i] for i in order], [fixed_cell(ends[i], 4) for i in order]]
-    paragraphs, plates = [" ".join(_on_ranks(ranks, context))], list(_curves(ranks, found, context))
-    caption = capitalised(f"{these(len(context.analysis.overall.shared))}{in_the_end(context)}.")
-    if found.interquartile_at_end is None or found.median is None:
-        paragraphs.append("Normalised scores need values along the runs, and these logs record success.")
+def averages_part(ranks: Ranking, aggregates: Aggregates, context: Context) -> Part:
+    averages = _averages(aggregates)
+    if averages:
+        on_scores = _score_paragraph(aggregates, averages[0].estimates, context)
     else:
-        paragraphs.append(_on_scores(found, found.interquartile_at_end, context))
-        where = scope(found.resampled, found.scored)
-        caption += f" Intervals are from {context.settings.resamples:,} bootstrap resamples of the {found.resampled}."
-        for title, what, estimates in (
-            ("Interquartile mean", "mean of the middle half of all runs' scores", found.interquartile_at_end),
-            ("Median", "median over problems of the mean score", found.median),
-        ):
-            columns += [title, f"{context.confidence} interval"]
-            cells.append([_score_cell(value) for value in estimates[order, 0]])
-            bounds = estimates[order, 1:]
-            cells.append([_bounds_cell(low, high) for low, high in bounds])
-            panel = forest(title, "normalised score", estimates, names, context.style)
-            text = f"The {what}{in_the_end(context)}, with its {context.confidence} interval {where}."
-            plates.append(Figure(f"final-{title.lower().replace(' ', '-')}", title, text, panel))
-    title = "Ranks and scores" if len(columns) > 2 else "Ranks"
-    table = Table("scores", title, caption, columns, list(zip(*cells, strict=True)))
-    return Part(title, paragraphs, plates=plates, tables=[table])
+        on_scores = "Normalised scores need values along the runs, and these logs record success."
+    figures = [
+        *_rank_curves(ranks, context),
+        *_score_curves(aggregates, context),
+        *(_average_figure(average, aggregates, context) for average in averages),
+    ]
+    table = _scores_table(ranks, aggregates, averages, context)
+    on_ranks = paragraph(*_rank_sentences(ranks, context))
+    return Part(table.title, paragraphs=[on_ranks, on_scores], plates=figures, tables=[table])
 
 
-def _on_ranks(ranks: Ranking, context: Context) -> Iterator[str]:
-    records, overall = context.analysis.records, context.analysis.overall
-    count, ends = len(overall.shared), ranks.at_end.means
-    by = "success rate" if on_successes(context) else "median " * (not context.single_runs) + records.metric.name
-    yield f"On each problem the algorithms are ranked by {by}."
-    if count < len(context.places):
-        yield f"Only the {count:,} problems on which every algorithm has results are used."
-    best, names, several = highest(-ends, context)
-    verb = "share" if several else "has"
-    yield f"{capitalised(these(count))}, {names} {verb} the best mean rank{in_the_end(context)}, {ends[best]:.2f}."
-    if context.caveat:
-        yield context.caveat.strip()
-    if len(spells := _spells(ranks, context)) > 1:
-        yield f"The first place changes with effort: {listed(spells, _MOST_SPELLS)}."
+def _averages(aggregates: Aggregates) -> list[_Average]:
+    """The interquartile mean and then the median, or nothing in a study without values."""
+    if aggregates.interquartile_at_end is None or aggregates.median is None:
+        return []
+    return [
+        _Average(
+            figure_name="final-interquartile-mean",
+            title="Interquartile mean",
+            meaning="mean of the middle half of all runs' scores",
+            estimates=aggregates.interquartile_at_end,
+        ),
+        _Average(
+            figure_name="final-median",
+            title="Median",
+            meaning="median over problems of the mean score",
+            estimates=aggregates.median,
+        ),
+    ]
+
+
+def _scores_table(ranks: Ranking, aggregates: Aggregates, averages: Sequence[_Average], context: Context) -> Table:
+    columns = ["Algorithm", "Mean rank"]
+    for average in averages:
+        columns += [average.title, f"{context.confidence} interval"]
+    rows = []
+    for algorithm in np.argsort(ranks.at_end.means, kind="stable").tolist():
+        row = [context.analysis.records.algorithms[algorithm], fixed_cell(ranks.at_end.means[algorithm], 4)]
+        for average in averages:
+            score, low, high = average.estimates[algorithm]
+            row += [_score_cell(score), _bounds_cell(low, high)]
+        rows.append(tuple(row))
+    caption = capitalised(f"{these(len(context.analysis.overall.shared))}{in_the_end(context)}.")
+    if averages:
+        caption += (
+            f" Intervals are from {context.settings.resamples:,} bootstrap resamples of the {aggregates.resampled}."
+        )
+    title = "Ranks and scores" if averages else "Ranks"
+    return Table("scores", title=title, caption=caption, columns=columns, rows=rows)
+
+
+def _rank_sentences(ranks: Ranking, context: Context) -> Iterator[str]:
+    problems, mean_ranks = len(context.analysis.overall.shared), ranks.at_end.means
+    yield f"On each problem the algorithms are ranked by {_ranking_criterion(context)}."
+    if problems < len(context.places):
+        yield f"Only the {problems:,} problems on which every algorithm has results are used."
+    best, names, is_tie = highest(-mean_ranks, context)
+    verb = "share" if is_tie else "has"
+    yield (
+        f"{capitalised(these(problems))}, {names} {verb} the best mean rank{in_the_end(context)}, "
+        f"{fixed(mean_ranks[best], 2)}.{context.caveat}"
+    )
+    spells = _spells_in_first_place(ranks)
+    if len({spell.algorithm for spell in spells}) > 1:
+        yield _first_place_sentence(spells, context)
     if not np.isnan(ranks.at_end.p):
-        finds = "finds" if ranks.at_end.significant else "does not show"
-        unit = ", on each function's mean ranks," * (overall.functions < len(context.places))
-        yield (
-            f"Friedman's test{unit} {finds} that the final ranks differ on problems like these (χ² = "
-            f"{ranks.at_end.chi_square:,.3f} with ties corrected; Iman-Davenport F = {number(float(ranks.at_end.f))}, "
-            f"{p_is(float(ranks.at_end.p))}). It does not say which algorithms differ, and decides nothing here."
-        ).replace("final ", "final " * context.words.has_axis)
-    if stopped := [records.algorithms[i] for i in np.flatnonzero(ranks.at_end.observed_share < 1)]:
+        yield _friedman_sentences(ranks.at_end, context)
+    stopped = [context.analysis.records.algorithms[i] for i in np.flatnonzero(ranks.at_end.observed_share < 1)]
+    if stopped:
         yield (
             f"On some problems the runs of {listed(stopped)} stop before the others'. Their last results stand in the "
             "ranks and averages, which may therefore understate them; the claims allow for that."
         )
 
 
-def _spells(ranks: Ranking, context: Context) -> list[str]:
-    """Who alone has the best mean rank for several efforts in a row, or nothing if that is always the same one."""
-    means, efforts = ranks.along.means.round(9), context.analysis.overall.efforts
-    firsts = np.where((means == means.min(axis=0)).sum(axis=0) == 1, means.argmin(axis=0), -1).tolist()
-    spells = [(first, list(points)) for first, points in groupby(range(len(firsts)), firsts.__getitem__)]
-    spells = [(i, at) for i, at in spells if i >= 0 and (len(at) >= _LASTING or at[-1] == len(firsts) - 1)]
-    if len({i for i, _ in spells}) < 2:
-        return []
-    longest = sorted(spells[:-1], key=lambda spell: -len(spell[1]))[: _MOST_SPELLS - 1]
-    return [
-        context.analysis.records.algorithms[i] + context.words.span(efforts[at[0]], efforts[at[-1]], 1, context.unit)
-        for i, at in spells
-        if (i, at) in (*longest, spells[-1])
-    ]
+def _ranking_criterion(context: Context) -> str:
+    if on_successes(context):
+        return "success rate"
+    metric = context.analysis.records.metric.name
+    return metric if context.single_runs else f"median {metric}"
 
 
-def _on_scores(found: Aggregates, means: np.ndarray, context: Context) -> str:
-    if found.given:
-        how = f"Values are normalised by the author's reference scores for {counted(found.scored, 'problem')}."
-    else:
-        wide = f", on a logarithmic scale for the {found.logarithmic:,} whose values span three decades or more"
-        how = (
-            f"On each problem the worst value seen scores 0 and the best scores 1{wide * bool(found.logarithmic)} "
-            "(--scores gives reference scores instead)."
-        )
-    top, names, several = highest(means[:, 0], context)
+def _friedman_sentences(test: MeanRanks, context: Context) -> str:
+    pools_dimensions = context.analysis.overall.functions < len(context.places)
+    subject = "Friedman's test, on each function's mean ranks," if pools_dimensions else "Friedman's test"
+    finds = "finds" if test.significant else "does not show"
+    ranks = "final ranks" if context.words.has_axis else "ranks"
     return (
-        f"{how} {capitalised(these(found.scored))}, {names} {'share' if several else 'has'} the highest interquartile "
-        f"mean{in_the_end(context)}, {with_scope(means[top], _score_cell, found.resampled, context)}.{context.caveat}"
+        f"{subject} {finds} that the {ranks} differ on problems like these "
+        f"(χ² = {test.chi_square:,.3f} with ties corrected; Iman-Davenport F = {number(float(test.f))}, "
+        f"{p_is(float(test.p))}). It does not say which algorithms differ, and decides nothing here."
     )
 
 
-def _curves(ranks: Ranking, found: Aggregates, context: Context) -> Iterator[Figure]:
-    efforts, names, style = context.analysis.overall.efforts, context.analysis.records.algorithms, context.style
-    if len(drawn := np.flatnonzero(~np.isnan(ranks.along.means[0]))) > 1:
-        at, seen = efforts[drawn], ranks.along.observed_share[:, drawn] >= 0.5
-        x = effort_axis(at, context.unit, context.settings)
-        panel = rank_curves("Mean rank against effort", x, at, ranks.along.means[:, drawn], seen, names, style)
-        caption = "The higher a curve, the better its algorithm ranks at that effort."
-        yield Figure("mean-rank", "Mean rank against effort", caption, panel)
-    curves = found.interquartile_along
-    if curves is not None and len(drawn := np.flatnonzero(~np.isnan(curves[:, 0]).all(axis=0))) > 1:
-        at, curves = efforts[drawn], curves[:, :, drawn]
-        x, y = effort_axis(at, context.unit, context.settings), value_axis(curves, "normalised score", log_from=np.inf)
-        panel = banded_curves("Interquartile mean against effort", x, y, at, curves, names, style)
-        caption = (
-            f"The interquartile mean of all runs' scores; higher is better. Bands are pointwise {context.confidence} "
-            f"intervals {scope(found.resampled, found.scored)}."
-        )
-        yield Figure("interquartile-mean-curve", "Score against effort", caption, panel)
+def _spells_in_first_place(ranks: Ranking) -> list[_Spell]:
+    """The spells that last for several efforts, or to the end."""
+    means = ranks.along.means.round(9)
+    has_one_best = (means == means.min(axis=0)).sum(axis=0) == 1
+    best = np.where(has_one_best, means.argmin(axis=0), _NOBODY).tolist()
+    spells = []
+    for algorithm, group in groupby(range(len(best)), key=lambda point: best[point]):
+        points = list(group)
+        lasts = len(points) >= _SHORTEST_SPELL or points[-1] == len(best) - 1
+        if algorithm != _NOBODY and lasts:
+            spells.append(_Spell(algorithm=algorithm, points=points))
+    return spells
+
+
+def _first_place_sentence(spells: Sequence[_Spell], context: Context) -> str:
+    """Names the longest spells and the last one, in the order of effort."""
+    names, efforts = context.analysis.records.algorithms, context.analysis.overall.efforts
+    *earlier, last = spells
+    longest = sorted(earlier, key=lambda spell: -len(spell.points))[: _MOST_SPELLS - 1]
+    phrases = []
+    for spell in sorted([*longest, last], key=lambda spell: spell.points[0]):
+        span = context.words.span(efforts[spell.points[0]], efforts[spell.points[-1]], unit=context.unit)
+        phrases.append(f"{names[spell.algorithm]}{span}")
+    return f"The first place changes with effort: {listed(phrases, _MOST_SPELLS)}."
+
+
+def _score_paragraph(aggregates: Aggregates, interquartile_means: np.ndarray, context: Context) -> str:
+    best, names, is_tie = highest(interquartile_means[:, 0], context)
+    verb = "share" if is_tie else "has"
+    score = with_scope(interquartile_means[best], _score_cell, aggregates.resampled, context)
+    return paragraph(
+        _normalisation_sentence(aggregates),
+        f"{capitalised(these(aggregates.scored))}, {names} {verb} the highest interquartile mean{in_the_end(context)}, "
+        f"{score}.{context.caveat}",
+    )
+
+
+def _normalisation_sentence(aggregates: Aggregates) -> str:
+    if aggregates.given:
+        return f"Values are normalised by the author's reference scores for {counted(aggregates.scored, 'problem')}."
+    scale = ""
+    if aggregates.logarithmic:
+        scale = f", on a logarithmic scale for the {aggregates.logarithmic:,} whose values span three decades or more"
+    return (
+        f"On each problem the worst value seen scores 0 and the best scores 1{scale} "
+        "(--scores gives reference scores instead)."
+    )
+
+
+def _rank_curves(ranks: Ranking, context: Context) -> Iterator[Figure]:
+    drawn = np.flatnonzero(~np.isnan(ranks.along.means[0]))
+    if len(drawn) < 2:
+        return
+    title, names = "Mean rank against effort", context.analysis.records.algorithms
+    efforts = context.analysis.overall.efforts[drawn]
+    mostly_observed = ranks.along.observed_share[:, drawn] >= 0.5
+    x = effort_axis(efforts, context.unit, context.settings)
+    panel = rank_curves(title, x, efforts, ranks.along.means[:, drawn], mostly_observed, names, context.style)
+    caption = "The higher a curve, the better its algorithm ranks at that effort."
+    yield Figure("mean-rank", title=title, caption=caption, panel=panel)
+
+
+def _score_curves(aggregates: Aggregates, context: Context) -> Iterator[Figure]:
+    if aggregates.interquartile_along is None:
+        return
+    drawn = np.flatnonzero(~np.isnan(aggregates.interquartile_along[:, 0]).all(axis=0))
+    if len(drawn) < 2:
+        return
+    names, efforts = context.analysis.records.algorithms, context.analysis.overall.efforts[drawn]
+    curves = aggregates.interquartile_along[:, :, drawn]
+    x = effort_axis(efforts, context.unit, context.settings)
+    y = value_axis(curves, "normalised score", log_from=np.inf)
+    panel = banded_curves("Interquartile mean against effort", x, y, efforts, curves, names, context.style)
+    caption = (
+        f"The interquartile mean of all runs' scores; higher is better. Bands are pointwise {context.confidence} "
+        f"intervals {scope(aggregates.resampled, aggregates.scored)}."
+    )
+    yield Figure("interquartile-mean-curve", title="Score against effort", caption=caption, panel=panel)
+
+
+def _average_figure(average: _Average, aggregates: Aggregates, context: Context) -> Figure:
+    names = context.analysis.records.algorithms
+    panel = forest(average.title, "normalised score", average.estimates, names, context.style)
+    where = scope(aggregates.resampled, aggregates.scored)
+    caption = f"The {average.meaning}{in_the_end(context)}, with its {context.confidence} interval {where}."
+    return Figure(average.figure_name, title=average.title, caption=caption, panel=panel)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,28 +31,28 @@ from reportgen.text.lists import counted, listed
 from reportgen.text.numbers import digits_for, number, percent
 from reportgen.text.sentences import capitalised, paragraph
 
-_MOST_SENTENCES, _MOST_ROWS = 3, 14
+_MOST_SENTENCES = 3
+_MOST_PHRASES = 3
+_MOST_ROWS = 14
 _SHARES = {"success": "its success rate", "feasible": "its share of feasible runs"}
 
 
 def _cases(table: pd.DataFrame, change: str) -> pd.DataFrame:
     """One row for each algorithm and problem: its clearest span, stretched over all its spans. Largest first."""
-    rows = table[table["change"] == change]
-    cells = rows.groupby(["algorithm", "problem"])
-    rows = rows.assign(
-        size=(rows["prob_now_better"] - 0.5).abs(),
-        step=(rows["now"] - rows["before"]).abs() / (rows["now"].abs() + rows["before"].abs()),
-        spans=cells["change"].transform("size"),
-        effort_from=cells["effort_from"].transform("min"),
-        effort_to=cells["effort_to"].transform("max"),
-        within_margin=rows["within_margin"]
-        .fillna(False)
-        .groupby([rows["algorithm"], rows["problem"]])
-        .transform("all"),
+    spans = table[table["change"] == change]
+    spans = spans.assign(within_margin=spans["within_margin"].fillna(False))
+    by_case = spans.groupby(["algorithm", "problem"])
+    spans = spans.assign(
+        effect_size=(spans["prob_now_better"] - 0.5).abs(),
+        relative_step=(spans["now"] - spans["before"]).abs() / (spans["now"].abs() + spans["before"].abs()),
+        spans=by_case["change"].transform("size"),
+        effort_from=by_case["effort_from"].transform("min"),
+        effort_to=by_case["effort_to"].transform("max"),
+        within_margin=by_case["within_margin"].transform("all"),
     )
-    return rows.sort_values(
-        ["within_margin", "size", "step"], ascending=[True, False, False], kind="stable"
-    ).drop_duplicates(["algorithm", "problem"])
+    order = ["within_margin", "effect_size", "relative_step"]
+    largest_first = spans.sort_values(order, ascending=[True, False, False], kind="stable")
+    return largest_first.drop_duplicates(["algorithm", "problem"])
 
 
 def _before_and_now(measure: str, before: float, now: float) -> tuple[Cell, Cell]:
@@ -62,43 +63,50 @@ def _before_and_now(measure: str, before: float, now: float) -> tuple[Cell, Cell
 
 
 def change_findings(context: Context) -> Iterator[Sentence]:
-    changes, words = context.analysis.changes, context.words
+    changes = context.analysis.changes
     if changes is None:
         return
     worse, better = _cases(changes.table, "worse"), _cases(changes.table, "better")
     yield Sentence(_headline(changes, len(worse), len(better)))
     if changes.blind:
-        which = (
-            "any regression"
-            if changes.blind == changes.compared
-            else f"a regression in {changes.blind:,} of these comparisons"
-        )
-        yield Sentence(
-            f"The runs are too few to show {which}: that takes {changes.needed} runs, both now and in the baseline."
-        )
-    for row in (
-        *worse.head(_MOST_SENTENCES).itertuples(),
-        *better.head(max(1, _MOST_SENTENCES - len(worse))).itertuples(),
-    ):
-        where = words.on(row.problem) + words.span(row.effort_from, row.effort_to, 1.0 if row.spans == 1 else 0.5)
-        what = _SHARES.get(row.measure, f"its median {words.design.metric.label}")
-        before, now = _before_and_now(row.measure, row.before, row.now)
-        moved = f"stayed at {now}" if before == now else f"went from {before} to {now}"
-        # Two successes tie, so the chance of winning would say less than the rates do.
-        chance = f", and a new run beats an old one {percent(row.prob_now_better)} of the time" * (
-            row.measure == "value"
-        )
-        yield Sentence(
-            f"{row.algorithm} is {row.change}{where}: {what}{words.at(row.effort)} {moved}{chance}."
-            + " This is within the margin." * bool(row.within_margin),
-            context.anchor(row.problem),
-        )
-    for change in "added", "removed":
-        if names := _places(changes.table[changes.table["change"] == change], context):
-            yield Sentence(f"{change.capitalize()}: {'; '.join(names[:3])}{'; and more' * (len(names) > 3)}.")
+        yield Sentence(_too_few_runs(changes))
+    room_for_improvements = max(1, _MOST_SENTENCES - len(worse))
+    for cases in worse.head(_MOST_SENTENCES), better.head(room_for_improvements):
+        for case in cases.itertuples():
+            yield Sentence(_case_text(case, context), anchor=context.anchor(case.problem))
+    for change, label in ("added", "Added"), ("removed", "Removed"):
+        phrases = _algorithms_on_problems(changes.table[changes.table["change"] == change], context)
+        if phrases:
+            more = "; and more" if len(phrases) > _MOST_PHRASES else ""
+            yield Sentence(f"{label}: {'; '.join(phrases[:_MOST_PHRASES])}{more}.")
 
 
-def _places(rows: pd.DataFrame, context: Context) -> list[str]:
+def _too_few_runs(changes: Changes) -> str:
+    if changes.blind == changes.compared:
+        which = "any regression"
+    else:
+        which = f"a regression in {changes.blind:,} of these comparisons"
+    return f"The runs are too few to show {which}: that takes {changes.needed} runs, both now and in the baseline."
+
+
+def _case_text(case: Any, context: Context) -> str:
+    """`case` is a row of `_cases`."""
+    words = context.words
+    share = 1.0 if case.spans == 1 else 0.5  # Several spans read "at some efforts".
+    where = words.on(case.problem) + words.span(case.effort_from, case.effort_to, share)
+    what = _SHARES.get(case.measure, f"its median {words.design.metric.label}")
+    before, now = _before_and_now(case.measure, case.before, case.now)
+    moved = f"stayed at {now}" if before == now else f"went from {before} to {now}"
+    chance = ""
+    if case.measure == "value":  # Two successes tie, so the chance of winning would say less than the rates do.
+        chance = f", and a new run beats an old one {percent(case.prob_now_better)} of the time"
+    return paragraph(
+        f"{case.algorithm} is {case.change}{where}: {what}{words.at(case.effort)} {moved}{chance}.",
+        "This is within the margin." if case.within_margin else "",
+    )
+
+
+def _algorithms_on_problems(rows: pd.DataFrame, context: Context) -> list[str]:
     """Algorithms with the same problems share a phrase."""
     algorithms = defaultdict(list)
     for name, problems in rows.groupby("algorithm", sort=False)["problem"]:
@@ -117,29 +125,32 @@ def gate_failure(changes: Changes) -> str:
 def _headline(changes: Changes, worse: int, better: int) -> str:
     if not changes.compared:
         return f"The baseline ({changes.baseline}) has none of these algorithms on these problems."
-    trivial = worse - changes.regressions
-    found = [
-        counted(changes.regressions, "regression")
-        if changes.regressions
-        else "no regression" + " beyond the margin" * bool(trivial)
-    ]
-    found += [f"{counted(trivial, 'change')} for the worse within the margin"] * bool(trivial)
-    found.append(counted(better, "improvement") if better else "no improvement")
-    among = counted(changes.compared, "comparison")
-    return f"Since the baseline ({changes.baseline}), the runs show {listed(found)}, in {among}."
+    within_margin = worse - changes.regressions
+    if changes.regressions:
+        counts = [counted(changes.regressions, "regression")]
+    elif within_margin:
+        counts = ["no regression beyond the margin"]
+    else:
+        counts = ["no regression"]
+    if within_margin:
+        counts.append(f"{counted(within_margin, 'change')} for the worse within the margin")
+    counts.append(counted(better, "improvement") if better else "no improvement")
+    comparisons = counted(changes.compared, "comparison")
+    return f"Since the baseline ({changes.baseline}), the runs show {listed(counts)}, in {comparisons}."
 
 
 def changes_section(context: Context, sentences: list[Sentence]) -> Section | None:
     changes, trend = context.analysis.changes, context.analysis.trend
     if not changes and not trend and context.settings.preset != "weekly":
         return None
-    paragraphs = (
-        []
-        if changes
-        else ["No baseline was given, so nothing is compared with earlier runs (--baseline DIR names one)."]
+    no_baseline = "No baseline was given, so nothing is compared with earlier runs (--baseline DIR names one)."
+    part = Part(
+        paragraphs=[] if changes else [no_baseline],
+        items=sentences,
+        plates=[_trend_figure(trend, context)] if trend else [],
+        tables=_changes_tables(changes, context) if changes else [],
     )
-    tables = _changes_tables(changes, context) if changes else []
-    return Section("Changes", [Part("", paragraphs, sentences, [_trend(trend, context)] if trend else [], tables)])
+    return Section("Changes", [part])
 
 
 def _changes_tables(changes: Changes, context: Context) -> list[Table]:
@@ -181,7 +192,7 @@ def _changes_caption(changes: Changes, cases: int, context: Context) -> str:
     )
 
 
-def _trend(trend: Trend, context: Context) -> Figure:
+def _trend_figure(trend: Trend, context: Context) -> Figure:
     metric, style = context.words.design.metric, context.style
     if trend.medians:
         y = value_axis(trend.values, f"median {metric.label}")
@@ -192,9 +203,9 @@ def _trend(trend: Trend, context: Context) -> Figure:
             "The share of its own runs, from all these reports, that an algorithm's run beats, averaged over problems. "
             "A flat line at 50% is no change, and a rising line an improvement; it does not compare algorithms."
         )
-    lines = {
-        style.key(name): np.asarray(trend.values[i]) for i, name in style.ordered(context.analysis.records.algorithms)
-    }
+    algorithms = style.ordered(context.analysis.records.algorithms)
+    lines = {style.key(name): np.asarray(trend.values[place]) for place, name in algorithms}
     panel = series("Trend over reports", trend.reports, "", y, lines, FULL_WIDTH)
-    level = () if trend.medians else (Rule("y", 0.5, REFERENCE),)
-    return Figure("trend", "Trend", caption, replace(panel, marks=(*level, *panel.marks), legend=True))
+    no_change = () if trend.medians else (Rule("y", 0.5, REFERENCE),)
+    panel = replace(panel, marks=(*no_change, *panel.marks), legend=True)
+    return Figure("trend", title="Trend", caption=caption, panel=panel)

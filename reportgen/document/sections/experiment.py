@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
 import pandas as pd
 
 from reportgen.document.context import Context
@@ -20,11 +19,13 @@ from reportgen.document.parts import (
 from reportgen.model.design import StudyKind
 from reportgen.model.records import Note, Records, Status
 from reportgen.text import numbers
-from reportgen.text.lists import counted, listed, ranged
-from reportgen.text.numbers import MISSING, number
+from reportgen.text.lists import counted, listed, ranged, word_for
+from reportgen.text.numbers import MISSING, fixed, number
+from reportgen.text.sentences import paragraph
 
 ASSUMPTIONS = ("direction", "track", "effort")
-_NOTES_OF_A_KIND = _ROWS_APART = 12
+_NOTES_OF_A_KIND = 12
+_ROWS_APART = 12
 _COLUMNS_OF_A_ROLE = 30
 _LOST = {
     Status.FAILED: "Failed",
@@ -46,34 +47,41 @@ def title(context: Context) -> str:
 def scope(context: Context) -> str:
     """The study in one line."""
     analysis = context.analysis
-    counts = np.sort(analysis.runs[analysis.runs["copy_of"] == ""].groupby(["problem", "algorithm"]).size())
-    runs = ranged([f"{counts[0]:,}", f"{counts[-1]:,}"]) + (" run each" if counts[-1] == 1 else " runs each")
-    parts = [counted(len(context.algorithms), "algorithm"), counted(len(analysis.records.problems), "problem"), runs]
+    run_counts = _distinct_runs(context).groupby(["problem", "algorithm"]).size()
+    fewest, most = run_counts.min(), run_counts.max()
+    runs = ranged([fixed(fewest), fixed(most)])
+    phrases = [
+        counted(len(context.algorithms), "algorithm"),
+        counted(len(analysis.records.problems), "problem"),
+        f"{runs} {word_for(most, 'run')} each",
+    ]
     if context.words.has_axis:
         longest = max(result.samples.horizons.max() for result in analysis.problems)
-        parts.append(f"up to {context.words.with_unit(numbers.effort(longest))}")
-    return " · ".join(parts)
+        phrases.append(f"up to {context.words.with_unit(numbers.effort(longest))}")
+    return " · ".join(phrases)
 
 
 def assumptions(context: Context) -> str:
     """The assumptions on which every verdict depends, for the first page."""
     notes, settings = context.analysis.notes, context.settings
-    texts = [
-        text
-        for kind in ASSUMPTIONS
-        for text in dict.fromkeys(n.text for n in notes if n.kind == kind and not n.problem)
-    ]
+    sentences: list[str] = []
+    for kind in ASSUMPTIONS:
+        sentences += dict.fromkeys(note.text for note in notes if note.kind == kind and not note.problem)
     for kind in "few_runs", "budget", "target":
-        texts += [note.text for note in notes if note.kind == kind][:1]
-    if short := list(dict.fromkeys(note.algorithm for note in notes if note.kind == "horizon")):
-        texts.append(
-            f"The runs of {listed(short, 3)} stop before others do, and cannot lose after that (see --budget)."
+        sentences += [note.text for note in notes if note.kind == kind][:1]
+    stop_early = list(dict.fromkeys(note.algorithm for note in notes if note.kind == "horizon"))
+    if stop_early:
+        sentences.append(
+            f"The runs of {listed(stop_early, 3)} stop before others do, and cannot lose after that (see --budget)."
         )
-    texts += [f"Only pairs with {settings.focus} are tested."] * bool(settings.focus)
-    texts += ["Only the efforts chosen with --at are tested."] * bool(settings.at)
+    if settings.focus:
+        sentences.append(f"Only pairs with {settings.focus} are tested.")
+    if settings.at:
+        sentences.append("Only the efforts chosen with --at are tested.")
     if context.pairs:
-        texts.append(f"“Beats” means shown at the {settings.alpha:g} level, allowing for all efforts and comparisons.")
-    return " ".join(texts).replace("all efforts and ", "all efforts and " if context.words.has_axis else "all ")
+        tests = "all efforts and comparisons" if context.words.has_axis else "all comparisons"
+        sentences.append(f"“Beats” means shown at the {settings.alpha:g} level, allowing for {tests}.")
+    return paragraph(*sentences)
 
 
 def heading(context: Context) -> dict[str, str]:
@@ -83,59 +91,97 @@ def heading(context: Context) -> dict[str, str]:
 
 def grouped_notes(notes: Sequence[Note], records: Records) -> list[str]:
     """Each distinct note once, with the algorithms and problems that it is about."""
-    kinds: dict[str, dict[str, list[Note]]] = {}
+    by_kind: dict[str, dict[str, list[Note]]] = {}
     for note in notes:
-        kinds.setdefault(note.kind, {}).setdefault(note.text, []).append(note)
+        by_kind.setdefault(note.kind, {}).setdefault(note.text, []).append(note)
     lines = []
-    for texts in kinds.values():
-        for text, same in list(texts.items())[:_NOTES_OF_A_KIND]:
-            algorithms = list(dict.fromkeys(note.algorithm for note in same if note.algorithm))
-            problems = list(dict.fromkeys(note.problem for note in same if note.problem))
-            who = "All algorithms" if len(algorithms) == len(records.algorithms) > 1 else listed(algorithms, 6)
-            where = "all problems" if len(problems) == len(records.problems) > 1 else listed(problems, 6)
-            if algorithms and problems and len(same) < len(algorithms) * len(problems):
-                where += f" ({len(same):,} cases)"
-            about = f"{who} on {where}" if who and where else who or (where and f"On {where}")
-            lines.append(f"{about}: {text}" if about else text)
-        if (rest := len(texts) - _NOTES_OF_A_KIND) > 0:
-            lines.append(f"{counted(rest, 'more note')} of this kind: see notes.csv.")
+    for by_text in by_kind.values():
+        for text, equal_notes in list(by_text.items())[:_NOTES_OF_A_KIND]:
+            subject = _subject_of(equal_notes, records)
+            lines.append(f"{subject}: {text}" if subject else text)
+        hidden = len(by_text) - _NOTES_OF_A_KIND
+        if hidden > 0:
+            lines.append(f"{counted(hidden, 'more note')} of this kind: see notes.csv.")
     return lines
+
+
+def _subject_of(notes: Sequence[Note], records: Records) -> str:
+    """The algorithms and problems that the notes are about, or "" if they name none."""
+    algorithms = list(dict.fromkeys(note.algorithm for note in notes if note.algorithm))
+    problems = list(dict.fromkeys(note.problem for note in notes if note.problem))
+    who = "All algorithms" if len(algorithms) == len(records.algorithms) > 1 else listed(algorithms, 6)
+    where = "all problems" if len(problems) == len(records.problems) > 1 else listed(problems, 6)
+    if not problems:
+        return who
+    if not algorithms:
+        return f"On {where}"
+    if len(notes) < len(algorithms) * len(problems):
+        return f"{who} on {where} ({len(notes):,} cases)"
+    return f"{who} on {where}"
 
 
 def experiment_section(context: Context) -> Section:
     analysis, settings, records = context.analysis, context.settings, context.analysis.records
-    design, metric = records.design, records.metric
-    trace = f"Each run is a trace of {metric.label or 'success'} against {design.effort_name}."
-    what = {
-        StudyKind.BEST_SO_FAR: trace,
-        StudyKind.LEARNING_CURVES: trace,
-        StudyKind.FINAL_VALUES: f"Each run gives one final {metric.label or 'outcome, solved or not'}.",
-        StudyKind.SOLVED_OR_NOT: f"Each run was solved or not, after a recorded effort in {design.effort_name}.",
-    }[design.kind]
-    size = f"The logs hold {counted(len(records.runs), 'run')}"
-    size += f" with {counted(len(records.effort), 'record')}." if design.has_traces else "."
-    names = [problem.name for problem in records.problems if problem.name]
-    paragraphs = [
-        f"{size} {what}"
-        + f" The {'problems are' if len(names) > 1 else 'problem is'} {listed(names, 30)}." * bool(names)
-    ]
-    targets = sorted({r.samples.target for r in analysis.problems if r.samples.target is not None})
-    if targets:
-        level = number(targets[0], 10) if len(targets) == 1 else "its problem's target"
-        paragraphs[0] += f" A run is solved once its {metric.name} reaches {level} (--target changes this)."
-    paragraphs += _columns(records)
-    told = {"Problems": settings.instances, "Stopping rule": settings.stopping, "Hardware": settings.hardware}
-    paragraphs += [f"{label}: {text}" for label, text in (told | {"Code": settings.code}).items() if text]
-    described = [Sentence(f"{context.shown_name(name)}: {text}") for name, text in settings.descriptions.items()]
-    ordered = sorted(analysis.notes, key=lambda note: note.kind not in ASSUMPTIONS)
-    notes = [Sentence(line) for line in grouped_notes(ordered, records)]
-    parts = [Part("", paragraphs, described, tables=[_runs_table(context)])]
-    return Section(
-        "The experiment", parts + [Part("Assumptions and data notes", items=notes, anchor="notes")] * bool(notes)
+    opening = paragraph(
+        _size_sentence(records), _kind_sentence(records), _problems_sentence(records), _target_sentence(context)
     )
+    paragraphs = [opening, *_column_roles(records), *_authors_details(context)]
+    descriptions = [Sentence(f"{context.shown_name(name)}: {text}") for name, text in settings.descriptions.items()]
+    parts = [Part(paragraphs=paragraphs, items=descriptions, tables=[_runs_table(context)])]
+    assumptions_first = sorted(analysis.notes, key=lambda note: note.kind not in ASSUMPTIONS)
+    notes = [Sentence(line) for line in grouped_notes(assumptions_first, records)]
+    if notes:
+        parts.append(Part("Assumptions and data notes", items=notes, anchor="notes"))
+    return Section("The experiment", parts)
 
 
-def _columns(records: Records) -> Iterator[str]:
+def _size_sentence(records: Records) -> str:
+    runs = counted(len(records.runs), "run")
+    if records.design.has_traces:
+        return f"The logs hold {runs} with {counted(len(records.effort), 'record')}."
+    return f"The logs hold {runs}."
+
+
+def _kind_sentence(records: Records) -> str:
+    design, metric = records.design, records.metric
+    match design.kind:
+        case StudyKind.BEST_SO_FAR | StudyKind.LEARNING_CURVES:
+            return f"Each run is a trace of {metric.label or 'success'} against {design.effort_name}."
+        case StudyKind.FINAL_VALUES:
+            return f"Each run gives one final {metric.label or 'outcome, solved or not'}."
+        case StudyKind.SOLVED_OR_NOT:
+            return f"Each run was solved or not, after a recorded effort in {design.effort_name}."
+
+
+def _problems_sentence(records: Records) -> str:
+    names = [problem.name for problem in records.problems if problem.name]
+    if not names:
+        return ""
+    return f"The {word_for(len(names), 'problem is', 'problems are')} {listed(names, 30)}."
+
+
+def _target_sentence(context: Context) -> str:
+    analysis = context.analysis
+    targets = {result.samples.target for result in analysis.problems if result.samples.target is not None}
+    if not targets:
+        return ""
+    target = number(targets.pop(), 10) if len(targets) == 1 else "its problem's target"
+    return f"A run is solved once its {analysis.records.metric.name} reaches {target} (--target changes this)."
+
+
+def _authors_details(context: Context) -> list[str]:
+    """What the logs cannot tell, where the author has."""
+    settings = context.settings
+    details = {
+        "Problems": settings.instances,
+        "Stopping rule": settings.stopping,
+        "Hardware": settings.hardware,
+        "Code": settings.code,
+    }
+    return [f"{label}: {text}" for label, text in details.items() if text]
+
+
+def _column_roles(records: Records) -> Iterator[str]:
     """The logs' columns, those with one role together."""
     names: dict[str, list[str]] = {}
     for column in records.columns:

@@ -1,6 +1,7 @@
 """The negative results in words."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from reportgen.document.context import Context
 from reportgen.document.lost_runs import fate
@@ -26,77 +27,113 @@ from reportgen.model.negatives import (
     TooFewRuns,
 )
 from reportgen.text import numbers
-from reportgen.text.lists import counted, listed
+from reportgen.text.lists import counted, listed, word_for
 from reportgen.text.numbers import number
+from reportgen.text.sentences import paragraph
 
 IN_FULL_UP_TO = 12
 _MOST_IDS = 6
-_LINES, _PROBLEMS_A_LINE = 40, 75
+_MOST_RANKED = 6
+_MOST_LINES = 40
+_ALL_PROBLEMS_UP_TO = 75
+_PROBLEMS_OF_A_LONG_LIST = 20
 
-# For each kind: its heading, what it means, and its line when many are listed by problem.
+
+class KindWording(NamedTuple):
+    """How one kind of negative result is introduced."""
+
+    heading: str
+    meaning: str = ""
+    line: str = ""  # What precedes the problems when many results are listed by problem. Without it, none are.
+
+
 KINDS = {
-    "too_few_runs": ("Too few runs", "", ""),
-    "loss": ("Where {leader} loses", "", "Loses to {other}"),
-    "lead_change": (
-        "Leads that change hands",
-        "The better algorithm depends on the budget.",
-        "{algorithm} first, then {other}",
+    "too_few_runs": KindWording(heading="Too few runs"),
+    "loss": KindWording(heading="Where {leader} loses", line="Loses to {other}"),
+    "lead_change": KindWording(
+        heading="Leads that change hands",
+        meaning="The better algorithm depends on the budget.",
+        line="{algorithm} first, then {other}",
     ),
-    "overtaken": (
-        "Winners that stop early and are passed",
-        "An algorithm cannot lose after its runs have stopped, so these wins hold for the stated efforts only.",
-        "{algorithm}, passed by {other}",
+    "overtaken": KindWording(
+        heading="Winners that stop early and are passed",
+        meaning="An algorithm cannot lose after its runs have stopped, so these wins hold for the stated efforts only.",
+        line="{algorithm}, passed by {other}",
     ),
-    "suggestive": (
-        "Suggestive, and not shown",
-        "A single test is significant, but the verdict, which allows for all the tests made, is not.",
-        "{algorithm} over {other}",
+    "suggestive": KindWording(
+        heading="Suggestive, and not shown",
+        meaning="A single test is significant, but the verdict, which allows for all the tests made, is not.",
+        line="{algorithm} over {other}",
     ),
-    "undecided": (
-        "Undecided",
-        "These runs show no winner, which does not make the two equal.",
-        "{algorithm} and {other}",
+    "undecided": KindWording(
+        heading="Undecided",
+        meaning="These runs show no winner, which does not make the two equal.",
+        line="{algorithm} and {other}",
     ),
-    "identical": ("Identical results", "All runs of both tie wherever they are compared.", "{algorithm} and {other}"),
-    "unobserved": ("Never compared", "The logs share no effort.", "{algorithm} and {other}"),
-    "rankings_disagree": ("Rankings that disagree", "", ""),
-    "rank_against_test": (
-        "Where mean ranks and pairwise tests disagree",
-        "A mean rank depends on the other algorithms in the study; the pairwise test does not, and it decides.",
-        "",
+    "identical": KindWording(
+        heading="Identical results",
+        meaning="All runs of both tie wherever they are compared.",
+        line="{algorithm} and {other}",
     ),
-    "one_problem": (
-        "Where one problem decides the first place",
-        "",
-        "{other} would pass {algorithm} without any one of these",
+    "unobserved": KindWording(
+        heading="Never compared", meaning="The logs share no effort.", line="{algorithm} and {other}"
     ),
-    "means_disagree": (
-        "Where means and ranks disagree",
-        "Verdicts ask which run is likely to be better. A mean also weighs how bad the rare bad run is.",
-        "The ranks favour {algorithm} over {other} and the means do not",
+    "rankings_disagree": KindWording(heading="Rankings that disagree"),
+    "rank_against_test": KindWording(
+        heading="Where mean ranks and pairwise tests disagree",
+        meaning=(
+            "A mean rank depends on the other algorithms in the study; the pairwise test does not, and it decides."
+        ),
     ),
-    "never_solved": ("Never solved", "No run succeeded within its budget.", "Not by {algorithm}"),
-    "stagnation": (
-        "Stagnation",
-        "Most runs made their last improvement in the first fifth of their effort, short of the best value seen.",
-        "{algorithm}",
+    "one_problem": KindWording(
+        heading="Where one problem decides the first place",
+        line="{other} would pass {algorithm} without any one of these",
     ),
-    "failed": ("Failed runs", "They rank worst, however soon they failed.", "{algorithm}"),
-    "timed_out": (
-        "Runs that timed out",
-        "They ran out of time or gave up without a result, and rank worst.",
-        "{algorithm}",
+    "means_disagree": KindWording(
+        heading="Where means and ranks disagree",
+        meaning="Verdicts ask which run is likely to be better. A mean also weighs how bad the rare bad run is.",
+        line="The ranks favour {algorithm} over {other} and the means do not",
     ),
-    "infeasible": ("Runs that were never feasible", "They have no value, and rank worst.", "{algorithm}"),
-    "no_result": ("Runs without a result", "They are in the logs, but have no value.", "{algorithm}"),
-    "unfinished": ("Unfinished runs", "They were still going, so their result is not known.", "{algorithm}"),
-    "diverged": ("Diverged runs", "They rank worst, and leave means undefined or meaningless.", "{algorithm}"),
-    "ended_early": (
-        "Runs that ended early",
-        "These unsolved runs end well before others of the same algorithm. They keep their last result.",
-        "{algorithm}",
+    "never_solved": KindWording(
+        heading="Never solved", meaning="No run succeeded within its budget.", line="Not by {algorithm}"
     ),
-    "missing_runs": ("Missing runs", "Missing runs count neither as good nor as bad.", "{algorithm}"),
+    "stagnation": KindWording(
+        heading="Stagnation",
+        meaning=(
+            "Most runs made their last improvement in the first fifth of their effort, short of the best value seen."
+        ),
+        line="{algorithm}",
+    ),
+    "failed": KindWording(
+        heading="Failed runs", meaning="They rank worst, however soon they failed.", line="{algorithm}"
+    ),
+    "timed_out": KindWording(
+        heading="Runs that timed out",
+        meaning="They ran out of time or gave up without a result, and rank worst.",
+        line="{algorithm}",
+    ),
+    "infeasible": KindWording(
+        heading="Runs that were never feasible", meaning="They have no value, and rank worst.", line="{algorithm}"
+    ),
+    "no_result": KindWording(
+        heading="Runs without a result", meaning="They are in the logs, but have no value.", line="{algorithm}"
+    ),
+    "unfinished": KindWording(
+        heading="Unfinished runs", meaning="They were still going, so their result is not known.", line="{algorithm}"
+    ),
+    "diverged": KindWording(
+        heading="Diverged runs",
+        meaning="They rank worst, and leave means undefined or meaningless.",
+        line="{algorithm}",
+    ),
+    "ended_early": KindWording(
+        heading="Runs that ended early",
+        meaning="These unsolved runs end well before others of the same algorithm. They keep their last result.",
+        line="{algorithm}",
+    ),
+    "missing_runs": KindWording(
+        heading="Missing runs", meaning="Missing runs count neither as good nor as bad.", line="{algorithm}"
+    ),
 }
 
 
@@ -117,11 +154,7 @@ def negative_text(negative: Negative, context: Context, every_id: bool = False) 
         case MeansDisagree(means=means):
             return words.means(means, negative.problem)
         case RankingsDisagree():
-            orders = "; ".join(
-                f"by {method}, {', then '.join(order[:6])}{', and so on' * (len(order) > 6)}"
-                for method, order in negative.orders.items()
-            )
-            return f"The order at the end depends on the method. Best first: {orders}.{context.caveat}"
+            return _rankings_disagree(negative, context)
         case RankAgainstTest():
             return f"{name} beats {negative.other} over problems, yet has the worse mean rank."
         case OneProblemDecides():
@@ -148,7 +181,7 @@ def _which_runs(negative: LostRuns | EndedEarly) -> str:
 
 
 def _run_ids(ids: Sequence[str], most: int) -> str:
-    return f"{'run' if len(ids) == 1 else 'runs'} {listed(ids, most)}"
+    return f"{word_for(len(ids), 'run')} {listed(ids, most)}"
 
 
 def _ended_early(negative: EndedEarly, context: Context) -> str:
@@ -163,14 +196,27 @@ def _ended_early(negative: EndedEarly, context: Context) -> str:
     return text
 
 
+def _rankings_disagree(negative: RankingsDisagree, context: Context) -> str:
+    orders = []
+    for method, order in negative.orders.items():
+        more = ", and so on" if len(order) > _MOST_RANKED else ""
+        orders.append(f"by {method}, {', then '.join(order[:_MOST_RANKED])}{more}")
+    return f"The order at the end depends on the method. Best first: {'; '.join(orders)}.{context.caveat}"
+
+
 def _too_few_runs(negative: TooFewRuns, context: Context) -> str:
-    some = f"{negative.count:,} of the {negative.comparisons:,} comparisons"
-    which = "any claim" + " on a single problem" * (len(context.places) > 1)
-    which = which if negative.count == negative.comparisons else f"a claim in {some}"
-    alone = f", and {negative.needed_alone} if only one comparison in the report had a winner"
-    return (
-        f"The runs are too few for {which}, however far apart the results. At the {context.settings.alpha:g} level "
-        f"it takes at least {negative.needed} runs a side{alone * (negative.needed_alone > negative.needed)}."
+    if negative.count < negative.comparisons:
+        which = f"a claim in {negative.count:,} of the {negative.comparisons:,} comparisons"
+    elif len(context.places) > 1:
+        which = "any claim on a single problem"
+    else:
+        which = "any claim"
+    alone = ""
+    if negative.needed_alone > negative.needed:
+        alone = f", and {negative.needed_alone} if only one comparison in the report had a winner"
+    return paragraph(
+        f"The runs are too few for {which}, however far apart the results.",
+        f"At the {context.settings.alpha:g} level it takes at least {negative.needed} runs a side{alone}.",
     )
 
 
@@ -180,7 +226,7 @@ def negative_section(context: Context) -> Section:
         groups[negative.kind].append(negative)
     if context.analysis.too_few_runs_for_any_claim:
         groups["undecided"] = []  # Nothing could have been decided, and the first entry says so.
-    parts = [_part(kind, found, context) for kind, found in groups.items() if found]
+    parts = [_kind_part(kind, negatives, context) for kind, negatives in groups.items() if negatives]
     opening = "What the runs leave open, and what went badly. The file negative.csv has a sentence for each case."
     if not parts:
         opening = (
@@ -190,26 +236,45 @@ def negative_section(context: Context) -> Section:
     return Section("Negative results", [Part(paragraphs=[opening]), *parts])
 
 
-def _part(kind: str, found: Sequence[Negative], context: Context) -> Part:
-    heading, meaning, line = KINDS[kind]
-    if len(found) <= IN_FULL_UP_TO or not line:
-        items = [Sentence(negative_text(each, context), context.anchor(each.problem)) for each in found[:_LINES]]
-        hidden = len(found) - len(items)
+def _kind_part(kind: str, negatives: Sequence[Negative], context: Context) -> Part:
+    wording = KINDS[kind]
+    if len(negatives) <= IN_FULL_UP_TO or not wording.line:
+        items = _items_in_full(negatives, context)
     else:
-        problems: dict[tuple[str, str], list[str]] = {}
-        for each in found:
-            problems.setdefault((each.algorithm, each.other), []).append(each.problem)
-        lines = sorted(problems.items(), key=lambda entry: -len(entry[1]))[:_LINES]
-        items = [
-            problem_list(
-                line.format(algorithm=algorithm or "any algorithm", other=other), list(dict.fromkeys(names)), context
-            )
-            for (algorithm, other), names in lines
-        ]
-        hidden = len(found) - sum(len(names) for _, names in lines)
-    items += [Sentence(f"Another {hidden:,} are in negative.csv.")] * bool(hidden)
-    title = heading.format(leader=context.analysis.leader)
-    return Part(title, [meaning] if meaning else [], items, anchor=f"negative-{kind}")
+        items = _items_by_pair(negatives, wording.line, context)
+    return Part(
+        wording.heading.format(leader=context.analysis.leader),
+        paragraphs=[wording.meaning] if wording.meaning else [],
+        items=items,
+        anchor=f"negative-{kind}",
+    )
+
+
+def _items_in_full(negatives: Sequence[Negative], context: Context) -> list[Sentence]:
+    items = [
+        Sentence(negative_text(negative, context), anchor=context.anchor(negative.problem))
+        for negative in negatives[:_MOST_LINES]
+    ]
+    return items + _pointer_to_the_rest(len(negatives) - len(items))
+
+
+def _items_by_pair(negatives: Sequence[Negative], line: str, context: Context) -> list[Sentence]:
+    """A `line` for each algorithm or pair, with its problems. Those with most results come first."""
+    problems_by_pair: dict[tuple[str, str], list[str]] = {}
+    for negative in negatives:
+        problems_by_pair.setdefault((negative.algorithm, negative.other), []).append(negative.problem)
+    pairs = sorted(problems_by_pair, key=lambda pair: -len(problems_by_pair[pair]))
+    items = []
+    for algorithm, other in pairs[:_MOST_LINES]:
+        text = line.format(algorithm=algorithm or "any algorithm", other=other)
+        problems = list(dict.fromkeys(problems_by_pair[algorithm, other]))
+        items.append(problem_list(text, problems, context))
+    hidden = sum(len(problems_by_pair[pair]) for pair in pairs[_MOST_LINES:])
+    return items + _pointer_to_the_rest(hidden)
+
+
+def _pointer_to_the_rest(hidden: int) -> list[Sentence]:
+    return [Sentence(f"Another {hidden:,} are in negative.csv.")] if hidden else []
 
 
 def problem_list(text: str, names: Sequence[str], context: Context) -> Sentence:
@@ -218,8 +283,9 @@ def problem_list(text: str, names: Sequence[str], context: Context) -> Sentence:
         return Sentence(f"{text}.")
     if len(names) == len(context.places):
         return Sentence(f"{text}, on all {len(names):,} problems.")
-    shown = names if len(names) <= _PROBLEMS_A_LINE else names[:20]
-    some = ", among them" if len(shown) < len(names) else ":"
-    return Sentence(
-        f"{text}, on {counted(len(names), 'problem')}{some}", "", tuple((n, context.anchor(n)) for n in shown)
-    )
+    problems = counted(len(names), "problem")
+    if len(names) <= _ALL_PROBLEMS_UP_TO:
+        opening, shown = f"{text}, on {problems}:", names
+    else:
+        opening, shown = f"{text}, on {problems}, among them", names[:_PROBLEMS_OF_A_LONG_LIST]
+    return Sentence(opening, problems=tuple((name, context.anchor(name)) for name in shown))

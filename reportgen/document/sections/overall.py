@@ -1,6 +1,7 @@
 """The section over all problems: its claims, and their sentences for the first page."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,28 +21,44 @@ from reportgen.document.sections.averages import averages_part
 from reportgen.document.sections.subsets import subsets_part
 from reportgen.figures.plots.over_problems import MOST_BARS, critical_difference
 from reportgen.figures.plots.verdicts import verdict_matrix
-from reportgen.model.overall import Contests, OverallLead
+from reportgen.model.overall import Contests, OverallLead, Ranking
 from reportgen.model.verdicts import Verdict
-from reportgen.text.lists import listed
-from reportgen.text.numbers import number, percent
+from reportgen.text.lists import listed, word_for
+from reportgen.text.numbers import fixed, number, percent
+from reportgen.text.sentences import paragraph
 
-_MOST_LEADS, _MOST_PAIRS, _MOST_WINNERS = 15, 28, 3
+_MOST_LEADS = 15
+_MOST_EARLY_LEADS = 2
+_MOST_PAIRS = 28
+_MOST_WINNERS = 3
 _VERDICT_WORDS = {Verdict.UNDECIDED: "undecided", Verdict.A: "a wins", Verdict.B: "b wins"}
 
 
-def _size(prob: float, context: Context) -> str:
-    """For successes, the chance of winning is one half plus half the difference of the rates."""
-    if on_successes(context):
-        return f"{'+' * (prob >= 0.5)}{number(200 * (prob - 0.5), 2 + (abs(prob - 0.5) > 0.49))} points"
-    return percent(prob)
+@dataclass(frozen=True, kw_only=True, order=True)
+class _Win:
+    """A win at the end. `prob` is the chance that a run of the winner beats one of the `loser`."""
+
+    prob: float
+    loser: str
+
+
+def _rate_difference(prob: float) -> str:
+    """In percentage points. For successes, the chance of winning is one half plus half the difference of the rates."""
+    sign = "+" if prob >= 0.5 else ""
+    digits = 3 if abs(prob - 0.5) > 0.49 else 2  # Two digits would round 99.6 to 100.
+    return f"{sign}{number(200 * (prob - 0.5), digits)}"
+
+
+def _short_effect(prob: float, context: Context) -> str:
+    return f"{_rate_difference(prob)} points" if on_successes(context) else percent(prob)
 
 
 def _effect(name: str, prob: float, context: Context) -> str:
     if on_successes(context):
-        return f"mean success rate {_size(prob, context).replace('points', 'percentage points')}"
+        return f"mean success rate {_rate_difference(prob)} percentage points"
     if context.single_runs:
-        return f"{name} wins {_size(prob, context)} of the problems, ties counting half"
-    return f"on average a run of {name} wins {_size(prob, context)} of the time"
+        return f"{name} wins {percent(prob)} of the problems, ties counting half"
+    return f"on average a run of {name} wins {percent(prob)} of the time"
 
 
 def effort_caution(wins: Sequence[tuple[str, str]], context: Context) -> str:
@@ -52,93 +69,137 @@ def effort_caution(wins: Sequence[tuple[str, str]], context: Context) -> str:
     return f" The efforts are unequal: {listed(clauses, 4)}." if clauses else ""
 
 
-def _lead(lead: OverallLead, context: Context, end: str) -> str:
+def _lead_clause(lead: OverallLead, context: Context, end: str) -> str:
     where = context.words.span(lead.effort_from, lead.effort_to, lead.share, context.unit)
-    also = f", and{end}" * bool(lead.at_end and lead.effort_to < context.analysis.overall.efforts[-1])
     more_effort = context.words.more_effort(context.analysis.effort_ratios.get((lead.winner, lead.loser)))
-    return (
-        f"{lead.winner} beats {lead.loser}{where or end}{more_effort} "
-        f"({_effect(lead.winner, lead.prob, context)}){also or ', and briefly elsewhere' * lead.elsewhere}"
-    )
+    effect = _effect(lead.winner, lead.prob, context)
+    if lead.at_end and lead.effort_to < context.analysis.overall.efforts[-1]:
+        also = f", and{end}"
+    elif lead.elsewhere:
+        also = ", and briefly elsewhere"
+    else:
+        also = ""
+    return f"{lead.winner} beats {lead.loser}{where or end}{more_effort} ({effect}){also}"
 
 
-def _too_few(found: Contests, context: Context) -> str:
+def _too_few_problems(contests: Contests, context: Context) -> str:
     count = context.analysis.overall.functions
     kind = "problems" if count == len(context.places) else "different functions"
     return (
-        f"No conclusion reaches beyond these problems: that would take at least {found.functions_needed} {kind}, and "
-        f"there are {count}."
+        f"No conclusion reaches beyond these problems: that would take at least {contests.functions_needed} {kind}, "
+        f"and there are {count}."
     )
 
 
-def _winners(found: Contests, context: Context) -> list[str]:
+def _wins_at_end(contests: Contests, names: Sequence[str]) -> dict[int, list[_Win]]:
+    """The wins of each algorithm that has any, by its place in `names`."""
+    wins: dict[int, list[_Win]] = {}
+    at_end = contests.at_end
+    for (a, b), verdict, prob in zip(contests.pairs.tolist(), at_end.verdict, at_end.prob_a_better, strict=True):
+        if verdict == Verdict.UNDECIDED:
+            continue
+        winner, loser = (a, b) if verdict == Verdict.A else (b, a)
+        advantage = prob - 0.5 if verdict == Verdict.A else 0.5 - prob
+        wins.setdefault(winner, []).append(_Win(prob=float(0.5 + advantage), loser=names[loser]))
+    return wins
+
+
+def _winner_clauses(contests: Contests, context: Context) -> list[str]:
     """A clause for each algorithm that wins at the end, the one with most wins first."""
     names = context.analysis.records.algorithms
-    beaten: dict[str, list[tuple[float, str]]] = {}
-    for pair, side, prob in zip(
-        found.pairs.tolist(), found.at_end.verdict.tolist(), found.at_end.prob_a_better, strict=True
-    ):
-        if side:
-            winner, loser = pair[::side]
-            beaten.setdefault(names[winner], []).append((float(0.5 + side * (prob - 0.5)), names[loser]))
+    wins = _wins_at_end(contests, names)
+    most_losers = 4 if len(names) < 7 else 3
+
+    def strength(winner: int) -> tuple[int, float]:
+        return contests.win_counts.wins[winner], sum(win.prob for win in wins[winner])
+
     clauses: list[str] = []
-    for name, losers in sorted(beaten.items(), key=lambda entry: (-len(entry[1]), -sum(p for p, _ in entry[1]))):
-        texts = [f"{other} ({_size(prob, context)})" for prob, other in sorted(losers)]
-        if not clauses:
-            texts[0] = f"{min(losers)[1]} ({_effect(name, min(losers)[0], context)})"
-        clauses.append(f"{name} beats {listed(texts, 4 if len(names) < 7 else 3)}")
+    for winner in sorted(wins, key=strength, reverse=True):
+        losers: list[str] = []
+        for win in sorted(wins[winner]):
+            is_first = not clauses and not losers  # Only the first effect says what it measures.
+            effect = _effect(names[winner], win.prob, context) if is_first else _short_effect(win.prob, context)
+            losers.append(f"{win.loser} ({effect})")
+        clauses.append(f"{names[winner]} beats {listed(losers, most_losers)}")
     return clauses
 
 
 def overall_findings(context: Context) -> Iterator[Sentence]:
     overall, end = context.analysis.overall, in_the_end(context, pairwise=True)
-    if (found := overall.contests) is None:
+    if overall.contests is None:
         return
-    opening = "On problems like these" + f",{end}" * bool(end)
-    if clauses := _winners(found, context):
-        left, pairs = int((found.at_end.verdict == Verdict.UNDECIDED).sum()), len(found.pairs)
-        rest = f" Of the {pairs:,} pairs, {left:,} {'is' if left == 1 else 'are'} undecided." * bool(left)
-        more = "; and so on" * (len(clauses) > _MOST_WINNERS)
-        caution = effort_caution([(lead.winner, lead.loser) for lead in overall.leads], context)
-        yield Sentence(f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}.{caution}{rest}", "overall")
-    elif not found.has_enough_functions:
-        yield Sentence(_too_few(found, context), "overall")
-    else:
-        focus = context.settings.focus
-        state = f"no difference from {focus} is shown" if focus else "no algorithm is shown to beat another"
-        yield Sentence(f"{opening}, {state}.", "overall")
-    if passing := sorted((lead for lead in overall.leads if not lead.at_end), key=lambda x: -x.points * (x.prob - 0.5)):
-        shown = "; ".join(_lead(lead, context, end) for lead in passing[:2])
-        more = f"; and {len(passing) - 2:,} more" * (len(passing) > 2)
-        yield Sentence(f"Some leads on problems like these are shown only before the end: {shown}{more}.", "overall")
+    yield Sentence(_outcome_at_end(overall.contests, end, context), anchor="overall")
+    early_leads = [lead for lead in overall.leads if not lead.at_end]
+    if early_leads:
+        yield Sentence(_early_leads_sentence(early_leads, end, context), anchor="overall")
+
+
+def _outcome_at_end(contests: Contests, end: str, context: Context) -> str:
+    opening = f"On problems like these,{end}" if end else "On problems like these"
+    clauses = _winner_clauses(contests, context)
+    if clauses:
+        more = "; and so on" if len(clauses) > _MOST_WINNERS else ""
+        caution = effort_caution([(lead.winner, lead.loser) for lead in context.analysis.overall.leads], context)
+        winners = f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}.{caution}"
+        return paragraph(winners, _undecided_sentence(contests))
+    if not contests.has_enough_functions:
+        return _too_few_problems(contests, context)
+    if context.settings.focus:
+        return f"{opening}, no difference from {context.settings.focus} is shown."
+    return f"{opening}, no algorithm is shown to beat another."
+
+
+def _undecided_sentence(contests: Contests) -> str:
+    undecided = contests.undecided_pairs
+    if not undecided:
+        return ""
+    return f"Of the {len(contests.pairs):,} pairs, {undecided:,} {word_for(undecided, 'is', 'are')} undecided."
+
+
+def _early_leads_sentence(leads: Sequence[OverallLead], end: str, context: Context) -> str:
+    largest_first = sorted(leads, key=lambda lead: -lead.points * (lead.prob - 0.5))
+    clauses = [_lead_clause(lead, context, end) for lead in largest_first[:_MOST_EARLY_LEADS]]
+    if len(leads) > _MOST_EARLY_LEADS:
+        clauses.append(f"and {len(leads) - _MOST_EARLY_LEADS:,} more")
+    return f"Some leads on problems like these are shown only before the end: {'; '.join(clauses)}."
 
 
 def rank_plates(context: Context) -> list[Figure]:
-    overall, names = context.analysis.overall, context.analysis.records.algorithms
-    found, ranks = overall.contests, overall.ranking
-    plates = []
-    if found and ranks:
-        if len(overall.groups) > MOST_BARS:
-            bars = "The undecided groups are too many to draw as bars; the matrix shows them."
-        elif overall.groups:
-            bars = "A bar joins, by its dots, algorithms among which the pairwise tests show no difference."
-        else:
-            bars = "No bar joins any algorithms, since every tested pair has a winner."
-        panel = critical_difference(ranks.at_end.means, overall.groups, ranks.distance, names, context.style)
-        caption = (
-            f"Mean ranks{in_the_end(context)}. {bars} Nemenyi's distance, {ranks.distance:.2f}, is for reference only."
-        )
-        plates.append(Figure("critical-difference", "Critical difference", caption, panel))
-    if found and found.has_enough_functions:
-        sides = zip(found.pairs.tolist(), found.at_end.verdict.tolist(), strict=True)
-        verdicts = {(names[a], names[b]): (side, side) for (a, b), side in sides}
-        panel = verdict_matrix(
-            "Verdicts over problems", "opponent", names, verdicts, found.win_counts.balance, context.style
-        )
-        end = in_the_end(context, pairwise=True)
-        caption = f"A coloured cell says that its row beats its column on problems like these{end}."
-        plates.append(Figure("overall-verdicts", "Pairwise tests", caption, panel))
-    return plates
+    overall = context.analysis.overall
+    figures = []
+    if overall.contests and overall.ranking:
+        figures.append(_critical_difference_figure(overall.ranking, context))
+    if overall.contests and overall.contests.has_enough_functions:
+        figures.append(_verdicts_figure(overall.contests, context))
+    return figures
+
+
+def _critical_difference_figure(ranks: Ranking, context: Context) -> Figure:
+    groups, names = context.analysis.overall.groups, context.analysis.records.algorithms
+    if len(groups) > MOST_BARS:
+        bars = "The undecided groups are too many to draw as bars; the matrix shows them."
+    elif groups:
+        bars = "A bar joins, by its dots, algorithms among which the pairwise tests show no difference."
+    else:
+        bars = "No bar joins any algorithms, since every tested pair has a winner."
+    caption = paragraph(
+        f"Mean ranks{in_the_end(context)}.",
+        bars,
+        f"Nemenyi's distance, {fixed(ranks.distance, 2)}, is for reference only.",
+    )
+    panel = critical_difference(ranks.at_end.means, groups, ranks.distance, names, context.style)
+    return Figure("critical-difference", title="Critical difference", caption=caption, panel=panel)
+
+
+def _verdicts_figure(contests: Contests, context: Context) -> Figure:
+    names = context.analysis.records.algorithms
+    sides = zip(contests.pairs.tolist(), contests.at_end.verdict.tolist(), strict=True)
+    verdicts = {(names[a], names[b]): (side, side) for (a, b), side in sides}
+    balance = contests.win_counts.balance
+    panel = verdict_matrix("Verdicts over problems", "opponent", names, verdicts, balance, context.style)
+    end = in_the_end(context, pairwise=True)
+    caption = f"A coloured cell says that its row beats its column on problems like these{end}."
+    return Figure("overall-verdicts", title="Pairwise tests", caption=caption, panel=panel)
 
 
 def overall_section(context: Context) -> Section:
@@ -146,7 +207,7 @@ def overall_section(context: Context) -> Section:
     if total == 1 or len(context.algorithms) == 1:
         needs = "problems" if total == 1 else "algorithms"
         return Section("Over all problems", [Part(paragraphs=[f"This needs at least two {needs}."])])
-    parts = [_claims(context)]
+    parts = [_claims_part(context)]
     if overall.ranking and overall.aggregates:
         parts += [averages_part(overall.ranking, overall.aggregates, context), subsets_part(overall.ranking, context)]
     else:
@@ -155,58 +216,77 @@ def overall_section(context: Context) -> Section:
     return Section("Over all problems", parts)
 
 
-def _claims(context: Context) -> Part:
+def _claims_part(context: Context) -> Part:
     overall, end = context.analysis.overall, in_the_end(context, pairwise=True)
-    if (found := overall.contests) is None:
+    contests = overall.contests
+    if contests is None:
         return Part(paragraphs=["Claims over problems need at least two different functions."])
-    text = (
+    leads = sorted(overall.leads, key=lambda lead: (not lead.at_end, -lead.points))
+    items = [Sentence(f"{_lead_clause(lead, context, end)}.") for lead in leads[:_MOST_LEADS]]
+    if len(leads) > _MOST_LEADS:
+        items.append(Sentence(f"The file overall.csv has {len(leads) - _MOST_LEADS:,} more."))
+    tables = []
+    if len(contests.pairs) <= _MOST_PAIRS and (overall.aggregates or contests.has_enough_functions):
+        tables.append(_pairs_table(contests, end, context))
+    figures_are_on_page_one = context.single_runs
+    return Part(
+        paragraphs=[paragraph(*_claims_sentences(contests, context))],
+        items=items,
+        plates=[] if figures_are_on_page_one else rank_plates(context),
+        tables=tables,
+    )
+
+
+def _claims_sentences(contests: Contests, context: Context) -> Iterator[str]:
+    overall = context.analysis.overall
+    yield (
         "A claim here is about problems like these: it treats the problems as a sample, and no problem's scale can "
         "dominate it."
     )
     if overall.functions < len(context.places):
-        text += f" The dimensions of one function count as one problem, which leaves {overall.functions}."
+        yield f"The dimensions of one function count as one problem, which leaves {overall.functions}."
     if not overall.leads:
-        text += f" {_too_few(found, context)}" if not found.has_enough_functions else " The data support none."
-    leads = sorted(overall.leads, key=lambda lead: (not lead.at_end, -lead.points))
-    if any(lead.points > 1 for lead in leads):
-        text += " The size of a lead is its median over the efforts at which it is shown."
-    items = [Sentence(_lead(lead, context, end) + ".") for lead in leads[:_MOST_LEADS]]
-    items += [Sentence(f"The file overall.csv has {len(leads) - _MOST_LEADS:,} more.")] * (len(leads) > _MOST_LEADS)
-    if len(found.pairs) > _MOST_PAIRS and overall.aggregates:
-        text += " The file aggregates.csv has each pair's probability of improvement."
-    tables = (
-        [_pairs(found, end, context)]
-        if len(found.pairs) <= _MOST_PAIRS and (overall.aggregates or found.has_enough_functions)
-        else []
+        yield "The data support none." if contests.has_enough_functions else _too_few_problems(contests, context)
+    if any(lead.points > 1 for lead in overall.leads):
+        yield "The size of a lead is its median over the efforts at which it is shown."
+    if len(contests.pairs) > _MOST_PAIRS and overall.aggregates:
+        yield "The file aggregates.csv has each pair's probability of improvement."
+
+
+def _pairs_table(contests: Contests, end: str, context: Context) -> Table:
+    aggregates, names = context.analysis.overall.aggregates, context.analysis.records.algorithms
+    columns: dict[str, Sequence[str]] = {
+        "a": [names[a] for a, _ in contests.pairs],
+        "b": [names[b] for _, b in contests.pairs],
+    }
+    if aggregates:
+        columns["Probability of improvement"] = [_improvement_cell(chance) for chance in aggregates.improvement.T]
+    if contests.has_enough_functions:
+        columns["Adjusted p"] = [p_value_cell(p) for p in contests.at_end.p_holm]
+        columns["Verdict"] = [_VERDICT_WORDS[verdict] for verdict in contests.at_end.verdict]
+    return Table(
+        "overall-pairs",
+        title="Each pair",
+        caption=paragraph(*_pairs_caption(contests, end, context)),
+        columns=list(columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        labels=2,
+        remarks=1 if contests.has_enough_functions else 0,
     )
-    on_page_one = context.single_runs
-    return Part("", [text], items, [] if on_page_one else rank_plates(context), tables)
 
 
-def _pairs(found: Contests, end: str, context: Context) -> Table:
-    overall, names = context.analysis.overall, context.analysis.records.algorithms
-    a, b = ([names[i] for i in side] for side in found.pairs.T.tolist())
-    columns, caption = {"a": a, "b": b}, f"The p-value and the verdict are for problems like these{end}."
-    if averages := overall.aggregates:
-        chances = averages.improvement.T
-        columns["Probability of improvement"] = [_improvement_cell(chance) for chance in chances]
-        caption = (
-            f"The probability of improvement is the chance that a run of a beats a run of b{in_the_end(context)}, ties "
-            f"counting half, with its unadjusted {context.confidence} interval "
-            f"{scope(averages.resampled, len(overall.shared))}. "
-        ) + caption.replace(in_the_end(context), "")
-    if not found.has_enough_functions:
-        return Table(
-            "overall-pairs",
-            "Each pair",
-            caption.partition("The p-value")[0].strip(),
-            list(columns),
-            list(zip(*columns.values(), strict=True)),
-            2,
+def _pairs_caption(contests: Contests, end: str, context: Context) -> Iterator[str]:
+    overall, end_of_averages = context.analysis.overall, in_the_end(context)
+    if overall.aggregates:
+        yield (
+            f"The probability of improvement is the chance that a run of a beats a run of b{end_of_averages}, "
+            f"ties counting half, with its unadjusted {context.confidence} interval "
+            f"{scope(overall.aggregates.resampled, len(overall.shared))}."
         )
-    columns["Adjusted p"] = [p_value_cell(p) for p in found.at_end.p_holm]
-    columns["Verdict"] = [_VERDICT_WORDS[verdict] for verdict in found.at_end.verdict]
-    return Table("overall-pairs", "Each pair", caption, list(columns), list(zip(*columns.values(), strict=True)), 2, 1)
+    if contests.has_enough_functions:
+        is_said_already = overall.aggregates is not None and end == end_of_averages
+        when = "" if is_said_already else end
+        yield f"The p-value and the verdict are for problems like these{when}."
 
 
 def _improvement_cell(estimate: np.ndarray) -> Cell:

@@ -1,6 +1,7 @@
 """The section on what to run next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from reportgen.document.context import Context
 from reportgen.document.parts import (
+    Cell,
     Part,
     Section,
     Table,
@@ -17,169 +19,218 @@ from reportgen.document.parts import (
     percent_cell,
 )
 from reportgen.document.scope import on_successes
-from reportgen.text.lists import counted, listed
+from reportgen.model.analysis import Planning
+from reportgen.text.lists import counted, counted_out_of, listed
 from reportgen.text.numbers import MISSING, percent
+from reportgen.text.sentences import paragraph
 
 _MOST_ROWS = 60
+_difference_cell = partial(number_cell, digits=3)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RepeatsLayout:
+    """How one of `Analysis.tables` is printed with a column for each k. The last three fields name its columns."""
+
+    source: str
+    name: str
+    title: str
+    meaning: str
+    labels: dict[str, str]  # with their headings
+    better: str
+    worse: str
+
+
+_BEST_OF_K = _RepeatsLayout(
+    source="best_of_k",
+    name="best-of-k",
+    title="Best of k runs",
+    meaning="The chances that the best of k runs of a is better / worse than the best of k runs of b",
+    labels={"a": "a", "b": "b"},
+    better="a_better",
+    worse="b_better",
+)
+_RESTARTS = _RepeatsLayout(
+    source="restarts",
+    name="restarts",
+    title="Short runs against one long run",
+    meaning="The chances that the best of k runs, each with 1/k of the effort, is better / worse than one full run",
+    labels={"algorithm": "Algorithm"},
+    better="short_better",
+    worse="long_better",
+)
 
 
 def planning_section(context: Context) -> Section:
-    return Section("What to run next", [*_open_pairs(context), *_repeats(context)])
+    return Section("What to run next", [_undecided_part(context), _repeats_part(context)])
 
 
-def _open_pairs(context: Context) -> Iterator[Part]:
+def _undecided_part(context: Context) -> Part:
     if not context.pairs:
-        yield Part(paragraphs=["Planning needs at least two algorithms on one problem."])
-        return
-    rows, end = context.analysis.tables["planning"], " at the last common effort" * context.words.has_axis
+        return Part(paragraphs=["Planning needs at least two algorithms on one problem."])
+    planning, rows = context.analysis.planning, context.analysis.tables["planning"]
+    end = " at the last common effort" if context.words.has_axis else ""
     errors = (
         "A type I error is to claim a difference that is not there (if no algorithms differ, the chance of any such "
         f"claim on a single problem is at most {context.settings.alpha * 100:g}%); a type II error is to miss a real "
         "one, and only more runs make that rare."
     )
-    listing = [] if context.single_runs or not len(rows) else [_pairs(rows, end, context)]
-    yield Part("", [errors, " ".join(_state(end, context))], tables=[_runs_needed(context), *listing])
-
-
-def _state(end: str, context: Context) -> Iterator[str]:
-    planning, total = context.analysis.planning, len(context.pairs)
-    count = planning.undecided
-    if total == 1:
-        yield f"The comparison is undecided{end}." if count else f"Nothing is left undecided{end}."
-    else:
-        state = f"{count:,} are" if count > 1 else "one is" if count else "none is"
-        yield f"Of the {total:,} comparisons, {state} undecided{end}."
-    if count:
-        typical, most = planning.typical_detectable, planning.detectable_varies
-        if typical is None:
-            yield f"With so few runs, {'half or more of them' if most else 'the study'} could find no effect reliably."
-        else:
-            yield (
-                f"{'Typically, the' if most else 'The'} study had an 80% chance to find an algorithm whose run wins "
-                f"{percent(typical)} of the time; it may well have missed a smaller lead."
-            )
-    if margin := context.settings.margin:
-        inside = planning.within_margin
-        margin = f"the margin of {margin.removesuffix('.0')}"
-        if inside:
-            yield f"In {counted(inside, 'comparison')} the whole interval of the difference lies within {margin}."
-        else:
-            yield f"No interval of a difference lies wholly within {margin}."
-    elif count:
-        yield "Undecided does not mean equivalent, which would need a margin (--margin)."
-
-
-def _runs_needed(context: Context) -> Table:
-    rows = [
-        (size, percent_cell(effect), count_cell(runs), count_cell(alone))
-        for size, effect, runs, alone in context.analysis.tables["runs_needed"].itertuples(index=False)
-    ]
-    caption = (
-        "Runs of each algorithm on a problem for an 80% chance to find a true effect of this size, in a report like "
-        "this one and in one test chosen in advance. The sizes are conventional, since an observed effect is too noisy "
-        "to plan from."
+    state = paragraph(
+        _undecided_sentence(planning.undecided, len(context.pairs), end),
+        _power_sentence(planning),
+        _margin_sentence(context),
     )
-    caption += " For successes, these are rates that lie 12, 28 and 42 points apart." * on_successes(context)
-    caption += " A lead that lasts over many efforts needs fewer runs." * context.words.has_axis
-    caption += " Pairing usually needs fewer." * context.settings.paired
-    return Table("runs-needed", "Runs needed", caption, ["Effect", "A run wins", "Like this report", "One test"], rows)
+    tables = [_runs_needed_table(context)]
+    if len(rows) and not context.single_runs:
+        tables.append(_pairs_table(rows, end, context))
+    return Part(paragraphs=[errors, state], tables=tables)
 
 
-def _pairs(rows: pd.DataFrame, end: str, context: Context) -> Table:
-    several, spell = len(context.places) > 1, partial(number_cell, digits=3)
-    closest = rows.loc[
-        (rows["prob_a_better"] - 0.5).abs().sort_values(ascending=False, kind="stable").index[:_MOST_ROWS]
+def _undecided_sentence(undecided: int, total: int, end: str) -> str:
+    if total == 1:
+        return f"The comparison is undecided{end}." if undecided else f"Nothing is left undecided{end}."
+    if undecided == 0:
+        return f"Of the {total:,} comparisons, none is undecided{end}."
+    if undecided == 1:
+        return f"Of the {total:,} comparisons, one is undecided{end}."
+    return f"Of the {total:,} comparisons, {undecided:,} are undecided{end}."
+
+
+def _power_sentence(planning: Planning) -> str:
+    if not planning.undecided:
+        return ""
+    if planning.typical_detectable is None:
+        subject = "half or more of them" if planning.detectable_varies else "the study"
+        return f"With so few runs, {subject} could find no effect reliably."
+    subject = "Typically, the study" if planning.detectable_varies else "The study"
+    return (
+        f"{subject} had an 80% chance to find an algorithm whose run wins {percent(planning.typical_detectable)} "
+        "of the time; it may well have missed a smaller lead."
+    )
+
+
+def _margin_sentence(context: Context) -> str:
+    planning = context.analysis.planning
+    if context.settings.margin:
+        margin = context.settings.margin.removesuffix(".0")
+        if planning.within_margin:
+            comparisons = counted(planning.within_margin, "comparison")
+            return f"In {comparisons} the whole interval of the difference lies within the margin of {margin}."
+        return f"No interval of a difference lies wholly within the margin of {margin}."
+    if planning.undecided:
+        return "Undecided does not mean equivalent, which would need a margin (--margin)."
+    return ""
+
+
+def _runs_needed_table(context: Context) -> Table:
+    rows = [
+        (size, percent_cell(effect), count_cell(runs), count_cell(runs_one_test))
+        for size, effect, runs, runs_one_test in context.analysis.tables["runs_needed"].itertuples(index=False)
     ]
-    cells = []
-    for row in closest.sort_index().itertuples():
-        line = [
-            *[row.problem] * several,
-            row.a,
-            row.b,
-            interval_cell((row.prob_a_better, row.prob_low, row.prob_high), percent_cell),
-        ]
-        line.append("none" if np.isnan(row.detectable) else percent_cell(row.detectable))
-        if context.settings.margin:
-            line += [
-                interval_cell((row.shift, row.shift_low, row.shift_high), spell),
-                MISSING if pd.isna(row.equivalent) else "yes" if row.equivalent else "no",
-            ]
-        cells.append(line)
-    columns = [*["Problem"] * several, "a", "b", "A run of a wins", "Detectable"]
+    caption = paragraph(
+        "Runs of each algorithm on a problem for an 80% chance to find a true effect of this size, in a report like "
+        "this one and in one test chosen in advance.",
+        "The sizes are conventional, since an observed effect is too noisy to plan from.",
+        "For successes, these are rates that lie 12, 28 and 42 points apart." if on_successes(context) else "",
+        "A lead that lasts over many efforts needs fewer runs." if context.words.has_axis else "",
+        "Pairing usually needs fewer." if context.settings.paired else "",
+    )
+    columns = ["Effect", "A run wins", "Like this report", "One test"]
+    return Table("runs-needed", title="Runs needed", caption=caption, columns=columns, rows=rows)
+
+
+def _pairs_table(rows: pd.DataFrame, end: str, context: Context) -> Table:
+    """Those `rows` of planning.csv that have the largest effects, in their own order."""
+    effects = (rows["prob_a_better"] - 0.5).abs().sort_values(ascending=False, kind="stable")
+    shown = rows.loc[effects.index[:_MOST_ROWS]].sort_index()
+    columns: dict[str, Sequence[str]] = {}
+    if len(context.places) > 1:
+        columns["Problem"] = shown["problem"].tolist()
+    columns["a"] = shown["a"].tolist()
+    columns["b"] = shown["b"].tolist()
+    labels = len(columns)
+    chances = zip(shown["prob_a_better"], shown["prob_low"], shown["prob_high"], strict=True)
+    columns["A run of a wins"] = [interval_cell(chance, percent_cell) for chance in chances]
+    columns["Detectable"] = ["none" if np.isnan(chance) else percent_cell(chance) for chance in shown["detectable"]]
+    if context.settings.margin:
+        shifts = zip(shown["shift"], shown["shift_low"], shown["shift_high"], strict=True)
+        columns["a − b"] = [interval_cell(shift, _difference_cell) for shift in shifts]
+        columns["Within the margin"] = [_yes_or_no(equivalent) for equivalent in shown["equivalent"]]
     caption = (
         f"The chance of winning{end} with its {context.confidence} interval, and the smallest such chance that the "
         "verdict procedure would find 80% of the time."
-        + (
-            f" These are the {_MOST_ROWS} largest effects of {len(rows):,}; planning.csv has all."
-            if len(rows) > _MOST_ROWS
-            else ""
-        )
     )
-    title = "Differences and the margin" if context.settings.margin else "Undecided pairs"
+    if len(rows) > _MOST_ROWS:
+        caption += f" These are the {_MOST_ROWS} largest effects of {len(rows):,}; planning.csv has all."
     return Table(
         "undecided",
-        title,
-        caption,
-        columns + ["a − b", "Within the margin"] * bool(context.settings.margin),
-        cells,
-        2 + several,
+        title="Differences and the margin" if context.settings.margin else "Undecided pairs",
+        caption=caption,
+        columns=list(columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        labels=labels,
     )
 
 
-def _repeats(context: Context) -> Iterator[Part]:
-    best, restarts = context.analysis.tables["best_of_k"], context.analysis.tables["restarts"]
-    planning, texts, tables = context.analysis.planning, [], []
-    if len(best):
-        turns, compared = planning.favourite_changes, counted(planning.best_of_k_comparisons, "comparison")
-        texts.append(
-            "Someone who keeps the best of k runs gains from an algorithm whose runs vary. "
-            + (
-                f"In {turns:,} of {compared} the observed favourite changes as k grows."
-                if turns
-                else "Here that changes no observed favourite."
-            )
-        )
-        caption = "The chances that the best of k runs of a is better / worse than the best of k runs of b"
-        tables += _by_k("best-of-k", "Best of k runs", caption, best, ["a", "b"], "a_better", "b_better")
-    elif context.pairs:
-        texts.append("The best of k runs needs two algorithms with at least four runs each at the same effort.")
-    if len(restarts):
-        names = [name for name in context.algorithms if name in planning.gain_from_restarts]
-        who = f"for {listed(names)}" if names else "for no algorithm"
-        texts.append(
-            f"Splitting the budget into several short runs looks better than one long run {who}. This describes "
-            "these runs, and is no test."
-        )
-        caption = (
-            "The chances that the best of k runs, each with 1/k of the effort, is better / worse than one full run"
-        )
-        tables += _by_k(
-            "restarts",
-            "Short runs against one long run",
-            caption,
-            restarts,
-            ["algorithm"],
-            "short_better",
-            "long_better",
-        )
+def _yes_or_no(answer: bool | float) -> str:
+    if pd.isna(answer):
+        return MISSING
+    return "yes" if answer else "no"
+
+
+def _repeats_part(context: Context) -> Part:
+    layouts = [layout for layout in (_BEST_OF_K, _RESTARTS) if len(context.analysis.tables[layout.source])]
+    return Part(
+        "Several runs instead of one" if layouts else "",
+        paragraphs=[paragraph(*_best_of_k_sentences(context), *_restart_sentences(context))],
+        tables=[_repeats_table(layout, context) for layout in layouts],
+    )
+
+
+def _best_of_k_sentences(context: Context) -> Iterator[str]:
+    planning = context.analysis.planning
+    if context.analysis.tables["best_of_k"].empty:
+        if context.pairs:
+            yield "The best of k runs needs two algorithms with at least four runs each at the same effort."
+        return
+    yield "Someone who keeps the best of k runs gains from an algorithm whose runs vary."
+    if planning.favourite_changes:
+        comparisons = counted_out_of(planning.favourite_changes, planning.best_of_k_comparisons, "comparison")
+        yield f"In {comparisons} the observed favourite changes as k grows."
     else:
-        texts.append("Comparing short runs with a long one needs four or more best-so-far runs along an effort axis.")
-    yield Part("Several runs instead of one" * bool(tables), [" ".join(texts)], tables=tables)
+        yield "Here that changes no observed favourite."
 
 
-def _by_k(
-    name: str, title: str, caption: str, rows: pd.DataFrame, keys: list[str], better: str, worse: str
-) -> list[Table]:
-    means = rows.groupby([*keys, "k"], sort=False)[[better, worse]].mean()
-    cells: dict[tuple[str, ...], dict[int, str]] = {}
-    for (*names, k), first, second in means.itertuples():
-        cells.setdefault(tuple(names), {})[k] = percent_cell(first).followed_by(
-            " / {worse}", worse=percent_cell(second)
-        )
-    ks = sorted(rows["k"].unique())
-    lines = [(*names, *(found.get(k, MISSING) for k in ks)) for names, found in cells.items()]
-    columns = [*(key if len(key) == 1 else key.capitalize() for key in keys), *(f"k = {k}" for k in ks)]
-    cut = f" The first {_MOST_ROWS} rows; {name.replace('-', '_')}.csv has all." * (len(lines) > _MOST_ROWS)
-    problems = rows["problem"].nunique()
-    caption += f", averaged over {problems:,} problems" * (problems > 1)
-    return [Table(name, title, f"{caption}. The rest are ties.{cut}", columns, lines[:_MOST_ROWS], len(keys))]
+def _restart_sentences(context: Context) -> Iterator[str]:
+    if context.analysis.tables["restarts"].empty:
+        yield "Comparing short runs with a long one needs four or more best-so-far runs along an effort axis."
+        return
+    names = [name for name in context.algorithms if name in context.analysis.planning.gain_from_restarts]
+    who = listed(names) if names else "no algorithm"
+    yield f"Splitting the budget into several short runs looks better than one long run for {who}."
+    yield "This describes these runs, and is no test."
+
+
+def _repeats_table(layout: _RepeatsLayout, context: Context) -> Table:
+    chances = context.analysis.tables[layout.source]
+    means = chances.groupby([*layout.labels, "k"], sort=False)[[layout.better, layout.worse]].mean()
+    cells: dict[tuple[str, ...], dict[int, Cell]] = {}
+    for (*names, k), better, worse in means.itertuples():
+        cell = percent_cell(better).followed_by(" / {worse}", worse=percent_cell(worse))
+        cells.setdefault(tuple(names), {})[k] = cell
+    ks = sorted(chances["k"].unique())
+    rows = [(*names, *(by_k.get(k, MISSING) for k in ks)) for names, by_k in cells.items()]
+    problems = chances["problem"].nunique()
+    caption = paragraph(
+        f"{layout.meaning}, averaged over {problems:,} problems." if problems > 1 else f"{layout.meaning}.",
+        "The rest are ties.",
+        f"The first {_MOST_ROWS} rows; {layout.source}.csv has all." if len(rows) > _MOST_ROWS else "",
+    )
+    return Table(
+        layout.name,
+        title=layout.title,
+        caption=caption,
+        columns=[*layout.labels.values(), *(f"k = {k}" for k in ks)],
+        rows=rows[:_MOST_ROWS],
+        labels=len(layout.labels),
+    )

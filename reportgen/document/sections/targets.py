@@ -33,49 +33,60 @@ from reportgen.text.sentences import capitalised, paragraph
 
 IN_DETAIL_UP_TO = 24
 _MOST_COLUMNS = 6
-_UNEQUAL = 1.25
+_UNEQUAL_HORIZONS = 1.25  # The longest over the shortest.
 _FEW_RUNS = 10
+_GAP_MEASURED_FROM = {"within": "optimum", "data": "best value seen"}  # By the origin of a target.
 _time_cell = partial(number_cell, digits=3)
 
 
 def targets_section(context: Context) -> Section:
-    analysis, design = context.analysis, context.analysis.records.design
-    targets, runtimes = analysis.tables["targets"], analysis.overall.runtimes
-    if not len(targets):
-        missing = "Times to target need an effort axis, and success rates a target (--target, --optima or --within)."
+    design = context.analysis.records.design
+    targets, runtimes = context.analysis.tables["targets"], context.analysis.overall.runtimes
+    if targets.empty:
         if design.has_effort_axis:
             missing = "No run has a finite value from which to take targets (--target sets one)."
+        else:
+            missing = (
+                "Times to target need an effort axis, and success rates a target (--target, --optima or --within)."
+            )
         return Section("Time to target", [Part(paragraphs=[missing]), *_time_to_best(context)])
-    paragraphs, plates = [" ".join([*_origin(context, targets), *_censoring(context, targets)])], []
+    paragraphs = [paragraph(*_origin_sentences(targets, context), *_censoring_sentences(targets, context))]
+    figures = []
     if runtimes and runtimes.targets > 1:
-        paragraphs.append(" ".join(_outcome(runtimes, context)) + context.caveat)
-        plates = list(_plates(runtimes, context))
+        paragraphs.append(paragraph(*_outcome_sentences(runtimes, context)) + context.caveat)
+        figures = list(_runtime_figures(runtimes, context))
     elif not runtimes and context.words.has_axis:
         paragraphs.append("A runtime distribution needs a problem with a target on which every algorithm has results.")
+    part = Part(paragraphs=paragraphs, plates=figures, tables=_target_tables(targets, context))
+    title = "Time to target" if design.has_effort_axis else "Success at a target"
+    return Section(title, [part, *_time_to_best(context)])
+
+
+def _target_tables(targets: pd.DataFrame, context: Context) -> list[Table]:
+    """Every target if they are few, else each problem's main one, and an overview if even those are many."""
     main = targets[targets["main"]]
     if len(main) > IN_DETAIL_UP_TO:
-        tables = [_overview(main, context)]
-    else:
-        rows = targets if len(targets) <= IN_DETAIL_UP_TO else main
-        table = detail_table("targets", rows, context)
-        if len(rows) < len(targets):
-            table = replace(table, caption=f"{table.caption} The rows are{_which(targets)}; targets.csv has all.")
-        tables = [table, *log_rank_tables("log-rank", analysis.tables["logrank"], context)]
-    title = "Success at a target" if not design.has_effort_axis else "Time to target"
-    return Section(title, [Part("", paragraphs, plates=plates, tables=tables), *_time_to_best(context)])
+        return [_overview_table(main, context)]
+    rows = targets if len(targets) <= IN_DETAIL_UP_TO else main
+    table = detail_table("targets", rows, context)
+    if len(rows) < len(targets):
+        selection = f"The rows are at {_main_target_phrase(targets)}; targets.csv has all."
+        table = replace(table, caption=paragraph(table.caption, selection))
+    return [table, *log_rank_tables("log-rank", context.analysis.tables["logrank"], context)]
 
 
-def _which(targets: pd.DataFrame) -> str:
+def _main_target_phrase(targets: pd.DataFrame) -> str:
     """How each problem's one printed target was picked."""
     if (targets["origin"].eq("given") == targets["main"]).all():
-        return " at the target that counts as solved"
-    return " at the hardest target that some algorithm reaches in half of its runs, or else the easiest"
+        return "the target that counts as solved"
+    return "the hardest target that some algorithm reaches in half of its runs, or else the easiest"
 
 
-def _origin(context: Context, targets: pd.DataFrame) -> Iterator[str]:
+def _origin_sentences(targets: pd.DataFrame, context: Context) -> Iterator[str]:
     analysis, origins, within = context.analysis, set(targets["origin"]), context.settings.within
     sizes = [len(result.times.targets) for result in analysis.problems if result.times]
-    count = "up to " * (min(sizes) < max(sizes)) + counted(max(sizes), "target")
+    most = counted(max(sizes), "target")
+    count = f"up to {most}" if min(sizes) < max(sizes) else most
     each = "Each problem" if len(context.places) > 1 else "The problem"
     if len(sizes) < len(context.places):
         yield f"Targets are known for {len(sizes):,} of the {len(context.places):,} problems."
@@ -85,8 +96,8 @@ def _origin(context: Context, targets: pd.DataFrame) -> Iterator[str]:
     elif origins == {"given"}:
         yield f"{each} has {count}, set by the author or the log format."
     elif within:
-        known = [text for key, text in (("within", "optimum"), ("data", "best value seen")) if key in origins]
-        also = ", besides what counts as solved" * ("given" in origins)
+        known = [value for origin, value in _GAP_MEASURED_FROM.items() if origin in origins]
+        also = ", besides what counts as solved" if "given" in origins else ""
         yield f"The targets lie within {listed(within)} of the {', or else of the '.join(known)}{also}."
         if "data" in origins:
             yield "Those that come from the data describe, and decide no verdict."
@@ -101,7 +112,7 @@ def _origin(context: Context, targets: pd.DataFrame) -> Iterator[str]:
         yield "Where the best value is 0, a percentage of it leaves no gap (--target gives an absolute one)."
 
 
-def _censoring(context: Context, targets: pd.DataFrame) -> Iterator[str]:
+def _censoring_sentences(targets: pd.DataFrame, context: Context) -> Iterator[str]:
     analysis = context.analysis
     if not context.words.has_axis:
         return
@@ -121,46 +132,47 @@ def _censoring(context: Context, targets: pd.DataFrame) -> Iterator[str]:
         yield "Such times depend on the logging, so they get no log-rank test."
 
 
-def _outcome(runtimes: Runtimes, context: Context) -> Iterator[str]:
-    ends, where, alone = runtimes.shares_at_end, capitalised(these(runtimes.problems)), len(context.algorithms) == 1
-    if not ends[:, 0].any():
+def _outcome_sentences(runtimes: Runtimes, context: Context) -> Iterator[str]:
+    shares, where = runtimes.shares_at_end, capitalised(these(runtimes.problems))
+    if not shares[:, 0].any():
         yield f"{where}, no run reaches any target."
         return
-    most, names, several = highest(ends[:, 0], context)
-    share = with_scope(ends[most], percent_for(ends[most]), runtimes.resampled, context)
-    what = "targets" if runtimes.targets > runtimes.problems else "problems"
-    reach = "reach" if what == "targets" else "solve"
-    if alone:
-        yield f"{where}, the share of the {what} that the runs of {names} {reach} is {share}."
+    best, names, _ = highest(shares[:, 0], context)
+    share = with_scope(shares[best], percent_for(shares[best]), runtimes.resampled, context)
+    reach, goals = ("reach", "targets") if runtimes.targets > runtimes.problems else ("solve", "problems")
+    if len(context.algorithms) == 1:
+        yield f"{where}, the share of the {goals} that the runs of {names} {reach} is {share}."
         return
-    yield f"{where}, the runs of {names} {reach} the largest share of the {what}, {share}."
-    if runtimes.horizons.max() > _UNEQUAL * runtimes.horizons.min():
+    yield f"{where}, the runs of {names} {reach} the largest share of the {goals}, {share}."
+    if runtimes.horizons.max() > _UNEQUAL_HORIZONS * runtimes.horizons.min():
         yield "Some algorithms ran for longer than others, so compare the curves at equal effort."
-    fastest, names, several = highest(runtimes.profile[:, 0], context)
+    fastest, names, is_tie = highest(runtimes.profile[:, 0], context)
+    verb = "have" if is_tie else "has"
     yield (
-        f"{names} {'have' if several else 'has'} the shortest expected running time most often: for "
-        f"{percent(runtimes.profile[fastest, 0])} of the {what}."
+        f"{names} {verb} the shortest expected running time most often: for "
+        f"{percent(runtimes.profile[fastest, 0])} of the {goals}."
     )
 
 
-def _plates(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
-    names, at, style = context.analysis.records.algorithms, context.analysis.overall.efforts, context.style
-    if len(at) > 1:
-        curves = np.where(at <= runtimes.horizons[:, None, None] * (1 + 1e-9), runtimes.shares_along, np.nan)
-        x = effort_axis(at, context.unit, context.settings)
-        panel = banded_curves("Runtime distribution", x, share_axis("targets reached"), at, curves, names, style)
+def _runtime_figures(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
+    names, efforts, style = context.analysis.records.algorithms, context.analysis.overall.efforts, context.style
+    if len(efforts) > 1:
+        before_runs_end = efforts <= runtimes.horizons[:, None, None] * (1 + 1e-9)
+        curves = np.where(before_runs_end, runtimes.shares_along, np.nan)
+        x = effort_axis(efforts, context.unit, context.settings)
+        panel = banded_curves("Runtime distribution", x, share_axis("targets reached"), efforts, curves, names, style)
         caption = (
             "The share of all runs and targets reached by each effort; higher is better. Bands are pointwise "
             f"{context.confidence} intervals {scope(runtimes.resampled, runtimes.problems)}."
         )
-        yield Figure("runtime-distribution", "Runtime distribution", caption, panel)
+        yield Figure("runtime-distribution", title="Runtime distribution", caption=caption, panel=panel)
     if len(names) > 1:
         panel = performance_profile(runtimes.factors, runtimes.profile, share_axis("share of targets"), names, style)
         caption = (
             "The share of targets for which an algorithm's expected running time is within the given factor of the "
             "shortest; higher is better."
         )
-        yield Figure("performance-profile", "Performance profile", caption, panel)
+        yield Figure("performance-profile", title="Performance profile", caption=caption, panel=panel)
 
 
 def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
@@ -231,30 +243,44 @@ def log_rank_tables(name: str, rows: pd.DataFrame, context: Context) -> list[Tab
     return [table]
 
 
-def _overview(main: pd.DataFrame, context: Context) -> Table:
-    """One row for each problem with a page."""
-    names, timed = context.algorithms[:_MOST_COLUMNS], context.words.has_axis
-    featured = {name for name, place in context.places.items() if place in context.featured} or set(context.places)
-    cells: dict[tuple[str, str], dict[str, str]] = {}
-    for row in main[main["problem"].isin(featured)].itertuples():
+def _overview_table(main: pd.DataFrame, context: Context) -> Table:
+    """One row for each problem with a page, or for each problem if none has one."""
+    names, has_targets = context.algorithms[:_MOST_COLUMNS], main["target"].notna().any()
+    problems = {name for name, place in context.places.items() if place in context.featured} or set(context.places)
+    cells: dict[tuple[str, Cell], dict[str, Cell]] = {}
+    for row in main[main["problem"].isin(problems)].itertuples():
         cell = _overview_cell(row.ert, row.solved, row.runs, context)
         cells.setdefault((row.problem, target_cell(row.target)), {})[row.algorithm] = cell
-    valued, shown = bool(main["target"].notna().any()), len(cells)
-    cells = dict(list(cells.items())[:ALL_PAGES_UP_TO])
-    rows = [(*key[: 1 + valued], *(found.get(name, MISSING) for name in names)) for key, found in cells.items()]
-    caption = (
-        f"Expected running time in {context.analysis.records.design.effort_name} (solved runs)"
-        if timed
-        else "Solved runs"
+    rows = []
+    for (problem, target), by_algorithm in cells.items():
+        opening = [problem, target] if has_targets else [problem]
+        rows.append((*opening, *(by_algorithm.get(name, MISSING) for name in names)))
+    return Table(
+        "targets",
+        title="Problem by problem",
+        caption=_overview_caption(len(problems), len(rows), context),
+        columns=["Problem", "Target", *names] if has_targets else ["Problem", *names],
+        rows=rows[:ALL_PAGES_UP_TO],
     )
-    if len(main) < len(targets := context.analysis.tables["targets"]):
-        caption += f",{_which(targets)}"
-    caption += f", for the first {len(names)} algorithms" * (len(names) < len(context.algorithms))
-    caption += ", on the problems with a page" * (len(featured) < len(context.places))
-    caption += f", on the first {len(cells)} problems" * (len(cells) < shown)
-    caption += ". The file targets.csv has every row, with intervals" + " and medians" * timed
-    caption += ", and logrank.csv the log-rank tests." if len(context.analysis.tables["logrank"]) else "."
-    return Table("targets", "Problem by problem", caption, ["Problem", *["Target"] * valued, *names], rows)
+
+
+def _overview_caption(problems: int, rows: int, context: Context) -> str:
+    targets = context.analysis.tables["targets"]
+    if context.words.has_axis:
+        clauses = [f"Expected running time in {context.analysis.records.design.effort_name} (solved runs)"]
+    else:
+        clauses = ["Solved runs"]
+    if not targets["main"].all():
+        clauses.append(f"at {_main_target_phrase(targets)}")
+    if len(context.algorithms) > _MOST_COLUMNS:
+        clauses.append(f"for the first {_MOST_COLUMNS} algorithms")
+    if problems < len(context.places):
+        clauses.append("on the problems with a page")
+    if rows > ALL_PAGES_UP_TO:
+        clauses.append(f"on the first {ALL_PAGES_UP_TO} problems")
+    details = "intervals and medians" if context.words.has_axis else "intervals"
+    tests = ", and logrank.csv the log-rank tests" if len(context.analysis.tables["logrank"]) else ""
+    return f"{', '.join(clauses)}. The file targets.csv has every row, with {details}{tests}."
 
 
 def _overview_cell(expected_time: float, solved: int, runs: int, context: Context) -> Cell:
@@ -265,21 +291,24 @@ def _overview_cell(expected_time: float, solved: int, runs: int, context: Contex
 
 def _time_to_best(context: Context) -> Iterator[Part]:
     runs, design = context.analysis.runs, context.analysis.records.design
-    runs = runs[
-        (runs["copy_of"] == "") & (runs["status"] != Status.UNFINISHED) & runs["best_at"].notna() & (runs["effort"] > 0)
-    ]
-    if not len(runs) or not design.has_values:
+    is_distinct = runs["copy_of"] == ""
+    has_ended = runs["status"] != Status.UNFINISHED
+    is_timed = runs["best_at"].notna() & (runs["effort"] > 0)
+    runs = runs[is_distinct & has_ended & is_timed]
+    if runs.empty or not design.has_values:
         return
     runs = runs.assign(share=runs["best_at"] / runs["effort"])
-    middle = runs.groupby("algorithm")[["best_at", "effort", "share"]].median().to_dict("index")
-    rows = [
-        (name, _time_cell(own["best_at"]), _time_cell(own["effort"]), percent_cell(own["share"]))
-        for name in context.algorithms
-        if (own := middle.get(name))
-    ]
-    caption = (
-        f"Each column is a median over all runs{' and problems' * (len(context.places) > 1)}, in {design.effort_name}. "
-        "A small share means that most of a run is spent after its best value was found."
+    medians = runs.groupby("algorithm")[["best_at", "effort", "share"]].median()
+    rows = []
+    for name in context.algorithms:
+        if name in medians.index:
+            best_at, effort, share = medians.loc[name].tolist()
+            rows.append((name, _time_cell(best_at), _time_cell(effort), percent_cell(share)))
+    pooled = "all runs and problems" if len(context.places) > 1 else "all runs"
+    caption = paragraph(
+        f"Each column is a median over {pooled}, in {design.effort_name}.",
+        "A small share means that most of a run is spent after its best value was found.",
     )
     columns = ["Algorithm", "To its best", "Whole log", "Share"]
-    yield Part(tables=[Table("time-to-best", "Time to the best solution", caption, columns, rows)])
+    table = Table("time-to-best", title="Time to the best solution", caption=caption, columns=columns, rows=rows)
+    yield Part(tables=[table])

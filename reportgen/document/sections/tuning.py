@@ -1,5 +1,8 @@
 """The section on a tuned parameter."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -20,79 +23,105 @@ from reportgen.settings import as_number
 from reportgen.text.lists import listed
 from reportgen.text.sentences import capitalised
 
+_MOST_BUDGETS = 4
 _BIAS = (
     "The best of many settings looks better than it is, because its luck on these runs helped to pick it. "
     "Confirm the chosen setting on fresh seeds, and on other problems if it is meant for them."
 )
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Budget:
+    """How the `settings` of one algorithm stand at one effort. The arrays have an entry for each."""
+
+    effort: float
+    settings: Sequence[str]
+    mean_ranks: np.ndarray
+    beaten: np.ndarray
+
+    @property
+    def best(self) -> list[str]:
+        best_rank = self.mean_ranks.min()
+        return [setting for setting, rank in zip(self.settings, self.mean_ranks, strict=True) if rank == best_rank]
+
+    @property
+    def unbeaten(self) -> list[str]:
+        return [setting for setting, is_beaten in zip(self.settings, self.beaten, strict=True) if not is_beaten]
+
+
 def tuning_section(context: Context) -> Section | None:
-    table = context.analysis.overall.tuning
     if not context.analysis.records.variants:
         return None
-    groups = [
-        (str(name), rows) for name, rows in table.groupby("algorithm", sort=False) if rows["setting"].nunique() > 1
-    ]
-    parts = [_part(place, name, rows, context) for place, (name, rows) in enumerate(groups, 1)]
+    parts: list[Part] = []
+    for algorithm, rows in context.analysis.overall.tuning.groupby("algorithm", sort=False):
+        if rows["setting"].nunique() > 1:
+            parts.append(_algorithm_part(f"tuning-{len(parts) + 1}", str(algorithm), _budgets(rows), context))
     missing = "Ranking needs two settings of one algorithm, and a problem on which every variant has results."
     return Section("Parameter tuning", [Part(paragraphs=[_BIAS if parts else missing]), *parts])
 
 
-def _part(place: int, name: str, rows: pd.DataFrame, context: Context) -> Part:
-    parameter, words = context.settings.parameter or "setting", context.words
+def _budgets(rows: pd.DataFrame) -> list[_Budget]:
+    """One algorithm's rows of the tuning table at a few evenly spread grid points, up to the last."""
     settings = natural_order(rows["setting"])
     if all(as_number(setting) is not None for setting in settings):
         settings.sort(key=float)
     efforts = rows["effort"].unique()
-    budgets = np.unique(np.linspace(0, len(efforts) - 1, 5).round().astype(int)[1:])
-    ranks, beaten = (
-        np.array([rows.loc[rows["setting"] == s, key] for s in settings]) for key in ("mean_rank", "beaten")
-    )
-    lines = []
-    for point in budgets:
-        best = [s for s, rank in zip(settings, ranks[:, point], strict=True) if rank == ranks[:, point].min()]
-        unbeaten = [s for s, lost in zip(settings, beaten[:, point], strict=True) if not lost]
-        lines.append(
-            (
-                effort_cell(efforts[point]) if words.has_axis else "final",
-                listed(best),
-                listed(unbeaten, 30) or "none",
-            )
-        )
-    labels = [words.with_unit(line[0], context.unit) if words.has_axis else "" for line in lines]
-    curves = dict(zip(grey_inks(labels), ranks[:, budgets].T, strict=True))
-    panel = series(
-        f"Mean rank of {name} against {parameter}",
-        settings,
-        parameter,
-        rank_axis(len(context.algorithms)),
-        curves,
-        FULL_WIDTH,
-    )
-    caption = (
-        "The higher a point, the better that setting ranks among all variants"
-        + ", with a line for each budget." * words.has_axis
-        + "." * (not words.has_axis)
-    )
-    plate = Figure(f"tuning-{place}", f"Rank against {parameter}", caption, panel)
-    where = capitalised(these(len(context.analysis.overall.shared))) + words.at(efforts[-1], context.unit)
-    text = f"{where}, the best mean rank belongs to {parameter} = {lines[-1][1]}. "
-    if beaten[:, -1].all():
-        text += "Every setting is beaten there by some other."
-    elif beaten[:, -1].any():
-        text += f"There, no other setting is shown to beat {lines[-1][2]}."
-    else:
-        text += "No setting is shown to beat another there."
-    how = " on problems like these, or on more than half of these" * (len(context.places) > 1)
-    caption = f"A setting is beaten where one other is shown to be better{how}. Unbeaten does not mean equal."
-    columns = [
-        capitalised(context.unit if words.has_axis else "budget"),
-        "Best by mean rank",
-        "Unbeaten settings",
+    by_setting = [rows[rows["setting"] == setting] for setting in settings]
+    mean_ranks = np.array([own["mean_rank"] for own in by_setting])
+    beaten = np.array([own["beaten"] for own in by_setting])
+    points = np.linspace(0, len(efforts) - 1, _MOST_BUDGETS + 1)[1:].round().astype(int)
+    return [
+        _Budget(effort=efforts[point], settings=settings, mean_ranks=mean_ranks[:, point], beaten=beaten[:, point])
+        for point in np.unique(points)
     ]
+
+
+def _algorithm_part(name: str, algorithm: str, budgets: Sequence[_Budget], context: Context) -> Part:
+    """`name` is that of the figure and of the table."""
+    parameter = context.settings.parameter or "setting"
     return Part(
-        name,
-        [text + context.caveat],
-        plates=[plate],
-        tables=[Table(f"tuning-{place}", "Settings by budget", caption, columns, lines, 3)],
+        algorithm,
+        paragraphs=[_outcome_paragraph(parameter, budgets[-1], context)],
+        plates=[_rank_figure(name, algorithm, parameter, budgets, context)],
+        tables=[_settings_table(name, budgets, context)],
     )
+
+
+def _outcome_paragraph(parameter: str, budget: _Budget, context: Context) -> str:
+    problems = capitalised(these(len(context.analysis.overall.shared)))
+    effort = context.words.at(budget.effort, context.unit)
+    best = f"{problems}{effort}, the best mean rank belongs to {parameter} = {listed(budget.best)}."
+    if budget.beaten.all():
+        verdict = "Every setting is beaten there by some other."
+    elif budget.beaten.any():
+        verdict = f"There, no other setting is shown to beat {listed(budget.unbeaten, 30)}."
+    else:
+        verdict = "No setting is shown to beat another there."
+    return f"{best} {verdict}{context.caveat}"
+
+
+def _rank_figure(name: str, algorithm: str, parameter: str, budgets: Sequence[_Budget], context: Context) -> Figure:
+    if context.words.has_axis:
+        labels = [context.words.with_unit(effort_cell(budget.effort), context.unit) for budget in budgets]
+        caption = "The higher a point, the better that setting ranks among all variants, with a line for each budget."
+    else:
+        labels = [""] * len(budgets)
+        caption = "The higher a point, the better that setting ranks among all variants."
+    curves = {ink: budget.mean_ranks for ink, budget in zip(grey_inks(labels), budgets, strict=True)}
+    y = rank_axis(len(context.algorithms))
+    panel = series(
+        f"Mean rank of {algorithm} against {parameter}", budgets[0].settings, parameter, y, curves, FULL_WIDTH
+    )
+    return Figure(name, title=f"Rank against {parameter}", caption=caption, panel=panel)
+
+
+def _settings_table(name: str, budgets: Sequence[_Budget], context: Context) -> Table:
+    has_axis = context.words.has_axis
+    rows = []
+    for budget in budgets:
+        effort = effort_cell(budget.effort) if has_axis else "final"
+        rows.append((effort, listed(budget.best), listed(budget.unbeaten, 30) or "none"))
+    columns = [capitalised(context.unit) if has_axis else "Budget", "Best by mean rank", "Unbeaten settings"]
+    where = " on problems like these, or on more than half of these" if len(context.places) > 1 else ""
+    caption = f"A setting is beaten where one other is shown to be better{where}. Unbeaten does not mean equal."
+    return Table(name, title="Settings by budget", caption=caption, columns=columns, rows=rows, labels=len(columns))
