@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.align.grid import STEP
-from reportgen.analysis.align.samples import RUNAWAY, rounded, target_of
+from reportgen.analysis.align.scores import RUNAWAY, round_scores
+from reportgen.analysis.align.success import target_of
 from reportgen.model.design import Design
 from reportgen.model.negatives import EndedEarly, LostRuns, MissingRuns, Negative, Stagnation
 from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Cause, Records, Status
@@ -14,40 +15,66 @@ from reportgen.model.samples import Columns
 from reportgen.settings import Settings
 
 _CELL = ["problem", "algorithm"]
-_STAGNANT = 0.2
+_STAGNANT = 0.2  # A run is stuck if it found its best value within this share of its effort.
 
 
 def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
-    runs, last, budget = records.runs, records.offsets[1:] - 1, settings.budget or np.inf
-    effort = np.minimum(records.effort[last], budget)
-    if settings.budget:
-        within = np.add.reduceat(records.effort <= budget, records.offsets[:-1], dtype=int)
-        last = records.offsets[:-1] + np.maximum(within - 1, 0)
-    status = runs["status"].mask((runs["status"] == Status.OK) & (runs["feasible_at"] > budget), Status.INFEASIBLE)
-    failed, missing = status.isin(RANKED_WORST).to_numpy(), status.isin(WITHOUT_RESULT).to_numpy()
-    diverged, empty = (runs["cause"] == Cause.DIVERGED).to_numpy(), (status == Status.NO_RESULT).to_numpy()
+    """A row for each run, as it stood at its end or at `--budget`."""
+    runs, budget = records.runs, settings.budget or np.inf
+    feasible_too_late = (runs["status"] == Status.OK) & (runs["feasible_at"] > budget)
+    status = runs["status"].mask(feasible_too_late, Status.INFEASIBLE)
+    failed = status.isin(RANKED_WORST).to_numpy()
+    without_result = status.isin(WITHOUT_RESULT).to_numpy()
+    is_empty = (status == Status.NO_RESULT).to_numpy()
+    # What a run reached before it diverged still counts, unlike what it reached before any other failure.
+    progress_counts = ~failed | (runs["cause"] == Cause.DIVERGED).to_numpy()
+
+    last = _last_records(records, settings.budget)
     value = records.value[last]
+    solved = runs["solved"].to_numpy() * ((runs["solved_at"].to_numpy() <= budget) & progress_counts)
     if records.design.has_values:
-        value = np.where(np.isnan(value) & ~missing, np.inf * records.signs, value)
-    solved = runs["solved"].to_numpy() * ((runs["solved_at"].to_numpy() <= budget) & (diverged | ~failed))
+        value = np.where(np.isnan(value) & ~without_result, np.inf * records.signs, value)
     if not records.design.has_effort_axis and failed.any():
-        cutoff = runs["problem"].map({problem.name: problem.budget for problem in records.problems}).to_numpy(float)
-        timed = ~np.isnan(cutoff)
-        value, solved = np.where(timed & failed, cutoff, value), np.where(timed & np.isnan(solved), ~failed, solved)
-    targets = {p.name: target_of(p, records.metric_of(p).sign, settings) for p in records.problems}
-    target = runs["problem"].map(targets).to_numpy(float)
-    if records.design.has_values and not np.isnan(target).all():
+        value, solved = _apply_cutoffs(records, value, solved, failed)
+    if records.design.has_values:
+        target = _run_targets(records, settings)
         in_time = ~(records.effort[last] > budget) & np.isfinite(records.value[last])
-        reached = in_time & (rounded(value * records.signs) <= rounded(target * records.signs))
+        reached = in_time & (round_scores(value * records.signs) <= round_scores(target * records.signs))
         solved = np.where(np.isnan(target), solved, reached)
     return runs[["algorithm", "problem", "run"]].assign(
-        effort=np.where(empty, np.nan, effort),
+        effort=np.where(is_empty, np.nan, np.minimum(records.effort[records.offsets[1:] - 1], budget)),
         value=value,
-        solved=pd.array(np.where(missing, np.nan, solved), "Float64").astype("boolean"),
+        solved=pd.array(np.where(without_result, np.nan, solved), "Float64").astype("boolean"),
         copy_of=runs["copy_of"],
-        best_at=runs["best_at"].where((runs["best_at"] <= budget) & ~empty & (diverged | ~failed)),
+        best_at=runs["best_at"].where((runs["best_at"] <= budget) & ~is_empty & progress_counts),
         status=status.astype(str),
     )
+
+
+def _last_records(records: Records, budget: float | None) -> np.ndarray:
+    """The index of each run's last record within the budget, or of its first if it has none there."""
+    if not budget:
+        return records.offsets[1:] - 1
+    within_budget = np.add.reduceat(records.effort <= budget, records.offsets[:-1], dtype=int)
+    return records.offsets[:-1] + np.maximum(within_budget - 1, 0)
+
+
+def _apply_cutoffs(
+    records: Records, value: np.ndarray, solved: np.ndarray, failed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`value` and `solved` where problems have a cutoff: a failed run takes it as its value, and the others solve."""
+    cutoffs = {problem.name: problem.budget for problem in records.problems}
+    cutoff = records.runs["problem"].map(cutoffs).to_numpy(float)
+    has_cutoff = ~np.isnan(cutoff)
+    return np.where(has_cutoff & failed, cutoff, value), np.where(has_cutoff & np.isnan(solved), ~failed, solved)
+
+
+def _run_targets(records: Records, settings: Settings) -> np.ndarray:
+    """The target of each run's problem, or NaN."""
+    targets = {
+        problem.name: target_of(problem, records.metric_of(problem).sign, settings) for problem in records.problems
+    }
+    return records.runs["problem"].map(targets).to_numpy(float)
 
 
 def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
@@ -55,7 +82,7 @@ def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
     runs = _counted_runs_in_context(runs, records)
     yield from _lost_runs(runs, records.design)
     if records.design.has_effort_axis:
-        yield from _ended_early(runs)
+        yield from _early_ends(runs)
     if records.design.has_best_so_far_values:
         yield from _stagnation(runs)
     yield from _missing_runs(runs, records)
@@ -95,9 +122,9 @@ def _lost_runs(runs: pd.DataFrame, design: Design) -> Iterator[LostRuns]:
         **{status.value: runs["status"] == status for status in (Status.INFEASIBLE, *WITHOUT_RESULT)},
     }
     if design.has_values:
-        usual = runs["score"].abs().groupby(runs["problem"]).transform("min")
+        smallest = runs["score"].abs().groupby(runs["problem"]).transform("min")
         may_diverge = (runs["status"] == Status.OK) | (runs["cause"] == Cause.DIVERGED)
-        lost["diverged"] = may_diverge & (runs["score"] / RUNAWAY >= usual.clip(1, 1e250))
+        lost["diverged"] = may_diverge & (runs["score"] / RUNAWAY >= smallest.clip(1, 1e250))
     for kind, chosen in lost.items():
         for problem, algorithm, own in _by_cell(runs, chosen):
             yield LostRuns(
@@ -105,7 +132,7 @@ def _lost_runs(runs: pd.DataFrame, design: Design) -> Iterator[LostRuns]:
             )
 
 
-def _ended_early(runs: pd.DataFrame) -> Iterator[EndedEarly]:
+def _early_ends(runs: pd.DataFrame) -> Iterator[EndedEarly]:
     for problem, algorithm, own in _by_cell(runs, runs["unsolved"] & (runs["effort"] * STEP < runs["longest"])):
         yield EndedEarly(
             problem=problem,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.align.samples import RUNAWAY
+from reportgen.analysis.align.scores import RUNAWAY
 from reportgen.model.samples import Samples
 
 WIDE_RANGE = 1e3
@@ -19,12 +19,12 @@ class Scale:
     logarithmic: bool = False
     given: bool = False
 
-    def normalised(self, scores: np.ndarray) -> np.ndarray:
+    def normalise(self, scores: np.ndarray) -> np.ndarray:
         if self.worst == self.best:
             return (scores <= self.best).astype(float)
         scores = scores if self.given else np.clip(scores, self.best, self.worst)
-        even = np.log if self.logarithmic else np.asarray
-        return (even(self.worst) - even(scores)) / (even(self.worst) - even(self.best))
+        transform = np.log if self.logarithmic else np.asarray
+        return (transform(self.worst) - transform(scores)) / (transform(self.worst) - transform(self.best))
 
     def ladder(self, steps: int) -> np.ndarray:
         """Evenly spaced scores from just below `worst` down to `best`."""
@@ -39,9 +39,9 @@ def observed_scale(samples: Samples) -> Scale:
         return Scale(worst=0.0, best=0.0)
     scores = scores[scores / RUNAWAY < max(1.0, np.abs(scores).min())]
     worst, best = float(scores.max()), float(scores.min())
-    least = float(scores.min(where=scores > 0, initial=np.inf))
-    if best >= 0 and worst >= WIDE_RANGE * least:
-        return Scale(worst=worst, best=best or least / 10, logarithmic=True)
+    smallest_positive = float(scores.min(where=scores > 0, initial=np.inf))
+    if best >= 0 and worst >= WIDE_RANGE * smallest_positive:
+        return Scale(worst=worst, best=best or smallest_positive / 10, logarithmic=True)
     return Scale(worst=worst, best=best)
 
 

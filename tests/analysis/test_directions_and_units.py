@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.analysis.align.samples import rounded
+from reportgen.analysis.align.scores import round_scores
 from reportgen.errors import ReportgenError
 from tests.outcomes import loaded, winners
 from tests.studies import finals, random_search, simulated
@@ -90,6 +90,6 @@ def test_long_integers_do_not_tie():
 
 
 def test_rounding_ties_noise_and_keeps_the_order():
-    assert rounded(np.array([300.00000000000006, 5e13 + 0.01, 5e13 + 1])).tolist() == [300, 5e13, 5e13 + 1]
+    assert round_scores(np.array([300.00000000000006, 5e13 + 0.01, 5e13 + 1])).tolist() == [300, 5e13, 5e13 + 1]
     values = np.sort(np.concatenate([scale + np.arange(-40, 40) / 4 for scale in (1e11, 1e12, 5e13, -5e13)]))
-    assert (np.diff(rounded(values)) >= 0).all()
+    assert (np.diff(round_scores(values)) >= 0).all()

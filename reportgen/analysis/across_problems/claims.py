@@ -40,36 +40,45 @@ def function_codes(results: Sequence[ComparedProblem]) -> np.ndarray:
 def pair_margins(
     results: Sequence[ComparedProblem], algorithms: Sequence[str], pairs: np.ndarray, axis: CommonAxis, seed: int
 ) -> list[PairMargins]:
-    functions, code = function_codes(results), {name: place for place, name in enumerate(algorithms)}
-    row_of = np.full((len(algorithms),) * 2, -1)
-    row_of[tuple(pairs.T)] = np.arange(len(pairs))
-    sums = np.zeros((len(pairs), functions.max() + 1, 2, len(axis.efforts) + 1))
-    counts = np.zeros(sums.shape[:3])
-    chances, compared = np.zeros((2, len(pairs), *sums.shape[2:]))
-    for place, result in enumerate(results):
-        samples, (a, b) = result.samples, result.comparisons.pairs.T
-        leads, can_win = _margins_on_axis(result, axis, place)
-        codes = np.array([code[name] for name in samples.algorithms])
-        rows = row_of[codes[a], codes[b]]
+    """Each pair's win margins on every problem, averaged within each function."""
+    functions = function_codes(results)
+    code_of = {name: code for code, name in enumerate(algorithms)}
+    row_of = np.full((len(algorithms), len(algorithms)), -1)
+    row_of[pairs[:, 0], pairs[:, 1]] = np.arange(len(pairs))
+    width = len(axis.efforts) + 1
+    # The test takes sums by function. The chances that are shown take sums over the problems on which a side can win.
+    function_sums = np.zeros((len(pairs), functions.max() + 1, 2, width))
+    function_counts = np.zeros(function_sums.shape[:3])
+    shown_sums, shown_counts = np.zeros((2, len(pairs), 2, width))
+    for place, (result, function) in enumerate(zip(results, functions, strict=True)):
+        margins, can_win = _margins_on_axis(result, axis, place)
+        codes = np.array([code_of[name] for name in result.samples.algorithms])
+        a, b = codes[result.comparisons.pairs.T]
+        rows = row_of[a, b]
         # Where the opponent is unobserved, a lead proves nothing, but a deficit still counts.
-        sums[rows, functions[place]] += np.where(can_win, leads, np.minimum(leads, 0))
-        counts[rows, functions[place]] += 1
-        chances[rows] += leads * can_win
-        compared[rows] += can_win
-        for absent, opponent, deficit in _deficits(samples, axis, place):
-            side = int(code[absent] > code[opponent])
-            if (row := row_of[tuple(sorted((code[absent], code[opponent])))]) >= 0:
-                sums[row, functions[place], side] += deficit
-                counts[row, functions[place], side] += 1
-                chances[row, side] += deficit
-                compared[row, side] += 1
-    chances = 0.5 + _SIDES * chances / np.where(compared > 0, compared, np.nan)
+        function_sums[rows, function] += np.where(can_win, margins, np.minimum(margins, 0))
+        function_counts[rows, function] += 1
+        shown_sums[rows] += margins * can_win
+        shown_counts[rows] += can_win
+        for absent, opponent, deficit in _deficits(result.samples, axis, place):
+            first, second = sorted((code_of[absent], code_of[opponent]))
+            row, side = row_of[first, second], 0 if code_of[absent] == first else 1
+            if row >= 0:
+                function_sums[row, function, side] += deficit
+                function_counts[row, function, side] += 1
+                shown_sums[row, side] += deficit
+                shown_counts[row, side] += 1
+    chances = 0.5 + _SIDES * shown_sums / np.where(shown_counts > 0, shown_counts, np.nan)
     return [
-        PairMargins(
-            by_function=np.round(total / np.maximum(n, 1)[:, :, None], 12)[n.any(axis=1)], chances=chance, seed=seed
-        )
-        for total, n, chance in zip(sums, counts, chances, strict=True)
+        PairMargins(by_function=_function_means(sums, counts), chances=own_chances, seed=seed)
+        for sums, counts, own_chances in zip(function_sums, function_counts, chances, strict=True)
     ]
+
+
+def _function_means(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """One pair's mean margins on the functions on which it was compared, rounded so that equal ones tie."""
+    means = np.round(sums / np.maximum(counts, 1)[:, :, None], 12)
+    return means[counts.any(axis=1)]
 
 
 def _margins_on_axis(result: ComparedProblem, axis: CommonAxis, place: int) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +87,7 @@ def _margins_on_axis(result: ComparedProblem, axis: CommonAxis, place: int) -> t
     pairs, last = comparisons.pairs, comparisons.last_common_point
     has_end = (last >= 0)[:, None]
     margins_at_end = comparisons.win_margin[np.arange(len(pairs)), :, last] * has_end
-    margins = with_end(comparisons.win_margin[:, :, points] * ~axis.early[place], margins_at_end)
+    margins = with_end(comparisons.win_margin[:, :, points] * ~axis.before_grid[place], margins_at_end)
     can_lose = axis.can_lose(place, samples)
     can_win = samples.main.can_win[:, points]
     if samples.design.is_learning_curve:
@@ -92,7 +101,7 @@ def _deficits(samples: Samples, axis: CommonAxis, place: int) -> Iterator[tuple[
     for absent in samples.absent:
         for opponent, name in enumerate(samples.algorithms):
             deficit = deficit_without_results(samples, opponent)
-            yield absent, name, with_end(deficit[axis.points[place]] * ~axis.early[place], deficit[-1])
+            yield absent, name, with_end(deficit[axis.points[place]] * ~axis.before_grid[place], deficit[-1])
 
 
 def sign_flip_p(margins: PairMargins) -> np.ndarray:
@@ -101,19 +110,26 @@ def sign_flip_p(margins: PairMargins) -> np.ndarray:
     functions, _, width = values.shape
     if not values.any():
         return np.ones((2, width))
-    if (values == values[:, :1, :1] * _SIDES).all():
-        test = signed_rank(values[:, 0, 0])
-        favoured_side = np.sign(test.positive - test.negative)
-        p = max(min(1.0, 2 * min(test.p_less, test.p_greater)), np.finfo(float).tiny)
-        return np.repeat([[p if favoured_side > 0 else 1.0], [p if favoured_side < 0 else 1.0]], width, axis=1)
+    first_for_a = values[:, 0, 0]
+    is_single_test = (values == first_for_a[:, None, None] * _SIDES).all()
+    if is_single_test:
+        return np.repeat(_signed_rank_p(first_for_a)[:, None], width, axis=1)
     # Functions go in an order given by their results, whichever algorithm is called a.
-    values = values[np.lexsort(np.sort(values, axis=1).reshape(functions, -1).T)].reshape(functions, -1)
+    order = np.lexsort(np.sort(values, axis=1).reshape(functions, -1).T)
+    values = values[order].reshape(functions, -1)
     centred_ranks = (np.sign(values) * 2 * midranks(np.abs(values))).astype(np.int64).T
     arrangements = Arrangements(functions, None, margins.seed)
     result = step_down(centred_ranks, arrangements)
     if result.saturated and arrangements.total <= ENUMERABLE:
         result = step_down(centred_ranks, replace(arrangements, limit=ENUMERABLE))
     return result.p.reshape(2, width)
+
+
+def _signed_rank_p(margins_for_a: np.ndarray) -> np.ndarray:
+    """For a and then b: the two-sided p for the side that the ranks favour, and 1 for the other."""
+    test = signed_rank(margins_for_a)
+    p = max(min(1.0, 2 * min(test.p_less, test.p_greater)), np.finfo(float).tiny)
+    return np.array([p if test.positive > test.negative else 1.0, p if test.negative > test.positive else 1.0])
 
 
 def decide_contests(
@@ -127,6 +143,7 @@ def decide_contests(
 ) -> Contests:
     """Holm's method over the pairs, by each pair's smallest p. `directed_p` is (pairs, 2, efforts and end)."""
     p, smallest = directed_p.min(axis=1), directed_p.min(axis=(1, 2))
+    # Holm's factor for a pair is the number of pairs whose p is no smaller.
     factor = (smallest[None] >= smallest[:, None]).sum(axis=1)
     p_holm = np.minimum(np.maximum(p * factor[:, None], holm(smallest)[:, None]), 1)
     favoured_side = np.sign(directed_p[:, 1] - directed_p[:, 0])
@@ -137,6 +154,7 @@ def decide_contests(
         ContestResults(p=p[part], p_holm=p_holm[part], verdict=verdict[part], prob_a_better=prob[part])
         for part in (ALONG, AT_END)
     )
+    # Winning on all of n functions gives the smallest possible p, 2 / 2**n.
     needed = next(n for n in count(1) if 2 / 2**n <= alpha / len(pairs))
     return Contests(
         pairs=pairs,

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.across_problems.aggregates import aggregates, runtimes
+from reportgen.analysis.across_problems.aggregates import aggregates
 from reportgen.analysis.across_problems.axis import CommonAxis, common_axis, has_results, with_end
 from reportgen.analysis.across_problems.claims import decide_contests, function_codes, pair_margins, sign_flip_p
 from reportgen.analysis.across_problems.ranking import decisive_problems, ranking, undecided_groups
+from reportgen.analysis.across_problems.runtimes import runtimes
 from reportgen.analysis.across_problems.tuning import tuning_table
 from reportgen.analysis.per_problem.pairs import main_stretch, spans, turns
 from reportgen.analysis.verdicts.comparisons import pairs_to_compare

@@ -7,7 +7,7 @@ import pandas as pd
 
 from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, has_results, with_end
 from reportgen.analysis.across_problems.claims import function_codes
-from reportgen.analysis.align.samples import rounded
+from reportgen.analysis.align.scores import round_scores
 from reportgen.model.overall import Contests, MeanRanks, Ranking
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Verdict
@@ -15,39 +15,51 @@ from reportgen.stats.friedman import critical_distance, friedman
 from reportgen.stats.ranks import midranks
 
 
-def _typical(result: ProblemResult) -> np.ndarray:
+def _typical_scores(result: ProblemResult) -> np.ndarray:
     """What is ranked (algorithms, efforts): the median value, or the share of unsolved runs."""
     samples = result.samples
     if samples.design.is_judged_by_success:
         return 1 - result.summary["solved"] / samples.counts[:, None]
-    medians = rounded(result.summary["median"] * samples.metric.sign)
+    medians = round_scores(result.summary["median"] * samples.metric.sign)
     if samples.tied_on_success:
         medians = np.maximum(medians, samples.main.scores.min())
     return medians
 
 
-def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: CommonAxis, alpha: float) -> Ranking:
-    """Ranks along the axis, and with each problem at its own end."""
-    ranks, observed = [], []
+def _problem_ranks(result: ProblemResult, axis: CommonAxis, place: int) -> np.ndarray:
+    """One problem's ranks (algorithms, efforts and end), with NaN where some algorithm has no result yet."""
+    samples = result.samples
+    points = with_end(axis.points[place], samples.shown)
+    before_grid = with_end(axis.before_grid[place], False)
+    ranks = midranks(np.where(before_grid, 0, _typical_scores(result)[:, points]))
+    all_have_results = has_results(samples)[:, points].all(axis=0) & ~before_grid
+    return np.where(all_have_results | samples.design.is_solved_or_not, ranks, np.nan)
+
+
+def _observed_share(results: Sequence[ProblemResult], shared: Sequence[int], axis: CommonAxis) -> np.ndarray:
+    """The share of the problems on which each algorithm is observed, as (algorithms, efforts and end)."""
+    observed = []
     for place in shared:
         samples = results[place].samples
-        points = with_end(axis.points[place], samples.shown)
-        begun = has_results(samples)[:, points].all(axis=0)
-        early = with_end(axis.early[place], False)
-        ranked = midranks(np.where(early, 0, _typical(results[place])[:, points]))
-        ranks.append(np.where(begun & ~early | (samples.design.is_solved_or_not), ranked, np.nan))
         observed.append(with_end(axis.can_lose(place, samples), samples.main.can_lose[:, samples.shown]))
-    each = np.array(ranks)
-    counted = (~np.isnan(each[:, 0])).sum(axis=0)
-    means = np.where(2 * counted >= len(shared), np.nansum(each, axis=0) / np.maximum(counted, 1), np.nan)
+    return np.mean(observed, axis=0)
+
+
+def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: CommonAxis, alpha: float) -> Ranking:
+    """Ranks along the axis, and with each problem at its own end. A mean needs at least half of the problems."""
+    ranks = np.array([_problem_ranks(results[place], axis, place) for place in shared])
+    problems, algorithms, width = ranks.shape
+    counted = (~np.isnan(ranks[:, 0])).sum(axis=0)
+    means = np.where(2 * counted >= problems, np.nansum(ranks, axis=0) / np.maximum(counted, 1), np.nan)
+    observed_share = _observed_share(results, shared, axis)
     functions = function_codes([results[place] for place in shared])
-    by_function = pd.DataFrame(each.reshape(len(shared), -1)).groupby(functions).mean().to_numpy()
-    test = friedman(by_function.reshape(-1, *each.shape[1:]).round(9))
-    distance = critical_distance(each.shape[1], len(by_function), alpha)
+    by_function = pd.DataFrame(ranks.reshape(problems, -1)).groupby(functions).mean().to_numpy()
+    test = friedman(by_function.reshape(-1, algorithms, width).round(9))
+    distance = critical_distance(algorithms, len(by_function), alpha)
     along, at_end = (
         MeanRanks(
             means=means[part],
-            observed_share=np.mean(observed, axis=0)[part],
+            observed_share=observed_share[part],
             problems=counted[part],
             chi_square=test.chi_square[part],
             f=test.f[part],
@@ -56,7 +68,7 @@ def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: Commo
         )
         for part in (ALONG, AT_END)
     )
-    return Ranking(along=along, at_end=at_end, by_problem=each[AT_END], distance=distance)
+    return Ranking(along=along, at_end=at_end, by_problem=ranks[AT_END], distance=distance)
 
 
 def undecided_groups(contests: Contests, order: Sequence[int]) -> tuple[tuple[int, ...], ...]:
@@ -64,26 +76,28 @@ def undecided_groups(contests: Contests, order: Sequence[int]) -> tuple[tuple[in
 
     Members need not be neighbours in `order`, since mean ranks and pairwise tests can disagree.
     """
-    open_pairs = np.zeros((len(order),) * 2, bool)
-    open_pairs[tuple(contests.pairs[contests.at_end.verdict == Verdict.UNDECIDED].T)] = True
-    open_pairs = (open_pairs | open_pairs.T)[np.ix_(order, order)]
-    uncovered, groups = np.triu(open_pairs), []
+    a, b = contests.pairs[contests.at_end.verdict == Verdict.UNDECIDED].T
+    undecided = np.zeros((len(order), len(order)), bool)
+    undecided[a, b] = undecided[b, a] = True
+    undecided = undecided[np.ix_(order, order)]
+    uncovered, groups = np.triu(undecided), []
     while uncovered.any():
         members = np.argwhere(uncovered)[0].tolist()
-        while (fits := np.flatnonzero(open_pairs[members].all(axis=0))).size:
-            fresh = fits[uncovered[np.ix_(members, fits)].any(axis=0)]
-            members.append(int((fresh if fresh.size else fits)[0]))
+        while (candidates := np.flatnonzero(undecided[members].all(axis=0))).size:
+            # A candidate that covers a further pair goes first.
+            useful = candidates[uncovered[np.ix_(members, candidates)].any(axis=0)]
+            members.append(int(useful[0] if useful.size else candidates[0]))
         uncovered[np.ix_(members, members)] = False
         groups.append(tuple(order[member] for member in sorted(members)))
     return tuple(groups)
 
 
-def decisive_problems(ends: np.ndarray) -> list[tuple[int, int, int]]:
-    """(problem, leader, successor) wherever leaving one problem out of `ends` puts another algorithm first."""
-    totals = ends.sum(axis=0)
-    if len(ends) < 3 or (totals == totals.min()).sum() > 1:
+def decisive_problems(ranks: np.ndarray) -> list[tuple[int, int, int]]:
+    """(problem, leader, successor) wherever leaving one problem out of `ranks` puts another algorithm first."""
+    totals = ranks.sum(axis=0)
+    if len(ranks) < 3 or (totals == totals.min()).sum() > 1:
         return []
-    without, leader = totals - ends, int(totals.argmin())
-    return [
-        (int(i), leader, int(without[i].argmin())) for i in np.flatnonzero(without.min(axis=1) < without[:, leader])
-    ]
+    leader = int(totals.argmin())
+    totals_without = totals - ranks
+    decisive = np.flatnonzero(totals_without.min(axis=1) < totals_without[:, leader])
+    return [(int(problem), leader, int(totals_without[problem].argmin())) for problem in decisive]

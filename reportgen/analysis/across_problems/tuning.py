@@ -27,7 +27,7 @@ def tuning_table(
     wins = np.zeros((len(code), len(code), len(axis.efforts)))
     for place, result in enumerate(results):
         a, b = np.array([code[name] for name in result.samples.algorithms])[result.comparisons.pairs].T
-        verdicts = result.claims.verdict[:, axis.points[place]] * ~axis.early[place]
+        verdicts = result.claims.verdict[:, axis.points[place]] * ~axis.before_grid[place]
         wins[a, b] += verdicts == Verdict.A
         wins[b, a] += verdicts == Verdict.B
     beats = wins > len(results) / 2

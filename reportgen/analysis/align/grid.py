@@ -22,23 +22,37 @@ def log_points(low: float, high: float) -> np.ndarray:
     return np.array([10.0 ** (k / POINTS_A_DECADE) for k in range(first, last + 1)])
 
 
+def linear_points(high: float) -> np.ndarray:
+    """Evenly spaced points above 0 and up to `high`."""
+    return np.linspace(0, high, LINEAR_POINTS + 1)[1:]
+
+
+def nearest_points(grid: np.ndarray, efforts: np.ndarray) -> np.ndarray:
+    """For each of `efforts`, the index of the point of the rising `grid` that is nearest on a logarithmic axis."""
+    return np.searchsorted(np.sqrt(grid[1:] * grid[:-1]), efforts)
+
+
 def checkpoints(traces: Traces) -> list[np.ndarray | None]:
     """For each algorithm, the fixed efforts at which all its runs were logged, if there are such."""
-    by_algorithm: list[np.ndarray | None] = []
-    for first, end in pairwise(traces.bounds.tolist()):
-        sizes = np.diff(traces.offsets[first : end + 1])
-        fullest = first + sizes.argmax()
-        marks = traces.effort[traces.offsets[fullest] : traces.offsets[fullest + 1]]
-        fixed = len(marks) > 2 and (traces.sampled[first] or traces.design.is_learning_curve)
-        if fixed and end - first == 1:
-            fixed = np.allclose(np.diff(marks)[1:-1], marks[2] - marks[1])
-        elif fixed:
-            # A run's last record may be its stop, between two checkpoints.
-            inner = traces.effort[traces.offsets[first] : traces.offsets[end]]
-            inner = np.delete(inner, np.cumsum(sizes) - 1)
-            fixed = np.array_equal(marks.take(np.searchsorted(marks, inner), mode="clip"), inner)
-        by_algorithm.append(marks[marks > 0] if fixed else None)
-    return by_algorithm
+    return [_checkpoints_of_runs(traces, first, end) for first, end in pairwise(traces.bounds.tolist())]
+
+
+def _checkpoints_of_runs(traces: Traces, first: int, end: int) -> np.ndarray | None:
+    """The efforts of the run with the most records, if those of the runs from `first` up to `end` are among them."""
+    record_counts = np.diff(traces.offsets[first : end + 1])
+    fullest = first + record_counts.argmax()
+    marks = traces.effort[traces.offsets[fullest] : traces.offsets[fullest + 1]]
+    if len(marks) <= 2 or not (traces.sampled[first] or traces.design.is_learning_curve):
+        return None
+    if end - first == 1:
+        # A single run has no other to agree with, so its records must be evenly spaced.
+        are_fixed = np.allclose(np.diff(marks)[1:-1], marks[2] - marks[1])
+    else:
+        # A run's last record may be its stop, between two checkpoints.
+        efforts = traces.effort[traces.offsets[first] : traces.offsets[end]]
+        efforts = np.delete(efforts, np.cumsum(record_counts) - 1)
+        are_fixed = np.array_equal(marks.take(np.searchsorted(marks, efforts), mode="clip"), efforts)
+    return marks[marks > 0] if are_fixed else None
 
 
 def effort_grid(
@@ -54,16 +68,28 @@ def effort_grid(
         low = traces.solved_at[traces.solved_at > 0].min(initial=high)
         start = low / STEP
     else:
-        all_begun = np.maximum.reduceat(traces.effort[traces.offsets[:-1]], traces.bounds[:-1])
-        start = low = min(high, max(all_begun.min(), traces.effort.min(where=traces.effort > 0, initial=high)))
-    linear = settings.grid == "linear"
-    points = np.linspace(0, high, LINEAR_POINTS + 1)[1:] if linear else log_points(low, high)
+        start = low = _first_effort_with_values(traces, high)
+    points = linear_points(high) if settings.grid == "linear" else log_points(low, high)
     if (traces.effort == np.round(traces.effort)).all():
         points = np.round(points)
-    free = np.ones(len(points), bool)
-    for logged in sorted((m for m in marks if m is not None), key=lambda m: (-np.median(np.diff(m)), m.tolist())):
-        covered = free & (points > logged[0] / STEP) & (points <= logged[-1])
-        points[covered] = logged[np.searchsorted(np.sqrt(logged[1:] * logged[:-1]), points[covered])]
-        free &= ~covered
+    points = _snap_to_checkpoints(points, [logged for logged in marks if logged is not None])
     points = np.concatenate([points[(points >= start) & (points <= high)], limits])
     return np.unique(points[points > 0])
+
+
+def _first_effort_with_values(traces: Traces, high: float) -> float:
+    """The first positive effort by which all runs of some algorithm have a record, and at most `high`."""
+    all_begun_at = np.maximum.reduceat(traces.effort[traces.offsets[:-1]], traces.bounds[:-1])
+    first_positive = traces.effort.min(where=traces.effort > 0, initial=high)
+    return min(high, max(all_begun_at.min(), first_positive))
+
+
+def _snap_to_checkpoints(points: np.ndarray, marks: Sequence[np.ndarray]) -> np.ndarray:
+    """Each point moves to the nearest checkpoint of the most sparsely logged algorithm whose checkpoints span it."""
+    points, unmoved = points.copy(), np.ones(len(points), bool)
+    sparsest_first = sorted(marks, key=lambda logged: (-np.median(np.diff(logged)), logged.tolist()))
+    for logged in sparsest_first:
+        covered = unmoved & (points > logged[0] / STEP) & (points <= logged[-1])
+        points[covered] = logged[nearest_points(logged, points[covered])]
+        unmoved &= ~covered
+    return points

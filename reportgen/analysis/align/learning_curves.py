@@ -16,7 +16,7 @@ from reportgen.analysis.align.alignment import (
     records_up_to,
 )
 from reportgen.analysis.align.grid import STEP, checkpoints
-from reportgen.analysis.align.windows import Spans, thinned, window_scores
+from reportgen.analysis.align.windows import Spans, thin_windows, window_scores
 from reportgen.model.records import Traces
 from reportgen.settings import Settings
 
@@ -27,8 +27,8 @@ def align_learning_curves(traces: Traces, scores: np.ndarray, settings: Settings
     if any(marks is None for marks in grid.checkpoints):
         return _by_window_means(traces, scores, grid, counts, settings)
     aligned, is_stale = at_latest_records(traces, scores, grid, counts), between_records(traces, grid, counts)
-    falling = _falling(traces, aligned.scores, scores[next_records(traces, counts)], is_stale)
-    return replace(allow_for_snapshots(aligned, traces, scores, counts, is_stale), may_overstate=falling)
+    may_overstate = _about_to_worsen(traces, aligned.scores, scores[next_records(traces, counts)], is_stale)
+    return replace(allow_for_snapshots(aligned, traces, scores, counts, is_stale), may_overstate=may_overstate)
 
 
 def _by_window_means(traces: Traces, scores: np.ndarray, grid: Grid, counts: np.ndarray, settings: Settings) -> Aligned:
@@ -36,21 +36,22 @@ def _by_window_means(traces: Traces, scores: np.ndarray, grid: Grid, counts: np.
     spans = Spans(
         before=records_up_to(traces, starts), upto=counts, widths=grid.efforts - starts, adjacent=not settings.at
     )
-    means, has_value, is_stale, next_means = window_scores(traces, scores, spans, scores[next_records(traces, counts)])
+    windows = window_scores(traces, scores, spans, scores[next_records(traces, counts)])
+    means, next_means, is_stale = windows.means, windows.next_means, windows.is_stale
     return Aligned(
         efforts=grid.efforts,
         horizons=grid.horizons,
         scores=means,
         best_possible_scores=np.where(is_stale, np.minimum(means, next_means), means),
         best_possible_at=grid.efforts,
-        all_begun=all_begun(traces, scores, has_value),
+        all_begun=all_begun(traces, scores, windows.has_value),
         before_log_end=grid.before_log_end,
-        may_overstate=_falling(traces, means, next_means, is_stale),
-        windows=thinned(traces, scores, spans, means),
+        may_overstate=_about_to_worsen(traces, means, next_means, is_stale),
+        windows=thin_windows(traces, scores, spans, means),
     )
 
 
-def _falling(traces: Traces, latest: np.ndarray, following: np.ndarray, is_stale: np.ndarray) -> np.ndarray:
+def _about_to_worsen(traces: Traces, latest: np.ndarray, following: np.ndarray, is_stale: np.ndarray) -> np.ndarray:
     """Where an algorithm's stale scores are about to get worse.
 
     This is a sign test at one standard error: on a flat, noisy curve half of the runs get worse by chance.

@@ -20,56 +20,74 @@ class Spans:
     adjacent: bool
 
 
-def window_scores(
-    traces: Traces, scores: np.ndarray, spans: Spans, beyond: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The mean of each run's records since the previous grid point, whether there is one, and whether it is stale.
+@dataclass(frozen=True, kw_only=True)
+class WindowScores:
+    """Each run in each window. All arrays are (runs, efforts)."""
 
-    Last comes what the run went on to: its next mean, or the record `beyond` where it has none.
-    """
-    before, count = spans.before, spans.upto
-    filled, ended = count > before, before == np.diff(traces.offsets)[:, None]
-    means, centres = (_window_means(traces, column, before, count) for column in (scores, traces.effort))
-    ahead = beyond.copy()
+    means: np.ndarray  # Inf without a value.
+    has_value: np.ndarray  # The window holds a record, or the run has ended and keeps its last mean.
+    is_stale: np.ndarray  # Its records lie clearly earlier in the window than a rival's.
+    next_means: np.ndarray  # What the run went on to: its next mean, or its next record where it has none.
+
+
+def window_scores(traces: Traces, scores: np.ndarray, spans: Spans, next_scores: np.ndarray) -> WindowScores:
+    """`scores` has one entry for each record, and `next_scores` (runs, efforts) that of the first after each window."""
+    has_records = spans.upto > spans.before
+    has_ended = spans.before == np.diff(traces.offsets)[:, None]
+    has_value = has_records | has_ended
+    means = _window_means(traces, scores, spans)
+    mean_efforts = _window_means(traces, traces.effort, spans)
+    next_means = next_scores.copy()
     if spans.adjacent:
-        ahead[:, :-1] = np.where(filled[:, 1:], means[:, 1:], beyond[:, :-1])
-    known = filled | ended
-    return np.where(known, means, np.inf), known, _lagging(traces, centres, known, spans.widths) & known, ahead
+        next_means[:, :-1] = np.where(has_records[:, 1:], means[:, 1:], next_scores[:, :-1])
+    return WindowScores(
+        means=np.where(has_value, means, np.inf),
+        has_value=has_value,
+        is_stale=has_value & _lags_behind_a_rival(traces, mean_efforts, has_value, spans.widths),
+        next_means=next_means,
+    )
 
 
-def _window_means(traces: Traces, column: np.ndarray, before: np.ndarray, count: np.ndarray) -> np.ndarray:
-    """The mean of each run's records `before` to `count`. An empty window repeats the run's latest mean."""
-    limits = traces.offsets[:-1, None, None] + np.stack([before, count], axis=2)
+def _window_means(traces: Traces, column: np.ndarray, spans: Spans) -> np.ndarray:
+    """The mean of `column` over each run's records in each window. An empty window repeats the run's latest mean."""
+    sizes = spans.upto - spans.before
+    starts_and_stops = traces.offsets[:-1, None, None] + np.stack([spans.before, spans.upto], axis=2)
     with np.errstate(over="ignore"):
-        sums = np.add.reduceat(np.append(column, 0), limits.ravel())[::2].reshape(count.shape)
-    means = sums / np.maximum(count - before, 1)
-    latest = np.maximum.accumulate(np.where(count > before, np.arange(count.shape[1]), -1), axis=1)
-    return np.where(latest >= 0, np.take_along_axis(means, latest, axis=1), column[traces.offsets[1:, None] - 1])
+        # Every second sum runs from one window's stop to the next one's start, and is dropped.
+        sums = np.add.reduceat(np.append(column, 0), starts_and_stops.ravel())[::2].reshape(sizes.shape)
+    means = sums / np.maximum(sizes, 1)
+    latest_filled = np.maximum.accumulate(np.where(sizes > 0, np.arange(sizes.shape[1]), -1), axis=1)
+    last_records = column[traces.offsets[1:, None] - 1]
+    return np.where(latest_filled >= 0, np.take_along_axis(means, latest_filled, axis=1), last_records)
 
 
-def _lagging(traces: Traces, centres: np.ndarray, known: np.ndarray, widths: np.ndarray) -> np.ndarray:
+def _lags_behind_a_rival(
+    traces: Traces, mean_efforts: np.ndarray, has_value: np.ndarray, widths: np.ndarray
+) -> np.ndarray:
     """Where a run's algorithm has its records clearly earlier in the window than some other algorithm has.
 
     Episodes fill a window while a checkpoint may sit at its end, and on a slope that alone would part two twins.
     """
     firsts, runs = traces.bounds[:-1], np.diff(traces.bounds)[:, None]
-    centre = np.add.reduceat(centres, firsts) / runs
-    variance = np.add.reduceat(np.square(centres - traces.each_run(centre)), firsts) / runs**2
-    rivals = np.where(np.logical_and.reduceat(known, firsts), centre, -np.inf)
+    centre = np.add.reduceat(mean_efforts, firsts) / runs
+    variance = np.add.reduceat(np.square(mean_efforts - traces.each_run(centre)), firsts) / runs**2
+    rival_centre = np.where(np.logical_and.reduceat(has_value, firsts), centre, -np.inf)
+    # These two have the axes algorithm, rival and effort.
+    lag = rival_centre - centre[:, None]
     noise = np.maximum(2 * np.sqrt(variance[:, None] + variance), widths / 100)
-    return traces.each_run((rivals - centre[:, None] > noise).any(axis=1))
+    return traces.each_run((lag > noise).any(axis=1))
 
 
-def thinned(traces: Traces, scores: np.ndarray, spans: Spans, means: np.ndarray) -> Windows:
+def thin_windows(traces: Traces, scores: np.ndarray, spans: Spans, means: np.ndarray) -> Windows:
     """Means of equally many records. With skewed rewards, a mean of many ranks differently from a mean of few."""
     sizes = spans.upto - spans.before
-    usual = np.array([np.median(own, axis=0) for own in np.split(sizes, traces.bounds[1:-1])])
-    fewest, means = np.maximum(usual.min(axis=0), 1).astype(int), means.copy()
-    for point in np.flatnonzero(usual.max(axis=0) >= DENSER * fewest):
+    median_sizes = np.array([np.median(own, axis=0) for own in np.split(sizes, traces.bounds[1:-1])])
+    fewest = np.maximum(median_sizes.min(axis=0), 1).astype(int)
+    means = means.copy()
+    for point in np.flatnonzero(median_sizes.max(axis=0) >= DENSER * fewest):
         runs = np.flatnonzero(sizes[:, point] > fewest[point])
-        picks = ((np.arange(fewest[point]) + 0.5) * sizes[runs, point, None] / fewest[point]).astype(int)
+        starts = traces.offsets[runs] + spans.before[runs, point]
+        evenly_spaced = ((np.arange(fewest[point]) + 0.5) * sizes[runs, point, None] / fewest[point]).astype(int)
         with np.errstate(over="ignore"):
-            means[runs, point] = scores[(traces.offsets[runs] + spans.before[runs, point])[:, None] + picks].mean(
-                axis=1
-            )
-    return Windows(records=np.maximum(usual, 1), scores=means)
+            means[runs, point] = scores[starts[:, None] + evenly_spaced].mean(axis=1)
+    return Windows(records=np.maximum(median_sizes, 1), scores=means)

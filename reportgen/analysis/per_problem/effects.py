@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from reportgen.analysis.align.samples import rounded
+from reportgen.analysis.align.scores import round_scores
 from reportgen.analysis.batches import batches
 from reportgen.model.samples import Effects, Samples
 from reportgen.model.verdicts import Comparisons
@@ -41,7 +41,9 @@ def effects_of(samples: Samples, comparisons: Comparisons, settings: Settings) -
         for pair, (first, second) in enumerate(comparisons.pairs.tolist()):
             for point in np.flatnonzero(value.can_lose[first] & value.can_lose[second])[-1:]:
                 # The values themselves, since runs that tie at a target need not be close.
-                a, b = (rounded(samples.values[samples.rows(i), point] * samples.metric.sign) for i in (first, second))
+                a, b = (
+                    round_scores(samples.values[samples.rows(i), point] * samples.metric.sign) for i in (first, second)
+                )
                 shift = hodges_lehmann(a, b, 1 - settings.alpha)
                 ends = sorted(end * samples.metric.sign + 0.0 for end in shift[1:])
                 shifts[:, pair] = (

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.align.alignment import OVERRUN
-from reportgen.analysis.align.samples import DIGITS, EXACT_INTEGERS
+from reportgen.analysis.align.scores import DIGITS, EXACT_INTEGERS
 from reportgen.analysis.per_problem.efforts import effort_ratio, if_much_more
 from reportgen.model.pairs import Dominance, Lead, Means, Moment, Pair, Passing
 from reportgen.model.samples import ProblemResult, Samples

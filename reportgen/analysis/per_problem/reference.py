@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.align.samples import rounded
+from reportgen.analysis.align.scores import round_scores
 from reportgen.model.analysis import ReferenceOutcome
 from reportgen.model.samples import Columns, Samples, columns_of
 from reportgen.stats.adjust import holm
@@ -18,8 +18,8 @@ def reference_rows(samples: Samples) -> Columns:
     reference, sign, rows = samples.problem.reference, samples.metric.sign, []
     for i, name in enumerate(samples.algorithms) if reference is not None else ():
         for point in np.flatnonzero(samples.measures["value"].can_lose[i])[-1:]:
-            scores = rounded(samples.values[samples.rows(i), point, None] * sign)
-            level = float(rounded(np.array(reference) * sign))
+            scores = round_scores(samples.values[samples.rows(i), point, None] * sign)
+            level = float(round_scores(np.array(reference) * sign))
             t, signs = one_sample_t(scores, level), sign_test(scores, level)
             # To be better, it must be so with its unknown results counted as worst.
             at_worst = np.vstack([scores, np.full((len(samples.unknown.get(name, ())), 1), np.inf)])

@@ -6,7 +6,7 @@ from math import isnan
 import numpy as np
 from scipy.special import binom
 
-from reportgen.analysis.align.samples import record_scores, rounded
+from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.model.records import Traces
 from reportgen.model.samples import Columns, Samples, columns_of
 from reportgen.settings import Settings
@@ -40,7 +40,7 @@ def _cut_short(traces: Traces, samples: Samples, efforts: np.ndarray) -> np.ndar
     if samples.design.is_judged_by_success:
         return (samples.solved_at[:, None] > efforts).astype(float)
     counts = np.add.reduceat(traces.effort[:, None] <= efforts, traces.offsets[:-1], dtype=int)
-    scores = rounded(record_scores(traces)[traces.offsets[:-1, None] + counts - 1])
+    scores = round_scores(record_scores(traces)[traces.offsets[:-1, None] + counts - 1])
     return np.where(counts > 0, np.maximum(scores, samples.main.scores.min()), np.nan)
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.analysis.align.samples import record_scores, rounded
+from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.analysis.batches import batches
 from reportgen.analysis.scale import observed_scale
 from reportgen.model.records import Traces
@@ -74,12 +74,12 @@ def _hits(traces: Traces, samples: Samples, goals: np.ndarray) -> np.ndarray:
     valued = ~np.isnan(goals)
     if samples.design.is_solved_or_not or not valued.any():
         return hits
-    limits = rounded(goals[valued])
+    limits = round_scores(goals[valued])
     if not samples.design.has_effort_axis or samples.design.is_learning_curve:
-        reached = rounded(samples.values * samples.metric.sign)[:, :, None] <= limits
+        reached = round_scores(samples.values * samples.metric.sign)[:, :, None] <= limits
         hits[:, valued] = np.where(reached, np.nan_to_num(samples.efforts)[:, None], np.inf).min(axis=1)
         return hits
-    gains, efforts = -rounded(record_scores(traces)), np.append(traces.effort, np.inf)
+    gains, efforts = -round_scores(record_scores(traces)), np.append(traces.effort, np.inf)
     for first, end in pairwise(samples.bounds.tolist()):
         spans = dict(zip(traces.runs[first:end], pairwise(traces.offsets[first : end + 1].tolist()), strict=True))
         for run in range(first, end):
