@@ -49,7 +49,7 @@ def assemble_analysis(
     leader = settings.focus or leader_of(
         records.algorithms, wins_at_end, wins_anywhere, overall.leads, possible_losses(results)
     )
-    tables = {name: _joined(results, name, columns) for name, columns in _TABLES.items()}
+    tables = {name: _join_table(results, name, columns) for name, columns in _TABLES.items()}
     tables["reference"] = reference.with_outcomes(tables["reference"], settings.alpha)
     tables["planning"] = planning_table(results, pairs, family, settings.alpha)
     tables["runs_needed"] = runs_needed_table(results, family, settings.alpha)
@@ -83,9 +83,9 @@ def assemble_analysis(
     )
 
 
-def _joined(results: Sequence[ProblemResult], name: str, columns: Sequence[str]) -> pd.DataFrame:
+def _join_table(results: Sequence[ProblemResult], name: str, columns: Sequence[str]) -> pd.DataFrame:
     """All problems' rows of one table."""
-    parts = {r.samples.problem.name: r.tables[name] for r in results if name in r.tables}
+    parts = {result.samples.problem.name: result.tables[name] for result in results if name in result.tables}
     sizes = [len(part[columns[0]]) for part in parts.values()]
     filled = [part for part, size in zip(parts.values(), sizes, strict=True) if size]
     table = {key: np.concatenate([part[key] for part in filled]) if filled else np.empty(0) for key in columns}

@@ -36,14 +36,16 @@ def pair_negatives(pairs: Sequence[Pair], leader: str) -> Iterator[Negative]:
 
 def problem_negatives(results: Sequence[ProblemResult], comparisons: int, settings: Settings) -> Iterator[Negative]:
     smallest_possible_p = np.concatenate([result.comparisons.evidence.smallest_possible_p for result in results])
-    if hopeless := int((smallest_possible_p > settings.alpha).sum()):
+    if undecidable := int((smallest_possible_p > settings.alpha).sum()):
         yield TooFewRuns(
-            count=hopeless,
+            count=undecidable,
             comparisons=comparisons,
             needed=runs_for_significance(settings.alpha, settings.paired),
             needed_alone=runs_for_significance(settings.alpha / comparisons, settings.paired),
         )
     for samples in (result.samples for result in results if "success" in result.samples.measures):
         solved = np.logical_or.reduceat(np.isfinite(samples.solved_at), samples.bounds[:-1])
-        for name in [""] if not solved.any() else [samples.algorithms[i] for i in np.flatnonzero(~solved)]:
+        # One entry without a name stands for all algorithms.
+        names = [samples.algorithms[i] for i in np.flatnonzero(~solved)] if solved.any() else [""]
+        for name in names:
             yield NeverSolved(problem=samples.problem.name, algorithm=name, target=samples.target)

@@ -54,5 +54,8 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
 
 
 def budget_notes(records: Records, settings: Settings) -> Iterator[Note]:
-    if settings.budget and (over := int((records.effort[records.offsets[1:] - 1] > settings.budget * OVERRUN).sum())):
+    if not settings.budget:
+        return
+    last_efforts = records.effort[records.offsets[1:] - 1]
+    if over := int((last_efforts > settings.budget * OVERRUN).sum()):
         yield Note("budget", f"What {over:,} of the runs logged past the stated budget is left out (--budget).")

@@ -19,9 +19,9 @@ def interquartile_mean(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> 
     Arrays (runs, efforts) give the curve against effort, (efforts,); arrays (runs,) give one number. Infinite values
     are trimmed like any other, and a NaN leaves its effort undefined.
     """
-    values = _stacked(problems)
+    values = _stack_runs(problems)
     order = np.argsort(values, axis=0, kind="stable")
-    return _pooled(problems, bootstrap, lambda weights: weighted_iqm(values, order, weights))
+    return _bootstrap_pooled_runs(problems, bootstrap, lambda weights: weighted_iqm(values, order, weights))
 
 
 def mean_of_means(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Estimate:
@@ -30,7 +30,7 @@ def mean_of_means(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Estim
     Shapes are as for `interquartile_mean`. Given the share of targets that each run has reached at each effort, this is
     the runtime distribution with its pointwise band. A column with a value that is not finite is undefined.
     """
-    values = _stacked(problems)
+    values = _stack_runs(problems)
     defined = np.isfinite(values).all(axis=0)
     finite = np.where(defined, values, 0)
     bounds = np.where(defined, [finite.min(axis=0), finite.max(axis=0)], np.nan)[..., None]
@@ -40,7 +40,7 @@ def mean_of_means(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Estim
         scale = 2.0 ** int(total.max()).bit_length()
         return np.clip(weighted_sums(finite / scale, weights) / (total / scale), *bounds)
 
-    return _pooled(problems, bootstrap, means)
+    return _bootstrap_pooled_runs(problems, bootstrap, means)
 
 
 def median_of_means(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Estimate:
@@ -111,13 +111,13 @@ def probability_of_improvement(
     return Estimate(*(1 + np.reshape(estimates, (-1, 3)).T) / 2)
 
 
-def _stacked(problems: Sequence[np.ndarray]) -> np.ndarray:
+def _stack_runs(problems: Sequence[np.ndarray]) -> np.ndarray:
     """All runs of all problems, as (runs, columns)."""
     values = np.concatenate(problems, dtype=float)
     return values.reshape(len(values), -1)
 
 
-def _pooled(
+def _bootstrap_pooled_runs(
     problems: Sequence[np.ndarray], bootstrap: Bootstrap, statistic: Callable[[np.ndarray], np.ndarray]
 ) -> Estimate:
     """Bootstrap a statistic that turns weights (runs, weightings) into results (columns, weightings)."""

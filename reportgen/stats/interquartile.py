@@ -22,9 +22,9 @@ def weighted_iqm(values: np.ndarray, order: np.ndarray, weights: np.ndarray) -> 
     sums = _sums_between(finite / scale, order, weights.astype(whole), cut, (total - cut).astype(whole))
     means = np.clip(sums / ((total - 2 * cut) / scale), finite.min(axis=0)[:, None], finite.max(axis=0)[:, None])
     for infinity in (-np.inf, np.inf):
-        if (found := values == infinity).any():
+        if (is_infinite := values == infinity).any():
             with np.errstate(invalid="ignore"):
-                means[weighted_sums(found.astype(float), weights) > cut] += infinity
+                means[weighted_sums(is_infinite.astype(float), weights) > cut] += infinity
     means[np.isnan(values).any(axis=0)] = np.nan
     return means
 

@@ -62,13 +62,13 @@ def step_down(centred_ranks: np.ndarray, arrangements: Arrangements) -> Adjusted
     if len(rows) == 1 and first is not None and is_exact(n, _ties(family.centred_ranks))[0]:
         adjusted, saturated = _tail_sum(family, family.z, first), False
     else:
-        adjusted, saturated = _resampled(family, arrangements)
+        adjusted, saturated = _adjust_by_resampling(family, arrangements)
     adjusted[~family.forward] = 0
     p[rows] = np.minimum(np.maximum.accumulate(adjusted[::-1])[::-1], 1)
     return Adjusted(np.where(lead > 0, p[twin], 1.0), saturated)
 
 
-def _resampled(family: _Family, arrangements: Arrangements) -> Adjusted:
+def _adjust_by_resampling(family: _Family, arrangements: Arrangements) -> Adjusted:
     centred_ranks, scale = family.centred_ranks.astype(np.float32), (1 / family.sd[:, None]).astype(np.float32)
     thresholds = (family.z * _SLACK).astype(np.float32)
     reached = np.zeros(len(centred_ranks))

@@ -26,8 +26,10 @@ def expected_running_time(spent: np.ndarray, solved: np.ndarray, bootstrap: Boot
     for start in range(0, len(reached), step):
         targets = reached[start : start + step]
         efforts = weighted_sums(spent[:, targets], counts)
-        found = weighted_sums(solved[:, targets].astype(float), counts)
-        replicates = np.divide(efforts, found, out=np.full_like(efforts, np.inf), where=found > 0)
+        resampled_successes = weighted_sums(solved[:, targets].astype(float), counts)
+        replicates = np.divide(
+            efforts, resampled_successes, out=np.full_like(efforts, np.inf), where=resampled_successes > 0
+        )
         _, low[targets], high[targets] = bootstrap.estimate(value[targets], replicates, n - 1)
     if n < 2:
         low[:] = high[:] = np.nan

@@ -39,7 +39,7 @@ def contests_of(
 
 def overall_of(records: Records, results: Sequence[ProblemResult], settings: Settings, tasks: Tasks) -> Overall:
     algorithms, axis = records.algorithms, common_axis([result.samples for result in results], settings)
-    shared = [place for place, result in enumerate(results) if _complete(result.samples, len(algorithms))]
+    shared = [place for place, result in enumerate(results) if _is_complete(result.samples, len(algorithms))]
     pairs, functions = pairs_to_compare(algorithms, settings.focus), int(function_codes(results).max()) + 1
     contests = contests_of(results, algorithms, axis, settings, tasks)
     ranks = ranking(results, shared, axis, settings.alpha) if shared and len(algorithms) > 1 else None
@@ -48,7 +48,7 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
         float(result.samples.efforts[result.samples.shown] / scale)
         for result, scale in zip(results, axis.scales, strict=True)
     }
-    own_ends = records.design.has_effort_axis and len(ends) > 1
+    ends_differ = records.design.has_effort_axis and len(ends) > 1
     return Overall(
         efforts=axis.efforts,
         per_dimension=axis.per_dimension,
@@ -57,7 +57,7 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
         contests=contests,
         leads=tuple(_leads(contests, algorithms, axis.efforts)) if contests else (),
         claims=pd.DataFrame(
-            _claim_rows(contests, algorithms, axis.efforts, own_ends) if contests else [], columns=_CLAIM_COLUMNS
+            _claim_rows(contests, algorithms, axis.efforts, ends_differ) if contests else [], columns=_CLAIM_COLUMNS
         ),
         ranking=ranks,
         groups=undecided_groups(contests, order) if contests and ranks else (),
@@ -67,7 +67,7 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
     )
 
 
-def _complete(samples: Samples, algorithms: int) -> bool:
+def _is_complete(samples: Samples, algorithms: int) -> bool:
     """Whether every algorithm has results by the effort at which they are ranked. Missing is not worst."""
     return int(has_results(samples)[:, samples.shown].sum()) == algorithms
 
@@ -77,8 +77,8 @@ def _leads(contests: Contests, algorithms: Sequence[str], efforts: np.ndarray) -
     chances = with_end(contests.along.prob_a_better, contests.at_end.prob_a_better)
     for pair, verdicts in enumerate(with_end(contests.along.verdict, contests.at_end.verdict).tolist()):
         for side, points in turns(verdicts):
-            every = [point for point in points if point != end] or points
-            stretch = main_stretch(every)
+            along_axis = [point for point in points if point != end] or points
+            stretch = main_stretch(along_axis)
             winner, loser = (algorithms[i] for i in contests.pairs[pair][::side])
             yield OverallLead(
                 winner=winner,
@@ -89,12 +89,12 @@ def _leads(contests: Contests, algorithms: Sequence[str], efforts: np.ndarray) -
                 points=len(stretch),
                 prob=0.5 + side * (float(np.median(chances[pair, stretch])) - 0.5),
                 at_end=points[-1] == end,
-                elsewhere=len(stretch) < len(every),
+                elsewhere=len(stretch) < len(along_axis),
             )
 
 
 def _claim_rows(
-    contests: Contests, algorithms: Sequence[str], efforts: np.ndarray, own_ends: bool
+    contests: Contests, algorithms: Sequence[str], efforts: np.ndarray, ends_differ: bool
 ) -> list[tuple[object, ...]]:
     """A row for each span. A claim on the ends of the runs gets one too, without efforts, unless a span covers it."""
     along, at_end = contests.along, contests.at_end
@@ -103,7 +103,7 @@ def _claim_rows(
     for pair, side, first, last in spans(along.verdict):
         span = np.s_[pair, first : last + 1]
         claims.append((pair, side, (efforts[first], efforts[last], along.p[span].max(), along.p_holm[span].max())))
-        if not own_ends and at_end.p[pair] in along.p[span]:
+        if not ends_differ and at_end.p[pair] in along.p[span]:
             covered.add((pair, side))
     for pair, side in enumerate(at_end.verdict.tolist()):
         if side != Verdict.UNDECIDED and (pair, side) not in covered:
@@ -124,8 +124,8 @@ def overall_negatives(
     orders = {
         method: score.clip(-1e200, 1e200).round(9) for method, score in orders.items() if not np.isnan(score).any()
     }
-    signs = np.array([np.greater.outer(score, score) for score in orders.values()])
-    if (signs.any(axis=0) & signs.any(axis=0).T).any():
+    ahead_by_some_method = np.any([np.greater.outer(score, score) for score in orders.values()], axis=0)
+    if (ahead_by_some_method & ahead_by_some_method.T).any():
         names = {method: [algorithms[i] for i in np.argsort(-score, kind="stable")] for method, score in orders.items()}
         yield RankingsDisagree(orders=names)
     for lead in overall.leads:

@@ -36,19 +36,19 @@ def _with_stand_ins(traces: Traces, broken: np.ndarray) -> Traces:
     When and how a run broke down then cannot move the grid, shorten a horizon or hide the other runs.
     """
     ends = traces.last_efforts
-    models = np.arange(len(broken))
+    templates = np.arange(len(broken))
     if traces.design.has_effort_axis:
         ends = np.nan_to_num(ends)
-        models = np.where(broken, _longest_sound_runs(traces, ends, broken), models)
-    sizes = np.diff(traces.offsets)[models]
+        templates = np.where(broken, _longest_sound_runs(traces, ends, broken), templates)
+    sizes = np.diff(traces.offsets)[templates]
     offsets = np.append(0, sizes.cumsum())
-    records = np.arange(offsets[-1]) + np.repeat(traces.offsets[models] - offsets[:-1], sizes)
+    records = np.arange(offsets[-1]) + np.repeat(traces.offsets[templates] - offsets[:-1], sizes)
     effort = traces.effort[records]
     all_broken = traces.each_run(np.logical_and.reduceat(broken, traces.bounds[:-1]))
-    effort[offsets[1:] - 1] = np.where(all_broken, ends[models], np.maximum(ends, ends[models]))
+    effort[offsets[1:] - 1] = np.where(all_broken, ends[templates], np.maximum(ends, ends[templates]))
     return replace(
         traces,
-        sampled=traces.sampled[models],
+        sampled=traces.sampled[templates],
         solved=np.where(broken & ~np.isnan(traces.solved).all(), 0.0, traces.solved),
         solved_at=np.where(broken, np.inf, traces.solved_at),
         feasible_at=np.where(broken & ~np.isnan(traces.feasible_at).all(), np.inf, traces.feasible_at),

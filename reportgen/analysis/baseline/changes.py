@@ -1,8 +1,9 @@
 """Each algorithm on each problem against its own runs in the baseline."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,15 +24,20 @@ from reportgen.stats.arrangements import DRAWS
 from reportgen.stats.effect import hodges_lehmann
 from reportgen.tasks import Tasks
 
+# The places of the two sides in a `_Case`.
+_NOW, _BEFORE = 0, 1
 
-class _Case(NamedTuple):
+
+@dataclass(frozen=True, kw_only=True)
+class _Case:
+    """One algorithm on one problem. Its `traces` hold its runs now and before as two algorithms."""
+
     algorithm: str
     traces: Traces
-    settings: Settings
-    thorough: bool
 
 
 def _by_algorithm(records: Records, names: Mapping[str, str]) -> dict[tuple[str, str], Traces]:
+    """The runs of each algorithm on each problem, under their new `names` where they have any."""
     return {
         (names.get(name, name), names.get(traces.problem.name, traces.problem.name)): traces.of(i)
         for traces in records.traces()
@@ -59,14 +65,15 @@ def _side_by_side(now: Traces, before: Traces, budget: float | None, settings: S
     if both is None or len(both.algorithms) < 2:
         return None
     if now.design.has_effort_axis:
-        budget = budget or before.problem.budget or float(both.of(1).effort.max())
+        budget = budget or before.problem.budget or float(both.of(_BEFORE).effort.max())
         both = _with_empty_starts(both, budget) if now.design.has_traces else both
     return replace(both, problem=replace(now.problem, budget=budget))
 
 
 def _with_empty_starts(traces: Traces, budget: float) -> Traces:
     """A new run whose first record comes after the budget has no solution within it, and must not hide its siblings."""
-    late = (traces.effort[traces.offsets[:-1]] > budget) & traces.each_run(np.array([True, False]))
+    is_new = traces.each_run(np.array([True, False]))
+    late = is_new & (traces.effort[traces.offsets[:-1]] > budget)
     places = traces.offsets[:-1][late]
     return replace(
         traces,
@@ -77,96 +84,109 @@ def _with_empty_starts(traces: Traces, budget: float) -> Traces:
     )
 
 
-def _can_fail(result: ComparedProblem, level: float) -> bool:
-    comparisons, measures = result.comparisons, result.samples.measures.values()
-    exposed = any((measure.can_lose[0] & measure.can_win[1]).any() for measure in measures)
-    return bool(
-        exposed and 0 < comparisons.evidence.smallest_possible_p[0] * comparisons.evidence.efforts_tested[0] <= level
-    )
-
-
-def _compare_case(case: _Case) -> ComparedProblem:
-    return compare_problem(case.traces, case.settings, case.thorough)
+def _can_show_regression(result: ComparedProblem, level: float) -> bool:
+    evidence, measures = result.comparisons.evidence, result.samples.measures.values()
+    can_lose = any((measure.can_lose[_NOW] & measure.can_win[_BEFORE]).any() for measure in measures)
+    return bool(can_lose and 0 < evidence.smallest_possible_p[0] * evidence.efforts_tested[0] <= level)
 
 
 def changes_since(baseline: Baseline, records: Records, settings: Settings, tasks: Tasks) -> Changes:
     now, before = _by_algorithm(records, {}), _by_algorithm(baseline.records, new_names(records))
     shared = [key for key in now if key in before]
     level = settings.alpha / max(len(shared), 1)
-    own = replace(settings, focus=None, budget=None)
     cases = [
-        _Case(key[0], both, own, level < 1 / DRAWS)
-        for key in shared
-        if (both := _side_by_side(now[key], before[key], baseline.budget, settings))
+        _Case(algorithm=algorithm, traces=both)
+        for algorithm, problem in shared
+        if (both := _side_by_side(now[algorithm, problem], before[algorithm, problem], baseline.budget, settings))
     ]
-    results = tasks.map(_compare_case, cases, "Baseline", len(cases) * 0.004)
-    # Improvements are judged like any claim. A regression needs the level for one in m, however many others pass.
-    threshold = family_of(results, settings.alpha).threshold if results else 0.0
-    rows = [
-        row
-        for case, result in zip(cases, results, strict=True)
-        for side, limit in ((Verdict.B, level), (Verdict.A, threshold))
-        for row in _rows(case.algorithm, decide_claims(result, limit, settings.alpha), side, settings)
-    ]
-    rows.sort(key=lambda row: row[2] != "worse")
-    rows += [(*key, "added") for key in now if key not in before] + [
-        (*key, "removed") for key in before if key not in now
-    ]
-    table = pd.DataFrame([dict(zip(CHANGE_COLUMNS, row, strict=False)) for row in rows], columns=CHANGE_COLUMNS)
+    compare = partial(compare_problem, settings=replace(settings, focus=None, budget=None), thorough=level < 1 / DRAWS)
+    results = tasks.map(compare, [case.traces for case in cases], "Baseline", len(cases) * 0.004)
+
+    rows = _claimed_changes(cases, results, level, settings)
+    for change, these, others in ("added", now, before), ("removed", before, now):
+        only_here = [key for key in these if key not in others]
+        rows += [{"algorithm": algorithm, "problem": problem, "change": change} for algorithm, problem in only_here]
+    table = pd.DataFrame(rows, columns=CHANGE_COLUMNS)
     table = table.astype({"within_margin": "boolean", "runs_before": "Int64", "runs_now": "Int64"})
-    serious = table[(table["change"] == "worse") & ~table["within_margin"].fillna(False)]
-    blind = [result for result in results if not _can_fail(result, level)]
-    regressions = len(serious.drop_duplicates(["algorithm", "problem"]))
-    points = [len(result.samples.efforts) for result in blind] + [1] * (len(shared) - len(cases))
+    regressions = table[(table["change"] == "worse") & ~table["within_margin"].fillna(False)]
+
+    blind_grid_sizes = [len(result.samples.efforts) for result in results if not _can_show_regression(result, level)]
+    blind_grid_sizes += [1] * (len(shared) - len(cases))  # In these, one side has no result.
     return Changes(
         baseline=baseline.name,
         table=table,
         compared=len(shared),
-        blind=len(points),
-        needed=_needed(points, level, settings),
-        regressions=regressions,
+        blind=len(blind_grid_sizes),
+        needed=_runs_to_show_regression(blind_grid_sizes, level, settings),
+        regressions=len(regressions.drop_duplicates(["algorithm", "problem"])),
         level=level,
     )
 
 
-def _rows(algorithm: str, result: ProblemResult, side: Verdict, settings: Settings) -> Iterator[tuple[object, ...]]:
-    """A row for each span in which the present runs win (`side` A) or lose, described at its clearest point."""
+def _claimed_changes(
+    cases: Sequence[_Case], results: Sequence[ComparedProblem], level: float, settings: Settings
+) -> list[dict[str, object]]:
+    """The rows of all regressions, then of all improvements.
+
+    Improvements are judged like any claim. A regression needs `level`, however many others pass.
+    """
+    claim_threshold = family_of(results, settings.alpha).threshold if results else 0.0
+    rows = []
+    for side, threshold in (Verdict.B, level), (Verdict.A, claim_threshold):
+        for case, compared in zip(cases, results, strict=True):
+            result = decide_claims(compared, threshold, settings.alpha)
+            claimed = {name: claims[0] == side for name, claims in result.claims.by_measure.items()}
+            by_any_measure = np.any(list(claimed.values()), axis=0)
+            for _, _, first, last in spans(by_any_measure[None].astype(np.int8)):
+                points = np.arange(first, last + 1)
+                rows.append({"algorithm": case.algorithm} | _describe_span(result, side, claimed, points, settings))
+    return rows
+
+
+def _describe_span(
+    result: ProblemResult, side: Verdict, claimed: Mapping[str, np.ndarray], points: np.ndarray, settings: Settings
+) -> dict[str, object]:
+    """The grid `points` at which the present runs win (`side` A) or lose, described at the last of the clearest."""
     samples, comparisons = result.samples, result.comparisons
-    claimed = {name: claims[0] == side for name, claims in result.claims.by_measure.items()}
     chances = comparisons.pointwise.columns["prob_a_better"][0]
-    for _, _, first, last in spans(np.any(list(claimed.values()), axis=0)[None].astype(np.int8)):
-        points = np.arange(first, last + 1)
-        point = int(points[::-1][(side * chances[points])[::-1].argmax()])
-        measure = next(name for name, where in claimed.items() if where[point])
-        ends = (
-            result.summary["median"][:, point]
-            if measure == "value"
-            else result.summary[COUNTED_AS[measure]][:, point] / samples.counts
+    latest_first = points[::-1]
+    clearest = int(latest_first[(side * chances[latest_first]).argmax()])
+    measure = next(name for name, where in claimed.items() if where[clearest])
+    if measure == "value":
+        typical = result.summary["median"][:, clearest]
+    else:
+        typical = result.summary[COUNTED_AS[measure]][:, clearest] / samples.counts
+    within_margin = None
+    if settings.margin:
+        differs_in_a_share = any(where[points].any() for name, where in claimed.items() if name != "value")
+        within_margin = not differs_in_a_share and all(
+            _is_within_margin(settings.margin, result, point, settings.alpha) for point in points.tolist()
         )
-        trivial = None
-        if settings.margin:
-            by_a_share = any(where[points].any() for name, where in claimed.items() if name != "value")
-            trivial = not by_a_share and all(
-                _within(settings.margin, result, p, settings.alpha) for p in points.tolist()
-            )
-        where = (
-            samples.problem.name,
-            "better" if side is Verdict.A else "worse",
-            samples.efforts[first],
-            samples.efforts[last],
-        )
-        effect = comparisons.evidence.p_grid[0, points].max(), samples.efforts[point], chances[point], *ends[::-1]
-        yield algorithm, *where, measure, *effect, *samples.counts[::-1], trivial
+    return {
+        "problem": samples.problem.name,
+        "change": "better" if side is Verdict.A else "worse",
+        "effort_from": samples.efforts[points[0]],
+        "effort_to": samples.efforts[points[-1]],
+        "measure": measure,
+        "p_grid": comparisons.evidence.p_grid[0, points].max(),
+        "effort": samples.efforts[clearest],
+        "prob_now_better": chances[clearest],
+        "before": typical[_BEFORE],
+        "now": typical[_NOW],
+        "runs_before": samples.counts[_BEFORE],
+        "runs_now": samples.counts[_NOW],
+        "within_margin": within_margin,
+    }
 
 
-def _within(margin: str, result: ProblemResult, point: int, alpha: float) -> bool:
+def _is_within_margin(margin: str, result: ProblemResult, point: int, alpha: float) -> bool:
     scores = result.samples.measures["value"].scores[:, point]
-    now, before = scores[result.samples.rows(0)], scores[result.samples.rows(1)]
-    _, low, high = hodges_lehmann(now, before, 1 - alpha)
-    return max(-low, high) <= margin_for(margin, before)
+    now, before = scores[result.samples.rows(_NOW)], scores[result.samples.rows(_BEFORE)]
+    shift = hodges_lehmann(now, before, 1 - alpha)
+    return max(-shift.low, shift.high) <= margin_for(margin, before)
 
 
-def _needed(grid_sizes: Sequence[int], level: float, settings: Settings) -> int:
+def _runs_to_show_regression(grid_sizes: Sequence[int], level: float, settings: Settings) -> int:
     """The fewest runs a side from which on complete separation at any one of the efforts passes `level`.
 
     Five runs may pass where six do not, since with so few only the last effort is tested; that is no advice to give.

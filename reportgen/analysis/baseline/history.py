@@ -43,18 +43,24 @@ def trend_of(history: pd.DataFrame, records: Records, settings: Settings) -> Tre
     names = (*history.groupby("place")["report"].first(), NOW)
     history = history.assign(**{column: history[column].replace(new_names(records)) for column in _CELL})
     runs = pd.concat([history, final_scores(records, settings).assign(place=len(names) - 1)], ignore_index=True)
-    metric = records.metric_of(records.problems[0])
-    medians = len(records.problems) == 1 and not records.design.is_judged_by_success
-    if medians:
-        runs = runs[runs["problem"] == records.problems[0].name]
-        values = runs.groupby(["algorithm", "place"])["score"].median() * metric.sign
+    shows_medians = len(records.problems) == 1 and not records.design.is_judged_by_success
+    if shows_medians:
+        problem = records.problems[0]
+        runs = runs[runs["problem"] == problem.name]
+        values = runs.groupby(["algorithm", "place"])["score"].median() * records.metric_of(problem).sign
     else:
-        # A problem counts only if it is in every report of its algorithm, so that adding one is no trend.
-        everywhere = runs.groupby(_CELL)["place"].transform("nunique") == runs.groupby("algorithm")["place"].transform(
-            "nunique"
-        )
-        cells = runs[everywhere].groupby(_CELL)["score"]
-        beaten = runs[everywhere].assign(share=(cells.rank(ascending=False) - 0.5) / cells.transform("size"))
-        values = beaten.groupby([*_CELL, "place"])["share"].mean().groupby(["algorithm", "place"]).mean()
-    full = pd.MultiIndex.from_product([records.algorithms, range(len(names))])
-    return Trend(reports=names, values=values.reindex(full).to_numpy().reshape(-1, len(names)), medians=medians)
+        values = _mean_percentiles(runs)
+    values = values.reindex(pd.MultiIndex.from_product([records.algorithms, range(len(names))]))
+    return Trend(reports=names, values=values.to_numpy().reshape(-1, len(names)), medians=shows_medians)
+
+
+def _mean_percentiles(runs: pd.DataFrame) -> pd.Series:
+    """For each algorithm and report, the share of its runs in all reports that a run beats, averaged over problems."""
+    # A problem counts only if it is in every report of its algorithm, so that adding one is no trend.
+    reports_with_problem = runs.groupby(_CELL)["place"].transform("nunique")
+    reports_with_algorithm = runs.groupby("algorithm")["place"].transform("nunique")
+    runs = runs[reports_with_problem == reports_with_algorithm]
+    scores = runs.groupby(_CELL)["score"]
+    runs = runs.assign(share=(scores.rank(ascending=False) - 0.5) / scores.transform("size"))
+    by_problem = runs.groupby([*_CELL, "place"])["share"].mean()
+    return by_problem.groupby(["algorithm", "place"]).mean()

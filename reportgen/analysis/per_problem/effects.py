@@ -21,41 +21,46 @@ def margin_for(margin: str, scores: np.ndarray) -> float:
 
 
 @lru_cache(maxsize=256)
-def _intervals(a: bytes, b: bytes, pairs: int, confidence: float) -> np.ndarray:
+def _cached_intervals(a: bytes, b: bytes, pairs: int, confidence: float) -> np.ndarray:
     """Successes repeat the same few counts on thousands of problems, and bytes make them keys."""
     first, second = (np.frombuffer(scores).reshape(-1, pairs) for scores in (a, b))
-    return np.array(prob_a_better(first, second, confidence)[1:])
+    chance = prob_a_better(first, second, confidence)
+    return np.array([chance.low, chance.high])
 
 
 def effects_of(samples: Samples, comparisons: Comparisons, settings: Settings) -> Effects:
-    main, count = samples.main, len(comparisons.pairs)
-    chance = np.empty((2, count))
-    for members, a, b in batches(samples.bounds, comparisons.pairs, 1):
-        last = comparisons.last_common_point[members]
-        keys = [np.sort(main.scores[rows, last], axis=0).tobytes() for rows in (a, b)]
-        chance[:, members] = _intervals(keys[0], keys[1], len(members), 1 - settings.alpha)
-    chance[:, comparisons.last_common_point < 0] = np.nan
-
-    shifts = np.full((4, count), np.nan)
-    if settings.margin and (value := samples.measures.get("value")):
-        for pair, (first, second) in enumerate(comparisons.pairs.tolist()):
-            for point in np.flatnonzero(value.can_lose[first] & value.can_lose[second])[-1:]:
-                # The values themselves, since runs that tie at a target need not be close.
-                a, b = (
-                    round_scores(samples.values[samples.rows(i), point] * samples.metric.sign) for i in (first, second)
-                )
-                shift = hodges_lehmann(a, b, 1 - settings.alpha)
-                ends = sorted(end * samples.metric.sign + 0.0 for end in shift[1:])
-                shifts[:, pair] = (
-                    shift[0] * samples.metric.sign + 0.0,
-                    *ends,
-                    margin_for(settings.margin, np.append(a, b)),
-                )
+    prob_low, prob_high = _chance_intervals(samples, comparisons, 1 - settings.alpha)
+    shift, shift_low, shift_high, margin = _shifts_and_margins(samples, comparisons.pairs, settings)
     return Effects(
-        prob_low=chance[0],
-        prob_high=chance[1],
-        shift=shifts[0],
-        shift_low=shifts[1],
-        shift_high=shifts[2],
-        margin=shifts[3],
+        prob_low=prob_low, prob_high=prob_high, shift=shift, shift_low=shift_low, shift_high=shift_high, margin=margin
     )
+
+
+def _chance_intervals(samples: Samples, comparisons: Comparisons, confidence: float) -> np.ndarray:
+    """The two ends (2, pairs) of the interval of the chance that a wins; NaN for a pair without a common effort."""
+    intervals = np.empty((2, len(comparisons.pairs)))
+    for batch in batches(samples.bounds, comparisons.pairs, 1):
+        last = comparisons.last_common_point[batch.members]
+        a, b = (np.sort(samples.main.scores[rows, last], axis=0) for rows in (batch.a, batch.b))
+        intervals[:, batch.members] = _cached_intervals(a.tobytes(), b.tobytes(), len(batch.members), confidence)
+    intervals[:, comparisons.last_common_point < 0] = np.nan
+    return intervals
+
+
+def _shifts_and_margins(samples: Samples, pairs: np.ndarray, settings: Settings) -> np.ndarray:
+    """a minus b, the two ends of its interval, and the margin: (4, pairs). All are NaN without `--margin`."""
+    shifts = np.full((4, len(pairs)), np.nan)
+    value, sign = samples.measures.get("value"), samples.metric.sign
+    if not settings.margin or not value:
+        return shifts
+    for pair, (first, second) in enumerate(pairs.tolist()):
+        common_points = np.flatnonzero(value.can_lose[first] & value.can_lose[second])
+        if not len(common_points):
+            continue
+        # The values themselves, since runs that tie at a target need not be close.
+        scores = round_scores(samples.values[:, common_points[-1]] * sign)
+        a, b = scores[samples.rows(first)], scores[samples.rows(second)]
+        estimate = hodges_lehmann(a, b, 1 - settings.alpha)
+        low, high = sorted([estimate.low * sign + 0.0, estimate.high * sign + 0.0])
+        shifts[:, pair] = estimate.shift * sign + 0.0, low, high, margin_for(settings.margin, np.append(a, b))
+    return shifts

@@ -39,7 +39,7 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
     verdicts = result.claims.verdict[pair].tolist()
     outcome, passing = _outcome(verdicts), _passing(result, pair)
     phases = _phases(result, pair, outcome)
-    ends = _shown_scores(result, a, b)
+    scores = _shown_scores(result, a, b)
     return Pair(
         problem=samples.problem.name,
         a=samples.algorithms[a],
@@ -50,8 +50,8 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
         end=_moment(result, pair, Verdict.A, last) if last >= 0 else None,
         end_verdict=Verdict(verdicts[last]) if last >= 0 else Verdict.UNOBSERVED,
         before=_before_lead(result, pair, *phases[0]) if outcome is Verdict.SUGGESTIVE else None,
-        dominance=Dominance(dominance(*ends)) if ends else None,
-        steadier=_steadier(result, a, b) if ends and not outcome.is_claim else None,
+        dominance=Dominance(dominance(*scores)) if scores else None,
+        steadier=_steadier(result, a, b) if scores and not outcome.is_claim else None,
         means=_means_against_ranks(result, pair) if "value" in samples.measures else None,
         interval=(float(effects.prob_low[pair]), float(effects.prob_high[pair])),
         equivalent=_is_equivalent(result, pair),
@@ -166,8 +166,10 @@ def _moment(result: ProblemResult, pair: int, side: int, point: int) -> Moment:
     )
 
 
-def _lead(result: ProblemResult, pair: int, side: int, every: list[int], shown: bool, passing: Passing | None) -> Lead:
-    points = main_stretch(every)
+def _lead(
+    result: ProblemResult, pair: int, side: int, all_points: list[int], shown: bool, passing: Passing | None
+) -> Lead:
+    points = main_stretch(all_points)
     samples, comparisons = result.samples, result.comparisons
     winner, loser = comparisons.pairs[pair].tolist()[::side]
     margins = (side * (comparisons.pointwise.columns["prob_a_better"][pair] - 0.5)).tolist()
@@ -187,7 +189,7 @@ def _lead(result: ProblemResult, pair: int, side: int, every: list[int], shown: 
         prob=typical_chance if best.measure == samples.main_name else best.prob,
         best=best,
         passed_at=passing.effort if passing and passing.stopped == samples.algorithms[winner] else None,
-        elsewhere=len(points) < len(every),
+        elsewhere=len(points) < len(all_points),
         effort_ratio=if_much_more(effort_ratio(samples, winner, loser)),
         withheld_because=WithheldBecause(result.claims.withheld_because[pair, best.point]),
     )
@@ -211,11 +213,11 @@ def _means_against_ranks(result: ProblemResult, pair: int) -> Means | None:
         favoured_side[last] = result.claims.favoured_side[pair, last]
     means = result.summary["mean"][comparisons.pairs[pair]]
     size = np.abs(means).max(axis=0)
-    scale = size * np.where((size >= 10.0**DIGITS) & (size <= EXACT_INTEGERS), np.finfo(float).eps, 10.0**-DIGITS)
-    against = np.flatnonzero(
-        (favoured_side != 0)
-        & (favoured_side * samples.metric.sign * comparisons.pointwise.columns["mean_difference"][pair] >= -scale)
+    rounding_error = size * np.where(
+        (size >= 10.0**DIGITS) & (size <= EXACT_INTEGERS), np.finfo(float).eps, 10.0**-DIGITS
     )
+    mean_deficit = favoured_side * samples.metric.sign * comparisons.pointwise.columns["mean_difference"][pair]
+    against = np.flatnonzero((favoured_side != 0) & (mean_deficit >= -rounding_error))
     if not len(against):
         return None
     point, side = int(against[-1]), int(favoured_side[against[-1]])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.model.analysis import Planning
-from reportgen.model.pairs import Pair
+from reportgen.model.pairs import Moment, Pair
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Family, Verdict
 from reportgen.stats.power import runs_needed, smallest_effect
@@ -20,12 +20,12 @@ _COLUMNS = ["problem", "a", "b", "effort", "verdict", "prob_a_better", "prob_low
 _MARGIN_COLUMNS = ["shift", "shift_low", "shift_high", "margin", "equivalent"]
 
 
-def _level(family: Family, alpha: float) -> float:
+def _next_claim_level(family: Family, alpha: float) -> float:
     """The threshold that one more comparison would have to pass."""
     return alpha * min(family.decided + 1, family.comparisons) / max(family.comparisons, 1)
 
 
-def _on_successes(result: ProblemResult) -> bool:
+def _is_judged_by_success(result: ProblemResult) -> bool:
     return result.samples.main_name == "success"
 
 
@@ -33,39 +33,48 @@ def planning_table(
     results: Sequence[ProblemResult], pairs: Sequence[Sequence[Pair]], family: Family, alpha: float
 ) -> pd.DataFrame:
     """A row for each pair that is open at its last common effort, or that has a margin to be held against."""
-    rows, level = [], _level(family, alpha)
-    for result, own_pairs in zip(results, pairs, strict=True):
-        effects = result.effects
-        for i, pair in enumerate(own_pairs):
-            if pair.end and (pair.end_verdict in _OPEN or not np.isnan(effects.margin[i])):
-                tests = (
-                    result.comparisons.planning.independent_tests[i]
-                    if result.comparisons.evidence.efforts_tested[i] > 1
-                    else 1
-                )
-                detectable = smallest_effect(*pair.end.runs, float(f"{level / tests:.2g}"), _on_successes(result))
-                prob = result.comparisons.pointwise.columns["prob_a_better"][i, pair.end.point]
-                interval = prob, effects.prob_low[i], effects.prob_high[i], detectable
-                shift = (
-                    effects.shift[i],
-                    effects.shift_low[i],
-                    effects.shift_high[i],
-                    effects.margin[i],
-                    pair.equivalent,
-                )
-                rows.append((pair.problem, pair.a, pair.b, pair.end.effort, pair.end_verdict.label, *interval, *shift))
+    level = _next_claim_level(family, alpha)
+    rows = [
+        _planning_row(result, place, pair, pair.end, level)
+        for result, own_pairs in zip(results, pairs, strict=True)
+        for place, pair in enumerate(own_pairs)
+        if pair.end and (pair.end_verdict in _OPEN or not np.isnan(result.effects.margin[place]))
+    ]
     return pd.DataFrame(rows, columns=_COLUMNS + _MARGIN_COLUMNS).astype({"equivalent": "boolean"})
+
+
+def _planning_row(result: ProblemResult, place: int, pair: Pair, end: Moment, level: float) -> dict[str, object]:
+    """`place` is the index of `pair` among the problem's comparisons."""
+    comparisons, effects = result.comparisons, result.effects
+    tests = comparisons.planning.independent_tests[place] if comparisons.evidence.efforts_tested[place] > 1 else 1
+    level_of_one_test = float(f"{level / tests:.2g}")
+    return {
+        "problem": pair.problem,
+        "a": pair.a,
+        "b": pair.b,
+        "effort": end.effort,
+        "verdict": pair.end_verdict.label,
+        "prob_a_better": comparisons.pointwise.columns["prob_a_better"][place, end.point],
+        "prob_low": effects.prob_low[place],
+        "prob_high": effects.prob_high[place],
+        "detectable": smallest_effect(*end.runs, level_of_one_test, _is_judged_by_success(result)),
+        "shift": effects.shift[place],
+        "shift_low": effects.shift_low[place],
+        "shift_high": effects.shift_high[place],
+        "margin": effects.margin[place],
+        "equivalent": pair.equivalent,
+    }
 
 
 def runs_needed_table(results: Sequence[ProblemResult], family: Family, alpha: float) -> pd.DataFrame:
     """The runs a side for 80% power: in a report like this one, and for one comparison at one effort."""
     rows = []
     if family.comparisons:
-        tests = float(np.median(np.concatenate([result.comparisons.planning.independent_tests for result in results])))
-        levels, successes = (_level(family, alpha) / tests, alpha), _on_successes(results[0])
-        rows = [
-            (size, effect, *(runs_needed(effect, at, successes) for at in levels)) for size, effect in EFFECTS.items()
-        ]
+        tests = np.concatenate([result.comparisons.planning.independent_tests for result in results])
+        level = _next_claim_level(family, alpha) / float(np.median(tests))
+        by_success = _is_judged_by_success(results[0])
+        for size, effect in EFFECTS.items():
+            rows.append((size, effect, runs_needed(effect, level, by_success), runs_needed(effect, alpha, by_success)))
     return pd.DataFrame(rows, columns=["size", "prob_better", "runs", "runs_one_test"])
 
 

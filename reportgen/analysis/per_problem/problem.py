@@ -31,7 +31,7 @@ def examine_problem(traces: Traces, settings: Settings, thorough: bool = False) 
     times = target_times(traces, samples, settings)
     tables = {
         "best_of_k": best_of_k_rows(samples, pairs),
-        "restarts": restart_rows(traces, samples, settings),
+        "restarts": restart_rows(traces, samples),
         "reference": reference_rows(samples),
     }
     if times:
@@ -46,18 +46,18 @@ def expected_seconds(records: Records, settings: Settings) -> float:
     """A rough cost of `examine_problem` for all problems, to tell whether more processes would pay."""
     count = len(records.algorithms)
     pairs = count - 1 if settings.focus else count * (count - 1) / 2
-    each = 0.0005 if not records.design.has_effort_axis else 0.003
-    return len(records.problems) * (0.006 + pairs * each) + len(records.effort) * 1e-7
+    seconds_a_pair = 0.003 if records.design.has_effort_axis else 0.0005
+    return len(records.problems) * (0.006 + pairs * seconds_a_pair) + len(records.effort) * 1e-7
 
 
 def _summary(samples: Samples) -> dict[str, np.ndarray]:
     shape = (len(samples.algorithms), len(samples.efforts))
     summary: dict[str, np.ndarray] = {}
     for count in np.unique(samples.counts):
-        alike = np.flatnonzero(samples.counts == count)
-        values = samples.values[np.arange(count)[:, None] + samples.bounds[alike]]
+        members = np.flatnonzero(samples.counts == count)
+        values = samples.values[np.arange(count)[:, None] + samples.bounds[members]]
         for name, column in describe(values.reshape(count, -1)).items():
-            summary.setdefault(name, np.empty(shape))[alike] = column.reshape(len(alike), -1)
+            summary.setdefault(name, np.empty(shape))[members] = column.reshape(len(members), -1)
     for name, key in COUNTED_AS.items():
         share = samples.measures.get(name)
         summary[key] = np.add.reduceat(1 - share.scores, samples.bounds[:-1]) if share else np.full(shape, np.nan)

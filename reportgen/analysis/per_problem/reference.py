@@ -15,18 +15,37 @@ COLUMNS = ("algorithm", "effort", "reference", "runs", "mean", "better", "worse"
 
 
 def reference_rows(samples: Samples) -> Columns:
-    reference, sign, rows = samples.problem.reference, samples.metric.sign, []
-    for i, name in enumerate(samples.algorithms) if reference is not None else ():
-        for point in np.flatnonzero(samples.measures["value"].can_lose[i])[-1:]:
-            scores = round_scores(samples.values[samples.rows(i), point, None] * sign)
-            level = float(round_scores(np.array(reference) * sign))
-            t, signs = one_sample_t(scores, level), sign_test(scores, level)
-            # To be better, it must be so with its unknown results counted as worst.
-            at_worst = np.vstack([scores, np.full((len(samples.unknown.get(name, ())), 1), np.inf)])
-            p = one_sample_t(at_worst, level)[0], t[1], sign_test(at_worst, level)[0], signs[1]
-            numbers = (t.difference + level) * sign, signs.less, signs.greater, *p
-            rows.append((name, samples.efforts[point], reference, len(scores), *(n.item() for n in numbers)))
+    """A row for each algorithm, at the last grid point at which it is observed."""
+    rows = []
+    if samples.problem.reference is not None:
+        for algorithm, observed in enumerate(samples.measures["value"].can_lose):
+            if observed.any():
+                row = _reference_row(samples, algorithm, np.flatnonzero(observed)[-1], samples.problem.reference)
+                rows.append(tuple(row[column] for column in COLUMNS))
     return columns_of(COLUMNS, rows)
+
+
+def _reference_row(samples: Samples, algorithm: int, point: int, reference: float) -> dict[str, object]:
+    name, sign = samples.algorithms[algorithm], samples.metric.sign
+    scores = round_scores(samples.values[samples.rows(algorithm), point, None] * sign)
+    reference_score = float(round_scores(np.array(reference) * sign))
+    t_test, signs = one_sample_t(scores, reference_score), sign_test(scores, reference_score)
+    # To be better, it must be so with its unknown results counted as worst.
+    unknown_runs = len(samples.unknown.get(name, ()))
+    at_worst = np.vstack([scores, np.full((unknown_runs, 1), np.inf)])
+    return {
+        "algorithm": name,
+        "effort": samples.efforts[point],
+        "reference": reference,
+        "runs": len(scores),
+        "mean": (t_test.difference.item() + reference_score) * sign,
+        "better": signs.less.item(),
+        "worse": signs.greater.item(),
+        "t_p_better": one_sample_t(at_worst, reference_score).p_less.item(),
+        "t_p_worse": t_test.p_greater.item(),
+        "sign_p_better": sign_test(at_worst, reference_score).p_less.item(),
+        "sign_p_worse": signs.p_greater.item(),
+    }
 
 
 def with_outcomes(table: pd.DataFrame, alpha: float) -> pd.DataFrame:

@@ -26,7 +26,7 @@ LADDER_STEPS = 10
 COCO_TARGETS = 10.0 ** (np.arange(10, -41, -1) / 5)
 
 
-class _Repeated(Bootstrap):
+class _SharedBootstrap(Bootstrap):
     """Draws that depend on the seed and the number of runs alone, so that all problems can share them."""
 
     def __init__(self, settings: Settings) -> None:
@@ -34,62 +34,76 @@ class _Repeated(Bootstrap):
         self.seed = settings.seed
 
     def counts(self, n: int, size: int, groups: int = 1) -> np.ndarray:
-        return _counts(self.seed, n, size, groups)
+        return _shared_counts(self.seed, n, size, groups)
 
 
 @lru_cache(maxsize=8)
-def _counts(seed: int, n: int, size: int, groups: int) -> np.ndarray:
+def _shared_counts(seed: int, n: int, size: int, groups: int) -> np.ndarray:
     return Bootstrap(np.random.default_rng(seed)).counts(n, size, groups)
 
 
 def _goals(samples: Samples, settings: Settings) -> dict[float, str]:
     """Each target as a score, with its origin: "given", "within" or "data". NaN stands for a logged success."""
-    metric, problem = samples.metric, samples.problem
-    design = samples.design
-    goals = {np.nan: "given"} if samples.target is None and "success" in samples.measures else {}
+    sign, problem, design = samples.metric.sign, samples.problem, samples.design
+    goals = {}
     if samples.target is not None:
-        goals[samples.target * metric.sign] = "given"
+        goals[samples.target * sign] = "given"
+    elif "success" in samples.measures:
+        goals[np.nan] = "given"
     if design.is_judged_by_success:
         return goals
-    scores = samples.values * metric.sign
-    best = scores.min() if problem.optimum is None else problem.optimum * metric.sign
-    for gap in settings.within if np.isfinite(best) else ():
+    best = (samples.values * sign).min() if problem.optimum is None else problem.optimum * sign
+    if np.isfinite(best):
         origin = "data" if problem.optimum is None else "within"
-        goals.setdefault(float(best + abs(best) * float(gap[:-1]) / 100), origin)
-    if design.has_traces and not (settings.within or settings.optima) and settings.target is None:
-        if problem.target == COCO_TARGETS[-1]:
-            return dict.fromkeys(COCO_TARGETS.tolist(), "given")
-        if not goals and np.isfinite(best):
-            scale, start = observed_scale(samples), np.sort(scores[:, 0])[len(scores) // 2]
-            steps = replace(scale, worst=float(np.clip(start, scale.best, scale.worst))).ladder(LADDER_STEPS)
-            # Round targets read better, where rounding moves them by little.
-            digits = 3 + int(np.clip(np.log10(np.abs(steps).max() / (np.ptp(steps) or 1) + 1e-9), 0, 9))
-            return dict.fromkeys([*(float(f"{step:.{digits}g}") for step in steps[:-1]), float(best)], "data")
+        for gap in settings.within:
+            percent = float(gap[:-1])
+            goals.setdefault(float(best + abs(best) * percent / 100), origin)
+    user_chose_targets = settings.within or settings.optima or settings.target is not None
+    if user_chose_targets or not design.has_traces:
+        return goals
+    if problem.target == COCO_TARGETS[-1]:
+        return dict.fromkeys(COCO_TARGETS.tolist(), "given")
+    if not goals and np.isfinite(best):
+        return dict.fromkeys(_ladder_of_goals(samples, float(best)), "data")
     return goals
 
 
-def _hits(traces: Traces, samples: Samples, goals: np.ndarray) -> np.ndarray:
+def _ladder_of_goals(samples: Samples, best: float) -> list[float]:
+    """Evenly spaced scores from the median first score down to `best`."""
+    scale = observed_scale(samples)
+    first_scores = np.sort(samples.values[:, 0] * samples.metric.sign)
+    start = float(np.clip(first_scores[len(first_scores) // 2], scale.best, scale.worst))
+    steps = replace(scale, worst=start).ladder(LADDER_STEPS)
+    # Round targets read better, where rounding moves them by little.
+    size_over_range = np.abs(steps).max() / (np.ptp(steps) or 1)
+    digits = 3 + int(np.clip(np.log10(size_over_range + 1e-9), 0, 9))
+    return [*(float(f"{step:.{digits}g}") for step in steps[:-1]), best]
+
+
+def _efforts_to_goals(traces: Traces, samples: Samples, goals: np.ndarray) -> np.ndarray:
     """Each run's effort to each goal (runs, goals), or inf; the runs are in the order of `samples`."""
     hits = np.repeat(samples.solved_at[:, None], len(goals), axis=1)
-    valued = ~np.isnan(goals)
-    if samples.design.is_solved_or_not or not valued.any():
+    is_score = ~np.isnan(goals)
+    if samples.design.is_solved_or_not or not is_score.any():
         return hits
-    limits = round_scores(goals[valued])
+    limits = round_scores(goals[is_score])
     if not samples.design.has_effort_axis or samples.design.is_learning_curve:
         reached = round_scores(samples.values * samples.metric.sign)[:, :, None] <= limits
-        hits[:, valued] = np.where(reached, np.nan_to_num(samples.efforts)[:, None], np.inf).min(axis=1)
+        hits[:, is_score] = np.where(reached, np.nan_to_num(samples.efforts)[:, None], np.inf).min(axis=1)
         return hits
+    # Negated, a run's best score so far rises and can be searched. The last of `efforts` stands for never.
     gains, efforts = -round_scores(record_scores(traces)), np.append(traces.effort, np.inf)
     for first, end in pairwise(samples.bounds.tolist()):
-        spans = dict(zip(traces.runs[first:end], pairwise(traces.offsets[first : end + 1].tolist()), strict=True))
+        record_ranges = pairwise(traces.offsets[first : end + 1].tolist())
+        records_of = dict(zip(traces.runs[first:end], record_ranges, strict=True))
         for run in range(first, end):
-            start, stop = spans[samples.runs[run]]
+            start, stop = records_of[samples.runs[run]]
             index = start + np.searchsorted(np.maximum.accumulate(gains[start:stop]), -limits)
-            hits[run, valued] = efforts[np.where(index < stop, index, -1)]
+            hits[run, is_score] = efforts[np.where(index < stop, index, -1)]
     return np.where(hits <= samples.ends[:, None], hits, np.inf)
 
 
-def _ends(traces: Traces, samples: Samples) -> np.ndarray:
+def _censoring_efforts(traces: Traces, samples: Samples) -> np.ndarray:
     """Where each run is censored. A log of improvements alone does not show a run's end, so the horizon stands in."""
     design = samples.design
     if not design.has_best_so_far_values:
@@ -97,8 +111,18 @@ def _ends(traces: Traces, samples: Samples) -> np.ndarray:
     last = traces.offsets[1:] - 1
     improving = (traces.value[last] != traces.value[last - 1]) | (np.diff(traces.offsets) == 1)
     open_ended = np.logical_and.reduceat(improving & ~traces.sampled, traces.bounds[:-1])
-    going = traces.each_run(open_ended) & np.isinf(samples.solved_at)
-    return np.where(going, traces.each_run(samples.horizons), samples.ends)
+    may_have_gone_on = traces.each_run(open_ended) & np.isinf(samples.solved_at)
+    return np.where(may_have_gone_on, traces.each_run(samples.horizons), samples.ends)
+
+
+def _main_goal(samples: Samples, goals: np.ndarray, hits: np.ndarray) -> int:
+    """The goal that defines success, or else the hardest one that half of some algorithm's runs reach."""
+    if "success" in samples.measures and len(goals) < len(COCO_TARGETS):
+        candidates = np.isnan(goals) | (goals == (samples.target or 0) * samples.metric.sign)
+    else:
+        rates = np.add.reduceat(np.isfinite(hits), samples.bounds[:-1]) / samples.counts[:, None]
+        candidates = rates.max(axis=0) >= 0.5
+    return int(np.flatnonzero(candidates)[-1]) if candidates.any() else 0
 
 
 def target_times(traces: Traces, samples: Samples, settings: Settings) -> TargetTimes | None:
@@ -106,55 +130,68 @@ def target_times(traces: Traces, samples: Samples, settings: Settings) -> Target
     if not origins:
         return None
     goals = np.array(sorted(origins, key=lambda goal: np.inf if np.isnan(goal) else -goal))
-    hits = _hits(traces, samples, goals)
-    rates = np.add.reduceat(np.isfinite(hits), samples.bounds[:-1]) / samples.counts[:, None]
-    stated = "success" in samples.measures and len(goals) < len(COCO_TARGETS)
-    own = (
-        np.isnan(goals) | (goals == (samples.target or 0) * samples.metric.sign) if stated else rates.max(axis=0) >= 0.5
-    )
-    main = int(np.flatnonzero(own)[-1]) if own.any() else 0
-    labels = tuple("given" if np.isnan(goal) else origins[goal] for goal in goals.tolist())
+    hits = _efforts_to_goals(traces, samples, goals)
     return TargetTimes(
-        targets=goals * samples.metric.sign + 0.0, origins=labels, main=main, hits=hits, ends=_ends(traces, samples)
+        targets=goals * samples.metric.sign + 0.0,
+        origins=tuple("given" if np.isnan(goal) else origins[goal] for goal in goals.tolist()),
+        main=_main_goal(samples, goals, hits),
+        hits=hits,
+        ends=_censoring_efforts(traces, samples),
     )
 
 
 def target_rows(samples: Samples, times: TargetTimes, settings: Settings) -> Columns:
-    solved, size = np.isfinite(times.hits), len(times.targets)
+    """A row for each algorithm and target."""
+    algorithms, targets, firsts = len(samples.algorithms), len(times.targets), samples.bounds[:-1]
+    solved = np.isfinite(times.hits)
+    runs, successes = np.repeat(samples.counts, targets), np.add.reduceat(solved, firsts).ravel()
+    rate = clopper_pearson(successes, runs, 1 - settings.alpha)
+    ert, ert_low, ert_high, median = _running_times(samples, times, settings).reshape(4, -1)
+    censored_at_horizon = ~solved & (times.ends > samples.ends)[:, None]
+    return {
+        "algorithm": np.repeat(np.array(samples.algorithms, object), targets),
+        "target": np.tile(times.targets, algorithms),
+        "runs": runs,
+        "solved": successes,
+        "ert": ert,
+        "ert_low": ert_low,
+        "ert_high": ert_high,
+        "median": median,
+        "rate_low": rate.low,
+        "rate_high": rate.high,
+        "origin": np.tile(np.array(times.origins, object), algorithms),
+        "main": np.tile(np.arange(targets) == times.main, algorithms),
+        "open_ended": np.logical_or.reduceat(censored_at_horizon, firsts).ravel(),
+    }
+
+
+def _running_times(samples: Samples, times: TargetTimes, settings: Settings) -> np.ndarray:
+    """The expected running time, the two ends of its interval, and the median time: (4, algorithms, targets)."""
+    estimates = np.full((4, len(samples.algorithms), len(times.targets)), np.nan)
+    if not samples.design.has_effort_axis:
+        return estimates
+    solved = np.isfinite(times.hits)
     spent = np.where(solved, times.hits, times.ends[:, None])
-    counts = np.add.reduceat(solved, samples.bounds[:-1]).ravel()
-    runs, confidence = np.repeat(samples.counts, size), 1 - settings.alpha
-    low, high = clopper_pearson(counts, runs, confidence)
-    timed = np.full((4, len(samples.algorithms), size), np.nan)
-    for count in set(samples.counts.tolist()) if samples.design.has_effort_axis else ():
-        alike = np.flatnonzero(samples.counts == count)
-        own = [each[np.arange(count)[:, None] + samples.bounds[alike]].reshape(count, -1) for each in (spent, solved)]
-        estimates = *expected_running_time(own[0], own[1], _Repeated(settings)), kaplan_meier_median(*own)
-        timed[:, alike] = np.reshape(estimates, (4, len(alike), size))
-    moved = np.logical_or.reduceat(~solved & (times.ends > samples.ends)[:, None], samples.bounds[:-1]).ravel()
-    repeats = len(samples.algorithms)
-    names = np.repeat(np.array(samples.algorithms, object), size)
-    origins, main = np.tile(np.array(times.origins, object), repeats), np.tile(np.arange(size) == times.main, repeats)
-    columns = (
-        names,
-        np.tile(times.targets, repeats),
-        runs,
-        counts,
-        *timed.reshape(4, -1),
-        low,
-        high,
-        origins,
-        main,
-        moved,
-    )
-    return dict(zip(TARGET_COLUMNS, columns, strict=True))
+    # Algorithms with equally many runs go side by side in one call.
+    for count in set(samples.counts.tolist()):
+        members = np.flatnonzero(samples.counts == count)
+        rows = np.arange(count)[:, None] + samples.bounds[members]
+        own_spent, own_solved = spent[rows].reshape(count, -1), solved[rows].reshape(count, -1)
+        ert = expected_running_time(own_spent, own_solved, _SharedBootstrap(settings))
+        median = kaplan_meier_median(own_spent, own_solved)
+        estimates[:, members] = np.reshape([ert.value, ert.low, ert.high, median], (4, len(members), -1))
+    return estimates
 
 
 def log_rank_rows(samples: Samples, times: TargetTimes, pairs: np.ndarray) -> Columns:
+    """A row for each pair, on its efforts to the main target."""
     hits = times.hits[:, times.main]
     solved = np.isfinite(hits)
-    spent, p = np.where(solved, hits, times.ends), np.empty((2, len(pairs)))
-    for members, a, b in batches(samples.bounds, pairs, 1):
-        p[:, members] = log_rank(spent[a], solved[a], spent[b], solved[b])[:2]
+    spent = np.where(solved, hits, times.ends)
+    p_a, p_b = np.empty((2, len(pairs)))
+    for batch in batches(samples.bounds, pairs, 1):
+        test = log_rank(spent[batch.a], solved[batch.a], spent[batch.b], solved[batch.b])
+        p_a[batch.members], p_b[batch.members] = test.p_a, test.p_b
     a, b = np.array(samples.algorithms, object)[pairs].T
-    return dict(zip(LOG_RANK_COLUMNS, (a, b, np.full(len(a), times.targets[times.main]), *p), strict=True))
+    target = np.full(len(pairs), times.targets[times.main])
+    return {"a": a, "b": b, "target": target, "logrank_p_a": p_a, "logrank_p_b": p_b}

@@ -38,7 +38,7 @@ def weigh_evidence(ranked: RankedPairs, settings: Settings, thorough: bool) -> E
             p[:, :, pair][own] = np.maximum(adjusted, smallest_possible_p[pair])
     paired_a_better = _paired_a_better(ranked, relabellings) if settings.paired else None
     return Evidence(
-        by_measure=_guarded(ranked, p, paired_a_better, settings),
+        by_measure=_evidence_by_measure(ranked, p, paired_a_better, settings),
         guard=WithheldBecause.LOSES_MOST_PAIRED_RUNS if settings.paired else WithheldBecause.UNEQUAL_SPREAD_OR_LOGGING,
         paired_a_better=paired_a_better,
         efforts_tested=tested.any(axis=(0, 1)).sum(axis=1),
@@ -99,14 +99,14 @@ def _paired_a_better(ranked: RankedPairs, relabellings: list[Relabelling | None]
     return shares
 
 
-def _guarded(
+def _evidence_by_measure(
     ranked: RankedPairs, p: np.ndarray, paired_a_better: np.ndarray | None, settings: Settings
 ) -> dict[str, MeasureEvidence]:
     """`p` (measures, directions, pairs, efforts) as each measure's evidence, with what the guard says of it."""
     p_evenly_logged, by_measure = _p_evenly_logged(ranked), {}
     for (name, measure), directed_p in zip(ranked.measures.items(), p, strict=True):
         favoured_side = side_with_smaller_p(*directed_p)
-        confirmed = _confirmed(measure, directed_p, p_evenly_logged, settings)
+        confirmed = _passes_guard(measure, directed_p, p_evenly_logged, settings)
         if paired_a_better is not None and measure is ranked.main:
             # A few large differences must not outvote most pairs.
             confirmed &= favoured_side * (paired_a_better - 0.5) > 0
@@ -125,7 +125,7 @@ def _p_evenly_logged(ranked: RankedPairs) -> np.ndarray:
     return p
 
 
-def _confirmed(measure: RankedMeasure, p: np.ndarray, p_evenly_logged: np.ndarray, settings: Settings) -> np.ndarray:
+def _passes_guard(measure: RankedMeasure, p: np.ndarray, p_evenly_logged: np.ndarray, settings: Settings) -> np.ndarray:
     """Where a small permutation p survives Brunner and Munzel's test. A paired lead is studentised already.
 
     Unequal spread gets a fresh chance at every effort, so that test's p is raised by the factor that looking at the

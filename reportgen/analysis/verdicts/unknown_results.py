@@ -16,7 +16,7 @@ def with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Sa
     ids = samples.unknown.get(samples.algorithms[contender], ())
     added = [len(ids) if side == contender else 0 for side in pair]
 
-    def padded(runs: np.ndarray, worst: float) -> np.ndarray:
+    def pad_runs(runs: np.ndarray, worst: float) -> np.ndarray:
         parts = [
             (runs[samples.rows(side)], np.full((count, *runs.shape[1:]), worst))
             for side, count in zip(pair, added, strict=True)
@@ -25,11 +25,11 @@ def with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Sa
 
     measures = {}
     for name, measure in samples.measures.items():
-        scores = padded(measure.scores, WORST_SCORE[name])
+        scores = pad_runs(measure.scores, WORST_SCORE[name])
         best_possible = (
             scores
             if measure.best_possible_scores is measure.scores
-            else padded(measure.best_possible_scores, WORST_SCORE[name])
+            else pad_runs(measure.best_possible_scores, WORST_SCORE[name])
         )
         measures[name] = Measure(
             scores=scores,
@@ -43,14 +43,14 @@ def with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Sa
         algorithms=tuple(samples.algorithms[side] for side in pair),
         bounds=np.cumsum([0, *map(len, runs)]),
         runs=runs[0] + runs[1],
-        values=padded(samples.values, np.inf * samples.metric.sign),
+        values=pad_runs(samples.values, np.inf * samples.metric.sign),
         measures=measures,
-        solved_at=padded(samples.solved_at, np.inf),
-        ends=padded(samples.ends, np.nan),
-        failed=padded(samples.failed, True),
+        solved_at=pad_runs(samples.solved_at, np.inf),
+        ends=pad_runs(samples.ends, np.nan),
+        failed=pad_runs(samples.failed, True),
         horizons=samples.horizons[pair],
         windows=samples.windows
-        and Windows(records=samples.windows.records[pair], scores=padded(samples.windows.scores, np.inf)),
+        and Windows(records=samples.windows.records[pair], scores=pad_runs(samples.windows.scores, np.inf)),
     )
 
 
@@ -91,6 +91,5 @@ def _p_in_favour(evidence: MeasureEvidence, side: Verdict) -> np.ndarray:
 
 def deficit_without_results(samples: Samples, opponent: int) -> np.ndarray:
     """At each effort, the chance minus one half that a run without a result, taken as worst, beats the opponent's."""
-    return -0.5 * (samples.main.best_possible_scores[samples.rows(opponent)] < WORST_SCORE[samples.main_name]).mean(
-        axis=0
-    )
+    opponent_scores = samples.main.best_possible_scores[samples.rows(opponent)]
+    return -0.5 * (opponent_scores < WORST_SCORE[samples.main_name]).mean(axis=0)
