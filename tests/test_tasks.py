@@ -62,7 +62,7 @@ def test_a_script_needs_no_main_guard(study, tmp_path):
 
 def test_a_dead_worker_leaves_the_earlier_report_whole(study, monkeypatch):
     before = files(study / "inline")
-    monkeypatch.setattr("reportgen.pipeline.examine_problem", lambda *args, **options: os._exit(9))
+    monkeypatch.setattr("reportgen.analysis.verdicts.procedure.examine_problem", lambda *args, **options: os._exit(9))
     with pytest.raises(ReportgenError, match="worker process died"):
         reportgen.build(study / "runs.csv", study / "inline", format="html", jobs=2)
     assert files(study / "inline") == before

@@ -30,7 +30,7 @@ def stall(*args, **options):
 setattr(sys.modules[sys.argv[1]], sys.argv[2], stall)
 main(sys.argv[3:])
 """
-IN_WORKERS = ("reportgen.pipeline", "examine_problem")
+IN_WORKERS = ("reportgen.analysis.verdicts.procedure", "examine_problem")
 WHILE_READING = ("reportgen.readers.registry", "listings")
 
 
@@ -106,7 +106,7 @@ def test_the_callers_sigterm_handler_is_put_back(build):
 @pytest.mark.parametrize("allocate", [lambda: np.empty(1 << 57), lambda: pa.allocate_buffer(1 << 60)])
 def test_running_out_of_memory_is_status_2(build, tmp_path, monkeypatch, allocate, jobs):
     before = contents(tmp_path)
-    monkeypatch.setattr("reportgen.pipeline.examine_problem", lambda *args, **options: allocate())
+    monkeypatch.setattr("reportgen.analysis.verdicts.procedure.examine_problem", lambda *args, **options: allocate())
     assert "Out of memory" in run(*build, "--jobs", jobs, status=2).stderr
     assert contents(tmp_path) == before
 
