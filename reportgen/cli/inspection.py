@@ -7,7 +7,7 @@ from reportgen.document.sections.experiment import ASSUMPTIONS, grouped_notes
 from reportgen.model.design import StudyKind
 from reportgen.model.records import Records, Status
 from reportgen.text import numbers
-from reportgen.text.lists import counted, listed, ranged
+from reportgen.text.lists import count_of, prose_list, prose_range
 
 _KINDS = {
     StudyKind.BEST_SO_FAR: "traces",
@@ -20,7 +20,7 @@ _MOST_PROBLEMS, _MOST_ALGORITHMS = 80, 8
 
 def inspection_lines(records: Records) -> Iterator[str]:
     yield "Inputs"
-    yield from (f"  {item.name}: {item.format}, {counted(item.files, 'file')}" for item in records.inputs)
+    yield from (f"  {item.name}: {item.format}, {count_of(item.files, 'file')}" for item in records.inputs)
     if records.columns:
         yield "Columns"
     names: dict[str, list[str]] = {}
@@ -36,9 +36,9 @@ def _study_lines(records: Records) -> Iterator[str]:
     design = records.design
     yield "Study"
     yield (
-        f"  {_KINDS[design.kind]}: {counted(len(records.runs), 'run')} of "
-        f"{counted(len(records.algorithms), 'algorithm')} on {counted(len(records.problems), 'problem')}, "
-        f"{counted(len(records.effort), 'record')}"
+        f"  {_KINDS[design.kind]}: {count_of(len(records.runs), 'run')} of "
+        f"{count_of(len(records.algorithms), 'algorithm')} on {count_of(len(records.problems), 'problem')}, "
+        f"{count_of(len(records.effort), 'record')}"
     )
     yield f"  value: {design.metric.name or 'none'}; effort: {design.effort_name or 'none'}"
     statuses = records.runs["status"].value_counts()
@@ -53,8 +53,8 @@ def _algorithm_lines(records: Records) -> Iterator[str]:
     rows = [["", "problems", "runs each", f"longest run ({effort_name})"]]
     for name in records.algorithms:
         own = cells.xs(name, level="algorithm")
-        sizes = ranged([str(own["size"].min()), str(own["size"].max())])
-        longest = ranged([numbers.effort(own["max"].min()), numbers.effort(own["max"].max())])
+        sizes = prose_range([str(own["size"].min()), str(own["size"].max())])
+        longest = prose_range([numbers.effort(own["max"].min()), numbers.effort(own["max"].max())])
         rows.append([name, str(len(own)), sizes, longest])
     yield "Algorithms"
     yield from _table_lines(rows if effort_name else [row[:-1] for row in rows])
@@ -80,7 +80,7 @@ def _note_lines(records: Records) -> Iterator[str]:
         place = f"{flaw.algorithm} on {flaw.problem}" if flaw.problem else flaw.algorithm
         places.setdefault(flaw.kind, []).append(place)
     lines = grouped_notes([note for note in records.notes if note.kind not in ASSUMPTIONS], records)
-    lines += [f"{kind.replace('_', ' ').capitalize()}: {listed(where, 6)}." for kind, where in places.items()]
+    lines += [f"{kind.replace('_', ' ').capitalize()}: {prose_list(where, 6)}." for kind, where in places.items()]
     yield "Notes and flaws"
     yield from (f"  {line}" for line in lines or ["none"])
 

@@ -12,7 +12,7 @@ from reportgen.model.analysis import Analysis
 from reportgen.model.pairs import Pair
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings, flag
-from reportgen.text.lists import listed
+from reportgen.text.lists import prose_list
 
 ALL_PAGES_UP_TO = 100
 PAGES_IN_A_LARGE_STUDY = 40
@@ -55,7 +55,7 @@ class Context:
         return sorted(self.algorithms, key=lambda name: -balance[name])
 
     @cached_property
-    def prominent(self) -> list[str]:
+    def algorithms_in_colour(self) -> list[str]:
         """The algorithms whose curves are drawn in colour: all, or of very many those with the best records."""
         if len(self.algorithms) <= len(COLOURS):
             return list(self.algorithms)
@@ -67,7 +67,7 @@ class Context:
     @cached_property
     def style(self) -> Style:
         colors = {self.shown_name(name): colour for name, colour in self.settings.colors.items()}
-        return style_for(self.algorithms, self.settings.with_options({"colors": colors}), self.prominent)
+        return style_for(self.algorithms, self.settings.with_options({"colors": colors}), self.algorithms_in_colour)
 
     @cached_property
     def words(self) -> Wording:
@@ -113,7 +113,7 @@ class Context:
         text = f"{direction} {self.analysis.records.metric.name} is better"
         if len(problems) == 1:
             return text
-        return f"{text} on {listed(problems[maximize], 30)}, and {opposite} elsewhere"
+        return f"{text} on {prose_list(problems[maximize], 30)}, and {opposite} elsewhere"
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -133,10 +133,10 @@ class Context:
         place = self.places.get(problem)
         if place is None:
             return ""
-        return f"problem-{place}" if place in self.featured else "other-problems"
+        return f"problem-{place}" if place in self.places_with_a_page else "other-problems"
 
     @cached_property
-    def featured(self) -> frozenset[int]:
+    def places_with_a_page(self) -> frozenset[int]:
         """The problems with a full page: all, or the user's choice, then the leader's losses and changes of lead."""
         problems = len(self.analysis.problems)
         if self.single_runs and not self.words.has_axis:

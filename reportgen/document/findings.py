@@ -22,7 +22,7 @@ from reportgen.model.negatives import (
 from reportgen.model.pairs import Lead, Pair
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Verdict
-from reportgen.text.lists import counted, listed, word_for
+from reportgen.text.lists import count_of, prose_list, word_for
 from reportgen.text.numbers import number
 from reportgen.text.sentences import paragraph
 
@@ -80,7 +80,7 @@ def _description(context: Context) -> Iterator[Sentence]:
 
 def _describe_first_algorithm(result: ProblemResult, context: Context) -> Sentence:
     samples, summary, metric = result.samples, result.summary, context.analysis.records.metric
-    at, runs = samples.shown, counted(int(samples.counts[0]), "run")
+    at, runs = samples.shown, count_of(int(samples.counts[0]), "run")
     facts = []
     if context.analysis.records.design.has_values:
         median = number(summary["median"][0, at])
@@ -91,7 +91,7 @@ def _describe_first_algorithm(result: ProblemResult, context: Context) -> Senten
     if "feasible" in samples.measures:
         facts.append(f"is feasible in {summary['feasible'][0, at]:.0f} of {runs}")
     where = context.words.on(samples.problem.name) + context.words.at(samples.efforts[at])
-    return Sentence(f"{samples.algorithms[0]} {listed(facts)}{where}.", context.anchor(samples.problem.name))
+    return Sentence(f"{samples.algorithms[0]} {prose_list(facts)}{where}.", context.anchor(samples.problem.name))
 
 
 def _every_pair(context: Context) -> Iterator[Sentence]:
@@ -146,7 +146,7 @@ def _winners_of_problems(context: Context) -> Sentence:
             ending = "; on the other no algorithm does"
         case remaining:
             ending = f"; on the other {remaining:,} no algorithm does"
-    return Sentence(f"{opening}{listed(shares, 5)}{ending}.{_more_effort(list(winners), context)}", "problems")
+    return Sentence(f"{opening}{prose_list(shares, 5)}{ending}.{_more_effort(list(winners), context)}", "problems")
 
 
 def _more_effort(winners: list[str], context: Context) -> str:
@@ -158,7 +158,7 @@ def _more_effort(winners: list[str], context: Context) -> str:
 def _overtaken_winners(context: Context) -> Iterator[Sentence]:
     cases = context.analysis.negatives_of(Overtaken)
     if cases:
-        text = f"Budgets differ, and in {counted(len(cases), 'comparison')} the winner is passed later. For instance, "
+        text = f"Budgets differ, and in {count_of(len(cases), 'comparison')} the winner is passed later. For instance, "
         yield Sentence(text + negative_text(cases[0], context), "negative-overtaken")
 
 
@@ -185,7 +185,7 @@ def _losses_of_the_leader(context: Context) -> Iterator[Sentence]:
     words, leader, leads = context.words, context.analysis.leader, _shown_leads(context)
     if losses := [(pair, lead) for pair, lead in leads if lead.loser == leader]:
         pair, lead = max(losses, key=_width)
-        where = counted(len({pair.problem for pair, _ in losses}), "problem")
+        where = count_of(len({pair.problem for pair, _ in losses}), "problem")
         when = " at some effort" if words.has_axis else ""
         verb = "loses" if context.settings.focus else "leads on balance, yet loses"
         text = f"{leader} {verb}{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
@@ -225,7 +225,7 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
         return
     counts = {word: outcomes[outcome] for outcome, word in _OPEN_OUTCOMES.items() if outcomes[outcome]}
     if len(counts) > 1:
-        kinds = listed([f"{count:,} {word}" for word, count in counts.items()])
+        kinds = prose_list([f"{count:,} {word}" for word, count in counts.items()])
     else:
         [word] = counts
         kinds = f"all {word}" if still_open > 1 else word
@@ -241,7 +241,7 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
 def _equivalences(context: Context) -> Iterator[Sentence]:
     equivalent = context.analysis.planning.within_margin
     if equivalent and context.analysis.pairs_with_a_claim < len(context.pairs):
-        comparisons = counted(equivalent, "comparison")
+        comparisons = count_of(equivalent, "comparison")
         when = " at their last common effort" if context.words.has_axis else ""
         text = f"In {comparisons} the two are equivalent{when}: they differ by less than the margin."
         yield Sentence(text, "planning")
@@ -273,10 +273,10 @@ def _flaws(context: Context) -> Iterator[Sentence]:
     gaps = sum(each.count == 0 for each in analysis.negatives_of(MissingRuns))
     flaws = []
     if ended_early:
-        flaws.append(f"{counted(ended_early, 'run')} ended early")
+        flaws.append(f"{count_of(ended_early, 'run')} ended early")
     if copies:
-        flaws.append(f"{counted(copies, 'run')} repeated others and did not count")
+        flaws.append(f"{count_of(copies, 'run')} repeated others and did not count")
     if gaps:
-        flaws.append(f"in {counted(gaps, 'case')} an algorithm has no runs on a problem")
+        flaws.append(f"in {count_of(gaps, 'case')} an algorithm has no runs on a problem")
     if flaws:
         yield Sentence(f"Flaws in the data: {'; '.join(flaws)}.", "negative" if ended_early or gaps else "notes")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from reportgen.document.context import Context
 from reportgen.document.parts import Section, Sentence
 from reportgen.model.negatives import LostRuns
-from reportgen.text.lists import counted, listed
+from reportgen.text.lists import count_of, prose_list
 from reportgen.text.sentences import paragraph
 
 # For each kind of negative result that lists lost runs: what is said of one run, and of several.
@@ -28,7 +28,7 @@ _MISSING_RULES = {
 _MOST_NAMED = 8
 
 
-def fate(kind: str, runs: int) -> str:
+def fate_of_runs(kind: str, runs: int) -> str:
     of_one, of_several = FATES[kind]
     return of_several if runs > 1 else of_one
 
@@ -57,12 +57,12 @@ def lost_run_findings(context: Context) -> Iterator[Sentence]:
     totals = runs.loc[runs["copy_of"] == "", "algorithm"].value_counts()
     clauses = []
     for name in names[:_MOST_NAMED]:
-        fates = [f"{count:,} {fate(kind, count)}" for kind in FATES if (count := lost[name][kind])]
-        clauses.append(f"the {counted(totals[name], 'run')} of {name}, {listed(fates)}")
+        fates = [f"{count:,} {fate_of_runs(kind, count)}" for kind in FATES if (count := lost[name][kind])]
+        clauses.append(f"the {count_of(totals[name], 'run')} of {name}, {prose_list(fates)}")
     sentences = [f"Of {'; of '.join(clauses)}."]
     if others := names[_MOST_NAMED:]:
         lost_by_others = sum(lost[name].total() for name in others)
-        sentences.append(f"{counted(len(others), 'more algorithm')} lost {counted(lost_by_others, 'run')}.")
+        sentences.append(f"{count_of(len(others), 'more algorithm')} lost {count_of(lost_by_others, 'run')}.")
     first_kind = next(kind for kind in FATES if lost[names[0]][kind])
     yield Sentence(paragraph(*sentences, *lost_run_rules(context)), f"negative-{first_kind}")
 

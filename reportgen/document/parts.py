@@ -68,7 +68,7 @@ class Cell(str):
         cell.others, cell.mark = (*self.others, *others.items()), self.mark
         return cell
 
-    def marked(self, mark: str) -> "Cell":
+    def with_mark(self, mark: str) -> "Cell":
         """This cell with a footnote's mark, such as "†"."""
         cell = Cell(self + mark, self.value, self.digits)
         cell.others, cell.mark = self.others, self.mark + mark.strip()
@@ -80,7 +80,7 @@ def number_cell(value: float, digits: int = 4) -> Cell:
 
 
 def fixed_cell(value: float, decimals: int) -> Cell:
-    text = numbers.fixed(value, decimals)
+    text = numbers.fixed_point(value, decimals)
     return Cell(text, value, sum(map(str.isdigit, text)))
 
 

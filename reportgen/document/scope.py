@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.text.lists import listed
+from reportgen.text.lists import prose_list
 from reportgen.text.numbers import percent
 
 
-def these(problems: int) -> str:
+def on_these_problems(problems: int) -> str:
     return f"on these {problems:,} problems" if problems > 1 else "on this problem"
 
 
-def scope(resampled: str, problems: int) -> str:
-    return "on problems like these" if resampled == "problems" else these(problems)
+def on_which_problems(resampled: str, problems: int) -> str:
+    return "on problems like these" if resampled == "problems" else on_these_problems(problems)
 
 
 def in_the_end(context: Context, pairwise: bool = False) -> str:
@@ -37,12 +38,18 @@ def on_successes(context: Context) -> bool:
     return context.analysis.problems[0].samples.main_name == "success"
 
 
-def highest(values: np.ndarray, context: Context) -> tuple[int, str, bool]:
-    """The place of the highest of the algorithms' values, who has it, and whether those are several."""
+class Highest(NamedTuple):
+    place: int
+    names: str  # of all who have it
+    is_tie: bool
+
+
+def highest_of(values: np.ndarray, context: Context) -> Highest:
+    """The highest of the algorithms' values."""
     rounded = np.where(np.isnan(values), -np.inf, values).clip(-1e200, 1e200).round(9)
     places = np.flatnonzero(rounded == rounded.max()).tolist()
     names = [context.analysis.records.algorithms[place] for place in places]
-    return places[0], listed(names, 4), len(places) > 1
+    return Highest(place=places[0], names=prose_list(names, 4), is_tie=len(places) > 1)
 
 
 def percent_for(estimate: Iterable[float]) -> Callable[[float], str]:

@@ -8,9 +8,9 @@ from reportgen.model.design import Design
 from reportgen.model.pairs import Lead, Means, Moment, Pair
 from reportgen.model.verdicts import Verdict, WithheldBecause
 from reportgen.text import numbers
-from reportgen.text.lists import counted, listed, ranged
+from reportgen.text.lists import count_of, prose_list, prose_range
 from reportgen.text.numbers import digits_for, number, p_is, percent
-from reportgen.text.sentences import capitalised, paragraph
+from reportgen.text.sentences import capitalise, paragraph
 
 EXACT_TESTS = {"value": "Mann-Whitney", "success": "Boschloo", "feasible": "Boschloo"}
 _WHY_WITHHELD = {
@@ -23,7 +23,7 @@ _WHY_WITHHELD = {
 
 def left_out_caveat(algorithms: Sequence[str]) -> str:
     """A sentence for figures from which runs of these algorithms are left out, or nothing if there are none."""
-    return f"Runs without a result are left out, which may flatter {listed(algorithms, 4)}." if algorithms else ""
+    return f"Runs without a result are left out, which may flatter {prose_list(algorithms, 4)}." if algorithms else ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +86,7 @@ class Wording:
         return self.chance(name, moment.prob)
 
     def _runs_left_out(self, moment: Moment) -> str:
-        return f", leaving out {counted(moment.left_out, 'run')} without a result" if moment.left_out else ""
+        return f", leaving out {count_of(moment.left_out, 'run')} without a result" if moment.left_out else ""
 
     def more_effort(self, ratio: float | None) -> str:
         """ " with 1,000 times the effort in evaluations", or nothing where the efforts are alike."""
@@ -134,7 +134,7 @@ class Wording:
     def _equivalence(self, pair: Pair) -> str:
         if not pair.equivalent or not pair.end:
             return ""
-        difference = capitalised(f"{self._opening_at(pair.end.effort)}their difference in {self.design.metric.name}")
+        difference = capitalise(f"{self._opening_at(pair.end.effort)}their difference in {self.design.metric.name}")
         if pair.end_verdict.is_claim:
             return f"{difference} is real, but within the margin."
         there = " there" if self.has_axis else ""
@@ -226,7 +226,7 @@ class Wording:
             else f"{first} has a worse mean {self.design.metric.name} than {second} ({own} against {other})"
         )
         medians = " and ".join(number(middle, digits) for middle in means.medians)
-        spans = [ranged([number(end, digits) for end in ends]) for ends in means.ranges]
+        spans = [prose_range([number(end, digits) for end in ends]) for ends in means.ranges]
         return (
             f"Means mislead{where}: {contrast}, yet {self.chance(first, means.moment.prob)}"
             f"{self._runs_left_out(means.moment)}. The medians are {medians}; "

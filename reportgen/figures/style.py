@@ -76,7 +76,7 @@ class Style:
         """The algorithm's colour for a secondary mark: solid, and not in the legend."""
         return self.key(name, **({"dash": (), "label": ""} | changes))
 
-    def ordered(self, names: Sequence[str]) -> list[tuple[int, str]]:
+    def in_order(self, names: Sequence[str]) -> list[tuple[int, str]]:
         """Each name with its place in `names`, in the order in which algorithms are shown."""
         return sorted(enumerate(names), key=lambda entry: self.index(entry[1]))
 

@@ -11,7 +11,6 @@ from reportgen.model.verdicts import WinCounts
 Resampled = Literal["runs", "problems"]
 
 # The fewest that can give one pair a claim at alpha = 0.05: the smallest two-sided p of n functions is 2 / 2**n.
-_USUAL_FUNCTIONS_NEEDED = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +127,7 @@ class Overall:
     per_dimension: bool
     shared: tuple[int, ...]
     functions: int
+    functions_needed: int  # Fewer can give no claim over problems.
     contests: Contests | None
     leads: tuple[OverallLead, ...]
     claims: pd.DataFrame
@@ -136,11 +136,6 @@ class Overall:
     aggregates: Aggregates | None
     runtimes: Runtimes | None
     tuning: pd.DataFrame
-
-    @property
-    def functions_needed(self) -> int:
-        """How many independent problems a claim over problems takes: the usual number, where no test was made."""
-        return self.contests.functions_needed if self.contests else _USUAL_FUNCTIONS_NEEDED
 
     @property
     def has_enough_functions(self) -> bool:

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 
-from reportgen.text.lists import listed
+from reportgen.text.lists import prose_list
 
 
 def stem(name: str) -> str:
@@ -14,7 +14,7 @@ def stem(name: str) -> str:
 
 def first_few(names: Sequence[str]) -> str:
     """A list in prose, short enough for a message."""
-    return listed(names, most=4)
+    return prose_list(names, most=4)
 
 
 def _shorten(text: str, most: int) -> str:

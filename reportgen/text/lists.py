@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 
-def listed(items: Sequence[str], most: int = 8) -> str:
+def prose_list(items: Sequence[str], most: int = 8) -> str:
     """The items as "a, b and c". Past `most` of them, the last place says how many more there are."""
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
@@ -12,7 +12,7 @@ def listed(items: Sequence[str], most: int = 8) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def ranged(texts: Sequence[str]) -> str:
+def prose_range(texts: Sequence[str]) -> str:
     """The first and last of some formatted numbers, or one if they are the same."""
     return texts[0] if texts[0] == texts[-1] else f"{texts[0]} to {texts[-1]}"
 
@@ -22,11 +22,11 @@ def word_for(count: int, singular: str, plural: str = "") -> str:
     return singular if count == 1 else plural or f"{singular}s"
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
+def count_of(count: int, noun: str, plural: str = "") -> str:
     """A count with its noun, as "1 run" or "1,200 runs"."""
     return f"{count:,} {word_for(count, noun, plural)}"
 
 
-def counted_out_of(count: int, total: int, noun: str, plural: str = "") -> str:
+def count_out_of(count: int, total: int, noun: str, plural: str = "") -> str:
     """A part of a whole, as "1 of 12 comparisons"."""
-    return f"{count:,} of {counted(total, noun, plural)}"
+    return f"{count:,} of {count_of(total, noun, plural)}"

@@ -10,11 +10,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from reportgen.text.lists import counted as counted
-from reportgen.text.lists import listed as listed
-from reportgen.text.lists import ranged as ranged
-from reportgen.text.sentences import capitalised as capitalised
-
 MISSING = "–"
 SMALLEST_P = 0.0001
 
@@ -27,7 +22,7 @@ def number(value: float, digits: int = 4) -> str:
         return MISSING if math.isnan(value) else "∞" if value > 0 else "−∞"
     if 1000 <= abs(value) < 10.0 ** max(12, digits):
         decimals = max(digits - len(f"{abs(value):.0f}"), 0)
-        text = fixed(value, decimals)
+        text = fixed_point(value, decimals)
         return text.rstrip("0").rstrip(".") if decimals else text
     return _tidy_signs(f"{value + 0.0:.{digits}g}")  # Adding zero turns −0 into 0.
 
@@ -39,7 +34,7 @@ def _tidy_signs(text: str) -> str:
     return text.replace("-", "−")
 
 
-def fixed(value: float, decimals: int = 0) -> str:
+def fixed_point(value: float, decimals: int = 0) -> str:
     """Exactly this many decimals, for numbers that are read against each other, such as ticks and mean ranks."""
     return f"{value:,.{decimals}f}".replace("-", "−") if math.isfinite(value) else number(value)
 
@@ -92,14 +87,14 @@ def _is_on_log_grid(value: float) -> bool:
 def p_value(p: float) -> str:
     if p < SMALLEST_P:
         return f"<{SMALLEST_P}"
-    return "1" if p >= 0.99995 else fixed(p, 4)
+    return "1" if p >= 0.99995 else fixed_point(p, 4)
 
 
 def p_is(p: float) -> str:
     """A p-value within a sentence, as "p = 0.0123"."""
     if p < SMALLEST_P:
         return f"p < {SMALLEST_P}"
-    return f"p = {fixed(p, 2) if p > 0.1 else p_value(p)}"
+    return f"p = {fixed_point(p, 2) if p > 0.1 else p_value(p)}"
 
 
 def percent(share: float) -> str:

@@ -1,7 +1,7 @@
 """Sentences and paragraphs from their pieces."""
 
 
-def capitalised(text: str) -> str:
+def capitalise(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 

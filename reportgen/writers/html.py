@@ -35,7 +35,9 @@ def page(
         "findings": report.findings,
         "algorithms": [(printable(name), Markup(context.style.swatch(name))) for name in context.algorithms],
         "legend": [
-            (name, Markup(context.style.swatch(name))) for name in context.algorithms if name in context.prominent
+            (name, Markup(context.style.swatch(name)))
+            for name in context.algorithms
+            if name in context.algorithms_in_colour
         ],
         "problems": [(printable(name), context.anchor(name)) for name in context.places],
         "tables": report.tables,

@@ -32,7 +32,7 @@ def markdown(report: Report) -> str:
         "findings": report.findings,
         "table": standings(context) if len(context.pairs) > 1 and not context.single_runs else None,
         "negatives": [
-            (KINDS[kind][0].format(leader=context.analysis.leader), counts[kind]) for kind in KINDS if counts[kind]
+            (KINDS[kind].heading.format(leader=context.analysis.leader), counts[kind]) for kind in KINDS if counts[kind]
         ],
         "settings": context.settings,
     }

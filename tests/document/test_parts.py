@@ -27,7 +27,7 @@ def test_cells_print_as_their_text():
 
 
 def test_a_cell_comes_back_whole_from_a_worker():
-    cell = pickle.loads(pickle.dumps(range_cell(5.5, 9).marked(" †")))
+    cell = pickle.loads(pickle.dumps(range_cell(5.5, 9).with_mark(" †")))
     assert (cell, cell.value, dict(cell.others)["to"].value, cell.mark) == ("5.5 to 9 †", 5.5, 9, "†")
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.text.numbers import digits_for, effort, fixed, number, p_value, percent, power_of_ten, scientific
+from reportgen.text.numbers import digits_for, effort, fixed_point, number, p_value, percent, power_of_ten, scientific
 
 
 def parsed(text):
@@ -36,5 +36,10 @@ def test_spellings():
     assert [number(math.nan), number(-math.inf), number(-0.0), number(2.5e-9)] == ["–", "−∞", "0", "2.5e−9"]
     assert [effort(10**0.4), effort(65.57), effort(2500.0)] == ["2.51", "65.57", "2,500"]
     assert [number(-25000.0), number(0.1 + 0.2, 6), number(1e12)] == ["−25,000", "0.3", "1e12"]
-    assert [fixed(-1234.5, 2), scientific(2e6, 1), power_of_ten(-12)] == ["−1,234.50", "2e6", "10⁻¹²"]
-    assert [fixed(math.nan), p_value(math.nan), p_value(0.34561), p_value(1e-9)] == ["–", "–", "0.3456", "<0.0001"]
+    assert [fixed_point(-1234.5, 2), scientific(2e6, 1), power_of_ten(-12)] == ["−1,234.50", "2e6", "10⁻¹²"]
+    assert [fixed_point(math.nan), p_value(math.nan), p_value(0.34561), p_value(1e-9)] == [
+        "–",
+        "–",
+        "0.3456",
+        "<0.0001",
+    ]

@@ -1,21 +1,21 @@
 from reportgen.text.characters import printable
-from reportgen.text.lists import counted, counted_out_of, listed, word_for
+from reportgen.text.lists import count_of, count_out_of, prose_list, word_for
 from reportgen.text.sentences import paragraph
 
 
 def test_lists_are_joined_and_cut_short():
-    assert [listed(list("abc"[:count])) for count in range(4)] == ["", "a", "a and b", "a, b and c"]
-    assert listed(list("abcde"), 3) == "a, b and 3 more"
+    assert [prose_list(list("abc"[:count])) for count in range(4)] == ["", "a", "a and b", "a, b and c"]
+    assert prose_list(list("abcde"), 3) == "a, b and 3 more"
 
 
 def test_words_agree_with_their_count():
     assert [word_for(count, "has", "have") for count in (0, 1, 21)] == ["have", "has", "have"]
-    assert [counted(1, "run"), counted(1200, "run"), counted(2, "loss", "losses")] == [
+    assert [count_of(1, "run"), count_of(1200, "run"), count_of(2, "loss", "losses")] == [
         "1 run",
         "1,200 runs",
         "2 losses",
     ]
-    assert counted_out_of(1, 12, "pair") == "1 of 12 pairs"
+    assert count_out_of(1, 12, "pair") == "1 of 12 pairs"
 
 
 def test_a_paragraph_skips_empty_sentences():

@@ -50,9 +50,9 @@ COLUMNS = {
     "p": column_cells([0.0001, 2e-7, 1, NAN, 0.5], p_value_cell),
     "Effect": list(map(interval_cell, ESTIMATES)),
     "Solved": [count_cell(8, 10), count_cell(3, 10, "/"), count_cell(9, 100), count_cell(1, 1), count_cell(0, 4)],
-    "Effort": [effort_cell(85).marked("†"), range_cell(9, 1200), effort_cell(100), range_cell(9, 9), "–"],
+    "Effort": [effort_cell(85).with_mark("†"), range_cell(9, 1200), effort_cell(100), range_cell(9, 9), "–"],
     "Share": [percent_cell(1), percent_cell(0.9999), TWO_SHARES, percent_cell(0.99), percent_cell(0.0002)],
-    "Time": [time_cell(INF, 0), "–", time_cell(1000, 4), time_cell(20, 5), number_cell(3).marked("†")],
+    "Time": [time_cell(INF, 0), "–", time_cell(1000, 4), time_cell(20, 5), number_cell(3).with_mark("†")],
     "Mixed": ["never", number_cell(1234567), "5", number_cell(-3), number_cell(20)],
 }
 CELLS = list(zip(*COLUMNS.values(), strict=True))

@@ -132,6 +132,11 @@ def _signed_rank_p(margins_for_a: np.ndarray) -> np.ndarray:
     return np.array([p if test.positive > test.negative else 1.0, p if test.negative > test.positive else 1.0])
 
 
+def functions_needed(alpha: float, pairs: int) -> int:
+    """The fewest independent problems on which one of this many pairs can be decided, by winning on all of them."""
+    return next(n for n in count(1) if 2 / 2**n <= alpha / max(pairs, 1))
+
+
 def decide_contests(
     pairs: np.ndarray,
     margins: Sequence[PairMargins],
@@ -155,7 +160,7 @@ def decide_contests(
         for part in (ALONG, AT_END)
     )
     # Winning on all of n functions gives the smallest possible p, 2 / 2**n.
-    needed = next(n for n in count(1) if 2 / 2**n <= alpha / len(pairs))
+    needed = functions_needed(alpha, len(pairs))
     return Contests(
         pairs=pairs,
         along=along,

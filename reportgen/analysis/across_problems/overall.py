@@ -7,7 +7,13 @@ import pandas as pd
 
 from reportgen.analysis.across_problems.aggregates import aggregates
 from reportgen.analysis.across_problems.axis import CommonAxis, common_axis, has_results, with_end
-from reportgen.analysis.across_problems.claims import decide_contests, function_codes, pair_margins, sign_flip_p
+from reportgen.analysis.across_problems.claims import (
+    decide_contests,
+    function_codes,
+    functions_needed,
+    pair_margins,
+    sign_flip_p,
+)
 from reportgen.analysis.across_problems.ranking import decisive_problems, ranking, undecided_groups
 from reportgen.analysis.across_problems.runtimes import runtimes
 from reportgen.analysis.across_problems.tuning import tuning_table
@@ -54,6 +60,7 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
         per_dimension=axis.per_dimension,
         shared=tuple(shared),
         functions=functions,
+        functions_needed=contests.functions_needed if contests else functions_needed(settings.alpha, len(pairs)),
         contests=contests,
         leads=tuple(_leads(contests, algorithms, axis.efforts)) if contests else (),
         claims=pd.DataFrame(

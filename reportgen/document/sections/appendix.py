@@ -27,9 +27,9 @@ from reportgen.document.wording import left_out_caveat
 from reportgen.model.samples import Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.text import numbers
-from reportgen.text.lists import counted
+from reportgen.text.lists import count_of
 from reportgen.text.numbers import digits_for, number
-from reportgen.text.sentences import capitalised, paragraph
+from reportgen.text.sentences import capitalise, paragraph
 
 ROW_LIMITS = {"html": 10_000, "pdf": 5_000}
 _TEST_NAMES = dict(zip(TESTS, ("MW", "Welch", "Taillard", "U", "Boschloo", "Fisher"), strict=True))
@@ -85,7 +85,7 @@ def _target_tables(
     is_first = True  # Only the first problem's tables have captions.
     for problem, rows in main_targets.groupby("problem", sort=False).indices.items():
         place = context.places[problem]
-        if place not in context.featured or problem not in printed:
+        if place not in context.places_with_a_page or problem not in printed:
             continue
         details = detail_table(f"targets-{place + 1}", main_targets.iloc[rows], context)
         log_rank = tables["logrank"].iloc[log_rank_rows.get(problem, [])]
@@ -117,7 +117,7 @@ def _select_rows(
     chosen = _problems_that_fit(context, [summary, tests], limit)
     summary, tests = (table[table["problem"].cat.codes.isin(chosen)].head(limit) for table in (summary, tests))
     when = ", at the last common effort" if context.words.has_axis else ""
-    return summary, tests, f"{opening} these tables give {counted(len(chosen), 'problem')}{when}."
+    return summary, tests, f"{opening} these tables give {count_of(len(chosen), 'problem')}{when}."
 
 
 def _one_effort_a_decade(samples: Samples) -> np.ndarray:
@@ -142,7 +142,7 @@ def _rows_at(table: pd.DataFrame, efforts_by_problem: Sequence[np.ndarray]) -> p
 
 def _problems_that_fit(context: Context, tables: Sequence[pd.DataFrame], limit: int) -> list[int]:
     """The first of the problems with a page, or else of all, whose rows stay within `limit`. There is at least one."""
-    candidates = sorted(context.featured) or list(context.places.values())
+    candidates = sorted(context.places_with_a_page) or list(context.places.values())
     places = np.concatenate([table["problem"].cat.codes for table in tables])
     row_counts = np.bincount(places, minlength=len(context.places))[candidates]
     fitting = int((np.cumsum(row_counts) <= limit).sum())
@@ -187,7 +187,7 @@ def _rows_of(columns: Columns) -> list[tuple[str, ...]]:
 
 def _effort_heading(context: Context) -> str:
     """The closing space keeps an effort that is called "runs" apart from the column "Runs"."""
-    return capitalised(context.analysis.records.design.effort_name) + " "
+    return capitalise(context.analysis.records.design.effort_name) + " "
 
 
 def _summary_tables(summary: pd.DataFrame, context: Context) -> Iterator[tuple[str, Table]]:
@@ -195,7 +195,7 @@ def _summary_tables(summary: pd.DataFrame, context: Context) -> Iterator[tuple[s
     efforts = zip(column_cells(summary["effort"], effort_cell), summary["observed"], strict=True)
     counts: Columns = {
         "Algorithm": summary["algorithm"].tolist(),
-        _effort_heading(context): [effort if observed else effort.marked("†") for effort, observed in efforts],
+        _effort_heading(context): [effort if observed else effort.with_mark("†") for effort, observed in efforts],
         "Runs": column_cells(summary["runs"]),
         "Solved": column_cells(summary["solved"]),
     }

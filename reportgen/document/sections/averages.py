@@ -15,13 +15,20 @@ from reportgen.document.parts import (
     fixed_cell,
     number_cell,
 )
-from reportgen.document.scope import highest, in_the_end, on_successes, scope, these, with_scope
+from reportgen.document.scope import (
+    highest_of,
+    in_the_end,
+    on_successes,
+    on_these_problems,
+    on_which_problems,
+    with_scope,
+)
 from reportgen.figures.plots.axes import effort_axis, value_axis
 from reportgen.figures.plots.over_problems import banded_curves, forest, rank_curves
 from reportgen.model.overall import Aggregates, MeanRanks, Ranking
-from reportgen.text.lists import counted, listed
-from reportgen.text.numbers import MISSING, fixed, number, p_is
-from reportgen.text.sentences import capitalised, paragraph
+from reportgen.text.lists import count_of, prose_list
+from reportgen.text.numbers import MISSING, fixed_point, number, p_is
+from reportgen.text.sentences import capitalise, paragraph
 
 _SHORTEST_SPELL = 3  # grid points
 _MOST_SPELLS = 4
@@ -105,7 +112,7 @@ def _scores_table(ranks: Ranking, aggregates: Aggregates, averages: Sequence[_Av
             score, low, high = average.estimates[algorithm]
             row += [_score_cell(score), _bounds_cell(low, high)]
         rows.append(tuple(row))
-    caption = capitalised(f"{these(len(context.analysis.overall.shared))}{in_the_end(context)}.")
+    caption = capitalise(f"{on_these_problems(len(context.analysis.overall.shared))}{in_the_end(context)}.")
     if averages:
         caption += (
             f" Intervals are from {context.settings.resamples:,} bootstrap resamples of the {aggregates.resampled}."
@@ -119,11 +126,11 @@ def _rank_sentences(ranks: Ranking, context: Context) -> Iterator[str]:
     yield f"On each problem the algorithms are ranked by {_ranking_criterion(context)}."
     if problems < len(context.places):
         yield f"Only the {problems:,} problems on which every algorithm has results are used."
-    best, names, is_tie = highest(-mean_ranks, context)
+    best, names, is_tie = highest_of(-mean_ranks, context)
     verb = "share" if is_tie else "has"
     yield (
-        f"{capitalised(these(problems))}, {names} {verb} the best mean rank{in_the_end(context)}, "
-        f"{fixed(mean_ranks[best], 2)}.{context.caveat}"
+        f"{capitalise(on_these_problems(problems))}, {names} {verb} the best mean rank{in_the_end(context)}, "
+        f"{fixed_point(mean_ranks[best], 2)}.{context.caveat}"
     )
     spells = _spells_in_first_place(ranks)
     if len({spell.algorithm for spell in spells}) > 1:
@@ -133,8 +140,8 @@ def _rank_sentences(ranks: Ranking, context: Context) -> Iterator[str]:
     stopped = [context.analysis.records.algorithms[i] for i in np.flatnonzero(ranks.at_end.observed_share < 1)]
     if stopped:
         yield (
-            f"On some problems the runs of {listed(stopped)} stop before the others'. Their last results stand in the "
-            "ranks and averages, which may therefore understate them; the claims allow for that."
+            f"On some problems the runs of {prose_list(stopped)} stop before the others'. Their last results stand "
+            "in the ranks and averages, which may therefore understate them; the claims allow for that."
         )
 
 
@@ -180,23 +187,23 @@ def _first_place_sentence(spells: Sequence[_Spell], context: Context) -> str:
     for spell in sorted([*longest, last], key=lambda spell: spell.points[0]):
         span = context.words.span(efforts[spell.points[0]], efforts[spell.points[-1]], unit=context.unit)
         phrases.append(f"{names[spell.algorithm]}{span}")
-    return f"The first place changes with effort: {listed(phrases, _MOST_SPELLS)}."
+    return f"The first place changes with effort: {prose_list(phrases, _MOST_SPELLS)}."
 
 
 def _score_paragraph(aggregates: Aggregates, interquartile_means: np.ndarray, context: Context) -> str:
-    best, names, is_tie = highest(interquartile_means[:, 0], context)
+    best, names, is_tie = highest_of(interquartile_means[:, 0], context)
     verb = "share" if is_tie else "has"
     score = with_scope(interquartile_means[best], _score_cell, aggregates.resampled, context)
     return paragraph(
         _normalisation_sentence(aggregates),
-        f"{capitalised(these(aggregates.scored))}, {names} {verb} the highest interquartile mean{in_the_end(context)}, "
-        f"{score}.{context.caveat}",
+        f"{capitalise(on_these_problems(aggregates.scored))}, {names} {verb} the highest "
+        f"interquartile mean{in_the_end(context)}, {score}.{context.caveat}",
     )
 
 
 def _normalisation_sentence(aggregates: Aggregates) -> str:
     if aggregates.given:
-        return f"Values are normalised by the author's reference scores for {counted(aggregates.scored, 'problem')}."
+        return f"Values are normalised by the author's reference scores for {count_of(aggregates.scored, 'problem')}."
     scale = ""
     if aggregates.logarithmic:
         scale = f", on a logarithmic scale for the {aggregates.logarithmic:,} whose values span three decades or more"
@@ -232,7 +239,7 @@ def _score_curves(aggregates: Aggregates, context: Context) -> Iterator[Figure]:
     panel = banded_curves("Interquartile mean against effort", x, y, efforts, curves, names, context.style)
     caption = (
         f"The interquartile mean of all runs' scores; higher is better. Bands are pointwise {context.confidence} "
-        f"intervals {scope(aggregates.resampled, aggregates.scored)}."
+        f"intervals {on_which_problems(aggregates.resampled, aggregates.scored)}."
     )
     yield Figure("interquartile-mean-curve", title="Score against effort", caption=caption, panel=panel)
 
@@ -240,6 +247,6 @@ def _score_curves(aggregates: Aggregates, context: Context) -> Iterator[Figure]:
 def _average_figure(average: _Average, aggregates: Aggregates, context: Context) -> Figure:
     names = context.analysis.records.algorithms
     panel = forest(average.title, "normalised score", average.estimates, names, context.style)
-    where = scope(aggregates.resampled, aggregates.scored)
+    where = on_which_problems(aggregates.resampled, aggregates.scored)
     caption = f"The {average.meaning}{in_the_end(context)}, with its {context.confidence} interval {where}."
     return Figure(average.figure_name, title=average.title, caption=caption, panel=panel)

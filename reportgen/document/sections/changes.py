@@ -27,9 +27,9 @@ from reportgen.figures.plots.axes import share_axis, value_axis
 from reportgen.figures.plots.series import series
 from reportgen.figures.style import REFERENCE
 from reportgen.model.changes import Changes, Trend
-from reportgen.text.lists import counted, listed
+from reportgen.text.lists import count_of, prose_list
 from reportgen.text.numbers import digits_for, number, percent
-from reportgen.text.sentences import capitalised, paragraph
+from reportgen.text.sentences import capitalise, paragraph
 
 _MOST_SENTENCES = 3
 _MOST_PHRASES = 3
@@ -111,12 +111,12 @@ def _algorithms_on_problems(rows: pd.DataFrame, context: Context) -> list[str]:
     algorithms = defaultdict(list)
     for name, problems in rows.groupby("algorithm", sort=False)["problem"]:
         algorithms[tuple(problems)].append(name)
-    return [listed(names, 4) + context.words.on(listed(problems, 4)) for problems, names in algorithms.items()]
+    return [prose_list(names, 4) + context.words.on(prose_list(problems, 4)) for problems, names in algorithms.items()]
 
 
 def gate_failure(changes: Changes) -> str:
     if changes.regressions:
-        return f"The gate fails: {counted(changes.regressions, 'regression')} since the baseline."
+        return f"The gate fails: {count_of(changes.regressions, 'regression')} since the baseline."
     if not changes.compared:
         return "The gate has nothing to compare, so it does not pass. Check --baseline, and the names in both reports."
     return f"The gate has too few runs to ever fail, so it does not pass. It needs {changes.needed} runs on each side."
@@ -127,16 +127,16 @@ def _headline(changes: Changes, worse: int, better: int) -> str:
         return f"The baseline ({changes.baseline}) has none of these algorithms on these problems."
     within_margin = worse - changes.regressions
     if changes.regressions:
-        counts = [counted(changes.regressions, "regression")]
+        counts = [count_of(changes.regressions, "regression")]
     elif within_margin:
         counts = ["no regression beyond the margin"]
     else:
         counts = ["no regression"]
     if within_margin:
-        counts.append(f"{counted(within_margin, 'change')} for the worse within the margin")
-    counts.append(counted(better, "improvement") if better else "no improvement")
-    comparisons = counted(changes.compared, "comparison")
-    return f"Since the baseline ({changes.baseline}), the runs show {listed(counts)}, in {comparisons}."
+        counts.append(f"{count_of(within_margin, 'change')} for the worse within the margin")
+    counts.append(count_of(better, "improvement") if better else "no improvement")
+    comparisons = count_of(changes.compared, "comparison")
+    return f"Since the baseline ({changes.baseline}), the runs show {prose_list(counts)}, in {comparisons}."
 
 
 def changes_section(context: Context, sentences: list[Sentence]) -> Section | None:
@@ -166,7 +166,7 @@ def _changes_tables(changes: Changes, context: Context) -> list[Table]:
         change = f"{case.change}, within the margin" if case.within_margin else case.change
         rows.append((*names, *span, before, now, percent_cell(case.prob_now_better), p_value_cell(case.p_grid), change))
     labels = ["Algorithm", "Problem"] if len(context.places) > 1 else ["Algorithm"]
-    effort = [capitalised(context.words.design.effort_name)] if context.words.has_axis else []
+    effort = [capitalise(context.words.design.effort_name)] if context.words.has_axis else []
     table = Table(
         "changes",
         title="Changes",
@@ -203,7 +203,7 @@ def _trend_figure(trend: Trend, context: Context) -> Figure:
             "The share of its own runs, from all these reports, that an algorithm's run beats, averaged over problems. "
             "A flat line at 50% is no change, and a rising line an improvement; it does not compare algorithms."
         )
-    algorithms = style.ordered(context.analysis.records.algorithms)
+    algorithms = style.in_order(context.analysis.records.algorithms)
     lines = {style.key(name): np.asarray(trend.values[place]) for place, name in algorithms}
     panel = series("Trend over reports", trend.reports, "", y, lines, FULL_WIDTH)
     no_change = () if trend.medians else (Rule("y", 0.5, REFERENCE),)

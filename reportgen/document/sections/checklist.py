@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Part, Section, Table
-from reportgen.text.lists import counted, listed, ranged
-from reportgen.text.numbers import fixed
+from reportgen.text.lists import count_of, prose_list, prose_range
+from reportgen.text.numbers import fixed_point
 
 ENOUGH_RUNS = 10
 _BASELINE = re.compile(r"(?i)(^|[^a-z])(baseline|random|rs(?![a-z])|reference|default|greedy|naive)")
@@ -65,7 +65,7 @@ def _check_budgets(context: Context) -> Check:
     analysis = context.analysis
     if context.words.has_axis:
         if short := list(dict.fromkeys(note.algorithm for note in analysis.notes if note.kind == "horizon")):
-            return Check(is_met=False, detail=f"The runs of {listed(short, 4)} stop earlier.")
+            return Check(is_met=False, detail=f"The runs of {prose_list(short, 4)} stop earlier.")
         return Check(is_met=True, detail="All run about as long.")
     if analysis.effort_ratios:
         (name, rival), ratio = max(analysis.effort_ratios.items(), key=lambda entry: entry[1])
@@ -85,13 +85,13 @@ def _check_baseline(context: Context) -> Check:
         if _BASELINE.search(name) or "baseline" in descriptions.get(name, "").lower()
     ]
     if baselines:
-        return Check(is_met=True, detail=f"{listed(baselines, 3)}, by name or description.")
+        return Check(is_met=True, detail=f"{prose_list(baselines, 3)}, by name or description.")
     return Check(is_met=None, detail="Call one a baseline in its description.")
 
 
 def _check_problems(context: Context) -> Check:
     overall = context.analysis.overall
-    problems = counted(overall.functions, "independent problem")
+    problems = count_of(overall.functions, "independent problem")
     detail = f"{problems}; a claim over problems takes {overall.functions_needed}."
     return Check(is_met=overall.has_enough_functions, detail=detail)
 
@@ -102,14 +102,14 @@ def _check_decades(context: Context) -> Check:
     if not decades:
         return Check(is_met=False, detail="The logs have no effort axis.")
     median = decades[len(decades) // 2]
-    span = ranged([fixed(decades[0], 1), fixed(decades[-1], 1)])
+    span = prose_range([fixed_point(decades[0], 1), fixed_point(decades[-1], 1)])
     return Check(is_met=bool(median >= 2), detail=f"{span} decades.")
 
 
 def _check_descriptions(context: Context) -> Check:
     descriptions = _descriptions(context)
     if undescribed := [name for name in context.algorithms if name not in descriptions]:
-        return Check(is_met=False, detail=f"Not for {listed(undescribed, 4)}.")
+        return Check(is_met=False, detail=f"Not for {prose_list(undescribed, 4)}.")
     return Check(is_met=True, detail="All are.")
 
 

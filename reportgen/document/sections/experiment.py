@@ -19,8 +19,8 @@ from reportgen.document.parts import (
 from reportgen.model.design import StudyKind
 from reportgen.model.records import Note, Records, Status
 from reportgen.text import numbers
-from reportgen.text.lists import counted, listed, ranged, word_for
-from reportgen.text.numbers import MISSING, fixed, number
+from reportgen.text.lists import count_of, prose_list, prose_range, word_for
+from reportgen.text.numbers import MISSING, fixed_point, number
 from reportgen.text.sentences import paragraph
 
 ASSUMPTIONS = ("direction", "track", "effort")
@@ -41,18 +41,18 @@ def title(context: Context) -> str:
         return context.settings.title
     if len(names) > 5 or sum(map(len, names)) > 50:
         return f"A comparison of {len(names)} algorithms" if len(names) > 1 else "The runs of one algorithm"
-    return f"A comparison of {listed(names)}" if len(names) > 1 else f"The runs of {names[0]}"
+    return f"A comparison of {prose_list(names)}" if len(names) > 1 else f"The runs of {names[0]}"
 
 
-def scope(context: Context) -> str:
+def study_line(context: Context) -> str:
     """The study in one line."""
     analysis = context.analysis
     run_counts = _distinct_runs(context).groupby(["problem", "algorithm"]).size()
     fewest, most = run_counts.min(), run_counts.max()
-    runs = ranged([fixed(fewest), fixed(most)])
+    runs = prose_range([fixed_point(fewest), fixed_point(most)])
     phrases = [
-        counted(len(context.algorithms), "algorithm"),
-        counted(len(analysis.records.problems), "problem"),
+        count_of(len(context.algorithms), "algorithm"),
+        count_of(len(analysis.records.problems), "problem"),
         f"{runs} {word_for(most, 'run')} each",
     ]
     if context.words.has_axis:
@@ -72,7 +72,7 @@ def assumptions(context: Context) -> str:
     stop_early = list(dict.fromkeys(note.algorithm for note in notes if note.kind == "horizon"))
     if stop_early:
         sentences.append(
-            f"The runs of {listed(stop_early, 3)} stop before others do, and cannot lose after that (see --budget)."
+            f"The runs of {prose_list(stop_early, 3)} stop before others do, and cannot lose after that (see --budget)."
         )
     if settings.focus:
         sentences.append(f"Only pairs with {settings.focus} are tested.")
@@ -86,7 +86,7 @@ def assumptions(context: Context) -> str:
 
 def heading(context: Context) -> dict[str, str]:
     """What every template opens and closes its findings with."""
-    return {"title": title(context), "scope": scope(context), "assumptions": assumptions(context)}
+    return {"title": title(context), "scope": study_line(context), "assumptions": assumptions(context)}
 
 
 def grouped_notes(notes: Sequence[Note], records: Records) -> list[str]:
@@ -101,7 +101,7 @@ def grouped_notes(notes: Sequence[Note], records: Records) -> list[str]:
             lines.append(f"{subject}: {text}" if subject else text)
         hidden = len(by_text) - _NOTES_OF_A_KIND
         if hidden > 0:
-            lines.append(f"{counted(hidden, 'more note')} of this kind: see notes.csv.")
+            lines.append(f"{count_of(hidden, 'more note')} of this kind: see notes.csv.")
     return lines
 
 
@@ -109,8 +109,8 @@ def _subject_of(notes: Sequence[Note], records: Records) -> str:
     """The algorithms and problems that the notes are about, or "" if they name none."""
     algorithms = list(dict.fromkeys(note.algorithm for note in notes if note.algorithm))
     problems = list(dict.fromkeys(note.problem for note in notes if note.problem))
-    who = "All algorithms" if len(algorithms) == len(records.algorithms) > 1 else listed(algorithms, 6)
-    where = "all problems" if len(problems) == len(records.problems) > 1 else listed(problems, 6)
+    who = "All algorithms" if len(algorithms) == len(records.algorithms) > 1 else prose_list(algorithms, 6)
+    where = "all problems" if len(problems) == len(records.problems) > 1 else prose_list(problems, 6)
     if not problems:
         return who
     if not algorithms:
@@ -136,9 +136,9 @@ def experiment_section(context: Context) -> Section:
 
 
 def _size_sentence(records: Records) -> str:
-    runs = counted(len(records.runs), "run")
+    runs = count_of(len(records.runs), "run")
     if records.design.has_traces:
-        return f"The logs hold {runs} with {counted(len(records.effort), 'record')}."
+        return f"The logs hold {runs} with {count_of(len(records.effort), 'record')}."
     return f"The logs hold {runs}."
 
 
@@ -157,7 +157,7 @@ def _problems_sentence(records: Records) -> str:
     names = [problem.name for problem in records.problems if problem.name]
     if not names:
         return ""
-    return f"The {word_for(len(names), 'problem is', 'problems are')} {listed(names, 30)}."
+    return f"The {word_for(len(names), 'problem is', 'problems are')} {prose_list(names, 30)}."
 
 
 def _target_sentence(context: Context) -> str:
@@ -187,7 +187,7 @@ def _column_roles(records: Records) -> Iterator[str]:
     for column in records.columns:
         names.setdefault(column.role, []).append(f"“{column.name}”")
     if names:
-        roles = [f"{listed(own, _COLUMNS_OF_A_ROLE)} ({role})" for role, own in names.items()]
+        roles = [f"{prose_list(own, _COLUMNS_OF_A_ROLE)} ({role})" for role, own in names.items()]
         yield f"The columns and their roles: {'; '.join(roles)}."
 
 

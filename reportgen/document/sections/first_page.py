@@ -6,9 +6,9 @@ from dataclasses import replace
 from reportgen.document.context import Context
 from reportgen.document.parts import Figure, Part, Section, Sentence, Table, count_cell, percent_cell
 from reportgen.document.sections.experiment import assumptions
-from reportgen.document.sections.overall import rank_plates
+from reportgen.document.sections.overall import rank_figures
 from reportgen.figures.plots.leader_map import leader_map
-from reportgen.text.lists import listed
+from reportgen.text.lists import prose_list
 from reportgen.text.sentences import paragraph
 
 PAIR_ROWS = 6  # More pairs than these are left to the full tables.
@@ -26,7 +26,7 @@ def findings_section(context: Context, sentences: list[Sentence], first_figures:
         if several_problems or context.words.has_axis:
             figures.insert(0, _leader_figure(context, _room_for_map(context, sentences, tables)))
     elif several_problems:
-        figures += [replace(figure, caption=figure.caption + context.caveat) for figure in rank_plates(context)]
+        figures += [replace(figure, caption=figure.caption + context.caveat) for figure in rank_figures(context)]
     return Section("Findings", [Part(items=sentences, plates=figures, tables=tables)])
 
 
@@ -79,7 +79,7 @@ def _standings_by_algorithm(context: Context) -> Table:
 
 def _spared_losses(context: Context) -> str:
     names = context.with_runs_left_out
-    return f"Runs without a result cause no loss, which may flatter {listed(names, 4)}." if names else ""
+    return f"Runs without a result cause no loss, which may flatter {prose_list(names, 4)}." if names else ""
 
 
 def _leader_figure(context: Context, room: float) -> Figure:

@@ -15,7 +15,7 @@ from reportgen.document.parts import (
 )
 from reportgen.settings import OPTIONS, Settings, flag
 from reportgen.text import numbers
-from reportgen.text.lists import counted, listed
+from reportgen.text.lists import count_of, prose_list
 from reportgen.text.numbers import number
 from reportgen.text.sentences import paragraph
 from reportgen.version import FORMAT_VERSION, VERSION
@@ -45,7 +45,7 @@ def _alignment(context: Context) -> Iterator[str]:
     settings, design = context.settings, context.analysis.records.design
     yield f"The runs were analysed with reportgen {VERSION}."
     if settings.at:
-        efforts = listed([numbers.effort(effort) for effort in settings.at], 99)
+        efforts = prose_list([numbers.effort(effort) for effort in settings.at], 99)
         yield f"They were compared at {context.words.with_unit(efforts)}."
     elif context.words.has_axis:
         grid = "a logarithmic grid with ten points a decade" if settings.grid == "log" else "an evenly spaced grid"
@@ -74,7 +74,7 @@ def _has_note(kind: str, context: Context) -> bool:
 
 def _deciding_test(context: Context) -> Iterator[str]:
     settings = context.settings
-    measures = listed(["feasibility" if name == "feasible" else name for name in _measures(context)])
+    measures = prose_list(["feasibility" if name == "feasible" else name for name in _measures(context)])
     pair = f"each pair that includes {settings.focus}" if settings.focus else "each pair of algorithms"
     where = " at every point" if context.words.has_axis else ""
     shuffling = "swapping the labels within each run id" if settings.paired else "permuting the labels of whole runs"
@@ -152,7 +152,7 @@ def _baseline(context: Context) -> Iterator[str]:
         yield (
             f"Each algorithm was compared with its own runs in the baseline by the same procedure{reach}; "
             f"a change for the worse needed an adjusted p of at most {context.settings.alpha:g} "
-            f"divided by the {counted(changes.compared, 'comparison')}."
+            f"divided by the {count_of(changes.compared, 'comparison')}."
         )
 
 
@@ -202,7 +202,7 @@ def _analysis_options(settings: Settings) -> list[str]:
 
 def _inputs_table(context: Context) -> Table:
     rows = [
-        (source.name, source.format, Cell(counted(source.files, "file"), source.files), source.sha256)
+        (source.name, source.format, Cell(count_of(source.files, "file"), source.files), source.sha256)
         for source in context.analysis.records.inputs[:_MOST_INPUTS]
     ]
     columns = ["Name", "Format", "Read", "SHA-256"]

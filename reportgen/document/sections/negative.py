@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.document.context import Context
-from reportgen.document.lost_runs import fate
+from reportgen.document.lost_runs import fate_of_runs
 from reportgen.document.parts import (
     Part,
     Section,
@@ -27,7 +27,7 @@ from reportgen.model.negatives import (
     TooFewRuns,
 )
 from reportgen.text import numbers
-from reportgen.text.lists import counted, listed, word_for
+from reportgen.text.lists import count_of, prose_list, word_for
 from reportgen.text.numbers import number
 from reportgen.text.sentences import paragraph
 
@@ -148,7 +148,7 @@ def negative_text(negative: Negative, context: Context, every_id: bool = False) 
             return words.lead(lead, negative.problem) + "."
         case LostRuns(ids=ids):
             named = _run_ids(ids, len(ids) if every_id else _MOST_IDS)
-            return f"{_which_runs(negative)} {fate(negative.kind, len(ids))}{on} ({named})."
+            return f"{_which_runs(negative)} {fate_of_runs(negative.kind, len(ids))}{on} ({named})."
         case EndedEarly():
             return _ended_early(negative, context)
         case MeansDisagree(means=means):
@@ -169,7 +169,7 @@ def negative_text(negative: Negative, context: Context, every_id: bool = False) 
             budget = words.with_unit(numbers.effort(negative.longest_effort))
             return f"{count} of {runs} runs of {name}{on} stop improving in the first fifth of {budget}."
         case MissingRuns(count=count):
-            have = counted(count, "run") if count else "no runs"
+            have = count_of(count, "run") if count else "no runs"
             return f"{name} has {have}{on}, where it usually has {negative.usual_count}."
     raise NotImplementedError(f"{type(negative).__name__} has no sentence.")
 
@@ -181,7 +181,7 @@ def _which_runs(negative: LostRuns | EndedEarly) -> str:
 
 
 def _run_ids(ids: Sequence[str], most: int) -> str:
-    return f"{word_for(len(ids), 'run')} {listed(ids, most)}"
+    return f"{word_for(len(ids), 'run')} {prose_list(ids, most)}"
 
 
 def _ended_early(negative: EndedEarly, context: Context) -> str:
@@ -283,7 +283,7 @@ def problem_list(text: str, names: Sequence[str], context: Context) -> Sentence:
         return Sentence(f"{text}.")
     if len(names) == len(context.places):
         return Sentence(f"{text}, on all {len(names):,} problems.")
-    problems = counted(len(names), "problem")
+    problems = count_of(len(names), "problem")
     if len(names) <= _ALL_PROBLEMS_UP_TO:
         opening, shown = f"{text}, on {problems}:", names
     else:

@@ -16,15 +16,15 @@ from reportgen.document.parts import (
     interval_cell,
     p_value_cell,
 )
-from reportgen.document.scope import in_the_end, on_successes, percent_for, scope
+from reportgen.document.scope import in_the_end, on_successes, on_which_problems, percent_for
 from reportgen.document.sections.averages import averages_part
 from reportgen.document.sections.subsets import subsets_part
 from reportgen.figures.plots.over_problems import MOST_BARS, critical_difference
 from reportgen.figures.plots.verdicts import verdict_matrix
 from reportgen.model.overall import Contests, OverallLead, Ranking
 from reportgen.model.verdicts import Verdict
-from reportgen.text.lists import listed, word_for
-from reportgen.text.numbers import fixed, number, percent
+from reportgen.text.lists import prose_list, word_for
+from reportgen.text.numbers import fixed_point, number, percent
 from reportgen.text.sentences import paragraph
 
 _MOST_LEADS = 15
@@ -66,7 +66,7 @@ def effort_caution(wins: Sequence[tuple[str, str]], context: Context) -> str:
     ratios = context.analysis.effort_ratios
     unequal = sorted((win for win in wins if win in ratios), key=lambda win: -ratios[win])
     clauses = [f"{winner} beats {loser}{context.words.more_effort(ratios[winner, loser])}" for winner, loser in unequal]
-    return f" The efforts are unequal: {listed(clauses, 4)}." if clauses else ""
+    return f" The efforts are unequal: {prose_list(clauses, 4)}." if clauses else ""
 
 
 def _lead_clause(lead: OverallLead, context: Context, end: str) -> str:
@@ -120,7 +120,7 @@ def _winner_clauses(contests: Contests, context: Context) -> list[str]:
             is_first = not clauses and not losers  # Only the first effect says what it measures.
             effect = _effect(names[winner], win.prob, context) if is_first else _short_effect(win.prob, context)
             losers.append(f"{win.loser} ({effect})")
-        clauses.append(f"{names[winner]} beats {listed(losers, most_losers)}")
+        clauses.append(f"{names[winner]} beats {prose_list(losers, most_losers)}")
     return clauses
 
 
@@ -164,7 +164,7 @@ def _early_leads_sentence(leads: Sequence[OverallLead], end: str, context: Conte
     return f"Some leads on problems like these are shown only before the end: {'; '.join(clauses)}."
 
 
-def rank_plates(context: Context) -> list[Figure]:
+def rank_figures(context: Context) -> list[Figure]:
     overall = context.analysis.overall
     figures = []
     if overall.contests and overall.ranking:
@@ -185,7 +185,7 @@ def _critical_difference_figure(ranks: Ranking, context: Context) -> Figure:
     caption = paragraph(
         f"Mean ranks{in_the_end(context)}.",
         bars,
-        f"Nemenyi's distance, {fixed(ranks.distance, 2)}, is for reference only.",
+        f"Nemenyi's distance, {fixed_point(ranks.distance, 2)}, is for reference only.",
     )
     panel = critical_difference(ranks.at_end.means, groups, ranks.distance, names, context.style)
     return Figure("critical-difference", title="Critical difference", caption=caption, panel=panel)
@@ -232,7 +232,7 @@ def _claims_part(context: Context) -> Part:
     return Part(
         paragraphs=[paragraph(*_claims_sentences(contests, context))],
         items=items,
-        plates=[] if figures_are_on_page_one else rank_plates(context),
+        plates=[] if figures_are_on_page_one else rank_figures(context),
         tables=tables,
     )
 
@@ -281,7 +281,7 @@ def _pairs_caption(contests: Contests, end: str, context: Context) -> Iterator[s
         yield (
             f"The probability of improvement is the chance that a run of a beats a run of b{end_of_averages}, "
             f"ties counting half, with its unadjusted {context.confidence} interval "
-            f"{scope(overall.aggregates.resampled, len(overall.shared))}."
+            f"{on_which_problems(overall.aggregates.resampled, len(overall.shared))}."
         )
     if contests.has_enough_functions:
         is_said_already = overall.aggregates is not None and end == end_of_averages

@@ -20,7 +20,7 @@ from reportgen.document.parts import (
 )
 from reportgen.document.scope import on_successes
 from reportgen.model.analysis import Planning
-from reportgen.text.lists import counted, counted_out_of, listed
+from reportgen.text.lists import count_of, count_out_of, prose_list
 from reportgen.text.numbers import MISSING, percent
 from reportgen.text.sentences import paragraph
 
@@ -114,7 +114,7 @@ def _margin_sentence(context: Context) -> str:
     if context.settings.margin:
         margin = context.settings.margin.removesuffix(".0")
         if planning.within_margin:
-            comparisons = counted(planning.within_margin, "comparison")
+            comparisons = count_of(planning.within_margin, "comparison")
             return f"In {comparisons} the whole interval of the difference lies within the margin of {margin}."
         return f"No interval of a difference lies wholly within the margin of {margin}."
     if planning.undecided:
@@ -195,7 +195,7 @@ def _best_of_k_sentences(context: Context) -> Iterator[str]:
         return
     yield "Someone who keeps the best of k runs gains from an algorithm whose runs vary."
     if planning.favourite_changes:
-        comparisons = counted_out_of(planning.favourite_changes, planning.best_of_k_comparisons, "comparison")
+        comparisons = count_out_of(planning.favourite_changes, planning.best_of_k_comparisons, "comparison")
         yield f"In {comparisons} the observed favourite changes as k grows."
     else:
         yield "Here that changes no observed favourite."
@@ -206,7 +206,7 @@ def _restart_sentences(context: Context) -> Iterator[str]:
         yield "Comparing short runs with a long one needs four or more best-so-far runs along an effort axis."
         return
     names = [name for name in context.algorithms if name in context.analysis.planning.gain_from_restarts]
-    who = listed(names) if names else "no algorithm"
+    who = prose_list(names) if names else "no algorithm"
     yield f"Splitting the budget into several short runs looks better than one long run for {who}."
     yield "This describes these runs, and is no test."
 

@@ -16,9 +16,9 @@ from reportgen.model.samples import ProblemResult, Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.text import numbers
-from reportgen.text.lists import listed
+from reportgen.text.lists import prose_list
 from reportgen.text.numbers import digits_for, number
-from reportgen.text.sentences import capitalised, paragraph
+from reportgen.text.sentences import capitalise, paragraph
 
 EVERY_PAIR_UP_TO = 10
 STATISTICS = {"min": "Min", "q1": "Q1", "median": "Median", "q3": "Q3", "max": "Max", "mean": "Mean", "sd": "SD"}
@@ -47,7 +47,7 @@ def page_jobs(context: Context) -> list[PageJob]:
             words=context.words,
             settings=context.settings,
         )
-        for place in sorted(context.featured)
+        for place in sorted(context.places_with_a_page)
     ]
 
 
@@ -86,7 +86,7 @@ def _sentences(job: PageJob) -> Iterator[str]:
     samples = job.result.samples
     pairs = sorted(job.pairs, key=lambda pair: sorted([job.style.index(pair.a), job.style.index(pair.b)]))
     if without_results := [name for name in samples.left_out if name not in samples.algorithms]:
-        yield f"No run of {listed(without_results)} has a result here."
+        yield f"No run of {prose_list(without_results)} has a result here."
     if len(pairs) <= EVERY_PAIR_UP_TO:
         brief = len(pairs) > 1 and bool(samples.problem.name)
         for pair in pairs:
@@ -114,8 +114,8 @@ def _leader_sentence(job: PageJob) -> str:
         else:
             not_beaten.append(rival)
     return paragraph(
-        f"{leader} is unbeaten{when} and beats {listed(beaten)}.",
-        f"It is not shown to beat {listed(not_beaten)}." if not_beaten else "",
+        f"{leader} is unbeaten{when} and beats {prose_list(beaten)}.",
+        f"It is not shown to beat {prose_list(not_beaten)}." if not_beaten else "",
     )
 
 
@@ -136,7 +136,7 @@ def _dominance(job: PageJob) -> Iterator[str]:
             better, worse = (pair.a, pair.b) if pair.dominance is Dominance.A else (pair.b, pair.a)
             dominated.setdefault(better, []).append(worse)
     ranked = sorted(dominated.items(), key=lambda entry: -len(entry[1]))
-    clauses = [f"{name} dominates {listed(others)}" for name, others in ranked]
+    clauses = [f"{name} dominates {prose_list(others)}" for name, others in ranked]
     if crossing := [f"{pair.a} and {pair.b}" for pair in job.pairs if pair.dominance is Dominance.CROSSING]:
         clauses.append(f"the curves cross for {', for '.join(crossing)}")
     if clauses:
@@ -150,7 +150,7 @@ def _summary_table(job: PageJob) -> Table:
     observed = samples.measures.get("value", samples.main).can_lose[:, at]
     names = [name if seen else f"{name} †" for name, seen in zip(samples.algorithms, observed, strict=True)]
     columns = {"Algorithm": names, **_summary_columns(job.result)}
-    rows = [tuple(cells[place] for cells in columns.values()) for place, _ in job.style.ordered(samples.algorithms)]
+    rows = [tuple(cells[place] for cells in columns.values()) for place, _ in job.style.in_order(samples.algorithms)]
     notes = []
     if samples.target is not None:
         notes.append(f"The target is {number(samples.target, 10)}.")
@@ -199,7 +199,7 @@ def _run_lengths(samples: Samples, algorithm: int) -> str:
 
 def problems_section(context: Context, pages: Sequence[Part]) -> Section:
     total = len(context.analysis.problems)
-    rest = [result for place, result in enumerate(context.analysis.problems) if place not in context.featured]
+    rest = [result for place, result in enumerate(context.analysis.problems) if place not in context.places_with_a_page]
     if not rest:
         return Section("Each problem" if total > 1 else "The results in detail", pages)
     tables = [_row_table(rest, context)]
@@ -257,7 +257,7 @@ def _leader_label(result: ProblemResult) -> str:
 
 def _row_caption(results: Sequence[ProblemResult], context: Context, is_tested: bool) -> str:
     label, has_values = context.analysis.records.metric.label, context.analysis.records.design.has_values
-    subject = f"Median {label}" if has_values and is_tested else capitalised(label or "solved runs")
+    subject = f"Median {label}" if has_values and is_tested else capitalise(label or "solved runs")
     when = " at the end of the runs" if context.words.has_axis else ""
     which = f", for the first {_ALGORITHM_COLUMNS} algorithms" if len(context.algorithms) > _ALGORITHM_COLUMNS else ""
     sentences = [f"{subject}{when}{which}."]

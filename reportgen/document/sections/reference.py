@@ -7,7 +7,7 @@ import pandas as pd
 from reportgen.document.context import Context
 from reportgen.document.parts import Part, Section, Sentence, Table, count_cell, number_cell, p_value_cell
 from reportgen.model.analysis import ReferenceOutcome
-from reportgen.text.lists import counted, listed, word_for
+from reportgen.text.lists import count_of, prose_list, word_for
 from reportgen.text.numbers import digits_for
 from reportgen.text.sentences import paragraph
 
@@ -42,9 +42,9 @@ def _difference(outcome: ReferenceOutcome, *, several_problems: bool) -> str:
     counts = {"better": outcome.better, "worse": outcome.worse}
     sides = [side for side, count in counts.items() if count]
     if not several_problems:
-        return listed(sides)
-    shares = listed([f"{side} on {counts[side]:,}" for side in sides])
-    return f"{shares} of {counted(outcome.problems, 'problem')}"
+        return prose_list(sides)
+    shares = prose_list([f"{side} on {counts[side]:,}" for side in sides])
+    return f"{shares} of {count_of(outcome.problems, 'problem')}"
 
 
 def reference_section(context: Context) -> Section | None:

@@ -8,12 +8,12 @@ import pandas as pd
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Figure, Part, Table, count_cell, fixed_cell, number_cell
-from reportgen.document.scope import highest, in_the_end
+from reportgen.document.scope import highest_of, in_the_end
 from reportgen.figures.panel import Axis
 from reportgen.figures.plots.over_problems import banded_curves, rank_curves
 from reportgen.model.overall import Ranking
 from reportgen.model.records import natural_order
-from reportgen.text.lists import listed
+from reportgen.text.lists import prose_list
 from reportgen.text.sentences import paragraph
 
 _MOST_COLUMNS, _MOST_LEADERS = 8, 5
@@ -62,7 +62,7 @@ def _divide_problems(kind: str, ranks: Ranking, context: Context) -> Subsets | N
         labels=labels,
         sizes=[problem_labels.count(label) for label in labels],
         mean_ranks=mean_ranks,
-        leaders=[highest(-row, context)[1] for row in mean_ranks],
+        leaders=[highest_of(-row, context).names for row in mean_ranks],
     )
 
 
@@ -99,8 +99,8 @@ def _leaders_sentence(subsets: Subsets) -> str:
 
 def _subset_names(kind: str, labels: list[str]) -> str:
     if kind == "group":
-        return listed([f"“{label}”" for label in labels], 5)
-    return f"dimension {listed(labels, 5)}"
+        return prose_list([f"“{label}”" for label in labels], 5)
+    return f"dimension {prose_list(labels, 5)}"
 
 
 def _dimension_figures(subsets: Subsets, context: Context) -> Iterator[Figure]:

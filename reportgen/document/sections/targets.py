@@ -22,14 +22,14 @@ from reportgen.document.parts import (
     percent_cell,
     target_cell,
 )
-from reportgen.document.scope import highest, percent_for, scope, these, with_scope
+from reportgen.document.scope import highest_of, on_these_problems, on_which_problems, percent_for, with_scope
 from reportgen.figures.plots.axes import effort_axis, share_axis
 from reportgen.figures.plots.over_problems import banded_curves, performance_profile
 from reportgen.model.overall import Runtimes
 from reportgen.model.records import Status
-from reportgen.text.lists import counted, listed
+from reportgen.text.lists import count_of, prose_list
 from reportgen.text.numbers import MISSING, percent
-from reportgen.text.sentences import capitalised, paragraph
+from reportgen.text.sentences import capitalise, paragraph
 
 IN_DETAIL_UP_TO = 24
 _MOST_COLUMNS = 6
@@ -85,7 +85,7 @@ def _main_target_phrase(targets: pd.DataFrame) -> str:
 def _origin_sentences(targets: pd.DataFrame, context: Context) -> Iterator[str]:
     analysis, origins, within = context.analysis, set(targets["origin"]), context.settings.within
     sizes = [len(result.times.targets) for result in analysis.problems if result.times]
-    most = counted(max(sizes), "target")
+    most = count_of(max(sizes), "target")
     count = f"up to {most}" if min(sizes) < max(sizes) else most
     each = "Each problem" if len(context.places) > 1 else "The problem"
     if len(sizes) < len(context.places):
@@ -98,7 +98,7 @@ def _origin_sentences(targets: pd.DataFrame, context: Context) -> Iterator[str]:
     elif within:
         known = [value for origin, value in _GAP_MEASURED_FROM.items() if origin in origins]
         also = ", besides what counts as solved" if "given" in origins else ""
-        yield f"The targets lie within {listed(within)} of the {', or else of the '.join(known)}{also}."
+        yield f"The targets lie within {prose_list(within)} of the {', or else of the '.join(known)}{also}."
         if "data" in origins:
             yield "Those that come from the data describe, and decide no verdict."
     else:
@@ -133,11 +133,11 @@ def _censoring_sentences(targets: pd.DataFrame, context: Context) -> Iterator[st
 
 
 def _outcome_sentences(runtimes: Runtimes, context: Context) -> Iterator[str]:
-    shares, where = runtimes.shares_at_end, capitalised(these(runtimes.problems))
+    shares, where = runtimes.shares_at_end, capitalise(on_these_problems(runtimes.problems))
     if not shares[:, 0].any():
         yield f"{where}, no run reaches any target."
         return
-    best, names, _ = highest(shares[:, 0], context)
+    best, names, _ = highest_of(shares[:, 0], context)
     share = with_scope(shares[best], percent_for(shares[best]), runtimes.resampled, context)
     reach, goals = ("reach", "targets") if runtimes.targets > runtimes.problems else ("solve", "problems")
     if len(context.algorithms) == 1:
@@ -146,7 +146,7 @@ def _outcome_sentences(runtimes: Runtimes, context: Context) -> Iterator[str]:
     yield f"{where}, the runs of {names} {reach} the largest share of the {goals}, {share}."
     if runtimes.horizons.max() > _UNEQUAL_HORIZONS * runtimes.horizons.min():
         yield "Some algorithms ran for longer than others, so compare the curves at equal effort."
-    fastest, names, is_tie = highest(runtimes.profile[:, 0], context)
+    fastest, names, is_tie = highest_of(runtimes.profile[:, 0], context)
     verb = "have" if is_tie else "has"
     yield (
         f"{names} {verb} the shortest expected running time most often: for "
@@ -163,7 +163,7 @@ def _runtime_figures(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
         panel = banded_curves("Runtime distribution", x, share_axis("targets reached"), efforts, curves, names, style)
         caption = (
             "The share of all runs and targets reached by each effort; higher is better. Bands are pointwise "
-            f"{context.confidence} intervals {scope(runtimes.resampled, runtimes.problems)}."
+            f"{context.confidence} intervals {on_which_problems(runtimes.resampled, runtimes.problems)}."
         )
         yield Figure("runtime-distribution", title="Runtime distribution", caption=caption, panel=panel)
     if len(names) > 1:
@@ -246,7 +246,9 @@ def log_rank_tables(name: str, rows: pd.DataFrame, context: Context) -> list[Tab
 def _overview_table(main: pd.DataFrame, context: Context) -> Table:
     """One row for each problem with a page, or for each problem if none has one."""
     names, has_targets = context.algorithms[:_MOST_COLUMNS], main["target"].notna().any()
-    problems = {name for name, place in context.places.items() if place in context.featured} or set(context.places)
+    problems = {name for name, place in context.places.items() if place in context.places_with_a_page} or set(
+        context.places
+    )
     cells: dict[tuple[str, Cell], dict[str, Cell]] = {}
     for row in main[main["problem"].isin(problems)].itertuples():
         cell = _overview_cell(row.ert, row.solved, row.runs, context)

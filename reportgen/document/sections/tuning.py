@@ -14,14 +14,14 @@ from reportgen.document.parts import (
     Table,
     effort_cell,
 )
-from reportgen.document.scope import these
+from reportgen.document.scope import on_these_problems
 from reportgen.figures.panel import FULL_WIDTH
 from reportgen.figures.plots.over_problems import rank_axis
 from reportgen.figures.plots.series import grey_inks, series
 from reportgen.model.records import natural_order
 from reportgen.settings import as_number
-from reportgen.text.lists import listed
-from reportgen.text.sentences import capitalised
+from reportgen.text.lists import prose_list
+from reportgen.text.sentences import capitalise
 
 _MOST_BUDGETS = 4
 _BIAS = (
@@ -88,13 +88,13 @@ def _algorithm_part(name: str, algorithm: str, budgets: Sequence[_Budget], conte
 
 
 def _outcome_paragraph(parameter: str, budget: _Budget, context: Context) -> str:
-    problems = capitalised(these(len(context.analysis.overall.shared)))
+    problems = capitalise(on_these_problems(len(context.analysis.overall.shared)))
     effort = context.words.at(budget.effort, context.unit)
-    best = f"{problems}{effort}, the best mean rank belongs to {parameter} = {listed(budget.best)}."
+    best = f"{problems}{effort}, the best mean rank belongs to {parameter} = {prose_list(budget.best)}."
     if budget.beaten.all():
         verdict = "Every setting is beaten there by some other."
     elif budget.beaten.any():
-        verdict = f"There, no other setting is shown to beat {listed(budget.unbeaten, 30)}."
+        verdict = f"There, no other setting is shown to beat {prose_list(budget.unbeaten, 30)}."
     else:
         verdict = "No setting is shown to beat another there."
     return f"{best} {verdict}{context.caveat}"
@@ -120,8 +120,8 @@ def _settings_table(name: str, budgets: Sequence[_Budget], context: Context) -> 
     rows = []
     for budget in budgets:
         effort = effort_cell(budget.effort) if has_axis else "final"
-        rows.append((effort, listed(budget.best), listed(budget.unbeaten, 30) or "none"))
-    columns = [capitalised(context.unit) if has_axis else "Budget", "Best by mean rank", "Unbeaten settings"]
+        rows.append((effort, prose_list(budget.best), prose_list(budget.unbeaten, 30) or "none"))
+    columns = [capitalise(context.unit) if has_axis else "Budget", "Best by mean rank", "Unbeaten settings"]
     where = " on problems like these, or on more than half of these" if len(context.places) > 1 else ""
     caption = f"A setting is beaten where one other is shown to be better{where}. Unbeaten does not mean equal."
     return Table(name, title="Settings by budget", caption=caption, columns=columns, rows=rows, labels=len(columns))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.layout.scales import limits, placer
 from reportgen.figures.panel import RIGHT, Axis
-from reportgen.text.numbers import fixed, number, power_of_ten, scientific
+from reportgen.text.numbers import fixed_point, number, power_of_ten, scientific
 
 # Numbers on an upright axis are kept this are_narrow, so that panels with different values can share a margin.
 TICK_WIDTH = 31.0
@@ -82,7 +82,7 @@ def _linear_ticks(units: list[int], exponent: int, percent: bool, across: bool) 
 
     def labels_for(offset: int, shift: int) -> tuple[str, ...]:
         decimals = max(-shift, 0)
-        return tuple(fixed(float(f"{unit - offset}e{shift}"), decimals) for unit in units)
+        return tuple(fixed_point(float(f"{unit - offset}e{shift}"), decimals) for unit in units)
 
     def are_narrow(offset: int, shift: int) -> bool:
         return abs(shift) < 9 and all(

@@ -17,7 +17,7 @@ def convergence(result: ProblemResult, style: Style, settings: Settings) -> Pane
         return None
     if not np.isfinite(samples.values).any():
         return None
-    x, algorithms = samples.efforts, style.ordered(samples.algorithms)
+    x, algorithms = samples.efforts, style.in_order(samples.algorithms)
     median, q1, q3, mean = (where_observed(result.summary[key], samples) for key in ("median", "q1", "q3", "mean"))
     shows_spread = len(algorithms) <= MOST_IN_DETAIL and samples.counts.max() > 1
     target = [] if samples.target is None else [samples.target]
@@ -42,7 +42,7 @@ def _spread_marks(
     samples: Samples, style: Style, y: Axis, *, q1: np.ndarray, q3: np.ndarray, mean: np.ndarray
 ) -> list[Mark]:
     """Each algorithm's quartiles and mean, and their keys."""
-    x, algorithms = samples.efforts, style.ordered(samples.algorithms)
+    x, algorithms = samples.efforts, style.in_order(samples.algorithms)
     marks: list[Mark] = [Band(x, q1[i], q3[i], style.plain(name, opacity=0.15)) for i, name in algorithms]
     marks += [Line(x, mean[i], style.plain(name, width=0.4)) for i, name in algorithms]
     if ((mean >= y.low) & (mean <= y.high)).any():

@@ -34,7 +34,7 @@ def boxes(result: ProblemResult, style: Style, settings: Settings) -> Panel | No
     samples = result.samples
     if "value" not in samples.measures:
         return None
-    runs, algorithms = _shown_runs(samples), style.ordered(samples.algorithms)
+    runs, algorithms = _shown_runs(samples), style.in_order(samples.algorithms)
     if not runs:
         return None
     if len(algorithms) > MOST_IN_DETAIL:
@@ -76,7 +76,7 @@ def ecdf(result: ProblemResult, style: Style, settings: Settings) -> Panel | Non
     if all(len(each) < 2 for each in runs.values()):
         return None
     x, marks = _value_axis_of_runs(samples, runs), []
-    for i, name in style.ordered(samples.algorithms):
+    for i, name in style.in_order(samples.algorithms):
         if i in runs:
             values = np.sort(runs[i]).clip(-1e308, 1e308)
             shares = np.arange(len(values) + 1) / (len(values) + 1)
@@ -155,7 +155,7 @@ def efforts_to_success(result: ProblemResult, style: Style, settings: Settings) 
     efforts = np.where(solved, samples.solved_at, samples.ends)
     if not np.isfinite(efforts).any():
         return None
-    algorithms = style.ordered(samples.algorithms)
+    algorithms = style.in_order(samples.algorithms)
     half_height = min(0.32, 0.14 * len(algorithms))
     marks: list[Mark] = [Points((), (), Ink(MUTED, label="solved"))]
     if not solved.all():

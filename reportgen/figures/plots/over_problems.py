@@ -9,7 +9,7 @@ from reportgen.figures.panel import Axis, Band, Ink, Intervals, Line, Mark, Pane
 from reportgen.figures.plots.axes import value_axis
 from reportgen.figures.plots.problem_page import in_rows
 from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
-from reportgen.text.numbers import fixed
+from reportgen.text.numbers import fixed_point
 
 MOST_BARS = 10
 
@@ -23,7 +23,7 @@ def rank_curves(
 ) -> Panel:
     """Mean ranks along `x`, drawn thin where an algorithm is not `observed`."""
     marks: list[Mark] = []
-    for i, name in style.ordered(names):
+    for i, name in style.in_order(names):
         marks.append(Line(at, np.where(observed[i], ranks[i], np.nan), style.ink(name)))
         if not observed[i, -1]:
             marks += [
@@ -39,7 +39,7 @@ def banded_curves(
     title: str, x: Axis, y: Axis, at: np.ndarray, estimates: np.ndarray, names: Sequence[str], style: Style
 ) -> Panel:
     """`estimates` is (names, 3, points): a value and the ends of its interval."""
-    order = style.ordered(names)
+    order = style.in_order(names)
     marks: list[Mark] = []
     if len(names) <= MOST_IN_DETAIL:
         marks += [Band(at, estimates[i, 1], estimates[i, 2], style.plain(name, opacity=0.18)) for i, name in order]
@@ -76,7 +76,7 @@ def critical_difference(
     for i in order:
         marks.append(Points(ranks[i], row[i], style.plain(names[i]), size=5 if count <= 20 else 3))
         if count <= MOST_IN_DETAIL:
-            marks.append(Text(ranks[i], row[i], fixed(ranks[i], 2), Ink(MUTED), "middle", dy=-6.5))
+            marks.append(Text(ranks[i], row[i], fixed_point(ranks[i], 2), Ink(MUTED), "middle", dy=-6.5))
     x_axis = replace(rank_axis(count, reverse=False), high=count + lane_width * len(drawn_groups), whole=True)
     return in_rows("Critical difference diagram", x_axis, [names[i] for i in order], marks)
 
@@ -92,5 +92,5 @@ def _group_bar(ranks: np.ndarray, rows: np.ndarray, x: float) -> list[Mark]:
 
 def performance_profile(factors: np.ndarray, shares: np.ndarray, y: Axis, names: Sequence[str], style: Style) -> Panel:
     x = Axis("factor over the fastest algorithm", "log", 1, factors[-1], pad=0.02, grid=True)
-    marks = [Line(factors, shares[i], style.ink(name), steps=True) for i, name in style.ordered(names)]
+    marks = [Line(factors, shares[i], style.ink(name), steps=True) for i, name in style.in_order(names)]
     return Panel("Performance profile", x, y, tuple(marks))

@@ -13,7 +13,7 @@ from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Comparisons, Verdict
 from reportgen.settings import Settings
 from reportgen.text.numbers import number, p_value
-from reportgen.text.sentences import capitalised
+from reportgen.text.sentences import capitalise
 
 _MOST_CURVES = 6
 _SMALLEST = 1e-8
@@ -73,7 +73,7 @@ def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Pane
     curves |= _adjusted_curves(result, adjusted, favours_other, other)
     marks = [_alpha_rule("y", settings), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
     y = _p_axis(np.array(list(curves.values())), label, settings)
-    note = capitalised(at_effort(samples, last).lstrip()) + ":"
+    note = capitalise(at_effort(samples, last).lstrip()) + ":"
     return replace(along_effort(result, settings, "P-values", y, marks), note=note)
 
 

@@ -22,7 +22,7 @@ def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | 
     if samples.design.has_traces and not np.isfinite(samples.solved_at).any():
         return None
     marks = [
-        Line(*_success_steps(samples, i), style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)
+        Line(*_success_steps(samples, i), style.ink(name), steps=True) for i, name in style.in_order(samples.algorithms)
     ]
     return along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
 
@@ -36,7 +36,7 @@ def feasibility(result: ProblemResult, style: Style, settings: Settings) -> Pane
     observed = samples.measures["feasible"].can_lose
     shares = np.where(observed, result.summary["feasible"] / samples.counts[:, None], np.nan)
     marks = [
-        Line(samples.efforts, shares[i], style.ink(name), steps=True) for i, name in style.ordered(samples.algorithms)
+        Line(samples.efforts, shares[i], style.ink(name), steps=True) for i, name in style.in_order(samples.algorithms)
     ]
     return along_effort(result, settings, "Feasible runs", share_axis("runs feasible"), marks)
 
@@ -56,7 +56,7 @@ def _success_steps(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.nda
 
 
 def _bars(samples: Samples, style: Style, measure: str, title: str, label: str) -> Panel:
-    algorithms, scores = style.ordered(samples.algorithms), samples.measures[measure].scores[:, -1]
+    algorithms, scores = style.in_order(samples.algorithms), samples.measures[measure].scores[:, -1]
     marks: list[Mark] = []
     for row, (i, name) in enumerate(algorithms):
         solved = int((scores[samples.rows(i)] == 0).sum())

@@ -9,7 +9,7 @@ from reportgen.model.records import Note, natural_order
 from reportgen.readers.base import Passed
 from reportgen.readers.discovery.sources import EXCLUDED, LINK
 from reportgen.readers.phrases import first_few
-from reportgen.text.lists import counted
+from reportgen.text.lists import count_of
 
 UNMATCHED = "not matched by --pattern"
 DOCUMENT = "a document, a script or settings"
@@ -30,7 +30,7 @@ def notes(passed: Sequence[Passed]) -> list[Note]:
     for each in passed:
         by_cause[each.cause].append(_HOST.sub("*", each.name))
     return [
-        Note("passed_over", f"Passed over {counted(len(names), 'file')} ({cause}): {first_few(natural_order(names))}.")
+        Note("passed_over", f"Passed over {count_of(len(names), 'file')} ({cause}): {first_few(natural_order(names))}.")
         for cause, names in by_cause.items()
     ]
 

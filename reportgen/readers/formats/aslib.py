@@ -14,7 +14,7 @@ from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Sour
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of, listed_under
 from reportgen.settings import Settings, as_number
-from reportgen.text.lists import counted
+from reportgen.text.lists import count_of
 
 NAME = "ASlib"
 
@@ -109,7 +109,7 @@ def _runtime_log(log: Log, measure: str, times: np.ndarray, cutoff: float) -> Lo
     outcome[ok & ~solved] = Outcome.TIMEOUT
     if late := int((ok & ~solved).sum()):
         notes.append(
-            Note("cutoff", f"{counted(late, 'run')} marked ok took longer than the cutoff: counted as unsolved.")
+            Note("cutoff", f"{count_of(late, 'run')} marked ok took longer than the cutoff: counted as unsolved.")
         )
     return replace(
         log,

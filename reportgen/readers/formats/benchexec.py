@@ -14,7 +14,7 @@ from reportgen.readers.discovery.sources import File, labels
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of
 from reportgen.readers.formats.runtimes import TimedRun, timed_columns
 from reportgen.settings import as_number
-from reportgen.text.lists import counted
+from reportgen.text.lists import count_of
 
 NAME = "BenchExec"
 
@@ -140,7 +140,7 @@ def _unchecked_answers(results: dict[str, dict[str, str]], outcomes: dict[str, O
 def _unchecked_notes(unchecked: int, disputed: int) -> list[Note]:
     if not unchecked:
         return []
-    text = f"The table gives no expected verdict or category for {counted(unchecked, 'answer')}."
+    text = f"The table gives no expected verdict or category for {count_of(unchecked, 'answer')}."
     if disputed:
         text += f" The {disputed:,} that contradict another tool's count as runs without a result, the rest as right."
     else:

@@ -14,7 +14,7 @@ from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats import info
 from reportgen.readers.formats.blocks import Blocks, blocks
 from reportgen.readers.formats.experiment import DEFAULT_NAMES, Experiment, missing_data
-from reportgen.text.lists import counted
+from reportgen.text.lists import count_of
 
 NAME = "COCO"
 FINAL_TARGET = 1e-8
@@ -57,10 +57,10 @@ def _log(files: Sequence[File]) -> Log:
             if not index.excludes(entry.path):
                 coarse += _add(experiment, index, entry)
     if coarse:
-        text = f"In {folder}, {counted(coarse, 'data file')} came without the other of .dat and .tdat"
+        text = f"In {folder}, {count_of(coarse, 'data file')} came without the other of .dat and .tdat"
         experiment.notes.append(Note("missing_data", f"{text}, so the values there may lag behind the true ones."))
     if beyond := sum(run.rows[-1, 0] > run.total for run in experiment.runs):
-        text = f"In {folder}, the records of {counted(beyond, 'run')} go on past the length in the index"
+        text = f"In {folder}, the records of {count_of(beyond, 'run')} go on past the length in the index"
         experiment.notes.append(Note("run_length", f"{text}; the records were believed."))
     return experiment.log(NAME, "f − fopt", False, {"algorithm": "algId", "value": "best noise-free fitness − Fopt"})
 

@@ -14,7 +14,7 @@ from reportgen.readers.base import Log, Outcome
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.blocks import Blocks
 from reportgen.readers.formats.parsing import cut_note
-from reportgen.text.lists import counted
+from reportgen.text.lists import count_of
 
 # What the loggers and their example scripts call an algorithm that the user did not name.
 DEFAULT_NAMES = frozenset({"", "alg", "algname", "algorithm", "algorithm_name", "put algorithm name"})
@@ -69,7 +69,7 @@ class Experiment:
         if content.cut:
             self.notes.append(cut_note(data.source))
         if len(content.runs) > len(listed) + 1 or (len(content.runs) < ended and not content.cut):
-            problem = f"It holds {counted(len(content.runs), 'run')}, but its index lists {len(listed)}."
+            problem = f"It holds {count_of(len(content.runs), 'run')}, but its index lists {len(listed)}."
             raise ReportgenError(problem, "Copy the folder again, or leave it out with --exclude.", data.source.shown)
 
     def log(self, format: str, value: str, maximize: bool | None, roles: Mapping[str, str], setting: str = "") -> Log:

@@ -17,7 +17,7 @@ from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats.blocks import Blocks, blocks
 from reportgen.readers.formats.experiment import DEFAULT_NAMES, Experiment, missing_data
 from reportgen.readers.formats.parsing import json_of, laid_out_as
-from reportgen.text.lists import counted
+from reportgen.text.lists import count_of
 
 NAME = "IOHprofiler"
 
@@ -209,7 +209,7 @@ def _penalty_notes(scenario: _Scenario, runs: Sequence[np.ndarray], sign: int, s
         problem = f"The best raw_y of a run is {gaps[0][0]:.10g}, but its index gives {gaps[0][1]:.10g}."
         cause = "That happens in multi-objective and constrained logs, and in damaged ones."
         raise ReportgenError(f"{problem} {cause}", _AS_LOGGED, shown, suggestions=_RAW_Y)
-    text = f"In {counted(len(gaps), 'run')} the best value lies outside the bounds and is logged without its"
+    text = f"In {count_of(len(gaps), 'run')} the best value lies outside the bounds and is logged without its"
     text += f" penalty, which flatters it by up to {max(abs(raw - best) for raw, best in gaps):.2g}."
     return [Note("penalty", text, scenario.problem.name, scenario.algorithm)]
 

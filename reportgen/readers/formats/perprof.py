@@ -12,7 +12,7 @@ from reportgen.readers.formats.parsing import MEND, damaged_line_error, lines_of
 from reportgen.readers.formats.runtimes import TimedRun, timed_columns
 from reportgen.readers.phrases import stem
 from reportgen.settings import as_number
-from reportgen.text.lists import listed
+from reportgen.text.lists import prose_list
 
 NAME = "perprof"
 
@@ -93,7 +93,7 @@ def _success_flags(header: str, flags: set[str], source: Source, request: Reques
     if "c" in flags or flags <= {"d"}:
         return {"c"}
     raise ReportgenError(
-        f"Nothing says which of its exit flags ({listed(sorted(flags), most=9)}) mean success.",
+        f"Nothing says which of its exit flags ({prose_list(sorted(flags), most=9)}) mean success.",
         "Name them with --ok, or under `success` in the header.",
         source.shown,
         suggestions=[{"ok": (word,)} for word in sorted(flags)],

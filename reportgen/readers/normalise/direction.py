@@ -18,7 +18,7 @@ from reportgen.readers.phrases import first_few, shell_option
 from reportgen.readers.vocabulary.columns import words_of
 from reportgen.readers.vocabulary.quantities import named_maximize, turns_meaning
 from reportgen.settings import Settings
-from reportgen.text.lists import listed
+from reportgen.text.lists import prose_list
 
 _BOTH = ({"minimize": True}, {"maximize": True})
 _REMEDY = "Add --minimize if lower is better, or --maximize if higher is."
@@ -250,6 +250,8 @@ def _note(maximize: Mapping[str, bool], value: str, reason: str) -> Note:
     usual = usual_direction(maximize)
     better, other, reverse = ("Higher", "lower", "--minimize") if usual else ("Lower", "higher", "--maximize")
     if exceptions := [name for name, way in maximize.items() if way != usual]:
-        return Note("direction", f"{better} {value} is better, but {other} on {listed(exceptions, most=9)}, {reason}.")
+        return Note(
+            "direction", f"{better} {value} is better, but {other} on {prose_list(exceptions, most=9)}, {reason}."
+        )
     hint = f" ({reverse} reverses this)" if reason.startswith("judging") else ""
     return Note("direction", f"{better} {value} is better, {reason}{hint}.")

@@ -11,7 +11,7 @@ from reportgen.readers.tables.files.types import file_type, single_table
 from reportgen.readers.tables.numbers import columns_of
 from reportgen.readers.tables.table import truncation
 from reportgen.settings import Settings
-from reportgen.text.lists import counted
+from reportgen.text.lists import count_of
 
 
 def read_lookup(path: Path, width: int) -> pd.DataFrame:
@@ -21,7 +21,7 @@ def read_lookup(path: Path, width: int) -> pd.DataFrame:
         table = single_table(source, Settings(), file_type(source))
     except OSError as error:
         raise ReportgenError(f"Cannot read it ({error.strerror}).", "Check the path.", source.shown) from None
-    wanted = f"Give a problem's name and {counted(width, 'number')} on each line."
+    wanted = f"Give a problem's name and {count_of(width, 'number')} on each line."
     if len(table.header) != width + 1:
         raise table.error(f"The table has {len(table.header)} columns, not {width + 1}.", wanted)
     if truncation(source.name) in table.notes:

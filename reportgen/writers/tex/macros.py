@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.document.context import Context
 from reportgen.model.verdicts import Verdict
 from reportgen.text import numbers
-from reportgen.text.lists import ranged
+from reportgen.text.lists import prose_range
 from reportgen.version import VERSION
 from reportgen.writers.tex.cells import ResultCells
 from reportgen.writers.tex.text import NEVER_BREAK, Tex, escape_tex, key
@@ -25,7 +25,7 @@ def headline_numbers(context: Context, results: ResultCells) -> dict[str, str]:
         "Algorithms": f"{len(context.algorithms):,}",
         "Problems": f"{len(analysis.problems):,}",
         "Runs": f"{sum(runs):,}",
-        "RunsEach": ranged([f"{runs[0]:,}", f"{runs[-1]:,}"]),
+        "RunsEach": prose_range([f"{runs[0]:,}", f"{runs[-1]:,}"]),
         "Budget": numbers.number(settings.budget or longest_run, 10) if context.words.has_axis else "",
         "EffortName": design.effort_name,
         "ValueName": metric.name,

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.document.context import PAGES_IN_A_LARGE_STUDY, Context
 from reportgen.text import numbers
-from reportgen.text.lists import ranged
-from reportgen.text.sentences import capitalised
+from reportgen.text.lists import prose_range
+from reportgen.text.sentences import capitalise
 from reportgen.writers.tex.cells import Cell, Mark, ResultCells
 from reportgen.writers.tex.tables import Column, number_column, pieces_source, text_column
 from reportgen.writers.tex.text import NEVER_BREAK, escape_tex, width
@@ -22,7 +22,7 @@ def results_source(results: ResultCells, context: Context) -> str:
     names = [results.reference, *(name for name in context.algorithms if name != results.reference)]
     places = _shown_problems(context)
     efforts = [numbers.effort(_shown_effort(context, place)) for place in places]
-    title = "Solved runs" if results.shows_solved_runs else capitalised(context.analysis.records.metric.label)
+    title = "Solved runs" if results.shows_solved_runs else capitalise(context.analysis.records.metric.label)
     has_marks = any(cell.mark for row in results.rows for cell in row.values())
     totals_label = "Totals" if has_marks else ""
     efforts_differ = len(set(efforts)) > 1
@@ -34,7 +34,7 @@ def results_source(results: ResultCells, context: Context) -> str:
     else:
         labels = [text_column("Problem", [problems[place].samples.problem.name for place in places], totals_label)]
         if efforts_differ:
-            labels.append(number_column(capitalised(context.analysis.records.design.effort_name), efforts))
+            labels.append(number_column(capitalise(context.analysis.records.design.effort_name), efforts))
         columns = list(_algorithm_columns(results, context, names, places))
         repeated = len(labels) + 1  # The reference's column too.
     caption = " ".join(_caption(results, context, places, efforts))
@@ -44,7 +44,7 @@ def results_source(results: ResultCells, context: Context) -> str:
 def _shown_problems(context: Context) -> list[int]:
     places = list(range(len(context.analysis.problems)))
     if len(places) * len(context.algorithms) > MOST_CELLS and context.settings.tables != "full":
-        return sorted(context.featured) or places[:PAGES_IN_A_LARGE_STUDY]
+        return sorted(context.places_with_a_page) or places[:PAGES_IN_A_LARGE_STUDY]
     return places
 
 
@@ -141,7 +141,7 @@ def _caption(results: ResultCells, context: Context, places: list[int], efforts:
         yield "A dash means that there is no result."
     total = len(results.rows)
     if len(places) < total:
-        which = f"the {len(places):,} that have a page" if context.featured else f"the first {len(places):,}"
+        which = f"the {len(places):,} that have a page" if context.places_with_a_page else f"the first {len(places):,}"
         yield escape_tex(f"Of {total:,} problems, {which} are shown (--tables full shows all); the totals count all.")
 
 
@@ -157,7 +157,7 @@ def _describe_numbers(results: ResultCells, context: Context, cells: Sequence[Ce
     fewest, most = min(cell.runs for cell in cells), max(cell.runs for cell in cells)
     if most <= 1:
         return f"The result of a single run{when}. {context.directions}."
-    runs = ranged([f"{fewest:,}", f"{most:,}"])
+    runs = prose_range([f"{fewest:,}", f"{most:,}"])
     return f"The median of {runs} runs and, in brackets, their interquartile range{when}. {context.directions}."
 
 

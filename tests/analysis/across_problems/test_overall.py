@@ -26,6 +26,16 @@ def winners(results):
     return set(zip(*(results.tables["overall"][side] for side in ("winner", "loser")), strict=True))
 
 
+@pytest.mark.parametrize(("algorithms", "alpha", "needed"), [(2, 0.05, 6), (2, 0.01, 8), (3, 0.05, 7)])
+def test_the_number_of_problems_that_a_claim_takes_is_the_first_that_gives_one(algorithms, alpha, needed):
+    def study(problems):
+        return one_value_each([range(algorithms)] * problems, alpha=alpha)
+
+    assert study(1).analysis.overall.functions_needed == needed
+    assert not winners(study(needed - 1))
+    assert winners(study(needed))
+
+
 def test_the_published_table_of_garcia():
     results = analyzed(shared("public/wide-garcia2010"), wide="algorithms", maximize=True)
     ranks = results.tables["ranks"]

@@ -23,7 +23,7 @@ from reportgen.readers.tables.files.header import drop_rows_without_data, layout
 from reportgen.readers.tables.table import HEAD, MOST_COLUMNS, Batch, Table, check_width, truncation
 from reportgen.readers.vocabulary.outcomes import TRUTHS, outcome_of_word
 from reportgen.settings import Settings
-from reportgen.text.lists import counted
+from reportgen.text.lists import count_of
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 _COMMENT = re.compile(r"^(?:(?:[#%]|//) .*|[|+: ]*[-=]{3}[-=|+: ]*$)", re.MULTILINE)  # Or a rule across the table.
@@ -89,7 +89,7 @@ class _Parser:
                     if len(row) > self.width and not any(cells[self.width :]):
                         yield line + start, row[: self.width]
                     elif not cells[0].startswith("#"):
-                        problem = f"This line has {counted(len(row), 'cell')}, but the table has {self.width} columns."
+                        problem = f"This line has {count_of(len(row), 'cell')}, but the table has {self.width} columns."
                         remedy = "Correct or remove it; a cell that holds the separator needs quotes."
                         raise ReportgenError(problem, remedy, self.shown, line + start)
                 start = reader.line_num
