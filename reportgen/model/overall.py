@@ -10,8 +10,6 @@ from reportgen.model.verdicts import WinCounts
 
 Resampled = Literal["runs", "problems"]
 
-# The fewest that can give one pair a claim at alpha = 0.05: the smallest two-sided p of n functions is 2 / 2**n.
-
 
 @dataclass(frozen=True, kw_only=True)
 class ContestResults:

@@ -1,7 +1,7 @@
 """Normalised runs, held as columns."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import compress
@@ -65,6 +65,7 @@ class Problem:
     """
 
     name: str
+    _: KW_ONLY
     function: str = ""
     dimension: int | None = None
     group: str = ""
@@ -93,7 +94,7 @@ class Variant:
     setting: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Input:
     """One input as the user gave it: its last path part, its formats, and one hash over the files read."""
 

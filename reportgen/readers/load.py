@@ -64,7 +64,12 @@ def _frame_reading(frame: pd.DataFrame, settings: Settings) -> Reading:
     request = Request(settings)
     logs = read_frame(frame, request)
     digest = sha256(b"".join(pd.util.hash_pandas_object(log.rows, index=False).to_numpy().tobytes() for log in logs))
-    return Reading(logs, (Input("DataFrame", logs[0].format, 1, digest.hexdigest()),), (), request)
+    return Reading(
+        logs=logs,
+        inputs=(Input(name="DataFrame", format=logs[0].format, files=1, sha256=digest.hexdigest()),),
+        notes=(),
+        request=request,
+    )
 
 
 def _check_all_matched(records: Records, request: Request) -> None:

@@ -36,7 +36,7 @@ READERS: tuple[Reader, ...] = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Reading:
     """The logs of all inputs, a description of each input, notes on files and names, and what the readers got."""
 
@@ -73,10 +73,10 @@ def _read_listings(inputs: Sequence[Listing], request: Request) -> Reading:
     notes = [note for each in file_logs if not len(each.log) for note in each.log.notes]
     described = {each.as_input() for each in inputs if each.formats}
     return Reading(
-        logs,
-        tuple(sorted(described, key=lambda each: (each.name, each.sha256, each.format))),
-        tuple(sorted({*notes, *selection.notes, *naming_notes, *passed_over.notes(passed)})),
-        request,
+        logs=logs,
+        inputs=tuple(sorted(described, key=lambda each: (each.name, each.sha256, each.format))),
+        notes=tuple(sorted({*notes, *selection.notes, *naming_notes, *passed_over.notes(passed)})),
+        request=request,
     )
 
 

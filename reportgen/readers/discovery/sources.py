@@ -31,7 +31,7 @@ _COMPRESSED = re.compile(r"(?<=[^/])(?<!\.tar)\.(gz|gzip|bz2|xz)$", re.IGNORECAS
 Members = list[tuple[str, Path | None]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class File:
     """A file that may hold runs.
 
@@ -116,7 +116,12 @@ class Listing:
             digest = hashlib.sha256("".join(lines).encode(errors="surrogateescape")).hexdigest()
         else:
             digest = _sha256(Path(self.typed))
-        return Input(self.label.rpartition("/")[2], ", ".join(sorted(self.formats)), len(self.used), digest)
+        return Input(
+            name=self.label.rpartition("/")[2],
+            format=", ".join(sorted(self.formats)),
+            files=len(self.used),
+            sha256=digest,
+        )
 
     @property
     def root(self) -> int:
@@ -179,7 +184,12 @@ class Listing:
             while name in self.files:
                 name += Path(shown).suffix or "~"
             self.files[name] = File(
-                Source(path, name, printable(shown), alone=alone), head, identity, given, name, self
+                source=Source(path, name, printable(shown), alone=alone),
+                head=head,
+                identity=identity,
+                given=given,
+                key=name,
+                listing=self,
             )
             self.files_by_lower_case[name.lower()] = self.files[name]
             return

@@ -134,7 +134,9 @@ def _problem(entry: info.Entry, has_optimum: bool) -> Problem:
         place = bisect_left(list(_GROUPS), int(number)) if re.fullmatch("[0-9]{1,3}", number) else len(_GROUPS)
         group = [*_GROUPS.values(), ""][place]
     target = FINAL_TARGET if has_optimum else None
-    return Problem(f"{function} {entry.dimension}D", function, entry.dimension, group, target)
+    return Problem(
+        f"{function} {entry.dimension}D", function=function, dimension=entry.dimension, group=group, target=target
+    )
 
 
 READER = Reader(

@@ -34,7 +34,7 @@ _RAW_Y = [{"value": "raw_y"}]
 _AS_LOGGED = "To compare raw_y as logged all the same, add --value raw_y."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Scenario:
     """One data file. `runs` holds each run's instance and evaluations, and `best` where and what its best was."""
 
@@ -80,7 +80,7 @@ def problem_of(number: object, name: str, dimension: int) -> Problem:
     """Users number their own functions as they please, so the name is part of the problem."""
     label = str(number).removesuffix(".0")
     function = f"{'f' if label.isdigit() else ''}{label} {name.strip()}".strip()
-    return Problem(f"{function} {dimension}D", function, dimension)
+    return Problem(f"{function} {dimension}D", function=function, dimension=dimension)
 
 
 def setting_of(descriptions: Sequence[str]) -> str:
@@ -111,13 +111,13 @@ def _scenarios(index: File) -> list[_Scenario]:
         attributes = [f"{key}={value}" for each in data.get("experiment_attributes", ()) for key, value in each.items()]
         scenarios = [
             _Scenario(
-                str(data["algorithm"]["name"]).strip(),
-                [str(data["algorithm"].get("info", "")), *attributes],
-                (False, True)[data["maximization"]],
-                problem_of(data["function_id"], str(data.get("function_name", "")), int(scenario["dimension"])),
-                str(scenario["path"]),
-                [(str(run["instance"]).removesuffix(".0"), float(int(run["evals"]))) for run in scenario["runs"]],
-                [(float(run["best"]["evals"]), float(run["best"]["y"])) for run in scenario["runs"]],
+                algorithm=str(data["algorithm"]["name"]).strip(),
+                descriptions=[str(data["algorithm"].get("info", "")), *attributes],
+                maximize=(False, True)[data["maximization"]],
+                problem=problem_of(data["function_id"], str(data.get("function_name", "")), int(scenario["dimension"])),
+                path=str(scenario["path"]),
+                runs=[(str(run["instance"]).removesuffix(".0"), float(int(run["evals"]))) for run in scenario["runs"]],
+                best=[(float(run["best"]["evals"]), float(run["best"]["y"])) for run in scenario["runs"]],
             )
             for scenario in data["scenarios"]
         ]

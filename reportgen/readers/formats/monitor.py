@@ -25,7 +25,7 @@ _NO_EPISODE = np.array([[np.nan, 0, 0]])
 _COMMON_FOLDERS = ("", "log", "logs", "monitor", "monitors", "monitor_logs", "train")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Episodes:
     """One file. A row holds an episode's value, its length and the clock time of its end."""
 
@@ -184,7 +184,7 @@ def _episodes(source: Source, column: str) -> _Episodes:
     lines = [line if place >= opening_at and line.strip(",; \t") else "" for place, line in enumerate(lines)]
     filled = [place for place, line in enumerate(lines) if line]
     if len(filled) < 2:
-        return _Episodes(environment, np.empty((0, 3)))
+        return _Episodes(environment=environment, rows=np.empty((0, 3)))
 
     header_at = _header_place(lines, filled, source)
     delimiter, names = _header(lines[header_at])
@@ -200,7 +200,7 @@ def _episodes(source: Source, column: str) -> _Episodes:
     lengths_and_times = rows[:, 1:]
     require((lengths_and_times.min(axis=1) >= 0) & (lengths_and_times.max(axis=1) < 1e15), lines, source)
     rows[:, 2] = _without_restarts(rows[:, 2]) + start_time
-    return _Episodes(environment, rows, tuple(notes), tuple(names))
+    return _Episodes(environment=environment, rows=rows, notes=tuple(notes), names=tuple(names))
 
 
 def _start_time(line: str, source: Source, number: int) -> float:

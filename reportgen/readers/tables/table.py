@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -64,6 +64,7 @@ class Table:
     """
 
     shown: str
+    _: KW_ONLY
     header: tuple[str, ...]
     batches: Callable[[], Iterable[Batch]]
     start: Sequence[Sequence[str]]

@@ -74,7 +74,7 @@ def test_where_keeps_line_numbers_and_matches_numbers(read):
 def test_dimension_group_budget_and_parameter(read):
     log = read("algorithm,F,function,dim,family,run,budget,loss\nDE,0.5,f1,10,easy,1,200,3\n", parameter="F")
     assert log.variants == (Variant("DE (F=0.5)", "DE", "0.5"),)
-    assert log.problems == (Problem("f1 10D, budget 200", "f1, budget 200", 10, "easy"),)
+    assert log.problems == (Problem("f1 10D, budget 200", function="f1, budget 200", dimension=10, group="easy"),)
     traces = "algorithm,run,budget,evals,loss\nA,1,9,1,3\nA,1,9,5,2\nB,1,7,1,3\n"
     assert set(read(traces).rows["problem"]) == {""}
 

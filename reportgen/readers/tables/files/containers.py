@@ -61,7 +61,8 @@ def sheet_table(grid: list[list[Any]], name: str, source: Source, settings: Sett
     cells = [pa.array([row[place] for row in body], pa.string()) for place in range(len(used))]
     batch = Batch(cells, lambda: np.array(list(numbered)[shape.first :]))
     return drop_rows_without_data(
-        Table(shown, names, lambda: [batch], body[:HEAD], shape.headed, "row"), rows[: shape.first]
+        Table(shown, header=names, batches=lambda: [batch], start=body[:HEAD], headed=shape.headed, unit="row"),
+        rows[: shape.first],
     )
 
 
@@ -82,7 +83,7 @@ def _plain(column: pa.Array) -> pa.Array:
 
 def typed_table(shown: str, names: Sequence[str], batches: Any, unit: str) -> Table:
     check_width(len(names), shown)
-    table = Table(shown, tuple(name.strip() for name in names), batches, [], unit=unit)
+    table = Table(shown, header=tuple(name.strip() for name in names), batches=batches, start=[], unit=unit)
     if not names or not (table := table.with_fresh_start()).start:
         raise no_rows(shown)
     return table

@@ -69,7 +69,7 @@ def _delimiter(lines: list[str], width: int) -> str:
     return max([*present, "\x1f"], key=fit_of)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Parser:
     shown: str
     delimiter: str
@@ -231,7 +231,9 @@ def delimited_table(source: Source, settings: Settings) -> Table:
         names = _fit_header(names, body, delimiter, places[shape.first - 1][0].startswith('"'))
     elif comment and len(named := _split(comment, delimiter)) == len(names) and all(map(is_word, named)):
         names, headed = tuple(named), True  # As numpy.savetxt writes a header.
-    parser = _Parser(source.shown, delimiter, len(names), above, body[0] if body else [""])
+    parser = _Parser(
+        shown=source.shown, delimiter=delimiter, width=len(names), above=above, example=body[0] if body else [""]
+    )
     offset = (places[shape.first - 1].end() if shape.first else places[0].start()) if body else len(start)
 
     last = "" if _ends_line(source) else deque(chain([following or start[offset:]], blocks), maxlen=1)[0]
@@ -249,6 +251,15 @@ def delimited_table(source: Source, settings: Settings) -> Table:
             line += text.count("\n")
 
     table = drop_rows_without_data(
-        Table(source.shown, names, batches, body, headed, notes=tuple(notes), delimiter=delimiter), above
+        Table(
+            source.shown,
+            header=names,
+            batches=batches,
+            start=body,
+            headed=headed,
+            notes=tuple(notes),
+            delimiter=delimiter,
+        ),
+        above,
     )
     return table if following else replace(table, batches=cache(lambda: list(table.batches())))

@@ -162,7 +162,9 @@ def _without_repeats(rows: Rows, table: Table, roles: Roles, source: Source) -> 
     filled = rows.outcome != Outcome.NO_RESULT
     if not len(results := rows[filled]):
         return rows
-    keyed = Keyed(table, results.kept, _names(results, table), results.numbers.get("effort"), roles)
+    keyed = Keyed(
+        table=table, kept=results.kept, names=_names(results, table), effort=results.numbers.get("effort"), roles=roles
+    )
     numbers = [results.numbers[role] for role in ("value", "solved") if role in results.numbers]
     again = keyed.repeats(numbers, _is_timed(table, roles))
     if not roles.dialect.marks:

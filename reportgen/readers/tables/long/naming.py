@@ -76,7 +76,11 @@ def problems(table: Table, parts: Parts, rows: int) -> tuple[Names, tuple[Proble
         allowed = f"budget {as_text(as_number(budget)) or budget}" if budget else ""
         sized = function if size is None else f"{function} {size:.0f}D".strip()
         full, family = (", ".join(filter(None, [start, allowed])) for start in (sized, function))
-        problem = Problem(full, "", None, group) if size is None else Problem(full, family, int(size), group)
+        problem = (
+            Problem(full, function="", dimension=None, group=group)
+            if size is None
+            else Problem(full, function=family, dimension=int(size), group=group)
+        )
         if described.setdefault(full, problem) != problem:
             remedy = "Add that column to --problem, or choose one group with --where."
             raise table.error(

@@ -87,7 +87,7 @@ def _fewest_telling(columns: Mapping[int, Names], rows: np.ndarray, shared: np.n
     return needed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Keyed:
     """A table's records by run. `kept` marks the table's rows that they came from."""
 
