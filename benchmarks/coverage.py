@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from reportgen.stats.bootstrap import interquartile_mean, mean_of_means, median_of_means, probability_of_improvement
-from reportgen.stats.effect import hodges_lehmann, prob_a_better
+from reportgen.stats.effect import hodges_lehmann, prob_a_better_interval
 from reportgen.stats.proportions import clopper_pearson
 from reportgen.stats.resampling import Bootstrap
 from reportgen.stats.runtime import expected_running_time
@@ -46,7 +46,7 @@ def over_runs(runs: int, skewed: bool, trials: int, problems: int = 10) -> Itera
     yield from zip(names, np.mean(found, axis=0), strict=True)
 
     a, b = shape(rng.normal(0, SPREAD, (2, runs, trials)))
-    yield "Chance that a run wins", holds(prob_a_better(a, b * np.exp(SHIFT) if skewed else b + SHIFT), CHANCE)
+    yield "Chance that a run wins", holds(prob_a_better_interval(a, b * np.exp(SHIFT) if skewed else b + SHIFT), CHANCE)
     yield "Difference, for a margin", np.mean([holds(hodges_lehmann(*two), 0) for two in zip(a.T, b.T, strict=True)])
     difference = welch(a, b, 0.95)
     yield "Difference of means", holds((difference.low, difference.high), 0)

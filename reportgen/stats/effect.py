@@ -22,7 +22,7 @@ class Shift(NamedTuple):
     high: float
 
 
-def prob_a_better(a: np.ndarray, b: np.ndarray, confidence: float = 0.95) -> Estimate:
+def prob_a_better_interval(a: np.ndarray, b: np.ndarray, confidence: float = 0.95) -> Estimate:
     """How likely is a run of a to beat a run of b, ties counting half?
 
     Scores (runs, columns), without NaN, give results (columns,). This is the score interval of Newcombe (2006, method

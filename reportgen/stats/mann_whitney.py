@@ -20,20 +20,20 @@ def mann_whitney(sums: RankSums, wanted: np.ndarray | bool = True) -> tuple[np.n
     They are exact given the column's ties, except on samples too large for `is_exact`, which get the normal
     approximation with corrections for ties and continuity. Where all values tie, or none is `wanted`, both are 1.
     """
-    na, nb, lead, ties = sums.na, sums.nb, sums.lead, sums.ties
-    p = np.ones((2, len(lead)))
+    na, nb, net_wins, ties = sums.na, sums.nb, sums.net_wins, sums.ties
+    p = np.ones((2, len(net_wins)))
     exact, varied = is_exact(na + nb, ties), (sums.sd > 0) & np.ravel(wanted)
     rough = np.flatnonzero(~exact & varied)
-    p[:, rough] = ndtr((1 + np.outer([-1, 1], lead[rough])) / sums.sd[rough])
+    p[:, rough] = ndtr((1 + np.outer([-1, 1], net_wins[rough])) / sums.sd[rough])
     # One group of ties, as a floor or a target makes, gives few patterns: each gets its whole table.
     plain = exact & varied & (np.bitwise_count(ties ^ (ties << np.uint64(1))) <= 2)
     columns = np.flatnonzero(plain)
     columns = columns[np.argsort(ties[columns])]
     patterns, starts = np.unique(ties[columns], return_index=True)
     for pattern, same in zip(patterns.tolist(), np.split(columns, starts[1:]), strict=False):
-        p[:, same] = exact_tails(na, nb, pattern)[:, lead[same] + na * nb]
+        p[:, same] = exact_tails(na, nb, pattern)[:, net_wins[same] + na * nb]
     if len(columns := np.flatnonzero(exact & varied & ~plain)):
-        cases = list(zip(ties[columns].tolist(), lead[columns].tolist(), strict=True))
+        cases = list(zip(ties[columns].tolist(), net_wins[columns].tolist(), strict=True))
         tails = {case: tails_at(na, nb, *case) for case in dict.fromkeys(cases)}
         p[:, columns] = np.transpose([tails[case] for case in cases])
     return p[0], p[1]

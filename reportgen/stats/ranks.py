@@ -28,22 +28,22 @@ def midranks(scores: np.ndarray) -> np.ndarray:
 class RankSums(NamedTuple):
     """Two samples ranked together in each column.
 
-    `centred_ranks` (columns, na + nb) are whole numbers that sum to 0 and fall with the rank. `lead` is their sum over
-    a: the pairs of runs that a wins minus those that it loses. `sd` is its spread over all relabellings, 0 where all
-    values tie. `ties` has bit i set where sorted values i and i + 1 are equal (any bit, past 64 runs).
+    `centred_ranks` (columns, na + nb) are whole numbers that sum to 0 and fall with the rank. `net_wins` is their sum
+    over a: the pairs of runs that a wins minus those that it loses. `sd` is its spread over all relabellings, 0 where
+    all values tie. `ties` has bit i set where sorted values i and i + 1 are equal (any bit, past 64 runs).
     """
 
     centred_ranks: np.ndarray
     na: int
     nb: int
-    lead: np.ndarray
+    net_wins: np.ndarray
     sd: np.ndarray
     ties: np.ndarray
 
     @property
     def prob_a_better(self) -> np.ndarray:
         """The chance that a run of a beats a run of b, ties counting half."""
-        return (self.lead + self.na * self.nb) / (2 * self.na * self.nb)
+        return (self.net_wins + self.na * self.nb) / (2 * self.na * self.nb)
 
 
 def tie_bits(tied: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from reportgen.stats.effect import hodges_lehmann, prob_a_better
+from reportgen.stats.effect import hodges_lehmann, prob_a_better_interval
 from tests.support import oracle
 
 
@@ -31,11 +31,11 @@ def test_diverged_runs_prove_no_equivalence():
 
 def test_one_pair_of_runs_gives_wilsons_interval():
     wanted = stats.binomtest(1, 1).proportion_ci(method="wilson")
-    assert_allclose(prob_a_better(np.zeros(1), np.ones(1)), [1, *wanted])
+    assert_allclose(prob_a_better_interval(np.zeros(1), np.ones(1)), [1, *wanted])
 
 
 def test_separation_leaves_an_interval():
-    prob, low, high = prob_a_better(np.full((5, 3), [inf, inf, 0]), np.full((8, 3), [0, inf, 1]))
+    prob, low, high = prob_a_better_interval(np.full((5, 3), [inf, inf, 0]), np.full((8, 3), [0, inf, 1]))
     assert prob.tolist() == [0, 0.5, 1]
     assert low[0] == 0 and high[2] == 1
     assert 0.5 < low[2] < 0.9
@@ -48,12 +48,12 @@ def test_probability_interval_covers(na, nb, shift, tied):
     rng = np.random.default_rng(2)
     a, b = rng.normal(size=(na, 1, 4000)), rng.normal(shift, size=(nb, 4000))
     prob = (1 + np.sign(b.round() - a.round() if tied else b - a).mean(axis=(0, 1))) / 2
-    found, low, high = prob_a_better(*(x.round() if tied else x for x in (a[:, 0], b)))
+    found, low, high = prob_a_better_interval(*(x.round() if tied else x for x in (a[:, 0], b)))
     assert_allclose(found, prob)
     assert np.mean((low <= prob.mean()) & (prob.mean() <= high)) > 0.94
 
 
 def test_probability_interval_allows_for_unequal_spread():
     rng = np.random.default_rng(3)
-    _, low, high = prob_a_better(rng.normal(scale=10, size=(10, 4000)), rng.normal(size=(50, 4000)))
+    _, low, high = prob_a_better_interval(rng.normal(scale=10, size=(10, 4000)), rng.normal(size=(50, 4000)))
     assert np.mean((low <= 0.5) & (high >= 0.5)) > 0.93

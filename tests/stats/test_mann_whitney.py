@@ -50,5 +50,7 @@ def test_brunner_munzel_matches_scipy_and_handles_degenerate_samples():
 def test_tails_from_halves_equal_the_whole_table(na, nb, levels):
     rng = np.random.default_rng(na)
     sums = rank_sums(rng.integers(levels, size=(na, 12)), rng.integers(levels, size=(nb, 12)) + np.arange(-6, 6) * 3)
-    whole = [exact_tails(na, nb, int(ties))[:, lead + na * nb] for ties, lead in zip(sums.ties, sums.lead, strict=True)]
+    whole = [
+        exact_tails(na, nb, int(ties))[:, lead + na * nb] for ties, lead in zip(sums.ties, sums.net_wins, strict=True)
+    ]
     assert np.transpose(mann_whitney(sums)) == pytest.approx(np.array(whole), rel=1e-11, abs=0)

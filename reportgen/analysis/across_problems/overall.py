@@ -17,7 +17,7 @@ from reportgen.analysis.across_problems.claims import (
 from reportgen.analysis.across_problems.ranking import decisive_problems, ranking, undecided_groups
 from reportgen.analysis.across_problems.runtimes import runtimes
 from reportgen.analysis.across_problems.tuning import tuning_table
-from reportgen.analysis.per_problem.pairs import main_stretch, spans, turns
+from reportgen.analysis.per_problem.pairs import main_stretch, own_and_other, spans, turns
 from reportgen.analysis.verdicts.comparisons import pairs_to_compare
 from reportgen.model.negatives import Negative, OneProblemDecides, RankAgainstTest, RankingsDisagree
 from reportgen.model.overall import Contests, Overall, OverallLead
@@ -86,7 +86,7 @@ def _leads(contests: Contests, algorithms: Sequence[str], efforts: np.ndarray) -
         for side, points in turns(verdicts):
             along_axis = [point for point in points if point != end] or points
             stretch = main_stretch(along_axis)
-            winner, loser = (algorithms[i] for i in contests.pairs[pair][::side])
+            winner, loser = (algorithms[i] for i in own_and_other(contests.pairs[pair], side))
             yield OverallLead(
                 winner=winner,
                 loser=loser,
@@ -116,7 +116,10 @@ def _claim_rows(
         if side != Verdict.UNDECIDED and (pair, side) not in covered:
             claims.append((pair, side, (np.nan, np.nan, at_end.p[pair], at_end.p_holm[pair])))
     claims.sort(key=lambda claim: claim[:2])
-    return [(*(algorithms[i] for i in contests.pairs[pair][::side]), *numbers) for pair, side, numbers in claims]
+    return [
+        (*(algorithms[i] for i in own_and_other(contests.pairs[pair], side)), *numbers)
+        for pair, side, numbers in claims
+    ]
 
 
 def overall_negatives(

@@ -9,7 +9,7 @@ from reportgen.analysis.batches import batches
 from reportgen.model.samples import Effects, Samples
 from reportgen.model.verdicts import Comparisons
 from reportgen.settings import Settings
-from reportgen.stats.effect import hodges_lehmann, prob_a_better
+from reportgen.stats.effect import hodges_lehmann, prob_a_better_interval
 
 
 def margin_for(margin: str, scores: np.ndarray) -> float:
@@ -24,7 +24,7 @@ def margin_for(margin: str, scores: np.ndarray) -> float:
 def _cached_intervals(a: bytes, b: bytes, pairs: int, confidence: float) -> np.ndarray:
     """Successes repeat the same few counts on thousands of problems, and bytes make them keys."""
     first, second = (np.frombuffer(scores).reshape(-1, pairs) for scores in (a, b))
-    chance = prob_a_better(first, second, confidence)
+    chance = prob_a_better_interval(first, second, confidence)
     return np.array([chance.low, chance.high])
 
 

@@ -27,6 +27,12 @@ def pairs_of(result: ProblemResult) -> tuple[Pair, ...]:
     return tuple(_pair(result, pair, p_grid) for pair, p_grid in enumerate(p))
 
 
+def own_and_other(members: np.ndarray, side: int) -> tuple[int, int]:
+    """A pair's two algorithms, with that of `side` first."""
+    a, b = members.tolist()
+    return (a, b) if side == Verdict.A else (b, a)
+
+
 def turns(sides: Sequence[int]) -> list[tuple[int, list[int]]]:
     """The points at which each side (`Verdict.A` or `B`) wins, cut wherever the other takes over."""
     won = [point for point, side in enumerate(sides) if side]
@@ -140,7 +146,7 @@ def _chances_of_a(comparisons: Comparisons) -> np.ndarray:
 def _moment(result: ProblemResult, pair: int, side: int, point: int) -> Moment:
     """The pair at one grid point, by the measure that is claimed there, else the one that speaks most for `side`."""
     samples, comparisons, claims = result.samples, result.comparisons, result.claims
-    own, other = comparisons.pairs[pair].tolist()[::side]
+    own, other = own_and_other(comparisons.pairs[pair], side)
     columns, suffix = comparisons.pointwise.columns, "a" if side == Verdict.A else "b"
     raw_p = {name: columns[f"{EXACT_TEST[name]}_p_{suffix}"][pair, point] for name in claims.by_measure}
     tested = [name for name, p in raw_p.items() if not math.isnan(p)] or list(raw_p)
@@ -171,13 +177,13 @@ def _lead(
 ) -> Lead:
     points = main_stretch(all_points)
     samples, comparisons = result.samples, result.comparisons
-    winner, loser = comparisons.pairs[pair].tolist()[::side]
+    winner, loser = own_and_other(comparisons.pairs[pair], side)
     margins = (side * (comparisons.pointwise.columns["prob_a_better"][pair] - 0.5)).tolist()
     last = int(comparisons.last_common_point[pair])
     # Of equally clear points, the latest at which both were still running.
     best = _moment(result, pair, side, max(points, key=lambda point: (margins[point], point <= last, point)))
     chance_of_a = median(_chances_of_a(comparisons)[pair, points].tolist())
-    typical_chance = chance_of_a if side == Verdict.A else 1 - chance_of_a
+    median_chance = chance_of_a if side == Verdict.A else 1 - chance_of_a
     return Lead(
         winner=samples.algorithms[winner],
         loser=samples.algorithms[loser],
@@ -186,7 +192,7 @@ def _lead(
         effort_to=float(samples.efforts[points[-1]]),
         share=len(points) / (points[-1] - points[0] + 1),
         points=len(points),
-        prob=typical_chance if best.measure == samples.main_name else best.prob,
+        prob=median_chance if best.measure == samples.main_name else best.prob,
         best=best,
         passed_at=passing.effort if passing and passing.stopped == samples.algorithms[winner] else None,
         elsewhere=len(points) < len(all_points),
@@ -223,7 +229,7 @@ def _means_against_ranks(result: ProblemResult, pair: int) -> Means | None:
     point, side = int(against[-1]), int(favoured_side[against[-1]])
     if side * (comparisons.pointwise.columns["prob_a_better"][pair, point] - 0.5) <= 0 and samples.main_name == "value":
         return None  # The lead is in successes, and the ranks of the values agree with their means.
-    own, other = comparisons.pairs[pair].tolist()[::side]
+    own, other = own_and_other(comparisons.pairs[pair], side)
     mean, middle, low, high = (
         tuple(result.summary[name][[own, other], point].tolist()) for name in ("mean", "median", "min", "max")
     )
@@ -246,7 +252,7 @@ def claims_table(results: Sequence[ProblemResult]) -> pd.DataFrame:
         efforts = samples.efforts.tolist()
         for measure, claims in result.claims.by_measure.items():
             for pair, side, first, last in spans(claims):
-                winner, loser = (samples.algorithms[i] for i in comparisons.pairs[pair].tolist()[::side])
+                winner, loser = (samples.algorithms[i] for i in own_and_other(comparisons.pairs[pair], side))
                 p = comparisons.evidence.by_measure[measure].p[pair, first : last + 1].max()
                 rows.append((samples.problem.name, winner, loser, measure, efforts[first], efforts[last], p))
     return pd.DataFrame(rows, columns=["problem", "winner", "loser", "measure", "effort_from", "effort_to", "p_grid"])

@@ -76,7 +76,7 @@ def _p_columns(tails: Tails) -> Columns:
 
 def _where_tests_apply(measure: RankedMeasure) -> np.ndarray:
     """A run with no record yet has no value to test; one that has stopped has its last."""
-    lead, (a_may_win, b_may_win) = measure.ranks.lead.reshape(measure.both_observed.shape), measure.may_claim
+    net_wins, (a_may_win, b_may_win) = measure.ranks.net_wins.reshape(measure.both_observed.shape), measure.may_claim
     once_observed = np.logical_or.accumulate(measure.both_observed, axis=1)
-    leader_may_win = (a_may_win & (lead > 0)) | (b_may_win & (lead < 0))
+    leader_may_win = (a_may_win & (net_wins > 0)) | (b_may_win & (net_wins < 0))
     return measure.both_observed | (once_observed & (a_may_win | b_may_win)) | leader_may_win
