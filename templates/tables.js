@@ -12,15 +12,17 @@ function isText(table, column) {
 
 const firstOrder = new WeakMap();
 
-// The rows in the order in which the page was written, which is that of the headers' lists.
+// The rows in the order in which the page was written, which is that of the columns' lists.
 function rowsOf(table) {
   if (!firstOrder.has(table)) firstOrder.set(table, [...table.tBodies[0].rows]);
   return firstOrder.get(table);
 }
 
-// A header lists its column's numbers: data-value, and others such as data-low and data-out-of. Text has none.
+// A column's first cell lists its numbers: data-value, and others such as data-low and data-out-of. Text has none.
+const listsUnder = (header) => rowsOf(header.closest("table"))[0]?.cells[header.cellIndex]?.dataset ?? {};
+
 function cellsUnder(header) {
-  const { mark, ...lists } = header.dataset;
+  const { mark, ...lists } = listsUnder(header);
   const marks = mark?.split(",") ?? [];
   const cells = rowsOf(header.closest("table")).map((row, index) => (
     { row, text: textOf(row.cells[header.cellIndex]), mark: marks[index] ?? "", numbers: {} }
@@ -84,7 +86,7 @@ function csvColumns(header) {
   const heading = header.textContent.trim();
   const cells = cellsUnder(header).sort((a, b) => a.row.sectionRowIndex - b.row.sectionRowIndex);
   const column = (ending, fieldOf) => [heading + ending, ...cells.map((cell) => fieldOf(cell) ?? "")];
-  const names = Object.keys(header.dataset).filter((name) => name !== "mark");
+  const names = Object.keys(listsUnder(header)).filter((name) => name !== "mark");
   if (!names.length) return [column("", (cell) => cell.text)];
   const columns = names.map((name) => {
     if (name === "value") return column(names.includes("to") ? " from" : "", ({ numbers }) => numbers.value);

@@ -20,11 +20,8 @@ def standings_table(pairs: Iterable[Pair], algorithms: Sequence[str]) -> pd.Data
         by_names[pair.a, pair.b].append(pair)
     place, rows = {name: i for i, name in enumerate(algorithms)}, []
     for a, b in sorted(by_names, key=lambda names: (place[names[0]], place[names[1]])):
-        at_end = Counter(pair.end_verdict for pair in by_names[a, b])
-        anywhere = Counter(pair.outcome for pair in by_names[a, b])
-        wins, losses = at_end[Verdict.A], at_end[Verdict.B]
-        ever_wins, ever_loses = (anywhere[side] + anywhere[Verdict.BOTH] for side in (Verdict.A, Verdict.B))
-        rows.append((a, b, wins, losses, at_end.total() - wins - losses, ever_wins, ever_loses))
+        at_end, anywhere = total_wins(by_names[a, b], [a, b])
+        rows.append((a, b, at_end.wins[0], at_end.losses[0], at_end.undecided[0], anywhere.wins[0], anywhere.losses[0]))
     return pd.DataFrame(rows, columns=["a", "b", "wins", "losses", "undecided", "ever_wins", "ever_loses"])
 
 

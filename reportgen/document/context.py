@@ -13,6 +13,7 @@ from reportgen.model.pairs import Pair
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings, flag
 from reportgen.text.lists import prose_list
+from reportgen.text.numbers import level_in_percent
 
 ALL_PAGES_UP_TO = 100
 PAGES_IN_A_LARGE_STUDY = 40
@@ -81,7 +82,7 @@ class Context:
 
     @property
     def confidence(self) -> str:
-        return f"{100 * (1 - self.settings.alpha):g}%"
+        return level_in_percent(1 - self.settings.alpha)
 
     @cached_property
     def single_runs(self) -> bool:

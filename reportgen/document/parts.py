@@ -48,7 +48,7 @@ class Cell(str):
     """A number in a table: the text that is printed, with the `value` that it stands for and its significant `digits`.
 
     It is a string, so that templates and writers print it like any other text. Adding text to it with `+` loses the
-    value; `followed_by` and `marked` keep it. `others` are the further numbers in the cell, by name.
+    value; `followed_by` and `with_mark` keep it. `others` are the further numbers in the cell, by name.
     """
 
     __slots__ = ("digits", "mark", "others", "value")

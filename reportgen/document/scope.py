@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.document.context import Context
 from reportgen.text.lists import prose_list
-from reportgen.text.numbers import percent
+from reportgen.text.numbers import percent, percent_with_decimal
 
 
 def on_these_problems(problems: int) -> str:
@@ -55,11 +55,7 @@ def highest_of(values: np.ndarray, context: Context) -> Highest:
 def percent_for(estimate: Iterable[float]) -> Callable[[float], str]:
     """Whole percentages, with a decimal where an interval is too narrow for them."""
     _, low, high = estimate
-    return _percent_with_decimal if 0 < high - low < 0.015 else percent
-
-
-def _percent_with_decimal(share: float) -> str:
-    return f"{share:.1%}" if 0.001 < share < 0.999 else percent(share)
+    return percent_with_decimal if 0 < high - low < 0.015 else percent
 
 
 def with_scope(estimate: Iterable[float], spell: Callable[[float], str], resampled: str, context: Context) -> str:

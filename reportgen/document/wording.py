@@ -9,7 +9,7 @@ from reportgen.model.pairs import Lead, Means, Moment, Pair
 from reportgen.model.verdicts import Verdict, WithheldBecause
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list, prose_range
-from reportgen.text.numbers import digits_for, number, p_is, percent
+from reportgen.text.numbers import digits_for, level_in_percent, number, p_is, percent
 from reportgen.text.sentences import capitalise, paragraph
 
 EXACT_TESTS = {"value": "Mann-Whitney", "success": "Boschloo", "feasible": "Boschloo"}
@@ -149,7 +149,8 @@ class Wording:
     def _interval(self, pair: Pair) -> str:
         if self.paired or not pair.end or pair.end.measure != "value" or self.design.is_solved_or_not:
             return ""
-        return f"; {100 * (1 - self.alpha):g}% interval {percent(pair.interval[0])} to {percent(pair.interval[1])}"
+        confidence = level_in_percent(1 - self.alpha)
+        return f"; {confidence} interval {percent(pair.interval[0])} to {percent(pair.interval[1])}"
 
     def _outcome(self, pair: Pair, problem: str, brief: bool) -> str:
         both, where = f"{pair.a} and {pair.b}", self.on(problem)

@@ -65,11 +65,24 @@ class MeanRanks:
     p: np.ndarray
     significant: np.ndarray
 
+    @property
+    def is_mostly_observed(self) -> np.ndarray:
+        return self.observed_share >= 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spell:
+    """Grid points in a row at which one algorithm alone has the best mean rank."""
+
+    algorithm: int
+    points: list[int]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking:
     along: MeanRanks
     at_end: MeanRanks
+    first_places: list[Spell]
     by_problem: np.ndarray  # (problems, algorithms): the ranks at the end.
     distance: float  # Nemenyi's critical distance.
 

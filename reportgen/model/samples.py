@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.model.design import Design, Metric
 from reportgen.model.records import Problem
-from reportgen.model.verdicts import Claims, Comparisons
+from reportgen.model.verdicts import Claims, Comparisons, Verdict
 
 WORST_SCORE = {"value": np.inf, "success": 1.0, "feasible": 1.0}
 # For each measure that is a share of the runs, the entry of `ProblemResult.summary` that counts them.
@@ -165,3 +165,16 @@ class ProblemResult(ComparedProblem):
     """A problem with its claims, whose threshold depends on all the problems of the report."""
 
     claims: Claims
+
+    def leading_side(self, pair: int) -> Verdict:
+        """Who leads: by the latest claim, else the latest suggestive verdict, else the latest tendency."""
+        strongest_first = (
+            np.sum([sides[pair] for sides in self.claims.by_measure.values()], axis=0),
+            self.claims.favoured_side[pair],
+            self.comparisons.evidence.favoured_side[pair],
+            np.nan_to_num(self.comparisons.pointwise.columns["prob_a_better"][pair] - 0.5),
+        )
+        for signs in strongest_first:
+            if np.any(signs):
+                return Verdict.A if signs[signs != 0][-1] > 0 else Verdict.B
+        return Verdict.A

@@ -91,6 +91,13 @@ class Evidence:
         return np.fmin.reduce([measure.p for measure in self.by_measure.values()])
 
     @property
+    def favoured_side(self) -> np.ndarray:
+        """Whom the measure with the smallest p favours."""
+        measures = list(self.by_measure.values())
+        strongest = np.nan_to_num([measure.p for measure in measures], nan=2.0).argmin(axis=0)
+        return np.choose(strongest, [measure.favoured_side for measure in measures])
+
+    @property
     def smallest_p(self) -> np.ndarray:
         """Each pair's smallest `p_grid`, and 1 where no effort could decide."""
         return np.fmin.reduce(self.p_grid, axis=1, initial=1.0)

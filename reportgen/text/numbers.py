@@ -5,7 +5,7 @@ A caller chooses only the digits.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -107,9 +107,15 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 1e-9 < gap < 0.0051 else f"{share:.0%}"
 
 
-def with_interval(estimate: Iterable[float], spell: Callable[[float], str]) -> str:
-    """A value and its bounds as "12.5 (10.1 to 14)", or the value alone if it has none."""
-    value, low, high = estimate
-    if math.isnan(low) or math.isnan(value):
-        return spell(value)
-    return f"{spell(value)} ({spell(low)} to {spell(high)})"
+def percent_with_decimal(share: float) -> str:
+    return f"{share:.1%}" if 0.001 < share < 0.999 else percent(share)
+
+
+def level(alpha: float) -> str:
+    """A significance level, as the user gave it."""
+    return number(alpha, 6)
+
+
+def level_in_percent(share: float) -> str:
+    """A level of significance or of confidence, as 5% or 99.9%."""
+    return f"{number(100 * share, 6)}%"

@@ -1,6 +1,7 @@
 """The report as one page of HTML, for the screen or for WeasyPrint."""
 
 from collections.abc import Container, Mapping
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup
@@ -9,7 +10,7 @@ from reportgen.document.parts import Section
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
 from reportgen.text.characters import printable
-from reportgen.writers.html_tables import column_data, table_blocks, table_rows
+from reportgen.writers.html_tables import table_blocks, table_rows
 from reportgen.writers.templating import fill_template
 
 _LONG_APPENDIX = 300  # rows
@@ -43,8 +44,7 @@ def page(
         "tables": report.tables,
         "long_appendix": appendix_rows > _LONG_APPENDIX,
         "held_back": held_back,
-        "table_rows": table_rows,
-        "column_data": column_data,
+        "table_rows": partial(table_rows, with_values=medium == "html"),
         "table_blocks": table_blocks,
     }
     return fill_template("report.html", context.settings, values, autoescape=True, finalize=_printable_value)

@@ -18,13 +18,16 @@ _WIDEST_NAME = 110.0  # points
 _NEXT_CELL, _NEXT_ROW = "\x01", "\x02"
 
 
-def table_rows(table: Table) -> Markup:
-    """The body of a table."""
+def table_rows(table: Table, with_values: bool) -> Markup:
+    """The body of a table. `with_values`, each cell of the first row carries the numbers of its whole column."""
     rows = table.rows
     if not "".join(map("".join, rows)).isprintable():
         rows = [list(map(printable, row)) for row in rows]
-    text = escape(_NEXT_ROW.join(map(_NEXT_CELL.join, rows)), quote=False)
-    return Markup("<tr><td>" + text.replace(_NEXT_CELL, "<td>").replace(_NEXT_ROW, "\n<tr><td>"))
+    text = escape(_NEXT_CELL + (_NEXT_ROW + _NEXT_CELL).join(map(_NEXT_CELL.join, rows)), quote=False)
+    for column in range(len(rows[0]) if with_values and rows else 0):
+        attributes = "".join(f' {name}="{escape(entries)}"' for name, entries in column_data(table, column).items())
+        text = text.replace(_NEXT_CELL, f"<td{attributes}>", 1)
+    return Markup("<tr>" + text.replace(_NEXT_CELL, "<td>").replace(_NEXT_ROW, "\n<tr>"))
 
 
 def column_data(table: Table, column: int) -> dict[str, str]:

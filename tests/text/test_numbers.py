@@ -4,7 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.text.numbers import digits_for, effort, fixed_point, number, p_value, percent, power_of_ten, scientific
+from reportgen.text.numbers import (
+    digits_for,
+    effort,
+    fixed_point,
+    level,
+    level_in_percent,
+    number,
+    p_value,
+    percent,
+    power_of_ten,
+    scientific,
+)
 
 
 def parsed(text):
@@ -43,3 +54,8 @@ def test_spellings():
         "0.3456",
         "<0.0001",
     ]
+
+
+@pytest.mark.parametrize(("alpha", "printed", "confidence"), [(0.05, "0.05", "95%"), (1e-5, "1e−5", "99.999%")])
+def test_levels_have_the_notation_of_all_other_numbers(alpha, printed, confidence):
+    assert (level(alpha), level_in_percent(1 - alpha)) == (printed, confidence)

@@ -1,6 +1,7 @@
 """Mean ranks over the problems that all algorithms share."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,14 @@ import pandas as pd
 from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, has_results, with_end
 from reportgen.analysis.across_problems.claims import function_codes
 from reportgen.analysis.align.scores import round_scores
-from reportgen.model.overall import Contests, MeanRanks, Ranking
+from reportgen.model.overall import Contests, MeanRanks, Ranking, Spell
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Verdict
 from reportgen.stats.friedman import critical_distance, friedman
 from reportgen.stats.ranks import midranks
+
+_SHORTEST_SPELL = 3  # grid points
+_NOBODY = -1
 
 
 def _typical_scores(result: ProblemResult) -> np.ndarray:
@@ -45,6 +49,20 @@ def _observed_share(results: Sequence[ProblemResult], shared: Sequence[int], axi
     return np.mean(observed, axis=0)
 
 
+def _spells_in_first_place(along: MeanRanks) -> list[Spell]:
+    """The spells that last for several efforts, or to the end."""
+    means = along.means.round(9)
+    has_one_best = (means == means.min(axis=0)).sum(axis=0) == 1
+    best = np.where(has_one_best, means.argmin(axis=0), _NOBODY).tolist()
+    spells = []
+    for algorithm, group in groupby(range(len(best)), key=lambda point: best[point]):
+        points = list(group)
+        lasts = len(points) >= _SHORTEST_SPELL or points[-1] == len(best) - 1
+        if algorithm != _NOBODY and lasts:
+            spells.append(Spell(algorithm=algorithm, points=points))
+    return spells
+
+
 def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: CommonAxis, alpha: float) -> Ranking:
     """Ranks along the axis, and with each problem at its own end. A mean needs at least half of the problems."""
     ranks = np.array([_problem_ranks(results[place], axis, place) for place in shared])
@@ -68,7 +86,13 @@ def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: Commo
         )
         for part in (ALONG, AT_END)
     )
-    return Ranking(along=along, at_end=at_end, by_problem=ranks[AT_END], distance=distance)
+    return Ranking(
+        along=along,
+        first_places=_spells_in_first_place(along),
+        at_end=at_end,
+        by_problem=ranks[AT_END],
+        distance=distance,
+    )
 
 
 def undecided_groups(contests: Contests, order: Sequence[int]) -> tuple[tuple[int, ...], ...]:

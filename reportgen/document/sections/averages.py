@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
@@ -25,22 +24,12 @@ from reportgen.document.scope import (
 )
 from reportgen.figures.plots.axes import effort_axis, value_axis
 from reportgen.figures.plots.over_problems import banded_curves, forest, rank_curves
-from reportgen.model.overall import Aggregates, MeanRanks, Ranking
+from reportgen.model.overall import Aggregates, MeanRanks, Ranking, Spell
 from reportgen.text.lists import count_of, prose_list
 from reportgen.text.numbers import MISSING, fixed_point, number, p_is
 from reportgen.text.sentences import capitalise, paragraph
 
-_SHORTEST_SPELL = 3  # grid points
 _MOST_SPELLS = 4
-_NOBODY = -1
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Spell:
-    """Grid points in a row at which one algorithm alone has the best mean rank."""
-
-    algorithm: int
-    points: list[int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +44,8 @@ class _Average:
 
 def _score_cell(score: float) -> Cell:
     if abs(score) < 100:
-        return fixed_cell(round(score, 3) + 0.0, 3)  # Adding zero turns −0 into 0.
+        shown = fixed_cell(round(score, 3) + 0.0, 3)  # Adding zero turns −0 into 0.
+        return Cell(shown, score, shown.digits)
     return number_cell(score, 3)
 
 
@@ -132,7 +122,7 @@ def _rank_sentences(ranks: Ranking, context: Context) -> Iterator[str]:
         f"{capitalise(on_these_problems(problems))}, {names} {verb} the best mean rank{in_the_end(context)}, "
         f"{fixed_point(mean_ranks[best], 2)}.{context.caveat}"
     )
-    spells = _spells_in_first_place(ranks)
+    spells = ranks.first_places
     if len({spell.algorithm for spell in spells}) > 1:
         yield _first_place_sentence(spells, context)
     if not np.isnan(ranks.at_end.p):
@@ -159,26 +149,13 @@ def _friedman_sentences(test: MeanRanks, context: Context) -> str:
     ranks = "final ranks" if context.words.has_axis else "ranks"
     return (
         f"{subject} {finds} that the {ranks} differ on problems like these "
-        f"(χ² = {test.chi_square:,.3f} with ties corrected; Iman-Davenport F = {number(float(test.f))}, "
+        f"(χ² = {fixed_point(float(test.chi_square), 3)} with ties corrected; "
+        f"Iman-Davenport F = {number(float(test.f))}, "
         f"{p_is(float(test.p))}). It does not say which algorithms differ, and decides nothing here."
     )
 
 
-def _spells_in_first_place(ranks: Ranking) -> list[_Spell]:
-    """The spells that last for several efforts, or to the end."""
-    means = ranks.along.means.round(9)
-    has_one_best = (means == means.min(axis=0)).sum(axis=0) == 1
-    best = np.where(has_one_best, means.argmin(axis=0), _NOBODY).tolist()
-    spells = []
-    for algorithm, group in groupby(range(len(best)), key=lambda point: best[point]):
-        points = list(group)
-        lasts = len(points) >= _SHORTEST_SPELL or points[-1] == len(best) - 1
-        if algorithm != _NOBODY and lasts:
-            spells.append(_Spell(algorithm=algorithm, points=points))
-    return spells
-
-
-def _first_place_sentence(spells: Sequence[_Spell], context: Context) -> str:
+def _first_place_sentence(spells: Sequence[Spell], context: Context) -> str:
     """Names the longest spells and the last one, in the order of effort."""
     names, efforts = context.analysis.records.algorithms, context.analysis.overall.efforts
     *earlier, last = spells
@@ -219,7 +196,7 @@ def _rank_curves(ranks: Ranking, context: Context) -> Iterator[Figure]:
         return
     title, names = "Mean rank against effort", context.analysis.records.algorithms
     efforts = context.analysis.overall.efforts[drawn]
-    mostly_observed = ranks.along.observed_share[:, drawn] >= 0.5
+    mostly_observed = ranks.along.is_mostly_observed[:, drawn]
     x = effort_axis(efforts, context.unit, context.settings)
     panel = rank_curves(title, x, efforts, ranks.along.means[:, drawn], mostly_observed, names, context.style)
     caption = "The higher a curve, the better its algorithm ranks at that effort."

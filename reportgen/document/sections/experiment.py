@@ -20,7 +20,7 @@ from reportgen.model.design import StudyKind
 from reportgen.model.records import Note, Records, Status
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list, prose_range, word_for
-from reportgen.text.numbers import MISSING, fixed_point, number
+from reportgen.text.numbers import MISSING, fixed_point
 from reportgen.text.sentences import paragraph
 
 ASSUMPTIONS = ("direction", "track", "effort")
@@ -80,7 +80,7 @@ def assumptions(context: Context) -> str:
         sentences.append("Only the efforts chosen with --at are tested.")
     if context.pairs:
         tests = "all efforts and comparisons" if context.words.has_axis else "all comparisons"
-        sentences.append(f"“Beats” means shown at the {settings.alpha:g} level, allowing for {tests}.")
+        sentences.append(f"“Beats” means shown at the {numbers.level(settings.alpha)} level, allowing for {tests}.")
     return paragraph(*sentences)
 
 
@@ -165,7 +165,7 @@ def _target_sentence(context: Context) -> str:
     targets = {result.samples.target for result in analysis.problems if result.samples.target is not None}
     if not targets:
         return ""
-    target = number(targets.pop(), 10) if len(targets) == 1 else "its problem's target"
+    target = numbers.target(targets.pop()) if len(targets) == 1 else "its problem's target"
     return f"A run is solved once its {analysis.records.metric.name} reaches {target} (--target changes this)."
 
 

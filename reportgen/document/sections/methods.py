@@ -93,7 +93,7 @@ def _claim_rules(context: Context) -> Iterator[str]:
     if family.comparisons > 1:
         yield _correction_sentence(context)
     else:
-        yield f"A claim needed an adjusted p of at most {settings.alpha:g}."
+        yield f"A claim needed an adjusted p of at most {numbers.level(settings.alpha)}."
     if not settings.paired:
         raised = ", with its p raised by the factor that the axis cost the rank test" if context.words.has_axis else ""
         yield (
@@ -103,7 +103,7 @@ def _claim_rules(context: Context) -> Iterator[str]:
     with_a_claim = context.analysis.pairs_with_a_claim
     if family.comparisons > 1 and with_a_claim < family.decided:
         yield f"That left {with_a_claim:,} with a claim."
-    share = f"{settings.alpha * 100:g}%"
+    share = numbers.level_in_percent(settings.alpha)
     yield (
         "If no algorithms differ at all, the chance of any claim on a single problem in the whole report is at most "
         f"{share}; otherwise about {share} of the decided pairs may be false."
@@ -120,7 +120,8 @@ def _correction_sentence(context: Context) -> str:
     else:
         outcome = "none passed"
     return (
-        f"The procedure of Benjamini and Hochberg (1995) was applied at level {context.settings.alpha:g} to the "
+        f"The procedure of Benjamini and Hochberg (1995) was applied at level "
+        f"{numbers.level(context.settings.alpha)} to the "
         f"{family.comparisons:,} comparisons; {outcome}."
     )
 
@@ -151,7 +152,7 @@ def _baseline(context: Context) -> Iterator[str]:
         reach = ", up to the effort that the baseline reached" if context.words.has_axis else ""
         yield (
             f"Each algorithm was compared with its own runs in the baseline by the same procedure{reach}; "
-            f"a change for the worse needed an adjusted p of at most {context.settings.alpha:g} "
+            f"a change for the worse needed an adjusted p of at most {numbers.level(context.settings.alpha)} "
             f"divided by the {count_of(changes.compared, 'comparison')}."
         )
 

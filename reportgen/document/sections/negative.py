@@ -28,7 +28,6 @@ from reportgen.model.negatives import (
 )
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list, word_for
-from reportgen.text.numbers import number
 from reportgen.text.sentences import paragraph
 
 IN_FULL_UP_TO = 12
@@ -163,7 +162,7 @@ def negative_text(negative: Negative, context: Context, every_id: bool = False) 
         case TooFewRuns():
             return _too_few_runs(negative, context)
         case NeverSolved(target=target):
-            goal = "succeeded" if target is None else f"reached the target of {number(target, 10)}"
+            goal = "succeeded" if target is None else f"reached the target of {numbers.target(target)}"
             return f"No run of {name or 'any algorithm'} {goal}{on}."
         case Stagnation(count=count, runs=runs):
             budget = words.with_unit(numbers.effort(negative.longest_effort))
@@ -216,7 +215,7 @@ def _too_few_runs(negative: TooFewRuns, context: Context) -> str:
         alone = f", and {negative.needed_alone} if only one comparison in the report had a winner"
     return paragraph(
         f"The runs are too few for {which}, however far apart the results.",
-        f"At the {context.settings.alpha:g} level it takes at least {negative.needed} runs a side{alone}.",
+        f"At the {numbers.level(context.settings.alpha)} level it takes at least {negative.needed} runs a side{alone}.",
     )
 
 

@@ -21,7 +21,7 @@ from reportgen.document.parts import (
 from reportgen.document.scope import on_successes
 from reportgen.model.analysis import Planning
 from reportgen.text.lists import count_of, count_out_of, prose_list
-from reportgen.text.numbers import MISSING, percent
+from reportgen.text.numbers import MISSING, level_in_percent, percent
 from reportgen.text.sentences import paragraph
 
 _MOST_ROWS = 60
@@ -72,7 +72,8 @@ def _undecided_part(context: Context) -> Part:
     end = " at the last common effort" if context.words.has_axis else ""
     errors = (
         "A type I error is to claim a difference that is not there (if no algorithms differ, the chance of any such "
-        f"claim on a single problem is at most {context.settings.alpha * 100:g}%); a type II error is to miss a real "
+        f"claim on a single problem is at most {level_in_percent(context.settings.alpha)}); "
+        "a type II error is to miss a real "
         "one, and only more runs make that rare."
     )
     state = paragraph(

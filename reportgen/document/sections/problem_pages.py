@@ -17,7 +17,7 @@ from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.text import numbers
 from reportgen.text.lists import prose_list
-from reportgen.text.numbers import digits_for, number
+from reportgen.text.numbers import digits_for
 from reportgen.text.sentences import capitalise, paragraph
 
 EVERY_PAIR_UP_TO = 10
@@ -153,7 +153,7 @@ def _summary_table(job: PageJob) -> Table:
     rows = [tuple(cells[place] for cells in columns.values()) for place, _ in job.style.in_order(samples.algorithms)]
     notes = []
     if samples.target is not None:
-        notes.append(f"The target is {number(samples.target, 10)}.")
+        notes.append(f"The target is {numbers.target(samples.target)}.")
     if not observed.all():
         notes.append("† Not observed at this effort: its last known results.")
     if np.isinf(samples.values[:, at]).any():

@@ -11,7 +11,7 @@ from reportgen.figures.layout.scales import limits, placer
 from reportgen.figures.panel import RIGHT, Axis
 from reportgen.text.numbers import fixed_point, number, power_of_ten, scientific
 
-# Numbers on an upright axis are kept this are_narrow, so that panels with different values can share a margin.
+# Numbers on an upright axis are kept this narrow, so that panels with different values can share a margin.
 TICK_WIDTH = 31.0
 
 

@@ -8,7 +8,7 @@ from reportgen.figures.plots.problem_page import along_effort, log_from, off_sca
 from reportgen.figures.style import LINE_WIDTH, MOST_IN_DETAIL, MUTED, REFERENCE, Style
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
-from reportgen.text.numbers import number
+from reportgen.text import numbers
 
 
 def convergence(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
@@ -31,7 +31,7 @@ def convergence(result: ProblemResult, style: Style, settings: Settings) -> Pane
     marks: list[Mark] = [Line((), (), Ink(MUTED, width, label="median"))]
     if shows_spread:
         marks += _spread_marks(samples, style, y, q1=q1, q3=q3, mean=mean)
-    marks += [Rule("y", value, REFERENCE, f"target {number(value, 10)}") for value in target]
+    marks += [Rule("y", value, REFERENCE, f"target {numbers.target(value)}") for value in target]
     for i, name in algorithms:
         marks.append(Line(x, median[i], style.ink(name, width=width)))
         marks += _off_scale_marks(samples, median[i], y, style.plain(name))

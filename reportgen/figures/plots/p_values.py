@@ -10,9 +10,9 @@ from reportgen.figures.plots.axes import at_effort
 from reportgen.figures.plots.problem_page import along_effort, in_rows, problem_title, shown_pairs
 from reportgen.figures.style import REFERENCE, Style
 from reportgen.model.samples import ProblemResult
-from reportgen.model.verdicts import Comparisons, Verdict
+from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
-from reportgen.text.numbers import number, p_value
+from reportgen.text.numbers import level, p_value
 from reportgen.text.sentences import capitalise
 
 _MOST_CURVES = 6
@@ -52,11 +52,11 @@ def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Pane
     """For the only pair, each test's evidence that the leading algorithm is better."""
     samples, comparisons = result.samples, result.comparisons
     last = int(comparisons.last_common_point[0])
-    sides = _sides_of_evidence(comparisons)
-    leading_side = _leading_side(result, sides)
+    sides = comparisons.evidence.favoured_side[0]
+    leading_side = result.leading_side(0)
     names = style.short_labels(58)
     a, b = (names[samples.algorithms[i]] for i in comparisons.pairs[0])
-    leader, other = (a, b) if leading_side > 0 else (b, a)
+    leader, other = (a, b) if leading_side == Verdict.A else (b, a)
     curves = _pointwise_curves(result, leading_side)
     if not curves or last < 0:
         return None
@@ -108,21 +108,6 @@ def _while_observed(p: np.ndarray, result: ProblemResult) -> np.ndarray:
     return np.where(result.claims.verdict == Verdict.UNOBSERVED, np.nan, p)
 
 
-def _sides_of_evidence(comparisons: Comparisons) -> np.ndarray:
-    """For the only pair, whom the measure with the smallest adjusted p favours at each effort."""
-    evidence = list(comparisons.evidence.by_measure.values())
-    strongest = np.nan_to_num([each.p[0] for each in evidence], nan=2.0).argmin(axis=0)
-    return np.choose(strongest, [each.favoured_side[0] for each in evidence])
-
-
-def _leading_side(result: ProblemResult, sides: np.ndarray) -> int:
-    """1 for a and -1 for b: by the latest claim, else the latest suggestive verdict, else the latest tendency."""
-    claims = np.sum([each[0] for each in result.claims.by_measure.values()], axis=0)
-    chance = np.nan_to_num(result.comparisons.pointwise.columns["prob_a_better"][0] - 0.5)
-    signs = np.concatenate([[1], chance, sides, result.claims.favoured_side[0], np.ravel(claims)])
-    return int(np.sign(signs[signs != 0][-1]))
-
-
 def _p_text(p: float) -> str:
     return "" if math.isnan(p) else p_value(p)
 
@@ -134,8 +119,8 @@ def _p_axis(p: np.ndarray, label: str, settings: Settings) -> Axis:
 
 def _alpha_rule(axis: str, settings: Settings) -> Rule:
     if axis == "y":
-        return Rule("y", settings.alpha, REFERENCE, f"α = {number(settings.alpha, 6)}")
-    return Rule("x", settings.alpha, replace(REFERENCE, label=f"α = {number(settings.alpha, 6)}"))
+        return Rule("y", settings.alpha, REFERENCE, f"α = {level(settings.alpha)}")
+    return Rule("x", settings.alpha, replace(REFERENCE, label=f"α = {level(settings.alpha)}"))
 
 
 def _curve(result: ProblemResult, p: np.ndarray, ink: Ink, settings: Settings, on_top: bool = False) -> Mark:

@@ -54,7 +54,7 @@ def _look(verdict: int, favoured_side: int, a: str, b: str) -> Look:
         return Look(verdict)
     if not favoured_side:
         return Look(Verdict.UNDECIDED)
-    return Look(verdict, a if favoured_side > 0 else b)
+    return Look(verdict, a if favoured_side == Verdict.A else b)
 
 
 def _cell_marks(boxes: dict[Look, list[Box]], style: Style) -> Iterator[Mark]:

@@ -29,7 +29,7 @@ def headline_numbers(context: Context, results: ResultCells) -> dict[str, str]:
         "Budget": numbers.number(settings.budget or longest_run, 10) if context.words.has_axis else "",
         "EffortName": design.effort_name,
         "ValueName": metric.name,
-        "Level": f"{settings.alpha:g}",
+        "Level": numbers.level(settings.alpha),
         "Comparisons": f"{len(context.pairs):,}",
         "Decided": f"{decided:,}",
         "NotDecided": f"{len(context.pairs) - decided:,}",

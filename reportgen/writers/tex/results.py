@@ -174,7 +174,7 @@ def _describe_bold(results: ResultCells, cells: Sequence[Cell]) -> str:
 def _describe_marks(reference: str, context: Context) -> str:
     when = " at the last effort at which both were observed" if context.words.has_axis else ""
     family = "efforts and comparisons" if context.words.has_axis else "comparisons"
-    level = escape_tex(f"{context.settings.alpha:g}")
+    level = escape_tex(numbers.level(context.settings.alpha))
     return (
         f"Marks compare an algorithm with {escape_tex(reference)}{when}: "
         r"\rgWin{} it wins, \rgLoss{} it loses, \rgOpen{} undecided, which does not mean equal. "
