@@ -31,6 +31,7 @@ ALPHA = 0.05
 TRIALS = 100
 SECONDS = {"effort": "seconds"}
 REWARDS = {"effort": "steps", "value": "reward"}
+FALLING_REWARDS = {"maximize": True}  # Rewards that end below their start make the loader ask for the direction.
 FOUND = {"effort": "seconds", "value": "solved"}
 
 
@@ -150,11 +151,13 @@ TWINS = [
         "The same, with curves that rise and then fall",
         [learning(every(n, 20_000), _peak) for n in (1000, 2500)],
         columns=REWARDS,
+        options=FALLING_REWARDS,
     ),
     Scenario(
         "Episodes against checkpoints, rising and then falling",
         [learning(episodes(200), _peak), learning(every(2000, 20_000), _peak)],
         columns=REWARDS,
+        options=FALLING_REWARDS,
     ),
     Scenario(
         "Episodes against checkpoints with jitter",
