@@ -19,7 +19,9 @@ def test_past_a_hundred_problems_pages_go_to_the_choice_and_the_losses(tmp_path)
     results = analyzed(finals(cells))
     page = html_of(results, tmp_path, show=["p120"])
     with_pages = set(re.findall(r'id="problem-\d+">\s*<h3>(.*?)</h3>', page))
-    in_rows = set(re.findall(r"<tr><td>(p\d+)<td>", page.partition('id="other-problems"')[2].partition("</table>")[0]))
+    in_rows = set(
+        re.findall(r"<tr><td[^>]*>(p\d+)<td[^>]*>", page.partition('id="other-problems"')[2].partition("</table>")[0])
+    )
     assert len(with_pages) == 40 and with_pages >= {"p120", *losses}
     assert with_pages | in_rows == set(problems) and not with_pages & in_rows
     assert "40 of its 120 problems have a full page" in page
@@ -40,7 +42,9 @@ def test_long_tables_are_thinned_and_say_so(limit, options, efforts, said, tmp_p
     monkeypatch.setitem(appendix.ROW_LIMITS, "html", limit)
     results = analyzed(simulated({"A": random_search(500), "B": random_search(500, 3)}, runs=8, problems=2))
     page = html_of(results, tmp_path, **options)
-    printed = re.findall(r"<tr><td>A<td>B<td>(\d+)", page.partition('data-name="tests-1"')[2].partition("</table>")[0])
+    printed = re.findall(
+        r"<tr><td[^>]*>A<td[^>]*>B<td[^>]*>(\d+)", page.partition('data-name="tests-1"')[2].partition("</table>")[0]
+    )
     assert printed == (efforts or [f"{effort:.0f}" for effort in results.tables["tests"]["effort"].unique()])
     assert said in page
 
