@@ -61,3 +61,14 @@ def rank_sums(a: np.ndarray, b: np.ndarray) -> RankSums:
     squares = np.square(centred_ranks, dtype=np.int64).sum(axis=1)
     sd = np.sqrt(squares * (na * nb / (n * (n - 1))))
     return RankSums(centred_ranks, na, nb, centred_ranks[:, :na].sum(axis=1), sd, tie_bits(~rises[:, 1:]))
+
+
+def mean_signs(a: np.ndarray, b: np.ndarray, ranks: RankSums) -> np.ndarray:
+    """How each run fares against the other side, from 1 where a always wins to -1 where b does.
+
+    `ranks` is `rank_sums(a, b)`, and the result is like its `centred_ranks`: (columns, runs of a and then b). Its mean
+    over either side is `net_wins / (na * nb)`.
+    """
+    for_a = (ranks.centred_ranks[:, : ranks.na] + _doubled_ranks(a)[0]) / ranks.nb
+    for_b = (ranks.centred_ranks[:, ranks.na :] + _doubled_ranks(b)[0]) / ranks.na
+    return np.concatenate([for_a, -for_b], axis=1)
