@@ -34,7 +34,6 @@ from reportgen.text.sentences import capitalise, paragraph
 IN_DETAIL_UP_TO = 24
 _MOST_COLUMNS = 6
 _UNEQUAL_HORIZONS = 1.25  # The longest over the shortest.
-_FEW_RUNS = 10
 _GAP_MEASURED_FROM = {"within": "optimum", "data": "best value seen"}  # By the origin of a target.
 _time_cell = partial(number_cell, digits=3)
 
@@ -204,12 +203,11 @@ def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
 def _detail_caption(rows: pd.DataFrame, context: Context) -> str:
     if not context.words.has_axis:
         return f"With {context.confidence} intervals."
-    has_few_runs = 1 < rows["runs"].min() < _FEW_RUNS
     return paragraph(
         f"Times are in {context.analysis.records.design.effort_name}, with {context.confidence} intervals.",
         "The expected running time is the effort of all runs divided by their successes.",
+        "Its interval allows for exponential times, so it is wide where times are nearly equal.",
         "The median is Kaplan and Meier's; a dash says that it was not reached.",
-        "With so few runs, the interval of the time is often too short." if has_few_runs else "",
     )
 
 
