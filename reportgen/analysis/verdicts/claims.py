@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.analysis.verdicts.leaders import leaders_of
 from reportgen.analysis.verdicts.wins import count_wins
 from reportgen.model.samples import ComparedProblem, ProblemResult
-from reportgen.model.verdicts import Claims, Evidence, Family, Verdict, WinCounts, WithheldBecause
+from reportgen.model.verdicts import Claims, Evidence, Family, Verdict, WithheldBecause
 from reportgen.stats.adjust import benjamini_hochberg
 
 
@@ -28,7 +29,7 @@ def decide_claims(problem: ComparedProblem, threshold: float, alpha: float) -> P
     winner = np.sign(sides.max(axis=0) + sides.min(axis=0))
     is_claimed = winner != Verdict.UNDECIDED
     win_counts = count_wins(len(problem.samples.algorithms), comparisons.pairs, winner)
-    leader = _leaders(problem, win_counts)
+    leader = leaders_of(problem, win_counts)
     rivals = len(problem.samples.algorithms) - 1 + len(problem.samples.absent)
     claims = Claims(
         verdict=np.where(is_claimed, winner, pointwise.verdict),
@@ -50,22 +51,3 @@ def _reasons_withheld(evidence: Evidence, is_claimed: np.ndarray, threshold: flo
         WithheldBecause.OTHER_COMPARISONS: evidence.p_grid > threshold,
     }
     return np.select(list(first_that_holds.values()), list(first_that_holds), evidence.guard).astype(np.int8)
-
-
-def _leaders(problem: ComparedProblem, counts: WinCounts) -> np.ndarray:
-    """At each effort, the unbeaten algorithm with the most wins; among equals, the one whose runs win most often."""
-    comparisons, advantage = problem.comparisons, np.zeros(counts.wins.shape)
-    if not len(comparisons.pairs):
-        return np.full(len(problem.samples.efforts), -1)
-    if problem.samples.unknown:
-        for_a, for_b = comparisons.win_margin.swapaxes(0, 1)
-    else:
-        for_a = np.nan_to_num(comparisons.pointwise.columns["prob_a_better"] - 0.5)
-        for_b = -for_a
-    np.add.at(advantage, comparisons.pairs[:, 0], for_a)
-    np.add.at(advantage, comparisons.pairs[:, 1], for_b)
-    is_candidate = (counts.losses == 0) & (counts.wins > 0)
-    standing = np.where(is_candidate, counts.wins + np.round(advantage / len(advantage), 9), 0)
-    best = standing.max(axis=0)
-    is_alone = (best > 0) & ((standing == best).sum(axis=0) == 1)
-    return np.where(is_alone, standing.argmax(axis=0), -1)
