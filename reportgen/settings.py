@@ -127,6 +127,7 @@ class Settings:
     )
     focus: str | None = _verdicts("NAME", "Test only the pairs with this algorithm, chosen in advance.")
     paired: bool = _verdicts("", "Runs with the same id share an instance or seed.")
+    independent: bool = _verdicts("", "Runs of one algorithm that share an id across problems share no luck.")
     margin: str | None = _verdicts("V|P%", "The largest difference in value that does not matter.", None, values.margin)
     seed: int = _verdicts("N", "The seed of the permutations and the bootstrap.", 0, values.seed)
     resamples: int = _verdicts("N", "The number of bootstrap resamples.", 2000, values.resamples)
