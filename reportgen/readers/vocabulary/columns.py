@@ -52,10 +52,12 @@ _MEASURES = _words("""value cost fitness loss error objective objectivevalue obj
 BEST = ["bestsofar", *(f"{word}{name}" for word in ("best", "bestsofar", "final") for name in _MEASURES)]
 BEST += _words("fbest fmin best incumbent currentbest globalbest gbest bestfit")
 
+_ALGORITHMS = _words("""algorithm algo alg optimizer optimiser solver method heuristic fuzzer agent sampler approach
+    strategy classifier framework planner learner library model""")
+_ALGORITHM_IDS = {"algorithm": ["algorithmid"], "alg": ["algid"]}
+
 ROLES = {
-    "algorithm": _words("""algorithm algorithmname algorithmid algo alg algname algid optimizer optimiser optimizername
-        solver solvername method methodname heuristic fuzzer agent sampler approach strategy classifier framework
-        planner learner library model"""),
+    "algorithm": [name for noun in _ALGORITHMS for name in (noun, f"{noun}name", *_ALGORITHM_IDS.get(noun, ()))],
     "problem": _words("""problem problemname problemid function functionname functionid func funcid fid benchmark
         benchmarkname dataset datasetname task taskname environment env envname envid game instance
         instancename testfunction testproblem benchmarkfunction"""),
