@@ -1,10 +1,13 @@
 """Runs that repeat another run, and so must not count twice."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import compress
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammaln
 
 from reportgen.errors import ReportgenError
 from reportgen.model.design import Design
@@ -15,6 +18,7 @@ from reportgen.readers.vocabulary.columns import names_measurement
 from reportgen.settings import Settings
 
 DISTINCT_VALUES = 5
+BY_CHANCE = 0.001  # Equal runs that independent results would give this often are no copies.
 _CELL = ["problem", "algorithm"]
 
 
@@ -47,7 +51,7 @@ def with_copies(
     # Runs that failed alike are no copies.
     counted = table[~reread & ~table["algorithm"].isin(settings.deterministic) & (table["status"] == Status.OK)]
     if design.has_traces:
-        _mark_equal_traces(counted, lambda row: len(np.unique(value[spans[row]])), original)
+        _mark_equal_traces(counted, effort, value, spans, original)
     else:
         _mark_equal_across_problems(counted, value if design.has_values else effort, original)
     original = original[original]
@@ -84,33 +88,93 @@ def _check_shared_ids(runs: pd.DataFrame, logs: Sequence[Log], pattern: str | No
             )
 
 
-def _mark_equal_traces(table: pd.DataFrame, distinct: Callable[[int], int], original: np.ndarray) -> None:
-    """Traces with few `distinct` values can be equal by chance, unless the algorithm is seen to repeat itself.
+def _mark_equal_traces(
+    table: pd.DataFrame, effort: np.ndarray, value: np.ndarray, spans: Sequence[slice], original: np.ndarray
+) -> None:
+    """Equal traces are copies if chance cannot explain them, or if the algorithm is seen to repeat itself.
 
     That is so where its runs on another problem are all copies of one, and its runs here are all equal too.
     """
-    shared = table.assign(runs=table.groupby(_CELL)["row"].transform("size"))
-    shared = shared[shared.duplicated([*_CELL, "trace"], keep=False)]
-    algorithm, runs, row = (shared[name].to_numpy() for name in ("algorithm", "runs", "row"))
-    groups = [
-        (row[at], algorithm[at[0]] if len(at) == runs[at[0]] else None, distinct(row[at[0]]) >= DISTINCT_VALUES)
-        for at in shared.groupby([*_CELL, "trace"], sort=False).indices.values()
-    ]
-    repeating = {whole for _, whole, varied in groups if varied} - {None}
-    for rows, whole, varied in groups:
-        if varied or whole in repeating:
+    has_equals = table.duplicated([*_CELL, "trace"]).groupby([table[name] for name in _CELL]).transform("any")
+    repeating, all_equal = set(), []
+    for (_, algorithm), cell in table[has_equals].groupby(_CELL, sort=False):
+        rows = cell["row"].to_numpy()
+        groups = [rows[members] for members in cell.groupby("trace", sort=False).indices.values()]
+        traces = [spans[group[0]] for group in groups]
+        outcomes = [(effort[trace], value[trace]) for trace in traces]
+        are_copies = _equal_beyond_chance(outcomes, np.array([len(group) for group in groups]))
+        for group in compress(groups, are_copies):
+            original[group] = group[0]
+        if len(groups) == 1:
+            all_equal.append((algorithm, rows))
+            if are_copies[0]:
+                repeating.add(algorithm)
+    for algorithm, rows in all_equal:
+        if algorithm in repeating:
             original[rows] = rows[0]
 
 
 def _mark_equal_across_problems(table: pd.DataFrame, outcome: np.ndarray, original: np.ndarray) -> None:
     """With one row a run, a run id's results over the problems play the part of its trace."""
-    rows, cell = table["row"].to_numpy(), pd.factorize(table["problem"])[0]
+    rows, problems = table["row"].to_numpy(), pd.factorize(table["problem"])[0]
     results = outcome[rows]
-    seen: dict[tuple[str, bytes, bytes], np.ndarray] = {}
-    for (algorithm, _), members in table.groupby(["algorithm", "run"], sort=False).indices.items():
-        if len(members) >= DISTINCT_VALUES and len(np.unique(results[members])) >= DISTINCT_VALUES:
-            key = (algorithm, cell[members].tobytes(), results[members].tobytes())
-            original[rows[members]] = seen.setdefault(key, rows[members])
+    equal_runs: dict[str, dict[bytes, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
+    for (algorithm, _), run in table.groupby(["algorithm", "run"], sort=False).indices.items():
+        equal_runs[algorithm][problems[run].tobytes() + results[run].tobytes()].append(run)
+    for by_results in equal_runs.values():
+        groups = list(by_results.values())
+        outcomes = [(problems[group[0]], results[group[0]]) for group in groups]
+        for group in compress(groups, _equal_beyond_chance(outcomes, np.array([len(group) for group in groups]))):
+            for run in group:
+                original[rows[run]] = rows[group[0]]
+
+
+def _equal_beyond_chance(outcomes: Sequence[tuple[np.ndarray, np.ndarray]], sizes: np.ndarray) -> np.ndarray:
+    """Which groups of equal runs are copies, given all the runs of their algorithm.
+
+    Group i has `sizes[i]` runs, and `outcomes[i]` holds their places (efforts or problems) and their results there.
+    Copies share `DISTINCT_VALUES` different results. Either no other run has those results in those places, or the
+    results of all the runs vary so much that independent runs would hardly ever agree throughout.
+    """
+    are_copies = np.array(
+        [
+            size > 1 and len(np.unique(results)) >= DISTINCT_VALUES
+            for (_, results), size in zip(outcomes, sizes, strict=True)
+        ]
+    )
+    if len(outcomes) == 1 or not are_copies.any():
+        return are_copies
+    lengths = [len(results) for _, results in outcomes]
+    bounds, runs = np.cumsum([0, *lengths]), np.repeat(sizes, lengths)
+    place, result = (
+        pd.factorize(np.concatenate(part), use_na_sentinel=False)[0] for part in zip(*outcomes, strict=True)
+    )
+    record = pd.factorize(place * len(result) + result)[0]
+    runs_with_record = np.bincount(record, runs)[record]
+    log_chances = {size: _log_chance_to_agree(place, runs, runs_with_record, size) for size in set(sizes[are_copies])}
+    for group in np.flatnonzero(are_copies):
+        own, size = np.arange(bounds[group], bounds[group + 1]), sizes[group]
+        unshared_results = np.unique(result[own[runs_with_record[own] == size]])
+        # A result that merely stays from one record to the next is no further coincidence.
+        first_reached = own[np.unique(result[own], return_index=True)[1]]
+        log_expected_groups = _log_choose(sizes.sum(), size) + log_chances[size][place[first_reached]].sum()
+        are_copies[group] = len(unshared_results) >= DISTINCT_VALUES or log_expected_groups < np.log(BY_CHANCE)
+    return are_copies
+
+
+def _log_chance_to_agree(place: np.ndarray, runs: np.ndarray, runs_with_record: np.ndarray, size: int) -> np.ndarray:
+    """For each place, the logarithm of the chance that `size` runs, drawn from those it has, have one result there."""
+    runs_at_place = np.bincount(place, runs)[place]
+    # The first run drawn has this record, and so do all that follow.
+    is_possible = runs_with_record >= size
+    others = _log_choose(runs_with_record[is_possible] - 1, size - 1)
+    others -= _log_choose(runs_at_place[is_possible] - 1, size - 1)
+    chances = np.bincount(place[is_possible], (runs / runs_at_place)[is_possible] * np.exp(others), place.max() + 1)
+    return np.log(np.maximum(chances, np.finfo(float).tiny))
+
+
+def _log_choose(total: np.ndarray, chosen: int) -> np.ndarray:
+    return gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)
 
 
 def _notes(table: pd.DataFrame, copy: np.ndarray, cause: str, advice: str) -> list[Note]:

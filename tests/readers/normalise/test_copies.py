@@ -1,7 +1,10 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 
 import reportgen
+from reportgen.readers.normalise.copies import _log_chance_to_agree
 from tests.studies import analyzed, finals, traces
 
 
@@ -36,12 +39,55 @@ def test_a_deterministic_algorithm_counts_in_full():
 
 @pytest.mark.parametrize(("problems", "expected"), [(5, ["", "r0", ""]), (4, ["", "", ""])])
 def test_final_values_are_compared_across_the_problems(problems, expected):
-    table = finals({(f"f{i}", "A"): [i, i, i or 9] for i in range(problems)})
+    table = finals({(f"f{i}", "A"): [i, i, i + 0.5] for i in range(problems)})
     assert copy_of(table) == expected * problems
 
 
+def coarse_results(runs, problems, varying, seed):
+    """(problems, runs): each problem has its own level, and the first `varying` have one of two results."""
+    flips = np.random.default_rng(seed).integers(0, 2, (problems, runs))
+    return 10 * np.arange(problems)[:, None] + flips * (np.arange(problems) < varying)[:, None]
+
+
+def copied_ids(results):
+    runs = reportgen.load(finals({(f"f{i}", "A"): own for i, own in enumerate(results)})).runs
+    copies = runs[runs["copy_of"] != ""]
+    return dict(zip(copies["run"], copies["copy_of"], strict=True))
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(("runs", "varying"), [(10, 4), (30, 8), (30, 1)])
+def test_runs_that_are_equal_by_chance_among_few_results_all_count(runs, varying, seed):
+    results = coarse_results(runs, 12, varying, seed)
+    assert np.unique(results, axis=1).shape[1] < runs
+    assert copied_ids(results) == {}
+
+
+def test_a_repeated_seed_is_found_among_few_results_if_there_are_enough_problems():
+    results = coarse_results(10, 30, 30, seed=0)
+    results[:, 7] = results[:, 2]
+    assert copied_ids(results) == {"r7": "r2"}
+
+
+def test_a_seed_that_was_never_varied_is_found():
+    assert copied_ids(coarse_results(3, 5, 0, seed=0)) == {"r1": "r0", "r2": "r0"}
+
+
+def test_traces_that_can_end_in_only_two_ways_all_count():
+    assert copy_of(traces({"A": [run(6), run(5)] * 4})) == [""] * 8
+
+
+@pytest.mark.parametrize("size", [2, 3, 4])
+def test_the_chance_to_agree_is_that_of_drawing_runs(size):
+    results = np.array([0, 0, 0, 0, 1, 1, 1, 2])
+    drawn = np.mean([len(set(group)) == 1 for group in combinations(results, size)])
+    chance = np.exp(_log_chance_to_agree(np.zeros(8, int), np.ones(8), np.bincount(results)[results], size))
+    assert chance == pytest.approx([drawn])
+
+
 def test_copies_are_listed_but_not_counted():
-    tables = analyzed(traces({"A": [run(6), run(5), run(6)]})).tables
+    efforts, values = run(6)
+    tables = analyzed(traces({"A": [run(6), (efforts, values + 0.5), run(6)]})).tables
     assert tables["runs"]["copy_of"].tolist() == ["", "", "r0"]
     assert set(tables["summary"]["runs"]) == {2}
 
