@@ -5,15 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.analysis.align.alignment import OVERRUN
-from reportgen.analysis.verdicts.evidence import TOO_FEW_FOR_THE_AXIS
 from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
 from reportgen.stats.mann_whitney import EXACT_RUNS, EXACT_RUNS_WITH_TIES
 
-_FEW_RUNS = (
-    "With so few runs the whole axis is more than the data can carry, so only a pair's last common effort decides."
-)
 _HORIZON = (
     "The runs stop earlier than another algorithm's, and the algorithm cannot lose past that point "
     "(--budget states an effort that all runs were allowed)."
@@ -36,10 +32,6 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
     for result in results:
         samples, comparisons = result.samples, result.comparisons
         name = samples.problem.name
-        smallest_p = comparisons.evidence.smallest_possible_p
-        tested_only_at_end = (smallest_p >= 2 / TOO_FEW_FOR_THE_AXIS) & (smallest_p <= settings.alpha)
-        if len(samples.efforts) > 1 and tested_only_at_end.any():
-            yield Note("few_runs", _FEW_RUNS, name)
         if samples.design.has_effort_axis:
             short = (samples.horizons * OVERRUN < samples.horizons.max()) & ~samples.main.can_lose[:, -1]
             yield from (Note("horizon", _HORIZON, name, samples.algorithms[i]) for i in np.flatnonzero(short))

@@ -202,7 +202,7 @@ def _changes_of_lead(context: Context) -> Iterator[Sentence]:
         return
     turns = [(pair, first, second) for pair in changes for first, second in pairwise(pair.leads)]
     pair, first, second = max(turns, key=_shorter_lead)
-    early, late = (context.words.span(lead.effort_from, lead.effort_to, lead.share) for lead in (first, second))
+    early, late = (context.words.extent_of(lead) for lead in (first, second))
     example = f"{context.words.on(pair.problem)} {first.winner} beats {first.loser}{early} and loses to it{late}"
     if len(changes) == 1:
         text = f"The better algorithm depends on the budget in 1 comparison:{example}."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from reportgen.model.design import Design
 from reportgen.model.pairs import Lead, Means, Moment, Pair
-from reportgen.model.verdicts import Verdict, WithheldBecause
+from reportgen.model.verdicts import Scope, Verdict, WithheldBecause
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list, prose_range
 from reportgen.text.numbers import digits_for, level_in_percent, number, p_is, percent
@@ -14,10 +14,9 @@ from reportgen.text.sentences import capitalise, paragraph
 
 EXACT_TESTS = {"value": "Mann-Whitney", "success": "Boschloo", "feasible": "Boschloo"}
 _WHY_WITHHELD = {
-    WithheldBecause.EFFORT_NOT_TESTED: "but with so few runs only the last common effort decides",
+    WithheldBecause.EFFORT_NOT_TESTED: "but no paired runs have a result on both sides",
     WithheldBecause.OTHER_COMPARISONS: "but not once all the comparisons in this report are allowed for",
-    WithheldBecause.UNEQUAL_SPREAD_OR_LOGGING: "but unequal spread or logging could explain that",
-    WithheldBecause.LOSES_MOST_PAIRED_RUNS: "but it does not win most pairs",
+    WithheldBecause.MEASURES_DISAGREE: "but another measure names the other winner",
 }
 
 
@@ -65,6 +64,13 @@ class Wording:
             return f" from {ends}"
         return f" at most efforts from {ends}" if share > 0.5 else f" at some efforts from {ends}"
 
+    def extent(self, scope: Scope, first: float, last: float, share: float) -> str:
+        """Where a claim holds: " from 10 to 83 seconds", or " on average from 10 to 83 seconds"."""
+        return f" on average{self.span(first, last)}" if scope == Scope.AVERAGE else self.span(first, last, share)
+
+    def extent_of(self, lead: Lead) -> str:
+        return self.extent(lead.scope, lead.effort_from, lead.effort_to, lead.share)
+
     def on(self, problem: str) -> str:
         return f" on {problem}" if problem else ""
 
@@ -100,10 +106,10 @@ class Wording:
         if lead.best.measure == "value" and self.design.is_solved_or_not:
             scope = f" in final {self.design.metric.name}"
         else:
-            scope = self.span(lead.effort_from, lead.effort_to, lead.share)
+            scope = self.extent_of(lead)
         text = f"{lead.winner} beats {lead.loser}{self.on(problem)}{scope} ({self._size_of_lead(lead)})"
         if lead.elsewhere:
-            text += ", and briefly elsewhere"
+            text += ", and elsewhere" if lead.scope is Scope.AVERAGE else ", and briefly elsewhere"
         if lead.effort_ratio:
             text += f", but{self.more_effort(lead.effort_ratio)}"
         if lead.passed_at is not None:
@@ -183,10 +189,18 @@ class Wording:
         return self._opening_at(moment.effort) + self.effect(name, moment)
 
     def _ending(self, pair: Pair) -> str:
-        if not pair.end or pair.end_verdict.is_claim or not pair.end.effort > pair.leads[0].effort_to:
+        """What the last common effort shows, where the sentence about the lead leaves that open."""
+        lead = pair.leads[0]
+        if not pair.end or (lead.scope is Scope.EACH and not pair.end.effort > lead.effort_to):
             return ""
-        state = "all their runs tie" if pair.end_verdict is Verdict.IDENTICAL else "the lead is no longer shown"
-        return f"In the end,{self.at(pair.end.effort)}, {state}."
+        opening = f"In the end,{self.at(pair.end.effort)},"
+        if pair.end_verdict.is_claim:
+            return f"{opening} it wins too." if lead.scope is Scope.AVERAGE else ""
+        if pair.end_verdict is Verdict.IDENTICAL:
+            return f"{opening} all their runs tie."
+        if pair.end.effort > lead.effort_to:
+            return f"{opening} the lead is no longer shown."
+        return f"The end alone,{self.at(pair.end.effort)}, does not show a lead."
 
     def _spread(self, pair: Pair) -> str:
         if pair.steadier is None:
@@ -212,10 +226,8 @@ class Wording:
     def _reason_for_withholding(self, lead: Lead) -> str:
         if lead.withheld_because is not WithheldBecause.NOT_SIGNIFICANT:
             return _WHY_WITHHELD[lead.withheld_because]
-        scope = (
-            "over the whole axis, which allows for looking at every effort" if self.has_axis else "in the deciding test"
-        )
-        return f"but not {scope} ({p_is(lead.best.p_grid)})"
+        allowance = "looking at every effort" if self.has_axis else "unequal spread"
+        return f"but not in the deciding test, which allows for {allowance} ({p_is(lead.best.p_grid)})"
 
     def means(self, means: Means, problem: str = "") -> str:
         digits = digits_for([*means.means, *means.medians])

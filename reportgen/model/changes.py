@@ -7,7 +7,7 @@ import pandas as pd
 
 CHANGE_COLUMNS = [
     *("algorithm", "problem", "change", "effort_from", "effort_to", "measure", "p_grid", "effort", "prob_now_better"),
-    *("before", "now", "runs_before", "runs_now", "within_margin"),
+    *("before", "now", "runs_before", "runs_now", "within_margin", "scope"),
 ]
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from reportgen.model.verdicts import Verdict, WithheldBecause
+from reportgen.model.verdicts import Scope, Verdict, WithheldBecause
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,15 +32,17 @@ class Lead:
     """Where one algorithm is shown better than another on one problem or, if not `shown`, only suggested to be.
 
     `share` is the part of the grid points from `effort_from` to `effort_to` at which that holds, `points` their
-    number, and `prob` the median over them of the chance that its run wins. `best` is the clearest of those points.
+    number, and `prob` the median over them of the chance that its run wins. With the `scope` of an average, the lead
+    holds over those points together, and `prob` is the mean. `best` is the clearest of the points.
     `passed_at` is where the loser overtakes the final values of a winner whose runs have stopped.
-    `elsewhere` says that it also holds at a few points far from that span. For final values, `effort_ratio` is
+    `elsewhere` says that it also holds at some points outside that span. For final values, `effort_ratio` is
     how many times the loser's effort the winner had, where that is much more.
     """
 
     winner: str
     loser: str
     shown: bool
+    scope: Scope
     effort_from: float
     effort_to: float
     share: float

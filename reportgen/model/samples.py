@@ -170,8 +170,8 @@ class ProblemResult(ComparedProblem):
         """Who leads: by the latest claim, else the latest suggestive verdict, else the latest tendency."""
         strongest_first = (
             np.sum([sides[pair] for sides in self.claims.by_measure.values()], axis=0),
+            np.array([claim.side for claim in self.claims.spans[pair]]),
             self.claims.favoured_side[pair],
-            self.comparisons.evidence.favoured_side[pair],
             np.nan_to_num(self.comparisons.pointwise.columns["prob_a_better"][pair] - 0.5),
         )
         for signs in strongest_first:

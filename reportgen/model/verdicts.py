@@ -5,7 +5,7 @@ Unless it says otherwise, an array is (pairs, efforts).
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -45,8 +45,14 @@ class WithheldBecause(IntEnum):
     EFFORT_NOT_TESTED = 1
     NOT_SIGNIFICANT = 2  # in the deciding test, which allows for all efforts
     OTHER_COMPARISONS = 3  # significant, but not once the whole report is allowed for
-    UNEQUAL_SPREAD_OR_LOGGING = 4
-    LOSES_MOST_PAIRED_RUNS = 5
+    MEASURES_DISAGREE = 4  # Each side is shown better, in different measures.
+
+
+class Scope(StrEnum):
+    """Whether a claim holds at each effort of its span, or on average over it."""
+
+    EACH = "each"
+    AVERAGE = "average"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,50 +70,39 @@ class PointwiseTests:
 
 @dataclass(frozen=True, kw_only=True)
 class MeasureEvidence:
-    """`p` is adjusted over the grid and the measures, and NaN where that effort decides nothing.
+    """One measure's p-values, adjusted over all hypotheses of the pair, and NaN where there is no hypothesis.
 
-    It speaks for `favoured_side`, and `confirmed` says that it has passed the guard.
+    The second axis is the direction: "a is better", then "b is better".
     """
 
-    p: np.ndarray
-    favoured_side: np.ndarray
-    confirmed: np.ndarray
+    p_each: np.ndarray  # (pairs, 2, efforts): at that effort.
+    p_average: np.ndarray  # (pairs, 2, windows): on average over a window. Wider windows come first.
+    windows: np.ndarray  # (pairs, 2, windows, 2): each one's first and last grid point.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    """The deciding test and its guard: all that claims rest on."""
+    """The deciding test: all that claims rest on."""
 
     by_measure: Mapping[str, MeasureEvidence]
-    guard: WithheldBecause  # What it means not to be confirmed.
     paired_a_better: np.ndarray | None  # With --paired, the share of the paired runs that a wins.
-    efforts_tested: np.ndarray  # (pairs,): how many grid points the test used.
     smallest_possible_p: np.ndarray  # (pairs,): with these numbers of runs.
-    saturated: np.ndarray  # (pairs,): no draw reached the observed maximum, and enumeration could give a smaller p.
+
+    @cached_property
+    def p_each(self) -> np.ndarray:
+        """The smallest p of any measure, for each direction: (pairs, 2, efforts)."""
+        return np.fmin.reduce([measure.p_each for measure in self.by_measure.values()])
 
     @cached_property
     def p_grid(self) -> np.ndarray:
-        """The smallest p of any measure."""
-        return np.fmin.reduce([measure.p for measure in self.by_measure.values()])
+        """The smallest p of any measure and direction at each effort alone."""
+        return np.fmin.reduce(self.p_each, axis=1)
 
-    @property
-    def favoured_side(self) -> np.ndarray:
-        """Whom the measure with the smallest p favours."""
-        measures = list(self.by_measure.values())
-        strongest = np.nan_to_num([measure.p for measure in measures], nan=2.0).argmin(axis=0)
-        return np.choose(strongest, [measure.favoured_side for measure in measures])
-
-    @property
+    @cached_property
     def smallest_p(self) -> np.ndarray:
-        """Each pair's smallest `p_grid`, and 1 where no effort could decide."""
-        return np.fmin.reduce(self.p_grid, axis=1, initial=1.0)
-
-
-@dataclass(frozen=True, kw_only=True)
-class PlanningInputs:
-    """What the advice on further runs needs to know. No verdict reads it."""
-
-    independent_tests: np.ndarray  # (pairs,): to how many independent tests the axis amounts.
+        """Each pair's smallest p at any effort or over any window, and 1 where nothing could be tested."""
+        p = np.concatenate([self.p_each, *(measure.p_average for measure in self.by_measure.values())], axis=2)
+        return np.fmin.reduce(p, axis=(1, 2), initial=1.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,7 +118,6 @@ class Comparisons:
     win_margin: np.ndarray
     pointwise: PointwiseTests
     evidence: Evidence
-    planning: PlanningInputs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,9 +138,30 @@ class WinCounts:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Claims:
-    """One problem's verdicts, once the threshold of the whole report is known."""
+class Claim:
+    """One side of a pair is better in `measure`, from grid point `first` to `last`. `p` is the largest behind it."""
 
+    pair: int
+    side: Verdict
+    measure: str
+    scope: Scope
+    first: int
+    last: int
+    p: float
+
+    @property
+    def points(self) -> range:
+        return range(self.first, self.last + 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claims:
+    """One problem's verdicts, once the threshold of the whole report is known.
+
+    The arrays speak of each effort alone. Claims on average over a window are only among the `spans`.
+    """
+
+    spans: tuple[tuple[Claim, ...], ...]  # Each pair's claims, by their first effort.
     verdict: np.ndarray
     favoured_side: np.ndarray  # The side of a claim, or of a suggestive verdict.
     by_measure: Mapping[str, np.ndarray]  # The side that is shown better in each measure.
@@ -155,15 +170,10 @@ class Claims:
     leader: np.ndarray  # (efforts,): indexes the algorithm that leads there, or is -1 where nothing is decided.
     leader_beats_all: np.ndarray  # (efforts,)
 
-    @property
-    def significant_alone(self) -> np.ndarray:
-        """Where the deciding test is significant, before the other comparisons and the guard are allowed for."""
-        return ~np.isin(self.withheld_because, [WithheldBecause.EFFORT_NOT_TESTED, WithheldBecause.NOT_SIGNIFICANT])
-
 
 @dataclass(frozen=True, kw_only=True)
 class Family:
-    """The correction over a report: of `comparisons`, `decided` passed, and a claim needs `p_grid <= threshold`."""
+    """The correction over a report: of `comparisons`, `decided` passed, and a claim needs p <= `threshold`."""
 
     comparisons: int
     decided: int

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, pairwise
 from math import comb
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 DRAWS = 9_999
 FEW = 20_000
 ENUMERABLE = 200_000
+_FIRST_BLOCK = 1_000  # Enough draws to tell that a p is large.
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,9 @@ def _blocks(arrangements: Arrangements) -> Iterator[np.ndarray]:
     step = min(FEW, max(1, 4_000_000 // size))
     rng = np.random.default_rng(arrangements.seed)
     subsets = combinations(range(size), first or 0)
-    for start in range(0, count, step):
-        rows = min(step, count - start)
+    ends = sorted({*range(step, count, step), count if complete else min(_FIRST_BLOCK, count), count})
+    for start, end in pairwise([0, *ends]):
+        rows = end - start
         if first is None:
             numbers = np.arange(start, start + rows)[:, None]
             chosen = 2 * (numbers >> np.arange(size) & 1 if complete else rng.integers(2, size=(rows, size))) - 1

@@ -1,121 +1,141 @@
-"""P-values adjusted over a whole grid by the step-down maximum statistic (Westfall and Young 1993)."""
+"""P-values adjusted over many hypotheses by the step-down maximum statistic (Westfall and Young 1993)."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.stats.arrangements import Arrangements
-from reportgen.stats.mann_whitney import is_exact
-from reportgen.stats.rank_tables import exact_tails
-from reportgen.stats.ranks import tie_bits
+from reportgen.stats.tail_bound import log_moments
 
-BARELY = 5  # So few draws reach a maximum that the count says little; one may be the observed arrangement itself.
-_SLACK = 1 - 1e-6  # Equal statistics must compare equal after rounding to single precision.
-_TILTS = np.geomspace(3, 90, 12)
+BARELY = 5  # So few draws reach a score that the count says little; one may be the observed arrangement itself.
+_SLACK = 1e-4  # Equal scores must compare equal after rounding to single precision.
+_TILTS = np.array([4.5, 6, 8, 12, 20, 80])
 
 
 class Adjusted(NamedTuple):
-    """`p` is for each hypothesis. `saturated` says that next to no random draw reached the observed maximum."""
+    """`p` is for each hypothesis. `saturated` says that next to no random draw reached the highest score."""
 
     p: np.ndarray
     saturated: bool
 
 
 class _Family(NamedTuple):
-    """The distinct hypotheses, by rising `z`. A row stands for itself if `forward`, and its negative if `backward`."""
+    """Hypotheses by rising observed score. The z of hypothesis i is the lead of `rows[row_of[i]]` times `scales[i]`."""
 
-    centred_ranks: np.ndarray
-    sd: np.ndarray
-    z: np.ndarray
-    forward: np.ndarray
-    backward: np.ndarray
+    rows: np.ndarray
+    row_of: np.ndarray
+    scales: np.ndarray
+    penalties: np.ndarray
+    scores: np.ndarray
 
 
-def step_down(centred_ranks: np.ndarray, arrangements: Arrangements) -> Adjusted:
-    """How often does relabelling whole runs give, anywhere, a lead as large as each hypothesis shows?
-
-    Each row of `centred_ranks` (hypotheses, runs) is one one-sided hypothesis. Its lead is the sum over the first
-    `arrangements.first` runs, where the row sums to 0; under sign flips it is the sum of the row. Leads are
-    standardised by their spread over all arrangements. Whole numbers keep the matrix product exact, whatever the
-    BLAS. A hypothesis without a positive lead gets 1. The chance of any false rejection is at most the level.
-    """
+def standardised_leads(merits: np.ndarray, arrangements: Arrangements) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's lead in units of its spread over all arrangements, and the inverse of that; both 0 if all tie."""
     n, first = arrangements.size, arrangements.first
-    lead = centred_ranks[:, :first].sum(axis=1)
-    p = np.ones(len(centred_ranks))
-    if not (lead > 0).any():
-        return Adjusted(p, False)
-
-    # A hypothesis and its mirror share a row of the product, and so do efforts at which no rank has changed.
-    upright = np.where(lead[:, None] < 0, -centred_ranks, centred_ranks)
-    seen: dict[bytes, int] = {}
-    twin = np.array([seen.setdefault(row.tobytes(), i) for i, row in enumerate(upright)])
-    forward, backward = np.zeros((2, len(centred_ranks)), bool)
-    forward[twin[lead >= 0]] = backward[twin[lead < 0]] = True
     share = 1.0 if first is None else first * (n - first) / (n * (n - 1))
-    sd = np.sqrt(np.square(centred_ranks, dtype=float).sum(axis=1) * share)
-    rows = np.flatnonzero((forward | backward) & (sd > 0))
-    z = np.abs(lead[rows]) / sd[rows]
-    order = np.argsort(z, kind="stable")
-    rows = rows[order]
-    family = _Family(upright[rows], sd[rows], z[order], forward[rows], backward[rows])
-
-    if len(rows) == 1 and first is not None and is_exact(n, _ties(family.centred_ranks))[0]:
-        adjusted, saturated = _tail_sum(family, family.z, first), False
-    else:
-        adjusted, saturated = _adjust_by_resampling(family, arrangements)
-    adjusted[~family.forward] = 0
-    p[rows] = np.minimum(np.maximum.accumulate(adjusted[::-1])[::-1], 1)
-    return Adjusted(np.where(lead > 0, p[twin], 1.0), saturated)
+    spread = np.sqrt(np.einsum("hn,hn->h", merits, merits, dtype=float) * share)
+    scales = 1 / np.where(spread > 0, spread, np.inf)
+    return merits[:, :first].sum(axis=1) * scales, scales
 
 
-def _adjust_by_resampling(family: _Family, arrangements: Arrangements) -> Adjusted:
-    centred_ranks, scale = family.centred_ranks.astype(np.float32), (1 / family.sd[:, None]).astype(np.float32)
-    thresholds = (family.z * _SLACK).astype(np.float32)
-    reached = np.zeros(len(centred_ranks))
+def step_down(
+    merits: np.ndarray,
+    arrangements: Arrangements,
+    *,
+    penalties: np.ndarray | float = 0.0,
+    bounds: np.ndarray | float = np.inf,
+    rough_above: float = 1.0,
+) -> Adjusted:
+    """How often does relabelling whole runs give, anywhere, a score as high as each hypothesis shows?
+
+    Each row of `merits` (hypotheses, runs) is one one-sided hypothesis. Its lead is the sum over the first
+    `arrangements.first` runs, where the row sums to 0; under sign flips it is the sum of the row. Whole numbers keep
+    the matrix product exact, whatever the BLAS. With z the standardised lead, the score is z|z| less the hypothesis's
+    penalty. `bounds` caps the observed z, and never that of a relabelling.
+
+    A hypothesis without a positive z gets 1. Where the first draws put p above `rough_above`, no more are spent on it.
+    The chance of any false rejection is at most the level.
+    """
+    z, scales = standardised_leads(merits, arrangements)
+    z, penalties = np.minimum(z, bounds), np.broadcast_to(penalties, z.shape)
+    scores, p = z * np.abs(z) - penalties, np.ones(len(z))
+    has_a_chance = scores > scores.max(where=z <= 0, initial=-np.inf)
+    if not has_a_chance.any():
+        return Adjusted(p, False)
+    order = np.argsort(scores, kind="stable")
+    order = order[scales[order] > 0]
+    rows, row_of, signs = _distinct_rows(merits[order])
+    family = _Family(rows, row_of, scales[order] * signs, penalties[order], scores[order])
+    first_counted = len(order) - int(has_a_chance.sum())
+    adjusted, saturated = _adjust(family, first_counted, arrangements, rough_above)
+    p[order[first_counted:]] = np.minimum(np.maximum.accumulate(adjusted[::-1])[::-1], 1)
+    return Adjusted(p, saturated)
+
+
+def _distinct_rows(merits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A hypothesis and its mirror share a row of the product, and so do efforts at which no rank has changed."""
+    signs = np.sign(merits[np.arange(len(merits)), (merits != 0).argmax(axis=1)])
+    upright = np.ascontiguousarray(merits * signs[:, None] + 0.0, np.float32)
+    places: dict[object, int] = {}
+    keys = upright.view(np.dtype((np.void, upright.strides[0]))).ravel().tolist()
+    row_of = np.array([places.setdefault(key, len(places)) for key in keys])
+    rows = np.empty((len(places), merits.shape[1]), np.float32)
+    rows[row_of] = upright
+    return rows, row_of, signs
+
+
+def _adjust(family: _Family, first_counted: int, arrangements: Arrangements, rough_above: float) -> Adjusted:
+    """The p of each hypothesis from `first_counted` on, before it is raised to those of higher scores."""
+    reached, tried = np.zeros((2, len(family.scores)))
+    lowest = first_counted
     for weights in arrangements.blocks():
-        z = centred_ranks @ weights
-        z *= scale
-        mirrored = z if family.backward.all() else z[family.backward]
-        highest = -mirrored.min(axis=0, initial=np.inf)
-        for row in np.flatnonzero(family.forward).tolist():
-            np.maximum(highest, z[row], out=highest)
-            reached[row] += np.count_nonzero(highest >= thresholds[row])
+        reached[lowest:] += _count_reaching(family, lowest, family.rows @ weights)
+        tried[lowest:] += weights.shape[1]
+        if not arrangements.complete:
+            lowest = int(np.flatnonzero(reached > rough_above * tried).max(initial=lowest - 1)) + 1
+        if lowest == len(reached):
+            break
+    reached, tried = reached[first_counted:], tried[first_counted:]
     if arrangements.complete:
-        return Adjusted(reached / arrangements.total, False)
-    p = (reached + 1) / (arrangements.draws + 1)
-    beyond = family.forward & (reached < BARELY)
+        return Adjusted(reached / tried, False)
+    p = (reached + 1) / (tried + 1)
+    beyond = reached < BARELY
     if beyond.any():
-        p[beyond] = np.minimum(p[beyond], _tail_sum(family, family.z[beyond], arrangements.first))
-    return Adjusted(p, bool(beyond[family.forward][-1]))
+        p[beyond] = np.minimum(p[beyond], _tail_sum(family, family.scores[first_counted:][beyond], arrangements.first))
+    return Adjusted(p, bool(beyond[-1]))
 
 
-def _ties(centred_ranks: np.ndarray) -> np.ndarray:
-    return tie_bits(np.diff(np.sort(-centred_ranks, axis=1), axis=1) == 0)
+def _count_reaching(family: _Family, lowest: int, leads: np.ndarray) -> np.ndarray:
+    """In how many arrangements each hypothesis from `lowest` on is reached, by itself or one below it.
+
+    `leads` is (rows, arrangements).
+    """
+    thresholds = (family.scores[lowest:] - _SLACK).astype(np.float32)
+    # Most arrangements come near no threshold in any row, and need no closer look.
+    least_leads = np.full(len(leads), np.inf)
+    least_z = np.sqrt(np.maximum(thresholds[0] - _SLACK + family.penalties, 0))
+    np.minimum.at(least_leads, family.row_of, least_z / np.abs(family.scales))
+    if least_leads.min() > 0:
+        leads = leads.compress((np.abs(leads) >= least_leads.astype(np.float32)[:, None]).any(axis=0), axis=1)
+    scores = leads[family.row_of]
+    scores *= family.scales.astype(np.float32)[:, None]
+    scores *= np.abs(scores)
+    scores -= family.penalties.astype(np.float32)[:, None]
+    highest = scores[:lowest].max(axis=0, initial=-np.inf)
+    for row in scores[lowest:]:
+        highest = np.maximum(highest, row, out=row)
+    return (scores[lowest:] >= thresholds[:, None]).sum(axis=1, dtype=np.int32)
 
 
-def _tail_sum(family: _Family, z: np.ndarray, first: int | None) -> np.ndarray:
-    """An upper bound on the chance that any hypothesis reaches each `z`: the sum of their tail probabilities."""
-    centred_ranks = np.concatenate([family.centred_ranks[family.forward], -family.centred_ranks[family.backward]])
-    sd = np.concatenate([family.sd[family.forward], family.sd[family.backward]])
-    if first is None:
-        bound = _chernoff(2 * centred_ranks / sd[:, None], 0.5, z + (centred_ranks.sum(axis=1) / sd)[:, None])
-        return np.maximum(bound, np.finfo(float).tiny)
-    n, ties = centred_ranks.shape[1], _ties(centred_ranks)
-    exact, total = is_exact(n, ties), np.zeros(len(z))
-    rows = np.flatnonzero(exact)
-    patterns, examples, counts = np.unique(ties[rows], return_index=True, return_counts=True)
-    for pattern, row, count in zip(patterns.tolist(), rows[examples], counts, strict=True):
-        tail = exact_tails(first, n - first, pattern)[0]
-        index = np.ceil(z * sd[row] - 1e-6).astype(int) + len(tail) // 2
-        total += count * np.where(index < len(tail), tail.take(index, mode="clip"), 0)
-    if not exact.all():
-        # Labels drawn independently, given that exactly `first` come up, which has a chance of at least 1 / (n + 1).
-        total += (n + 1) * _chernoff(centred_ranks[~exact] / sd[~exact, None], first / n, z[None])
+def _tail_sum(family: _Family, scores: np.ndarray, first: int | None) -> np.ndarray:
+    """An upper bound on the chance that any hypothesis reaches each of `scores`: the sum of Chernoff's bounds."""
+    terms = family.rows[family.row_of] * family.scales[:, None]
+    highest_z = np.abs(terms).sum(axis=1) if first is None else np.sort(terms, axis=1)[:, -first:].sum(axis=1)
+    needed_z = np.sqrt(np.maximum(scores[:, None] + family.penalties, 0))
+    attainable = needed_z <= highest_z + _SLACK
+    relevant = attainable.any(axis=0)
+    moments = log_moments(terms[relevant], first, _TILTS)
+    exponents = (moments[:, None] - _TILTS[:, None, None] * needed_z[:, relevant]).min(axis=0)
+    with np.errstate(under="ignore"):
+        total = np.exp(np.minimum(exponents, 0)).sum(axis=1, where=attainable[:, relevant])
     return np.maximum(total, np.finfo(float).tiny)
-
-
-def _chernoff(terms: np.ndarray, chance: float, thresholds: np.ndarray) -> np.ndarray:
-    """Bounds, summed over rows, on a row's sum reaching each threshold when each term joins with `chance`."""
-    with np.errstate(over="ignore", under="ignore"):
-        cumulants = np.log(1 - chance + chance * np.exp(_TILTS[:, None, None] * terms)).sum(axis=2)
-        return np.exp((cumulants[:, :, None] - _TILTS[:, None, None] * thresholds).min(axis=0)).sum(axis=0)

@@ -14,24 +14,6 @@ _FEW_PAIRS = 100
 _EFFECTS = np.arange(501, 1000) / 1000
 
 
-def effective_tests(centred_ranks: np.ndarray, level: float) -> np.ndarray:
-    """To how many independent tests does a series of correlated rank sums amount? (Efron, 1997.)
-
-    `centred_ranks` is (series, efforts, runs), each row summing to 0. Rows without any spread count for nothing.
-    """
-    norms = np.sqrt(np.einsum("sen,sen->se", centred_ranks, centred_ranks, dtype=float))
-    products = np.einsum("sen,sen->se", centred_ranks[:, 1:], centred_ranks[:, :-1], dtype=float)
-    both = norms[:, 1:] * norms[:, :-1]
-    angles = np.arccos(np.clip(np.divide(products, both, out=np.ones_like(both), where=both > 0), 0, 1))
-    tests = np.ones(len(centred_ranks))
-    for _ in range(3):  # The critical value depends on the number of tests, and a little the other way round.
-        tail = level / 2 / tests
-        z = -ndtri(tail)
-        crossings = (ndtr(z[:, None] * angles / 2) - 0.5).sum(axis=1) * 2 / z
-        tests = 1 + crossings * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) / tail
-    return tests
-
-
 def rank_power(effect: np.ndarray, na: int, nb: int, level: float) -> np.ndarray:
     """The chance that the two-sided Mann-Whitney test finds normal samples that differ by a shift of this effect.
 

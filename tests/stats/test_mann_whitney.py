@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from reportgen.stats.brunner_munzel import brunner_munzel
 from reportgen.stats.mann_whitney import is_exact, mann_whitney
 from reportgen.stats.rank_tables import exact_tails
 from reportgen.stats.ranks import midranks, rank_sums
@@ -37,13 +36,6 @@ def test_each_column_matches_enumeration_whatever_its_neighbours(na, nb, levels,
     assert midranks(scores) == pytest.approx(ranks)
     assert p_a == pytest.approx((sums <= sums[0]).mean(axis=0))
     assert p_b == pytest.approx((sums >= sums[0]).mean(axis=0))
-
-
-def test_brunner_munzel_matches_scipy_and_handles_degenerate_samples():
-    rng = np.random.default_rng(0)
-    a, b = rng.integers(8, size=(12, 20)), rng.integers(1, 10, size=(17, 20))
-    assert brunner_munzel(a, b) == pytest.approx(stats.brunnermunzel(a, b).pvalue)
-    assert brunner_munzel(np.array([[1, 5], [2, 5]]), np.array([[3, 5], [4, 5]])).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(("na", "nb", "levels"), [(15, 15, 20), (7, 31, 9), (30, 30, 40), (25, 3, 3)])

@@ -5,22 +5,20 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import logsumexp
 
 from reportgen.stats.arrangements import ENUMERABLE, Arrangements
-from reportgen.stats.permutation import _chernoff, step_down
+from reportgen.stats.permutation import step_down
 from reportgen.stats.ranks import rank_sums
+from reportgen.stats.tail_bound import log_moments
+from tests.plain_step_down import plain_step_down
 
 
-def plain_step_down(centred_ranks, weights):
-    """The textbook loop. The first row of `weights` is the observed labelling."""
-    leads = weights @ centred_ranks.T
+def z_of(merits, weights):
+    """(arrangements, hypotheses). The first row of `weights` is the observed labelling."""
+    leads = weights @ merits.T
     spread = leads.std(axis=0)
-    z = leads / np.where(spread > 0, spread, 1)
-    order, p, running = np.argsort(-z[0]), np.ones(len(centred_ranks)), 0
-    for place, row in enumerate(order):
-        running = max(running, np.mean(z[:, order[place:]].max(axis=1) >= z[0, row] - 1e-9))
-        p[row] = running if z[0, row] > 0 else 1
-    return p
+    return leads / np.where(spread > 0, spread, 1)
 
 
 def hypotheses(rng, na, nb, levels, points=5, shift=1):
@@ -35,9 +33,9 @@ def test_matches_the_plain_loop(na, nb, levels, points, seed):
     centred_ranks = hypotheses(rng, na, nb, levels, points)
     centred_ranks = centred_ranks[rng.random(len(centred_ranks)) < 0.85]
     weights = np.array([np.isin(range(na + nb), chosen) for chosen in combinations(range(na + nb), na)])
-    assert step_down(centred_ranks, Arrangements(na + nb, na)).p == pytest.approx(
-        plain_step_down(centred_ranks, weights)
-    )
+    penalties, bounds = rng.choice([0, 1, 4.5], len(centred_ranks)), rng.choice([1.3, np.inf], len(centred_ranks))
+    result = step_down(centred_ranks, Arrangements(na + nb, na), penalties=penalties, bounds=bounds)
+    assert result.p == pytest.approx(plain_step_down(z_of(centred_ranks, weights), penalties, bounds))
 
 
 @given(st.integers(2, 8), st.integers(0, 10**6))
@@ -46,7 +44,7 @@ def test_sign_flips_match_the_plain_loop(pairs, seed):
     centred_ranks = np.concatenate([differences, -differences])
     weights = np.array(list(product([1, -1], repeat=pairs)))
     assert step_down(centred_ranks, Arrangements(pairs, None)).p == pytest.approx(
-        plain_step_down(centred_ranks, weights)
+        plain_step_down(z_of(centred_ranks, weights))
     )
 
 
@@ -56,11 +54,19 @@ def test_draws_agree_with_enumeration():
     assert step_down(centred_ranks, Arrangements(20, 10)).p == pytest.approx(exact, abs=0.015)
 
 
+def test_only_large_p_values_are_taken_from_the_first_draws():
+    centred_ranks = hypotheses(np.random.default_rng(5), 15, 15, 10, points=30, shift=2)
+    full, rough = (step_down(centred_ranks, Arrangements(30, 15), rough_above=above).p for above in (1, 0.1))
+    assert (full < 0.07).any() and (rough != full).any()
+    assert rough[full < 0.07].tolist() == full[full < 0.07].tolist()
+    assert rough == pytest.approx(full, abs=0.05)
+
+
 def test_a_clear_result_is_not_hidden_by_the_number_of_draws():
     centred_ranks = hypotheses(np.random.default_rng(2), 15, 15, 10**6, shift=10**7)
     p, saturated = step_down(centred_ranks, Arrangements(30, 15))
     assert saturated
-    assert p[:5] == pytest.approx(10 / comb(30, 15), rel=1e-9)
+    assert (2 / comb(30, 15) <= p[:5]).all() and (p[:5] < 20 / comb(30, 15)).all()
 
 
 @pytest.mark.parametrize("arrangements", [Arrangements(100, 50), Arrangements(50, None)])
@@ -70,8 +76,15 @@ def test_large_tied_samples_get_a_bound_too(arrangements):
     assert 1 / arrangements.total <= step_down(centred_ranks, arrangements).p.min() < 1e-8
 
 
-def test_chernoff_bounds_the_enumerated_tail():
-    terms = np.random.default_rng(4).normal(size=(1, 14)) / 2
-    sums = np.array(list(product([0, 1], repeat=14))) @ terms[0]
-    thresholds = np.quantile(sums, [0.9, 0.99, 0.999, 1])
-    assert (_chernoff(terms, 0.5, thresholds[None]) >= (sums[:, None] >= thresholds).mean(axis=0)).all()
+@pytest.mark.parametrize("chosen", [None, 3, 7, 11])
+@pytest.mark.parametrize("levels", [2, 5, 1000])
+def test_the_moments_bound_those_of_enumeration_closely(chosen, levels):
+    terms = np.random.default_rng(levels).integers(levels, size=(6, 14)).astype(float)
+    terms -= terms.mean(axis=1, keepdims=True)
+    terms /= np.sqrt(np.square(terms).sum(axis=1, keepdims=True) / 4)
+    subsets = [np.isin(range(14), members) for members in combinations(range(14), chosen or 0)]
+    weights, tilts = np.array(subsets if chosen else list(product([1, -1], repeat=14))), np.array([4.5, 12, 80])
+    exact = logsumexp(tilts[:, None, None] * (terms @ weights.T), axis=2) - np.log(len(weights))
+    excess = log_moments(terms, chosen, tilts) - exact
+    assert excess.min() > -1e-9
+    assert excess.max() < (np.log(8) if chosen else 1e-9)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.stats.power import effective_tests, rank_power, runs_needed, smallest_effect, success_power
+from reportgen.stats.power import rank_power, runs_needed, smallest_effect, success_power
 
 
 @pytest.mark.parametrize(
@@ -34,14 +34,3 @@ def test_runs_and_effects_are_inverse(successes):
 
 def test_three_runs_a_side_detect_nothing():
     assert np.isnan(smallest_effect(3, 3, 0.05, False))
-
-
-@pytest.mark.parametrize("memory", [0, 0.8, 0.99, 1])
-def test_effective_tests_bound_the_level_of_the_maximum(memory):
-    """Crossings are counted one by one, so a path that crosses twice makes the bound loose."""
-    rng = np.random.default_rng(0)
-    series = [rng.normal(size=20_000)]
-    for _ in range(29):
-        series.append(memory * series[-1] + np.sqrt(1 - memory**2) * rng.normal(size=20_000))
-    tests = effective_tests(np.array([series]), 0.05).item()
-    assert 0.025 < np.mean(np.abs(series).max(axis=0) > stats.norm.isf(0.025 / tests)) < 0.055

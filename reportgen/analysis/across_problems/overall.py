@@ -17,8 +17,8 @@ from reportgen.analysis.across_problems.claims import (
 from reportgen.analysis.across_problems.ranking import decisive_problems, ranking, undecided_groups
 from reportgen.analysis.across_problems.runtimes import runtimes
 from reportgen.analysis.across_problems.tuning import tuning_table
-from reportgen.analysis.per_problem.pairs import main_stretch, own_and_other, spans, turns
 from reportgen.analysis.verdicts.comparisons import pairs_to_compare
+from reportgen.analysis.verdicts.spans import main_stretch, own_and_other, spans, turns
 from reportgen.model.negatives import Negative, OneProblemDecides, RankAgainstTest, RankingsDisagree
 from reportgen.model.overall import Contests, Overall, OverallLead
 from reportgen.model.records import Records

@@ -1,6 +1,6 @@
 """Each algorithm on each problem against its own runs in the baseline."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,15 +12,14 @@ from reportgen.analysis.align.lost_runs import counted_runs
 from reportgen.analysis.baseline.history import new_names
 from reportgen.analysis.negative import runs_for_significance
 from reportgen.analysis.per_problem.effects import margin_for
-from reportgen.analysis.per_problem.pairs import spans
 from reportgen.analysis.per_problem.problem import compare_problem
 from reportgen.analysis.verdicts.claims import decide_claims, family_of
+from reportgen.analysis.verdicts.spans import spans
 from reportgen.model.changes import CHANGE_COLUMNS, Changes
 from reportgen.model.records import RUN_ARRAYS, Baseline, Records, Traces
 from reportgen.model.samples import COUNTED_AS, ComparedProblem, ProblemResult
-from reportgen.model.verdicts import Verdict
+from reportgen.model.verdicts import Claim, Scope, Verdict
 from reportgen.settings import Settings
-from reportgen.stats.arrangements import DRAWS
 from reportgen.stats.effect import hodges_lehmann
 from reportgen.tasks import Tasks
 
@@ -87,7 +86,7 @@ def _with_empty_starts(traces: Traces, budget: float) -> Traces:
 def _can_show_regression(result: ComparedProblem, level: float) -> bool:
     evidence, measures = result.comparisons.evidence, result.samples.measures.values()
     can_lose = any((measure.can_lose[_NOW] & measure.can_win[_BEFORE]).any() for measure in measures)
-    return bool(can_lose and 0 < evidence.smallest_possible_p[0] * evidence.efforts_tested[0] <= level)
+    return bool(can_lose and evidence.smallest_possible_p[0] <= level)
 
 
 def changes_since(baseline: Baseline, records: Records, settings: Settings, tasks: Tasks) -> Changes:
@@ -99,7 +98,7 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
         for algorithm, problem in shared
         if (both := _side_by_side(now[algorithm, problem], before[algorithm, problem], baseline.budget, settings))
     ]
-    compare = partial(compare_problem, settings=replace(settings, focus=None, budget=None), thorough=level < 1 / DRAWS)
+    compare = partial(compare_problem, settings=replace(settings, focus=None, budget=None))
     results = tasks.map(compare, [case.traces for case in cases], "Baseline", len(cases) * 0.004)
 
     rows = _claimed_changes(cases, results, level, settings)
@@ -110,14 +109,13 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
     table = table.astype({"within_margin": "boolean", "runs_before": "Int64", "runs_now": "Int64"})
     regressions = table[(table["change"] == "worse") & ~table["within_margin"].fillna(False)]
 
-    blind_grid_sizes = [len(result.samples.efforts) for result in results if not _can_show_regression(result, level)]
-    blind_grid_sizes += [1] * (len(shared) - len(cases))  # In these, one side has no result.
+    blind = len(shared) - sum(_can_show_regression(result, level) for result in results)
     return Changes(
         baseline=baseline.name,
         table=table,
         compared=len(shared),
-        blind=len(blind_grid_sizes),
-        needed=_runs_to_show_regression(blind_grid_sizes, level, settings),
+        blind=blind,
+        needed=runs_for_significance(level, settings.paired) if blind else 0,
         regressions=len(regressions.drop_duplicates(["algorithm", "problem"])),
         level=level,
     )
@@ -135,32 +133,42 @@ def _claimed_changes(
     for side, threshold in (Verdict.B, level), (Verdict.A, claim_threshold):
         for case, compared in zip(cases, results, strict=True):
             result = decide_claims(compared, threshold, settings.alpha)
-            claimed = {name: claims[0] == side for name, claims in result.claims.by_measure.items()}
-            by_any_measure = np.any(list(claimed.values()), axis=0)
-            for _, _, first, last in spans(by_any_measure[None].astype(np.int8)):
-                points = np.arange(first, last + 1)
-                rows.append({"algorithm": case.algorithm} | _describe_span(result, side, claimed, points, settings))
+            for claims in _changed_spans(result, side):
+                rows.append({"algorithm": case.algorithm} | _describe_span(result, claims, settings))
     return rows
 
 
-def _describe_span(
-    result: ProblemResult, side: Verdict, claimed: Mapping[str, np.ndarray], points: np.ndarray, settings: Settings
-) -> dict[str, object]:
-    """The grid `points` at which the present runs win (`side` A) or lose, described at the last of the clearest."""
+def _changed_spans(result: ProblemResult, side: Verdict) -> Iterator[list[Claim]]:
+    """For each unbroken span in which `side` wins, at each effort or else on average, the claims of all measures."""
+    for scope in Scope:
+        claims = [claim for claim in result.claims.spans[0] if claim.side is side and claim.scope is scope]
+        is_claimed = np.zeros((1, len(result.samples.efforts)), np.int8)
+        for claim in claims:
+            is_claimed[0, claim.points] = 1
+        for _, _, first, last in spans(is_claimed):
+            yield [claim for claim in claims if first <= claim.first <= last]
+
+
+def _describe_span(result: ProblemResult, claims: Sequence[Claim], settings: Settings) -> dict[str, object]:
+    """The span in which `claims` have the present runs win (side A) or lose, told at its clearest point."""
+    side, points = claims[0].side, np.arange(claims[0].first, max(claim.last for claim in claims) + 1)
     samples, comparisons = result.samples, result.comparisons
     chances = comparisons.pointwise.columns["prob_a_better"][0]
     latest_first = points[::-1]
-    clearest = int(latest_first[(side * chances[latest_first]).argmax()])
-    measure = next(name for name, where in claimed.items() if where[clearest])
+    clearest = int(latest_first[np.nan_to_num(side * (chances[latest_first] - 0.5)).argmax()])
+    claimed_there = {claim.measure for claim in claims if clearest in claim.points}
+    measure = next(name for name in samples.measures if name in claimed_there)
     if measure == "value":
         typical = result.summary["median"][:, clearest]
     else:
         typical = result.summary[COUNTED_AS[measure]][:, clearest] / samples.counts
     within_margin = None
     if settings.margin:
-        differs_in_a_share = any(where[points].any() for name, where in claimed.items() if name != "value")
+        differs_in_a_share = any(claim.measure != "value" for claim in claims)
+        # A window may hold efforts that show nothing, whose wide intervals say nothing about the change.
+        telling = {clearest, *points[result.claims.favoured_side[0, points] == side].tolist()}
         within_margin = not differs_in_a_share and all(
-            _is_within_margin(settings.margin, result, point, settings.alpha) for point in points.tolist()
+            _is_within_margin(settings.margin, result, point, settings.alpha) for point in sorted(telling)
         )
     return {
         "problem": samples.problem.name,
@@ -168,7 +176,7 @@ def _describe_span(
         "effort_from": samples.efforts[points[0]],
         "effort_to": samples.efforts[points[-1]],
         "measure": measure,
-        "p_grid": comparisons.evidence.p_grid[0, points].max(),
+        "p_grid": max(claim.p for claim in claims),
         "effort": samples.efforts[clearest],
         "prob_now_better": chances[clearest],
         "before": typical[_BEFORE],
@@ -176,6 +184,7 @@ def _describe_span(
         "runs_before": samples.counts[_BEFORE],
         "runs_now": samples.counts[_NOW],
         "within_margin": within_margin,
+        "scope": claims[0].scope.value,
     }
 
 
@@ -184,12 +193,3 @@ def _is_within_margin(margin: str, result: ProblemResult, point: int, alpha: flo
     now, before = scores[result.samples.rows(_NOW)], scores[result.samples.rows(_BEFORE)]
     shift = hodges_lehmann(now, before, 1 - alpha)
     return max(-shift.low, shift.high) <= margin_for(margin, before)
-
-
-def _runs_to_show_regression(grid_sizes: Sequence[int], level: float, settings: Settings) -> int:
-    """The fewest runs a side from which on complete separation at any one of the efforts passes `level`.
-
-    Five runs may pass where six do not, since with so few only the last effort is tested; that is no advice to give.
-    """
-    points = max(grid_sizes, default=0)
-    return runs_for_significance(level / points, settings.paired) if points else 0

@@ -15,6 +15,7 @@ from reportgen.stats.power import runs_needed, smallest_effect
 EFFECTS = {"small": 0.56, "medium": 0.64, "large": 0.71}
 # Short runs must win this much more often than they lose, for restarts to look better than one long run.
 _CLEAR_GAIN = 0.05
+_SHARE_OF_THE_END = 1 / 3  # The rest goes to the windows and the other efforts. Found by simulation.
 _OPEN = (Verdict.UNDECIDED, Verdict.SUGGESTIVE)
 _COLUMNS = ["problem", "a", "b", "effort", "verdict", "prob_a_better", "prob_low", "prob_high", "detectable"]
 _MARGIN_COLUMNS = ["shift", "shift_low", "shift_high", "margin", "equivalent"]
@@ -23,6 +24,12 @@ _MARGIN_COLUMNS = ["shift", "shift_low", "shift_high", "margin", "equivalent"]
 def _next_claim_level(family: Family, alpha: float) -> float:
     """The threshold that one more comparison would have to pass."""
     return alpha * min(family.decided + 1, family.comparisons) / max(family.comparisons, 1)
+
+
+def _level_of_the_end(result: ProblemResult, level: float) -> float:
+    """What the hypotheses of one measure at the last effort get of a comparison's `level`."""
+    share = _SHARE_OF_THE_END if len(result.samples.efforts) > 1 else 1
+    return float(f"{level * share / len(result.samples.measures):.2g}")
 
 
 def _is_judged_by_success(result: ProblemResult) -> bool:
@@ -46,8 +53,7 @@ def planning_table(
 def _planning_row(result: ProblemResult, place: int, pair: Pair, end: Moment, level: float) -> dict[str, object]:
     """`place` is the index of `pair` among the problem's comparisons."""
     comparisons, effects = result.comparisons, result.effects
-    tests = comparisons.planning.independent_tests[place] if comparisons.evidence.efforts_tested[place] > 1 else 1
-    level_of_one_test = float(f"{level / tests:.2g}")
+    level_of_one_test = _level_of_the_end(result, level)
     return {
         "problem": pair.problem,
         "a": pair.a,
@@ -70,8 +76,7 @@ def runs_needed_table(results: Sequence[ProblemResult], family: Family, alpha: f
     """The runs a side for 80% power: in a report like this one, and for one comparison at one effort."""
     rows = []
     if family.comparisons:
-        tests = np.concatenate([result.comparisons.planning.independent_tests for result in results])
-        level = _next_claim_level(family, alpha) / float(np.median(tests))
+        level = _level_of_the_end(results[0], _next_claim_level(family, alpha))
         by_success = _is_judged_by_success(results[0])
         for size, effect in EFFECTS.items():
             rows.append((size, effect, runs_needed(effect, level, by_success), runs_needed(effect, alpha, by_success)))

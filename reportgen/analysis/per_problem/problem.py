@@ -16,17 +16,17 @@ from reportgen.settings import Settings
 from reportgen.stats.describe import describe
 
 
-def compare_problem(traces: Traces, settings: Settings, thorough: bool = False) -> ComparedProblem:
+def compare_problem(traces: Traces, settings: Settings) -> ComparedProblem:
     """Samples, summaries and tests, with no claim made yet."""
     samples = samples_of(traces, settings)
-    comparisons = compare_pairs(samples, pairs_to_compare(samples.algorithms, settings.focus), settings, thorough)
+    comparisons = compare_pairs(samples, pairs_to_compare(samples.algorithms, settings.focus), settings)
     effects = effects_of(samples, comparisons, settings)
     return ComparedProblem(samples=samples, summary=_summary(samples), comparisons=comparisons, effects=effects)
 
 
-def examine_problem(traces: Traces, settings: Settings, thorough: bool = False) -> ComparedProblem:
+def examine_problem(traces: Traces, settings: Settings) -> ComparedProblem:
     """`compare_problem`, with the tables that describe the runs and decide nothing."""
-    result = compare_problem(traces, settings, thorough)
+    result = compare_problem(traces, settings)
     samples, pairs = result.samples, result.comparisons.pairs
     times = target_times(traces, samples, settings)
     tables = {

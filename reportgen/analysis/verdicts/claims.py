@@ -1,13 +1,15 @@
 """The one decision: which p-values, over the whole report, become claims."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from reportgen.analysis.verdicts.averages import average_claims
 from reportgen.analysis.verdicts.leaders import leaders_of
+from reportgen.analysis.verdicts.spans import spans
 from reportgen.analysis.verdicts.wins import count_wins
 from reportgen.model.samples import ComparedProblem, ProblemResult
-from reportgen.model.verdicts import Claims, Evidence, Family, Verdict, WithheldBecause
+from reportgen.model.verdicts import Claim, Claims, Evidence, Family, Scope, Verdict, WithheldBecause
 from reportgen.stats.adjust import benjamini_hochberg
 
 
@@ -19,28 +21,46 @@ def family_of(problems: Sequence[ComparedProblem], alpha: float) -> Family:
 
 
 def decide_claims(problem: ComparedProblem, threshold: float, alpha: float) -> ProblemResult:
-    """`problem` with a claim wherever the evidence has a p of at most `threshold` and is confirmed."""
+    """`problem` with a claim wherever the evidence has a p of at most `threshold`."""
     comparisons = problem.comparisons
     evidence, pointwise = comparisons.evidence, comparisons.pointwise
-    sides = np.array(
-        [each.favoured_side * ((each.p <= threshold) & each.confirmed) for each in evidence.by_measure.values()]
-    )
     # Should the measures ever name different winners at one effort, none is claimed.
-    winner = np.sign(sides.max(axis=0) + sides.min(axis=0))
+    for_a, for_b = (evidence.p_each <= threshold).swapaxes(0, 1)
+    winner = for_a.astype(np.int8) - for_b
     is_claimed = winner != Verdict.UNDECIDED
+    by_measure = {
+        name: winner * (measure.p_each <= threshold).any(axis=1) for name, measure in evidence.by_measure.items()
+    }
     win_counts = count_wins(len(problem.samples.algorithms), comparisons.pairs, winner)
     leader = leaders_of(problem, win_counts)
     rivals = len(problem.samples.algorithms) - 1 + len(problem.samples.absent)
     claims = Claims(
+        spans=_claimed_spans(evidence, by_measure, threshold),
         verdict=np.where(is_claimed, winner, pointwise.verdict),
         favoured_side=np.where(is_claimed, winner, pointwise.favoured_side),
-        by_measure=dict(zip(evidence.by_measure, sides * is_claimed, strict=True)),
+        by_measure=by_measure,
         withheld_because=_reasons_withheld(evidence, is_claimed, threshold, alpha),
         win_counts=win_counts,
         leader=leader,
         leader_beats_all=(leader >= 0) & (win_counts.wins.max(axis=0) == rivals),
     )
     return ProblemResult(**vars(problem), claims=claims)
+
+
+def _claimed_spans(
+    evidence: Evidence, by_measure: Mapping[str, np.ndarray], threshold: float
+) -> tuple[tuple[Claim, ...], ...]:
+    claims: list[list[Claim]] = [[] for _ in evidence.smallest_p]
+    for name, sides in by_measure.items():
+        for pair, side, first, last in spans(sides):
+            p = float(evidence.by_measure[name].p_each[pair, int(side == Verdict.B), first : last + 1].max())
+            claims[pair].append(
+                Claim(pair=pair, side=Verdict(side), measure=name, scope=Scope.EACH, first=first, last=last, p=p)
+            )
+    if len(evidence.p_grid.T) > 1:
+        for pair in np.flatnonzero(evidence.smallest_p <= threshold).tolist():
+            claims[pair] += average_claims(evidence, pair, threshold, by_measure)
+    return tuple(tuple(sorted(own, key=lambda claim: claim.first)) for own in claims)
 
 
 def _reasons_withheld(evidence: Evidence, is_claimed: np.ndarray, threshold: float, alpha: float) -> np.ndarray:
@@ -50,4 +70,5 @@ def _reasons_withheld(evidence: Evidence, is_claimed: np.ndarray, threshold: flo
         WithheldBecause.NOT_SIGNIFICANT: evidence.p_grid > alpha,
         WithheldBecause.OTHER_COMPARISONS: evidence.p_grid > threshold,
     }
-    return np.select(list(first_that_holds.values()), list(first_that_holds), evidence.guard).astype(np.int8)
+    reasons = np.select(list(first_that_holds.values()), list(first_that_holds), WithheldBecause.MEASURES_DISAGREE)
+    return reasons.astype(np.int8)

@@ -8,21 +8,13 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.batches import batches
-from reportgen.analysis.verdicts.evidence import weigh_evidence
+from reportgen.analysis.verdicts.evidence import no_evidence, weigh_evidence
 from reportgen.analysis.verdicts.pointwise import pointwise_tests
 from reportgen.analysis.verdicts.ranked_pairs import RankedPairs, last_true, rank_pairs
 from reportgen.analysis.verdicts.unknown_results import keep_own_directions, with_worst_runs
 from reportgen.model.samples import Samples
-from reportgen.model.verdicts import (
-    Comparisons,
-    Evidence,
-    MeasureEvidence,
-    PlanningInputs,
-    PointwiseTests,
-    WithheldBecause,
-)
+from reportgen.model.verdicts import Comparisons, Evidence, PointwiseTests
 from reportgen.settings import Settings
-from reportgen.stats.power import effective_tests
 
 
 def pairs_to_compare(algorithms: tuple[str, ...], focus: str | None) -> np.ndarray:
@@ -30,49 +22,43 @@ def pairs_to_compare(algorithms: tuple[str, ...], focus: str | None) -> np.ndarr
     return np.array([(a, b) for a, b in pairs if focus in (None, algorithms[a], algorithms[b])], int).reshape(-1, 2)
 
 
-def compare_pairs(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: bool = False) -> Comparisons:
+def compare_pairs(samples: Samples, pairs: np.ndarray, settings: Settings) -> Comparisons:
     """All pairs' tests. A pair with unknown results is tested once more for each side, which keeps its direction.
 
-    Effect sizes stay those of the runs that have a result. `thorough` is as in `weigh_evidence`.
+    Effect sizes stay those of the runs that have a result.
     """
     if not len(pairs):
         return _no_comparisons(samples, pairs)
-    comparisons = _compare_in_batches(samples, pairs, settings, thorough)
+    comparisons = _compare_in_batches(samples, pairs, settings)
     for row, pair in enumerate(pairs.tolist()):
         if any(samples.algorithms[side] in samples.unknown for side in pair):
             for_a, for_b = (
-                _compare_in_batches(with_worst_runs(samples, pair, contender), np.array([[0, 1]]), settings, thorough)
+                _compare_in_batches(with_worst_runs(samples, pair, contender), np.array([[0, 1]]), settings)
                 for contender in pair
             )
             keep_own_directions(comparisons, row, for_a, for_b)
     return comparisons
 
 
-def _compare_in_batches(samples: Samples, pairs: np.ndarray, settings: Settings, thorough: bool) -> Comparisons:
+def _compare_in_batches(samples: Samples, pairs: np.ndarray, settings: Settings) -> Comparisons:
     groups = list(batches(samples.bounds, pairs, len(samples.efforts)))
-    parts = [_compare_batch(rank_pairs(samples, pairs, batch), settings, thorough) for batch in groups]
+    parts = [_compare_batch(rank_pairs(samples, pairs, batch), settings) for batch in groups]
     return _join_batches(parts, np.concatenate([batch.members for batch in groups]).argsort())
 
 
-def _compare_batch(ranked: RankedPairs, settings: Settings, thorough: bool) -> Comparisons:
+def _compare_batch(ranked: RankedPairs, settings: Settings) -> Comparisons:
     return Comparisons(
         pairs=ranked.pairs,
         last_common_point=last_true(ranked.main.both_observed),
         win_margin=_win_margin(ranked),
         pointwise=pointwise_tests(ranked, settings.alpha),
-        evidence=weigh_evidence(ranked, settings, thorough),
-        planning=_planning_inputs(ranked, settings.alpha),
+        evidence=weigh_evidence(ranked, settings),
     )
 
 
 def _win_margin(ranked: RankedPairs) -> np.ndarray:
     for_a, for_b = (ranks.prob_a_better.reshape(len(ranked.pairs), -1) for ranks in ranked.main.directed_ranks)
     return np.stack([for_a - 0.5, 0.5 - for_b], axis=1)
-
-
-def _planning_inputs(ranked: RankedPairs, alpha: float) -> PlanningInputs:
-    series = [measure.centred_ranks * measure.both_observed[:, :, None] for measure in ranked.measures.values()]
-    return PlanningInputs(independent_tests=effective_tests(np.concatenate(series, axis=1), alpha))
 
 
 def _join_batches(parts: Sequence[Any], order: np.ndarray) -> Any:
@@ -93,19 +79,14 @@ def _join_batches(parts: Sequence[Any], order: np.ndarray) -> Any:
 def _no_comparisons(samples: Samples, pairs: np.ndarray) -> Comparisons:
     shape = (0, len(samples.efforts))
     sides, counts, numbers = np.zeros(shape, np.int8), np.zeros(0, int), np.zeros(0)
-    nothing = MeasureEvidence(p=np.zeros(shape), favoured_side=sides, confirmed=np.zeros(shape, bool))
     return Comparisons(
         pairs=pairs,
         last_common_point=counts,
         win_margin=np.zeros((0, 2, len(samples.efforts))),
         pointwise=PointwiseTests(columns={}, verdict=sides, favoured_side=sides),
         evidence=Evidence(
-            by_measure=dict.fromkeys(samples.measures, nothing),
-            guard=WithheldBecause.NOT_WITHHELD,
+            by_measure=dict.fromkeys(samples.measures, no_evidence(*shape)),
             paired_a_better=None,
-            efforts_tested=counts,
             smallest_possible_p=numbers,
-            saturated=np.zeros(0, bool),
         ),
-        planning=PlanningInputs(independent_tests=numbers),
     )

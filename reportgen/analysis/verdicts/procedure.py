@@ -7,7 +7,7 @@ from reportgen.analysis.per_problem.problem import examine_problem, expected_sec
 from reportgen.analysis.verdicts.claims import decide_claims, family_of
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Records
-from reportgen.model.samples import ComparedProblem, ProblemResult
+from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Family
 from reportgen.settings import Settings
 from reportgen.tasks import Tasks
@@ -21,15 +21,4 @@ def decide_problems(records: Records, settings: Settings, tasks: Tasks) -> tuple
     examine = partial(examine_problem, settings=settings)
     problems = tasks.map(examine, traces, "Testing", expected_seconds(records, settings))
     family = family_of(problems, settings.alpha)
-    if places := [i for i, problem in enumerate(problems) if _needs_enumeration(problem, family.threshold)]:
-        again = tasks.map(partial(examine, thorough=True), [traces[i] for i in places], "Enumerating", 0)
-        for place, problem in zip(places, again, strict=True):
-            problems[place] = problem
-        family = family_of(problems, settings.alpha)
     return [decide_claims(problem, family.threshold, settings.alpha) for problem in problems], family
-
-
-def _needs_enumeration(problem: ComparedProblem, threshold: float) -> bool:
-    """Whether a comparison misses `threshold` only, perhaps, because too few arrangements were drawn."""
-    evidence = problem.comparisons.evidence
-    return bool((evidence.saturated & (evidence.smallest_p > threshold)).any())

@@ -1,6 +1,5 @@
 """How the permutation test relabels the runs of one pair."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +11,24 @@ from reportgen.stats.arrangements import Arrangements
 
 
 @dataclass(frozen=True, kw_only=True)
-class Relabelling:
-    """`summands` maps centred ranks (hypotheses, runs of a and then b) to what the `arrangements` sum."""
+class TwoSamples:
+    """Labels are permuted over all runs, with those of b first if `b_comes_first`."""
 
-    summands: Callable[[np.ndarray], np.ndarray]
     arrangements: Arrangements
+    b_comes_first: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Couples:
+    """Labels are swapped within couples: run `of_a[i]` of a meets run `of_b[i]` of b.
+
+    With `one_sample`, one side is the same deterministic run in every couple, and only the signs count.
+    """
+
+    arrangements: Arrangements
+    of_a: np.ndarray
+    of_b: np.ndarray
+    one_sample: bool
 
 
 def run_keys(samples: Samples) -> list[bytes]:
@@ -25,29 +37,37 @@ def run_keys(samples: Samples) -> list[bytes]:
     return [row.tobytes() for row in np.concatenate(parts, axis=1)]
 
 
-def relabelling_of(samples: Samples, a: int, b: int, keys: list[bytes], settings: Settings) -> Relabelling | None:
+def relabelling_of(
+    samples: Samples, a: int, b: int, keys: list[bytes], settings: Settings
+) -> TwoSamples | Couples | None:
     """The runs' `keys` set their order, so that the draws meet the same runs whatever anything is called.
 
     There is no relabelling where every paired run lacks a result on one side.
     """
     keys_a, keys_b = keys[samples.rows(a)], keys[samples.rows(b)]
     na, nb = len(keys_a), len(keys_b)
+    a_is_fixed = samples.algorithms[a] in settings.deterministic and len(set(keys_a)) == 1
+    b_is_fixed = samples.algorithms[b] in settings.deterministic and len(set(keys_b)) == 1
+    if a_is_fixed != b_is_fixed:
+        sample = np.arange(nb if a_is_fixed else na)
+        fixed = np.zeros_like(sample)
+        of_a, of_b = (fixed, sample) if a_is_fixed else (sample, fixed)
+        return Couples(
+            arrangements=Arrangements(len(sample), None, settings.seed), of_a=of_a, of_b=of_b, one_sample=True
+        )
     if not settings.paired:
-        if keys_a > keys_b:
-            arrangements = Arrangements(na + nb, nb, settings.seed)
-            return Relabelling(summands=lambda ranks: -np.roll(ranks, nb, axis=1), arrangements=arrangements)
-        return Relabelling(summands=lambda ranks: ranks, arrangements=Arrangements(na + nb, na, settings.seed))
-    _, own, other = np.intersect1d(samples.runs[samples.rows(a)], samples.runs[samples.rows(b)], return_indices=True)
-    if not len(own):
+        b_comes_first = keys_a > keys_b
+        arrangements = Arrangements(na + nb, nb if b_comes_first else na, settings.seed)
+        return TwoSamples(arrangements=arrangements, b_comes_first=b_comes_first)
+    _, of_a, of_b = np.intersect1d(samples.runs[samples.rows(a)], samples.runs[samples.rows(b)], return_indices=True)
+    if not len(of_a):
         _check_shared_ids(samples, a, b)
         return None
-    couples = [(keys_a[i], keys_b[j]) for i, j in zip(own.tolist(), other.tolist(), strict=True)]
+    couples = [(keys_a[i], keys_b[j]) for i, j in zip(of_a.tolist(), of_b.tolist(), strict=True)]
     couples = min(couples, [(second, first) for first, second in couples], key=sorted)
     order = sorted(range(len(couples)), key=couples.__getitem__)
-    return Relabelling(
-        summands=lambda ranks: ranks[:, own[order]] - ranks[:, na + other[order]],
-        arrangements=Arrangements(len(own), None, settings.seed),
-    )
+    arrangements = Arrangements(len(order), None, settings.seed)
+    return Couples(arrangements=arrangements, of_a=of_a[order], of_b=of_b[order], one_sample=False)
 
 
 def _check_shared_ids(samples: Samples, a: int, b: int) -> None:

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.verdicts.evidence import side_with_smaller_p
 from reportgen.analysis.verdicts.pointwise import verdict_without_claim
 from reportgen.model.samples import WORST_SCORE, Measure, Samples, Windows
-from reportgen.model.verdicts import Comparisons, Evidence, MeasureEvidence, PointwiseTests, Verdict
+from reportgen.model.verdicts import Comparisons, Evidence, PointwiseTests, Verdict
 
 
 def with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Samples:
@@ -75,18 +74,10 @@ def _overwrite_pointwise(tests: PointwiseTests, row: int, for_a: PointwiseTests,
 
 def _overwrite_evidence(evidence: Evidence, row: int, for_a: Evidence, for_b: Evidence) -> None:
     for name, measure in evidence.by_measure.items():
-        own_a, own_b = for_a.by_measure[name], for_b.by_measure[name]
-        p_a, p_b = _p_in_favour(own_a, Verdict.A), _p_in_favour(own_b, Verdict.B)
-        side = side_with_smaller_p(p_a, p_b)
-        measure.p[row] = np.fmin(p_a, p_b)
-        measure.favoured_side[row] = side
-        measure.confirmed[row] = ((side == Verdict.A) & own_a.confirmed[0]) | ((side == Verdict.B) & own_b.confirmed[0])
-    evidence.saturated[row] = for_a.saturated[0] or for_b.saturated[0]
-
-
-def _p_in_favour(evidence: MeasureEvidence, side: Verdict) -> np.ndarray:
-    """The only pair's p where it speaks for `side`, and 1 at the other efforts that were tested."""
-    return np.where(evidence.favoured_side[0] == side, evidence.p[0], np.maximum(evidence.p[0], 1))
+        for direction, own in enumerate([for_a.by_measure[name], for_b.by_measure[name]]):
+            measure.p_each[row, direction] = own.p_each[0, direction]
+            measure.p_average[row, direction] = own.p_average[0, direction]
+            measure.windows[row, direction] = own.windows[0, direction]
 
 
 def deficit_without_results(samples: Samples, opponent: int) -> np.ndarray:

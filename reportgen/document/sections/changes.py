@@ -27,6 +27,7 @@ from reportgen.figures.plots.axes import share_axis, value_axis
 from reportgen.figures.plots.series import series
 from reportgen.figures.style import REFERENCE
 from reportgen.model.changes import Changes, Trend
+from reportgen.model.verdicts import Scope
 from reportgen.text.lists import count_of, prose_list
 from reportgen.text.numbers import digits_for, number, percent
 from reportgen.text.sentences import capitalise, paragraph
@@ -38,17 +39,22 @@ _SHARES = {"success": "its success rate", "feasible": "its share of feasible run
 
 
 def _cases(table: pd.DataFrame, change: str) -> pd.DataFrame:
-    """One row for each algorithm and problem: its clearest span, stretched over all its spans. Largest first."""
+    """One row for each algorithm and problem: its clearest span, stretched over all its spans. Largest first.
+
+    A change on average over a window is told only where there is none at single efforts, and is never stretched.
+    """
     spans = table[table["change"] == change]
-    spans = spans.assign(within_margin=spans["within_margin"].fillna(False))
+    spans = spans.assign(within_margin=spans["within_margin"].fillna(False), at_each=spans["scope"] == Scope.EACH)
+    by_case = spans.groupby(["algorithm", "problem"])
+    is_told = spans["at_each"] | ~by_case["at_each"].transform("any")
+    spans = spans.assign(within_margin=by_case["within_margin"].transform("all"))[is_told]
     by_case = spans.groupby(["algorithm", "problem"])
     spans = spans.assign(
         effect_size=(spans["prob_now_better"] - 0.5).abs(),
         relative_step=(spans["now"] - spans["before"]).abs() / (spans["now"].abs() + spans["before"].abs()),
         spans=by_case["change"].transform("size"),
-        effort_from=by_case["effort_from"].transform("min"),
-        effort_to=by_case["effort_to"].transform("max"),
-        within_margin=by_case["within_margin"].transform("all"),
+        effort_from=by_case["effort_from"].transform("min").where(spans["at_each"], spans["effort_from"]),
+        effort_to=by_case["effort_to"].transform("max").where(spans["at_each"], spans["effort_to"]),
     )
     order = ["within_margin", "effect_size", "relative_step"]
     largest_first = spans.sort_values(order, ascending=[True, False, False], kind="stable")
@@ -93,7 +99,7 @@ def _case_text(case: Any, context: Context) -> str:
     """`case` is a row of `_cases`."""
     words = context.words
     share = 1.0 if case.spans == 1 else 0.5  # Several spans read "at some efforts".
-    where = words.on(case.problem) + words.span(case.effort_from, case.effort_to, share)
+    where = words.on(case.problem) + words.extent(case.scope, case.effort_from, case.effort_to, share)
     what = _SHARES.get(case.measure, f"its median {words.design.metric.label}")
     before, now = _before_and_now(case.measure, case.before, case.now)
     moved = f"stayed at {now}" if before == now else f"went from {before} to {now}"
@@ -163,7 +169,9 @@ def _changes_tables(changes: Changes, context: Context) -> list[Table]:
         names = [case.algorithm, case.problem] if len(context.places) > 1 else [case.algorithm]
         span = [range_cell(case.effort_from, case.effort_to, effort_cell)] if context.words.has_axis else []
         before, now = _before_and_now(case.measure, case.before, case.now)
-        change = f"{case.change}, within the margin" if case.within_margin else case.change
+        change = case.change if case.at_each else f"{case.change} on average"
+        if case.within_margin:
+            change += ", within the margin"
         rows.append((*names, *span, before, now, percent_cell(case.prob_now_better), p_value_cell(case.p_grid), change))
     labels = ["Algorithm", "Problem"] if len(context.places) > 1 else ["Algorithm"]
     effort = [capitalise(context.words.design.effort_name)] if context.words.has_axis else []

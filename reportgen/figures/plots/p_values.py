@@ -8,9 +8,9 @@ import numpy as np
 from reportgen.figures.panel import BLACK, WHITE, Axis, Ink, Line, Mark, Panel, Points, Rule, Text
 from reportgen.figures.plots.axes import at_effort
 from reportgen.figures.plots.problem_page import along_effort, in_rows, problem_title, shown_pairs
-from reportgen.figures.style import REFERENCE, Style
+from reportgen.figures.style import MUTED, REFERENCE, Style
 from reportgen.model.samples import ProblemResult
-from reportgen.model.verdicts import Verdict
+from reportgen.model.verdicts import Scope, Verdict
 from reportgen.settings import Settings
 from reportgen.text.numbers import level, p_value
 from reportgen.text.sentences import capitalise
@@ -37,7 +37,7 @@ def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel |
         return None
     shown = shown_pairs(result, style, 34 if points == 1 else 44)
     if points == 1:
-        return _dots(result, {pair.label: p[pair.index, 0] for pair in shown}, "p of the permutation test", settings)
+        return _dots(result, {pair.label: p[pair.index, 0] for pair in shown}, "p of the deciding test", settings)
     p = _while_observed(p, result)
     marks: list[Mark] = [_alpha_rule("y", settings)]
     for pair in shown:
@@ -45,14 +45,17 @@ def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel |
         dashed = Ink(style.colour(pair.first), 1.3, (7.5, 7.5), label=pair.label)
         marks.append(_curve(result, p[pair.index], solid, settings))
         marks.append(_curve(result, p[pair.index], dashed, settings, on_top=True))
-    return along_effort(result, settings, "P-values", _p_axis(p, "p of the permutation test", settings), marks)
+        if all(claim.scope is Scope.AVERAGE for claim in result.claims.spans[pair.index]):
+            marks += _average_marks(result, pair.index, [replace(solid, label=""), replace(dashed, label="")])
+    return along_effort(
+        result, settings, "P-values", _p_axis(_with_claims(p, result), "p of the deciding test", settings), marks
+    )
 
 
 def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
     """For the only pair, each test's evidence that the leading algorithm is better."""
     samples, comparisons = result.samples, result.comparisons
     last = int(comparisons.last_common_point[0])
-    sides = comparisons.evidence.favoured_side[0]
     leading_side = result.leading_side(0)
     names = style.short_labels(58)
     a, b = (names[samples.algorithms[i]] for i in comparisons.pairs[0])
@@ -61,18 +64,20 @@ def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Pane
     if not curves or last < 0:
         return None
     label = f"p for “{leader} is better”"
-    # The adjusted p looks both ways, so where it favours the other algorithm it is no evidence for the leader.
-    adjusted = _while_observed(comparisons.evidence.p_grid, result)[0]
-    favours_other = (sides == -leading_side) & ~np.isnan(adjusted)
+    for_leader, for_other = _while_observed(comparisons.evidence.p_each[0], result)[::leading_side]
     if len(samples.efforts) == 1:
         tests = {ink.label: p[0] for ink, p in curves.items()}
-        if not favours_other[0] and not np.isnan(adjusted[0]):
-            tests["permutation test"] = adjusted[0]
+        if not np.isnan(for_leader[0]):
+            tests["deciding test"] = for_leader[0]
         return _dots(result, tests, label, settings)
     curves = {replace(ink, label=f"{ink.label} {_p_text(p[last])}".strip()): p for ink, p in curves.items()}
-    curves |= _adjusted_curves(result, adjusted, favours_other, other)
+    if not np.isnan(for_leader).all():
+        curves[Ink(BLACK, 1.5, label=f"deciding test {_p_text(for_leader[last])}".strip())] = for_leader
+    if (result.claims.verdict[0] == -leading_side).any():
+        curves[Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"the same, for {other}")] = for_other
     marks = [_alpha_rule("y", settings), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
-    y = _p_axis(np.array(list(curves.values())), label, settings)
+    marks += _average_marks(result, 0, [Ink(MUTED, 3, label="the same, on average")], leading_side)
+    y = _p_axis(_with_claims(np.array(list(curves.values())), result), label, settings)
     note = capitalise(at_effort(samples, last).lstrip()) + ":"
     return replace(along_effort(result, settings, "P-values", y, marks), note=note)
 
@@ -88,20 +93,18 @@ def _pointwise_curves(result: ProblemResult, side: int) -> dict[Ink, np.ndarray]
     return curves
 
 
-def _adjusted_curves(
-    result: ProblemResult, adjusted: np.ndarray, favours_other: np.ndarray, other: str
-) -> dict[Ink, np.ndarray]:
-    """The deciding test's p for the leader, and for the `other` algorithm if that is significant anywhere."""
-    curves = {}
-    if not np.isnan(adjusted).all():
-        last = result.comparisons.last_common_point[0]
-        last_p = "" if favours_other[last] else _p_text(adjusted[last])
-        scope = "whole axis" if result.comparisons.evidence.efforts_tested[0] > 1 else "permutation test"
-        curves[Ink(BLACK, 1.5, label=f"{scope} {last_p}".strip())] = np.where(favours_other, 1.0, adjusted)
-    if result.claims.significant_alone[0, favours_other].any():
-        ink = Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"the same, for {other}")
-        curves[ink] = np.where(favours_other | np.isnan(adjusted), adjusted, 1.0)
-    return curves
+def _average_marks(result: ProblemResult, pair: int, inks: list[Ink], side: int | None = None) -> list[Mark]:
+    """A level line for each claim on average over a window, of one `side` or of both."""
+    return [
+        Line(result.samples.efforts[[claim.first, claim.last]], np.full(2, claim.p), ink)
+        for claim in result.claims.spans[pair]
+        if claim.scope is Scope.AVERAGE and side in (None, claim.side)
+        for ink in inks
+    ]
+
+
+def _with_claims(p: np.ndarray, result: ProblemResult) -> np.ndarray:
+    return np.append(p, [claim.p for claims in result.claims.spans for claim in claims])
 
 
 def _while_observed(p: np.ndarray, result: ProblemResult) -> np.ndarray:

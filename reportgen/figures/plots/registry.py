@@ -61,8 +61,8 @@ FIGURES: dict[str, Plot] = {
     "p_values": Plot(
         draw=p_values,
         title="P-values",
-        caption="Smaller is stronger evidence. Verdicts rest on a two-sided permutation test over the whole axis, "
-        "corrected for the number of comparisons; any other test is one-sided and sees one effort alone.",
+        caption="Smaller is stronger evidence. The deciding test is two-sided and allows for the whole axis; a level "
+        "line is its p on average over a window. Any other test is one-sided and sees one effort alone.",
         describes_runs=False,
     ),
     "success": Plot(

@@ -1,0 +1,78 @@
+"""A pair's claims gathered into leads: one for each turn that a side has along the axis."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from statistics import fmean, median
+
+import numpy as np
+
+from reportgen.analysis.per_problem.efforts import effort_ratio, if_much_more
+from reportgen.analysis.per_problem.moments import chances_of_a, moment_of
+from reportgen.analysis.verdicts.spans import main_stretch, own_and_other
+from reportgen.model.pairs import Lead, Passing
+from reportgen.model.samples import ProblemResult
+from reportgen.model.verdicts import Claim, Scope, Verdict, WithheldBecause
+
+
+def leads_of(result: ProblemResult, pair: int, passing: Passing | None) -> tuple[Lead, ...]:
+    """The leads that are shown or, without any, those that are suggested."""
+    if claims := result.claims.spans[pair]:
+        turns = [list(turn) for _, turn in groupby(claims, key=lambda claim: claim.side)]
+        return tuple(_shown_lead(result, turn, passing) for turn in turns)
+    # Suggestive leads come and go by chance, so each side's count as one.
+    sides = result.claims.favoured_side[pair].tolist()
+    return tuple(
+        _lead(result, pair, side, [point for point, each in enumerate(sides) if each == side], None, passing)
+        for side in dict.fromkeys(sides)
+        if side
+    )
+
+
+def _shown_lead(result: ProblemResult, claims: Sequence[Claim], passing: Passing | None) -> Lead:
+    """A turn is told by its single efforts, unless a window covers more than twice as many."""
+    pair, side = claims[0].pair, claims[0].side
+    points = sorted({point for claim in claims if claim.scope is Scope.EACH for point in claim.points})
+    windows = [claim for claim in claims if claim.scope is Scope.AVERAGE]
+    widest = max(windows, key=lambda claim: (len(claim.points), claim.last), default=None)
+    if widest and len(widest.points) > 2 * len(points):
+        points = sorted({point for claim in claims for point in claim.points})
+        return _lead(result, pair, side, points, widest, passing)
+    return _lead(result, pair, side, points, None, passing)
+
+
+def _lead(
+    result: ProblemResult, pair: int, side: int, all_points: list[int], window: Claim | None, passing: Passing | None
+) -> Lead:
+    """The lead over `window`, or else at the main stretch of `all_points`."""
+    samples, comparisons = result.samples, result.comparisons
+    margins = side * (comparisons.pointwise.columns["prob_a_better"][pair] - 0.5)
+    if window:
+        is_tested = ~np.isnan(comparisons.evidence.by_measure[window.measure].p_each[pair, int(side == Verdict.B)])
+        points = [point for point in window.points if is_tested[point]]
+    else:
+        points = main_stretch(all_points)
+    winner, loser = own_and_other(comparisons.pairs[pair], side)
+    last, clarity = int(comparisons.last_common_point[pair]), np.nan_to_num(margins).tolist()
+    # Of equally clear points, the latest at which both were still running.
+    clearest = max(points, key=lambda point: (clarity[point], point <= last, point))
+    best = moment_of(result, pair, side, clearest, window.measure if window else "")
+    # An effort at which a run has no value yet has no chance to show, and counts as even.
+    chances = np.nan_to_num(chances_of_a(comparisons)[pair, points], nan=0.5).tolist()
+    chance_of_a = fmean(chances) if window else median(chances)
+    chance = chance_of_a if side == Verdict.A else 1 - chance_of_a
+    return Lead(
+        winner=samples.algorithms[winner],
+        loser=samples.algorithms[loser],
+        shown=bool(result.claims.spans[pair]),
+        scope=Scope.AVERAGE if window else Scope.EACH,
+        effort_from=float(samples.efforts[points[0]]),
+        effort_to=float(samples.efforts[points[-1]]),
+        share=len(points) / (points[-1] - points[0] + 1),
+        points=len(points),
+        prob=chance if best.measure == samples.main_name else best.prob,
+        best=best,
+        passed_at=passing.effort if passing and passing.stopped == samples.algorithms[winner] else None,
+        elsewhere=all_points[0] < points[0] or all_points[-1] > points[-1],
+        effort_ratio=if_much_more(effort_ratio(samples, winner, loser)),
+        withheld_because=WithheldBecause(result.claims.withheld_because[pair, best.point]),
+    )
