@@ -88,7 +88,7 @@ def test_a_paired_claim_needs_most_pairs():
     results = analyzed(finals({"A": own, "B": other}), paired=True)
     tests = results.tables["tests"]
     assert "does not win most pairs" in results.findings[0]
-    assert tests["p_grid"].item() < 0.05
+    assert tests["mann_whitney_p_a"].item() < 0.05 < tests["p_grid"].item()
     assert tests["verdict"].item() not in ("a", "b")
 
 

@@ -17,6 +17,7 @@ _WHY_WITHHELD = {
     WithheldBecause.EFFORT_NOT_TESTED: "but no paired runs have a result on both sides",
     WithheldBecause.OTHER_COMPARISONS: "but not once all the comparisons in this report are allowed for",
     WithheldBecause.MEASURES_DISAGREE: "but another measure names the other winner",
+    WithheldBecause.LOSES_MOST_PAIRED_RUNS: "but it does not win most pairs",
 }
 
 

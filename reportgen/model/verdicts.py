@@ -46,6 +46,7 @@ class WithheldBecause(IntEnum):
     NOT_SIGNIFICANT = 2  # in the deciding test, which allows for all efforts
     OTHER_COMPARISONS = 3  # significant, but not once the whole report is allowed for
     MEASURES_DISAGREE = 4  # Each side is shown better, in different measures.
+    LOSES_MOST_PAIRED_RUNS = 5  # which is why it is not significant
 
 
 class Scope(StrEnum):

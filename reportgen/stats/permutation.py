@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.stats.arrangements import Arrangements
+from reportgen.stats.mann_whitney import is_exact
+from reportgen.stats.rank_tables import exact_tails
+from reportgen.stats.ranks import rank_sums
 from reportgen.stats.tail_bound import log_moments
 
 BARELY = 5  # So few draws reach a score that the count says little; one may be the observed arrangement itself.
@@ -86,6 +89,8 @@ def _distinct_rows(merits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
 
 def _adjust(family: _Family, first_counted: int, arrangements: Arrangements, rough_above: float) -> Adjusted:
     """The p of each hypothesis from `first_counted` on, before it is raised to those of higher scores."""
+    if (exact := _exact_p(family, first_counted, arrangements.first)) is not None:
+        return Adjusted(np.full(1, exact), False)
     reached, tried = np.zeros((2, len(family.scores)))
     lowest = first_counted
     for weights in arrangements.blocks():
@@ -103,6 +108,22 @@ def _adjust(family: _Family, first_counted: int, arrangements: Arrangements, rou
     if beyond.any():
         p[beyond] = np.minimum(p[beyond], _tail_sum(family, family.scores[first_counted:][beyond], arrangements.first))
     return Adjusted(p, bool(beyond[-1]))
+
+
+def _exact_p(family: _Family, first_counted: int, first: int | None) -> float | None:
+    """Mann and Whitney's tails need no draws. They apply to one row of ranks, as final values give."""
+    is_one_test = len(family.rows) == 1 and first_counted == len(family.scores) - 1 <= 1
+    if first is None or not is_one_test or family.penalties[0] != family.penalties[-1]:
+        return None
+    row = family.rows[0]
+    ranks = rank_sums(-row[:first], -row[first:])
+    if not np.array_equal(ranks.centred_ranks[0], row) or not is_exact(len(row), ranks.ties)[0]:
+        return None
+    at_least, at_most = exact_tails(ranks.na, ranks.nb, int(ranks.ties[0]))
+    least_z = np.sqrt(np.maximum(family.scores[-1] - _SLACK + family.penalties, 0))
+    places = ranks.na * ranks.nb + np.ceil(least_z / np.abs(family.scales)).astype(int)
+    tails = np.where(family.scales[:, None] > 0, at_least, at_most[::-1])
+    return float(sum(tail[place] for tail, place in zip(tails, places, strict=True) if place < len(tail)))
 
 
 def _count_reaching(family: _Family, lowest: int, leads: np.ndarray) -> np.ndarray:

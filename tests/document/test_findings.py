@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from tests.studies import analyzed, finals, random_search, simulated, traces
 
-CLAIM = re.compile(r"(\w) beats (\w)(?: at (?:most|some) efforts)? (?:from ([\d,]+) to|at) ([\d,]+) evaluation")
+CLAIM = re.compile(
+    r"(\w) beats (\w)( at (?:most|some) efforts| on average)? (?:from ([\d,]+) to|at) ([\d,]+) evaluation"
+)
 
 
 def steps(rng, levels):
@@ -21,13 +23,18 @@ def test_the_stated_spans_are_those_of_the_claims(levels, seed):
     rng = np.random.default_rng(seed)
     results = analyzed(traces({"A": steps(rng, levels), "B": steps(rng, [0] * len(levels))}), track="current")
     stated = [
-        (w, int((a or b).replace(",", "")), int(b.replace(",", "")))
-        for w, _, a, b in CLAIM.findall(results.findings[0])
+        (w, int((a or b).replace(",", "")), int(b.replace(",", "")), how == " on average")
+        for w, _, how, a, b in CLAIM.findall(results.findings[0])
     ]
     won = [(row.verdict.upper(), row.effort) for row in results.tables["tests"].itertuples() if row.verdict in "ab"]
     for winner, effort in won:
-        assert [name for name, first, last in stated if first <= effort <= last] == [winner]
-    assert all({(name, first), (name, last)} <= set(won) for name, first, last in stated)
+        assert [name for name, first, last, _ in stated if first <= effort <= last] == [winner]
+    windows = results.tables["claims"].query("scope == 'average'")[["winner", "effort_from", "effort_to"]]
+    for name, first, last, on_average in stated:
+        if on_average:
+            assert [name, first, last] in windows.to_numpy().tolist()
+        else:
+            assert {(name, first), (name, last)} <= set(won)
 
 
 def test_the_tally_and_the_open_questions_count_the_tables_rows():

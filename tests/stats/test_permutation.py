@@ -11,7 +11,7 @@ from reportgen.stats.arrangements import ENUMERABLE, Arrangements
 from reportgen.stats.permutation import step_down
 from reportgen.stats.ranks import rank_sums
 from reportgen.stats.tail_bound import log_moments
-from tests.plain_step_down import plain_step_down
+from tests.plain_verdicts import plain_step_down
 
 
 def z_of(merits, weights):
@@ -55,7 +55,7 @@ def test_draws_agree_with_enumeration():
 
 
 def test_only_large_p_values_are_taken_from_the_first_draws():
-    centred_ranks = hypotheses(np.random.default_rng(5), 15, 15, 10, points=30, shift=2)
+    centred_ranks = hypotheses(np.random.default_rng(5), 15, 15, 10, points=30, shift=3)
     full, rough = (step_down(centred_ranks, Arrangements(30, 15), rough_above=above).p for above in (1, 0.1))
     assert (full < 0.07).any() and (rough != full).any()
     assert rough[full < 0.07].tolist() == full[full < 0.07].tolist()

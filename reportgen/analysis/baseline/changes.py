@@ -12,6 +12,7 @@ from reportgen.analysis.align.lost_runs import counted_runs
 from reportgen.analysis.baseline.history import new_names
 from reportgen.analysis.negative import runs_for_significance
 from reportgen.analysis.per_problem.effects import margin_for
+from reportgen.analysis.per_problem.planning import level_of_the_end
 from reportgen.analysis.per_problem.problem import compare_problem
 from reportgen.analysis.verdicts.claims import decide_claims, family_of
 from reportgen.analysis.verdicts.spans import spans
@@ -115,7 +116,7 @@ def changes_since(baseline: Baseline, records: Records, settings: Settings, task
         table=table,
         compared=len(shared),
         blind=blind,
-        needed=runs_for_significance(level, settings.paired) if blind else 0,
+        needed=_runs_to_show_regression(results, level, settings) if blind else 0,
         regressions=len(regressions.drop_duplicates(["algorithm", "problem"])),
         level=level,
     )
@@ -193,3 +194,10 @@ def _is_within_margin(margin: str, result: ProblemResult, point: int, alpha: flo
     now, before = scores[result.samples.rows(_NOW)], scores[result.samples.rows(_BEFORE)]
     shift = hodges_lehmann(now, before, 1 - alpha)
     return max(-shift.low, shift.high) <= margin_for(margin, before)
+
+
+def _runs_to_show_regression(results: Sequence[ComparedProblem], level: float, settings: Settings) -> int:
+    """The fewest runs a side with which complete separation at the last effort alone passes `level`."""
+    return runs_for_significance(
+        min((level_of_the_end(result, level) for result in results), default=level), settings.paired
+    )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from reportgen.model.analysis import Planning
 from reportgen.model.pairs import Moment, Pair
-from reportgen.model.samples import ProblemResult
+from reportgen.model.samples import ComparedProblem, ProblemResult
 from reportgen.model.verdicts import Family, Verdict
 from reportgen.stats.power import runs_needed, smallest_effect
 
@@ -26,7 +26,7 @@ def _next_claim_level(family: Family, alpha: float) -> float:
     return alpha * min(family.decided + 1, family.comparisons) / max(family.comparisons, 1)
 
 
-def _level_of_the_end(result: ProblemResult, level: float) -> float:
+def level_of_the_end(result: ComparedProblem, level: float) -> float:
     """What the hypotheses of one measure at the last effort get of a comparison's `level`."""
     share = _SHARE_OF_THE_END if len(result.samples.efforts) > 1 else 1
     return float(f"{level * share / len(result.samples.measures):.2g}")
@@ -53,7 +53,7 @@ def planning_table(
 def _planning_row(result: ProblemResult, place: int, pair: Pair, end: Moment, level: float) -> dict[str, object]:
     """`place` is the index of `pair` among the problem's comparisons."""
     comparisons, effects = result.comparisons, result.effects
-    level_of_one_test = _level_of_the_end(result, level)
+    level_of_one_test = level_of_the_end(result, level)
     return {
         "problem": pair.problem,
         "a": pair.a,
@@ -76,7 +76,7 @@ def runs_needed_table(results: Sequence[ProblemResult], family: Family, alpha: f
     """The runs a side for 80% power: in a report like this one, and for one comparison at one effort."""
     rows = []
     if family.comparisons:
-        level = _level_of_the_end(results[0], _next_claim_level(family, alpha))
+        level = level_of_the_end(results[0], _next_claim_level(family, alpha))
         by_success = _is_judged_by_success(results[0])
         for size, effect in EFFECTS.items():
             rows.append((size, effect, runs_needed(effect, level, by_success), runs_needed(effect, alpha, by_success)))

@@ -13,7 +13,7 @@ _SIDES = (Verdict.A, Verdict.B)
 def average_claims(
     evidence: Evidence, pair: int, threshold: float, claimed_at_each: Mapping[str, np.ndarray]
 ) -> Iterator[Claim]:
-    """`claimed_at_each` has each measure's sides (pairs, efforts). A window that adds nothing to them is left out."""
+    """`claimed_at_each` has each measure's sides (pairs, efforts). A window is stated where they fill under half."""
     windows = list(_significant_windows(evidence, pair, threshold))
     passes_alone = dict(zip(_SIDES, evidence.p_each[pair] <= threshold, strict=True))
     contested = {side: passes_alone[Verdict(-side)].tolist() for side in _SIDES}
@@ -25,7 +25,7 @@ def average_claims(
         and (is_one_sided or not any(_contradicts(other, window) for other in windows))
     ]
     for claim in _join_neighbours(_clearest_without_overlap(uncontested)):
-        if not claimed_at_each[claim.measure][pair, claim.first : claim.last + 1].all():
+        if 2 * np.count_nonzero(claimed_at_each[claim.measure][pair, claim.first : claim.last + 1]) < len(claim.points):
             yield claim
 
 

@@ -9,7 +9,7 @@ from reportgen.analysis.verdicts.leaders import leaders_of
 from reportgen.analysis.verdicts.spans import spans
 from reportgen.analysis.verdicts.wins import count_wins
 from reportgen.model.samples import ComparedProblem, ProblemResult
-from reportgen.model.verdicts import Claim, Claims, Evidence, Family, Scope, Verdict, WithheldBecause
+from reportgen.model.verdicts import Claim, Claims, Comparisons, Evidence, Family, Scope, Verdict, WithheldBecause
 from reportgen.stats.adjust import benjamini_hochberg
 
 
@@ -39,7 +39,7 @@ def decide_claims(problem: ComparedProblem, threshold: float, alpha: float) -> P
         verdict=np.where(is_claimed, winner, pointwise.verdict),
         favoured_side=np.where(is_claimed, winner, pointwise.favoured_side),
         by_measure=by_measure,
-        withheld_because=_reasons_withheld(evidence, is_claimed, threshold, alpha),
+        withheld_because=_reasons_withheld(comparisons, is_claimed, threshold, alpha),
         win_counts=win_counts,
         leader=leader,
         leader_beats_all=(leader >= 0) & (win_counts.wins.max(axis=0) == rivals),
@@ -63,10 +63,14 @@ def _claimed_spans(
     return tuple(tuple(sorted(own, key=lambda claim: claim.first)) for own in claims)
 
 
-def _reasons_withheld(evidence: Evidence, is_claimed: np.ndarray, threshold: float, alpha: float) -> np.ndarray:
+def _reasons_withheld(comparisons: Comparisons, is_claimed: np.ndarray, threshold: float, alpha: float) -> np.ndarray:
+    evidence, side = comparisons.evidence, comparisons.pointwise.favoured_side
+    paired_share = np.nan if evidence.paired_a_better is None else evidence.paired_a_better
+    loses_most_pairs = (side != Verdict.UNDECIDED) & (side * (paired_share - 0.5) <= 0)
     first_that_holds = {
         WithheldBecause.NOT_WITHHELD: is_claimed,
         WithheldBecause.EFFORT_NOT_TESTED: np.isnan(evidence.p_grid),
+        WithheldBecause.LOSES_MOST_PAIRED_RUNS: loses_most_pairs & (evidence.p_grid > alpha),
         WithheldBecause.NOT_SIGNIFICANT: evidence.p_grid > alpha,
         WithheldBecause.OTHER_COMPARISONS: evidence.p_grid > threshold,
     }

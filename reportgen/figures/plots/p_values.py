@@ -47,9 +47,8 @@ def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel |
         marks.append(_curve(result, p[pair.index], dashed, settings, on_top=True))
         if all(claim.scope is Scope.AVERAGE for claim in result.claims.spans[pair.index]):
             marks += _average_marks(result, pair.index, [replace(solid, label=""), replace(dashed, label="")])
-    return along_effort(
-        result, settings, "P-values", _p_axis(_with_claims(p, result), "p of the deciding test", settings), marks
-    )
+    y = _p_axis(_with_claims(p, result), "p of the deciding test", settings)
+    return along_effort(result, settings, "P-values", y, marks)
 
 
 def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:

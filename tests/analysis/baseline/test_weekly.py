@@ -98,7 +98,7 @@ def test_a_margin_lets_a_trivial_change_pass(gate, margin, status):
     assert ("within the margin" in said) == (not status)
 
 
-@pytest.mark.parametrize(("runs", "problems", "words"), [(3, 1, []), (6, 1, []), (5, 8, []), (4, 3, ["--paired"])])
+@pytest.mark.parametrize(("runs", "problems", "words"), [(3, 1, []), (4, 2, []), (5, 8, []), (4, 3, ["--paired"])])
 def test_too_few_runs_exit_3_and_the_number_named_suffices(gate, runs, problems, words):
     def weeks(count, worse):
         before, now = (week(descent(), seed, count, problems=problems) for seed in (1, 2))

@@ -1,4 +1,3 @@
-from itertools import combinations, product
 from math import comb
 
 import numpy as np
@@ -6,6 +5,7 @@ import pytest
 from scipy import stats
 
 from reportgen.errors import ReportgenError
+from tests.plain_verdicts import plain_p_values
 from tests.studies import (
     analyzed,
     changed,
@@ -18,6 +18,7 @@ from tests.studies import (
     traces,
     until_target,
 )
+from tests.support import DATA
 
 TEN = np.arange(10.0)
 
@@ -26,34 +27,41 @@ def coarse(speed):
     return changed(random_search(300, speed), value=lambda values: np.ceil(np.log2(values)))
 
 
-def step_down_by_loop(z):
-    """Adjusted p-values from statistics (arrangements, hypotheses), of which the first row is the observed one."""
-    order, p, highest = np.argsort(-z[0]), np.ones(z.shape[1]), 0
-    for place, hypothesis in enumerate(order):
-        highest = max(highest, np.mean(z[:, order[place:]].max(axis=1) >= z[0, hypothesis] - 1e-9))
-        p[hypothesis] = highest if z[0, hypothesis] > 1e-9 else 1
-    return p
+def wide_and_narrow(spread, lead):
+    efforts = np.unique(np.round(np.geomspace(1, 300, 23)))
+    return lambda rng: (efforts, np.cumsum(rng.uniform(-spread, spread, len(efforts)) - 1) - lead)
 
 
 @pytest.mark.parametrize("paired", [False, True])
-@pytest.mark.parametrize("target", [None, -7])
-@pytest.mark.parametrize("seed", range(3))
-def test_p_grid_matches_a_loop_over_all_relabellings(seed, target, paired):
-    na, nb = (9, 9) if paired else (6, 7)
-    table = simulated({"A": coarse(4), "B": coarse(1)}, (na, nb), seed=seed)
+@pytest.mark.parametrize(
+    ("a", "b", "target"),
+    [
+        (coarse(4), coarse(1), None),
+        (coarse(9), coarse(1), -7),
+        (wide_and_narrow(1, 1.5), wide_and_narrow(0.1, 0), None),
+    ],
+)
+@pytest.mark.parametrize("seed", range(2))
+def test_the_deciding_p_values_match_a_plain_loop_over_all_relabellings(seed, a, b, target, paired):
+    table = simulated({"A": a, "B": b}, (9, 9) if paired else (6, 7), seed=seed)
     table = table[(table.groupby(["algorithm", "run"])["cost"].diff() != 0) | (table["evaluations"] == 300)]
-    options = {"target": target, "paired": paired, "deterministic": ["A", "B"]}
-    samples = on_grid(table, **options)
-    assert samples.main.best_possible_scores is samples.main.scores
-    order = np.lexsort([samples.runs, np.arange(na + nb) >= na])
-    ranks = stats.rankdata(np.hstack([measure.scores for measure in samples.measures.values()])[order], axis=0)
-    if paired:
-        sums = np.array(list(product([1, -1], repeat=na))) @ (ranks[na:] - ranks[:na])
-    else:
-        sums = -np.array([ranks[list(chosen)].sum(axis=0) for chosen in combinations(range(na + nb), na)])
-    z = (sums - sums.mean(axis=0)) / np.maximum(sums.std(axis=0), 1e-3)
-    expected = step_down_by_loop(np.hstack([z, -z])).reshape(-1, len(samples.efforts)).min(axis=0)
-    assert analyzed(table, **options).tables["tests"]["p_grid"].to_numpy() == pytest.approx(expected)
+    (result,) = analyzed(table, target=target, paired=paired, deterministic=["A", "B"]).analysis.problems
+    samples, evidence = result.samples, result.comparisons.evidence
+    order = np.lexsort([samples.runs, np.arange(len(samples.runs)) >= samples.counts[0]])
+    measures = {
+        name: [np.split(scores[order], [samples.counts[0]]) for scores in (own.scores, own.best_possible_scores)]
+        for name, own in samples.measures.items()
+    }
+    expected = plain_p_values(measures, paired)
+    for (name, direction, first, last), share in expected.items():
+        own, p = evidence.by_measure[name], max(share, 2 / (2**9 if paired else comb(13, 6)))
+        if first == last:
+            assert own.p_each[0, direction, first] == pytest.approx(p)
+        else:
+            assert own.p_average[
+                0, direction, own.windows[0, direction].tolist().index([first, last])
+            ] == pytest.approx(p)
+    assert min(expected.values()) < 0.5
 
 
 def test_raw_tests_match_scipy_pair_by_pair_and_point_by_point():
@@ -74,15 +82,13 @@ def test_raw_tests_match_scipy_pair_by_pair_and_point_by_point():
 
 
 def test_claims_follow_benjamini_hochberg_over_the_report():
-    table = simulated({"A": normal(), "B": normal(0.8), "C": normal(1.2, 3)}, 12, problems=20)
-    tests, samples = analyzed(table).tables["tests"], table.groupby(["problem", "algorithm"])["cost"]
+    table = simulated({"A": normal(), "B": normal(1), "C": normal(2, 3)}, 12, problems=20)
+    tests = analyzed(table).tables["tests"]
     passed = (stats.false_discovery_control(tests["p_grid"]) <= 0.05).sum()
     threshold = 0.05 * passed / len(tests)
     assert tests["p_grid"].between(threshold, 0.05).any() and passed
     for row in tests.itertuples():
-        a, b = (samples.get_group((row.problem, name)) for name in (row.a, row.b))
-        apart = a.max() < b.min() or b.max() < a.min()
-        if row.p_grid <= threshold and (apart or stats.brunnermunzel(a, b).pvalue <= 0.05):
+        if row.p_grid <= threshold:
             assert row.verdict == ("a" if row.prob_a_better > 0.5 else "b")
         else:
             hinted = 2 * min(row.mann_whitney_p_a, row.mann_whitney_p_b) < 0.05
@@ -91,7 +97,7 @@ def test_claims_follow_benjamini_hochberg_over_the_report():
 
 def test_unequal_spread_alone_is_no_claim():
     results = analyzed(finals({"narrow": np.linspace(-1, 1, 50), "wide": [*(TEN[:8] + 2), -5, -9]}), alpha=0.01)
-    assert results.tables["tests"]["p_grid"][0] < 0.01
+    assert 2 * results.tables["tests"]["mann_whitney_p_a"][0] < 0.01
     assert not claimed(results)
 
 
@@ -114,11 +120,11 @@ def test_focus_and_at_narrow_the_family():
     assert (tests["p_grid"].to_numpy() < whole.tables["tests"].query("b == 'C' and effort == 100")["p_grid"]).all()
 
 
-def test_with_five_runs_only_the_last_common_effort_decides():
-    results = analyzed(simulated({"A": random_search(1000, 1000), "B": random_search(200)}, 5))
-    assert results.tables["tests"].dropna(subset="p_grid")["effort"].tolist() == [200]
-    assert results.tables["claims"][["effort_from", "effort_to"]].to_numpy().tolist() == [[200, 200]]
-    assert "few_runs" in set(results.tables["notes"]["kind"])
+def test_five_runs_are_tested_along_the_whole_axis():
+    results = analyzed(simulated({"A": random_search(200, 1000), "B": random_search(200)}, 5))
+    assert results.tables["tests"]["p_grid"].notna().all()
+    claims = results.tables["claims"][["winner", "scope", "effort_from", "effort_to"]]
+    assert claims.to_numpy().tolist() == [["A", "average", 1, 200], ["A", "each", 200, 200]]
 
 
 def test_five_runs_that_all_solve_sooner_win():
@@ -152,3 +158,24 @@ def test_the_leader_is_unbeaten_and_may_not_have_beaten_all():
         (0, True),
         (0, False),
     ]
+
+
+@pytest.mark.parametrize(("fixed", "winner", "wins"), [(20, "sample", 10), (8.5, "sample", 9), (-1, "fixed", 10)])
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_a_deterministic_run_meets_a_sample_in_the_sign_test(fixed, winner, wins, repeats):
+    table = finals({"fixed": [fixed] * repeats, "sample": TEN})
+    claims = analyzed(table, deterministic="fixed").tables["claims"]
+    assert claims["winner"].tolist() == [winner]
+    assert claims["p_grid"].item() == pytest.approx(stats.binomtest(wins, 10).pvalue)
+
+
+def test_a_single_run_that_may_be_luck_cannot_lose_to_ten():
+    assert not claimed(analyzed(finals({"single": [20], "sample": TEN})))
+
+
+def test_the_nearest_neighbour_tour_loses_where_every_run_of_the_annealer_beats_it():
+    results = analyzed(DATA / "studies" / "tsp.csv", deterministic="NN", focus="HSA")
+    lengths = results.tables["runs"].groupby(["algorithm", "problem"])["value"].max()
+    beaten_by_all = lengths["HSA"].index[lengths["HSA"] < lengths["NN"]]
+    assert len(beaten_by_all) == 9
+    assert set(results.tables["claims"].query("winner == 'HSA' and loser == 'NN'")["problem"]) >= set(beaten_by_all)
