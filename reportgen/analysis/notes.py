@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.analysis.align.alignment import OVERRUN
+from reportgen.analysis.align.grid import OVERRUN
 from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
@@ -15,7 +15,12 @@ _HORIZON = (
     "(--budget states an effort that all runs were allowed)."
 )
 _WINDOWS = (
-    "Runs do not share efforts, so a run's value at a grid point is the mean of its records since the previous one."
+    "The records are single episodes or share no efforts, so a run's value at a grid point is the mean of its records "
+    "in the window that ends there."
+)
+_NO_ENDS = (
+    "The log holds only improvements and does not show where runs end, so every run is taken to have finished "
+    "(a closing row or a status for each run would show it)."
 )
 _TIED = (
     "Runs are taken to stop on success, so all solved runs tie, however far they overshot (--target sets what "
@@ -34,7 +39,9 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
         name = samples.problem.name
         if samples.design.has_effort_axis:
             short = (samples.horizons * OVERRUN < samples.horizons.max()) & ~samples.main.can_lose[:, -1]
+            short &= ~np.logical_or.reduceat(samples.unfinished, samples.bounds[:-1])
             yield from (Note("horizon", _HORIZON, name, samples.algorithms[i]) for i in np.flatnonzero(short))
+        yield from (Note("ends", _NO_ENDS, name, samples.algorithms[i]) for i in np.flatnonzero(samples.hides_ends))
         if samples.windows:
             yield Note("windows", _WINDOWS, name)
         if samples.tied_on_success:

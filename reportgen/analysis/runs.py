@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.align.grid import STEP
+from reportgen.analysis.align.grid import STEP, checkpoints
+from reportgen.analysis.align.lost_runs import counted_runs
 from reportgen.analysis.align.scores import RUNAWAY, round_scores
 from reportgen.analysis.align.success import target_of
+from reportgen.analysis.align.unfinished import unfinished_runs
 from reportgen.model.design import Design
 from reportgen.model.negatives import EndedEarly, LostRuns, MissingRuns, Negative, Stagnation
 from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Cause, Records, Status
@@ -25,6 +27,7 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
     status = runs["status"].mask(feasible_too_late, Status.INFEASIBLE)
     failed = status.isin(RANKED_WORST).to_numpy()
     without_result = status.isin(WITHOUT_RESULT).to_numpy()
+    status = status.mask(_found_unfinished(records, settings) & (status == Status.OK), Status.UNFINISHED)
     is_empty = (status == Status.NO_RESULT).to_numpy()
     # What a run reached before it diverged still counts, unlike what it reached before any other failure.
     progress_counts = ~failed | (runs["cause"] == Cause.DIVERGED).to_numpy()
@@ -49,6 +52,19 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
         best_at=runs["best_at"].where((runs["best_at"] <= budget) & ~is_empty & progress_counts),
         status=status.astype(str),
     )
+
+
+def _found_unfinished(records: Records, settings: Settings) -> np.ndarray:
+    """For each run, whether the comparisons take it to be unfinished."""
+    runs, unfinished = records.runs, set()
+    if not records.design.has_traces or runs.get("ended_well", np.False_).all():
+        return np.zeros(len(runs), bool)
+    for traces in filter(None, (counted_runs(each, settings) for each in records.traces())):
+        flags = unfinished_runs(traces, checkpoints(traces), settings)
+        algorithms = traces.each_run(np.array(traces.algorithms, object))
+        unfinished |= {(traces.problem.name, algorithms[run], traces.runs[run]) for run in np.flatnonzero(flags)}
+    names = zip(*(runs[key].tolist() for key in (*_CELL, "run")), strict=True)
+    return np.array([name in unfinished for name in names]) & (runs["copy_of"] == "").to_numpy()
 
 
 def _last_records(records: Records, budget: float | None) -> np.ndarray:

@@ -25,6 +25,10 @@ _MISSING_RULES = {
     "worst": "A run without a final result counts as worst (--missing worst).",
     "drop": "A run without a final result is left out (--missing drop), which may flatter its algorithm.",
 }
+_UNFINISHED_RULE = (
+    "An unfinished run counts up to its last record, and after it can neither help nor harm its algorithm in a "
+    "verdict; summaries keep its last value."
+)
 _MOST_NAMED = 8
 
 
@@ -41,8 +45,18 @@ def lost_run_rules(context: Context) -> list[str]:
         rules.append("Failed and infeasible runs rank worst.")
     elif kinds - _WITHOUT_RESULT:
         rules.append("Failed runs rank worst.")
-    if kinds & _WITHOUT_RESULT:
+    problems = [result.samples for result in context.analysis.problems]
+    has_progress = any(samples.unfinished.any() for samples in problems)
+    if (
+        "no_result" in kinds
+        or any(samples.left_out for samples in problems)
+        or ("unfinished" in kinds and not has_progress)
+    ):
         rules.append(_MISSING_RULES[context.settings.missing])
+    if has_progress:
+        rules.append(_UNFINISHED_RULE)
+    if any(samples.hides_ends.any() for samples in problems):
+        rules.append("Where a log shows no ends, every run is taken to have finished.")
     return rules
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from natsort import natsort_keygen, ns
 
 from reportgen.model.design import Design, Metric
+from reportgen.model.precision import PRECISION, precision_of
 from reportgen.settings import Settings
 
 _natural_key = natsort_keygen(alg=ns.IGNORECASE)
@@ -109,8 +110,9 @@ class Traces:
     """The counted runs of one problem, grouped by algorithm: all that a worker needs.
 
     Algorithm i has the runs `bounds[i]:bounds[i + 1]`, and run r the records `offsets[r]:offsets[r + 1]`.
-    The fields from `runs` to `missing` have an entry for each run, as in `Records.runs`. A run has `failed` if it
-    ranks worst, and is `missing` if its result is not known. Once missing runs are taken out, `left_out` has each
+    The fields from `runs` to `precision` have an entry for each run, as in `Records.runs`. A run has `failed` if it
+    ranks worst, is `missing` if its result is not known, and is `unfinished` if its records stop before its end.
+    `precision` is that of its algorithm's whole log. Once missing runs are taken out, `left_out` has each
     algorithm's ids of them. `design` has the problem's own direction.
     """
 
@@ -125,6 +127,9 @@ class Traces:
     feasible_at: np.ndarray
     failed: np.ndarray
     missing: np.ndarray
+    unfinished: np.ndarray
+    ended_well: np.ndarray
+    precision: np.ndarray
     offsets: np.ndarray
     effort: np.ndarray
     value: np.ndarray
@@ -174,7 +179,11 @@ class Traces:
         )
 
 
-RUN_ARRAYS = ("sampled", "solved", "solved_at", "feasible_at", "failed", "missing")
+RUN_ARRAYS = (
+    *("sampled", "solved", "solved_at", "feasible_at"),
+    *("failed", "missing", "unfinished", "ended_well", "precision"),
+)
+_FORMATS_WITH_ENDS = {"COCO", "IOHprofiler"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -190,6 +199,7 @@ class Records:
     - sampled: whether the log can have missed improvements
     - copy_of: the run that this one repeats, or ""; copies are not counted
     - status: a `Status`; cause: for a failed run, a `Cause`
+    - ended_well: whether a status or the format says that the run came to its end; older reports lack this column
     - feasible_at: the effort of the first feasible record (0 without efforts), inf for a run without one, and NaN
       throughout a study in which no record is infeasible
 
@@ -235,11 +245,42 @@ class Records:
         signs = {problem.name: self.metric_of(problem).sign for problem in self.problems}
         return self.runs["problem"].map(signs).to_numpy(float)
 
+    @cached_property
+    def has_progress(self) -> np.ndarray:
+        """For each run, whether it is a trace that says something up to its last record, finished or not."""
+        last = self.offsets[1:] - 1
+        has_value = np.isfinite(self.value[last]) | (not self.design.has_values)
+        return has_value & (self.effort[last] > 0) & self.design.has_traces
+
+    @cached_property
+    def precision(self) -> np.ndarray:
+        """For each run, the `PRECISION` of its algorithm's log."""
+        sizes, starts = self.runs["records"].to_numpy(), self.offsets[:-1]
+        scores = self.value * np.repeat(self.signs, sizes)
+        best = pd.Series(np.fmin.reduceat(scores, starts)).groupby(self.runs["problem"].to_numpy()).transform("min")
+        is_best = scores == np.repeat(best.to_numpy(), sizes)
+        precision = np.empty(len(sizes), PRECISION)
+        for runs in self.runs.groupby("algorithm").indices.values():
+            own = sizes[runs]
+            records = np.arange(own.sum()) + np.repeat(starts[runs] - (own.cumsum() - own), own)
+            precision[runs] = precision_of(scores[records], is_best[records])
+        return precision
+
+    def _ended_well_by_default(self) -> np.ndarray:
+        """For the runs of older reports, by whether their logs could say how runs ended."""
+        has_status = any(column.role == "status" for column in self.columns)
+        has_ends = any(name in each.format for each in self.inputs for name in _FORMATS_WITH_ENDS)
+        return (self.runs["status"] == Status.OK).to_numpy() & (has_status or has_ends)
+
     def traces(self) -> Iterator[Traces]:
         """Each problem's counted runs, in the order of `problems`."""
         column = {name: self.runs[name].to_numpy() for name in self.runs}
         column["failed"] = self.runs["status"].isin(RANKED_WORST).to_numpy()
-        column["missing"] = self.runs["status"].isin(WITHOUT_RESULT).to_numpy()
+        column["unfinished"] = (self.runs["status"] == Status.UNFINISHED).to_numpy() & self.has_progress
+        column["missing"] = self.runs["status"].isin(WITHOUT_RESULT).to_numpy() & ~column["unfinished"]
+        column["precision"] = self.precision
+        if "ended_well" not in column:
+            column["ended_well"] = self._ended_well_by_default()
         rows_of = self.runs.groupby("problem", sort=False).indices
         for problem in self.problems:
             rows = rows_of[problem.name]

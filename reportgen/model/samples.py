@@ -1,7 +1,7 @@
 """One problem's runs aligned on the effort grid, and what comparing them gave."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,16 +18,33 @@ COUNTED_AS = {"success": "solved", "feasible": "feasible"}
 class Measure:
     """What the rank tests see of one measure. Lower is better, ties are exact, and inf is worst.
 
-    `scores` (runs, efforts) is what each run is known to have reached. `best_possible_scores` is the best that it can
-    have reached, which differs only between the records of a sampled log. An algorithm wins with its scores against
-    the other's best possible ones. `can_win` and `can_lose` are (algorithms, efforts): it can lose only where its
-    runs are observed, while the results of runs that have stopped can still win.
+    `scores` (runs, efforts) is what each run's log says. Where that leaves doubt, as between snapshots or after an
+    unfinished run's end, the truth lies between `best_possible_scores` (which may be minus infinity) and
+    `worst_possible_scores`; without any doubt, the three are one array. An algorithm wins with its worst possible
+    scores against the other's best possible ones. `can_win` and `can_lose` are (algorithms, efforts): it can lose only
+    where its runs are observed, while the results of runs that have stopped can still win.
+
+    Values have two more fields, with an entry for each algorithm, from which `ranked_pairs` makes the ties of a pair:
+    the `precision` of its log, and the score at which its runs `stop_at` a target that nobody named, or minus infinity.
     """
 
     scores: np.ndarray
     best_possible_scores: np.ndarray
+    worst_possible_scores: np.ndarray
     can_win: np.ndarray
     can_lose: np.ndarray
+    precision: np.ndarray | None = None
+    stop_at: np.ndarray | None = None
+
+    def with_scores(self, change: Callable[[np.ndarray], np.ndarray]) -> "Measure":
+        """This measure with `change` applied to its three kinds of score. Those that are one array stay so."""
+        scores, best, worst = change(self.scores), self.best_possible_scores, self.worst_possible_scores
+        return replace(
+            self,
+            scores=scores,
+            best_possible_scores=scores if best is self.scores else change(best),
+            worst_possible_scores=scores if worst is self.scores else change(worst),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +67,8 @@ class Samples:
     "feasible" (scored like success) where there are constraints.
     `solved_at` is each run's effort to success, inf without one, and `ends` its last effort; for a run that has
     `failed`, that is its algorithm's horizon.
+    An `unfinished` run keeps its last value in `values`, and an algorithm's horizon is at most the effort at which half
+    of its runs are unfinished. `hides_ends` flags the algorithms whose logs would not show an unfinished run.
     `left_out` has each algorithm's ids of the runs without a result, which are not among `runs`. `unknown` is the
     same, unless `--missing` says what they count as.
     `shown` indexes the late grid point at which box plots and distributions are drawn. `tied_on_success` says
@@ -68,7 +87,9 @@ class Samples:
     solved_at: np.ndarray
     ends: np.ndarray
     failed: np.ndarray
+    unfinished: np.ndarray
     horizons: np.ndarray
+    hides_ends: np.ndarray
     shown: int
     windows: Windows | None = None
     tied_on_success: bool = False

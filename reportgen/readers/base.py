@@ -79,7 +79,8 @@ class Log:
 
     `value` and `effort` name those columns for the report ("cost"; "evaluations", "seconds").
     `maximize` and `track` are set only where the format decides them; `exact` says that it logs improvements,
-    not snapshots. `named_runs` is false where the reader had to number the runs itself.
+    not snapshots, and `states_ends` that it marks each unfinished run itself.
+    `named_runs` is false where the reader had to number the runs itself.
     `problems` describes those that have more than a name. `roles` maps each role to the column that filled it,
     and `other_columns` accounts for the rest. `labels` holds, like `columns`, those without a role that may be a
     status, a unit or a setting, which only the whole study can show. `run_parts` holds the columns of a run id that
@@ -98,6 +99,7 @@ class Log:
     maximize: bool | None = None
     track: Literal["best", "current"] | None = None
     exact: bool = False
+    states_ends: bool = False
     named_runs: bool = True
     problems: tuple[Problem, ...] = ()
     variants: tuple[Variant, ...] = ()

@@ -100,7 +100,11 @@ def test_failing_gives_no_new_win(kind):
         assert winners(after) & {"A"} <= winners(reportgen.analyze(records))
 
 
-@pytest.mark.parametrize("status", ["no_result", "unfinished"])
+@pytest.mark.parametrize(
+    ("a_wins", "status"),
+    [*((study, "no_result") for study in STUDIES), ("final", "unfinished"), ("found", "unfinished")],
+    indirect=["a_wins"],
+)
 def test_an_unknown_result_neither_helps_nor_harms(a_wins, status):
     def verdicts(algorithm, first, **options):
         records = ended(a_wins, runs_of(a_wins, algorithm, first=first), status)

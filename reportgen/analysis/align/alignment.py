@@ -1,17 +1,32 @@
 """What an aligner returns, and the steps that the aligners share."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from reportgen.analysis.align.grid import effort_grid
+from reportgen.analysis.align.episodes import averaged_algorithms, narrowest_window
+from reportgen.analysis.align.grid import OVERRUN, STEP, effort_grid, linear_points
+from reportgen.analysis.align.stops import Checkpoints, longest_runs, next_record_due
 from reportgen.model.records import Traces
 from reportgen.model.samples import Windows
 from reportgen.settings import Settings
 
-OVERRUN = 1.05  # Efforts this close are one time limit, noticed a little earlier or later.
 _ROUNDING_MATTERS_BELOW = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Averaging:
+    """How wide a window usually is: a `step` on a linear grid, and else a share of its effort.
+
+    `adjacent` windows start at the previous point.
+    """
+
+    step: float | None
+    adjacent: bool
+
+    def widths(self, efforts: np.ndarray) -> np.ndarray:
+        return efforts - efforts / STEP if self.step is None else np.minimum(self.step, efforts)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,36 +35,70 @@ class Grid:
 
     efforts: np.ndarray
     horizons: np.ndarray
-    checkpoints: Sequence[np.ndarray | None]
+    checkpoints: Checkpoints
     before_log_end: np.ndarray  # (algorithms, efforts): true up to the last effort that the logs cover.
+    averaging: Averaging | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Aligned:
-    """The runs on a grid. `scores` and `best_possible_scores` are as in `Measure`, before ties are made exact."""
+    """The runs on a grid. The three kinds of score are as in `Measure`, before ties are made exact."""
 
     efforts: np.ndarray
     horizons: np.ndarray
     scores: np.ndarray
     best_possible_scores: np.ndarray
     best_possible_at: np.ndarray  # The effort of the record behind a best possible score.
+    worst_possible_scores: np.ndarray
+    worst_possible_at: np.ndarray  # The logged effort up to which a record certainly counts.
     all_begun: np.ndarray  # (algorithms, efforts): every run has a value.
     before_log_end: np.ndarray  # As in `Grid`.
     may_overstate: np.ndarray  # (algorithms, efforts): the log may show it better than it is, so it cannot win.
     windows: Windows | None = None
 
 
-def grid_of(traces: Traces, marks: Sequence[np.ndarray | None], settings: Settings) -> Grid:
-    """`marks` has each algorithm's checkpoints."""
-    firsts = traces.bounds[:-1]
-    horizons = np.fmax.reduceat(traces.last_efforts, firsts)
-    all_failed = np.logical_and.reduceat(traces.failed, firsts)
-    horizons[all_failed] = horizons.max()
+def horizons_of(traces: Traces, settings: Settings) -> np.ndarray:
+    """The effort that each algorithm was allowed: the budget, or else that of its longest run."""
     if budget := settings.budget or traces.problem.budget:
-        horizons = np.full(len(firsts), budget)
-    limits = np.minimum(horizons, _last_snapshots(traces, traces.last_efforts, horizons, marks))
-    efforts = effort_grid(traces, np.concatenate([horizons, limits]), marks, settings)
-    return Grid(efforts=efforts, horizons=horizons, checkpoints=marks, before_log_end=efforts <= limits[:, None])
+        return np.full(len(traces.algorithms), budget)
+    horizons = longest_runs(traces)
+    horizons[np.logical_and.reduceat(traces.failed, traces.bounds[:-1])] = horizons.max()
+    return horizons
+
+
+def half_unfinished_at(traces: Traces) -> np.ndarray:
+    """For each algorithm, the effort past which half or more of its runs are unfinished, or inf."""
+    if not traces.unfinished.any():
+        return np.full(len(traces.algorithms), np.inf)
+    ends = np.where(traces.unfinished, traces.last_efforts, np.inf)
+    return np.array([np.sort(ends[first:end])[(end - first - 1) // 2] for first, end in pairwise(traces.bounds)])
+
+
+def grid_of(traces: Traces, marks: Checkpoints, settings: Settings, efforts: np.ndarray | None = None) -> Grid:
+    """`marks` has each algorithm's checkpoints. Any `efforts` given take the place of those that would be chosen."""
+    if not traces.design.has_effort_axis:
+        everywhere = np.ones((len(marks), 1), bool)
+        return Grid(
+            efforts=np.full(1, np.nan), horizons=longest_runs(traces), checkpoints=marks, before_log_end=everywhere
+        )
+    horizons = horizons_of(traces, settings)
+    limits = np.minimum.reduce([horizons, _last_snapshots(traces, horizons, marks), half_unfinished_at(traces)])
+    averaging, step = None, 0.0
+    if traces.design.is_learning_curve and (is_averaged := averaged_algorithms(traces, marks, settings)).any():
+        step = narrowest_window(traces, is_averaged)
+        is_linear = settings.grid == "linear" and not settings.at
+        averaging = Averaging(
+            step=linear_points(horizons.max(), step)[0] if is_linear else None, adjacent=not settings.at
+        )
+    if efforts is None:
+        efforts = effort_grid(traces, np.concatenate([horizons, limits]), marks, step, settings)
+    return Grid(
+        efforts=efforts,
+        horizons=horizons,
+        checkpoints=marks,
+        before_log_end=efforts <= limits[:, None],
+        averaging=averaging,
+    )
 
 
 def latest_records(traces: Traces, counts: np.ndarray) -> np.ndarray:
@@ -79,6 +128,8 @@ def at_latest_records(traces: Traces, scores: np.ndarray, grid: Grid, counts: np
         scores=latest,
         best_possible_scores=latest,
         best_possible_at=grid.efforts,
+        worst_possible_scores=latest,
+        worst_possible_at=grid.efforts,
         all_begun=all_begun(traces, scores, counts > 0),
         before_log_end=grid.before_log_end,
         may_overstate=np.zeros_like(grid.before_log_end),
@@ -129,7 +180,7 @@ def records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
     return np.bincount(cells, minlength=runs * width).reshape(runs, width)[:, :-1].cumsum(axis=1)
 
 
-def _rounded_clocks(traces: Traces, marks: Sequence[np.ndarray | None]) -> np.ndarray:
+def _rounded_clocks(traces: Traces, marks: Checkpoints) -> np.ndarray:
     """The algorithms whose efforts, checkpoints and timeouts aside, are whole numbers where others have fractions."""
     whole = np.logical_and.reduceat(traces.effort == np.round(traces.effort), traces.offsets[traces.bounds[:-1]])
     if whole.all():
@@ -138,22 +189,17 @@ def _rounded_clocks(traces: Traces, marks: Sequence[np.ndarray | None]) -> np.nd
     return whole & varied & [logged is None for logged in marks]
 
 
-def _last_snapshots(
-    traces: Traces, ends: np.ndarray, horizons: np.ndarray, marks: Sequence[np.ndarray | None]
-) -> np.ndarray:
+def _last_snapshots(traces: Traces, horizons: np.ndarray, marks: Checkpoints) -> np.ndarray:
     """For each algorithm, the effort past which a run that was still going has no later snapshot to vouch for it.
 
-    A run may have been going if its next snapshot was due past the horizon, whether gaps are equal or grow.
+    A run may have been going if its next snapshot was due past the horizon.
     """
-    curves = traces.design.is_learning_curve
+    curves, ends = traces.design.is_learning_curve, traces.last_efforts
     if not curves and not traces.sampled.any():
         return horizons
-    earlier, before = (traces.effort[np.maximum(traces.offsets[1:] - back, traces.offsets[:-1])] for back in (3, 2))
-    gap, previous = ends - before, before - earlier
-    growth = np.divide(ends, before, out=np.ones(len(ends)), where=(gap > previous) & (previous > 0))
     irregular = np.array([logged is None for logged in marks])
-    due = ends + traces.each_run(np.where(irregular, 1.5, 1.0)) * growth * gap
-    going = (traces.sampled | curves) & (due > traces.each_run(horizons)) & ~traces.failed
+    is_due_later = next_record_due(traces, marks) > traces.each_run(horizons)
+    going = (traces.sampled | curves) & is_due_later & ~traces.failed & ~traces.unfinished
     limits = np.minimum.reduceat(np.where(going, ends, np.inf), traces.bounds[:-1])
     # The last episodes of runs with one budget never end at quite the same step.
     return np.where(curves & irregular & (limits * OVERRUN >= horizons), horizons, limits)

@@ -4,20 +4,17 @@ import numpy as np
 
 from reportgen.analysis.align.alignment import (
     Aligned,
+    Grid,
     allow_for_rounded_clocks,
     allow_for_snapshots,
     at_latest_records,
     between_records,
-    grid_of,
     records_up_to,
 )
-from reportgen.analysis.align.grid import checkpoints
 from reportgen.model.records import Traces
-from reportgen.settings import Settings
 
 
-def align_best_so_far(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
-    grid = grid_of(traces, checkpoints(traces), settings)
+def align_best_so_far(traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:
     counts = records_up_to(traces, grid.efforts)
     aligned = at_latest_records(traces, scores, grid, counts)
     if traces.sampled.any():

@@ -2,21 +2,20 @@
 
 import numpy as np
 
-from reportgen.analysis.align.alignment import (
-    Aligned,
-)
+from reportgen.analysis.align.alignment import Aligned, Grid
 from reportgen.model.records import Traces
-from reportgen.settings import Settings
 
 
-def align_final_values(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
-    column, everywhere = scores[:, None], np.ones((len(traces.algorithms), 1), bool)
+def align_final_values(traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:
+    column, everywhere = scores[:, None], grid.before_log_end
     return Aligned(
-        efforts=np.full(1, np.nan),
-        horizons=np.fmax.reduceat(traces.last_efforts, traces.bounds[:-1]),
+        efforts=grid.efforts,
+        horizons=grid.horizons,
         scores=column,
         best_possible_scores=column,
         best_possible_at=np.full(1, np.inf),
+        worst_possible_scores=column,
+        worst_possible_at=np.full(1, np.inf),
         all_begun=everywhere,
         before_log_end=everywhere,
         may_overstate=~everywhere,

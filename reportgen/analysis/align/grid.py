@@ -6,13 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.model.records import Traces
+from reportgen.model.records import Records, Traces
 from reportgen.settings import Settings
 
+OVERRUN = 1.05  # Efforts this close are one time limit, noticed a little earlier or later.
 POINTS_A_DECADE = 10
 STEP = 10 ** (1 / POINTS_A_DECADE)
 LINEAR_POINTS = 40
+FEWEST_LINEAR_POINTS = 4
 MOST_DECADES = 15
+MOST_ENDS = 12  # With more different ends than this, those that lie close together share a point.
 
 
 def log_points(low: float, high: float) -> np.ndarray:
@@ -22,9 +25,18 @@ def log_points(low: float, high: float) -> np.ndarray:
     return np.array([10.0 ** (k / POINTS_A_DECADE) for k in range(first, last + 1)])
 
 
-def linear_points(high: float) -> np.ndarray:
-    """Evenly spaced points above 0 and up to `high`."""
-    return np.linspace(0, high, LINEAR_POINTS + 1)[1:]
+def linear_points(high: float, step: float = 0.0) -> np.ndarray:
+    """Evenly spaced points above 0 and up to `high`, at least `step` apart if that leaves enough of them."""
+    count = max(int(high / step), FEWEST_LINEAR_POINTS) if step * LINEAR_POINTS > high else LINEAR_POINTS
+    return np.linspace(0, high, count + 1)[1:]
+
+
+def suits_linear_grid(records: Records) -> bool:
+    """Whether these are learning curves, other than those that are mostly logged at logarithmic checkpoints."""
+    if not records.design.is_learning_curve:
+        return False
+    logs = [marks for traces in records.traces() for marks in checkpoints(traces)]
+    return 2 * sum(marks is not None and 4 * np.median(marks) < marks[-1] for marks in logs) < len(logs)
 
 
 def nearest_points(grid: np.ndarray, efforts: np.ndarray) -> np.ndarray:
@@ -34,6 +46,8 @@ def nearest_points(grid: np.ndarray, efforts: np.ndarray) -> np.ndarray:
 
 def checkpoints(traces: Traces) -> list[np.ndarray | None]:
     """For each algorithm, the fixed efforts at which all its runs were logged, if there are such."""
+    if not traces.design.has_traces:
+        return [None] * len(traces.algorithms)
     return [_checkpoints_of_runs(traces, first, end) for first, end in pairwise(traces.bounds.tolist())]
 
 
@@ -56,9 +70,12 @@ def _checkpoints_of_runs(traces: Traces, first: int, end: int) -> np.ndarray | N
 
 
 def effort_grid(
-    traces: Traces, limits: np.ndarray, marks: Sequence[np.ndarray | None], settings: Settings
+    traces: Traces, limits: np.ndarray, marks: Sequence[np.ndarray | None], step: float, settings: Settings
 ) -> np.ndarray:
-    """Regular points over the observed range, snapped to the checkpoints `marks`, plus the efforts `limits`."""
+    """Regular points over the observed range, snapped to the checkpoints `marks`, plus the efforts `limits`.
+
+    `step` is the least distance between the points of a linear grid.
+    """
     if settings.at:
         return np.unique(settings.at)
     high = limits.max()
@@ -69,12 +86,25 @@ def effort_grid(
         start = low / STEP
     else:
         start = low = _first_effort_with_values(traces, high)
-    points = linear_points(high) if settings.grid == "linear" else log_points(low, high)
+    points = linear_points(high, step) if settings.grid == "linear" else log_points(low, high)
     if (traces.effort == np.round(traces.effort)).all():
         points = np.round(points)
     points = _snap_to_checkpoints(points, [logged for logged in marks if logged is not None])
-    points = np.concatenate([points[(points >= start) & (points <= high)], limits])
+    points = points[(points >= start) & (points <= high)]
+    points = np.concatenate([points, _thin_limits(np.unique(limits[limits > 0]), points, traces)])
     return np.unique(points[points > 0])
+
+
+def _thin_limits(limits: np.ndarray, points: np.ndarray, traces: Traces) -> np.ndarray:
+    """Of many rising `limits`, the last and the first after each of `points`, so that the grid at most doubles."""
+    if len(limits) <= MOST_ENDS:
+        return limits
+    if traces.design.is_solved_or_not:
+        # A final value is compared at its horizon or up to 5% later, so the last of each such stretch is kept.
+        stretches = np.floor(np.log(limits) / np.log(OVERRUN))
+        return limits[np.diff(stretches, append=np.inf) > 0]
+    _, firsts = np.unique(np.searchsorted(np.unique(points), limits), return_index=True)
+    return np.append(limits[firsts], limits[-1])
 
 
 def _first_effort_with_values(traces: Traces, high: float) -> float:

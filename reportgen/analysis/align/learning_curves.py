@@ -6,37 +6,48 @@ import numpy as np
 
 from reportgen.analysis.align.alignment import (
     Aligned,
+    Averaging,
     Grid,
     all_begun,
     allow_for_snapshots,
     at_latest_records,
     between_records,
-    grid_of,
     next_records,
     records_up_to,
 )
-from reportgen.analysis.align.grid import STEP, checkpoints
 from reportgen.analysis.align.windows import Spans, thin_windows, window_scores
 from reportgen.model.records import Traces
-from reportgen.settings import Settings
+
+_NARROW = 0.7  # A window with less than this share of the usual width reaches back further.
 
 
-def align_learning_curves(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
-    grid = grid_of(traces, checkpoints(traces), settings)
+def align_learning_curves(traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:
     counts = records_up_to(traces, grid.efforts)
-    if any(marks is None for marks in grid.checkpoints):
-        return _by_window_means(traces, scores, grid, counts, settings)
+    if grid.averaging:
+        return _by_window_means(traces, scores, grid, _spans(traces, grid.efforts, grid.averaging, counts))
     aligned, is_stale = at_latest_records(traces, scores, grid, counts), between_records(traces, grid, counts)
     may_overstate = _about_to_worsen(traces, aligned.scores, scores[next_records(traces, counts)], is_stale)
     return replace(allow_for_snapshots(aligned, traces, scores, counts, is_stale), may_overstate=may_overstate)
 
 
-def _by_window_means(traces: Traces, scores: np.ndarray, grid: Grid, counts: np.ndarray, settings: Settings) -> Aligned:
-    starts = grid.efforts / STEP if settings.at else np.concatenate([[0], grid.efforts[:-1]])
-    spans = Spans(
-        before=records_up_to(traces, starts), upto=counts, widths=grid.efforts - starts, adjacent=not settings.at
-    )
-    windows = window_scores(traces, scores, spans, scores[next_records(traces, counts)])
+def _spans(traces: Traces, efforts: np.ndarray, averaging: Averaging, counts: np.ndarray) -> Spans:
+    """Each run's windows. None is a sliver: not where two points lie close, and not where the run ends."""
+    usual = averaging.widths(efforts)
+    starts = np.append(0, efforts[:-1]) if averaging.adjacent else efforts - usual
+    starts = np.where(efforts - starts < _NARROW * usual, efforts - usual, starts)
+    distinct, places = np.unique(starts, return_inverse=True)
+    before = records_up_to(traces, distinct)[:, places]
+
+    ends, last_widths = traces.last_efforts, averaging.widths(traces.last_efforts)
+    is_earlier = traces.effort < np.repeat(ends - last_widths, np.diff(traces.offsets))
+    before_last_window = np.add.reduceat(is_earlier, traces.offsets[:-1], dtype=int)
+    ends_early = (ends[:, None] < efforts) & (ends[:, None] - starts < _NARROW * last_widths[:, None])
+    before = np.where(ends_early, np.minimum(before, before_last_window[:, None]), before)
+    return Spans(before=before, upto=counts, widths=efforts - starts, adjacent=averaging.adjacent)
+
+
+def _by_window_means(traces: Traces, scores: np.ndarray, grid: Grid, spans: Spans) -> Aligned:
+    windows = window_scores(traces, scores, spans, scores[next_records(traces, spans.upto)])
     means, next_means, is_stale = windows.means, windows.next_means, windows.is_stale
     return Aligned(
         efforts=grid.efforts,
@@ -44,6 +55,8 @@ def _by_window_means(traces: Traces, scores: np.ndarray, grid: Grid, counts: np.
         scores=means,
         best_possible_scores=np.where(is_stale, np.minimum(means, next_means), means),
         best_possible_at=grid.efforts,
+        worst_possible_scores=means,
+        worst_possible_at=grid.efforts,
         all_begun=all_begun(traces, scores, windows.has_value),
         before_log_end=grid.before_log_end,
         may_overstate=_about_to_worsen(traces, means, next_means, is_stale),

@@ -11,6 +11,8 @@ from reportgen.settings import Settings
 
 def counted_runs(traces: Traces, settings: Settings) -> Traces | None:
     """The runs that the statistics describe, or None if no run has a result."""
+    if settings.missing:
+        traces = replace(traces, missing=traces.missing | traces.unfinished, unfinished=np.zeros_like(traces.missing))
     if settings.missing != "worst" and traces.missing.any():
         if traces.missing.all():
             return None

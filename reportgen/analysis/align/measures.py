@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.align.alignment import OVERRUN, Aligned
+from reportgen.analysis.align.alignment import Aligned
+from reportgen.analysis.align.grid import OVERRUN
 from reportgen.analysis.align.scores import round_scores
 from reportgen.analysis.align.success import Success
 from reportgen.model.design import Design
@@ -14,15 +15,14 @@ from reportgen.model.samples import Measure
 
 def value_measure(aligned: Aligned, design: Design) -> Measure:
     """The aligned scores with ties made exact, before success is taken into account."""
-    scores = round_scores(aligned.scores)
-    is_exact = aligned.best_possible_scores is aligned.scores
     can_lose = aligned.all_begun & aligned.before_log_end
     return Measure(
-        scores=scores,
-        best_possible_scores=scores if is_exact else round_scores(aligned.best_possible_scores),
+        scores=aligned.scores,
+        best_possible_scores=aligned.best_possible_scores,
+        worst_possible_scores=aligned.worst_possible_scores,
         can_win=can_lose & ~aligned.may_overstate if design.is_learning_curve else ~aligned.may_overstate,
         can_lose=can_lose,
-    )
+    ).with_scores(round_scores)
 
 
 def measures_of(
@@ -48,6 +48,7 @@ def _success_measure(aligned: Aligned, value: Measure, success: Success, design:
     return Measure(
         scores=scores,
         best_possible_scores=scores if value.best_possible_scores is value.scores else 1.0 - success.maybe_solved,
+        worst_possible_scores=scores if value.worst_possible_scores is value.scores else 1.0 - success.surely_solved,
         can_win=value.can_win,
         can_lose=observed | success.settled,
     )
@@ -56,10 +57,13 @@ def _success_measure(aligned: Aligned, value: Measure, success: Success, design:
 def _tie_solved_runs(value: Measure, success: Success) -> Measure:
     if success.tie_score is None:
         return value
-    scores = best_possible = np.where(success.solved, success.tie_score, value.scores)
+    scores = best = worst = np.where(success.solved, success.tie_score, value.scores)
     if value.best_possible_scores is not value.scores:
-        best_possible = np.where(success.maybe_solved, success.tie_score, value.best_possible_scores)
-    return replace(value, scores=scores, best_possible_scores=best_possible, can_lose=value.can_lose | success.settled)
+        best = np.where(success.maybe_solved, success.tie_score, value.best_possible_scores)
+    if value.worst_possible_scores is not value.scores:
+        worst = np.where(success.surely_solved, success.tie_score, value.worst_possible_scores)
+    can_lose = value.can_lose | success.settled
+    return replace(value, scores=scores, best_possible_scores=best, worst_possible_scores=worst, can_lose=can_lose)
 
 
 def _as_final_values(value: Measure, aligned: Aligned, success: Success | None, horizons: np.ndarray) -> Measure:
@@ -78,7 +82,13 @@ def _feasibility_measure(traces: Traces, aligned: Aligned, like: Measure) -> Mea
     feasible_at = np.where(np.isnan(traces.feasible_at), first_records, traces.feasible_at)[:, None]
     if not traces.design.has_effort_axis:
         infeasible = np.isinf(feasible_at).astype(float)
-        return replace(like, scores=infeasible, best_possible_scores=infeasible)
+        return replace(like, scores=infeasible, best_possible_scores=infeasible, worst_possible_scores=infeasible)
     feasible = (feasible_at <= aligned.efforts) | np.isfinite(aligned.scores)
     maybe_feasible = feasible | (feasible_at <= aligned.best_possible_at) | np.isfinite(aligned.best_possible_scores)
-    return replace(like, scores=1.0 - feasible, best_possible_scores=1.0 - maybe_feasible)
+    surely_feasible = (feasible_at <= aligned.worst_possible_at) | np.isfinite(aligned.worst_possible_scores)
+    return replace(
+        like,
+        scores=1.0 - feasible,
+        best_possible_scores=1.0 - maybe_feasible,
+        worst_possible_scores=1.0 - surely_feasible,
+    )

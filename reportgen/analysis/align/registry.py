@@ -1,19 +1,18 @@
-"""The aligner of each kind of study. It takes one problem's traces, and a score for each of their records."""
+"""The aligner of each kind of study. It takes one problem's traces, a score for each of their records, and a grid."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from reportgen.analysis.align.alignment import Aligned
+from reportgen.analysis.align.alignment import Aligned, Grid
 from reportgen.analysis.align.best_so_far import align_best_so_far
 from reportgen.analysis.align.final_values import align_final_values
 from reportgen.analysis.align.learning_curves import align_learning_curves
 from reportgen.analysis.align.solved_or_not import align_solved_or_not
 from reportgen.model.design import StudyKind
 from reportgen.model.records import Traces
-from reportgen.settings import Settings
 
-ALIGNERS: dict[StudyKind, Callable[[Traces, np.ndarray, Settings], Aligned]] = {
+ALIGNERS: dict[StudyKind, Callable[[Traces, np.ndarray, Grid], Aligned]] = {
     StudyKind.FINAL_VALUES: align_final_values,
     StudyKind.SOLVED_OR_NOT: align_solved_or_not,
     StudyKind.BEST_SO_FAR: align_best_so_far,

@@ -5,29 +5,36 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.align.alignment import Aligned
-from reportgen.analysis.align.grid import STEP
+from reportgen.analysis.align.alignment import Aligned, grid_of, half_unfinished_at
+from reportgen.analysis.align.counting import allow_for_counting_from_zero
+from reportgen.analysis.align.grid import STEP, checkpoints
 from reportgen.analysis.align.measures import measures_of, value_measure
 from reportgen.analysis.align.registry import ALIGNERS
 from reportgen.analysis.align.scores import record_scores, round_scores
+from reportgen.analysis.align.stops import Checkpoints, hides_ends, unnamed_targets
 from reportgen.analysis.align.success import Success, run_ends, success_of, target_of
+from reportgen.analysis.align.unfinished import allow_for_unfinished, unfinished_runs
 from reportgen.model.design import Design
 from reportgen.model.records import Traces
 from reportgen.model.samples import Measure, Samples
 from reportgen.settings import Settings
 
 
-def samples_of(traces: Traces, settings: Settings) -> Samples:
-    design, sign = traces.design, traces.metric.sign
-    aligned = ALIGNERS[design.kind](traces, record_scores(traces), settings)
+def samples_of(traces: Traces, settings: Settings, efforts: np.ndarray | None = None) -> Samples:
+    """Any `efforts` given are the grid, as when a stored report is recomputed."""
+    design, sign, marks = traces.design, traces.metric.sign, checkpoints(traces)
+    traces = replace(traces, unfinished=unfinished_runs(traces, marks, settings))
+    grid, scores = grid_of(traces, marks, settings, efforts), record_scores(traces)
+    aligned = allow_for_counting_from_zero(ALIGNERS[design.kind](traces, scores, grid), traces, scores, grid)
     target = target_of(traces.problem, sign, settings) if design.has_values else None
     value = value_measure(aligned, design)
     success = success_of(traces, aligned, value, target, settings)
     horizons = _horizons(traces, aligned, success)
     measures = measures_of(traces, aligned, value, success, horizons)
+    measures = _with_ties_of_pairs(allow_for_unfinished(measures, traces, aligned.efforts, success), traces, marks)
 
     solved_at = success.solved_at if success else np.full(len(traces.runs), np.inf)
-    ends = run_ends(traces, aligned)
+    ends = run_ends(traces, aligned.horizons)
     if design.has_effort_axis:
         ends = np.where(traces.failed & np.isinf(solved_at), traces.each_run(horizons), ends)
 
@@ -47,13 +54,28 @@ def samples_of(traces: Traces, settings: Settings) -> Samples:
         solved_at=solved_at[order],
         ends=ends[order],
         failed=traces.failed[order],
-        horizons=horizons,
+        unfinished=traces.unfinished[order],
+        horizons=np.minimum(horizons, half_unfinished_at(traces)),
+        hides_ends=hides_ends(traces),
         shown=_point_to_show(aligned.efforts, main.can_lose, design),
         windows=replace(windows, scores=round_scores(windows.scores[order])) if windows else None,
         tied_on_success=success is not None and success.tie_score is not None,
         left_out=traces.left_out,
         unknown={} if settings.missing else traces.left_out,
     )
+
+
+def _with_ties_of_pairs(measures: dict[str, Measure], traces: Traces, marks: Checkpoints) -> dict[str, Measure]:
+    """The measures, with what makes values tie for some pairs and not for others, where there is any."""
+    if "value" not in measures:
+        return measures
+    precision, stop_at = traces.precision[traces.bounds[:-1]], unnamed_targets(traces, marks)
+    value = replace(
+        measures["value"],
+        precision=precision if (precision != precision[0]).any() else None,
+        stop_at=stop_at if np.isfinite(stop_at).any() else None,
+    )
+    return measures | {"value": value}
 
 
 def _horizons(traces: Traces, aligned: Aligned, success: Success | None) -> np.ndarray:
@@ -71,15 +93,20 @@ def _run_order(
     keys = [ends, solved_at, *aligned.scores.T]
     for measure in measures:
         keys += [*measure.best_possible_scores.T, *measure.scores.T]
+        if measure.worst_possible_scores is not measure.scores:
+            keys = [*measure.worst_possible_scores.T, *keys]
     algorithm = traces.each_run(traces.bounds[:-1])
     return np.lexsort([*keys, algorithm])
 
 
 def _reorder_runs(measure: Measure, order: np.ndarray) -> Measure:
-    """Equal scores and best possible scores become one array, which spares the tests a second ranking."""
-    scores, best_possible = measure.scores[order], measure.best_possible_scores
-    is_exact = best_possible is measure.scores or np.array_equal(best_possible, measure.scores)
-    return replace(measure, scores=scores, best_possible_scores=scores if is_exact else best_possible[order])
+    """Bounds that equal the scores become one array with them, which spares the tests a second ranking."""
+    best, worst = (
+        measure.scores if bound is measure.scores or np.array_equal(bound, measure.scores) else bound
+        for bound in (measure.best_possible_scores, measure.worst_possible_scores)
+    )
+    measure = replace(measure, best_possible_scores=best, worst_possible_scores=worst)
+    return measure.with_scores(lambda scores: scores[order])
 
 
 def _point_to_show(efforts: np.ndarray, can_lose: np.ndarray, design: Design) -> int:

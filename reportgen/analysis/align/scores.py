@@ -6,6 +6,7 @@ from reportgen.model.records import Traces
 
 DIGITS = 12
 EXACT_INTEGERS = 2.0**53  # Up to here, floating point holds every whole number.
+_NEAR_HALF = 0.501
 RUNAWAY = 1e30  # A value this many times the size of others stands for divergence.
 
 
@@ -18,6 +19,28 @@ def round_scores(scores: np.ndarray) -> np.ndarray:
     # Whole powers of ten are exact and their reciprocals are not, so one of these two factors is 1.
     up, down = 10.0 ** np.maximum(shift, 0), 10.0 ** np.maximum(-shift, 0)
     return np.where(is_ordinary, np.round(scores * up / down) * down / up, scores) + 0.0
+
+
+def at_precision(worst: np.ndarray, best: np.ndarray, precision: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Bounds on scores (runs, pairs, efforts), rounded as the coarser log of each pair would have rounded them.
+
+    `precision` is (pairs, 2). Loggers round a half in either direction, so it goes up in `worst` and down in `best`.
+    """
+    differs = precision[:, 0] != precision[:, 1]
+    if not differs.any():
+        return worst, best
+    decimals, digits, bits = (precision[differs][name].min(axis=1)[:, None] for name in ("decimals", "digits", "bits"))
+
+    def round_half_up(scores: np.ndarray) -> np.ndarray:
+        is_ordinary = (np.abs(scores) > 1e-290) & np.isfinite(scores)
+        size = np.where(is_ordinary, np.abs(scores), 1)
+        places = np.minimum(decimals, np.minimum(digits, DIGITS + 2) - 1 - np.floor(np.log10(size)))
+        step = np.maximum(10.0**-places, 2.0 ** (np.frexp(size)[1] - bits))
+        return np.where(is_ordinary, round_scores(np.floor(scores / step + _NEAR_HALF) * step), scores)
+
+    worst, best = worst.copy(), best.copy()
+    worst[:, differs], best[:, differs] = round_half_up(worst[:, differs]), 0.0 - round_half_up(-best[:, differs])
+    return worst, best
 
 
 def record_scores(traces: Traces) -> np.ndarray:

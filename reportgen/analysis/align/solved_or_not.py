@@ -3,19 +3,17 @@
 import numpy as np
 
 from reportgen.analysis.align.alignment import (
-    OVERRUN,
     Aligned,
+    Grid,
     allow_for_rounded_clocks,
     at_latest_records,
-    grid_of,
     records_up_to,
 )
+from reportgen.analysis.align.grid import OVERRUN
 from reportgen.model.records import Traces
-from reportgen.settings import Settings
 
 
-def align_solved_or_not(traces: Traces, scores: np.ndarray, settings: Settings) -> Aligned:
-    grid = grid_of(traces, [None] * len(traces.algorithms), settings)
+def align_solved_or_not(traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:
     counts = records_up_to(traces, grid.efforts)
     # A run that overran its budget a little still has its result at the budget.
     budgets = traces.each_run(grid.horizons)[:, None]

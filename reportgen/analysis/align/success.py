@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.align.alignment import OVERRUN, Aligned
-from reportgen.analysis.align.grid import STEP
+from reportgen.analysis.align.alignment import Aligned
+from reportgen.analysis.align.grid import OVERRUN, STEP
 from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.model.records import Problem, Traces
 from reportgen.model.samples import Measure
@@ -20,6 +20,7 @@ class Success:
     solved: np.ndarray  # (runs, efforts)
     maybe_solved: np.ndarray  # (runs, efforts): also true where a success may lie between two snapshots.
     settled: np.ndarray  # (algorithms, efforts): all its runs are solved or have failed, so it has no more to show.
+    surely_solved: np.ndarray  # (runs, efforts): false also where effort may have been counted from 0.
     tie_score: float | None  # The one score of all solved runs, if how far they overshot means nothing.
 
 
@@ -37,30 +38,53 @@ def success_of(
     if target is None and np.isnan(traces.solved[0]):
         return None
     design = traces.design
-    goal = None if target is None else float(round_scores(np.array(target * design.metric.sign)))
+    goal = _goal_of(target, design.metric.sign)
     if goal is not None and design.is_learning_curve:
         # One lucky episode is no success: a learning curve is solved where its value on the grid is.
         solved, maybe_solved = value.scores <= goal, value.best_possible_scores <= goal
+        surely_solved = value.worst_possible_scores <= goal
         solved_at = np.where(solved, aligned.efforts, np.inf).min(axis=1)
     elif design.has_effort_axis:
         solved_at = _effort_to_success(traces, goal)
         solved_at = np.where(solved_at <= traces.each_run(aligned.horizons), solved_at, np.inf)
         solved, maybe_solved = solved_at[:, None] <= aligned.efforts, solved_at[:, None] <= aligned.best_possible_at
+        surely_solved = solved_at[:, None] <= aligned.worst_possible_at
     else:
         solved_at = _effort_to_success(traces, goal)
-        solved = maybe_solved = np.isfinite(solved_at)[:, None]
+        solved = maybe_solved = surely_solved = np.isfinite(solved_at)[:, None]
 
     has_failed = (traces.failed & np.isinf(solved_at))[:, None] & np.isinf(value.scores)
     settled = np.logical_and.reduceat(solved | has_failed, traces.bounds[:-1]) & (not design.is_learning_curve)
     tie_score = None
-    if solved.any() and _overshoot_means_nothing(traces, aligned, solved_at, goal, settings):
+    if solved.any() and _overshoot_means_nothing(traces, aligned.horizons, solved_at, goal, settings):
         tie_score = _worst_solved_score(traces, value.scores, solved) if goal is None else goal
-    return Success(solved_at=solved_at, solved=solved, maybe_solved=maybe_solved, settled=settled, tie_score=tie_score)
+    return Success(
+        solved_at=solved_at,
+        solved=solved,
+        maybe_solved=maybe_solved,
+        surely_solved=surely_solved,
+        settled=settled,
+        tie_score=tie_score,
+    )
 
 
-def run_ends(traces: Traces, aligned: Aligned) -> np.ndarray:
+def ended_by_success(traces: Traces, horizons: np.ndarray, settings: Settings) -> np.ndarray:
+    """The traces that were solved where runs stop on success, and so had nothing left to do."""
+    design = traces.design
+    target = target_of(traces.problem, design.metric.sign, settings) if design.has_values else None
+    goal = _goal_of(target, design.metric.sign)
+    solved_at = _effort_to_success(traces, goal)
+    stop = not design.has_values or _overshoot_means_nothing(traces, horizons, solved_at, goal, settings)
+    return np.isfinite(solved_at) & stop
+
+
+def run_ends(traces: Traces, horizons: np.ndarray) -> np.ndarray:
     """Each run's last effort within its algorithm's horizon."""
-    return np.minimum(traces.last_efforts, traces.each_run(aligned.horizons))
+    return np.minimum(traces.last_efforts, traces.each_run(horizons))
+
+
+def _goal_of(target: float | None, sign: float) -> float | None:
+    return None if target is None else float(round_scores(np.array(target * sign)))
 
 
 def _effort_to_success(traces: Traces, goal: float | None) -> np.ndarray:
@@ -72,7 +96,7 @@ def _effort_to_success(traces: Traces, goal: float | None) -> np.ndarray:
 
 
 def _overshoot_means_nothing(
-    traces: Traces, aligned: Aligned, solved_at: np.ndarray, goal: float | None, settings: Settings
+    traces: Traces, horizons: np.ndarray, solved_at: np.ndarray, goal: float | None, settings: Settings
 ) -> bool:
     """Whether runs have values but stop on success, so that it is chance how far they passed the target."""
     design = traces.design
@@ -82,16 +106,16 @@ def _overshoot_means_nothing(
     # Only efforts can show that solved runs went on.
     if design.is_solved_or_not or not design.effort_name or format_sets_target:
         return True
-    return _runs_stop_on_success(traces, aligned, solved_at)
+    return _runs_stop_on_success(traces, horizons, solved_at)
 
 
-def _runs_stop_on_success(traces: Traces, aligned: Aligned, solved_at: np.ndarray) -> bool:
+def _runs_stop_on_success(traces: Traces, horizons: np.ndarray, solved_at: np.ndarray) -> bool:
     """Whether most solved runs of some algorithm end soon after their success, and not merely with its budget."""
 
     def count(runs: np.ndarray) -> np.ndarray:
         return np.add.reduceat(runs, traces.bounds[:-1], dtype=int)
 
-    ends, horizons = run_ends(traces, aligned), aligned.horizons
+    ends = run_ends(traces, horizons)
     solved = np.isfinite(solved_at)
     ends_on_success = solved & (ends <= solved_at * STEP)
     ends_before_horizon = ends * OVERRUN < traces.each_run(horizons)

@@ -1,4 +1,4 @@
-"""Learning curves whose runs share no efforts: a run's value is the mean of its records since the previous point."""
+"""Learning curves by episode, or without shared efforts: a run's value is the mean of its records in a window."""
 
 from dataclasses import dataclass
 
@@ -25,21 +25,19 @@ class WindowScores:
     """Each run in each window. All arrays are (runs, efforts)."""
 
     means: np.ndarray  # Inf without a value.
-    has_value: np.ndarray  # The window holds a record, or the run has ended and keeps its last mean.
+    has_value: np.ndarray  # The window holds a record. A run that has ended keeps its last window.
     is_stale: np.ndarray  # Its records lie clearly earlier in the window than a rival's.
     next_means: np.ndarray  # What the run went on to: its next mean, or its next record where it has none.
 
 
 def window_scores(traces: Traces, scores: np.ndarray, spans: Spans, next_scores: np.ndarray) -> WindowScores:
     """`scores` has one entry for each record, and `next_scores` (runs, efforts) that of the first after each window."""
-    has_records = spans.upto > spans.before
-    has_ended = spans.before == np.diff(traces.offsets)[:, None]
-    has_value = has_records | has_ended
+    has_value = spans.upto > spans.before
     means = _window_means(traces, scores, spans)
     mean_efforts = _window_means(traces, traces.effort, spans)
     next_means = next_scores.copy()
     if spans.adjacent:
-        next_means[:, :-1] = np.where(has_records[:, 1:], means[:, 1:], next_scores[:, :-1])
+        next_means[:, :-1] = np.where(has_value[:, 1:], means[:, 1:], next_scores[:, :-1])
     return WindowScores(
         means=np.where(has_value, means, np.inf),
         has_value=has_value,
@@ -56,9 +54,8 @@ def _window_means(traces: Traces, column: np.ndarray, spans: Spans) -> np.ndarra
         # Every second sum runs from one window's stop to the next one's start, and is dropped.
         sums = np.add.reduceat(np.append(column, 0), starts_and_stops.ravel())[::2].reshape(sizes.shape)
     means = sums / np.maximum(sizes, 1)
-    latest_filled = np.maximum.accumulate(np.where(sizes > 0, np.arange(sizes.shape[1]), -1), axis=1)
-    last_records = column[traces.offsets[1:, None] - 1]
-    return np.where(latest_filled >= 0, np.take_along_axis(means, latest_filled, axis=1), last_records)
+    latest_filled = np.maximum.accumulate(np.where(sizes > 0, np.arange(sizes.shape[1]), 0), axis=1)
+    return np.take_along_axis(means, latest_filled, axis=1)
 
 
 def _lags_behind_a_rival(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analysis.align.scores import at_precision
 from reportgen.analysis.batches import Batch
 from reportgen.model.samples import Measure, Samples
 from reportgen.stats.ranks import RankSums, rank_sums
@@ -13,7 +14,8 @@ from reportgen.stats.ranks import RankSums, rank_sums
 class RankedMeasure:
     """One measure for a batch of pairs. Direction 0 is "a is better", and direction 1 is "b is better".
 
-    Each direction sets the scores of the side that is to win against the best possible scores of the other.
+    `a`, `b` and `ranks` are as logged. Each direction sets the worst possible scores of the side that is to win against
+    the best possible scores of the other, with all that ties for this pair made equal.
     """
 
     a: np.ndarray  # (runs, pairs, efforts)
@@ -55,20 +57,39 @@ def _rank_measure(measure: Measure, pairs: np.ndarray, batch: Batch) -> RankedMe
     first, second = pairs.T
     a, b = measure.scores[batch.a], measure.scores[batch.b]
     ranks = rank_sums(a, b)
-    directed_scores, directed_ranks = ((a, b), (a, b)), (ranks, ranks)
-    if measure.best_possible_scores is not measure.scores:
-        directed_scores = ((a, measure.best_possible_scores[batch.b]), (measure.best_possible_scores[batch.a], b))
-        directed_ranks = (rank_sums(*directed_scores[0]), rank_sums(*directed_scores[1]))
+    worst_a, best_a = _bounds_for_pairs(measure, a, batch.a, pairs)
+    worst_b, best_b = _bounds_for_pairs(measure, b, batch.b, pairs)
+    directed_scores = ((worst_a, best_b), (best_a, worst_b))
+    for_a = ranks if worst_a is a and best_b is b else rank_sums(worst_a, best_b)
+    for_b = for_a if best_a is worst_a and best_b is worst_b else rank_sums(best_a, worst_b)
     can_win, can_lose = measure.can_win, measure.can_lose
     return RankedMeasure(
         a=a,
         b=b,
         ranks=ranks,
         directed_scores=directed_scores,
-        directed_ranks=directed_ranks,
+        directed_ranks=(for_a, for_b),
         may_claim=np.stack([can_win[first] & can_lose[second], can_win[second] & can_lose[first]]),
         both_observed=can_lose[first] & can_lose[second],
     )
+
+
+def _bounds_for_pairs(
+    measure: Measure, scores: np.ndarray, rows: np.ndarray, pairs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """One side's worst and best possible scores. Arrays that are equal are one, which spares ranking them again."""
+    worst, best = (
+        scores if bound is measure.scores else bound[rows]
+        for bound in (measure.worst_possible_scores, measure.best_possible_scores)
+    )
+    if measure.stop_at is not None:
+        # How far a run passed the target at which either side stops is chance.
+        target = measure.stop_at[pairs].max(axis=1)[:, None]
+        worst, best = np.maximum(worst, target), np.maximum(best, target)
+    if measure.precision is not None:
+        worst, best = at_precision(worst, best, measure.precision[pairs])
+    worst = scores if worst is scores or np.array_equal(worst, scores) else worst
+    return worst, worst if best is worst or np.array_equal(best, worst) else best
 
 
 def last_true(flags: np.ndarray) -> np.ndarray:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from reportgen.analysis.verdicts.pointwise import verdict_without_claim
-from reportgen.model.samples import WORST_SCORE, Measure, Samples, Windows
+from reportgen.model.samples import WORST_SCORE, Samples, Windows
 from reportgen.model.verdicts import Comparisons, Evidence, PointwiseTests, Verdict
 
 
@@ -24,15 +25,10 @@ def with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Sa
 
     measures = {}
     for name, measure in samples.measures.items():
-        scores = pad_runs(measure.scores, WORST_SCORE[name])
-        best_possible = (
-            scores
-            if measure.best_possible_scores is measure.scores
-            else pad_runs(measure.best_possible_scores, WORST_SCORE[name])
-        )
-        measures[name] = Measure(
-            scores=scores,
-            best_possible_scores=best_possible,
+        measures[name] = replace(
+            measure.with_scores(partial(pad_runs, worst=WORST_SCORE[name])),
+            precision=None if measure.precision is None else measure.precision[pair],
+            stop_at=None if measure.stop_at is None else measure.stop_at[pair],
             can_win=measure.can_win[pair],
             can_lose=measure.can_lose[pair],
         )
@@ -47,7 +43,9 @@ def with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Sa
         solved_at=pad_runs(samples.solved_at, np.inf),
         ends=pad_runs(samples.ends, np.nan),
         failed=pad_runs(samples.failed, True),
+        unfinished=pad_runs(samples.unfinished, False),
         horizons=samples.horizons[pair],
+        hides_ends=samples.hides_ends[pair],
         windows=samples.windows
         and Windows(records=samples.windows.records[pair], scores=pad_runs(samples.windows.scores, np.inf)),
     )

@@ -74,6 +74,8 @@ def assumptions(context: Context) -> str:
         sentences.append(
             f"The runs of {prose_list(stop_early, 3)} stop before others do, and cannot lose after that (see --budget)."
         )
+    if no_ends := list(dict.fromkeys(note.algorithm for note in notes if note.kind == "ends")):
+        sentences.append(f"The logs of {prose_list(no_ends, 3)} show no ends, so each run is taken to have finished.")
     if settings.focus:
         sentences.append(f"Only pairs with {settings.focus} are tested.")
     if settings.at:

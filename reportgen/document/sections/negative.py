@@ -118,7 +118,12 @@ KINDS = {
         heading="Runs without a result", meaning="They are in the logs, but have no value.", line="{algorithm}"
     ),
     "unfinished": KindWording(
-        heading="Unfinished runs", meaning="They were still going, so their result is not known.", line="{algorithm}"
+        heading="Unfinished runs",
+        meaning=(
+            "Their status says so, or their records stop well before those of other runs of the algorithm. "
+            "A run that stopped by a rule of its own counts in full once a status column says that it ended well."
+        ),
+        line="{algorithm}",
     ),
     "diverged": KindWording(
         heading="Diverged runs",

@@ -101,6 +101,7 @@ class Experiment:
             maximize=maximize,
             track="best",
             exact=self.exact,
+            states_ends=True,
             problems=tuple({run.problem.name: run.problem for run in self.runs}.values()),
             roles={"problem": "function and dimension", "run": "instance", "effort": "evaluations", **roles},
             notes=tuple(self.notes),

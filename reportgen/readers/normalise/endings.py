@@ -29,17 +29,22 @@ class Result(Enum):
 
 @dataclass(kw_only=True)
 class Endings:
-    """`outcome` and `infeasible` have an entry for each record. `roles` names the columns that they came from."""
+    """The arrays have an entry for each record. `roles` names the columns that they came from.
+
+    `says_ended` is true where a record, if it is its run's last, says that the run came to its end.
+    """
 
     outcome: np.ndarray
     infeasible: np.ndarray
+    says_ended: np.ndarray
     roles: dict[str, str] = field(default_factory=dict)
 
 
 def endings_of(study: Merged, request: Request, result: Result) -> Endings:
     outcome = study.columns.get("outcome", np.zeros(study.size, np.int8))
     infeasible = outcome == Outcome.INFEASIBLE
-    endings = Endings(outcome=np.where(infeasible, Outcome.OK, outcome).astype(np.int8), infeasible=infeasible)
+    outcome = np.where(infeasible, Outcome.OK, outcome).astype(np.int8)
+    endings = Endings(outcome=outcome, infeasible=infeasible, says_ended=np.zeros(study.size, bool))
     settings = request.settings
     for label in study.labels:
         is_chosen = bool(settings.status) and key(label.name) == key(settings.status or "")
@@ -59,9 +64,22 @@ def _add_words(endings: Endings, label: Label, meanings: Meanings, study: Merged
         raise _question(label, meanings)
     said = label.spread([meaning or Outcome.OK for meaning in meanings], absent=Outcome.OK)
     endings.roles[label.name] = "feasibility" if _is_feasibility_flag(label) else "status"
+    endings.says_ended |= label.spread(_words_for_an_end(label, meanings), absent=0) > 0
     said = _of_runs_or_evaluations(said, study)
     endings.infeasible |= said == Outcome.INFEASIBLE
     endings.outcome = np.maximum(endings.outcome, np.where(said == Outcome.INFEASIBLE, Outcome.OK, said))
+
+
+def _words_for_an_end(label: Label, meanings: Meanings) -> list[bool]:
+    """Which values say that a run ended well or used up its limit. That it has not crashed does not say so."""
+    flag = words.flag_of(label.name) if label.holds_truths else None
+    if flag:
+        is_about_ends = flag.outcome == Outcome.TIMEOUT or (flag.outcome == Outcome.FAILED and not flag.bad_answer)
+        return [is_about_ends and bool(words.TRUTHS.get(cell.lower())) for cell in label.values]
+    return [
+        cell in label.filled_values and meaning in (Outcome.OK, Outcome.TIMEOUT)
+        for cell, meaning in zip(label.values, meanings, strict=True)
+    ]
 
 
 def _is_violation(label: Label, chosen: str | None) -> bool:

@@ -30,7 +30,8 @@ from reportgen.readers.vocabulary.quantities import (
 from reportgen.settings import Settings
 
 MOST_RUNS = 20_000
-_RUN_COLUMNS = "algorithm problem run records solved solved_at best_at sampled copy_of status cause feasible_at"
+_RUN_COLUMNS = """algorithm problem run records solved solved_at best_at sampled copy_of status cause feasible_at
+    ended_well"""
 
 
 def normalise(logs: Sequence[Log], request: Request) -> Records:
@@ -158,7 +159,9 @@ def _with_endings(
         gave_up = (study.columns["solved"] == 0) & (endings.outcome == Outcome.OK)
         endings.outcome[gave_up] = Outcome.TIMEOUT
         study = _without(study, "solved")
-    study = with_statuses(study, endings, result)
+    states_ends = np.array([log.states_ends for log in logs])[study.runs["log"]]
+    ended_well = states_ends | endings.says_ended[study.ends - 1]
+    study = with_statuses(replace(study, runs=study.runs.assign(ended_well=ended_well)), endings, result)
     if "solved" not in study.columns:
         check_some_result(study, endings, logs[0].source)
     return study, endings.roles

@@ -48,7 +48,7 @@ def test_values_match_a_loop_over_records(logs):
 def test_curves_by_episode_are_means_since_the_previous_point():
     rng = np.random.default_rng(0)
     runs = [learning(episodes(200))(rng) for _ in range(4)]
-    samples = on_grid(traces({"A": runs}, **REWARDS))
+    samples = on_grid(traces({"A": runs}, **REWARDS), grid="log")
     values, edges = rows(samples, samples.values), [0, *samples.efforts]
     for point in range(len(edges) - 2):
         windows = [rewards[(steps > edges[point]) & (steps <= edges[point + 1])] for steps, rewards in runs]

@@ -1,0 +1,48 @@
+"""Effort counted from 0 beside effort counted from 1."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analysis.align.alignment import Aligned, Grid
+from reportgen.analysis.align.registry import ALIGNERS
+from reportgen.analysis.align.stops import longest_runs
+from reportgen.model.records import Traces
+
+
+def allow_for_counting_from_zero(aligned: Aligned, traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:
+    """A log that counts from 0 is one step ahead of its efforts, so it wins only with its records one step later."""
+    is_certain, is_possible = _counted_from_zero(traces)
+    if not is_possible.any():
+        return aligned
+    shifts = traces.each_run(is_possible).astype(float)
+    later = replace(traces, effort=traces.effort + np.repeat(shifts, np.diff(traces.offsets)))
+    shifted = ALIGNERS[traces.design.kind](later, scores, grid)
+    is_moved = traces.each_run(is_certain)[:, None]
+    return replace(
+        aligned,
+        worst_possible_scores=shifted.scores,
+        worst_possible_at=grid.efforts - shifts[:, None],
+        best_possible_scores=np.where(is_moved, shifted.best_possible_scores, aligned.best_possible_scores),
+        all_begun=aligned.all_begun & shifted.all_begun,
+        may_overstate=aligned.may_overstate | shifted.may_overstate,
+    )
+
+
+def _counted_from_zero(traces: Traces) -> tuple[np.ndarray, np.ndarray]:
+    """The algorithms that certainly count from 0 while another counts from 1, and those that may.
+
+    It is certain if they also end one step before the other. Otherwise a record at 0 may be a starting value, and
+    only a search whose every step can be seen is given the doubt.
+    """
+    firsts, never = traces.bounds[:-1], np.zeros(len(traces.algorithms), bool)
+    if not traces.design.has_traces:
+        return never, never
+    starts = np.minimum.reduceat(traces.effort[traces.offsets[:-1]], firsts)
+    if not ((starts == 0).any() and (starts == 1).any() and (traces.effort == np.round(traces.effort)).all()):
+        return never, never
+    longest = longest_runs(traces)
+    is_certain = (starts == 0) & np.isin(longest + 1, longest[starts == 1])
+    logs_each_step = np.logical_or.reduceat(np.diff(traces.offsets) > traces.last_efforts, firsts)
+    shows_each_step = (logs_each_step | ~traces.sampled[firsts]) & (not traces.design.is_learning_curve)
+    return is_certain, is_certain | ((starts == 0) & shows_each_step)

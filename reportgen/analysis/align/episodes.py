@@ -1,0 +1,29 @@
+"""Logs of episodes, in which one record is too noisy to stand for a run."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.analysis.align.names import may_count_episodes, names_single_episodes
+from reportgen.analysis.align.stops import Checkpoints
+from reportgen.model.records import Traces
+from reportgen.settings import Settings
+
+EPISODES_A_WINDOW = 5
+
+
+def averaged_algorithms(traces: Traces, marks: Checkpoints, settings: Settings) -> np.ndarray:
+    """The algorithms whose curves need means: their runs share no efforts, or each record is one episode."""
+    if names_single_episodes(traces.design, settings):
+        return np.ones(len(marks), bool)
+    may_be_numbered = may_count_episodes(traces.design, settings)
+    return np.array([own is None or (may_be_numbered and bool((np.diff(own) == 1).all())) for own in marks])
+
+
+def narrowest_window(traces: Traces, is_averaged: np.ndarray) -> float:
+    """The effort that the last five records of a typical run take, for the averaged algorithm that needs the most."""
+    sizes = np.diff(traces.offsets)
+    gaps = np.minimum(sizes - 1, EPISODES_A_WINDOW)
+    spans = traces.last_efforts - traces.effort[traces.offsets[1:] - 1 - gaps]
+    typical = np.array([np.median(spans[first:end]) for first, end in pairwise(traces.bounds.tolist())])
+    return float(typical.max(where=is_averaged, initial=0))

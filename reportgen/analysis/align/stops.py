@@ -1,0 +1,173 @@
+"""Why runs stop before their siblings do: they reached a target, or they are unfinished."""
+
+from collections.abc import Sequence
+from math import comb
+
+import numpy as np
+
+from reportgen.analysis.align.grid import OVERRUN, STEP
+from reportgen.analysis.align.names import names_a_clock
+from reportgen.analysis.align.scores import record_scores, round_scores
+from reportgen.model.records import Traces
+from reportgen.settings import Settings
+
+Checkpoints = Sequence[np.ndarray | None]
+
+_SPLIT_BY_CHANCE = 0.01
+_SAME_LIMIT = 1.01
+_SLOWEST_CLOCK = 3  # Equal work may take this many times as long in one run as in another.
+
+
+def longest_runs(traces: Traces) -> np.ndarray:
+    """For each algorithm, the last effort of its longest run."""
+    return np.fmax.reduceat(traces.last_efforts, traces.bounds[:-1])
+
+
+def next_record_due(traces: Traces, marks: Checkpoints) -> np.ndarray:
+    """The effort by which each run would have logged again had it gone on, whether its gaps are equal or grow."""
+    ends = traces.last_efforts
+    earlier, before = (traces.effort[np.maximum(traces.offsets[1:] - back, traces.offsets[:-1])] for back in (3, 2))
+    gap, previous = ends - before, before - earlier
+    growth = np.divide(ends, before, out=np.ones(len(ends)), where=(gap > previous) & (previous > 0))
+    is_irregular = traces.each_run(np.array([logged is None for logged in marks]))
+    if traces.design.is_learning_curve:
+        # One episode says little about the length of the next.
+        gap = np.where(is_irregular, traces.each_run(np.maximum.reduceat(gap, traces.bounds[:-1])), gap)
+    return ends + np.where(is_irregular, 1.5, 1.0) * growth * gap
+
+
+def shows_ends(traces: Traces) -> np.ndarray:
+    """For each algorithm, whether a run's last record is its end. In a log of improvements alone, it is not."""
+    if traces.design.is_learning_curve:
+        return np.ones(len(traces.algorithms), bool)
+    is_long = (traces.last_efforts * OVERRUN >= traces.each_run(longest_runs(traces))) & ~traces.failed
+    closed = _count(traces, is_long & _ends_without_improvement(traces))
+    return traces.sampled[traces.bounds[:-1]] | (closed > 0)
+
+
+def hides_ends(traces: Traces) -> np.ndarray:
+    """For each algorithm, whether some run is taken to have finished only because its log could not show otherwise."""
+    if not traces.design.has_traces:
+        return np.zeros(len(traces.algorithms), bool)
+    is_short = traces.last_efforts * OVERRUN < traces.each_run(longest_runs(traces))
+    is_open = is_short & ~(traces.ended_well | traces.failed | traces.unfinished)
+    return (_count(traces, is_open) > 0) & ~shows_ends(traces)
+
+
+def cut_short(traces: Traces, marks: Checkpoints, settings: Settings) -> np.ndarray:
+    """The runs that end well before a sibling, in logs that show ends, with nothing to say that they had finished.
+
+    If all runs were allowed a budget that none used up, the algorithm has a stopping rule of its own.
+    """
+    budget = settings.budget or traces.problem.budget
+    is_short = _stops_early(traces, marks, budget) & ~traces.ended_well
+    if not is_short.any():
+        return is_short
+    is_known = shows_ends(traces)
+    if budget:
+        is_known &= np.maximum.reduceat(_reach(traces, marks), traces.bounds[:-1]) * OVERRUN >= budget
+    elif names_a_clock(traces.design, settings):
+        is_far_short = traces.last_efforts * _SLOWEST_CLOCK < traces.each_run(longest_runs(traces))
+        is_short &= is_far_short | traces.each_run(_ends_at_a_time_limit(traces, marks))
+    return is_short & traces.each_run(is_known) & ~_has_reached_a_goal(traces, marks)
+
+
+def unnamed_targets(traces: Traces, marks: Checkpoints) -> np.ndarray:
+    """For each algorithm, the worst score at which its runs seem to stop as at a target, or minus infinity."""
+    design = traces.design
+    if design.is_learning_curve or not design.has_values or not design.effort_name:
+        return np.full(len(traces.algorithms), -np.inf)
+    finals, firsts = _final_scores(traces), traces.bounds[:-1]
+    if design.has_traces:
+        is_early = _stops_early(traces, marks, None)
+        at_target = _ends_below_all_continued(traces) if is_early.any() else is_early
+    else:
+        is_early = at_target = _early_and_best(traces)
+    worst = np.maximum.reduceat(np.where(at_target, finals, -np.inf), firsts)
+    best = np.minimum.reduceat(np.where(at_target, finals, np.inf), firsts)
+    # Runs that all end at one value have met in an optimum, which may be a local one.
+    return np.where((best < worst) & (_count(traces, at_target & is_early) > 0), worst, -np.inf)
+
+
+def _stops_early(traces: Traces, marks: Checkpoints, budget: float | None) -> np.ndarray:
+    """The sound runs whose longest sibling goes over 5% further, and past their next record if one was due."""
+    ends, longest = traces.last_efforts, traces.each_run(np.minimum(longest_runs(traces), budget or np.inf))
+    is_early = (ends * OVERRUN < longest) & ~traces.failed & ~traces.unfinished
+    if not is_early.any():
+        return is_early
+    # A run with as many snapshots as the longest has had as many generations or episodes, only quicker ones.
+    sizes = np.diff(traces.offsets)
+    is_longest = ends == traces.each_run(longest_runs(traces))
+    size_of_longest = traces.each_run(np.maximum.reduceat(sizes * is_longest, traces.bounds[:-1]))
+    is_complete = _logs_regularly(traces) & (sizes == size_of_longest)
+    return is_early & (_reach(traces, marks) <= longest) & ~is_complete
+
+
+def _ends_at_a_time_limit(traces: Traces, marks: Checkpoints) -> np.ndarray:
+    """For each algorithm, whether its longest run ends where most runs of some algorithm, or a third of all, do."""
+    longest, runs = longest_runs(traces), np.diff(traces.bounds)[:, None]
+    ends, reach = traces.last_efforts[:, None], _reach(traces, marks)[:, None]
+    at_limit = _count(traces, (ends <= longest * _SAME_LIMIT) & (reach * _SAME_LIMIT >= longest))
+    together = at_limit.sum(axis=0)
+    return (together > 2) & ((2 * at_limit > runs).any(axis=0) | (3 * together >= runs.sum()))
+
+
+def _reach(traces: Traces, marks: Checkpoints) -> np.ndarray:
+    """The effort up to which each run may have gone on without another record, if its log shows ends."""
+    return np.where(_logs_regularly(traces), next_record_due(traces, marks), traces.last_efforts)
+
+
+def _logs_regularly(traces: Traces) -> np.ndarray:
+    return traces.sampled | traces.design.is_learning_curve
+
+
+def _has_reached_a_goal(traces: Traces, marks: Checkpoints) -> np.ndarray:
+    """The searches that had reason to stop: at their algorithm's target, or at a best value that others share."""
+    if not traces.design.has_best_so_far_values:
+        return np.zeros(len(traces.runs), bool)
+    finals = _final_scores(traces)
+    is_best = (finals == finals.min()) & np.isfinite(finals)
+    return (finals <= traces.each_run(unnamed_targets(traces, marks))) | (is_best & (is_best.sum() > 1))
+
+
+def _ends_below_all_continued(traces: Traces) -> np.ndarray:
+    """The runs that end below every value from which a run of their algorithm went on."""
+    continued = record_scores(traces)
+    continued[traces.offsets[1:] - 1] = np.inf
+    lowest = round_scores(np.minimum.reduceat(continued, traces.offsets[traces.bounds[:-1]]))
+    went_on = np.isfinite(lowest)
+    return (_final_scores(traces) < traces.each_run(lowest)) & traces.each_run(went_on) & ~traces.unfinished
+
+
+def _early_and_best(traces: Traces) -> np.ndarray:
+    """With one row a run: the early ones, if all beat two or more that use up the budget, and not by chance."""
+    ends, finals, firsts = traces.last_efforts, _final_scores(traces), traces.bounds[:-1]
+    longest, is_sound = traces.each_run(longest_runs(traces)), np.isfinite(finals)
+    is_early, is_full = is_sound & (ends * OVERRUN < longest), is_sound & (ends * OVERRUN >= longest)
+    worst_early = traces.each_run(np.maximum.reduceat(np.where(is_early, finals, -np.inf), firsts))
+    # A run may reach the target just as its budget ends.
+    is_unsolved = (ends == longest) | (finals > worst_early)
+    early, full = _count(traces, is_early), _count(traces, is_full & is_unsolved)
+    is_split = (_count(traces, is_full & is_unsolved & (finals <= worst_early)) == 0) & (full > 1)
+    is_split &= 2 * _count(traces, is_early & (ends * STEP < longest)) >= early
+    for algorithm in np.flatnonzero(is_split):
+        splits = comb(int(early[algorithm] + full[algorithm]), int(full[algorithm]))
+        is_split[algorithm] = splits >= 1 / _SPLIT_BY_CHANCE
+    return is_early & traces.each_run(is_split)
+
+
+def _ends_without_improvement(traces: Traces) -> np.ndarray:
+    last, has_several = traces.offsets[1:] - 1, np.diff(traces.offsets) > 1
+    if not traces.design.has_values:
+        return np.isinf(traces.solved_at) & has_several
+    return has_several & (traces.value[last] == traces.value[last - 1])
+
+
+def _final_scores(traces: Traces) -> np.ndarray:
+    values = traces.value[traces.offsets[1:] - 1]
+    return round_scores(np.where(np.isfinite(values), values * traces.metric.sign, np.inf))
+
+
+def _count(traces: Traces, runs: np.ndarray) -> np.ndarray:
+    """How many of each algorithm's runs are flagged."""
+    return np.add.reduceat(runs, traces.bounds[:-1], dtype=int)
