@@ -3,8 +3,8 @@
 import numpy as np
 
 # The decimal places, significant digits and binary digits that a log keeps. Each is inf where it sets no limit.
-PRECISION = np.dtype([("decimals", float), ("digits", float), ("bits", float)])
-FULL_PRECISION = np.array((np.inf, np.inf, np.inf), PRECISION)
+# A log of a few round values shows nothing about its precision, and is taken to be exact.
+PRECISION = np.dtype([("decimals", float), ("digits", float), ("bits", float), ("is_shown", bool)])
 
 _SINGLE_BITS = 24
 _DIGITS_SEEN = 14
@@ -19,22 +19,27 @@ def precision_of(values: np.ndarray, is_best: np.ndarray) -> np.ndarray:
     An optimum is often round in itself, so 0, 1 and the values that are a problem's best (`is_best`) prove nothing.
     """
     if _has_full_precision(_sizes(values[:: len(values) // _FIRST_LOOK + 1])):
-        return FULL_PRECISION
+        return _precision()
     sizes = _sizes(values)
-    if not len(sizes) or _has_full_precision(sizes):
-        return FULL_PRECISION
+    if not len(sizes):
+        return _precision(is_shown=False)
     digits, decimals = _digits_and_decimals(sizes)
-    is_single = _are_single_precision(sizes, digits, decimals)
+    bits = _SINGLE_BITS if _are_single_precision(sizes, digits, decimals) else np.inf
     if digits.max() >= _DIGITS_OF_TIES:
-        return np.array((np.inf, np.inf, _SINGLE_BITS if is_single else np.inf), PRECISION)
+        return _precision(bits=bits)
     witnesses = np.count_nonzero(_sizes(values[~is_best]) != 1)
-    is_long_fraction = ((digits >= _DIGITS_OF_NO_ROUND_NUMBER) & (decimals > 0)).any()
-    if witnesses < (2 if decimals.max() > 1 else 5) and not is_long_fraction:
-        return FULL_PRECISION
-    bits = _SINGLE_BITS if is_single else np.inf
+    has_long_fraction = ((digits >= _DIGITS_OF_NO_ROUND_NUMBER) & (decimals > 0)).any()
+    if witnesses < (2 if decimals.max() > 1 else 5) and not has_long_fraction:
+        return _precision(is_shown=False)
     if _keeps_significant_digits(digits, decimals):
-        return np.array((np.inf, digits.max(), bits), PRECISION)
-    return np.array((max(decimals.max(), 0), np.inf, bits), PRECISION)
+        return _precision(digits=digits.max(), bits=bits)
+    return _precision(decimals=max(decimals.max(), 0), bits=bits)
+
+
+def _precision(
+    *, decimals: float = np.inf, digits: float = np.inf, bits: float = np.inf, is_shown: bool = True
+) -> np.ndarray:
+    return np.array((decimals, digits, bits, is_shown), PRECISION)
 
 
 def _sizes(values: np.ndarray) -> np.ndarray:

@@ -26,10 +26,13 @@ def at_precision(worst: np.ndarray, best: np.ndarray, precision: np.ndarray) -> 
 
     `precision` is (pairs, 2). Loggers round a half in either direction, so it goes up in `worst` and down in `best`.
     """
-    differs = precision[:, 0] != precision[:, 1]
+    limits = np.stack([precision[name] for name in ("decimals", "digits", "bits")])
+    # Whole numbers are often exact, and are evidently rounded only beside a log that has many fractions.
+    may_be_counts = (precision["decimals"] == 0).any(axis=1) & ~precision["is_shown"].all(axis=1)
+    differs = (limits[..., 0] != limits[..., 1]).any(axis=0) & ~may_be_counts
     if not differs.any():
         return worst, best
-    decimals, digits, bits = (precision[differs][name].min(axis=1)[:, None] for name in ("decimals", "digits", "bits"))
+    decimals, digits, bits = limits[:, differs].min(axis=2, keepdims=True)
 
     def round_half_up(scores: np.ndarray) -> np.ndarray:
         is_ordinary = (np.abs(scores) > 1e-290) & np.isfinite(scores)
