@@ -55,7 +55,8 @@ def test_a_third_algorithm_leaves_the_warning_that_a_winner_is_passed(track):
 
 def test_the_leader_is_the_winner_over_problems():
     slight = {(f"p{i}", name): NOISE + shift for i in range(20) for name, shift in (("A", 0.02), ("B", 0))}
-    results = analyzed(finals(slight | {("odd", "A"): NOISE, ("odd", "B"): NOISE + 1}), deterministic=["A", "B"])
+    table = finals(slight | {("odd", "A"): NOISE, ("odd", "B"): NOISE + 1})
+    results = analyzed(table, deterministic=["A", "B"], independent=True)
     assert results.analysis.leader == "B"
     assert any(text.startswith("B leads on balance, yet loses on 1 problem") for text in results.findings)
 
@@ -64,7 +65,7 @@ def test_more_claims_over_problems_do_not_outweigh_a_better_record():
     """B always edges out C. A beats both clearly on most problems, but loses too many for a claim over problems."""
     shifts = {(f"p{i}", "A"): -5 if i < 12 else 5 for i in range(20)}
     shifts |= {(f"p{i}", name): shift for i in range(20) for name, shift in (("B", 0), ("C", 0.02))}
-    results = analyzed(finals({cell: NOISE + shift for cell, shift in shifts.items()}))
+    results = analyzed(finals({cell: NOISE + shift for cell, shift in shifts.items()}), independent=True)
     assert results.tables["overall"][["winner", "loser"]].to_numpy().tolist() == [["B", "C"]]
     assert results.analysis.leader == "A"
 

@@ -11,6 +11,7 @@ from scipy.stats import binom, norm
 import reportgen
 from reportgen.analysis.across_problems.axis import common_axis
 from reportgen.analysis.across_problems.overall import contests_of
+from reportgen.analysis.across_problems.suite import suite_of
 from reportgen.analysis.per_problem import problem
 from reportgen.analysis.verdicts.claims import decide_claims, family_of
 from reportgen.tasks import Tasks
@@ -68,7 +69,9 @@ class Noise:
             for hand in rng.permutation(places).reshape(studies, -1):
                 own = [results[place] for place in hand]
                 axis = common_axis([result.samples for result in own], settings)
-                contests = contests_of(own, records.algorithms, axis, settings, Tasks(settings))
+                samples, tasks = [result.samples for result in own], Tasks(settings)
+                suite = suite_of(samples, records.algorithms, axis.scales, settings, tasks)
+                contests = contests_of(own, records.algorithms, axis, suite, settings, tasks)
                 found.append(contests.along.verdict.any() or contests.at_end.verdict.any())
         return np.array(found)
 

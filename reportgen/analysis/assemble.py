@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.across_problems.overall import overall_negatives
+from reportgen.analysis.across_problems.overall import function_notes, overall_negatives
 from reportgen.analysis.baseline.history import trend_of
 from reportgen.analysis.negative import pair_negatives, problem_negatives
 from reportgen.analysis.notes import analysis_notes, budget_notes
@@ -16,7 +16,14 @@ from reportgen.analysis.per_problem.efforts import effort_ratios
 from reportgen.analysis.per_problem.pairs import claims_table, pairs_of
 from reportgen.analysis.per_problem.planning import planning_summary, planning_table, runs_needed_table
 from reportgen.analysis.runs import run_flaws, runs_table
-from reportgen.analysis.standings import leader_of, possible_losses, problems_won, standings_table, total_wins
+from reportgen.analysis.standings import (
+    leader_of,
+    possible_losses,
+    problems_won,
+    standings_table,
+    total_wins,
+    usual_passings,
+)
 from reportgen.model.analysis import Analysis
 from reportgen.model.changes import Changes
 from reportgen.model.overall import Overall
@@ -46,8 +53,14 @@ def assemble_analysis(
     pairs = tuple(pairs_of(result) for result in results)
     every_pair, runs = list(chain.from_iterable(pairs)), runs_table(records, settings)
     wins_at_end, wins_anywhere = total_wins(every_pair, records.algorithms)
+    passings = usual_passings(every_pair)
     leader = settings.focus or leader_of(
-        records.algorithms, wins_at_end, wins_anywhere, overall.leads, possible_losses(results)
+        records.algorithms,
+        wins_at_end,
+        wins_anywhere,
+        overall,
+        losses=possible_losses(results),
+        passed={stopped for stopped, _ in passings},
     )
     tables = {name: _join_table(results, name, columns) for name, columns in _TABLES.items()}
     tables["reference"] = reference.with_outcomes(tables["reference"], settings.alpha)
@@ -64,7 +77,8 @@ def assemble_analysis(
         claims=claims_table(results),
         standings=standings_table(every_pair, records.algorithms),
         win_counts=wins_at_end,
-        problems_won=problems_won(results),
+        problems_won=problems_won(results, pairs),
+        passings=passings,
         outcomes=Counter(pair.outcome for pair in every_pair),
         negatives=(
             *pair_negatives(every_pair, leader),
@@ -72,7 +86,12 @@ def assemble_analysis(
             *overall_negatives(overall, results, records.algorithms),
             *run_flaws(runs, records),
         ),
-        notes=(*records.notes, *analysis_notes(results, settings), *budget_notes(records, settings)),
+        notes=(
+            *records.notes,
+            *analysis_notes(results, settings),
+            *budget_notes(records, settings),
+            *function_notes(overall),
+        ),
         overall=overall,
         tables=tables,
         planning=planning_summary(tables["planning"], tables["best_of_k"], tables["restarts"]),

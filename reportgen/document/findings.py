@@ -6,10 +6,13 @@ from itertools import pairwise
 from reportgen.document.context import Context
 from reportgen.document.lost_runs import lost_run_findings
 from reportgen.document.parts import Sentence
+from reportgen.document.scope import effort_caution
 from reportgen.document.sections.experiment import grouped_notes
 from reportgen.document.sections.negative import negative_text
-from reportgen.document.sections.overall import effort_caution, overall_findings
+from reportgen.document.sections.overall import overall_findings
 from reportgen.document.sections.reference import reference_findings
+from reportgen.document.sections.suite import suite_findings
+from reportgen.model.analysis import final_verdict
 from reportgen.model.negatives import (
     EndedEarly,
     MeansDisagree,
@@ -37,14 +40,42 @@ _OPEN_OUTCOMES = {
 
 
 def findings(context: Context) -> list[Sentence]:
-    over_problems = list(overall_findings(context))
+    over_problems = [*suite_findings(context), *overall_findings(context)]
     if context.pairs and context.single_runs and over_problems:
         results = over_problems
-    elif context.analysis.overall.leads:
+    elif context.analysis.overall.has_claims:
         results = [*over_problems, *_problem_by_problem(context)]
     else:
         results = [*_problem_by_problem(context), *over_problems]
-    return [*results, *reference_findings(context), *lost_run_findings(context), *_cautions(context)]
+    return [
+        *_early_stops(context),
+        *results,
+        *reference_findings(context),
+        *lost_run_findings(context),
+        *_cautions(context),
+    ]
+
+
+def _early_stops(context: Context) -> Iterator[Sentence]:
+    """Comes first, since a reader would otherwise take the lead of an algorithm that died early for a win."""
+    analysis, total = context.analysis, len(context.places)
+    if total == 1 and len(context.pairs) <= EVERY_PAIR_UP_TO:
+        return  # The pair's own finding opens with it.
+    leads = {(each.algorithm, each.other) for each in analysis.negatives_of(Overtaken)}
+    leads |= {(claim.winner, claim.loser) for claim in analysis.overall.suite_claims}
+    leads |= {(lead.winner, lead.loser) for lead in analysis.overall.leads}
+    clauses = []
+    for (stopped, going), problems in analysis.passings.most_common():
+        if (stopped, going) in leads:
+            where = f" on {problems:,} of the {total:,} problems" if total > 1 else ""
+            clauses.append(f"{going} passes the final results of {stopped}{where}")
+    if not clauses:
+        return
+    text = (
+        f"Some runs stop early, and {prose_list(clauses, 3)}. A lead that is passed in this way is no win at the end "
+        "(if all were allowed the same effort, state it with --budget)."
+    )
+    yield Sentence(text, "negative")
 
 
 def _problem_by_problem(context: Context) -> list[Sentence]:
@@ -97,7 +128,9 @@ def _describe_first_algorithm(result: ProblemResult, context: Context) -> Senten
 def _every_pair(context: Context) -> Iterator[Sentence]:
     decided_first = sorted(context.pairs, key=lambda pair: not any(lead.shown for lead in pair.leads))
     for pair in decided_first:
-        yield Sentence(context.words.pair(pair), context.anchor(pair.problem))
+        is_passed = final_verdict(pair) is not pair.end_verdict
+        warning = f"The early lead of {pair.winner_at_end} is no win at the end." if is_passed else ""
+        yield Sentence(paragraph(warning, context.words.pair(pair)), context.anchor(pair.problem))
     outcomes = context.analysis.outcomes
     if outcomes[Verdict.UNDECIDED] or outcomes[Verdict.SUGGESTIVE]:
         yield Sentence("What is undecided or not shown may still differ: it does not mean equal.", "negative")
@@ -105,6 +138,8 @@ def _every_pair(context: Context) -> Iterator[Sentence]:
 
 def _tally(context: Context) -> Iterator[Sentence]:
     analysis = context.analysis
+    if analysis.overall.suite_claims and not analysis.win_counts.wins.any():
+        return  # A score of nothing to nothing would only seem to contradict those claims.
     if context.settings.focus or len(analysis.problems) == 1:
         if analysis.leader:
             yield _score_of_the_leader(context)
@@ -175,7 +210,7 @@ def _width(entry: tuple[Pair, Lead]) -> float:
 def _widest_lead(context: Context) -> Iterator[Sentence]:
     leader = context.analysis.leader
     wins = [(pair, lead) for pair, lead in _shown_leads(context) if not leader or lead.winner == leader]
-    if wins and not context.analysis.overall.leads:
+    if wins and not context.analysis.overall.has_claims:
         pair, lead = max(wins, key=_width)
         opening = f"This is the widest lead of {leader}" if leader else "This is the widest lead"
         yield Sentence(f"{opening}: {context.words.lead(lead, pair.problem)}.", context.anchor(pair.problem))

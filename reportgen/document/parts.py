@@ -41,7 +41,7 @@ class Figure:
 
     @property
     def wide(self) -> bool:
-        return self.panel.width > HALF_WIDTH or bool(self.panel.beside)
+        return sum(panel.width for panel in (self.panel, *self.panel.beside)) > HALF_WIDTH
 
 
 class Cell(str):

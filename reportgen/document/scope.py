@@ -1,14 +1,18 @@
 """Words that say how far a conclusion over problems reaches: which problems, which effort, how precise."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.document.context import Context
+from reportgen.model.verdicts import Verdict
 from reportgen.text.lists import prose_list
-from reportgen.text.numbers import percent, percent_with_decimal
+from reportgen.text.numbers import number, percent, percent_with_decimal
+
+MOST_PAIRS = 28  # More are left to the files.
+VERDICT_WORDS = {Verdict.UNDECIDED: "undecided", Verdict.A: "a wins", Verdict.B: "b wins"}
 
 
 def on_these_problems(problems: int) -> str:
@@ -36,6 +40,25 @@ def in_the_end(context: Context, pairwise: bool = False) -> str:
 
 def on_successes(context: Context) -> bool:
     return context.analysis.problems[0].samples.main_name == "success"
+
+
+def rate_difference(prob: float) -> str:
+    """In percentage points. For successes, the chance of winning is one half plus half the difference of the rates."""
+    sign = "+" if prob >= 0.5 else ""
+    digits = 3 if abs(prob - 0.5) > 0.49 else 2  # Two digits would round 99.6 to 100.
+    return f"{sign}{number(200 * (prob - 0.5), digits)}"
+
+
+def short_effect(prob: float, context: Context) -> str:
+    return f"{rate_difference(prob)} points" if on_successes(context) else percent(prob)
+
+
+def effort_caution(wins: Sequence[tuple[str, str]], context: Context) -> str:
+    """A sentence to append to these (winner, loser) pairs, on the winners that had far more effort."""
+    ratios = context.analysis.effort_ratios
+    unequal = sorted((win for win in wins if win in ratios), key=lambda win: -ratios[win])
+    clauses = [f"{winner} beats {loser}{context.words.more_effort(ratios[winner, loser])}" for winner, loser in unequal]
+    return f" The efforts are unequal: {prose_list(clauses, 4)}." if clauses else ""
 
 
 class Highest(NamedTuple):

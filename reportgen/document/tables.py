@@ -91,6 +91,15 @@ def pairs_table(context: Context) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["problem", "a", "b", "outcome", "p_grid", "effort", "prob_a_better", "verdict"])
 
 
+def suite_table(context: Context) -> pd.DataFrame:
+    rows = [
+        (each.winner, each.loser, each.effort_from, each.effort_to, each.p, each.window.value, each.prob, each.problems)
+        for each in context.analysis.overall.suite_claims
+    ]
+    columns = ["winner", "loser", "effort_from", "effort_to", "p", "window", "prob", "problems"]
+    return pd.DataFrame(rows, columns=columns)
+
+
 def ranks_table(context: Context) -> pd.DataFrame:
     overall, names, rows = context.analysis.overall, context.analysis.records.algorithms, []
     if overall.ranking:
@@ -129,8 +138,12 @@ def aggregates_table(context: Context) -> pd.DataFrame:
             estimates.append((np.nan, *at_end[i]))
             rows += [(statistic, name, "", *row) for row in estimates if not np.isnan(row[1])]
     if aggregates:
-        medians = () if aggregates.median is None else zip(names, aggregates.median, strict=True)
-        rows += [("median", name, "", np.nan, *estimate) for name, estimate in medians]
+        for statistic, by_algorithm in (
+            ("median", aggregates.median),
+            ("median_of_medians", aggregates.median_of_medians),
+        ):
+            medians = () if by_algorithm is None else zip(names, by_algorithm, strict=True)
+            rows += [(statistic, name, "", np.nan, *estimate) for name, estimate in medians]
         chances = zip(aggregates.pairs.tolist(), aggregates.improvement.T, strict=True)
         rows += [("improvement", names[a], names[b], np.nan, *estimate) for (a, b), estimate in chances]
     return pd.DataFrame(rows, columns=["statistic", "algorithm", "other", "effort", "value", "low", "high"])
@@ -167,6 +180,7 @@ TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
     "pairs": pairs_table,
     "standings": lambda context: context.analysis.standings,
     "ranks": ranks_table,
+    "suite": suite_table,
     "overall": lambda context: context.analysis.overall.claims,
     "aggregates": aggregates_table,
     "tuning": lambda context: context.analysis.overall.tuning,

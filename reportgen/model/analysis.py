@@ -19,6 +19,13 @@ from reportgen.settings import Settings
 AnyNegative = TypeVar("AnyNegative", bound=Negative)
 
 
+def final_verdict(pair: Pair) -> Verdict:
+    """The verdict that standings count: that of the last common effort, unless its winner stops and is then passed."""
+    if pair.passing and pair.passing.stopped == pair.winner_at_end:
+        return Verdict.UNDECIDED
+    return pair.end_verdict
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReferenceOutcome:
     """On how many of its `problems` both tests find an algorithm better, or worse, than the published value."""
@@ -51,6 +58,8 @@ class Analysis:
     problems a `wins`, `losses` or is `undecided` at the last common effort, and `ever_wins` or `ever_loses`.
     `win_counts` sums the former over all rivals, for each of `Records.algorithms`. `problems_won` counts the problems
     on which an algorithm ends by beating all others, and `outcomes` the pairs with each `Pair.outcome`.
+    `passings` has each algorithm that stops early with a rival that then passes its final results, if that happens on
+    at least half of their problems, and counts those problems. A lead that is passed is no win in any of these counts.
     `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts and reference.
     """
 
@@ -66,6 +75,7 @@ class Analysis:
     win_counts: WinCounts
     problems_won: Counter[str]
     outcomes: Counter[Verdict]
+    passings: Counter[tuple[str, str]]
     negatives: tuple[Negative, ...]
     notes: tuple[Note, ...]
     overall: Overall

@@ -1,14 +1,64 @@
 """Results over all problems, `along` their common effort axis and with each problem `at_end` of its own runs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from reportgen.model.verdicts import WinCounts
+from reportgen.model.verdicts import Verdict, WinCounts
 
 Resampled = Literal["runs", "problems"]
+
+
+class Window(Enum):
+    """The efforts that a claim on average over these problems is about. The values are those of `suite.csv`."""
+
+    END = "end"  # Final values, or the pair's last common effort on each problem.
+    AXIS = "axis"  # The mean over all the efforts at which both were observed.
+    SOLVE_TIME = "solve_time"  # Who solves sooner. Runs that are unsolved at the smaller timeout tie for worst.
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteComparison:
+    """One pair in one window, on average over the `problems` that both ran.
+
+    The efforts are in the unit of `Overall.efforts`, and NaN for final values or where the problems end differently.
+    `p` is adjusted over the windows and the pairs, and `verdict` is A, B or UNDECIDED. `passed_on` counts the problems
+    on which the runs of the favoured side stop early, and the other passes their final results.
+    `winner`, `loser` and `prob` are for claims.
+    """
+
+    a: str
+    b: str
+    window: Window
+    effort_from: float
+    effort_to: float
+    problems: int
+    prob_a_better: float
+    p: float
+    verdict: Verdict
+    passed_on: int
+
+    @property
+    def winner(self) -> str:
+        return self.b if self.verdict is Verdict.B else self.a
+
+    @property
+    def loser(self) -> str:
+        return self.a if self.verdict is Verdict.B else self.b
+
+    @property
+    def prob(self) -> float:
+        """The mean chance that a run of the winner beats one of the loser, ties counting half."""
+        return round(1 - self.prob_a_better, 9) if self.verdict is Verdict.B else self.prob_a_better
+
+    @property
+    def at_end(self) -> bool:
+        """Whether this is the pair's final outcome, and no average along the way."""
+        return self.window is not Window.AXIS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,14 +66,14 @@ class ContestResults:
     """Each array is (pairs, efforts) along the axis, and (pairs,) at the end."""
 
     p: np.ndarray  # Adjusted over the axis.
-    p_holm: np.ndarray  # Adjusted over the pairs too.
+    p_holm: np.ndarray  # Adjusted over the pairs too, and no less than the p on these problems that a claim needs.
     verdict: np.ndarray  # The codes of `Verdict.A`, `B` and `UNDECIDED`.
     prob_a_better: np.ndarray  # The mean over problems.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contests:
-    """The pairwise tests over problems. `pairs` indexes `Records.algorithms`, and `win_counts` are those at the end."""
+    """The tests on problems like these. `pairs` indexes `Records.algorithms`, and `win_counts` are those at the end."""
 
     pairs: np.ndarray
     along: ContestResults
@@ -90,7 +140,8 @@ class Ranking:
 @dataclass(frozen=True, kw_only=True)
 class Aggregates:
     """Estimates as (value, low, high). `interquartile_along` is (algorithms, 3, efforts). The others are at the end:
-    `interquartile_at_end` and `median` are (algorithms, 3), and None without values, and `improvement` is (3, pairs).
+    `interquartile_at_end` and the medians over problems, of their runs' means and of their runs' medians, are
+    (algorithms, 3), and None without values. `improvement` is (3, pairs).
 
     `scored` problems were normalised: by the user's scores if `given`, and `logarithmic` of them by ratios.
     """
@@ -98,6 +149,7 @@ class Aggregates:
     interquartile_along: np.ndarray | None
     interquartile_at_end: np.ndarray | None
     median: np.ndarray | None
+    median_of_medians: np.ndarray | None
     pairs: np.ndarray
     improvement: np.ndarray
     resampled: Resampled
@@ -130,8 +182,9 @@ class Runtimes:
 class Overall:
     """`shared` indexes the problems on which every algorithm has results. `functions` counts independent problems.
 
-    `groups` are sets of algorithms among which nothing is decided at the end. A part is None where the data do not
-    allow it.
+    `functions_by_name` has the problems that count as one function because of their names and results.
+    `suite` is about these problems; `contests`, `leads` and `claims` are about problems like these. `groups` are sets
+    of algorithms among which the contests show no difference at the end. A part is None where the data do not allow it.
     """
 
     efforts: np.ndarray
@@ -139,6 +192,8 @@ class Overall:
     shared: tuple[int, ...]
     functions: int
     functions_needed: int  # Fewer can give no claim over problems.
+    functions_by_name: Mapping[str, list[str]]
+    suite: tuple[SuiteComparison, ...]
     contests: Contests | None
     leads: tuple[OverallLead, ...]
     claims: pd.DataFrame
@@ -147,6 +202,14 @@ class Overall:
     aggregates: Aggregates | None
     runtimes: Runtimes | None
     tuning: pd.DataFrame
+
+    @property
+    def suite_claims(self) -> list[SuiteComparison]:
+        return [comparison for comparison in self.suite if comparison.verdict.is_claim]
+
+    @property
+    def has_claims(self) -> bool:
+        return bool(self.suite_claims or self.leads)
 
     @property
     def has_enough_functions(self) -> bool:

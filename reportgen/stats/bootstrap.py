@@ -75,6 +75,32 @@ def median_of_means(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Est
         return bootstrap.estimate(np.median(observed), replicates, bootstrap.freedom(runs))
 
 
+def median_of_medians(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Estimate:
+    """What is the median over problems of the median over runs?
+
+    Shapes, infinities and NaN are as for `median_of_means`. Unlike that one's, this interval holds for skewed runs.
+    """
+    runs = np.array([len(problem) for problem in problems])
+    alike = [np.sort([problem for problem in problems if len(problem) == count]) for count in np.unique(runs)]
+
+    def resampled_medians(ordered: np.ndarray, size: int) -> np.ndarray:
+        """`ordered` (problems, runs) gives (problems, size). A median of fewer runs would lean to the mean."""
+        count = ordered.shape[1]
+        drawn = np.sort(bootstrap.rng.integers(count, size=(len(ordered), size, count), dtype=np.int32))
+        lower, upper = (np.take_along_axis(ordered, drawn[..., i], axis=1) for i in ((count - 1) // 2, count // 2))
+        return np.asarray(lower / 2 + upper / 2)
+
+    with np.errstate(invalid="ignore", over="ignore"):
+        if bootstrap.clusters is not None:
+            return median_of_means([np.median(problem, keepdims=True) for problem in problems], bootstrap)
+        value = np.median(np.concatenate([np.median(ordered, axis=1) for ordered in alike]))
+        replicates = [
+            np.median(np.concatenate([resampled_medians(ordered, size) for ordered in alike]), axis=0)
+            for size in bootstrap.batches(int(runs.sum()))
+        ]
+        return bootstrap.estimate(value, np.concatenate(replicates), bootstrap.freedom(runs))
+
+
 def probability_of_improvement(
     algorithms: Sequence[Sequence[np.ndarray]], pairs: np.ndarray, bootstrap: Bootstrap
 ) -> Estimate:

@@ -118,7 +118,7 @@ def test_the_classic_report_shows_the_best_of_two():
 
 def test_a_slight_lead_in_successes_is_given_in_points():
     solved = {(f"p{i}", name): [True] * 9 + [name == "A" or i >= 10] for i in range(50) for name in "AB"}
-    first = analyzed(finals(solved, "solved"), resamples=100).findings[0]
+    first = analyzed(finals(solved, "solved"), resamples=100, independent=True).findings[0]
     assert "A beats B (mean success rate +2 percentage points)" in first
 
 

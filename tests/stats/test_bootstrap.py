@@ -4,7 +4,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from reportgen.stats import resampling
-from reportgen.stats.bootstrap import interquartile_mean, mean_of_means, median_of_means, probability_of_improvement
+from reportgen.stats.bootstrap import (
+    interquartile_mean,
+    mean_of_means,
+    median_of_means,
+    median_of_medians,
+    probability_of_improvement,
+)
 from reportgen.stats.resampling import Bootstrap
 
 RIVAL = np.linspace(-1, 2, 40)
@@ -113,3 +119,14 @@ def test_intervals_cover(runs):
         found.append(np.ravel(probability_of_improvement([a, b], np.array([[0, 1]]), bootstrap)) - 0.5)
         covered.append([low <= 0 <= high for _, low, high in found])
     assert (np.mean(covered, axis=0) > 0.95 - 3 * np.sqrt(0.95 * 0.05 / trials)).all()
+
+
+def test_the_median_of_medians_is_covered_with_few_skewed_runs():
+    rng, centres = np.random.default_rng(0), np.linspace(0, 1, 11)
+    covered = []
+    for trial in range(200):
+        problems = [centre + rng.lognormal(0, 1, 3 + place % 3) for place, centre in enumerate(centres)]
+        value, low, high = median_of_medians(problems, Bootstrap(np.random.default_rng(trial), 300))
+        assert value == pytest.approx(np.median([np.median(runs) for runs in problems]))
+        covered.append(low <= 1.5 <= high)
+    assert np.mean(covered) >= 0.93

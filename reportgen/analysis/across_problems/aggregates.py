@@ -17,7 +17,7 @@ from reportgen.analysis.scale import Scale, scale_of
 from reportgen.model.overall import Aggregates
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
-from reportgen.stats.bootstrap import interquartile_mean, median_of_means, probability_of_improvement
+from reportgen.stats.bootstrap import interquartile_mean, median_of_means, median_of_medians, probability_of_improvement
 from reportgen.stats.resampling import Estimate
 from reportgen.tasks import Tasks
 
@@ -36,7 +36,7 @@ def aggregates(
     shared_results = [results[place] for place in shared]
     resampling = resampling_of(shared_results, settings)
     improvement = _chances_of_improvement([result.samples for result in shared_results], pairs, resampling, tasks)
-    interquartile, median, scales = None, None, []
+    interquartile, of_means, of_medians, scales = None, None, None, []
     if not shared_results[0].samples.design.is_judged_by_success:
         # If the user has given scales, only the problems that have one are averaged.
         scored = [place for place in shared if results[place].samples.problem.scale] or shared
@@ -46,15 +46,16 @@ def aggregates(
             _normalised_scores(results[place].samples, scale, axis, place)
             for place, scale in zip(scored, scales, strict=True)
         ]
-        estimate = partial(_interquartile_and_median, resampling=resampling_of(scored_results, settings))
+        estimate = partial(_interquartile_and_medians, resampling=resampling_of(scored_results, settings))
         estimates = tasks.map(
             estimate, split_by_algorithm(scored_results, scores), "Resampling", seconds_to_resample(scores, settings)
         )
-        interquartile, median = (np.array(each) for each in zip(*estimates, strict=True))
+        interquartile, of_means, of_medians = (np.array(each) for each in zip(*estimates, strict=True))
     return Aggregates(
         interquartile_along=None if interquartile is None else interquartile[ALONG],
         interquartile_at_end=None if interquartile is None else interquartile[AT_END],
-        median=median,
+        median=of_means,
+        median_of_medians=of_medians,
         pairs=pairs,
         improvement=improvement,
         resampled=resampling.unit,
@@ -72,9 +73,13 @@ def _normalised_scores(samples: Samples, scale: Scale, axis: CommonAxis, place: 
     return np.where(is_known, scale.normalise(samples.main.scores[:, points]), np.nan)
 
 
-def _interquartile_and_median(problems: AlgorithmRuns, resampling: Resampling) -> tuple[Estimate, Estimate]:
-    median = median_of_means([runs[AT_END] for runs in problems], resampling.bootstrap())
-    return interquartile_mean(problems, resampling.bootstrap()), median
+def _interquartile_and_medians(problems: AlgorithmRuns, resampling: Resampling) -> tuple[Estimate, Estimate, Estimate]:
+    at_end = [runs[AT_END] for runs in problems]
+    return (
+        interquartile_mean(problems, resampling.bootstrap()),
+        median_of_means(at_end, resampling.bootstrap()),
+        median_of_medians(at_end, resampling.bootstrap()),
+    )
 
 
 def _chances_of_improvement(

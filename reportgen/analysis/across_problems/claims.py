@@ -7,12 +7,14 @@ from itertools import count
 import numpy as np
 
 from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, with_end
+from reportgen.analysis.across_problems.ends import rival_ends
+from reportgen.analysis.across_problems.functions import function_codes
+from reportgen.analysis.across_problems.suite import holm_over_pairs
 from reportgen.analysis.verdicts.unknown_results import deficit_without_results
 from reportgen.analysis.verdicts.wins import count_wins
-from reportgen.model.overall import ContestResults, Contests
+from reportgen.model.overall import ContestResults, Contests, SuiteComparison
 from reportgen.model.samples import ComparedProblem, Samples
 from reportgen.model.verdicts import Verdict
-from reportgen.stats.adjust import holm
 from reportgen.stats.arrangements import ENUMERABLE, Arrangements
 from reportgen.stats.permutation import step_down
 from reportgen.stats.ranks import midranks
@@ -28,13 +30,6 @@ class PairMargins:
     by_function: np.ndarray  # (functions, 2, efforts and end)
     chances: np.ndarray  # (2, efforts and end): the mean chance that a's run wins, where a and then b could win.
     seed: int
-
-
-def function_codes(results: Sequence[ComparedProblem]) -> np.ndarray:
-    """The same code for the dimensions of one function, which are no independent evidence."""
-    codes: dict[str, int] = {}
-    problems = (result.samples.problem for result in results)
-    return np.array([codes.setdefault(problem.function or problem.name, len(codes)) for problem in problems])
 
 
 def pair_margins(
@@ -86,7 +81,9 @@ def _margins_on_axis(result: ComparedProblem, axis: CommonAxis, place: int) -> t
     samples, comparisons, points = result.samples, result.comparisons, axis.points[place]
     pairs, last = comparisons.pairs, comparisons.last_common_point
     has_end = (last >= 0)[:, None]
-    margins_at_end = comparisons.win_margin[np.arange(len(pairs)), :, last] * has_end
+    at_last_common = comparisons.win_margin[np.arange(len(pairs)), :, last]
+    at_rival_end = np.take_along_axis(comparisons.win_margin, rival_ends(samples, pairs, last)[:, :, None], axis=2)
+    margins_at_end = np.minimum(at_last_common, at_rival_end[:, :, 0]) * has_end
     margins = with_end(comparisons.win_margin[:, :, points] * ~axis.before_grid[place], margins_at_end)
     can_lose = axis.can_lose(place, samples)
     can_win = samples.main.can_win[:, points]
@@ -137,20 +134,36 @@ def functions_needed(alpha: float, pairs: int) -> int:
     return next(n for n in count(1) if 2 / 2**n <= alpha / max(pairs, 1))
 
 
+def suite_p_needed(
+    suite: Sequence[SuiteComparison], algorithms: Sequence[str], pairs: np.ndarray, width: int
+) -> np.ndarray:
+    """The p on these problems that each claim on problems like these rests on, as (pairs, 2, efforts and end).
+
+    A claim at the last effort or the end needs one at the end, and others need one in either window. It is 0 for a
+    pair that has no such test, with one run a problem.
+    """
+    row_of = {(algorithms[a], algorithms[b]): row for row, (a, b) in enumerate(pairs.tolist())}
+    needed = np.zeros((len(pairs), 2, width))
+    needed[[row_of[each.a, each.b] for each in suite]] = 1
+    for each in suite:
+        is_a_favoured = each.prob_a_better > 0.5
+        own = needed[row_of[each.a, each.b], 0 if is_a_favoured else 1, : width if each.at_end else -2]
+        np.minimum(own, each.p, out=own)
+    return needed
+
+
 def decide_contests(
     pairs: np.ndarray,
     margins: Sequence[PairMargins],
     directed_p: np.ndarray,
+    suite_p: np.ndarray,
     *,
     algorithms: int,
     functions: int,
     alpha: float,
 ) -> Contests:
-    """Holm's method over the pairs, by each pair's smallest p. `directed_p` is (pairs, 2, efforts and end)."""
-    p, smallest = directed_p.min(axis=1), directed_p.min(axis=(1, 2))
-    # Holm's factor for a pair is the number of pairs whose p is no smaller.
-    factor = (smallest[None] >= smallest[:, None]).sum(axis=1)
-    p_holm = np.minimum(np.maximum(p * factor[:, None], holm(smallest)[:, None]), 1)
+    """Holm's method over the pairs, by each pair's smallest p. Both kinds of p are (pairs, 2, efforts and end)."""
+    p, p_holm = directed_p.min(axis=1), np.maximum(holm_over_pairs(directed_p), suite_p).min(axis=1)
     favoured_side = np.sign(directed_p[:, 1] - directed_p[:, 0])
     verdict = np.where(p_holm <= alpha, favoured_side, Verdict.UNDECIDED).astype(np.int8)
     chances = np.array([pair.chances for pair in margins])

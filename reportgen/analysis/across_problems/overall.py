@@ -9,45 +9,57 @@ from reportgen.analysis.across_problems.aggregates import aggregates
 from reportgen.analysis.across_problems.axis import CommonAxis, common_axis, has_results, with_end
 from reportgen.analysis.across_problems.claims import (
     decide_contests,
-    function_codes,
     functions_needed,
     pair_margins,
     sign_flip_p,
+    suite_p_needed,
 )
+from reportgen.analysis.across_problems.functions import function_codes, functions_by_name, with_functions
 from reportgen.analysis.across_problems.ranking import decisive_problems, ranking, undecided_groups
 from reportgen.analysis.across_problems.runtimes import runtimes
+from reportgen.analysis.across_problems.suite import suite_of
 from reportgen.analysis.across_problems.tuning import tuning_table
 from reportgen.analysis.verdicts.comparisons import pairs_to_compare
 from reportgen.analysis.verdicts.spans import main_stretch, own_and_other, spans, turns
 from reportgen.model.negatives import Negative, OneProblemDecides, RankAgainstTest, RankingsDisagree
-from reportgen.model.overall import Contests, Overall, OverallLead
-from reportgen.model.records import Records
+from reportgen.model.overall import Contests, Overall, OverallLead, SuiteComparison
+from reportgen.model.records import Note, Records
 from reportgen.model.samples import ComparedProblem, ProblemResult, Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.tasks import Tasks
+from reportgen.text.lists import count_of, prose_list
 
 _CLAIM_COLUMNS = ["winner", "loser", "effort_from", "effort_to", "p_grid", "p_holm"]
 
 
 def contests_of(
-    results: Sequence[ComparedProblem], algorithms: tuple[str, ...], axis: CommonAxis, settings: Settings, tasks: Tasks
+    results: Sequence[ComparedProblem],
+    algorithms: tuple[str, ...],
+    axis: CommonAxis,
+    suite: Sequence[SuiteComparison],
+    settings: Settings,
+    tasks: Tasks,
 ) -> Contests | None:
     pairs, functions = pairs_to_compare(algorithms, settings.focus), int(function_codes(results).max()) + 1
     if not len(pairs) or functions < 2:
         return None
     margins = pair_margins(results, algorithms, pairs, axis, settings.seed)
     p = tasks.map(sign_flip_p, margins, "Over problems", len(pairs) * (0.003 + functions * 1e-4))
+    suite_p = suite_p_needed(suite, algorithms, pairs, len(axis.efforts) + 1)
     return decide_contests(
-        pairs, margins, np.array(p), algorithms=len(algorithms), functions=functions, alpha=settings.alpha
+        pairs, margins, np.array(p), suite_p, algorithms=len(algorithms), functions=functions, alpha=settings.alpha
     )
 
 
 def overall_of(records: Records, results: Sequence[ProblemResult], settings: Settings, tasks: Tasks) -> Overall:
     algorithms, axis = records.algorithms, common_axis([result.samples for result in results], settings)
+    by_name = functions_by_name(results, algorithms, settings.seed)
+    results = with_functions(results, by_name)
     shared = [place for place, result in enumerate(results) if _is_complete(result.samples, len(algorithms))]
     pairs, functions = pairs_to_compare(algorithms, settings.focus), int(function_codes(results).max()) + 1
-    contests = contests_of(results, algorithms, axis, settings, tasks)
+    suite = suite_of([result.samples for result in results], algorithms, axis.scales, settings, tasks)
+    contests = contests_of(results, algorithms, axis, suite, settings, tasks)
     ranks = ranking(results, shared, axis, settings.alpha) if shared and len(algorithms) > 1 else None
     order = np.argsort(ranks.at_end.means, kind="stable").tolist() if ranks else []
     ends = {
@@ -61,6 +73,8 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
         shared=tuple(shared),
         functions=functions,
         functions_needed=contests.functions_needed if contests else functions_needed(settings.alpha, len(pairs)),
+        functions_by_name=by_name,
+        suite=suite,
         contests=contests,
         leads=tuple(_leads(contests, algorithms, axis.efforts)) if contests else (),
         claims=pd.DataFrame(
@@ -122,6 +136,16 @@ def _claim_rows(
     ]
 
 
+def function_notes(overall: Overall) -> Iterator[Note]:
+    if families := overall.functions_by_name:
+        text = (
+            "Problems whose names differ only by a size move together here, so they count as one function "
+            f"({prose_list(list(families), 6)}). That leaves {count_of(overall.functions, 'function')} for claims on "
+            "problems like these."
+        )
+        yield Note("functions", text)
+
+
 def overall_negatives(
     overall: Overall, results: Sequence[ProblemResult], algorithms: Sequence[str]
 ) -> Iterator[Negative]:
@@ -129,8 +153,11 @@ def overall_negatives(
     if not ranks or len(overall.shared) < 2:
         return
     orders = {"mean rank": -ranks.at_end.means}
-    if scores and scores.interquartile_at_end is not None and scores.median is not None:
-        orders |= {"interquartile mean": scores.interquartile_at_end[:, 0], "median": scores.median[:, 0]}
+    if scores and scores.interquartile_at_end is not None and scores.median_of_medians is not None:
+        orders |= {
+            "interquartile mean": scores.interquartile_at_end[:, 0],
+            "median of medians": scores.median_of_medians[:, 0],
+        }
     orders = {
         method: score.clip(-1e200, 1e200).round(9) for method, score in orders.items() if not np.isnan(score).any()
     }

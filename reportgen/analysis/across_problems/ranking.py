@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, has_results, with_end
-from reportgen.analysis.across_problems.claims import function_codes
+from reportgen.analysis.across_problems.functions import function_codes
 from reportgen.analysis.align.scores import round_scores
 from reportgen.model.overall import Contests, MeanRanks, Ranking, Spell
 from reportgen.model.samples import ProblemResult
@@ -96,13 +96,13 @@ def ranking(results: Sequence[ProblemResult], shared: Sequence[int], axis: Commo
 
 
 def undecided_groups(contests: Contests, order: Sequence[int]) -> tuple[tuple[int, ...], ...]:
-    """Groups without a claim inside at the end, which together hold every tested pair that has none.
+    """Groups without a claim inside at the end, which together hold every pair that has none, tested or not.
 
     Members need not be neighbours in `order`, since mean ranks and pairwise tests can disagree.
     """
-    a, b = contests.pairs[contests.at_end.verdict == Verdict.UNDECIDED].T
-    undecided = np.zeros((len(order), len(order)), bool)
-    undecided[a, b] = undecided[b, a] = True
+    a, b = contests.pairs[contests.at_end.verdict != Verdict.UNDECIDED].T
+    undecided = ~np.eye(len(order), dtype=bool)
+    undecided[a, b] = undecided[b, a] = False
     undecided = undecided[np.ix_(order, order)]
     uncovered, groups = np.triu(undecided), []
     while uncovered.any():

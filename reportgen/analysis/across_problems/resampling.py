@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.across_problems.claims import function_codes
+from reportgen.analysis.across_problems.functions import function_codes
 from reportgen.model.overall import Resampled
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings

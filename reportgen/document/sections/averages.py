@@ -12,14 +12,17 @@ from reportgen.document.parts import (
     Part,
     Table,
     fixed_cell,
+    interval_cell,
     number_cell,
 )
 from reportgen.document.scope import (
+    MOST_PAIRS,
     highest_of,
     in_the_end,
     on_successes,
     on_these_problems,
     on_which_problems,
+    percent_for,
     with_scope,
 )
 from reportgen.figures.plots.axes import effort_axis, value_axis
@@ -66,14 +69,42 @@ def averages_part(ranks: Ranking, aggregates: Aggregates, context: Context) -> P
         *_score_curves(aggregates, context),
         *(_average_figure(average, aggregates, context) for average in averages),
     ]
-    table = _scores_table(ranks, aggregates, averages, context)
+    tables = [_scores_table(ranks, aggregates, averages, context)]
+    if aggregates.resampled == "runs" and len(aggregates.pairs) <= MOST_PAIRS:
+        tables.append(_improvement_table(aggregates, context))
     on_ranks = paragraph(*_rank_sentences(ranks, context))
-    return Part(table.title, paragraphs=[on_ranks, on_scores], plates=figures, tables=[table])
+    return Part(tables[0].title, paragraphs=[on_ranks, on_scores], plates=figures, tables=tables)
+
+
+def improvement_cell(estimate: np.ndarray) -> Cell:
+    spell = percent_for(estimate)
+    return interval_cell(estimate, lambda share: Cell(spell(share), share))
+
+
+def improvement_caption(aggregates: Aggregates, context: Context) -> str:
+    return (
+        f"The probability of improvement is the chance that a run of a beats a run of b{in_the_end(context)}, "
+        f"ties counting half, with its unadjusted {context.confidence} interval "
+        f"{on_which_problems(aggregates.resampled, len(context.analysis.overall.shared))}."
+    )
+
+
+def _improvement_table(aggregates: Aggregates, context: Context) -> Table:
+    names = context.analysis.records.algorithms
+    chances = zip(aggregates.pairs.tolist(), aggregates.improvement.T, strict=True)
+    return Table(
+        "improvement",
+        title="Probability of improvement",
+        caption=f"{improvement_caption(aggregates, context)} It takes all runs as independent, and decides nothing.",
+        columns=["a", "b", "Probability of improvement"],
+        rows=[(names[a], names[b], improvement_cell(chance)) for (a, b), chance in chances],
+        labels=2,
+    )
 
 
 def _averages(aggregates: Aggregates) -> list[_Average]:
-    """The interquartile mean and then the median, or nothing in a study without values."""
-    if aggregates.interquartile_at_end is None or aggregates.median is None:
+    """The interquartile mean and then the median of medians, or nothing in a study without values."""
+    if aggregates.interquartile_at_end is None or aggregates.median_of_medians is None:
         return []
     return [
         _Average(
@@ -84,9 +115,9 @@ def _averages(aggregates: Aggregates) -> list[_Average]:
         ),
         _Average(
             figure_name="final-median",
-            title="Median",
-            meaning="median over problems of the mean score",
-            estimates=aggregates.median,
+            title="Median of medians",
+            meaning="median over problems of the median score",
+            estimates=aggregates.median_of_medians,
         ),
     ]
 

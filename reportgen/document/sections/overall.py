@@ -3,35 +3,39 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from reportgen.document.context import Context
 from reportgen.document.parts import (
-    Cell,
     Figure,
     Part,
     Section,
     Sentence,
     Table,
-    interval_cell,
     p_value_cell,
 )
-from reportgen.document.scope import in_the_end, on_successes, on_which_problems, percent_for
-from reportgen.document.sections.averages import averages_part
+from reportgen.document.scope import (
+    MOST_PAIRS,
+    VERDICT_WORDS,
+    effort_caution,
+    in_the_end,
+    on_successes,
+    rate_difference,
+    short_effect,
+)
+from reportgen.document.sections.averages import averages_part, improvement_caption, improvement_cell
 from reportgen.document.sections.subsets import subsets_part
+from reportgen.document.sections.suite import suite_part
 from reportgen.figures.plots.over_problems import MOST_BARS, critical_difference
 from reportgen.figures.plots.verdicts import verdict_matrix
-from reportgen.model.overall import Contests, OverallLead, Ranking
+from reportgen.model.overall import Aggregates, Contests, OverallLead, Ranking
 from reportgen.model.verdicts import Verdict
 from reportgen.text.lists import prose_list, word_for
-from reportgen.text.numbers import fixed_point, number, percent
+from reportgen.text.numbers import fixed_point, percent
 from reportgen.text.sentences import paragraph
 
 _MOST_LEADS = 15
 _MOST_EARLY_LEADS = 2
-_MOST_PAIRS = 28
 _MOST_WINNERS = 3
-_VERDICT_WORDS = {Verdict.UNDECIDED: "undecided", Verdict.A: "a wins", Verdict.B: "b wins"}
+_LIKE_THESE = "On problems like these"
 
 
 @dataclass(frozen=True, kw_only=True, order=True)
@@ -42,31 +46,12 @@ class _Win:
     loser: str
 
 
-def _rate_difference(prob: float) -> str:
-    """In percentage points. For successes, the chance of winning is one half plus half the difference of the rates."""
-    sign = "+" if prob >= 0.5 else ""
-    digits = 3 if abs(prob - 0.5) > 0.49 else 2  # Two digits would round 99.6 to 100.
-    return f"{sign}{number(200 * (prob - 0.5), digits)}"
-
-
-def _short_effect(prob: float, context: Context) -> str:
-    return f"{_rate_difference(prob)} points" if on_successes(context) else percent(prob)
-
-
 def _effect(name: str, prob: float, context: Context) -> str:
     if on_successes(context):
-        return f"mean success rate {_rate_difference(prob)} percentage points"
+        return f"mean success rate {rate_difference(prob)} percentage points"
     if context.single_runs:
         return f"{name} wins {percent(prob)} of the problems, ties counting half"
     return f"on average a run of {name} wins {percent(prob)} of the time"
-
-
-def effort_caution(wins: Sequence[tuple[str, str]], context: Context) -> str:
-    """A sentence to append to these (winner, loser) pairs, on the winners that had far more effort."""
-    ratios = context.analysis.effort_ratios
-    unequal = sorted((win for win in wins if win in ratios), key=lambda win: -ratios[win])
-    clauses = [f"{winner} beats {loser}{context.words.more_effort(ratios[winner, loser])}" for winner, loser in unequal]
-    return f" The efforts are unequal: {prose_list(clauses, 4)}." if clauses else ""
 
 
 def _lead_clause(lead: OverallLead, context: Context, end: str) -> str:
@@ -117,8 +102,11 @@ def _winner_clauses(contests: Contests, context: Context) -> list[str]:
     for winner in sorted(wins, key=strength, reverse=True):
         losers: list[str] = []
         for win in sorted(wins[winner]):
+            if context.analysis.overall.suite_claims:  # Their sentence has given the sizes.
+                losers.append(win.loser)
+                continue
             is_first = not clauses and not losers  # Only the first effect says what it measures.
-            effect = _effect(names[winner], win.prob, context) if is_first else _short_effect(win.prob, context)
+            effect = _effect(names[winner], win.prob, context) if is_first else short_effect(win.prob, context)
             losers.append(f"{win.loser} ({effect})")
         clauses.append(f"{names[winner]} beats {prose_list(losers, most_losers)}")
     return clauses
@@ -139,11 +127,15 @@ def _outcome_at_end(contests: Contests, end: str, context: Context) -> str:
     clauses = _winner_clauses(contests, context)
     if clauses:
         more = "; and so on" if len(clauses) > _MOST_WINNERS else ""
-        caution = effort_caution([(lead.winner, lead.loser) for lead in context.analysis.overall.leads], context)
-        winners = f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}.{caution}"
+        winners = f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}."
+        overall = context.analysis.overall
+        if not overall.suite_claims:
+            winners += effort_caution([(lead.winner, lead.loser) for lead in overall.leads], context)
         return paragraph(winners, _undecided_sentence(contests))
     if not contests.has_enough_functions:
         return _too_few_problems(contests, context)
+    if on_successes(context) and context.analysis.overall.suite_claims:
+        return f"{opening}, no difference in success rate is shown."
     if context.settings.focus:
         return f"{opening}, no difference from {context.settings.focus} is shown."
     return f"{opening}, no algorithm is shown to beat another."
@@ -179,15 +171,20 @@ def _critical_difference_figure(ranks: Ranking, context: Context) -> Figure:
     if len(groups) > MOST_BARS:
         bars = "The undecided groups are too many to draw as bars; the matrix shows them."
     elif groups:
-        bars = "A bar joins, by its dots, algorithms among which the pairwise tests show no difference."
+        bars = "A bar joins, by its dots, algorithms among which no difference is shown on problems like these."
     else:
-        bars = "No bar joins any algorithms, since every tested pair has a winner."
+        bars = "No bar joins any algorithms, since every pair has a winner."
+    # Nemenyi's distance would be a yardstick for pairs that were not tested.
+    has_untested_pairs = bool(context.settings.focus) and len(names) > 2
     caption = paragraph(
         f"Mean ranks{in_the_end(context)}.",
         bars,
-        f"Nemenyi's distance, {fixed_point(ranks.distance, 2)}, is for reference only.",
+        f"Only pairs with {context.settings.focus} are tested, so the others share a bar however far apart they lie."
+        if has_untested_pairs
+        else f"Nemenyi's distance, {fixed_point(ranks.distance, 2)}, is for reference only.",
     )
-    panel = critical_difference(ranks.at_end.means, groups, ranks.distance, names, context.style)
+    distance = None if has_untested_pairs else ranks.distance
+    panel = critical_difference(ranks.at_end.means, groups, distance, names, context.style)
     return Figure("critical-difference", title="Critical difference", caption=caption, panel=panel)
 
 
@@ -207,7 +204,7 @@ def overall_section(context: Context) -> Section:
     if total == 1 or len(context.algorithms) == 1:
         needs = "problems" if total == 1 else "algorithms"
         return Section("Over all problems", [Part(paragraphs=[f"This needs at least two {needs}."])])
-    parts = [_claims_part(context)]
+    parts = [suite_part(context), _claims_part(context)]
     if overall.ranking and overall.aggregates:
         parts += [averages_part(overall.ranking, overall.aggregates, context), subsets_part(overall.ranking, context)]
     else:
@@ -220,16 +217,19 @@ def _claims_part(context: Context) -> Part:
     overall, end = context.analysis.overall, in_the_end(context, pairwise=True)
     contests = overall.contests
     if contests is None:
-        return Part(paragraphs=["Claims over problems need at least two different functions."])
+        return Part(
+            _LIKE_THESE, paragraphs=[paragraph("This needs at least two different functions.", *_pooled_sizes(context))]
+        )
     leads = sorted(overall.leads, key=lambda lead: (not lead.at_end, -lead.points))
     items = [Sentence(f"{_lead_clause(lead, context, end)}.") for lead in leads[:_MOST_LEADS]]
     if len(leads) > _MOST_LEADS:
         items.append(Sentence(f"The file overall.csv has {len(leads) - _MOST_LEADS:,} more."))
     tables = []
-    if len(contests.pairs) <= _MOST_PAIRS and (overall.aggregates or contests.has_enough_functions):
+    if len(contests.pairs) <= MOST_PAIRS and (contests.has_enough_functions or _chances_like_these(context)):
         tables.append(_pairs_table(contests, end, context))
     figures_are_on_page_one = context.single_runs
     return Part(
+        _LIKE_THESE,
         paragraphs=[paragraph(*_claims_sentences(contests, context))],
         items=items,
         plates=[] if figures_are_on_page_one else rank_figures(context),
@@ -243,30 +243,45 @@ def _claims_sentences(contests: Contests, context: Context) -> Iterator[str]:
         "A claim here is about problems like these: it treats the problems as a sample, and no problem's scale can "
         "dominate it."
     )
-    if overall.functions < len(context.places):
-        yield f"The dimensions of one function count as one problem, which leaves {overall.functions}."
+    if overall.suite:
+        yield "It is the stronger kind, and also needs a claim on these problems."
+    yield from _pooled_sizes(context)
     if not overall.leads:
         yield "The data support none." if contests.has_enough_functions else _too_few_problems(contests, context)
     if any(lead.points > 1 for lead in overall.leads):
         yield "The size of a lead is its median over the efforts at which it is shown."
-    if len(contests.pairs) > _MOST_PAIRS and overall.aggregates:
+    if len(contests.pairs) > MOST_PAIRS and overall.aggregates:
         yield "The file aggregates.csv has each pair's probability of improvement."
 
 
+def _pooled_sizes(context: Context) -> Iterator[str]:
+    overall = context.analysis.overall
+    if overall.functions_by_name:
+        yield from (note.text for note in context.analysis.notes if note.kind == "functions")
+    elif overall.functions < len(context.places):
+        yield f"The dimensions of one function count as one problem, which leaves {overall.functions}."
+
+
+def _chances_like_these(context: Context) -> Aggregates | None:
+    """The aggregates, if their intervals are about problems like these and so may stand beside such a verdict."""
+    aggregates = context.analysis.overall.aggregates
+    return aggregates if aggregates and aggregates.resampled == "problems" else None
+
+
 def _pairs_table(contests: Contests, end: str, context: Context) -> Table:
-    aggregates, names = context.analysis.overall.aggregates, context.analysis.records.algorithms
+    aggregates, names = _chances_like_these(context), context.analysis.records.algorithms
     columns: dict[str, Sequence[str]] = {
         "a": [names[a] for a, _ in contests.pairs],
         "b": [names[b] for _, b in contests.pairs],
     }
     if aggregates:
-        columns["Probability of improvement"] = [_improvement_cell(chance) for chance in aggregates.improvement.T]
+        columns["Probability of improvement"] = [improvement_cell(chance) for chance in aggregates.improvement.T]
     if contests.has_enough_functions:
         columns["Adjusted p"] = [p_value_cell(p) for p in contests.at_end.p_holm]
-        columns["Verdict"] = [_VERDICT_WORDS[verdict] for verdict in contests.at_end.verdict]
+        columns["Verdict"] = [VERDICT_WORDS[verdict] for verdict in contests.at_end.verdict]
     return Table(
         "overall-pairs",
-        title="Each pair",
+        title="Each pair on problems like these",
         caption=paragraph(*_pairs_caption(contests, end, context)),
         columns=list(columns),
         rows=list(zip(*columns.values(), strict=True)),
@@ -276,19 +291,10 @@ def _pairs_table(contests: Contests, end: str, context: Context) -> Table:
 
 
 def _pairs_caption(contests: Contests, end: str, context: Context) -> Iterator[str]:
-    overall, end_of_averages = context.analysis.overall, in_the_end(context)
-    if overall.aggregates:
-        yield (
-            f"The probability of improvement is the chance that a run of a beats a run of b{end_of_averages}, "
-            f"ties counting half, with its unadjusted {context.confidence} interval "
-            f"{on_which_problems(overall.aggregates.resampled, len(overall.shared))}."
-        )
+    aggregates = _chances_like_these(context)
+    if aggregates:
+        yield improvement_caption(aggregates, context)
     if contests.has_enough_functions:
-        is_said_already = overall.aggregates is not None and end == end_of_averages
+        is_said_already = aggregates is not None and end == in_the_end(context)
         when = "" if is_said_already else end
         yield f"The p-value and the verdict are for problems like these{when}."
-
-
-def _improvement_cell(estimate: np.ndarray) -> Cell:
-    spell = percent_for(estimate)
-    return interval_cell(estimate, lambda share: Cell(spell(share), share))

@@ -89,7 +89,7 @@ def _keys(leads: list[list[Lead]], style: Style) -> list[Mark]:
     if pale := [name for name in style.algorithms if Lead(name, beats_all=False) in shown]:
         inks.append(Ink(style.pale(pale[0]), label="pale: leads, but has not beaten all"))
     if _NO_LEAD in shown:
-        inks.append(Ink(UNDECIDED, label="nothing decided"))
+        inks.append(Ink(UNDECIDED, label="no leader shown"))
     return [Cells((), (), (), (), ink) for ink in inks]
 
 

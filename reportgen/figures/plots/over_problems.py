@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.figures.layout.arrange import height_for
 from reportgen.figures.panel import Axis, Band, Ink, Intervals, Line, Mark, Panel, Points, Text
 from reportgen.figures.plots.axes import value_axis
 from reportgen.figures.plots.problem_page import in_rows
@@ -12,10 +13,13 @@ from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
 from reportgen.text.numbers import fixed_point
 
 MOST_BARS = 10
+_LANE_WIDTH = 6.5  # points
+_GUIDE = Ink("#bbbbbb", 0.4)
 
 
 def rank_axis(count: int, reverse: bool = True) -> Axis:
-    return Axis("mean rank (1 is best)", "linear", 1, count, pad=0.05, reverse=reverse, whole=count > 2, grid=True)
+    pad = min(0.05, 0.9 / count)  # Less than one rank, so that no tick names a rank that nobody can have.
+    return Axis("mean rank (1 is best)", "linear", 1, count, pad=pad, reverse=reverse, whole=count > 2, grid=True)
 
 
 def rank_curves(
@@ -59,35 +63,46 @@ def forest(title: str, label: str, estimates: np.ndarray, names: Sequence[str], 
 
 
 def critical_difference(
-    ranks: np.ndarray, groups: Sequence[Sequence[int]], distance: float, names: Sequence[str], style: Style
+    ranks: np.ndarray, groups: Sequence[Sequence[int]], distance: float | None, names: Sequence[str], style: Style
 ) -> Panel:
-    """A row for each algorithm at its mean rank. A bar joins the dotted members of each group."""
+    """A row for each algorithm at its mean rank. Beside the plot, a bar joins the dotted members of each group."""
     order = np.argsort(ranks, kind="stable").tolist()
-    row, count = {i: place for place, i in enumerate(order)}, len(names)
+    rows, count = np.argsort(order).astype(float), len(names)
     marks: list[Mark] = []
-    if distance <= count - 1:  # A ruler under the last row, whose own rank lies far to the right.
+    if distance and distance <= count - 1:  # A ruler under the last row, whose own rank lies far to the right.
         marks.append(Intervals(1, 1 + distance, count - 0.7, count - 0.7, Ink(MUTED, label="Nemenyi's distance"), 3))
-    drawn_groups = list(groups) if len(groups) <= MOST_BARS else []
-    # Each bar has a lane of its own to the right of the ranks, so that it can pass rows that it does not join.
-    lane_width = (count - 1) * 0.045
-    for lane, members in enumerate(drawn_groups, 1):
-        rows = np.array([row[i] for i in members], float)
-        marks += _group_bar(ranks[list(members)], rows, count + lane_width * lane)
+    drawn_groups = [list(members) for members in groups] if len(groups) <= MOST_BARS else []
+    x_axis = replace(rank_axis(count, reverse=False), whole=True)
+    if joined := sorted({i for members in drawn_groups for i in members}):
+        edge = count + x_axis.pad * (count - 1)
+        marks.append(Intervals(ranks[joined], edge, rows[joined], rows[joined], _GUIDE))
     for i in order:
-        marks.append(Points(ranks[i], row[i], style.plain(names[i]), size=5 if count <= 20 else 3))
+        marks.append(Points(ranks[i], rows[i], style.plain(names[i]), size=5 if count <= 20 else 3))
         if count <= MOST_IN_DETAIL:
-            marks.append(Text(ranks[i], row[i], fixed_point(ranks[i], 2), Ink(MUTED), "middle", dy=-6.5))
-    x_axis = replace(rank_axis(count, reverse=False), high=count + lane_width * len(drawn_groups), whole=True)
-    return in_rows("Critical difference diagram", x_axis, [names[i] for i in order], marks)
+            marks.append(Text(ranks[i], rows[i], fixed_point(ranks[i], 2), Ink(MUTED), "middle", dy=-6.5))
+    panel = in_rows("Critical difference diagram", x_axis, [names[i] for i in order], marks)
+    return _with_bars(panel, [rows[members] for members in drawn_groups]) if drawn_groups else panel
 
 
-def _group_bar(ranks: np.ndarray, rows: np.ndarray, x: float) -> list[Mark]:
-    """An upright bar at `x`, with a dot for each member and a faint line to its rank."""
-    return [
-        Intervals(ranks, x, rows, rows, Ink("#bbbbbb", 0.4)),
-        Intervals(x, x, rows.min(), rows.max(), Ink(width=1.3, label="no difference shown")),
-        Points(x, rows, Ink(), size=3.4),
-    ]
+def _with_bars(panel: Panel, groups: Sequence[np.ndarray]) -> Panel:
+    """Each group of rows gets an upright bar in a lane of its own, so that it can pass rows that it does not join."""
+    marks: list[Mark] = [Intervals(0, lane, rows, rows, _GUIDE) for lane, rows in enumerate(groups, 1)]
+    for lane, rows in enumerate(groups, 1):
+        marks.append(Intervals(lane, lane, rows.min(), rows.max(), Ink(width=1.3, label="no difference shown")))
+        marks.append(Points(lane, rows, Ink(), size=3.4))
+    lanes = Axis(high=len(groups) + 1, hidden=True)
+    plot_height = panel.height - height_for(0, panel.x, panel.text_size)
+    bars = replace(
+        panel,
+        x=lanes,
+        y=replace(panel.y, hidden=True),
+        marks=tuple(marks),
+        width=_LANE_WIDTH * lanes.high,
+        height=height_for(plot_height, lanes, panel.text_size),
+        left=0.0,
+        right=0.0,
+    )
+    return replace(panel, width=panel.width - bars.width, right=0.0, beside=(bars,))
 
 
 def performance_profile(factors: np.ndarray, shares: np.ndarray, y: Axis, names: Sequence[str], style: Style) -> Panel:

@@ -8,6 +8,7 @@ from enum import Enum, auto
 import numpy as np
 
 from reportgen.document.context import Context
+from reportgen.model.analysis import final_verdict
 from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult
 from reportgen.text.numbers import digits_for, number
@@ -120,6 +121,6 @@ def _median_text(median: float, digits: int = 4) -> str:
 
 
 def _mark(pair: Pair, name: str) -> Mark:
-    if pair.winner_at_end is None:
+    if not final_verdict(pair).is_claim:
         return Mark.UNDECIDED
     return Mark.WIN if pair.winner_at_end == name else Mark.LOSS

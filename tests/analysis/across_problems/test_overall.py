@@ -171,7 +171,8 @@ def test_nobody_wins_past_the_end_of_the_opponent():
     table = simulated({"long": descent(400, spread=0.01), "short": descent(40, 0.011, 0.01)}, runs=3, problems=12)
     results = analyzed(table, resamples=100)
     assert winners(results) == {("short", "long")}
-    assert "at each pair's last common effort, short beats long" in results.findings[0]
+    assert results.tables["overall"]["effort_to"].max() == 40
+    assert not results.analysis.overall.contests.at_end.verdict.any()
 
 
 def test_a_lead_is_sized_on_the_problems_that_reach_that_effort():

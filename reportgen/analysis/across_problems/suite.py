@@ -1,0 +1,137 @@
+"""Who is better on average over these problems: a permutation test of the runs within each problem."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from reportgen.analysis.across_problems.suite_merits import (
+    Contest,
+    Stratum,
+    is_deterministic,
+    problem_strata,
+    windows_of,
+)
+from reportgen.analysis.verdicts.comparisons import pairs_to_compare
+from reportgen.model.overall import SuiteComparison, Window
+from reportgen.model.samples import Samples
+from reportgen.model.verdicts import Verdict
+from reportgen.settings import Settings
+from reportgen.stats.adjust import holm
+from reportgen.stats.stratified import Merits, strata_of, stratified_lead
+from reportgen.stats.stratified_p import stratified_p
+from reportgen.tasks import Tasks
+
+_SECONDS_A_CELL = 1.5e-7
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Side:
+    """One contest on all its problems. `scales` divide their efforts."""
+
+    contest: Contest
+    strata: list[Stratum]
+    scales: list[float]
+
+    @property
+    def has_runs_to_compare(self) -> bool:
+        """Whether there are several problems, of which at least half have more than one run of some side."""
+        repeated = sum(max(map(len, stratum.ids)) > 1 for stratum in self.strata)
+        return len(self.strata) > 1 and 2 * repeated >= len(self.strata)
+
+
+def suite_of(
+    problems: Sequence[Samples], algorithms: tuple[str, ...], scales: np.ndarray, settings: Settings, tasks: Tasks
+) -> tuple[SuiteComparison, ...]:
+    """Each pair in each window. A pair with one run a problem has none, since its runs show nothing of their spread."""
+    if len(problems) < 2 or all(samples.counts.max() == 1 for samples in problems):
+        return ()
+    pairs, windows = _pairs_of_sides(problems, algorithms, scales, settings, tasks), windows_of(problems)
+    if not pairs:
+        return ()
+    test = partial(_test_side, windows=len(windows), settings=settings)
+    tested = tasks.map(test, [side for pair in pairs for side in pair], "Over these problems", len(pairs) * 0.002)
+    p, chances = np.reshape(tested, (len(pairs), 2, 2, len(windows))).transpose(2, 0, 1, 3)
+    return tuple(
+        comparison
+        for sides, own_p, own_chances in zip(pairs, holm_over_pairs(p), chances, strict=True)
+        for comparison in _comparisons(sides, windows, own_p, own_chances, settings.alpha)
+    )
+
+
+def holm_over_pairs(p: np.ndarray) -> np.ndarray:
+    """Holm's method on each pair's smallest p. Its other p-values, on the two further axes, get the same factor."""
+    smallest = p.min(axis=(1, 2))
+    # Holm's factor for a pair is the number of pairs whose p is no smaller.
+    factor = len(smallest) - np.searchsorted(np.sort(smallest), smallest)
+    return np.asarray(np.minimum(np.maximum(p * factor[:, None, None], holm(smallest)[:, None, None]), 1))
+
+
+def _pairs_of_sides(
+    problems: Sequence[Samples], algorithms: tuple[str, ...], scales: np.ndarray, settings: Settings, tasks: Tasks
+) -> list[tuple[_Side, _Side]]:
+    rivals = 1 if settings.focus else len(algorithms)
+    seconds = sum(samples.main.scores.size for samples in problems) * rivals * _SECONDS_A_CELL
+    by_problem = tasks.map(partial(problem_strata, settings=settings), problems, "Over these problems", seconds)
+    places: dict[Contest, list[int]] = defaultdict(list)
+    for place, strata in enumerate(by_problem):
+        for contest, stratum in strata.items():
+            if stratum.merits.size:  # Paired runs may have no partner.
+                places[contest].append(place)
+
+    def side(contest: Contest) -> _Side:
+        own = places[contest]
+        return _Side(contest=contest, strata=[by_problem[place][contest] for place in own], scales=scales[own].tolist())
+
+    names = [(algorithms[a], algorithms[b]) for a, b in pairs_to_compare(algorithms, settings.focus)]
+    pairs = [(side((a, b)), side((b, a))) for a, b in names]
+    return [pair for pair in pairs if all(each.has_runs_to_compare for each in pair)]
+
+
+def _test_side(side: _Side, windows: int, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    """For each window, the p of the claim that the contender wins, and the mean chance that its run does."""
+    merits = Merits(*np.concatenate([stratum.merits[:, :windows] for stratum in side.strata], axis=-1))
+    strata = strata_of(
+        [stratum.ids[0] for stratum in side.strata],
+        [stratum.ids[1] for stratum in side.strata],
+        independent=settings.independent,
+        paired=settings.paired,
+        deterministic=[is_deterministic(name, settings) for name in side.contest],
+    )
+    result = stratified_lead(merits, strata)
+    p = stratified_p(merits.among_all, strata, result.z.round(8), settings.seed)
+    return p, (0.5 + result.lead / (2 * len(side.strata))).round(9)
+
+
+def _comparisons(
+    sides: tuple[_Side, _Side], windows: Sequence[Window], p: np.ndarray, chances: np.ndarray, alpha: float
+) -> Iterator[SuiteComparison]:
+    """`p` and `chances` are (sides, windows). The figures are those of the side that fares better."""
+    for place, window in enumerate(windows):
+        favours_b = (-p[1, place], chances[1, place]) > (-p[0, place], chances[0, place])
+        own_p, chance, side = float(p[:, place].min()), float(chances[int(favours_b), place]), sides[int(favours_b)]
+        favoured_side = Verdict.B if favours_b else Verdict.A
+        effort_from, effort_to = _span(side, window)
+        yield SuiteComparison(
+            a=sides[0].contest[0],
+            b=sides[0].contest[1],
+            window=window,
+            effort_from=effort_from,
+            effort_to=effort_to,
+            problems=len(side.strata),
+            prob_a_better=round(1 - chance, 9) if favours_b else chance,
+            p=own_p,
+            verdict=favoured_side if own_p <= alpha else Verdict.UNDECIDED,
+            passed_on=sum(stratum.is_passed for stratum in side.strata),
+        )
+
+
+def _span(side: _Side, window: Window) -> tuple[float, float]:
+    """The efforts that a window covers on any problem. The end has none where the problems end at different ones."""
+    efforts = np.array([stratum.efforts for stratum in side.strata]) / np.array(side.scales)[:, None]
+    first, last = float(np.fmin.reduce(efforts[:, 0])), float(np.fmax.reduce(efforts[:, 1]))
+    if window is not Window.END:
+        return first, last
+    return (np.nan, np.nan) if (efforts[:, 1] < last).any() else (last, last)
