@@ -9,6 +9,8 @@ from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
 from reportgen.stats.mann_whitney import EXACT_RUNS, EXACT_RUNS_WITH_TIES
+from reportgen.text.lists import prose_range, word_for
+from reportgen.text.numbers import fixed_point
 
 _HORIZON = (
     "The runs stop earlier than another algorithm's, and the algorithm cannot lose past that point "
@@ -30,7 +32,6 @@ _APPROXIMATE = (
     f"Mann-Whitney p-values use the normal approximation, corrected for ties, past {EXACT_RUNS_WITH_TIES} runs "
     f"in a pair with ties and past {EXACT_RUNS} without. Verdicts do not rest on it."
 )
-_UNPAIRED = "Run ids differ between algorithms, so each pair's verdict uses only the ids that the two share."
 
 
 def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iterator[Note]:
@@ -48,8 +49,19 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
             yield Note("target", _TIED, name)
         if "value" in samples.measures and (samples.counts[comparisons.pairs].sum(axis=1) > EXACT_RUNS_WITH_TIES).any():
             yield Note("approximation", _APPROXIMATE, name)
-        if settings.paired and len(set(samples.runs)) > samples.counts.min():
-            yield Note("paired", _UNPAIRED, name)
+        if settings.paired:
+            yield from _pairing_notes(result, settings)
+
+
+def _pairing_notes(result: ProblemResult, settings: Settings) -> Iterator[Note]:
+    shared, most_runs = result.shared_runs(settings.deterministic), result.samples.counts.max()
+    if shared and min(shared) < most_runs:
+        count = prose_range([fixed_point(min(shared)), fixed_point(max(shared))])
+        text = (
+            f"Run ids differ between algorithms, so a verdict rests on the {count} {word_for(max(shared), 'pair')} of "
+            "runs that share an id (--paired). Summaries describe all runs."
+        )
+        yield Note("paired", text, result.samples.problem.name)
 
 
 def budget_notes(records: Records, settings: Settings) -> Iterator[Note]:

@@ -27,7 +27,7 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
     status = runs["status"].mask(feasible_too_late, Status.INFEASIBLE)
     failed = status.isin(RANKED_WORST).to_numpy()
     without_result = status.isin(WITHOUT_RESULT).to_numpy()
-    status = status.mask(_found_unfinished(records, settings) & (status == Status.OK), Status.UNFINISHED)
+    status = status.mask(found_unfinished(records, settings) & (status == Status.OK), Status.UNFINISHED)
     is_empty = (status == Status.NO_RESULT).to_numpy()
     # What a run reached before it diverged still counts, unlike what it reached before any other failure.
     progress_counts = ~failed | (runs["cause"] == Cause.DIVERGED).to_numpy()
@@ -54,7 +54,7 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
     )
 
 
-def _found_unfinished(records: Records, settings: Settings) -> np.ndarray:
+def found_unfinished(records: Records, settings: Settings) -> np.ndarray:
     """For each run, whether the comparisons take it to be unfinished."""
     runs, unfinished = records.runs, set()
     if not records.design.has_traces or runs.get("ended_well", np.False_).all():

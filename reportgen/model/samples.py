@@ -1,6 +1,6 @@
 """One problem's runs aligned on the effort grid, and what comparing them gave."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -179,6 +179,16 @@ class ComparedProblem:
     effects: Effects
     times: TargetTimes | None = None
     tables: Mapping[str, Columns] = field(default_factory=dict)
+
+    def shared_runs(self, deterministic: Collection[str]) -> list[int]:
+        """For each pair, the number of run ids that both have. A `deterministic` run needs no partner."""
+        samples = self.samples
+        ids = {
+            algorithm: set(samples.runs[samples.rows(algorithm)])
+            for algorithm, name in enumerate(samples.algorithms)
+            if name not in deterministic
+        }
+        return [len(ids[a] & ids[b]) for a, b in self.comparisons.pairs.tolist() if a in ids and b in ids]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,9 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from reportgen.analysis.align.grid import FEWEST_LINEAR_POINTS, LINEAR_POINTS, checkpoints
 from reportgen.analysis.align.names import may_count_episodes, names_single_episodes
 from reportgen.analysis.align.stops import Checkpoints
-from reportgen.model.records import Traces
+from reportgen.model.records import Records, Traces
 from reportgen.settings import Settings
 
 EPISODES_A_WINDOW = 5
@@ -18,6 +19,26 @@ def averaged_algorithms(traces: Traces, marks: Checkpoints, settings: Settings) 
         return np.ones(len(marks), bool)
     may_be_numbered = may_count_episodes(traces.design, settings)
     return np.array([own is None or (may_be_numbered and bool((np.diff(own) == 1).all())) for own in marks])
+
+
+def final_values(records: Records) -> np.ndarray:
+    """Each run's value at its end: its last record or, for curves that need means, the mean of its last window."""
+    values = records.value[records.offsets[1:] - 1]
+    if not records.design.is_learning_curve:
+        return values
+    means = [_means_at_end(traces, records.settings) for traces in records.traces()]
+    values[(records.runs["copy_of"] == "").to_numpy()] = np.concatenate(means)
+    return values
+
+
+def _means_at_end(traces: Traces, settings: Settings) -> np.ndarray:
+    is_averaged, ends = averaged_algorithms(traces, checkpoints(traces), settings), traces.last_efforts
+    widths = np.clip(narrowest_window(traces, is_averaged), ends / LINEAR_POINTS, ends / FEWEST_LINEAR_POINTS)
+    counts = traces.effort > np.repeat(ends - widths * is_averaged.any(), np.diff(traces.offsets))
+    counts[traces.offsets[1:] - 1] = True
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = np.add.reduceat(np.where(counts, traces.value, 0), traces.offsets[:-1])
+    return sums / np.add.reduceat(counts, traces.offsets[:-1], dtype=int)
 
 
 def narrowest_window(traces: Traces, is_averaged: np.ndarray) -> float:

@@ -47,18 +47,31 @@ def title(context: Context) -> str:
 def study_line(context: Context) -> str:
     """The study in one line."""
     analysis = context.analysis
-    run_counts = _distinct_runs(context).groupby(["problem", "algorithm"]).size()
-    fewest, most = run_counts.min(), run_counts.max()
-    runs = prose_range([fixed_point(fewest), fixed_point(most)])
     phrases = [
         count_of(len(context.algorithms), "algorithm"),
         count_of(len(analysis.records.problems), "problem"),
-        f"{runs} {word_for(most, 'run')} each",
+        _runs_phrase(context),
     ]
     if context.words.has_axis:
         longest = max(result.samples.horizons.max() for result in analysis.problems)
         phrases.append(f"up to {context.words.with_unit(numbers.effort(longest))}")
     return " · ".join(phrases)
+
+
+def _runs_phrase(context: Context) -> str:
+    """How many runs the verdicts rest on: with `--paired`, only those that have a partner."""
+    if _has_unpaired_runs(context):
+        deterministic = context.settings.deterministic
+        counts = [count for result in context.analysis.problems for count in result.shared_runs(deterministic)]
+        noun = f"{word_for(max(counts), 'pair')} of runs"
+    else:
+        counts = _distinct_runs(context).groupby(["problem", "algorithm"]).size().tolist()
+        noun = f"{word_for(max(counts), 'run')} each"
+    return f"{prose_range([fixed_point(min(counts)), fixed_point(max(counts))])} {noun}"
+
+
+def _has_unpaired_runs(context: Context) -> bool:
+    return any(note.kind == "paired" for note in context.analysis.notes)
 
 
 def assumptions(context: Context) -> str:
@@ -76,6 +89,8 @@ def assumptions(context: Context) -> str:
         )
     if no_ends := list(dict.fromkeys(note.algorithm for note in notes if note.kind == "ends")):
         sentences.append(f"The logs of {prose_list(no_ends, 3)} show no ends, so each run is taken to have finished.")
+    if _has_unpaired_runs(context):
+        sentences.append("Verdicts use only the runs that share an id (--paired), and summaries use all.")
     if settings.focus:
         sentences.append(f"Only pairs with {settings.focus} are tested.")
     if settings.at:
