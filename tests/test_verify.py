@@ -42,7 +42,7 @@ def test_an_edited_number_is_named(report, with_hash):
     assert ("does not match its hash" in said) != with_hash
 
 
-@pytest.mark.parametrize("versions", [{}, {"version": "0.0.1"}])
+@pytest.mark.parametrize("versions", [{}, {"libraries": {}}, {"version": "0.0.1"}])
 def test_an_edited_number_in_the_json_is_named(report, versions):
     results = stored(report, "results.json")
     results["pairs"][1]["p_grid"] = 0.75

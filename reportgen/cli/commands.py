@@ -84,13 +84,14 @@ def inspect(inputs: tuple[str, ...], config: str | None, **options: Any) -> None
 def verify(folder: str, **options: Any) -> None:
     """Rebuild a report from its folder alone, and compare.
 
-    It checks every hash, and names each file or number that differs; the exit status is then 1.
+    It checks every hash, and names each file or number that differs; the exit status is then 1. Of a report that
+    another version built, it confirms the runs, descriptive statistics and raw tests, but no verdict.
     """
     from reportgen.verify import verify_report
 
     result = verify_report(Path(folder), Settings().with_options(options), progress)
     bullets([*result.remarks, *result.differences])
-    say("The report does not verify." if result.differences else "The report verifies.", err=bool(result.differences))
+    say(result.conclusion, err=bool(result.differences))
     sys.exit(1 if result.differences else 0)
 
 

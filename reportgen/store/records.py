@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -101,6 +101,11 @@ def _records(read: Callable[[str], bytes], under: str) -> tuple[Records, dict]:
         columns=tuple(Column(**item) for item in study.get("columns", ())),
     )
     return records if "status" in records.runs else _with_statuses(records), study
+
+
+def holds_statuses(files: Mapping[str, bytes]) -> bool:
+    """Whether the files of a report store how its runs ended."""
+    return "status" in pq.read_schema(pa.BufferReader(files["data/runs.parquet"])).names
 
 
 def _with_statuses(records: Records) -> Records:

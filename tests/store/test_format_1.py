@@ -26,9 +26,8 @@ def test_it_renders_again_with_the_same_verdicts(tmp_path):
         pd.testing.assert_series_equal(table(tmp_path, name)[column], table(STORED, name)[column])
 
 
-def test_a_later_version_verifies_its_numbers(monkeypatch):
-    monkeypatch.setattr("reportgen.verify.VERSION", "99")
-    assert "numbers and verdicts were compared" in run("verify", STORED).output
+def test_a_later_version_verifies_its_numbers():
+    assert "verdicts and intervals were not confirmed" in run("verify", STORED).output
 
 
 def test_it_serves_as_a_baseline():
@@ -43,12 +42,11 @@ def test_it_gets_statuses_from_its_values():
     assert (records.columns, records.metric.unit, records.problems[0].maximize) == ((), "", None)
 
 
-def test_a_report_with_statuses_units_and_directions_opens_whole(monkeypatch):
+def test_a_report_with_statuses_units_and_directions_opens_whole():
     stored = DATA / "report-v1-statuses"
     records = reportgen.load(stored)
     assert records.runs["status"].tolist() == table(stored, "runs")["status"].tolist()
     assert set(records.runs["status"]) == {"ok", "failed", "infeasible", "no_result", "unfinished"}
     assert ([each.metric.maximize for each in records.traces()], records.metric.unit) == ([True, False], "points")
     assert {column.name: column.role for column in records.columns}["violation"] == "violation"
-    monkeypatch.setattr("reportgen.verify.VERSION", "99")
     assert "The report verifies" in run("verify", stored).output

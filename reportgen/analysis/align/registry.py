@@ -12,7 +12,9 @@ from reportgen.analysis.align.solved_or_not import align_solved_or_not
 from reportgen.model.design import StudyKind
 from reportgen.model.records import Traces
 
-ALIGNERS: dict[StudyKind, Callable[[Traces, np.ndarray, Grid], Aligned]] = {
+Aligner = Callable[[Traces, np.ndarray, Grid], Aligned]
+
+ALIGNERS: dict[StudyKind, Aligner] = {
     StudyKind.FINAL_VALUES: align_final_values,
     StudyKind.SOLVED_OR_NOT: align_solved_or_not,
     StudyKind.BEST_SO_FAR: align_best_so_far,

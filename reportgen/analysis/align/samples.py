@@ -9,7 +9,7 @@ from reportgen.analysis.align.alignment import Aligned, grid_of, half_unfinished
 from reportgen.analysis.align.counting import allow_for_counting_from_zero
 from reportgen.analysis.align.grid import STEP, checkpoints
 from reportgen.analysis.align.measures import measures_of, value_measure
-from reportgen.analysis.align.registry import ALIGNERS
+from reportgen.analysis.align.registry import ALIGNERS, Aligner
 from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.analysis.align.stops import Checkpoints, hides_ends, unnamed_targets
 from reportgen.analysis.align.success import Success, run_ends, success_of, target_of
@@ -20,12 +20,15 @@ from reportgen.model.samples import Measure, Samples
 from reportgen.settings import Settings
 
 
-def samples_of(traces: Traces, settings: Settings, efforts: np.ndarray | None = None) -> Samples:
-    """Any `efforts` given are the grid, as when a stored report is recomputed."""
+def samples_of(
+    traces: Traces, settings: Settings, efforts: np.ndarray | None = None, aligner: Aligner | None = None
+) -> Samples:
+    """Any `efforts` and `aligner` given take the place of the usual ones, as when a stored report is recomputed."""
     design, sign, marks = traces.design, traces.metric.sign, checkpoints(traces)
     traces = replace(traces, unfinished=unfinished_runs(traces, marks, settings))
     grid, scores = grid_of(traces, marks, settings, efforts), record_scores(traces)
-    aligned = allow_for_counting_from_zero(ALIGNERS[design.kind](traces, scores, grid), traces, scores, grid)
+    align = aligner or ALIGNERS[design.kind]
+    aligned = allow_for_counting_from_zero(align(traces, scores, grid), traces, scores, grid)
     target = target_of(traces.problem, sign, settings) if design.has_values else None
     value = value_measure(aligned, design)
     success = success_of(traces, aligned, value, target, settings)
