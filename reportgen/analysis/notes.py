@@ -24,6 +24,10 @@ _NO_ENDS = (
     "The log holds only improvements and does not show where runs end, so every run is taken to have finished "
     "(a closing row or a status for each run would show it)."
 )
+_SILENT = (
+    "Half of the runs log nothing after the first fifth of the longest. They may have been killed, so the algorithm "
+    "cannot lose after that (--budget states an effort that all runs were allowed)."
+)
 _TIED = (
     "Runs are taken to stop on success, so all solved runs tie, however far they overshot (--target sets what "
     "counts as solved)."
@@ -42,7 +46,8 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
             short = (samples.horizons * OVERRUN < samples.horizons.max()) & ~samples.main.can_lose[:, -1]
             short &= ~np.logical_or.reduceat(samples.unfinished, samples.bounds[:-1])
             yield from (Note("horizon", _HORIZON, name, samples.algorithms[i]) for i in np.flatnonzero(short))
-        yield from (Note("ends", _NO_ENDS, name, samples.algorithms[i]) for i in np.flatnonzero(samples.hides_ends))
+        for kind, text, flags in ("ends", _NO_ENDS, samples.hides_ends), ("silence", _SILENT, samples.falls_silent):
+            yield from (Note(kind, text, name, samples.algorithms[i]) for i in np.flatnonzero(flags))
         if samples.windows:
             yield Note("windows", _WINDOWS, name)
         if samples.tied_on_success:

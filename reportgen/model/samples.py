@@ -68,7 +68,8 @@ class Samples:
     `solved_at` is each run's effort to success, inf without one, and `ends` its last effort; for a run that has
     `failed`, that is its algorithm's horizon.
     An `unfinished` run keeps its last value in `values`, and an algorithm's horizon is at most the effort at which half
-    of its runs are unfinished. `hides_ends` flags the algorithms whose logs would not show an unfinished run.
+    of its runs are unfinished. `hides_ends` flags the algorithms whose logs would not show an unfinished run, and
+    `falls_silent` those of them that cannot lose late, since half of their runs have no late record.
     `left_out` has each algorithm's ids of the runs without a result, which are not among `runs`. `unknown` is the
     same, unless `--missing` says what they count as.
     `shown` indexes the late grid point at which box plots and distributions are drawn. `tied_on_success` says
@@ -90,6 +91,7 @@ class Samples:
     unfinished: np.ndarray
     horizons: np.ndarray
     hides_ends: np.ndarray
+    falls_silent: np.ndarray
     shown: int
     windows: Windows | None = None
     tied_on_success: bool = False

@@ -1,13 +1,12 @@
 """What an aligner returns, and the steps that the aligners share."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
 from reportgen.analysis.align.episodes import averaged_algorithms, narrowest_window
 from reportgen.analysis.align.grid import OVERRUN, STEP, effort_grid, linear_points
-from reportgen.analysis.align.stops import Checkpoints, longest_runs, next_record_due
+from reportgen.analysis.align.stops import Checkpoints, half_ended_at, half_silent_at, longest_runs, next_record_due
 from reportgen.model.records import Traces
 from reportgen.model.samples import Windows
 from reportgen.settings import Settings
@@ -66,14 +65,6 @@ def horizons_of(traces: Traces, settings: Settings) -> np.ndarray:
     return horizons
 
 
-def half_unfinished_at(traces: Traces) -> np.ndarray:
-    """For each algorithm, the effort past which half or more of its runs are unfinished, or inf."""
-    if not traces.unfinished.any():
-        return np.full(len(traces.algorithms), np.inf)
-    ends = np.where(traces.unfinished, traces.last_efforts, np.inf)
-    return np.array([np.sort(ends[first:end])[(end - first - 1) // 2] for first, end in pairwise(traces.bounds)])
-
-
 def grid_of(traces: Traces, marks: Checkpoints, settings: Settings, efforts: np.ndarray | None = None) -> Grid:
     """`marks` has each algorithm's checkpoints. Any `efforts` given take the place of those that would be chosen."""
     if not traces.design.has_effort_axis:
@@ -82,7 +73,8 @@ def grid_of(traces: Traces, marks: Checkpoints, settings: Settings, efforts: np.
             efforts=np.full(1, np.nan), horizons=longest_runs(traces), checkpoints=marks, before_log_end=everywhere
         )
     horizons = horizons_of(traces, settings)
-    limits = np.minimum.reduce([horizons, _last_snapshots(traces, horizons, marks), half_unfinished_at(traces)])
+    half_gone_at = np.minimum(half_ended_at(traces, traces.unfinished), half_silent_at(traces, marks, settings))
+    limits = np.minimum.reduce([horizons, _last_snapshots(traces, horizons, marks), half_gone_at])
     averaging, step = None, 0.0
     if traces.design.is_learning_curve and (is_averaged := averaged_algorithms(traces, marks, settings)).any():
         step = narrowest_window(traces, is_averaged)

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.align.alignment import Aligned, grid_of, half_unfinished_at
+from reportgen.analysis.align.alignment import Aligned, grid_of
 from reportgen.analysis.align.counting import allow_for_counting_from_zero
 from reportgen.analysis.align.grid import STEP, checkpoints
 from reportgen.analysis.align.measures import measures_of, value_measure
 from reportgen.analysis.align.registry import ALIGNERS, Aligner
 from reportgen.analysis.align.scores import record_scores, round_scores
-from reportgen.analysis.align.stops import Checkpoints, hides_ends, unnamed_targets
+from reportgen.analysis.align.stops import Checkpoints, half_ended_at, half_silent_at, hides_ends, unnamed_targets
 from reportgen.analysis.align.success import Success, run_ends, success_of, target_of
 from reportgen.analysis.align.unfinished import allow_for_unfinished, unfinished_runs
 from reportgen.model.design import Design
@@ -58,8 +58,9 @@ def samples_of(
         ends=ends[order],
         failed=traces.failed[order],
         unfinished=traces.unfinished[order],
-        horizons=np.minimum(horizons, half_unfinished_at(traces)),
+        horizons=np.minimum(horizons, half_ended_at(traces, traces.unfinished)),
         hides_ends=hides_ends(traces),
+        falls_silent=np.isfinite(half_silent_at(traces, marks, settings)),
         shown=_point_to_show(aligned.efforts, main.can_lose, design),
         windows=replace(windows, scores=round_scores(windows.scores[order])) if windows else None,
         tied_on_success=success is not None and success.tie_score is not None,

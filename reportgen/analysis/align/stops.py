@@ -1,6 +1,7 @@
 """Why runs stop before their siblings do: they reached a target, or they are unfinished."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import comb
 
 import numpy as np
@@ -14,6 +15,7 @@ from reportgen.settings import Settings
 Checkpoints = Sequence[np.ndarray | None]
 
 _SPLIT_BY_CHANCE = 0.01
+_SILENT_SHARE = 0.2
 _SAME_LIMIT = 1.01
 _SLOWEST_CLOCK = 3  # Equal work may take this many times as long in one run as in another.
 
@@ -72,6 +74,28 @@ def cut_short(traces: Traces, marks: Checkpoints, settings: Settings) -> np.ndar
     return is_short & traces.each_run(is_known) & ~_has_reached_a_goal(traces, marks)
 
 
+def half_silent_at(traces: Traces, marks: Checkpoints, settings: Settings) -> np.ndarray:
+    """For each algorithm whose log hides ends, the effort past which half of its runs may have been killed, or inf.
+
+    That is where half of them log nothing after the first fifth of the longest. They may as well be stuck, so they
+    are not called unfinished, and a budget says that they went on.
+    """
+    is_silent = traces.last_efforts < _SILENT_SHARE * traces.each_run(longest_runs(traces))
+    is_silent &= ~traces.ended_well & ~traces.failed & np.isinf(traces.solved_at)
+    if not (is_silent.any() and traces.design.has_traces) or settings.budget or traces.problem.budget:
+        return np.full(len(traces.algorithms), np.inf)
+    is_silent &= traces.each_run(~shows_ends(traces)) & ~_has_reached_a_goal(traces, marks)
+    return half_ended_at(traces, is_silent)
+
+
+def half_ended_at(traces: Traces, runs: np.ndarray) -> np.ndarray:
+    """For each algorithm, the effort past which half or more of its runs are among `runs` and have ended, or inf."""
+    if not runs.any():
+        return np.full(len(traces.algorithms), np.inf)
+    ends = np.where(runs, traces.last_efforts, np.inf)
+    return np.array([np.sort(ends[first:end])[(end - first - 1) // 2] for first, end in pairwise(traces.bounds)])
+
+
 def unnamed_targets(traces: Traces, marks: Checkpoints) -> np.ndarray:
     """For each algorithm, the worst score at which its runs seem to stop as at a target, or minus infinity."""
     design = traces.design
@@ -91,13 +115,15 @@ def unnamed_targets(traces: Traces, marks: Checkpoints) -> np.ndarray:
 
 def _stops_early(traces: Traces, marks: Checkpoints, budget: float | None) -> np.ndarray:
     """The sound runs whose longest sibling goes over 5% further, and past their next record if one was due."""
-    ends, longest = traces.last_efforts, traces.each_run(np.minimum(longest_runs(traces), budget or np.inf))
+    ends = traces.last_efforts
+    longest_sound = traces.each_run(np.maximum.reduceat(np.where(traces.failed, 0, ends), traces.bounds[:-1]))
+    longest = np.minimum(longest_sound, budget or np.inf)
     is_early = (ends * OVERRUN < longest) & ~traces.failed & ~traces.unfinished
     if not is_early.any():
         return is_early
     # A run with as many snapshots as the longest has had as many generations or episodes, only quicker ones.
     sizes = np.diff(traces.offsets)
-    is_longest = ends == traces.each_run(longest_runs(traces))
+    is_longest = ends == longest_sound
     size_of_longest = traces.each_run(np.maximum.reduceat(sizes * is_longest, traces.bounds[:-1]))
     is_complete = _logs_regularly(traces) & (sizes == size_of_longest)
     return is_early & (_reach(traces, marks) <= longest) & ~is_complete

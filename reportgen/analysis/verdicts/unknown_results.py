@@ -46,6 +46,7 @@ def with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Sa
         unfinished=pad_runs(samples.unfinished, False),
         horizons=samples.horizons[pair],
         hides_ends=samples.hides_ends[pair],
+        falls_silent=samples.falls_silent[pair],
         windows=samples.windows
         and Windows(records=samples.windows.records[pair], scores=pad_runs(samples.windows.scores, np.inf)),
     )

@@ -24,6 +24,11 @@ from reportgen.text.numbers import MISSING, fixed_point
 from reportgen.text.sentences import paragraph
 
 ASSUMPTIONS = ("direction", "track", "effort")
+_ABOUT_ALGORITHMS = {
+    "horizon": "The runs of {names} stop before others do, and cannot lose after that (see --budget).",
+    "ends": "The logs of {names} show no ends, so each run is taken to have finished.",
+    "silence": "Where half of the runs of {names} log nothing late, they cannot lose late (see --budget).",
+}
 _NOTES_OF_A_KIND = 12
 _ROWS_APART = 12
 _COLUMNS_OF_A_ROLE = 30
@@ -82,13 +87,9 @@ def assumptions(context: Context) -> str:
         sentences += dict.fromkeys(note.text for note in notes if note.kind == kind and not note.problem)
     for kind in "few_runs", "budget", "target":
         sentences += [note.text for note in notes if note.kind == kind][:1]
-    stop_early = list(dict.fromkeys(note.algorithm for note in notes if note.kind == "horizon"))
-    if stop_early:
-        sentences.append(
-            f"The runs of {prose_list(stop_early, 3)} stop before others do, and cannot lose after that (see --budget)."
-        )
-    if no_ends := list(dict.fromkeys(note.algorithm for note in notes if note.kind == "ends")):
-        sentences.append(f"The logs of {prose_list(no_ends, 3)} show no ends, so each run is taken to have finished.")
+    for kind, sentence in _ABOUT_ALGORITHMS.items():
+        if names := list(dict.fromkeys(note.algorithm for note in notes if note.kind == kind)):
+            sentences.append(sentence.format(names=prose_list(names, 3)))
     if _has_unpaired_runs(context):
         sentences.append("Verdicts use only the runs that share an id (--paired), and summaries use all.")
     if settings.focus:

@@ -84,7 +84,8 @@ def _telling_records(study: Merged, counts: np.ndarray, is_spent: np.ndarray, is
 
 
 def check_some_result(study: Merged, endings: Endings, source: str) -> None:
-    if (study.runs["status"] == Status.OK).any():
+    is_under_way = (study.runs["status"] == Status.UNFINISHED) & (study.runs["records"] > 1)
+    if ((study.runs["status"] == Status.OK) | is_under_way).any():
         return
     labels = [label for label in study.labels if label.name in endings.roles]
     if not labels:

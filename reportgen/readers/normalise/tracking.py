@@ -73,7 +73,8 @@ def follow_runs(
             logged[:kept] = best[:kept]
     # The logs of lost runs are cut short, and would hide that the others are regular.
     is_whole = runs["status"] == Status.OK
-    table = runs.assign(snapshots=np.where(is_whole, snapshots, np.nan), records=runs["records"].where(is_whole))
+    shows_habit = is_whole | ((runs["status"] == Status.UNFINISHED) & (snapshots | (sizes > 4)))
+    table = runs.assign(snapshots=np.where(shows_habit, snapshots, np.nan), records=runs["records"].where(is_whole))
     cells = table.groupby(["problem", "algorithm"], sort=False)
     spread = cells["records"].transform("max") - cells["records"].transform("min")
     share = np.maximum(cells["snapshots"].transform("mean"), table.groupby("algorithm")["snapshots"].transform("mean"))

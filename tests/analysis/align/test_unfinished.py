@@ -116,6 +116,14 @@ def test_runs_whose_status_is_unfinished_count_as_far_as_they_got():
     assert not claimed(analyzed(table, missing="drop"))
 
 
+def test_a_study_that_is_still_running_is_compared_fairly_so_far():
+    table = simulated({"A": STEADY, "B": snapshots(STEADY, every(20, 200))}).assign(status="running")
+    results = analyzed(table)
+    assert unfinished(results) == {"A": 15, "B": 15}
+    assert "B" in results.tables["notes"].query("kind == 'sampled'")["algorithm"].tolist()
+    assert not claimed(results)
+
+
 def test_runs_that_all_stop_short_of_a_stated_budget_have_stopped_by_themselves():
     table = cut(cut(simulated({"A": STEADY, "B": STEADY}), "B", 15, 80), "B", 10, 40)
     assert unfinished(analyzed(table)) == {"B": 10}
@@ -140,6 +148,14 @@ def test_a_log_of_improvements_is_taken_to_be_finished_and_the_report_says_so():
     results = analyzed(table[(table["algorithm"] == "A") | (table["evaluations"] < 5000)])
     assert not unfinished(results)
     assert results.tables["notes"].query("kind == 'ends'")["algorithm"].tolist() == ["B"]
+
+
+def test_a_log_of_improvements_that_falls_silent_cannot_lose_late_without_a_budget():
+    table = cut(simulated({"A": SEARCH, "B": SEARCH}, 40).query("evaluations < 5000"), "B", 30, 300)
+    results = analyzed(table)
+    assert not claimed(results) and not unfinished(results)
+    assert results.tables["notes"].query("kind == 'silence'")["algorithm"].tolist() == ["B"]
+    assert claimed(analyzed(table, budget=5000)) == {("A", "B")}
 
 
 @pytest.mark.parametrize("options", [{}, {"target": 0.01}])
