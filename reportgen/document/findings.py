@@ -12,7 +12,6 @@ from reportgen.document.sections.negative import negative_text
 from reportgen.document.sections.overall import overall_findings
 from reportgen.document.sections.reference import reference_findings
 from reportgen.document.sections.suite import suite_findings
-from reportgen.model.analysis import final_verdict
 from reportgen.model.negatives import (
     EndedEarly,
     MeansDisagree,
@@ -128,8 +127,8 @@ def _describe_first_algorithm(result: ProblemResult, context: Context) -> Senten
 def _every_pair(context: Context) -> Iterator[Sentence]:
     decided_first = sorted(context.pairs, key=lambda pair: not any(lead.shown for lead in pair.leads))
     for pair in decided_first:
-        is_passed = final_verdict(pair) is not pair.end_verdict
-        warning = f"The early lead of {pair.winner_at_end} is no win at the end." if is_passed else ""
+        passed = [lead.winner for lead in pair.leads if lead.shown and lead.passed_at is not None]
+        warning = f"The early lead of {passed[0]} is no win at the end." if passed else ""
         yield Sentence(paragraph(warning, context.words.pair(pair)), context.anchor(pair.problem))
     outcomes = context.analysis.outcomes
     if outcomes[Verdict.UNDECIDED] or outcomes[Verdict.SUGGESTIVE]:
