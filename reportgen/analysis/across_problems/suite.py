@@ -92,6 +92,10 @@ def _pairs_of_sides(
 
 def _test_side(side: _Side, windows: int, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
     """For each window, the p of the claim that the contender wins, and the mean chance that its run does."""
+    leads = np.sum([stratum.leads[:windows] for stratum in side.strata], axis=0)
+    chances = (0.5 + leads / (2 * len(side.strata))).round(9)
+    if (chances <= 0.5).all():
+        return np.ones(windows), chances
     merits = Merits(*np.concatenate([stratum.merits[:, :windows] for stratum in side.strata], axis=-1))
     strata = strata_of(
         [stratum.ids[0] for stratum in side.strata],
@@ -100,9 +104,8 @@ def _test_side(side: _Side, windows: int, settings: Settings) -> tuple[np.ndarra
         paired=settings.paired,
         deterministic=[is_deterministic(name, settings) for name in side.contest],
     )
-    result = stratified_lead(merits, strata)
-    p = stratified_p(merits.among_all, strata, result.z.round(8), settings.seed)
-    return p, (0.5 + result.lead / (2 * len(side.strata))).round(9)
+    z = np.where(chances > 0.5, stratified_lead(merits, strata).z.round(8), 0)
+    return stratified_p(merits.among_all, strata, z, settings.seed), chances
 
 
 def _comparisons(

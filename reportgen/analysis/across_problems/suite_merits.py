@@ -29,6 +29,7 @@ class Stratum:
 
     ids: tuple[tuple[str, ...], tuple[str, ...]]
     merits: np.ndarray
+    leads: np.ndarray  # (windows,): the sum of the contender's merits.
     efforts: tuple[float, float]
     is_passed: bool
 
@@ -82,12 +83,14 @@ def _strata(samples: Samples, pairs: np.ndarray, settings: Settings) -> Iterator
         first, last = samples.efforts[[common.argmax(axis=1), last_true(common)]].tolist()
         for side, (own_scores, rival_scores, merits, efforts) in enumerate(_sides(ranked)):
             means, trails_later = _window_means(merits, len(own_scores), efforts)
+            leads = means[0, ..., : len(own_scores)].sum(axis=-1)
             is_passed = trails_later & _trails_as_logged(ranked, side)
             for member in np.flatnonzero(common.any(axis=1)).tolist():
                 own, rival = ranked.pairs[member, [side, 1 - side]].tolist()
                 stratum = Stratum(
                     ids=(ids[own], ids[rival]),
                     merits=means[:, member],
+                    leads=leads[member],
                     efforts=(first[member], last[member]),
                     is_passed=bool(is_passed[member]),
                 )
@@ -95,7 +98,7 @@ def _strata(samples: Samples, pairs: np.ndarray, settings: Settings) -> Iterator
                     scores = own_scores[matching.a, member], rival_scores[matching.b, member]
                     signs = np.array(matched_merits(*scores))[:, None]
                     matched, _ = _window_means(signs, len(matching.a), efforts.of_member(member))
-                    stratum = replace(stratum, merits=matched[:, 0])
+                    stratum = replace(stratum, merits=matched[:, 0], leads=matched[0, 0].sum(axis=-1))
                 yield (samples.algorithms[own], samples.algorithms[rival]), stratum
 
 
@@ -188,4 +191,5 @@ def _stratum_without_results(samples: Samples, absent: str, rival: int, settings
     deterministic = [is_deterministic(name, settings) for name in (absent, samples.algorithms[rival])]
     strata = strata_of([ids[0]], [ids[1]], paired=settings.paired, deterministic=deterministic)
     merits = np.array(merits_of(np.array([scores, scores]), strata))
-    return Stratum(ids=ids, merits=merits, efforts=(np.nan, np.nan), is_passed=False)
+    leads = merits[0][:, strata.is_a].sum(axis=-1)
+    return Stratum(ids=ids, merits=merits, leads=leads, efforts=(np.nan, np.nan), is_passed=False)
