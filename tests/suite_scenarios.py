@@ -36,12 +36,19 @@ def each_run(make) -> Maker:
     return lambda rng, counts: [[make(rng) for _ in range(count)] for count in counts]
 
 
-def walks(spread: float = 1.0, luck: float = 0.0) -> Maker:
-    """Best-so-far walks around one falling line. The share `luck` of their variance goes with the run id."""
+def walks(spread: float = 1.0, luck: float = 0.0, every_other: bool = False) -> Maker:
+    """Best-so-far walks around one falling line. The share `luck` of their variance goes with the run id.
+
+    With `every_other`, that holds only for the ids that scenarios with partly shared ids keep.
+    """
 
     def make(rng, counts):
         shared = rng.uniform(-1, 1, (max(counts), len(POINTS)))
-        steps = [np.sqrt(luck) * shared[:n] + np.sqrt(1 - luck) * rng.uniform(-1, 1, (n, len(POINTS))) for n in counts]
+        share = np.where(every_other & (np.arange(max(counts)) % 2 == 1), 0, luck)[:, None]
+        steps = [
+            np.sqrt(share[:n]) * shared[:n] + np.sqrt(1 - share[:n]) * rng.uniform(-1, 1, (n, len(POINTS)))
+            for n in counts
+        ]
         return [[(POINTS, run) for run in np.cumsum(spread * own - 2, axis=1)] for own in steps]
 
     return make
@@ -210,7 +217,7 @@ SCENARIOS = [
     *_rows("Paired, seed luck 25%", (_LUCKY,) * 2, (6, 10), ids="partly", **_PAIRED),
     *_rows("Focus, seed luck 25%, 4 algorithms", (_LUCKY,) * 4, (5, 10), options={"focus": "A"}),
     *_rows("One run", (_SEARCH,) * 2, (1, 20)),
-    *_rows("Seed luck 25%", (_LUCKY,) * 2, (5, 10), ids="partly"),
+    *_rows("Seed luck 25%", (walks(luck=0.25, every_other=True),) * 2, (5, 10), ids="partly"),
     *_rows("Seed luck 25%", (_LUCKY,) * 2, (range(1, 9), 10), ((1, 10), 20), (2, 20)),
     *_rows("Tenfold spread", _TENFOLD, (range(1, 9), 10), ((1, 10), 10), (2, 10), ids="distinct"),
     *_rows("Deterministic", (walks(0), walks()), ((1, 10), 3), ((5, 5), 3), **_DETERMINISTIC),

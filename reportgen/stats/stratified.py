@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri, stdtr
 
-from reportgen.stats.ranks import RankSums, mean_signs, rank_sums
+from reportgen.stats.ranks import RankSums, mean_signs, midranks, rank_sums
 
 RunIds = Sequence[Hashable]
 _ROUNDING = 1e-12  # A smaller sum of squares is rounding error.
@@ -99,26 +99,35 @@ def strata_of(
         luck += matching.luck if matching else [*(("a", run) for run in own), *(("b", run) for run in other)]
     code_of: dict[tuple[str, Hashable], int] = {}
     codes = np.array([code_of.setdefault(name, len(code_of)) for name in luck], int)
-    free_ids = len(code_of) - len({side for side, _ in code_of})
-    df = np.inf
-    if not independent and len(code_of) < len(codes) and free_ids > 0:
-        problems_an_id = np.bincount(codes)[codes].mean()
-        df = free_ids * (1 + 4 / (problems_an_id - 1)) ** 2
     return Strata(
         runs=np.array([(len(own), len(other)) for own, other in zip(ids_a, ids_b, strict=True)]),
         units=np.array(units),
         matchings=tuple(matchings),
         luck=codes,
-        luck_df=df,
+        luck_df=np.inf if independent else _luck_df(np.bincount(codes), np.array([side for side, _ in code_of])),
     )
+
+
+def _luck_df(uses: np.ndarray, sides: np.ndarray) -> float:
+    """The degrees of freedom of the luck of ids that each serve one of `sides` on `uses` problems.
+
+    They are infinite if no id repeats, or if each side has only one, whose luck cannot be seen. An id's luck weighs as
+    the square of its uses, so a few that are used far more than the others count as few (Satterthwaite 1946).
+    """
+    weights = [np.square(uses[sides == side], dtype=float) for side in np.unique(sides)]
+    if not (uses > 1).any() or len(uses) == len(weights):
+        return np.inf
+    free_ids = sum(own.sum() ** 2 / np.square(own).sum() - 1 for own in weights)
+    problems_an_id = np.square(uses).sum() / uses.sum()
+    return float(max(free_ids, 1) * (1 + 4 / (problems_an_id - 1)) ** 2)
 
 
 class Merits(NamedTuple):
     """How each unit fares, as (..., units). Both are linear in wins, so a window of efforts takes their means.
 
     `among_all` is a run's wins minus losses against all runs of its problem, over the number of pairs of opposing runs.
-    `against_other` is its mean sign against the other side, positive where a wins. A match has its sign over the number
-    of matches, and its sign.
+    `against_other` is its mean sign against the other side, positive where a wins. For a match, these are its sign over
+    the number of matches and the centred rank of its difference, which shows luck even where all signs agree.
     """
 
     among_all: np.ndarray
@@ -132,8 +141,11 @@ def ranked_merits(a: np.ndarray, b: np.ndarray, ranks: RankSums) -> Merits:
 
 def matched_merits(a: np.ndarray, b: np.ndarray) -> Merits:
     """One problem's merits (..., units) from the scores (units, ...) that meet."""
-    signs = np.moveaxis((a < b).astype(float) - (a > b), 0, -1)
-    return Merits(signs / max(len(a), 1), signs)
+    with np.errstate(invalid="ignore", over="ignore"):
+        differences = np.where(a == b, 0.0, b - a)
+    matches = len(differences)
+    ranks = (2 * midranks(differences) - matches - 1) / matches**2 if matches else differences
+    return Merits(np.moveaxis(np.sign(differences) / max(matches, 1), 0, -1), np.moveaxis(ranks, 0, -1))
 
 
 def merits_of(scores: np.ndarray, strata: Strata) -> Merits:
@@ -176,7 +188,7 @@ def stratified_lead(merits: Merits, strata: Strata, continuity: bool = False) ->
     null_variance = (np.square(merits.among_all) * strata.variance_weights).sum(axis=-1)
     own_variance, own_df = _own_variance(merits.against_other, strata)
     size = np.maximum(np.abs(lead) - (strata.step if continuity else 0), 0)
-    variance = _luck_factor(merits.among_all, strata) * np.maximum(null_variance, own_variance)
+    variance = _luck_factor(merits, strata) * np.maximum(null_variance, own_variance)
     z = _normal_deviate(size / np.sqrt(np.maximum(variance, _ROUNDING)), strata.luck_df)
     studentised = _normal_deviate(size / np.sqrt(np.maximum(own_variance, _ROUNDING)), own_df)
     z = np.where(own_variance > _ROUNDING, np.minimum(z, studentised), z)
@@ -212,11 +224,12 @@ def _own_variance(signs: np.ndarray, strata: Strata) -> tuple[np.ndarray, np.nda
     return total, np.maximum(np.square(total) / np.maximum(uncertainty, _ROUNDING**2), 1)
 
 
-def _luck_factor(merits: np.ndarray, strata: Strata) -> np.ndarray | float:
+def _luck_factor(merits: Merits, strata: Strata) -> np.ndarray | float:
     """How many times larger the variance is since an id that is lucky on one problem is lucky on others; at least 1."""
     if np.isinf(strata.luck_df):
         return 1.0
-    residuals = _residuals(merits, strata.units[strata.units > 0])
+    is_match = np.repeat(strata.units[:, 1] == 0, strata.units.sum(axis=1))
+    residuals = _residuals(np.where(is_match, merits.against_other, merits.among_all), strata.units[strata.units > 0])
     by_id = _side_sums(residuals[..., np.argsort(strata.luck, kind="stable")], np.bincount(strata.luck))
     together, apart = np.square(by_id).sum(axis=-1), np.square(residuals).sum(axis=-1)
     return np.asarray(np.maximum(together / np.maximum(apart, _ROUNDING), 1))

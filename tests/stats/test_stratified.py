@@ -29,7 +29,8 @@ def plain_statistic(problems, ids):
                 apart += residual**2
     factor = max(1, sum(each**2 for each in by_id.values()) / apart)
     k = sum(count**2 for count in uses.values()) / uses.total()
-    df = (len(uses) - 2) * (1 + 4 / (k - 1)) ** 2 if k > 1 else 1e12
+    squares = [np.array([count**2 for (side, _), count in uses.items() if side == own]) for own in "ab"]
+    df = (sum(each.sum() ** 2 / (each**2).sum() for each in squares) - 2) * (1 + 4 / (k - 1)) ** 2 if k > 1 else 1e12
     first = stats.t.sf(abs(lead) / np.sqrt(factor * max(null_variance, own_variance)), df)
     second = stats.t.sf(abs(lead) / np.sqrt(own_variance), own_variance**2 / uncertainty)
     return lead, null_variance, np.sign(lead) * stats.norm.isf(max(first, second))
@@ -76,3 +77,8 @@ def test_a_deterministic_run_meets_every_run_of_a_sample():
 def test_a_lone_random_run_counts_once_on_each_problem():
     problems, ids = [(np.array([9]), np.arange(5))] * 2, [["1", "12345"]] * 2
     assert statistic(problems, ids, independent=True).z == pytest.approx(-np.sqrt(2))
+
+
+def test_paired_seeds_whose_differences_keep_their_order_count_once():
+    problems = [(np.zeros(3), np.array([1.0, 2, 3]))] * 10
+    assert statistic(problems, [["xyz", "xyz"]] * 10, paired=True).z < np.sqrt(3)
