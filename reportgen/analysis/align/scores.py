@@ -41,9 +41,14 @@ def at_precision(worst: np.ndarray, best: np.ndarray, precision: np.ndarray) -> 
         step = np.maximum(10.0**-places, 2.0 ** (np.frexp(size)[1] - bits))
         return np.where(is_ordinary, round_scores(np.floor(scores / step + _NEAR_HALF) * step), scores)
 
-    worst, best = worst.copy(), best.copy()
-    worst[:, differs], best[:, differs] = round_half_up(worst[:, differs]), 0.0 - round_half_up(-best[:, differs])
-    return worst, best
+    def round_against(bound: np.ndarray) -> np.ndarray:
+        bound, logged = bound.copy(), bound[:, differs]
+        rounded = round_half_up(logged)
+        # Whole numbers may be exact all the same, so rounding to them must not wipe out a loss.
+        bound[:, differs] = np.where(decimals == 0, np.maximum(rounded, logged), rounded)
+        return bound
+
+    return round_against(worst), 0.0 - round_against(-best)
 
 
 def record_scores(traces: Traces) -> np.ndarray:
