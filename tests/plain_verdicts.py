@@ -27,7 +27,7 @@ def windows_of(efforts):
 
 def is_wide(own, other, best):
     def varies_more(change):
-        return np.var(change(own), ddof=1) > 6 * min(1, len(own) / len(other)) * np.var(change(other), ddof=1) + 1e-25
+        return np.var(change(own), ddof=1) > min(2, 6 * len(own) / len(other)) * np.var(change(other), ddof=1) + 1e-25
 
     both = np.append(own, other)
     return (
@@ -79,5 +79,5 @@ def plain_p_values(measures, is_paired):
                 *(paired(*scores) if is_paired else unpaired(*scores, is_wide_mostly)),
             )
     kinds, z, bounds = zip(*hypotheses.values(), strict=True)
-    penalties = 1.5 * np.log([kinds.count(kind) for kind in kinds])
+    penalties = 1.35 * np.log([kinds.count(kind) for kind in kinds])
     return dict(zip(hypotheses, plain_step_down(np.transpose(z), penalties, np.array(bounds)), strict=True))

@@ -7,7 +7,8 @@ weaker assumption. `signs` (hypotheses, runs) holds each run's mean sign against
 import numpy as np
 
 _CLOSE_MEANS = 2.5  # standard deviations of the wide side
-_WIDER = 6  # times the variance
+_WIDER = 2  # times the variance
+_WIDER_WITH_FEWER_RUNS = 6  # times the variance and the ratio of the numbers of runs
 _PAIRED_ALLOWANCE = 0.3
 
 
@@ -74,5 +75,5 @@ def _compare_variances(values: np.ndarray, counted: np.ndarray, first: int) -> t
     squares = np.add.reduceat(np.square(values - np.repeat(means, sizes, axis=0)) * counted, starts)
     variances = squares / np.maximum(counts - 1, 1)
     # With fewer runs than the other side, a smaller excess of spread does as much harm.
-    ratio = _WIDER * np.minimum(1, sizes / sizes[::-1]).reshape(2, *[1] * (values.ndim - 1))
+    ratio = np.minimum(_WIDER, _WIDER_WITH_FEWER_RUNS * sizes / sizes[::-1]).reshape(2, *[1] * (values.ndim - 1))
     return means, variances, (variances > ratio * variances[::-1] + 1e-28) & (counts > 1).all(axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 
 _PARTS = (1, 2, 4, 8)
 AVERAGES = sum(_PARTS)  # The most windows of several efforts that an axis can have.
-_PENALTY_WEIGHT = 1.5
+_PENALTY_WEIGHT = 1.35
 
 
 class Kind(IntEnum):
