@@ -154,8 +154,7 @@ def _key_to_tests(tests: pd.DataFrame, context: Context) -> str:
     sentences = [
         "“a wins” is the chance that a run of a beats a run of b, ties counting half.",
         "Each test has one-sided p-values for “a is better” and “b is better”.",
-        "“Deciding p” is the adjusted p-value on which the verdict rests.",
-        f"A win needs it to be at most {level}, and the further checks named under Methods to pass.",
+        f"“Deciding p” is the adjusted p-value on which the verdict rests; a win needs it to be at most {level}.",
     ]
     if _has_test(tests, "mann_whitney"):
         sentences.append("MW is the Mann-Whitney test.")
@@ -165,6 +164,7 @@ def _key_to_tests(tests: pd.DataFrame, context: Context) -> str:
         sentences.append("“Feasible” is Boschloo's test of the shares of feasible runs.")
     sentences.append("A dash means that a test does not apply.")
     if context.words.has_axis:
+        sentences.append("A row speaks of its effort alone; claims on average over a window are in claims.csv.")
         sentences.append("† marks an effort past the algorithm's runs, where its last results stand.")
     return paragraph(*sentences)
 

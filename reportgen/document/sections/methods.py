@@ -75,38 +75,39 @@ def _has_note(kind: str, context: Context) -> bool:
 def _deciding_test(context: Context) -> Iterator[str]:
     settings = context.settings
     measures = prose_list(["feasibility" if name == "feasible" else name for name in _measures(context)])
-    pair = f"each pair that includes {settings.focus}" if settings.focus else "each pair of algorithms"
-    where = " at every point" if context.words.has_axis else ""
-    shuffling = "swapping the labels within each run id" if settings.paired else "permuting the labels of whole runs"
+    pair = f"pair with {settings.focus}" if settings.focus else "pair of algorithms"
+    statistic = "signed-rank sums" if settings.paired else "rank sums"
+    tested = f"For each problem and {pair}, {statistic} of {measures} were tested in both directions"
+    if any(len(result.samples.efforts) > 1 for result in context.analysis.problems):
+        yield f"{tested}, at each effort and averaged over the whole axis, its halves, quarters and eighths."
+        yield "The last effort and the whole axis weighed most."
+    else:
+        yield f"{tested}."
+    shuffling = "Swapping labels within pairs" if settings.paired else "Permuting whole runs"
     yield (
-        f"For each problem and {pair}, the standardised rank sum of {measures} was taken in both directions{where} "
-        "and adjusted by the step-down maximum statistic (Westfall and Young, 1993), "
-        f"{shuffling} (all arrangements up to 20,000, else 9,999 draws with seed {settings.seed}; results beyond the "
-        "draws were bounded by their tail probabilities)."
+        f"{shuffling} (all arrangements up to 20,000, else 9,999 draws) adjusted for these looks by the step-down "
+        "maximum statistic (Westfall and Young, 1993)."
     )
-    if _has_note("few_runs", context):
-        yield "With five runs or fewer a side, only the pair's last common effort was used."
+    if settings.paired:
+        yield "Each observed statistic was capped near that of a sign test, so that a few pairs could not decide."
+    else:
+        yield (
+            "Against unequal spread, each observed statistic was capped by Brunner and Munzel's (2000), and by a sign "
+            "test where one side varied far more."
+        )
+    if settings.deterministic:
+        yield "A deterministic result met a sample in a sign test."
 
 
 def _claim_rules(context: Context) -> Iterator[str]:
-    settings, family = context.settings, context.analysis.family
-    if family.comparisons > 1:
+    if context.analysis.family.comparisons > 1:
         yield _correction_sentence(context)
     else:
-        yield f"A claim needed an adjusted p of at most {numbers.level(settings.alpha)}."
-    if not settings.paired:
-        raised = ", with its p raised by the factor that the axis cost the rank test" if context.words.has_axis else ""
-        yield (
-            "A claim also needed completely separated samples or a significant test of Brunner and Munzel (2000), "
-            f"which guards against unequal spread{raised}."
-        )
-    with_a_claim = context.analysis.pairs_with_a_claim
-    if family.comparisons > 1 and with_a_claim < family.decided:
-        yield f"That left {with_a_claim:,} with a claim."
-    share = numbers.level_in_percent(settings.alpha)
+        yield f"A claim needed an adjusted p of at most {numbers.level(context.settings.alpha)}."
+    share = numbers.level_in_percent(context.settings.alpha)
     yield (
-        "If no algorithms differ at all, the chance of any claim on a single problem in the whole report is at most "
-        f"{share}; otherwise about {share} of the decided pairs may be false."
+        f"If no algorithms differ, the chance of any claim on a single problem is at most {share}; otherwise about "
+        f"{share} of the decided pairs may be false."
     )
 
 
@@ -120,9 +121,8 @@ def _correction_sentence(context: Context) -> str:
     else:
         outcome = "none passed"
     return (
-        f"The procedure of Benjamini and Hochberg (1995) was applied at level "
-        f"{numbers.level(context.settings.alpha)} to the "
-        f"{family.comparisons:,} comparisons; {outcome}."
+        f"Benjamini and Hochberg's (1995) procedure was applied at level {numbers.level(context.settings.alpha)} "
+        f"to the {family.comparisons:,} comparisons; {outcome}."
     )
 
 

@@ -21,7 +21,7 @@ from reportgen.document.parts import (
 from reportgen.document.scope import on_successes
 from reportgen.model.analysis import Planning
 from reportgen.text.lists import count_of, count_out_of, prose_list
-from reportgen.text.numbers import MISSING, level_in_percent, percent
+from reportgen.text.numbers import MISSING, level, level_in_percent, percent
 from reportgen.text.sentences import paragraph
 
 _MOST_ROWS = 60
@@ -84,7 +84,18 @@ def _undecided_part(context: Context) -> Part:
     tables = [_runs_needed_table(context)]
     if len(rows) and not context.single_runs:
         tables.append(_pairs_table(rows, end, context))
-    return Part(paragraphs=[errors, state], tables=tables)
+    return Part(paragraphs=[errors, state, _looking_again(context)], tables=tables)
+
+
+def _looking_again(context: Context) -> str:
+    if not context.analysis.planning.undecided:
+        return ""
+    alpha = context.settings.alpha
+    return (
+        "Adding runs until a claim appears makes false claims more likely than promised. To look again safely, fix "
+        "the number of new runs first and analyse them without the present ones. To keep all runs, fix the number of "
+        f"looks before the first, and divide the level by it: two looks at {level(alpha / 2)} each keep {level(alpha)}."
+    )
 
 
 def _undecided_sentence(undecided: int, total: int, end: str) -> str:
@@ -133,7 +144,7 @@ def _runs_needed_table(context: Context) -> Table:
         "this one and in one test chosen in advance.",
         "The sizes are conventional, since an observed effect is too noisy to plan from.",
         "For successes, these are rates that lie 12, 28 and 42 points apart." if on_successes(context) else "",
-        "A lead that lasts over many efforts needs fewer runs." if context.words.has_axis else "",
+        "The effect is at the last effort; a lead that lasts over many efforts needs fewer runs." if context.words.has_axis else "",
         "Pairing usually needs fewer." if context.settings.paired else "",
     )
     columns = ["Effect", "A run wins", "Like this report", "One test"]
