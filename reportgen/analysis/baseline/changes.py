@@ -50,6 +50,7 @@ def _side_by_side(now: Traces, before: Traces, budget: float | None, settings: S
 
     None says that one side has no result to compare.
     """
+    now = _held_to_account(now)
     arrays: dict[str, Any] = {
         name: np.append(getattr(now, name), getattr(before, name)) for name in (*RUN_ARRAYS, "effort", "value")
     }
@@ -68,6 +69,13 @@ def _side_by_side(now: Traces, before: Traces, budget: float | None, settings: S
         budget = budget or before.problem.budget or float(both.of(_BEFORE).effort.max())
         both = _with_empty_starts(both, budget) if now.design.has_traces else both
     return replace(both, problem=replace(now.problem, budget=budget))
+
+
+def _held_to_account(now: Traces) -> Traces:
+    """New runs are unfinished only by their status. If half of them are, they have no result to pass the gate with."""
+    if 2 * now.unfinished.sum() >= len(now.runs):
+        now = replace(now, missing=now.missing | now.unfinished, unfinished=np.zeros_like(now.unfinished))
+    return replace(now, ended_well=~now.unfinished)
 
 
 def _with_empty_starts(traces: Traces, budget: float) -> Traces:

@@ -219,6 +219,16 @@ def test_a_version_whose_runs_all_quit_at_their_own_times_fails_the_gate(tmp_pat
     assert changes(simulated({"A": STEADY}), now, tmp_path).status == 1
 
 
+def test_a_version_with_one_run_that_does_not_quit_fails_the_gate(tmp_path):
+    now = cut(simulated({"A": STEADY}, seed=1), "A", 14, 40)
+    assert changes(simulated({"A": STEADY}), now, tmp_path).status == 1
+
+
+def test_a_version_that_is_still_running_does_not_pass_the_gate(tmp_path):
+    now = cut(simulated({"A": STEADY}, seed=1), "A", 15, 40).assign(status="running")
+    assert changes(simulated({"A": STEADY}), now, tmp_path).status == 3
+
+
 def test_unfinished_runs_of_the_baseline_make_no_improvement(tmp_path):
     before, now = (simulated({"A": CURVE}, seed=seed, **REWARDS) for seed in (0, 1))
     assert changes(cut(before, "A", 12, 5000), now, tmp_path).table.empty
