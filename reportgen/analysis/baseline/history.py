@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.align.episodes import final_values
+from reportgen.analysis.runs import found_unfinished
 from reportgen.model.changes import Trend
 from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Records
 from reportgen.settings import Settings
@@ -22,12 +24,13 @@ def new_names(records: Records) -> dict[str, str]:
 def final_scores(records: Records, settings: Settings) -> pd.DataFrame:
     """Each counted run's final result with lower better: its value, or else its effort to success."""
     design, runs = records.design, records.runs
-    scores = records.value[records.offsets[1:] - 1] * records.signs
+    scores = final_values(records) * records.signs
     if design.is_judged_by_success:
         scores = runs["solved_at"].to_numpy()
     missing = runs["status"].isin(WITHOUT_RESULT)
     worst = ~np.isfinite(scores) | runs["status"].isin(RANKED_WORST) | missing
     counted = (runs["copy_of"] == "") & (~missing | (settings.missing == "worst"))
+    counted &= missing | ~found_unfinished(records, records.settings)
     return runs[_CELL].assign(score=np.where(worst, np.inf, scores))[counted]
 
 

@@ -134,6 +134,15 @@ def test_history_takes_a_wildcard_in_order_of_weeks_and_without_itself(tmp_path)
     assert trend.values.tolist() == [[1, 2, 10, 8]]
 
 
+def test_a_trend_takes_the_last_window_of_the_episodes_of_finished_runs(tmp_path):
+    numbers = np.arange(1.0, 201)
+    runs = [(numbers[:end], numbers[:end] + run) for run, end in enumerate([200, 200, 200, 50, 50])]
+    episodes = long_table({"A": runs}, "episode", "reward")
+    reportgen.build(episodes, tmp_path, format="csv", track="current")
+    trend = reportgen.analyze(reportgen.load(episodes, history=tmp_path, track="current")).analysis.trend
+    assert trend.values.tolist() == [[199, 199]]
+
+
 def test_adding_a_problem_is_no_trend(tmp_path):
     cells = {("p", "A"): [1, 2, 3], ("q", "A"): [10, 30, 20]}
     reportgen.build(finals(cells), tmp_path, format="csv")
