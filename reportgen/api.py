@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,7 +11,6 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from reportgen import pipeline
-from reportgen.analysis.align.grid import suits_linear_grid
 from reportgen.document.context import Context
 from reportgen.document.report import Report
 from reportgen.errors import ReportgenError
@@ -59,7 +58,7 @@ def load(inputs: Inputs | None = None, *, config: Location | None = None, **opti
     A mapping names each input's algorithm. Options for the later stages may be given here already.
     """
     given, _, options = resolve_config(inputs, None, config, options)
-    return _load(given, options)
+    return pipeline.load(given, options)
 
 
 def analyze(records: Records, **options: Any) -> Results:
@@ -108,19 +107,11 @@ def _run_stages(given: list[str] | pd.DataFrame, output: Path, options: dict[str
     if not settings.baseline or Path(settings.baseline).resolve() != folder:
         # On a second build, a wildcard also matches the report that is being replaced.
         options["history"] = [path for path in settings.history if Path(path).resolve() != folder] or None
-    records = _load(given, options)
+    records = pipeline.load(given, options)
     formats = pipeline.formats_to_write(records.settings)
     with Tasks(records.settings, progress) as tasks:
         analysis = pipeline.analyze(records, records.settings, tasks)
         return Results(pipeline.render(analysis, analysis.settings, output, formats, tasks))
-
-
-def _load(inputs: Any, options: Mapping[str, Any]) -> Records:
-    """The records, with the grid that suits them unless one was chosen."""
-    records = pipeline.load(inputs, options)
-    if options.get("grid") is None and suits_linear_grid(records):
-        return replace(records, settings=replace(records.settings, grid="linear"))
-    return records
 
 
 def resolve_config(

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from reportgen.analysis.across_problems.overall import overall_of
+from reportgen.analysis.align.grid import suits_linear_grid
 from reportgen.analysis.assemble import assemble_analysis
 from reportgen.analysis.baseline.changes import changes_since
 from reportgen.analysis.baseline.earlier import comparable_records
@@ -41,7 +42,7 @@ def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Re
     """Logs, or one stored report, as `Records` that carry their settings."""
     settings = Settings().with_options(options)
     if not _is_report(inputs):
-        return with_earlier(load_records(inputs, settings), settings)
+        return with_earlier(_with_default_grid(load_records(inputs, settings)), settings)
     records = stored_records(Path(inputs[0]))
     for name in sorted(settings.stored_options().keys() - _ANNOTATIONS):
         if OPTIONS[name].stage == "load" and getattr(settings, name) != getattr(records.settings, name):
@@ -52,6 +53,13 @@ def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Re
     kept = replace(kept.with_options(options), where=(*kept.where, *conditions))
     records = selected_records(replace(records, settings=kept), conditions)
     return with_earlier(annotate_records(records, settings), settings)
+
+
+def _with_default_grid(records: Records) -> Records:
+    """A grid that nobody chose is logarithmic, unless the logs suit a linear one."""
+    if records.settings.grid is None and suits_linear_grid(records):
+        return replace(records, settings=replace(records.settings, grid="linear"))
+    return records
 
 
 def with_earlier(records: Records, settings: Settings) -> Records:

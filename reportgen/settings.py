@@ -119,7 +119,7 @@ class Settings:
     )
     budget: float | None = _axis("E", "The effort that every run was allowed.", None, values.positive)
     at: tuple[float, ...] = _axis("E,E", "Test only these efforts, chosen in advance.", (), values.positive, "list")
-    grid: str = _axis("log|linear", "The spacing of the effort grid.", "log")
+    grid: str | None = _axis("log|linear", "The spacing of the effort grid; by default linear for learning curves.")
 
     alpha: float = _verdicts("A", "The significance level.", 0.05, values.level)
     missing: str | None = _verdicts(

@@ -48,7 +48,7 @@ def _alignment(context: Context) -> Iterator[str]:
         efforts = prose_list([numbers.effort(effort) for effort in settings.at], 99)
         yield f"They were compared at {context.words.with_unit(efforts)}."
     elif context.words.has_axis:
-        grid = "a logarithmic grid with ten points a decade" if settings.grid == "log" else "an evenly spaced grid"
+        grid = "an evenly spaced grid" if settings.grid == "linear" else "a logarithmic grid with ten points a decade"
         yield f"They were aligned on {grid} of {design.effort_name}, with each algorithm's last effort added."
     if design.has_traces and design.has_values:
         which = "its value as logged" if design.is_learning_curve else "its best value so far"

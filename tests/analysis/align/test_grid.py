@@ -66,6 +66,13 @@ def test_learning_curves_take_a_linear_grid_unless_another_is_chosen():
     assert on_grid(table, grid="log").efforts[:4].tolist() == [100, 200, 300, 400]
 
 
+@pytest.mark.parametrize("grid", [None, "log"])
+def test_a_stored_report_keeps_its_grid(grid, tmp_path):
+    table = curves(every(100, 20_000))
+    reportgen.build(table, tmp_path, format="csv", jobs=1, grid=grid)
+    assert on_grid(tmp_path).efforts.tolist() == on_grid(table, grid=grid).efforts.tolist()
+
+
 @pytest.mark.parametrize("efforts", [np.unique(np.round(np.geomspace(1, 1000, 31))), 2.0 ** np.arange(15)])
 def test_curves_at_logarithmic_checkpoints_keep_them(efforts):
     assert on_grid(curves(efforts), maximize=True).efforts.tolist() == efforts.tolist()
