@@ -53,12 +53,12 @@ def _alignment(context: Context) -> Iterator[str]:
     if design.has_traces and design.has_values:
         which = "its value as logged" if design.is_learning_curve else "its best value so far"
         if any(result.samples.windows for result in context.analysis.problems):
-            which += ", averaged since the previous point where runs did not share efforts"
+            which += ", or for episodes their mean since the previous point"
         yield f"At each point a run contributed {which}, never an interpolation."
     if context.words.has_axis and context.pairs:
         yield "No algorithm could lose at an effort at which it was not observed."
     if design.has_values:
-        yield f"{context.directions}; diverged runs rank worst, and fractions equal to 12 digits tie."
+        yield f"{context.directions}; diverged runs rank worst, and values tie at the coarser of two logs' precisions."
     if context.has_constraints:
         yield "Only feasible records gave values, and a run without one yet ranked worst."
     yield from lost_run_rules(context)
@@ -159,10 +159,19 @@ def _baseline(context: Context) -> Iterator[str]:
 
 def _over_problems(context: Context) -> Iterator[str]:
     overall, settings = context.analysis.overall, context.settings
+    if overall.suite:
+        windows = ", at the end and over the whole axis" if context.analysis.records.design.has_traces else ""
+        luck = "" if settings.independent else " and for luck that a run id shares across problems"
+        yield (
+            "Claims on average over these problems are a second family at the same level. They use van Elteren's "
+            f"(1960) rank test with equal weights{windows}, relabelling runs within each problem, allow for unequal "
+            f"spread{luck}, and are adjusted over pairs by Holm's method."
+        )
     if overall.contests:
+        standing = "also need such a claim. They" if overall.suite else "are a second family at the same level. They"
         axis = " over the effort axis" if context.words.has_axis else ""
         yield (
-            "Claims over problems are a second family at the same level. For each pair they use Wilcoxon's signed-rank "
+            f"Claims on problems like these {standing} use Wilcoxon's signed-rank "
             "statistic (zeros by Pratt's rule) on each problem's chance of winning minus one half, tested"
             f"{axis} by flipping the signs of whole problems, and adjusted over pairs by Holm's method."
         )
@@ -172,10 +181,10 @@ def _over_problems(context: Context) -> Iterator[str]:
                 "opponent was not observed, it could count against an algorithm but not for it."
             )
         if overall.functions < len(context.places):
-            yield "The dimensions of one function were averaged and flipped together."
+            yield "The sizes of one function were averaged and flipped together."
     if overall.aggregates or overall.runtimes:
         yield (
-            f"Intervals of averages and of expected running times are percentile intervals from {settings.resamples:,} "
+            f"Intervals of averages are percentile intervals from {settings.resamples:,} "
             "stratified bootstrap resamples, widened for small samples; with skewed results and few runs they "
             "can still be too short."
         )

@@ -144,7 +144,9 @@ def _runs_needed_table(context: Context) -> Table:
         "this one and in one test chosen in advance.",
         "The sizes are conventional, since an observed effect is too noisy to plan from.",
         "For successes, these are rates that lie 12, 28 and 42 points apart." if on_successes(context) else "",
-        "The effect is at the last effort; a lead that lasts over many efforts needs fewer runs." if context.words.has_axis else "",
+        "The effect is at the last effort; a lead that lasts over many efforts needs fewer runs."
+        if context.words.has_axis
+        else "",
         "Pairing usually needs fewer." if context.settings.paired else "",
     )
     columns = ["Effect", "A run wins", "Like this report", "One test"]

@@ -20,7 +20,7 @@ from reportgen.figures.plots.problem_page import (
 )
 from reportgen.figures.style import MUTED, REFERENCE, UNDECIDED, Style
 from reportgen.model.samples import ProblemResult
-from reportgen.model.verdicts import Verdict
+from reportgen.model.verdicts import Scope, Verdict
 from reportgen.settings import Settings
 
 
@@ -73,6 +73,15 @@ def _cell_marks(boxes: dict[Look, list[Box]], style: Style) -> Iterator[Mark]:
             yield Cells(x0, x1, y0, y1, _NEUTRAL[Verdict(verdict)])
 
 
+def _average_marks(averages: Sequence[tuple[str, Box]], style: Style) -> Iterator[Mark]:
+    """A thin bar along a strip for each winner and window of a claim on average."""
+    if averages:
+        yield Line(np.empty(0), np.empty(0), Ink(style.colour(averages[0][0]), 2, label="bar: wins on average"))
+    for name, box in averages:
+        x0, x1, y0, y1 = np.transpose([box])
+        yield Cells(x0, x1, y0, y1, style.plain(name, colour=style.colour(name)))
+
+
 def _algorithm_keys(boxes: dict[Look, list[Box]], style: Style) -> list[Mark]:
     names = dict.fromkeys(look.favoured for look in boxes if look.favoured)
     return [Cells((), (), (), (), style.key(name)) for name in names]
@@ -86,13 +95,18 @@ def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
     labels_in_margin = pair_margin(result) is not None
     top, bottom = _strip_extent(len(pairs), labels_in_margin)
     boxes: dict[Look, list[Box]] = defaultdict(list)
+    averages: list[tuple[str, Box]] = []
+    middle, half_height = (top + bottom) / 2, (bottom - top) / 7
     for row, pair in enumerate(pairs):
         a, b = (samples.algorithms[i] for i in result.comparisons.pairs[pair.index])
         along_axis = zip(claims.verdict[pair.index].tolist(), claims.favoured_side[pair.index].tolist(), strict=True)
         looks = [_look(verdict, side, a, b) for verdict, side in along_axis]
         for look, start, end in stretches(looks, starts, ends):
             boxes[look].append((start, end, row + top, row + bottom))
-    marks = [*_cell_marks(boxes, style), *_algorithm_keys(boxes, style)]
+        for claim in (claim for claim in claims.spans[pair.index] if claim.scope is Scope.AVERAGE):
+            box = starts[claim.first], ends[claim.last], row + middle - half_height, row + middle + half_height
+            averages.append((a if claim.side is Verdict.A else b, box))
+    marks = [*_cell_marks(boxes, style), *_average_marks(averages, style), *_algorithm_keys(boxes, style)]
     if len(pairs) == 1:
         return _strip_with_effect(result, style, settings, marks)
     labels = [pair.label for pair in pairs]
