@@ -159,7 +159,7 @@ class Claim:
 class Claims:
     """One problem's verdicts, once the threshold of the whole report is known.
 
-    The arrays speak of each effort alone. Claims on average over a window are only among the `spans`.
+    The arrays speak of each effort alone. Claims on average over a window are among the `spans`.
     """
 
     spans: tuple[tuple[Claim, ...], ...]  # Each pair's claims, by their first effort.
@@ -170,6 +170,7 @@ class Claims:
     win_counts: WinCounts  # (algorithms, efforts)
     leader: np.ndarray  # (efforts,): indexes the algorithm that leads there, or is -1 where nothing is decided.
     leader_beats_all: np.ndarray  # (efforts,)
+    leader_on_average: np.ndarray  # (efforts,): as `leader`, but a claim on average counts throughout its window.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -34,8 +34,9 @@ def decide_claims(problem: ComparedProblem, threshold: float, alpha: float) -> P
     win_counts = count_wins(len(problem.samples.algorithms), comparisons.pairs, winner)
     leader = leaders_of(problem, win_counts)
     rivals = len(problem.samples.algorithms) - 1 + len(problem.samples.absent)
+    claimed_spans = _claimed_spans(evidence, by_measure, threshold)
     claims = Claims(
-        spans=_claimed_spans(evidence, by_measure, threshold),
+        spans=claimed_spans,
         verdict=np.where(is_claimed, winner, pointwise.verdict),
         favoured_side=np.where(is_claimed, winner, pointwise.favoured_side),
         by_measure=by_measure,
@@ -43,6 +44,7 @@ def decide_claims(problem: ComparedProblem, threshold: float, alpha: float) -> P
         win_counts=win_counts,
         leader=leader,
         leader_beats_all=(leader >= 0) & (win_counts.wins.max(axis=0) == rivals),
+        leader_on_average=_leaders_on_average(problem, winner, claimed_spans, leader),
     )
     return ProblemResult(**vars(problem), claims=claims)
 
@@ -61,6 +63,18 @@ def _claimed_spans(
         for pair in np.flatnonzero(evidence.smallest_p <= threshold).tolist():
             claims[pair] += average_claims(evidence, pair, threshold, by_measure)
     return tuple(tuple(sorted(own, key=lambda claim: claim.first)) for own in claims)
+
+
+def _leaders_on_average(
+    problem: ComparedProblem, winner: np.ndarray, claims: Sequence[Sequence[Claim]], leader: np.ndarray
+) -> np.ndarray:
+    windows = [claim for own in claims for claim in own if claim.scope is Scope.AVERAGE]
+    if not windows:
+        return leader
+    winner = winner.copy()
+    for claim in windows:
+        winner[claim.pair, claim.first : claim.last + 1] = claim.side
+    return leaders_of(problem, count_wins(len(problem.samples.algorithms), problem.comparisons.pairs, winner))
 
 
 def _reasons_withheld(comparisons: Comparisons, is_claimed: np.ndarray, threshold: float, alpha: float) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.figures.layout.arrange import height_for
 from reportgen.figures.layout.lettering import distinct_labels, text_width
 from reportgen.figures.layout.scales import placer
-from reportgen.figures.panel import FULL_WIDTH, RIGHT, TEXT_SIZE, Axis, Cells, Ink, Link, Mark, Panel, Text
+from reportgen.figures.panel import FULL_WIDTH, RIGHT, TEXT_SIZE, Axis, Cells, Ink, Line, Link, Mark, Panel, Text
 from reportgen.figures.plots.axes import category_axis, effort_axis, effort_cells, stretches
 from reportgen.figures.style import MOST_IN_DETAIL, UNDECIDED, Style, legible_on
 from reportgen.model.samples import ProblemResult
@@ -21,6 +21,7 @@ from reportgen.settings import Settings
 class Lead(NamedTuple):
     name: str
     beats_all: bool
+    on_average: str = ""  # Who leads on average over a window, where nobody leads at the effort alone.
 
 
 _NO_LEAD = Lead("", beats_all=False)
@@ -47,8 +48,14 @@ def leader_map(results: Sequence[ProblemResult], style: Style, settings: Setting
 
 
 def _leads(result: ProblemResult) -> list[Lead]:
-    leaders = zip(result.claims.leader.tolist(), result.claims.leader_beats_all.tolist(), strict=True)
-    return [Lead(result.samples.algorithms[i], bool(beats_all)) if i >= 0 else _NO_LEAD for i, beats_all in leaders]
+    claims, names = result.claims, result.samples.algorithms
+    leaders = zip(
+        claims.leader.tolist(), claims.leader_beats_all.tolist(), claims.leader_on_average.tolist(), strict=True
+    )
+    return [
+        Lead(names[i], beats_all) if i >= 0 else Lead("", False, names[on_average] if on_average >= 0 else "")
+        for i, beats_all, on_average in leaders
+    ]
 
 
 def _order_by_leader(leads: list[list[Lead]], style: Style) -> list[int]:
@@ -80,17 +87,23 @@ def _cells(boxes: Boxes, style: Style) -> Iterator[Mark]:
     for lead, corners in boxes.items():
         x0, x1, y0, y1 = np.transpose(corners)
         yield Cells(x0, x1, y0, y1, _ink(lead, style))
+        if lead.on_average:
+            inset = (y1 - y0) * 0.36
+            yield Cells(x0, x1, y0 + inset, y1 - inset, _ink(Lead(lead.on_average, beats_all=True), style))
 
 
 def _keys(leads: list[list[Lead]], style: Style) -> list[Mark]:
     shown = {lead for each in leads for lead in each}
-    leaders = {lead.name for lead in shown}
+    leaders = {lead.name or lead.on_average for lead in shown}
     inks = [style.key(name) for name in style.algorithms if name in leaders]
     if pale := [name for name in style.algorithms if Lead(name, beats_all=False) in shown]:
         inks.append(Ink(style.pale(pale[0]), label="pale: leads, but has not beaten all"))
-    if _NO_LEAD in shown:
+    if any(not lead.name for lead in shown):
         inks.append(Ink(UNDECIDED, label="no leader shown"))
-    return [Cells((), (), (), (), ink) for ink in inks]
+    keys: list[Mark] = [Cells((), (), (), (), ink) for ink in inks]
+    if bars := [name for name in style.algorithms if Lead("", False, name) in shown]:
+        keys.append(Line(np.empty(0), np.empty(0), Ink(style.colour(bars[0]), 2, label="bar: leads on average")))
+    return keys
 
 
 def _rows(

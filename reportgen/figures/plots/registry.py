@@ -49,7 +49,8 @@ FIGURES: dict[str, Plot] = {
         draw=verdicts,
         title="Verdicts",
         caption="Full colour marks the algorithm shown to be the better of a pair, and pale colour a lead that is "
-        "only suggestive. A thin bar is a win on average over its length. Grey is undecided, which does not mean equal.",
+        "only suggestive. A thin bar is a win on average over its length. Grey is undecided, which does not mean "
+        "equal.",
         describes_runs=False,
     ),
     "ecdf": Plot(
