@@ -25,7 +25,7 @@ from reportgen.document.sections.targets import IN_DETAIL_UP_TO, detail_table, l
 from reportgen.document.tables import TESTS
 from reportgen.document.wording import left_out_caveat
 from reportgen.model.samples import Samples
-from reportgen.model.verdicts import Verdict
+from reportgen.model.verdicts import Scope, Verdict
 from reportgen.text import numbers
 from reportgen.text.lists import count_of
 from reportgen.text.numbers import digits_for, number
@@ -52,6 +52,8 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
     by_problem: dict[str, list[Table]] = {}
     for problem, table in (*_summary_tables(summary, context), *_test_tables(tests, context)):
         by_problem.setdefault(problem, []).append(table)
+    for problem, table in _average_tables(tables["claims"], set(by_problem), limit, context):
+        by_problem[problem].append(table)
     for problem, table in _target_tables(tables, set(by_problem), context):
         by_problem[problem].append(table)
     for problem, own_tables in by_problem.items():
@@ -72,6 +74,29 @@ def _pairs_table(context: Context) -> Table:
         rows=rows,
         labels=2,
     )
+
+
+def _average_tables(
+    claims: pd.DataFrame, printed: set[str], limit: int, context: Context
+) -> Iterator[tuple[str, Table]]:
+    """The claims that no row of the tests shows, since they are about a window of efforts."""
+    claims = claims[(claims["scope"] == Scope.AVERAGE) & claims["problem"].isin(printed)]
+    if len(claims) > limit and context.settings.tables != "full":
+        return
+    columns: Columns = {name.capitalize(): claims[name].tolist() for name in ("winner", "loser", "measure")}
+    columns["From"], columns["To"] = (column_cells(claims[end], effort_cell) for end in ("effort_from", "effort_to"))
+    columns["Deciding p"] = column_cells(claims["p_grid"], p_value_cell)
+    rows = _rows_of(columns)
+    for problem, own in claims.groupby("problem", sort=False).indices.items():
+        table = Table(
+            f"averages-{context.places[problem] + 1}",
+            title=f"Wins on average over a window of {context.words.design.effort_name}",
+            caption="",
+            columns=list(columns),
+            rows=[rows[row] for row in own],
+            labels=3,
+        )
+        yield problem, table
 
 
 def _target_tables(
@@ -164,7 +189,7 @@ def _key_to_tests(tests: pd.DataFrame, context: Context) -> str:
         sentences.append("“Feasible” is Boschloo's test of the shares of feasible runs.")
     sentences.append("A dash means that a test does not apply.")
     if context.words.has_axis:
-        sentences.append("A row speaks of its effort alone; claims on average over a window are in claims.csv.")
+        sentences.append("A row speaks of its effort alone; claims.csv also has the wins on average over a window.")
         sentences.append("† marks an effort past the algorithm's runs, where its last results stand.")
     return paragraph(*sentences)
 
