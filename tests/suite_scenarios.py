@@ -91,6 +91,7 @@ class Scenario:
     problems: int
     prototype: float | None = None
     null: bool = True
+    is_limit: bool = False  # The promise is known not to hold.
     ids: str = "same"
     instances: float = 0.0
     sizes: int = 0
@@ -224,7 +225,7 @@ SCENARIOS = [
     *_rows("Deterministic, seed luck 25%", (walks(0), _LUCKY), ((1, 5), 20), **_DETERMINISTIC),
     *_rows("Solve times", (_SOLVER,) * 2, (5, 5), columns=_FOUND),
     *_rows("Four functions in six sizes", (function_effects(0.9),) * 2, (5, 24), sizes=6),
-    *_rows("Four functions in six sizes, 25% alike", (function_effects(0.25),) * 2, (5, 24), sizes=6),
+    *_rows("Four functions in six sizes, 25% alike", (function_effects(0.25),) * 2, (5, 24), sizes=6, is_limit=True),
     *_rows("Paired, twice as fast", (_TWICE, _SEARCH), (5, 5), null=False, **_PAIRED),
     *_rows("Solves twice as fast", (each_run(time_to_solve(15, 60)), _SOLVER), (5, 5), null=False, columns=_FOUND),
 ]

@@ -72,7 +72,9 @@ class Noise:
                 samples, tasks = [result.samples for result in own], Tasks(settings)
                 suite = suite_of(samples, records.algorithms, axis.scales, settings, tasks)
                 contests = contests_of(own, records.algorithms, axis, suite, settings, tasks)
-                found.append(contests.along.verdict.any() or contests.at_end.verdict.any())
+                # Where each function favours an algorithm, one of them really is better on these problems.
+                on_these = len(self.dimensions) == 1 and any(each.verdict.is_claim for each in suite)
+                found.append(on_these or contests.along.verdict.any() or contests.at_end.verdict.any())
         return np.array(found)
 
 

@@ -92,7 +92,7 @@ def _check_baseline(context: Context) -> Check:
 def _check_problems(context: Context) -> Check:
     overall = context.analysis.overall
     problems = count_of(overall.functions, "independent problem")
-    detail = f"{problems}; a claim over problems takes {overall.functions_needed}."
+    detail = f"{problems}; a claim on problems like these takes {overall.functions_needed}."
     return Check(is_met=overall.has_enough_functions, detail=detail)
 
 

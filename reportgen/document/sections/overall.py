@@ -127,10 +127,8 @@ def _outcome_at_end(contests: Contests, end: str, context: Context) -> str:
     clauses = _winner_clauses(contests, context)
     if clauses:
         more = "; and so on" if len(clauses) > _MOST_WINNERS else ""
-        winners = f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}."
-        overall = context.analysis.overall
-        if not overall.suite_claims:
-            winners += effort_caution([(lead.winner, lead.loser) for lead in overall.leads], context)
+        caution = effort_caution([(lead.winner, lead.loser) for lead in context.analysis.overall.leads], context)
+        winners = f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}.{caution}"
         return paragraph(winners, _undecided_sentence(contests))
     if not contests.has_enough_functions:
         return _too_few_problems(contests, context)
