@@ -78,7 +78,10 @@ def follow_runs(
     cells = table.groupby(["problem", "algorithm"], sort=False)
     spread = cells["records"].transform("max") - cells["records"].transform("min")
     share = np.maximum(cells["snapshots"].transform("mean"), table.groupby("algorithm")["snapshots"].transform("mean"))
-    sampled = settings.sampled | (((spread <= 1) | (share > 0.5)) & open_to_doubt)
+    # A few runs now and then improve equally often, so equal lengths count only if they are the algorithm's habit.
+    is_even = spread <= 1
+    is_even &= is_even.groupby(table["algorithm"]).transform("mean") > 0.5
+    sampled = settings.sampled | ((is_even | (share > 0.5)) & open_to_doubt)
     return scores, runs.assign(best_at=best_at, sampled=sampled & (not design.is_learning_curve))
 
 

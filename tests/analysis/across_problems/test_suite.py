@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import reportgen
 from tests.studies import analyzed, every, finals, learning, random_search, simulated, time_to_solve, traces
 
 STUDIES = Path(__file__).parents[2] / "data" / "studies"
@@ -181,3 +182,11 @@ def test_no_row_sets_an_interval_on_these_problems_beside_a_verdict():
     assert [each for each in columns if "Probability of improvement" in each] == [
         {"a", "b", "Probability of improvement"}
     ]
+
+
+def test_three_runs_that_improve_equally_often_by_chance_are_no_snapshots():
+    records = reportgen.load(simulated({"A": random_search(), "B": random_search()}, runs=3, problems=20))
+    cells = records.runs.groupby(["problem", "algorithm"], observed=True)
+    is_even = cells["records"].max() - cells["records"].min() <= 1
+    assert is_even.any()
+    assert not cells["sampled"].any()[is_even].any()
