@@ -16,6 +16,7 @@ from reportgen.model.pairs import Dominance, Means, Moment, Pair, Passing
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.stats.describe import dominance
+from reportgen.stats.ranks import rank_sums
 
 _CLAIM_COLUMNS = ["problem", "winner", "loser", "measure", "effort_from", "effort_to", "p_grid", "scope"]
 _STRONGEST_FIRST = (Verdict.A, Verdict.B, Verdict.SUGGESTIVE, Verdict.UNDECIDED, Verdict.IDENTICAL, Verdict.UNOBSERVED)
@@ -104,7 +105,10 @@ def _passing(result: ProblemResult, pair: int) -> Passing | None:
     if not samples.horizons[stopped] * OVERRUN < samples.horizons[going]:
         return None
     later = np.flatnonzero(samples.main.can_lose[going] & (samples.efforts > samples.horizons[stopped])).tolist()
-    ahead = list(takewhile(lambda point: comparisons.win_margin[pair, side, point] > 0, reversed(later)))
+    # Runs that stopped before their siblings count as best possible against a rival, so the logged results must tell.
+    as_logged = rank_sums(samples.main.scores[samples.rows(going)], samples.main.scores[samples.rows(stopped)])
+    is_ahead = (as_logged.net_wins > 0) & (comparisons.win_margin[pair, 1 - side] < 0)
+    ahead = list(takewhile(is_ahead.__getitem__, reversed(later)))
     if not ahead or samples.main.can_lose[stopped, ahead[0]]:
         return None
     return Passing(

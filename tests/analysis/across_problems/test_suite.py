@@ -145,7 +145,7 @@ def died_early(problems, track, rivals=("steady",), scatter=0):
 
 @pytest.mark.parametrize("track", ["best", "current"])
 @pytest.mark.parametrize("problems", [1, 8])
-@pytest.mark.parametrize("scatter", [0])
+@pytest.mark.parametrize("scatter", [0, 1], ids=["together", "one after another"])
 def test_an_algorithm_that_died_early_is_not_announced_as_the_winner(problems, track, scatter):
     results = died_early(problems, track, scatter=scatter)
     analysis = results.analysis
