@@ -1,0 +1,1 @@
+"""The size of each lead: how many times less effort, and how much better a final value."""
