@@ -1,30 +1,41 @@
-"""Print the tables of docs/error-rates.md: python -m benchmarks.promise [TRIALS]"""
+"""Print the table of docs/error-rates.md: python -m benchmarks.promise [TRIALS] [PATTERN]"""
 
+import re
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
-from tests.test_promise import FASTER, LIMITS, SPREADS, TRIALS, TWINS, Scenario
+from tests.simulation import logs, prototypes, suites
+from tests.simulation.reports import Scenario
 
-
-def winners(scenario: Scenario, trials: int) -> np.ndarray:
-    """Reports are simulated in batches, which bounds the memory."""
-    sizes = [min(TRIALS, trials - done) for done in range(0, trials, TRIALS)]
-    return np.concatenate([scenario.winners(size, batch) for batch, size in enumerate(sizes)])
+_MANY_PROBLEMS = 20  # From here on, three tenths of the trials are run.
 
 
-def main(trials: int) -> None:
-    groups = {"Identical algorithms": TWINS, "Same centre, unequal spread": SPREADS, "Logs that mislead": LIMITS}
-    for heading, scenarios in groups.items():
-        print(f"| {heading} | Reports with a claim |\n|---|--:|")
-        for scenario in scenarios:
-            print(f"| {scenario.name} | {winners(scenario, trials).any(axis=1).mean():.1%} |", flush=True)
-        print()
-    print("| One is faster | Found | The slower one wins somewhere |\n|---|--:|--:|")
-    for scenario in FASTER:
-        right, wrong = winners(scenario, trials).mean(axis=0)
-        print(f"| {scenario.name} | {right:.1%} | {wrong:.1%} |", flush=True)
+def scenarios() -> list[Scenario]:
+    """Those without a difference come first."""
+    return sorted([*logs.SCENARIOS, *prototypes.scenarios(), *suites.SCENARIOS], key=lambda each: not each.null)
+
+
+def row(place: int, trials: int) -> str:
+    scenario = scenarios()[place]
+    if scenario.problems >= _MANY_PROBLEMS:
+        trials = trials * 3 // 10
+    with threadpool_limits(1):
+        on_a_problem, over_problems = (f"{rate:.1f}" for rate in scenario.rates(trials))
+    label = f"{scenario.label} (**a limit**)" if scenario.is_limit else scenario.label
+    rate = "false" if scenario.null else "found"
+    return f"| {label} | {rate} | {trials:,} | {on_a_problem} | {over_problems if scenario.problems > 1 else ''} |"
+
+
+def main(trials: str = "1000", pattern: str = "") -> None:
+    places = [place for place, scenario in enumerate(scenarios()) if re.search(pattern, scenario.label)]
+    print("| Scenario | Rate | Trials | On a problem, % | Over problems, % |\n|---|---|--:|--:|--:|")
+    with ProcessPoolExecutor() as pool:
+        for line in pool.map(partial(row, trials=int(trials)), places):
+            print(line, flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+    main(*sys.argv[1:])

@@ -9,12 +9,8 @@ import pytest
 from scipy.stats import binom, norm
 
 import reportgen
-from reportgen.analysis.across_problems.axis import common_axis
-from reportgen.analysis.across_problems.overall import contests_of
-from reportgen.analysis.across_problems.suite import suite_of
 from reportgen.analysis.per_problem import problem
-from reportgen.analysis.verdicts.claims import decide_claims, family_of
-from reportgen.tasks import Tasks
+from tests.simulation.reports import wins_on_each_problem, wins_over_problems
 from tests.studies import (
     analyzed,
     descent,
@@ -64,17 +60,11 @@ class Noise:
         if len(self.dimensions) > 1:
             table = table.assign(problem=parts[0], dimension=parts[2].astype(int))
         records, results = results_of(table, **self.options)
-        places, settings, found = np.arange(len(results)).reshape(-1, len(self.dimensions)), records.settings, []
+        places, found = np.arange(len(results)).reshape(-1, len(self.dimensions)), []
         for _ in range(deals):
             for hand in rng.permutation(places).reshape(studies, -1):
                 own = [results[place] for place in hand]
-                axis = common_axis([result.samples for result in own], settings)
-                samples, tasks = [result.samples for result in own], Tasks(settings)
-                suite = suite_of(samples, records.algorithms, axis.scales, settings, tasks)
-                contests = contests_of(own, records.algorithms, axis, suite, settings, tasks)
-                # Where each function favours an algorithm, one of them really is better on these problems.
-                on_these = len(self.dimensions) == 1 and any(each.verdict.is_claim for each in suite)
-                found.append(on_these or contests.along.verdict.any() or contests.at_end.verdict.any())
+                found.append(bool(wins_over_problems(own, records)))
         return np.array(found)
 
 
@@ -144,10 +134,7 @@ class Plan:
 
     def power(self, effect, runs, trials):
         _, results = results_of(self.table(effect, runs, trials, 1))
-        claims = (
-            decide_claims(result, family_of([result], ALPHA).threshold, ALPHA).claims.by_measure for result in results
-        )
-        return np.mean([any((sides > 0).any() for sides in found.values()) for found in claims])
+        return np.mean([("A", "B") in wins_on_each_problem([result], ALPHA)[0] for result in results])
 
 
 def _shift(effect):

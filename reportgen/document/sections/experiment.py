@@ -85,7 +85,7 @@ def assumptions(context: Context) -> str:
     sentences: list[str] = []
     for kind in ASSUMPTIONS:
         sentences += dict.fromkeys(note.text for note in notes if note.kind == kind and not note.problem)
-    for kind in "few_runs", "budget", "target":
+    for kind in "budget", "target":
         sentences += [note.text for note in notes if note.kind == kind][:1]
     for kind, sentence in _ABOUT_ALGORITHMS.items():
         if names := list(dict.fromkeys(note.algorithm for note in notes if note.kind == kind)):

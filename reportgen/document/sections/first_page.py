@@ -84,14 +84,12 @@ def _spared_losses(context: Context) -> str:
 
 def _leader_figure(context: Context, room: float) -> Figure:
     focus = context.settings.focus
-    has_few_runs = any(note.kind == "few_runs" for note in context.analysis.notes)
     caption = paragraph(
         "A cell has the colour of the algorithm shown to beat all others there.",
         "It is paler where one is unbeaten and leads but has not beaten all, and grey where no leader is shown.",
         f"Only pairs with {focus} are tested, so a pale cell also needs the runs that rank best of all."
         if focus and len(context.algorithms) > 2
         else "",
-        "With so few runs, only the last effort is tested." if has_few_runs else "",
         _spared_losses(context),
     )
     panel = leader_map(context.analysis.problems, context.style, context.settings, room)

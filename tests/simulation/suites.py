@@ -1,31 +1,16 @@
-"""Seeded studies of several problems whose truth is known, and how often their reports make a claim over problems.
+"""Simulated reports on several problems with few runs, where claims over problems matter most."""
 
-    python -m tests.suite_scenarios 400 [WORD]
-
-prints the rate of each scenario whose label holds the word.
-"""
-
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from zlib import crc32
 
 import numpy as np
 
-import reportgen
-from reportgen.analysis.across_problems.axis import common_axis
-from reportgen.analysis.across_problems.functions import functions_by_name, with_functions
-from reportgen.analysis.across_problems.overall import contests_of
-from reportgen.analysis.across_problems.suite import suite_of
-from reportgen.analysis.align.samples import samples_of
-from reportgen.analysis.per_problem.problem import compare_problem
-from reportgen.model.verdicts import Verdict
-from reportgen.tasks import Tasks
+from tests.simulation.reports import Scenario
 from tests.studies import every, learning, random_search, time_to_solve, traces
 
 NAMES = "ABCDEFGH"
 POINTS = np.unique(np.round(np.geomspace(1, 1000, 31)))
-_RUNS_A_LOAD = 12_000
 
 # Draws all runs of one algorithm: from a generator and the number of runs on each problem, a list for each problem.
 Maker = Callable[[np.random.Generator, list[int]], list[list[tuple]]]
@@ -76,27 +61,21 @@ def function_effects(share: float, sizes: int = 6) -> Maker:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scenario:
+class Suite(Scenario):
     """`makers` has one entry for each algorithm, and `runs` is one count, one for each, or a range to draw from.
 
-    If `null`, every claim is false. Otherwise the rate is that of a claim for A over B. `prototype` is the percentage
-    that the procedure's prototype reached. `ids` are the "same" on every problem, "distinct", or "partly" shared.
+    `ids` are the "same" on every problem, "distinct", or "partly" shared.
     `instances` is the spread of a shift that all algorithms' runs with one id share on a problem.
-    With `sizes`, problems are named f1_d2 and so on, and only claims on problems like these count.
+    With `sizes`, problems are named f1_d2 and so on.
     """
 
-    name: str
     makers: tuple[Maker, ...]
     runs: int | tuple[int, ...] | range
-    problems: int
-    prototype: float | None = None
-    null: bool = True
-    is_limit: bool = False  # The promise is known not to hold.
+    differing: int = 0
     ids: str = "same"
     instances: float = 0.0
     sizes: int = 0
     columns: Mapping[str, str] = field(default_factory=dict)
-    options: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -107,21 +86,24 @@ class Scenario:
         ids = {"same": "", "distinct": ", ids distinct", "partly": ", ids partly shared"}[self.ids]
         return f"{self.name}, {runs}×{self.problems}{ids}"
 
+    def table(self, trials):
+        return table_of(self, trials)
 
-def _draw_counts(scenario: Scenario, rng: np.random.Generator) -> np.ndarray:
+
+def _draw_counts(scenario: Suite, rng: np.random.Generator) -> np.ndarray:
     shape = scenario.problems, len(scenario.makers)
     if isinstance(scenario.runs, range):
         return rng.choice(scenario.runs, shape).T
     return np.broadcast_to(scenario.runs, shape).T
 
 
-def _problem_name(scenario: Scenario, trial: int, problem: int) -> str:
+def _problem_name(scenario: Suite, trial: int, problem: int) -> str:
     if not scenario.sizes:
         return f"t{trial}/f{problem + 1}"
     return f"t{trial}/f{problem // scenario.sizes + 1}_d{2 ** (problem % scenario.sizes + 1)}"
 
 
-def table_of(scenario: Scenario, trials: range):
+def table_of(scenario: Suite, trials: range):
     """One long table with the problems of all these trials."""
     runs = {}
     for trial in trials:
@@ -145,50 +127,12 @@ def table_of(scenario: Scenario, trials: range):
     return table
 
 
-def _wins(scenario: Scenario, problems, algorithms, settings) -> set[tuple[str, str]]:
-    """Who beats whom over one report's problems. Single problems are tested only if a claim may rest on that alone."""
-    tasks, samples = Tasks(settings), [samples_of(each, settings) for each in problems]
-    axis = common_axis(samples, settings)
-    suite = suite_of(samples, algorithms, axis.scales, settings, tasks)
-    wins = {(each.winner, each.loser) for each in suite if each.verdict.is_claim}
-    all_pairs_tested = sum(each.at_end for each in suite) == len(algorithms) * (len(algorithms) - 1) // 2
-    if (all_pairs_tested or settings.focus) and not (scenario.sizes and wins):
-        return wins
-    results = [compare_problem(each, settings) for each in problems]
-    results = with_functions(results, functions_by_name(results, algorithms, settings.seed))
-    contests = contests_of(results, algorithms, axis, suite, settings, tasks)
-    verdicts = np.column_stack([contests.along.verdict, contests.at_end.verdict])
-    like_these = {
-        (algorithms[winner], algorithms[loser])
-        for side, pairs in ((Verdict.A, contests.pairs), (Verdict.B, contests.pairs[:, ::-1]))
-        for winner, loser in pairs[(verdicts == side).any(axis=1)]
-    }
-    return like_these if scenario.sizes else wins | like_these
-
-
-def claims(scenario: Scenario, trials: int, first: int = 0) -> np.ndarray:
-    """For each trial from `first` on, whether its report has a claim over problems of either kind."""
-    outcomes, runs_a_trial = [], scenario.problems * len(scenario.makers) * int(np.max(scenario.runs))
-    step = max(_RUNS_A_LOAD // runs_a_trial, 1)
-    for start in range(first, first + trials, step):
-        batch = range(start, min(start + step, first + trials))
-        records = reportgen.load(table_of(scenario, batch), jobs=1, **scenario.options)
-        by_trial = {f"t{trial}": [] for trial in batch}
-        for each in records.traces():
-            by_trial[each.problem.name.partition("/")[0]].append(each)
-        for problems in by_trial.values():
-            wins = _wins(scenario, problems, records.algorithms, records.settings)
-            outcomes.append(bool(wins) if scenario.null else ("A", "B") in wins)
-    return np.array(outcomes)
-
-
-def _rows(name: str, makers: tuple[Maker, ...], *designs: tuple, **fields) -> Iterator[Scenario]:
-    """A design is (runs, problems), then the prototype's rate, then its rate with distinct ids."""
+def _rows(name: str, makers: tuple[Maker, ...], *designs: tuple, **fields) -> Iterator[Suite]:
+    """A design is (runs, problems), then the rate of the procedure's prototype, then its rate with distinct ids."""
     for runs, problems, *rates in designs:
-        scenario = Scenario(name=name, makers=makers, runs=runs, problems=problems, **fields)
-        yield replace(scenario, prototype=rates[0]) if rates else scenario
-        if len(rates) > 1:
-            yield replace(scenario, prototype=rates[1], ids="distinct")
+        scenario = Suite(name=name, makers=makers, runs=runs, problems=problems, **fields)
+        for ids, rate in zip([scenario.ids, "distinct"], rates or [50], strict=False):
+            yield replace(scenario, ids=ids, target=0 if scenario.null else rate - 5)
 
 
 _SEARCH, _TWICE = each_run(random_search()), each_run(random_search(speed=2))
@@ -224,20 +168,15 @@ SCENARIOS = [
     *_rows("Deterministic", (walks(0), walks()), ((1, 10), 3), ((5, 5), 3), **_DETERMINISTIC),
     *_rows("Deterministic, seed luck 25%", (walks(0), _LUCKY), ((1, 5), 20), **_DETERMINISTIC),
     *_rows("Solve times", (_SOLVER,) * 2, (5, 5), columns=_FOUND),
-    *_rows("Four functions in six sizes", (function_effects(0.9),) * 2, (5, 24), sizes=6),
-    *_rows("Four functions in six sizes, 25% alike", (function_effects(0.25),) * 2, (5, 24), sizes=6, is_limit=True),
+    *_rows("Four functions in six sizes", (function_effects(0.9),) * 2, (5, 24), sizes=6, like_these=True),
+    *_rows(
+        "Four functions in six sizes, 25% alike",
+        (function_effects(0.25),) * 2,
+        (5, 24),
+        sizes=6,
+        like_these=True,
+        is_limit=True,
+    ),
     *_rows("Paired, twice as fast", (_TWICE, _SEARCH), (5, 5), null=False, **_PAIRED),
     *_rows("Solves twice as fast", (each_run(time_to_solve(15, 60)), _SOLVER), (5, 5), null=False, columns=_FOUND),
 ]
-
-
-def main(trials: str, word: str = "") -> None:
-    for scenario in SCENARIOS:
-        if word in scenario.label:
-            rate, kind = 100 * claims(scenario, int(trials)).mean(), "false" if scenario.null else "power"
-            sys.stdout.write(f"| {scenario.label} | {kind} | {scenario.prototype or ''} | {rate:.1f} |\n")
-            sys.stdout.flush()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -1,0 +1,98 @@
+"""Who is claimed to beat whom in many simulated reports, through the real loader and analysis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+import reportgen
+from reportgen.analysis.across_problems.axis import common_axis
+from reportgen.analysis.across_problems.functions import functions_by_name, with_functions
+from reportgen.analysis.across_problems.overall import contests_of
+from reportgen.analysis.across_problems.suite import suite_of
+from reportgen.analysis.align.lost_runs import counted_runs
+from reportgen.analysis.per_problem.problem import compare_problem
+from reportgen.analysis.verdicts.claims import decide_claims, family_of
+from reportgen.analysis.verdicts.spans import own_and_other
+from reportgen.model.verdicts import Verdict
+from reportgen.tasks import Tasks
+
+_PROBLEMS_A_LOAD = 120
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """A kind of report whose truth is known.
+
+    If `null`, every claim is false. Otherwise A is better than B on the first `differing` problems, and `target` is
+    the least percentage in which that must be found: on those problems, or over problems if `differing` is 0.
+    With `like_these`, only claims on problems like these count as claims over problems.
+    """
+
+    name: str
+    problems: int = 1
+    null: bool = True
+    is_limit: bool = False  # The promise is known not to hold.
+    differing: int = 1
+    target: float = 0.0
+    like_these: bool = False
+    options: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def label(self):
+        return self.name
+
+    def table(self, trials):
+        """One long table with the problems of this range of trials, whose names sort trial by trial."""
+        raise NotImplementedError
+
+    def rates(self, trials):
+        """The percentages of false reports, or of right findings: on a problem, and over problems."""
+        outcomes, step = [], max(_PROBLEMS_A_LOAD // self.problems, 1)
+        for start in range(0, trials, step):
+            records = reportgen.load(self.table(range(start, min(start + step, trials))), jobs=1, **self.options)
+            problems = [counted_runs(each, records.settings) for each in records.traces()]
+            for first in range(0, len(problems), self.problems):
+                outcomes.append(self._outcome(problems[first : first + self.problems], records))
+        return 100 * np.mean(outcomes, axis=0)
+
+    def _outcome(self, problems, records):
+        results = [compare_problem(each, records.settings) for each in problems]
+        on_each = wins_on_each_problem(results, records.settings.alpha)
+        over_all = wins_over_problems(results, records, self.like_these) if self.problems > 1 else set()
+        if self.null:
+            return any(on_each), bool(over_all)
+        return np.mean([("A", "B") in wins for wins in on_each[: self.differing or None]]), ("A", "B") in over_all
+
+
+def wins_on_each_problem(results, alpha):
+    """For each problem, the set of (winner, loser)."""
+    threshold = family_of(results, alpha).threshold
+    return [
+        {
+            tuple(result.samples.algorithms[i] for i in own_and_other(result.comparisons.pairs[claim.pair], claim.side))
+            for claims in (decide_claims(result, threshold, alpha).claims.spans if threshold else ())
+            for claim in claims
+        }
+        for result in results
+    ]
+
+
+def wins_over_problems(results, records, only_like_these=False):
+    """The set of (winner, loser) of either kind of claim over problems."""
+    settings, algorithms = records.settings, records.algorithms
+    tasks, samples = Tasks(settings), [result.samples for result in results]
+    axis = common_axis(samples, settings)
+    suite = suite_of(samples, algorithms, axis.scales, settings, tasks)
+    on_these = {(each.winner, each.loser) for each in suite if each.verdict.is_claim}
+    if not on_these and sum(each.at_end for each in suite) == len(algorithms) * (len(algorithms) - 1) // 2:
+        return on_these  # A claim on problems like these needs one on these.
+    results = with_functions(results, functions_by_name(results, algorithms, settings.seed))
+    like_these = set()
+    if contests := contests_of(results, algorithms, axis, suite, settings, tasks):
+        verdicts = np.column_stack([contests.along.verdict, contests.at_end.verdict])
+        for side, pairs in (Verdict.A, contests.pairs), (Verdict.B, contests.pairs[:, ::-1]):
+            like_these |= {
+                (algorithms[winner], algorithms[loser]) for winner, loser in pairs[(verdicts == side).any(axis=1)]
+            }
+    return like_these if only_like_these else on_these | like_these
