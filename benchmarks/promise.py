@@ -1,11 +1,10 @@
 """Print the table of docs/error-rates.md: python -m benchmarks.promise [TRIALS] [PATTERN]"""
 
+import math
 import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-
-from threadpoolctl import threadpool_limits
 
 from tests.simulation import logs, prototypes, suites
 from tests.simulation.reports import Scenario
@@ -22,8 +21,7 @@ def row(place: int, trials: int) -> str:
     scenario = scenarios()[place]
     if scenario.problems >= _MANY_PROBLEMS:
         trials = trials * 3 // 10
-    with threadpool_limits(1):
-        on_a_problem, over_problems = (f"{rate:.1f}" for rate in scenario.rates(trials))
+    on_a_problem, over_problems = ("" if math.isnan(rate) else f"{rate:.1f}" for rate in scenario.rates(trials))
     label = f"{scenario.label} (**a limit**)" if scenario.is_limit else scenario.label
     rate = "false" if scenario.null else "found"
     return f"| {label} | {rate} | {trials:,} | {on_a_problem} | {over_problems if scenario.problems > 1 else ''} |"

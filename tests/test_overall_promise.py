@@ -64,7 +64,7 @@ class Noise:
         for _ in range(deals):
             for hand in rng.permutation(places).reshape(studies, -1):
                 own = [results[place] for place in hand]
-                found.append(bool(wins_over_problems(own, records)))
+                found.append(bool(wins_over_problems(own, records, only_like_these=len(self.dimensions) > 1)))
         return np.array(found)
 
 

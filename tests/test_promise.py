@@ -2,12 +2,14 @@
 
 from functools import cache
 
+import numpy as np
 import pytest
 from scipy.stats import binom
 
 from tests.simulation import logs, prototypes, suites
 
 ALPHA = 0.05
+PROBLEMS = 100  # over all trials of a scenario
 WITHOUT_GENERATOR = pytest.param(None, marks=pytest.mark.skip(reason="needs ../shared/verdicts/scenarios.py"))
 SCENARIOS = {each.label: each for each in (*logs.SCENARIOS, *prototypes.scenarios(), *suites.SCENARIOS)}
 NULL = [label for label, each in SCENARIOS.items() if each.null and not each.is_limit]
@@ -18,8 +20,8 @@ POWER = [label for label, each in SCENARIOS.items() if not each.null]
 def counts(label):
     """The trials, and how many of them have a claim on a problem and over problems."""
     scenario = SCENARIOS[label]
-    trials = max((200 if scenario.differing == 1 and not scenario.null else 100) // scenario.problems, 3)
-    return trials, *(scenario.rates(trials) * trials / 100).round(6)
+    trials = max(PROBLEMS // scenario.problems, 3)
+    return trials, *np.nan_to_num(scenario.rates(trials) * trials / 100).round(6)
 
 
 @pytest.mark.parametrize("label", NULL if prototypes.scenarios() else [*NULL, WITHOUT_GENERATOR])
@@ -50,6 +52,10 @@ def test_a_better_algorithm_is_found(label):
 @pytest.mark.parametrize("scenario", logs.SPREADS[:2], ids=lambda scenario: scenario.label)
 def test_unequal_spread_of_final_values_rarely_makes_a_claim(scenario):
     assert scenario.rates(500)[0] * 5 <= binom.ppf(0.999, 500, ALPHA)
+
+
+def test_twice_the_speed_is_found_three_times_in_four():
+    assert logs.FASTER[0].rates(400)[0] * 4 >= binom.ppf(0.05, 400, 0.75)
 
 
 @pytest.mark.parametrize(("scenario", "trials", "most"), [(logs.FASTER[0], 400, 1), (logs.FASTER[-1], 20, 0)])

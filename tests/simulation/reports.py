@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import reportgen
 from reportgen.analysis.across_problems.axis import common_axis
@@ -26,7 +27,7 @@ class Scenario:
 
     If `null`, every claim is false. Otherwise A is better than B on the first `differing` problems, and `target` is
     the least percentage in which that must be found: on those problems, or over problems if `differing` is 0.
-    With `like_these`, only claims on problems like these count as claims over problems.
+    With `like_these`, the problems differ by chance, and only claims on problems like these are false.
     """
 
     name: str
@@ -52,8 +53,9 @@ class Scenario:
         for start in range(0, trials, step):
             records = reportgen.load(self.table(range(start, min(start + step, trials))), jobs=1, **self.options)
             problems = [counted_runs(each, records.settings) for each in records.traces()]
-            for first in range(0, len(problems), self.problems):
-                outcomes.append(self._outcome(problems[first : first + self.problems], records))
+            with threadpool_limits(1):
+                for first in range(0, len(problems), self.problems):
+                    outcomes.append(self._outcome(problems[first : first + self.problems], records))
         return 100 * np.mean(outcomes, axis=0)
 
     def _outcome(self, problems, records):
@@ -61,7 +63,7 @@ class Scenario:
         on_each = wins_on_each_problem(results, records.settings.alpha)
         over_all = wins_over_problems(results, records, self.like_these) if self.problems > 1 else set()
         if self.null:
-            return any(on_each), bool(over_all)
+            return np.nan if self.like_these else any(on_each), bool(over_all)
         return np.mean([("A", "B") in wins for wins in on_each[: self.differing or None]]), ("A", "B") in over_all
 
 
