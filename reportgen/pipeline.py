@@ -15,6 +15,7 @@ from reportgen.analysis.baseline.changes import changes_since
 from reportgen.analysis.baseline.earlier import comparable_records
 from reportgen.analysis.baseline.history import history_table
 from reportgen.analysis.options import check_options, with_displayed_focus
+from reportgen.analysis.sizes.study import sizes_of
 from reportgen.analysis.verdicts.procedure import decide_problems
 from reportgen.document.context import Context
 from reportgen.document.report import Report
@@ -24,6 +25,7 @@ from reportgen.model.analysis import Analysis
 from reportgen.model.records import Baseline, Records
 from reportgen.readers.load import load_records, selected_baseline, selected_records
 from reportgen.readers.normalise.annotate import annotate_records
+from reportgen.readers.vocabulary.quantities import names_time
 from reportgen.settings import OPTIONS, Settings, flag, last_part
 from reportgen.store.folder import manifest_of, write_report
 from reportgen.store.records import record_files, stored_records
@@ -87,7 +89,9 @@ def analyze(records: Records, settings: Settings, tasks: Tasks) -> Analysis:
     results, family = decide_problems(records, settings, tasks)
     overall = overall_of(records, results, settings, tasks)
     changes = changes_since(records.baseline, records, settings, tasks) if records.baseline else None
-    return assemble_analysis(records, settings, results, family=family, overall=overall, changes=changes)
+    samples = [result.samples for result in results]
+    sizes = sizes_of(records, samples, settings, names_time=names_time(records.metric.name))
+    return assemble_analysis(records, settings, results, family=family, overall=overall, sizes=sizes, changes=changes)
 
 
 def formats_to_write(settings: Settings) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ from reportgen.model.changes import Changes
 from reportgen.model.overall import Overall
 from reportgen.model.records import Records
 from reportgen.model.samples import ProblemResult
+from reportgen.model.sizes import Sizes
 from reportgen.model.verdicts import Family
 from reportgen.settings import Settings
 
@@ -48,6 +49,7 @@ def assemble_analysis(
     *,
     family: Family,
     overall: Overall,
+    sizes: Sizes,
     changes: Changes | None,
 ) -> Analysis:
     pairs = tuple(pairs_of(result) for result in results)
@@ -93,6 +95,7 @@ def assemble_analysis(
             *function_notes(overall),
         ),
         overall=overall,
+        sizes=sizes,
         tables=tables,
         planning=planning_summary(tables["planning"], tables["best_of_k"], tables["restarts"]),
         reference=reference.agreed_outcomes(tables["reference"]),

@@ -12,6 +12,7 @@ from reportgen.document.sections.negative import negative_text
 from reportgen.document.sections.overall import overall_findings
 from reportgen.document.sections.reference import reference_findings
 from reportgen.document.sections.suite import suite_findings
+from reportgen.document.size_findings import with_problem_sizes, with_typical_sizes
 from reportgen.model.negatives import (
     EndedEarly,
     MeansDisagree,
@@ -39,7 +40,7 @@ _OPEN_OUTCOMES = {
 
 
 def findings(context: Context) -> list[Sentence]:
-    over_problems = [*suite_findings(context), *overall_findings(context)]
+    over_problems = with_typical_sizes(list(suite_findings(context)), list(overall_findings(context)), context)
     if context.pairs and context.single_runs and over_problems:
         results = over_problems
     elif context.analysis.overall.has_claims:
@@ -81,11 +82,12 @@ def _problem_by_problem(context: Context) -> list[Sentence]:
     if not context.pairs:
         return list(_description(context))
     if len(context.pairs) <= EVERY_PAIR_UP_TO:
-        return list(_every_pair(context))
+        return with_problem_sizes(list(_every_pair(context)), context)
     if context.analysis.too_few_runs_for_any_claim:
         return []  # A caution says that the runs are too few.
+    tally = list(_tally(context))
     return [
-        *_tally(context),
+        *(with_problem_sizes(tally, context) if len(context.places) == 1 else tally),
         *_overtaken_winners(context),
         *_widest_lead(context),
         *_losses_of_the_leader(context),

@@ -21,6 +21,7 @@ from reportgen.document.sections.overall import overall_section
 from reportgen.document.sections.planning import planning_section
 from reportgen.document.sections.problem_pages import page_jobs, problem_page, problems_section
 from reportgen.document.sections.reference import reference_section
+from reportgen.document.sections.sizes import sizes_section
 from reportgen.document.sections.targets import targets_section
 from reportgen.document.sections.tuning import tuning_section
 from reportgen.document.tables import TABLES
@@ -28,19 +29,19 @@ from reportgen.tasks import Tasks
 
 PRESETS = {
     "supplement": (
-        *("findings", "changes", "experiment", "overall", "targets", "tuning", "reference"),
+        *("findings", "changes", "experiment", "overall", "sizes", "targets", "tuning", "reference"),
         *("problems", "negative", "planning", "checklist", "tables", "methods"),
     ),
     "release": (
-        *("findings", "changes", "overall", "targets", "negative", "experiment", "tuning", "reference"),
+        *("findings", "changes", "overall", "sizes", "targets", "negative", "experiment", "tuning", "reference"),
         *("problems", "tables", "methods"),
     ),
     "weekly": (
-        *("changes", "findings", "negative", "experiment", "overall", "tuning", "reference"),
+        *("changes", "findings", "negative", "experiment", "overall", "sizes", "tuning", "reference"),
         *("problems", "tables", "methods"),
     ),
 }
-_AVERAGES = ("changes", "overall", "targets", "tuning", "reference", "planning")
+_AVERAGES = ("changes", "overall", "sizes", "targets", "tuning", "reference", "planning")
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ SECTIONS: dict[str, Callable[[Report], Section | None]] = {
     "experiment": lambda report: experiment.experiment_section(report.context),
     "changes": lambda report: changes_section(report.context, report.changes),
     "overall": lambda report: overall_section(report.context),
+    "sizes": lambda report: sizes_section(report.context),
     "targets": lambda report: targets_section(report.context),
     "tuning": lambda report: tuning_section(report.context),
     "reference": lambda report: reference_section(report.context),

@@ -182,6 +182,7 @@ TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
     "ranks": ranks_table,
     "suite": suite_table,
     "overall": lambda context: context.analysis.overall.claims,
+    "sizes": lambda context: context.analysis.sizes.table,
     "aggregates": aggregates_table,
     "tuning": lambda context: context.analysis.overall.tuning,
     **{name: partial(_from_analysis, name) for name in _FROM_ANALYSIS},

@@ -13,6 +13,7 @@ from reportgen.model.overall import Overall
 from reportgen.model.pairs import Pair
 from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
+from reportgen.model.sizes import Sizes
 from reportgen.model.verdicts import Family, Verdict, WinCounts
 from reportgen.settings import Settings
 
@@ -79,6 +80,7 @@ class Analysis:
     negatives: tuple[Negative, ...]
     notes: tuple[Note, ...]
     overall: Overall
+    sizes: Sizes
     tables: Mapping[str, pd.DataFrame]
     planning: Planning
     reference: Mapping[str, ReferenceOutcome]

@@ -45,7 +45,7 @@ def test_the_tally_and_the_open_questions_count_the_tables_rows():
     assert f"A beats every other algorithm on {sweeps} of the 9 problems" in text
     assert f"Of 27 comparisons, {(~pairs['outcome'].isin(['a', 'b', 'both'])).sum()} have no winner" in text
     assert results.findings[0].startswith("On average over these 9 problems")
-    assert results.findings[1].startswith("On problems like these")
+    assert results.findings[2].startswith("On problems like these")  # The sizes stand between the two.
 
 
 def test_a_winner_that_stops_and_is_passed_is_reported_with_that():

@@ -111,13 +111,13 @@ def test_columns_units_and_imbalances_are_shown_and_columns_change_no_table(tmp_
     plain = loaded(_finals(1, 10))
     plain = replace(plain, notes=(*plain.notes, Note("imbalance", "A ran on another host.")))
     columns = (Column("cost", "value"), Column("<host>", "not used: a host name"))
-    described = replace(plain, columns=columns, design=plain.design.with_metric(unit="ms"))
+    described = replace(plain, columns=columns, design=plain.design.with_metric(unit="MB"))
     for name, records in ("plain", plain), ("described", described):
         results = reportgen.analyze(records)
         reportgen.render(results, tmp_path / name, format="html")
     assert "A ran on another host." in results.findings
     assert re.search(r"&lt;host&gt;\W*not used: a host name", visible_text(tmp_path / "described"))
-    assert "cost (ms)" in visible_text(tmp_path / "described")
+    assert "cost (MB)" in visible_text(tmp_path / "described")
     for table in (tmp_path / "plain/tables").iterdir():
         assert table.read_bytes() == (tmp_path / "described/tables" / table.name).read_bytes()
     again = reportgen.load(tmp_path / "described")

@@ -150,7 +150,7 @@ def allow_for_rounded_clocks(
 ) -> Aligned:
     """Rounded up, a record may belong to an earlier effort; rounded down, to a later one."""
     efforts = grid.efforts
-    is_rounded = _rounded_clocks(traces, grid.checkpoints)[:, None] & (efforts < _ROUNDING_MATTERS_BELOW)
+    is_rounded = rounded_clocks(traces, grid.checkpoints)[:, None] & (efforts < _ROUNDING_MATTERS_BELOW)
     if not is_rounded.any():
         return aligned
     in_doubt, counts_soon = traces.each_run(is_rounded), records_up_to(traces, np.ceil(efforts))
@@ -172,7 +172,7 @@ def records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
     return np.bincount(cells, minlength=runs * width).reshape(runs, width)[:, :-1].cumsum(axis=1)
 
 
-def _rounded_clocks(traces: Traces, marks: Checkpoints) -> np.ndarray:
+def rounded_clocks(traces: Traces, marks: Checkpoints) -> np.ndarray:
     """The algorithms whose efforts, checkpoints and timeouts aside, are whole numbers where others have fractions."""
     whole = np.logical_and.reduceat(traces.effort == np.round(traces.effort), traces.offsets[traces.bounds[:-1]])
     if whole.all():

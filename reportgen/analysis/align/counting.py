@@ -12,7 +12,7 @@ from reportgen.model.records import Traces
 
 def allow_for_counting_from_zero(aligned: Aligned, traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:
     """A log that counts from 0 is one step ahead of its efforts, so it wins only with its records one step later."""
-    is_certain, is_possible = _counted_from_zero(traces)
+    is_certain, is_possible = counted_from_zero(traces)
     if not is_possible.any():
         return aligned
     shifts = traces.each_run(is_possible).astype(float)
@@ -29,7 +29,7 @@ def allow_for_counting_from_zero(aligned: Aligned, traces: Traces, scores: np.nd
     )
 
 
-def _counted_from_zero(traces: Traces) -> tuple[np.ndarray, np.ndarray]:
+def counted_from_zero(traces: Traces) -> tuple[np.ndarray, np.ndarray]:
     """The algorithms that certainly count from 0 while another counts from 1, and those that may.
 
     It is certain if they also end one step before the other. Otherwise a record at 0 may be a starting value, and

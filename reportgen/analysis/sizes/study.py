@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.align.lost_runs import counted_runs
+from reportgen.analysis.sizes.clocks import allow_for_clocks
 from reportgen.analysis.sizes.crossings import crossing_times
 from reportgen.analysis.sizes.final_values import as_logarithms, final_scores
 from reportgen.analysis.sizes.lineup import lineup_of
@@ -23,18 +24,23 @@ from reportgen.settings import Settings
 def sizes_of(records: Records, problems: Sequence[Samples], settings: Settings, *, names_time: bool) -> Sizes:
     """`names_time` says that the value's name is that of a time, which makes final values solve times."""
     are_solve_times = records.design.is_solved_or_not or _values_are_times(records, problems, names_time)
-    times: list[Times] = []
-    if are_solve_times:
-        times = [solve_times(samples) for samples in problems]
-    elif records.design.has_traces:
-        traces = (counted for each in records.traces() if (counted := counted_runs(each, settings)))
-        times = [crossing_times(*each) for each in zip(traces, problems, strict=True)]
+    logged = [solve_times(samples) for samples in problems] if are_solve_times else []
+    times = list(_efforts_to_goal(records, problems, logged, settings)) if records.design.has_effort_axis else logged
     parts = list(_rows_by_kind(records, problems, times, settings))
     return Sizes(
         table=_table(join_rows(parts), records, problems) if parts else pd.DataFrame(columns=list(SIZE_COLUMNS)),
         are_solve_times=are_solve_times,
-        solving=solving_of(problems, times, records.algorithms) if are_solve_times else {},
+        solving=solving_of(problems, logged, records.algorithms) if are_solve_times else {},
     )
+
+
+def _efforts_to_goal(
+    records: Records, problems: Sequence[Samples], solve_times: Sequence[Times], settings: Settings
+) -> Iterator[Times]:
+    """Each problem's `solve_times` or, without those, the times at which its traces cross a level."""
+    every_traces = (counted for each in records.traces() if (counted := counted_runs(each, settings)))
+    for place, (traces, samples) in enumerate(zip(every_traces, problems, strict=True)):
+        yield allow_for_clocks(solve_times[place] if solve_times else crossing_times(traces, samples), traces)
 
 
 def _values_are_times(records: Records, problems: Sequence[Samples], names_time: bool) -> bool:

@@ -21,6 +21,7 @@ from reportgen.document.parts import (
 )
 from reportgen.document.sections.first_page import PAIR_ROWS
 from reportgen.document.sections.problem_pages import STATISTICS
+from reportgen.document.sections.sizes import problem_size_tables
 from reportgen.document.sections.targets import IN_DETAIL_UP_TO, detail_table, log_rank_tables
 from reportgen.document.tables import TESTS
 from reportgen.document.wording import left_out_caveat
@@ -54,7 +55,8 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
         by_problem.setdefault(problem, []).append(table)
     for problem, table in _average_tables(tables["claims"], set(by_problem), limit, context):
         by_problem[problem].append(table)
-    for problem, table in _target_tables(tables, set(by_problem), context):
+    sizes = problem_size_tables(list(by_problem), context)
+    for problem, table in (*sizes, *_target_tables(tables, set(by_problem), context)):
         by_problem[problem].append(table)
     for problem, own_tables in by_problem.items():
         parts.append(Part(problem, tables=own_tables, anchor=f"tables-{context.places[problem]}"))

@@ -267,3 +267,14 @@ def test_unfinished_runs_give_no_size(cut):
     found = sizes(traces({"A": stopped + whole[24:], "B": whole}))
     assert set(found.table["interval_favours"]) == {""}
     assert size(found, SPEEDUP).estimate == size(found, RATIO).estimate == 1
+
+
+def test_effort_counted_from_zero_is_no_faster():
+    found = twins(lambda maker: changed(maker, effort=lambda efforts: efforts - 1), descent(30, 0.2, 0.02))
+    assert size(found, SPEEDUP).estimate == 1
+    assert set(found.table["interval_favours"]) == {""}
+
+
+def test_a_clock_that_rounds_down_is_no_faster():
+    times = np.random.default_rng(0).uniform(1, 4, 80)
+    assert size(sizes(solvers({"A": np.floor(times), "B": times})), SPEEDUP).interval_favours == ""

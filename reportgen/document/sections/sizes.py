@@ -1,0 +1,193 @@
+"""The section on the size of the leads, and each problem's sizes for the full tables."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from reportgen.document.context import Context
+from reportgen.document.parts import (
+    Part,
+    Section,
+    Table,
+    count_cell,
+    effort_cell,
+    interval_cell,
+    number_cell,
+    range_cell,
+)
+from reportgen.model.sizes import Size, SizeKind
+from reportgen.text.lists import count_of
+from reportgen.text.numbers import MISSING
+from reportgen.text.sentences import paragraph
+
+_MOST_PAIRS = 28
+_MOST_DIGITS = 7
+_HEADINGS = {SizeKind.SPEEDUP: "Speed-up of a", SizeKind.RATIO: "Final a ÷ b", SizeKind.DIFFERENCE: "Final a − b"}
+
+PairSizes = dict[SizeKind, Size]
+Columns = dict[str, Sequence[str]]
+
+
+def digits_of(size: Size) -> int:
+    """Three significant digits, or enough to tell a ratio and its limits from 1."""
+    gaps = [abs(value - 1) for value in (size.estimate, size.low, size.high) if 0 < abs(value - 1) < 0.01]
+    if size.kind is SizeKind.DIFFERENCE or not gaps:
+        return 3
+    return min(1 - math.floor(math.log10(min(gaps))), _MOST_DIGITS)
+
+
+def sizes_section(context: Context) -> Section | None:
+    is_typical = len(context.places) > 1
+    pairs, left_out = _pairs_to_print("" if is_typical else next(iter(context.places)), context)
+    if not pairs:
+        return None
+    if is_typical:
+        table = _table("sizes", "Typical sizes", pairs, _typical_columns(pairs) | _solving_columns(pairs, context))
+    else:
+        table = _table("sizes", "Sizes", pairs, _problem_columns(pairs, context) | _solving_columns(pairs, context))
+    caption = paragraph(*_caption(pairs, context), _selection(pairs, left_out))
+    text = paragraph(
+        "A size is the handicap at which the two algorithms would win equally often.",
+        "Over all problems that is a typical size, which resembles a median." if is_typical else "",
+        f"The {context.confidence} intervals describe and decide nothing: they are not adjusted over the pairs.",
+        "A limit of ∞, or of 0 for a ratio, says that timeouts or too few runs leave that side open.",
+        _on_intervals(context) if is_typical else "",
+    )
+    return Section("Size of the leads", [Part(paragraphs=[text], tables=[replace(table, caption=caption)])])
+
+
+def problem_size_tables(problems: Sequence[str], context: Context) -> Iterator[tuple[str, Table]]:
+    """A table for each of these `problems` that has a page. Only the first says what its columns mean."""
+    if len(context.places) == 1:
+        return
+    is_first = True
+    for problem in problems:
+        place = context.places[problem]
+        pairs, left_out = _pairs_to_print(problem, context) if place in context.places_with_a_page else ([], 0)
+        if not pairs:
+            continue
+        table = _table(f"sizes-{place + 1}", "Sizes", pairs, _problem_columns(pairs, context))
+        explanation = paragraph(*_meaning_of_kinds(pairs, context)) if is_first else ""
+        yield problem, replace(table, caption=paragraph(explanation, _selection(pairs, left_out)))
+        is_first = False
+
+
+def _on_intervals(context: Context) -> str:
+    if context.single_runs:
+        return "With one run a problem, they rest on the differences between problems."
+    return "They are about these problems, not others like them."
+
+
+def _pairs_to_print(problem: str, context: Context) -> tuple[list[PairSizes], int]:
+    """Each pair's sizes, seen from the side that is printed first, and how many pairs there is no room for."""
+    sizes, count = context.analysis.sizes, context.analysis.sizes.count_pairs(problem)
+    is_selection = count > _MOST_PAIRS and context.settings.tables != "full"
+    chosen = (context.analysis.leader or context.by_balance_of_wins[0]) if is_selection else None
+    by_pair: dict[tuple[str, str], list[Size]] = {}
+    for size in sizes.on(problem, chosen):
+        by_pair.setdefault((size.a, size.b), []).append(size)
+    position, seen = context.style.index, {}
+    for pair, own in by_pair.items():
+        favoured = next((size.interval_favours for size in own if size.interval_favours), None)
+        first = chosen or context.settings.focus or favoured or min(pair, key=position)
+        second = pair[1] if first == pair[0] else pair[0]
+        seen[position(first), position(second)] = {size.kind: size.seen_from(first) for size in own}
+    pairs = [seen[key] for key in sorted(seen)][: _MOST_PAIRS if is_selection else None]
+    return pairs, count - len(pairs)
+
+
+def _any_size(pair: PairSizes) -> Size:
+    return next(iter(pair.values()))
+
+
+def _kinds_of(pairs: Sequence[PairSizes]) -> list[SizeKind]:
+    return [kind for kind in SizeKind if any(kind in pair for pair in pairs)]
+
+
+def _table(name: str, title: str, pairs: Sequence[PairSizes], figures: Columns) -> Table:
+    columns = {"a": [_any_size(pair).a for pair in pairs], "b": [_any_size(pair).b for pair in pairs], **figures}
+    rows = list(zip(*columns.values(), strict=True))
+    return Table(name, title=title, caption="", columns=list(columns), rows=rows, labels=2)
+
+
+def _size_cell(size: Size | None) -> str:
+    if size is None:
+        return MISSING
+    make_cell = partial(number_cell, digits=digits_of(size))
+    if math.isnan(size.estimate):
+        return make_cell(size.estimate).followed_by(
+            " ({low} to {high})", low=make_cell(size.low), high=make_cell(size.high)
+        )
+    return interval_cell((size.estimate, size.low, size.high), make_cell)
+
+
+def _range_cell(size: Size | None) -> str:
+    return range_cell(size.smallest, size.largest, partial(number_cell, digits=3)) if size else MISSING
+
+
+def _typical_columns(pairs: Sequence[PairSizes]) -> Columns:
+    columns: Columns = {}
+    for kind in _kinds_of(pairs):
+        columns[_HEADINGS[kind]] = [_size_cell(pair.get(kind)) for pair in pairs]
+        heading = "Range of speed-ups" if kind is SizeKind.SPEEDUP else "Range of ratios"
+        columns[heading] = [_range_cell(pair.get(kind)) for pair in pairs]
+    return columns
+
+
+def _problem_columns(pairs: Sequence[PairSizes], context: Context) -> Columns:
+    columns: Columns = {}
+    for kind in _kinds_of(pairs):
+        sizes = [pair.get(kind) for pair in pairs]
+        columns[_HEADINGS[kind]] = [_size_cell(size) for size in sizes]
+        if any(size and not math.isnan(size.level) for size in sizes):
+            columns["To reach"] = [number_cell(size.level if size else math.nan) for size in sizes]
+    efforts = [pair[SizeKind.DIFFERENCE].effort if SizeKind.DIFFERENCE in pair else math.nan for pair in pairs]
+    if context.words.has_axis and not all(map(math.isnan, efforts)):
+        columns["Final at"] = [effort_cell(effort) for effort in efforts]
+    return columns
+
+
+def _solving_columns(pairs: Sequence[PairSizes], context: Context) -> Columns:
+    solving = context.analysis.sizes.solving
+    if not any(each.solved != each.runs for each in solving.values()):
+        return {}
+    own = [solving[size.a, size.b] for size in map(_any_size, pairs)]
+    columns: Columns = {
+        f"Solved by {name}": [count_cell(each.solved[side], each.runs[side], "/") for each in own]
+        for side, name in enumerate("ab")
+    }
+    for side, name in enumerate("ab"):
+        columns[f"PAR-2 of {name}"] = [number_cell(each.par2[side] if each.par2 else math.nan, 3) for each in own]
+    return columns
+
+
+def _caption(pairs: Sequence[PairSizes], context: Context) -> Iterator[str]:
+    yield from _meaning_of_kinds(pairs, context)
+    if len(context.places) > 1:
+        yield "A range is that of the single problems' estimates."
+    if _solving_columns(pairs, context):
+        yield "PAR-2 is the mean time with an unsolved run at twice the timeout; it needs equal timeouts."
+
+
+def _meaning_of_kinds(pairs: Sequence[PairSizes], context: Context) -> Iterator[str]:
+    kinds, design = _kinds_of(pairs), context.analysis.records.design
+    if SizeKind.SPEEDUP in kinds:
+        effort = design.effort_name if design.has_effort_axis else design.metric.name
+        yield f"A speed-up of 2 says that a needs half as much effort ({effort}) as b {_goal(context)}."
+    if kinds != [SizeKind.SPEEDUP]:
+        when = " at the pair's last common effort" if design.has_effort_axis else ""
+        yield f"The final values are of {design.metric.label}{when}. {context.directions}."
+
+
+def _goal(context: Context) -> str:
+    design = context.analysis.records.design
+    if design.has_traces and design.has_values:
+        return "to reach a level that three quarters of each one's runs reach"
+    return "to succeed" if design.has_effort_axis else "to finish"
+
+
+def _selection(pairs: Sequence[PairSizes], left_out: int) -> str:
+    if not left_out:
+        return ""
+    return f"Only pairs with {_any_size(pairs[0]).a} are printed; sizes.csv has {count_of(left_out, 'more pair')}."

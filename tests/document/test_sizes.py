@@ -1,0 +1,77 @@
+import re
+
+import numpy as np
+import pandas as pd
+
+import reportgen
+from reportgen.document.context import Context
+from reportgen.document.sections.sizes import problem_size_tables, sizes_section
+from tests.studies import analyzed, finals
+from tests.support import DATA
+
+RELEASE = DATA / "studies" / "solver-release.csv"
+
+
+def numbers_in(text):
+    return [float(number) for number in re.findall(r"(?<![\w.-])\d+(?:\.\d+)?(?![\d%])", text)]
+
+
+def draws(seed, runs=15):
+    return np.random.default_rng(seed).lognormal(0, 0.2, runs)
+
+
+def context_of(results):
+    return Context(results.analysis, results.analysis.settings)
+
+
+def size_findings(results):
+    return [text for text in results.findings if " times " in text or "than that of" in text]
+
+
+def test_solve_times_open_with_the_speed_up_and_every_format_has_the_table(tmp_path):
+    results = analyzed(RELEASE)
+    opening = results.findings[0]
+    assert opening.index("ours-2.0") < opening.index("ours-1.9") < opening.index("rival")
+    assert numbers_in(opening)[:10] == [1.68, 1.53, 1.85, 1.03, 2.47, 119, 120, 115, 9.48, 12.8]
+    reportgen.render(results, tmp_path, format=["html", "tex"])
+    for file in "report.html", "tex/tables/sizes.tex":
+        assert "1.68 (1.53 to 1.85)" in (tmp_path / file).read_text("utf-8")
+    assert len(pd.read_csv(tmp_path / "tables" / "sizes.csv")) == 3 * (1 + 12)
+
+
+def test_a_size_needs_a_claim_and_an_interval_on_the_winners_side():
+    many = {f"X{i}": draws(i + 10, 4) for i in range(5)}
+    unclaimed = analyzed(finals({"A": draws(0, 4) * 9} | many))
+    assert unclaimed.tables["claims"].empty
+    assert (unclaimed.tables["sizes"]["interval_favours"] != "").any()
+    assert not size_findings(unclaimed)
+    tied = analyzed(finals({"A": [1] * 20 + [2] * 20, "B": [1] * 4 + [2] * 36}))
+    assert len(tied.tables["claims"]) == 1
+    assert not size_findings(tied)
+
+
+def test_a_difference_is_stated_in_the_winners_direction():
+    a, b = 10 + draws(0), 13 + draws(1)
+    for maximize, word in (False, "lower"), (True, "higher"):
+        [text] = size_findings(analyzed(finals({"A": a, "B": b}, "y"), maximize=maximize, minimize=not maximize))
+        assert word in text
+        assert (text.index("B") < text.index("A")) == maximize
+        assert numbers_in(text)[0] == round(np.median(b - a[:, None]), 2)
+
+
+def test_an_open_interval_is_stated_as_a_bound():
+    times = finals({"A": draws(0), "B": np.full(15, 10.0)}, "seconds")
+    results = analyzed(times.assign(solved=times["seconds"] < 10))
+    [row] = results.tables["sizes"].itertuples()
+    assert row.high == np.inf
+    assert f"at least {row.low:.3g} times" in results.findings[0]
+
+
+def test_many_pairs_are_printed_for_one_algorithm():
+    study = finals({(problem, f"X{i}"): draws([i, ord(problem)], 4) * (i + 1) for problem in "pq" for i in range(9)})
+    context = context_of(analyzed(study, independent=True))
+    [typical] = sizes_section(context).parts[0].tables
+    tables = dict(problem_size_tables(["p", "q"], context))
+    for table in typical, tables["p"], tables["q"]:
+        assert [row[:2] for row in table.rows] == [("X0", f"X{i}") for i in range(1, 9)]
+        assert all(row[2].value < 1 for row in table.rows)
