@@ -6,15 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import stats
 
-from reportgen.stats.bootstrap import interquartile_mean, mean_of_means, median_of_means, probability_of_improvement
+from reportgen.stats.bootstrap import interquartile_mean, mean_of_means, median_of_medians, probability_of_improvement
 from reportgen.stats.effect import hodges_lehmann, prob_a_better_interval
 from reportgen.stats.proportions import clopper_pearson
 from reportgen.stats.resampling import Bootstrap
 from reportgen.stats.runtime import expected_running_time
 from reportgen.stats.t_tests import welch
-from tests.test_overall_promise import NOISE, PLANS
+from tests.test_overall_promise import PLANS
 
-STUDIES, DEALS = 50, 4
 SPREAD, SHIFT = 0.7, 0.5
 CHANCE = stats.norm.cdf(SHIFT / SPREAD / np.sqrt(2))
 PAIR = np.array([[0, 1]])
@@ -30,19 +29,24 @@ def over_runs(runs: int, skewed: bool, trials: int, problems: int = 10) -> Itera
     rng, shape = np.random.default_rng([runs, skewed]), np.exp if skewed else np.asarray
     levels = stats.norm.ppf((np.arange(problems)[:, None] + 0.5) / problems) * SPREAD
     every = shape(levels + SPREAD * stats.norm.ppf((np.arange(100_000) + 0.5) / 100_000))
-    truths = stats.trim_mean(every, 0.25, axis=None), np.median(every.mean(axis=1)), CHANCE, np.mean(every <= shape(0))
+    truths = (
+        stats.trim_mean(every, 0.25, axis=None),
+        np.median(np.median(every, axis=1)),
+        CHANCE,
+        np.mean(every <= shape(0)),
+    )
     found = []
     for _ in range(trials):
         a, b = (shape(rng.normal(levels + shift, SPREAD, (problems, runs))) for shift in (0, SHIFT))
         bootstrap = Bootstrap(rng)
         intervals = (
             interquartile_mean(a, bootstrap),
-            median_of_means(a, bootstrap),
+            median_of_medians(a, bootstrap),
             probability_of_improvement([a, b], PAIR, bootstrap),
             mean_of_means(a <= shape(0), bootstrap),
         )
         found.append([holds(*each) for each in zip(intervals, truths, strict=True)])
-    names = "Interquartile mean", "Median", "Probability of improvement", "Share of targets reached"
+    names = "Interquartile mean", "Median of medians", "Probability of improvement", "Share of targets reached"
     yield from zip(names, np.mean(found, axis=0), strict=True)
 
     a, b = shape(rng.normal(0, SPREAD, (2, runs, trials)))
@@ -66,11 +70,13 @@ def over_problems(problems: int, trials: int) -> Iterator[tuple[str, float]]:
     rng, found = np.random.default_rng(problems), []
     for a, b in rng.normal(size=(trials, 2, problems, 1)):
         bootstrap = Bootstrap(rng, clusters=np.arange(problems))
-        intervals = interquartile_mean(a, bootstrap), median_of_means(a, bootstrap)
+        intervals = interquartile_mean(a, bootstrap), median_of_medians(a, bootstrap)
         found.append(
             [*(holds(i, 0) for i in intervals), holds(probability_of_improvement([a, b], PAIR, bootstrap), 0.5)]
         )
-    yield from zip(("Interquartile mean", "Median", "Probability of improvement"), np.mean(found, axis=0), strict=True)
+    yield from zip(
+        ("Interquartile mean", "Median of medians", "Probability of improvement"), np.mean(found, axis=0), strict=True
+    )
 
 
 def show(columns: dict[str, Iterator[tuple[str, float]]]) -> None:
@@ -85,13 +91,7 @@ def main(trials: int) -> None:
     show({f"{n} runs, {name}": over_runs(n, skewed, trials) for name, skewed in shapes.items() for n in (5, 15)})
     show({f"{n} problems": over_problems(n, trials) for n in (5, 15, 24)})
     show({f"{n} runs, {rate:.0%} solved": to_target(n, rate, trials) for n in (5, 15) for rate in (0.2, 0.6, 0.99)})
-    batches = range(max(trials // (STUDIES * DEALS), 1))
-    print("| No algorithm is better | Reports with a claim over problems |\n|---|--:|")
-    for noise in NOISE:
-        print(
-            f"| {noise.name} | {np.mean([noise.claims(STUDIES, DEALS, batch) for batch in batches]):.1%} |", flush=True
-        )
-    print("\n| Study | Detectable with 15 runs | Found | Runs for a large effect | Found |\n|---|--:|--:|--:|--:|")
+    print("| Study | Detectable with 15 runs | Found | Runs for a large effect | Found |\n|---|--:|--:|--:|--:|")
     for plan in PLANS:
         detectable, large, runs = plan.promises()
         first, second = plan.power(detectable, 15, trials), plan.power(large, runs, trials)

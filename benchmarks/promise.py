@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from tests.simulation import logs, prototypes, suites
+from tests.simulation import logs, noise, prototypes, suites
 from tests.simulation.reports import Scenario
 
 _MANY_PROBLEMS = 20  # From here on, three tenths of the trials are run.
@@ -14,7 +14,8 @@ _MANY_PROBLEMS = 20  # From here on, three tenths of the trials are run.
 
 def scenarios() -> list[Scenario]:
     """Those without a difference come first."""
-    return sorted([*logs.SCENARIOS, *prototypes.scenarios(), *suites.SCENARIOS], key=lambda each: not each.null)
+    every = [*logs.SCENARIOS, *prototypes.scenarios(), *suites.SCENARIOS, *noise.SCENARIOS]
+    return sorted(every, key=lambda each: not each.null)
 
 
 def row(place: int, trials: int) -> str:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from tests.size_scenarios import SCENARIOS
+from tests.simulation.sizes import SCENARIOS
 
 SHAPES = ("5x1", "15x1", "3x5", "5x10", "10x30")
 

@@ -1,4 +1,4 @@
-"""Claims over problems from noise, and the power that planning promises. `benchmarks/coverage.py` runs more trials."""
+"""Claims over problems from noise, and the power that planning promises. The benchmarks run more trials."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,100 +8,16 @@ import numpy as np
 import pytest
 from scipy.stats import binom, norm
 
-import reportgen
-from reportgen.analysis.per_problem import problem
-from tests.simulation.reports import wins_on_each_problem, wins_over_problems
+from tests.simulation.noise import FOUND, REWARDS, SCENARIOS, results_of
+from tests.simulation.reports import wins_on_each_problem
 from tests.studies import (
     analyzed,
-    descent,
-    episodes,
-    every,
-    learning,
     normal,
     random_search,
     simulated,
-    snapshots,
-    time_to_solve,
-    traces,
-    until_target,
 )
 
 ALPHA = 0.05
-REWARDS = {"effort": "steps", "value": "reward"}
-FOUND = {"effort": "seconds", "value": "solved"}
-
-
-def results_of(table, **options):
-    records = reportgen.load(table, jobs=1, **options)
-    return records, [problem.compare_problem(each, records.settings) for each in records.traces()]
-
-
-@dataclass(frozen=True)
-class Noise:
-    """A kind of report in which no algorithm is better. `makers` draws one function's makers from a generator."""
-
-    name: str
-    makers: Callable
-    runs: int = 3
-    functions: int = 20
-    dimensions: tuple = (0,)
-    columns: dict = field(default_factory=dict)
-    options: dict = field(default_factory=dict)
-
-    def claims(self, studies, deals=1, batch=0):
-        """Whether each report has a claim. The functions of `studies` reports are dealt out `deals` times."""
-        rng, runs = np.random.default_rng([crc32(self.name.encode()), batch]), {}
-        for function in range(studies * self.functions):
-            for name, make in zip("ABCD", self.makers(rng), strict=False):
-                for dimension in self.dimensions:
-                    runs[f"f{function}/{dimension}", name] = [make(rng) for _ in range(self.runs)]
-        table = traces(runs, **self.columns)
-        parts = table["problem"].astype(str).str.partition("/")
-        if len(self.dimensions) > 1:
-            table = table.assign(problem=parts[0], dimension=parts[2].astype(int))
-        records, results = results_of(table, **self.options)
-        places, found = np.arange(len(results)).reshape(-1, len(self.dimensions)), []
-        for _ in range(deals):
-            for hand in rng.permutation(places).reshape(studies, -1):
-                own = [results[place] for place in hand]
-                found.append(bool(wins_over_problems(own, records, only_like_these=len(self.dimensions) > 1)))
-        return np.array(found)
-
-
-def _budget(rng):
-    return int(rng.choice([100, 1000, 10_000]))
-
-
-NOISE = [
-    Noise("Final values, four algorithms", lambda rng: [normal()] * 4),
-    Noise("One value a problem", lambda rng: [normal()] * 2, runs=1, functions=30),
-    Noise("Random search", lambda rng: [random_search()] * 2),
-    Noise("Runs stop at a target that is not declared", lambda rng: [until_target(random_search(), 0.01)] * 2, 2, 80),
-    Noise(
-        "Six dimensions that favour the same algorithm",
-        lambda rng: [descent(20, 0.1 * rng.lognormal(0, 0.5)) for _ in "AB"],
-        functions=10,
-        dimensions=(2, 3, 5, 10, 20, 40),
-    ),
-    Noise("Budgets differ by problem", lambda rng: [random_search(_budget(rng))] * 2),
-    Noise("Budgets differ by problem and algorithm", lambda rng: [random_search(_budget(rng)) for _ in "AB"]),
-    Noise("One has ten times the budget", lambda rng: [random_search(500), random_search(5000)]),
-    Noise(
-        "Every improvement against every 500th evaluation",
-        lambda rng: [random_search(), snapshots(random_search(), every(500, 5000))],
-    ),
-    Noise(
-        "Learning curves at different checkpoints",
-        lambda rng: [learning(every(step, 20_000)) for step in (500, 2000)],
-        columns=REWARDS,
-    ),
-    Noise(
-        "Learning curves with short and long episodes",
-        lambda rng: [learning(episodes(length)) for length in (200, 1000)],
-        columns=REWARDS,
-    ),
-    Noise("Found or not found", lambda rng: [time_to_solve(rng.lognormal(3, 1), 60)] * 2, columns=FOUND),
-]
 
 
 def _share_solved(rate):
@@ -151,7 +67,7 @@ PLANS = [
 ]
 
 
-@pytest.mark.parametrize("noise", NOISE, ids=lambda noise: noise.name)
+@pytest.mark.parametrize("noise", SCENARIOS, ids=lambda noise: noise.name)
 def test_noise_seldom_yields_a_claim_over_problems(noise):
     claims = noise.claims(studies=10, deals=6)
     assert claims.sum() <= binom.ppf(0.999, len(claims), ALPHA)

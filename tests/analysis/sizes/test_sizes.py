@@ -6,7 +6,7 @@ from pandas.testing import assert_frame_equal
 from scipy.optimize import isotonic_regression
 
 from reportgen.model.sizes import SizeKind
-from tests.size_scenarios import SCENARIOS, sizes
+from tests.simulation.sizes import SCENARIOS, sizes
 from tests.studies import (
     changed,
     descent,
