@@ -154,6 +154,9 @@ class Wording:
         )
 
     def _interval(self, pair: Pair) -> str:
+        if pair.end and pair.end.assured is not None and not self.paired:
+            ahead, assured = pair.a if pair.end.prob > 0.5 else pair.b, percent(pair.end.assured)
+            return f" as logged; with rounding, gaps and early stops allowed for, {ahead} keeps only {assured}"
         if self.paired or not pair.end or pair.end.measure != "value" or self.design.is_solved_or_not:
             return ""
         confidence = level_in_percent(1 - self.alpha)
@@ -192,6 +195,8 @@ class Wording:
     def _ending(self, pair: Pair) -> str:
         """What the last common effort shows, where the sentence about the lead leaves that open."""
         lead = pair.leads[0]
+        if lead.passed_at is not None:
+            return ""
         if not pair.end or (lead.scope is Scope.EACH and not pair.end.effort > lead.effort_to):
             return ""
         opening = f"In the end,{self.at(pair.end.effort)},"

@@ -12,7 +12,8 @@ class Moment:
 
     `prob` is the chance that its run beats the other's, and `p` the raw one-sided p of the exact test for `measure`.
     `solved` counts each side's successes, `feasible` its feasible runs and `runs` its runs. `left_out` counts the
-    runs of both that have no result, and are in none of these figures.
+    runs of both that have no result, and are in none of these figures. `assured` is what remains of the greater of the
+    two sides' chances once the way of logging is allowed for, if that is clearly less.
     """
 
     point: int
@@ -25,6 +26,7 @@ class Moment:
     runs: tuple[int, int]
     feasible: tuple[int, int] | None
     left_out: int
+    assured: float | None
 
 
 @dataclass(frozen=True, kw_only=True)

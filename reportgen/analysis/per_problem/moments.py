@@ -9,11 +9,20 @@ from reportgen.model.pairs import Moment
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import EXACT_TEST, Comparisons, Verdict
 
+_CLEAR_LOSS = 0.1
+
 
 def chances_of_a(comparisons: Comparisons) -> np.ndarray:
     """The chance that a's run wins (pairs, efforts): against its partner where runs are paired, else against any."""
     paired = comparisons.evidence.paired_a_better
     return comparisons.pointwise.columns["prob_a_better"] if paired is None else paired
+
+
+def assured_chance(comparisons: Comparisons, pair: int, point: int) -> float | None:
+    """The chance that the deciding test grants the side that is ahead as logged, where logging takes much from it."""
+    margin = float(comparisons.pointwise.columns["prob_a_better"][pair, point]) - 0.5
+    assured_margin = float(comparisons.win_margin[pair, int(margin < 0), point])
+    return 0.5 + assured_margin if abs(margin) >= _CLEAR_LOSS and assured_margin <= abs(margin) - _CLEAR_LOSS else None
 
 
 def moment_of(result: ProblemResult, pair: int, side: int, point: int, claimed_in: str = "") -> Moment:
@@ -45,4 +54,5 @@ def moment_of(result: ProblemResult, pair: int, side: int, point: int, claimed_i
         runs=(int(counts[own]), int(counts[other])),
         feasible=(int(feasible[own, point]), int(feasible[other, point])) if "feasible" in samples.measures else None,
         left_out=sum(len(samples.left_out.get(samples.algorithms[i], ())) for i in (own, other)),
+        assured=assured_chance(comparisons, pair, point) if measure == samples.main_name else None,
     )

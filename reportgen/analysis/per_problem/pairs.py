@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen.analysis.align.alignment import OVERRUN
 from reportgen.analysis.align.scores import DIGITS, EXACT_INTEGERS
 from reportgen.analysis.per_problem.leads import leads_of
-from reportgen.analysis.per_problem.moments import moment_of
+from reportgen.analysis.per_problem.moments import assured_chance, moment_of
 from reportgen.analysis.verdicts.spans import own_and_other
 from reportgen.model.pairs import Dominance, Means, Moment, Pair, Passing
 from reportgen.model.samples import ProblemResult, Samples
@@ -35,7 +35,8 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
     outcome = _outcome([*verdicts, *(claim.side for claim in result.claims.spans[pair])])
     passing = _passing(result, pair)
     leads = leads_of(result, pair, passing)
-    scores = _shown_scores(result, a, b)
+    is_as_logged = assured_chance(result.comparisons, pair, samples.shown) is None
+    scores = _shown_scores(result, a, b) if is_as_logged else None
     return Pair(
         problem=samples.problem.name,
         a=samples.algorithms[a],
