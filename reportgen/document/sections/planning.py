@@ -171,8 +171,8 @@ def _pairs_table(rows: pd.DataFrame, end: str, context: Context) -> Table:
         columns["a − b"] = [interval_cell(shift, _difference_cell) for shift in shifts]
         columns["Within the margin"] = [_yes_or_no(equivalent) for equivalent in shown["equivalent"]]
     caption = (
-        f"The chance of winning{end}, as logged, with its {context.confidence} interval, and the smallest such chance that the "
-        "verdict procedure would find 80% of the time."
+        f"The chance of winning{end}, as logged, with its {context.confidence} interval, and the smallest such "
+        "chance that the verdict procedure would find 80% of the time."
     )
     if len(rows) > _MOST_ROWS:
         caption += f" These are the {_MOST_ROWS} largest effects of {len(rows):,}; planning.csv has all."
