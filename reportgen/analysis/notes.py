@@ -28,6 +28,10 @@ _SILENT = (
     "Half of the runs log nothing after the first fifth of the longest. They may have been killed, so the algorithm "
     "cannot lose after that (--budget states an effort that all runs were allowed)."
 )
+_STOPS = (
+    "Most runs stop once they reach some level, so the algorithm cannot lose by not going past it (--target names the "
+    "level that counts as solved)."
+)
 _TIED = (
     "Runs are taken to stop on success, so all solved runs tie, however far they overshot (--target sets what "
     "counts as solved)."
@@ -48,6 +52,10 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
             yield from (Note("horizon", _HORIZON, name, samples.algorithms[i]) for i in np.flatnonzero(short))
         for kind, text, flags in ("ends", _NO_ENDS, samples.hides_ends), ("silence", _SILENT, samples.falls_silent):
             yield from (Note(kind, text, name, samples.algorithms[i]) for i in np.flatnonzero(flags))
+        if not samples.tied_on_success:
+            yield from (
+                Note("stops", _STOPS, name, samples.algorithms[i]) for i in np.flatnonzero(samples.stops_at_target)
+            )
         if samples.windows:
             yield Note("windows", _WINDOWS, name)
         if samples.tied_on_success:

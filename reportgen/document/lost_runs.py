@@ -61,6 +61,38 @@ def lost_run_rules(context: Context) -> list[str]:
 
 
 def lost_run_findings(context: Context) -> Iterator[Sentence]:
+    yield from _lost_run_counts(context)
+    yield from _spared_algorithms(context)
+
+
+def _spared_algorithms(context: Context) -> Iterator[Sentence]:
+    """Where the way that runs stop keeps an algorithm from losing, the reader must learn why, and the remedy."""
+    notes = context.analysis.notes
+    if silent := list(dict.fromkeys(note.algorithm for note in notes if note.kind == "silence")):
+        text = (
+            f"On some problems, half of the runs of {prose_list(silent, 3)} log nothing after the first fifth of the "
+            "effort. They may have been killed, so they cannot lose after that. If they ran on, give the effort that "
+            "all runs had with --budget."
+        )
+        yield Sentence(text, "notes")
+    trailing = {
+        (pair.problem, pair.b if pair.end.prob > 0.5 else pair.a)
+        for pair in context.pairs
+        if pair.end and pair.end.assured is not None and not pair.end_verdict.is_claim
+    }
+    stops = [note for note in notes if note.kind == "stops"]
+    spared = [
+        note.algorithm for note in stops if context.analysis.changes or (note.problem, note.algorithm) in trailing
+    ]
+    if spared:
+        text = (
+            f"Most runs of {prose_list(list(dict.fromkeys(spared)), 3)} stop once they reach some level, and going "
+            "further is not counted as a win over them. If a tighter level matters, name it with --target."
+        )
+        yield Sentence(text, "notes")
+
+
+def _lost_run_counts(context: Context) -> Iterator[Sentence]:
     lost: dict[str, Counter[str]] = {name: Counter() for name in context.algorithms}
     for negative in context.analysis.negatives_of(LostRuns):
         lost[negative.algorithm][negative.kind] += len(negative.ids)
@@ -78,7 +110,9 @@ def lost_run_findings(context: Context) -> Iterator[Sentence]:
         lost_by_others = sum(lost[name].total() for name in others)
         sentences.append(f"{count_of(len(others), 'more algorithm')} lost {count_of(lost_by_others, 'run')}.")
     first_kind = next(kind for kind in FATES if lost[names[0]][kind])
-    yield Sentence(paragraph(*sentences, *lost_run_rules(context)), f"negative-{first_kind}")
+    has_unfinished = any(result.samples.unfinished.any() for result in context.analysis.problems)
+    remedy = "If runs stop by a rule of their own, say so in a status column." if has_unfinished else ""
+    yield Sentence(paragraph(*sentences, *lost_run_rules(context), remedy), f"negative-{first_kind}")
 
 
 def with_caveat(section: Section, context: Context) -> Section:

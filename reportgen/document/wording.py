@@ -110,7 +110,7 @@ class Wording:
             scope = self.extent_of(lead)
         text = f"{lead.winner} beats {lead.loser}{self.on(problem)}{scope} ({self._size_of_lead(lead)})"
         if lead.elsewhere:
-            text += ", and elsewhere" if lead.scope is Scope.AVERAGE else ", and briefly elsewhere"
+            text += ", and briefly elsewhere"
         if lead.effort_ratio:
             text += f", but{self.more_effort(lead.effort_ratio)}"
         if lead.passed_at is not None:

@@ -134,6 +134,7 @@ class Traces:
     effort: np.ndarray
     value: np.ndarray
     left_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    held_past_target: tuple[str, ...] = ()  # Algorithms whose stopping at an unnamed target excuses nothing.
 
     @property
     def metric(self) -> Metric:

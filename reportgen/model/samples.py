@@ -92,6 +92,7 @@ class Samples:
     horizons: np.ndarray
     hides_ends: np.ndarray
     falls_silent: np.ndarray
+    stops_at_target: np.ndarray  # (algorithms,): most of its runs stop at a level that nobody named.
     shown: int
     windows: Windows | None = None
     tied_on_success: bool = False

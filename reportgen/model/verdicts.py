@@ -170,7 +170,7 @@ class Claims:
     win_counts: WinCounts  # (algorithms, efforts)
     leader: np.ndarray  # (efforts,): indexes the algorithm that leads there, or is -1 where nothing is decided.
     leader_beats_all: np.ndarray  # (efforts,)
-    leader_on_average: np.ndarray  # (efforts,): as `leader`, but a claim on average counts throughout its window.
+    leader_on_average: np.ndarray  # (efforts,): who beats all others, there or on average around there; or -1.
 
 
 @dataclass(frozen=True, kw_only=True)

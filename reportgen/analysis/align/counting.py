@@ -12,16 +12,16 @@ from reportgen.model.records import Traces
 
 def allow_for_counting_from_zero(aligned: Aligned, traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:
     """A log that counts from 0 is one step ahead of its efforts, so it wins only with its records one step later."""
-    is_certain, is_possible = counted_from_zero(traces)
-    if not is_possible.any():
+    is_certain, steps = counted_from_zero(traces)
+    if not steps.any():
         return aligned
-    shifts = traces.each_run(is_possible).astype(float)
+    shifts = traces.each_run(steps)
     later = replace(traces, effort=traces.effort + np.repeat(shifts, np.diff(traces.offsets)))
     shifted = ALIGNERS[traces.design.kind](later, scores, grid)
     is_moved = traces.each_run(is_certain)[:, None]
     return replace(
         aligned,
-        worst_possible_scores=shifted.scores,
+        worst_possible_scores=np.where(is_moved, shifted.scores, np.maximum(shifted.scores, aligned.scores)),
         worst_possible_at=grid.efforts - shifts[:, None],
         best_possible_scores=np.where(is_moved, shifted.best_possible_scores, aligned.best_possible_scores),
         all_begun=aligned.all_begun & shifted.all_begun,
@@ -30,19 +30,19 @@ def allow_for_counting_from_zero(aligned: Aligned, traces: Traces, scores: np.nd
 
 
 def counted_from_zero(traces: Traces) -> tuple[np.ndarray, np.ndarray]:
-    """The algorithms that certainly count from 0 while another counts from 1, and those that may.
+    """The algorithms that certainly count from 0 while another counts from one step, and the step of all that may.
 
     It is certain if they also end one step before the other. Otherwise a record at 0 may be a starting value, and
-    only a search whose every step can be seen is given the doubt.
+    only a log in which every step of 1 can be seen is given the doubt.
     """
-    firsts, never = traces.bounds[:-1], np.zeros(len(traces.algorithms), bool)
+    firsts, count = traces.bounds[:-1], len(traces.algorithms)
     if not traces.design.has_traces:
-        return never, never
+        return np.zeros(count, bool), np.zeros(count)
     starts = np.minimum.reduceat(traces.effort[traces.offsets[:-1]], firsts)
-    if not ((starts == 0).any() and (starts == 1).any() and (traces.effort == np.round(traces.effort)).all()):
-        return never, never
-    longest = longest_runs(traces)
-    is_certain = (starts == 0) & np.isin(longest + 1, longest[starts == 1])
+    if (starts == 0).all() or (starts > 0).all() or (traces.effort != np.round(traces.effort)).any():
+        return np.zeros(count, bool), np.zeros(count)
+    step, longest = starts[starts > 0].min(), longest_runs(traces)
+    is_certain = (starts == 0) & np.isin(longest + step, longest[starts == step])
     logs_each_step = np.logical_or.reduceat(np.diff(traces.offsets) > traces.last_efforts, firsts)
-    shows_each_step = (logs_each_step | ~traces.sampled[firsts]) & (not traces.design.is_learning_curve)
-    return is_certain, is_certain | ((starts == 0) & shows_each_step)
+    shows_each_step = logs_each_step | ~(traces.sampled[firsts] | traces.design.is_learning_curve)
+    return is_certain, step * (is_certain | ((starts == 0) & shows_each_step & (step == 1)))

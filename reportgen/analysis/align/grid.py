@@ -32,11 +32,23 @@ def linear_points(high: float, step: float = 0.0) -> np.ndarray:
 
 
 def suits_linear_grid(records: Records) -> bool:
-    """Whether these are learning curves, other than those that are mostly logged at logarithmic checkpoints."""
+    """Whether these are learning curves, but not those that mostly have logarithmic checkpoints or learn at once."""
     if not records.design.is_learning_curve:
         return False
-    logs = [marks for traces in records.traces() for marks in checkpoints(traces)]
-    return 2 * sum(marks is not None and 4 * np.median(marks) < marks[-1] for marks in logs) < len(logs)
+    is_logarithmic, learns_at_once = [], []
+    for traces in records.traces():
+        is_logarithmic += [marks is not None and 4 * np.median(marks) < marks[-1] for marks in checkpoints(traces)]
+        learns_at_once += _learns_before_first_point(traces).tolist()
+    return bool(np.mean(is_logarithmic) < 0.5 and np.mean(learns_at_once) < 0.5)
+
+
+def _learns_before_first_point(traces: Traces) -> np.ndarray:
+    """The runs that make most of their progress, over several records, before a linear grid would look at them."""
+    firsts, first_point = traces.offsets[:-1], np.fmax.reduce(traces.effort) / LINEAR_POINTS
+    counts = np.add.reduceat(traces.effort <= first_point, firsts, dtype=int)
+    start, early, end = traces.value[[firsts, firsts + np.maximum(counts - 1, 0), traces.offsets[1:] - 1]]
+    with np.errstate(invalid="ignore", over="ignore"):
+        return (counts > FEWEST_LINEAR_POINTS) & (traces.metric.sign * (start - early) > np.abs(end - early))
 
 
 def nearest_points(grid: np.ndarray, efforts: np.ndarray) -> np.ndarray:

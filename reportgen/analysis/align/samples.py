@@ -11,7 +11,14 @@ from reportgen.analysis.align.grid import STEP, checkpoints
 from reportgen.analysis.align.measures import measures_of, value_measure
 from reportgen.analysis.align.registry import ALIGNERS, Aligner
 from reportgen.analysis.align.scores import record_scores, round_scores
-from reportgen.analysis.align.stops import Checkpoints, half_ended_at, half_silent_at, hides_ends, unnamed_targets
+from reportgen.analysis.align.stops import (
+    MOST_RUNS,
+    half_ended_at,
+    half_silent_at,
+    hides_ends,
+    share_reaching,
+    unnamed_targets,
+)
 from reportgen.analysis.align.success import Success, run_ends, success_of, target_of
 from reportgen.analysis.align.unfinished import allow_for_unfinished, unfinished_runs
 from reportgen.model.design import Design
@@ -34,7 +41,8 @@ def samples_of(
     success = success_of(traces, aligned, value, target, settings)
     horizons = _horizons(traces, aligned, success)
     measures = measures_of(traces, aligned, value, success, horizons)
-    measures = _with_ties_of_pairs(allow_for_unfinished(measures, traces, aligned.efforts, success), traces, marks)
+    stop_at = unnamed_targets(traces, marks)
+    measures = _with_ties_of_pairs(allow_for_unfinished(measures, traces, aligned.efforts, success), traces, stop_at)
 
     solved_at = success.solved_at if success else np.full(len(traces.runs), np.inf)
     ends = run_ends(traces, aligned.horizons)
@@ -61,6 +69,7 @@ def samples_of(
         horizons=np.minimum(horizons, half_ended_at(traces, traces.unfinished)),
         hides_ends=hides_ends(traces),
         falls_silent=np.isfinite(half_silent_at(traces, marks, settings)),
+        stops_at_target=share_reaching(traces, stop_at) > MOST_RUNS,
         shown=_point_to_show(aligned.efforts, main.can_lose, design),
         windows=replace(windows, scores=round_scores(windows.scores[order])) if windows else None,
         tied_on_success=success is not None and success.tie_score is not None,
@@ -69,11 +78,11 @@ def samples_of(
     )
 
 
-def _with_ties_of_pairs(measures: dict[str, Measure], traces: Traces, marks: Checkpoints) -> dict[str, Measure]:
+def _with_ties_of_pairs(measures: dict[str, Measure], traces: Traces, stop_at: np.ndarray) -> dict[str, Measure]:
     """The measures, with what makes values tie for some pairs and not for others, where there is any."""
     if "value" not in measures:
         return measures
-    precision, stop_at = traces.precision[traces.bounds[:-1]], unnamed_targets(traces, marks)
+    precision = traces.precision[traces.bounds[:-1]]
     value = replace(
         measures["value"],
         precision=precision if (precision != precision[0]).any() else None,

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from math import comb
 
 import numpy as np
 
-from reportgen.analysis.align.grid import OVERRUN, STEP
+from reportgen.analysis.align.grid import OVERRUN
 from reportgen.analysis.align.names import names_a_clock
 from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.model.records import Traces
@@ -14,7 +13,7 @@ from reportgen.settings import Settings
 
 Checkpoints = Sequence[np.ndarray | None]
 
-_SPLIT_BY_CHANCE = 0.01
+MOST_RUNS = 0.5  # The best few runs of any log of improvements look as if they stopped at a target.
 _SILENT_SHARE = 0.2
 _SAME_LIMIT = 1.01
 _SLOWEST_CLOCK = 3  # Equal work may take this many times as long in one run as in another.
@@ -98,19 +97,20 @@ def half_ended_at(traces: Traces, runs: np.ndarray) -> np.ndarray:
 
 def unnamed_targets(traces: Traces, marks: Checkpoints) -> np.ndarray:
     """For each algorithm, the worst score at which its runs seem to stop as at a target, or minus infinity."""
-    design = traces.design
-    if design.is_learning_curve or not design.has_values or not design.effort_name:
-        return np.full(len(traces.algorithms), -np.inf)
-    finals, firsts = _final_scores(traces), traces.bounds[:-1]
-    if design.has_traces:
-        is_early = _stops_early(traces, marks, None)
-        at_target = _ends_below_all_continued(traces) if is_early.any() else is_early
-    else:
-        is_early = at_target = _early_and_best(traces)
+    none = np.full(len(traces.algorithms), -np.inf)
+    if not traces.design.has_best_so_far_values or not (is_early := _stops_early(traces, marks, None)).any():
+        return none
+    finals, firsts, at_target = _final_scores(traces), traces.bounds[:-1], _ends_below_all_continued(traces)
     worst = np.maximum.reduceat(np.where(at_target, finals, -np.inf), firsts)
     best = np.minimum.reduceat(np.where(at_target, finals, np.inf), firsts)
     # Runs that all end at one value have met in an optimum, which may be a local one.
-    return np.where((best < worst) & (_count(traces, at_target & is_early) > 0), worst, -np.inf)
+    has_target = (best < worst) & (_count(traces, at_target & is_early) > 0)
+    return np.where(has_target & ~np.isin(traces.algorithms, traces.held_past_target), worst, none)
+
+
+def share_reaching(traces: Traces, scores: np.ndarray) -> np.ndarray:
+    """The share of each algorithm's runs that end at or past its entry of `scores`."""
+    return _count(traces, _final_scores(traces) <= traces.each_run(scores)) / np.diff(traces.bounds)
 
 
 def _stops_early(traces: Traces, marks: Checkpoints, budget: float | None) -> np.ndarray:
@@ -163,23 +163,6 @@ def _ends_below_all_continued(traces: Traces) -> np.ndarray:
     lowest = round_scores(np.minimum.reduceat(continued, traces.offsets[traces.bounds[:-1]]))
     went_on = np.isfinite(lowest)
     return (_final_scores(traces) < traces.each_run(lowest)) & traces.each_run(went_on) & ~traces.unfinished
-
-
-def _early_and_best(traces: Traces) -> np.ndarray:
-    """With one row a run: the early ones, if all beat two or more that use up the budget, and not by chance."""
-    ends, finals, firsts = traces.last_efforts, _final_scores(traces), traces.bounds[:-1]
-    longest, is_sound = traces.each_run(longest_runs(traces)), np.isfinite(finals)
-    is_early, is_full = is_sound & (ends * OVERRUN < longest), is_sound & (ends * OVERRUN >= longest)
-    worst_early = traces.each_run(np.maximum.reduceat(np.where(is_early, finals, -np.inf), firsts))
-    # A run may reach the target just as its budget ends.
-    is_unsolved = (ends == longest) | (finals > worst_early)
-    early, full = _count(traces, is_early), _count(traces, is_full & is_unsolved)
-    is_split = (_count(traces, is_full & is_unsolved & (finals <= worst_early)) == 0) & (full > 1)
-    is_split &= 2 * _count(traces, is_early & (ends * STEP < longest)) >= early
-    for algorithm in np.flatnonzero(is_split):
-        splits = comb(int(early[algorithm] + full[algorithm]), int(full[algorithm]))
-        is_split[algorithm] = splits >= 1 / _SPLIT_BY_CHANCE
-    return is_early & traces.each_run(is_split)
 
 
 def _ends_without_improvement(traces: Traces) -> np.ndarray:

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.align.grid import checkpoints
 from reportgen.analysis.align.lost_runs import counted_runs
+from reportgen.analysis.align.stops import MOST_RUNS, share_reaching, unnamed_targets
 from reportgen.analysis.baseline.history import new_names
 from reportgen.analysis.negative import runs_for_significance
 from reportgen.analysis.per_problem.effects import margin_for
@@ -68,7 +70,17 @@ def _side_by_side(now: Traces, before: Traces, budget: float | None, settings: S
     if now.design.has_effort_axis:
         budget = budget or before.problem.budget or float(both.of(_BEFORE).effort.max())
         both = _with_empty_starts(both, budget) if now.design.has_traces else both
-    return replace(both, problem=replace(now.problem, budget=budget))
+    held_past_target = ("now",) if _has_looser_target(both) else ()
+    return replace(both, problem=replace(now.problem, budget=budget), held_past_target=held_past_target)
+
+
+def _has_looser_target(both: Traces) -> bool:
+    """Whether most runs of the baseline stop at a target, and the new runs stop clearly short of it."""
+    targets = unnamed_targets(both, checkpoints(both))
+    if not np.isfinite(targets).all():
+        return False
+    at_own_target, at_earlier_target = share_reaching(both, targets), share_reaching(both, targets[[_BEFORE] * 2])
+    return bool(at_own_target[_BEFORE] >= MOST_RUNS and at_earlier_target[_NOW] <= at_own_target[_NOW] / 4)
 
 
 def _held_to_account(now: Traces) -> Traces:

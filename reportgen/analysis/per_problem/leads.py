@@ -35,20 +35,19 @@ def _shown_lead(result: ProblemResult, claims: Sequence[Claim], passing: Passing
     windows = [claim for claim in claims if claim.scope is Scope.AVERAGE]
     widest = max(windows, key=lambda claim: (len(claim.points), claim.last), default=None)
     if widest and len(widest.points) > 2 * len(points):
-        points = sorted({point for claim in claims for point in claim.points})
-        return _lead(result, pair, side, points, widest, passing)
+        return _lead(result, pair, side, list(widest.points), widest, passing)
     return _lead(result, pair, side, points, None, passing)
 
 
 def _lead(
     result: ProblemResult, pair: int, side: int, all_points: list[int], window: Claim | None, passing: Passing | None
 ) -> Lead:
-    """The lead over `window`, or else at the main stretch of `all_points`."""
+    """The lead on average over `window`, whose points are `all_points`, or else at their main stretch."""
     samples, comparisons = result.samples, result.comparisons
     margins = side * (comparisons.pointwise.columns["prob_a_better"][pair] - 0.5)
     if window:
         is_tested = ~np.isnan(comparisons.evidence.by_measure[window.measure].p_each[pair, int(side == Verdict.B)])
-        points = [point for point in window.points if is_tested[point]]
+        points = [point for point in all_points if is_tested[point]]
     else:
         points = main_stretch(all_points)
     winner, loser = own_and_other(comparisons.pairs[pair], side)
@@ -72,7 +71,7 @@ def _lead(
         prob=chance if best.measure == samples.main_name else best.prob,
         best=best,
         passed_at=passing.effort if passing and passing.stopped == samples.algorithms[winner] else None,
-        elsewhere=all_points[0] < points[0] or all_points[-1] > points[-1],
+        elsewhere=not window and len(points) < len(all_points),
         effort_ratio=if_much_more(effort_ratio(samples, winner, loser)),
         withheld_because=WithheldBecause(result.claims.withheld_because[pair, best.point]),
     )

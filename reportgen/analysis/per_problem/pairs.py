@@ -106,9 +106,9 @@ def _passing(result: ProblemResult, pair: int) -> Passing | None:
     if not samples.horizons[stopped] * OVERRUN < samples.horizons[going]:
         return None
     later = np.flatnonzero(samples.main.can_lose[going] & (samples.efforts > samples.horizons[stopped])).tolist()
-    # Runs that stopped before their siblings count as best possible against a rival, so the logged results must tell.
+    # What spares an algorithm a loss must not make its early lead a win, so the results count as they were logged.
     as_logged = rank_sums(samples.main.scores[samples.rows(going)], samples.main.scores[samples.rows(stopped)])
-    is_ahead = (as_logged.net_wins > 0) & (comparisons.win_margin[pair, 1 - side] < 0)
+    is_ahead = as_logged.net_wins > 0
     ahead = list(takewhile(is_ahead.__getitem__, reversed(later)))
     if not ahead or samples.main.can_lose[stopped, ahead[0]]:
         return None

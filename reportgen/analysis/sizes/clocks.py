@@ -12,14 +12,14 @@ from reportgen.model.records import Traces
 
 
 def allow_for_clocks(times: Times, traces: Traces) -> Times:
-    """Whole efforts beside fractions may be off by one either way, and those counted from 0 are one short."""
-    is_certainly_short, may_be_short = counted_from_zero(traces)
+    """Whole efforts beside fractions may be off by one either way, and those counted from 0 are one step short."""
+    is_certainly_short, steps = counted_from_zero(traces)
     is_rounded = rounded_clocks(traces, [None] * len(traces.algorithms))
     if is_rounded.any() and traces.design.has_traces:
         is_rounded = rounded_clocks(traces, checkpoints(traces))
-    if not (is_rounded | may_be_short).any():
+    if not (is_rounded.any() or steps.any()):
         return times
-    earlier, later = is_rounded.astype(int) - is_certainly_short, is_rounded | may_be_short
+    earlier, later = is_rounded - is_certainly_short * steps, np.maximum(is_rounded, steps)
     return replace(
         times,
         earliest=np.maximum(times.earliest - traces.each_run(earlier)[:, None], 0),

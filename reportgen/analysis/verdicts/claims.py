@@ -44,7 +44,7 @@ def decide_claims(problem: ComparedProblem, threshold: float, alpha: float) -> P
         win_counts=win_counts,
         leader=leader,
         leader_beats_all=(leader >= 0) & (win_counts.wins.max(axis=0) == rivals),
-        leader_on_average=_leaders_on_average(problem, winner, claimed_spans, leader),
+        leader_on_average=_leaders_on_average(problem, winner, claimed_spans, rivals),
     )
     return ProblemResult(**vars(problem), claims=claims)
 
@@ -66,15 +66,13 @@ def _claimed_spans(
 
 
 def _leaders_on_average(
-    problem: ComparedProblem, winner: np.ndarray, claims: Sequence[Sequence[Claim]], leader: np.ndarray
+    problem: ComparedProblem, winner: np.ndarray, claims: Sequence[Sequence[Claim]], rivals: int
 ) -> np.ndarray:
-    windows = [claim for own in claims for claim in own if claim.scope is Scope.AVERAGE]
-    if not windows:
-        return leader
     winner = winner.copy()
-    for claim in windows:
+    for claim in (claim for own in claims for claim in own if claim.scope is Scope.AVERAGE):
         winner[claim.pair, claim.first : claim.last + 1] = claim.side
-    return leaders_of(problem, count_wins(len(problem.samples.algorithms), problem.comparisons.pairs, winner))
+    wins = count_wins(len(problem.samples.algorithms), problem.comparisons.pairs, winner).wins
+    return np.where(wins.max(axis=0) == max(rivals, 1), wins.argmax(axis=0), -1)
 
 
 def _reasons_withheld(comparisons: Comparisons, is_claimed: np.ndarray, threshold: float, alpha: float) -> np.ndarray:

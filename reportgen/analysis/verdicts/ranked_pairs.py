@@ -59,9 +59,15 @@ def _rank_measure(measure: Measure, pairs: np.ndarray, batch: Batch) -> RankedMe
     ranks = rank_sums(a, b)
     worst_a, best_a = _bounds_for_pairs(measure, a, batch.a, pairs)
     worst_b, best_b = _bounds_for_pairs(measure, b, batch.b, pairs)
-    directed_scores = ((worst_a, best_b), (best_a, worst_b))
-    for_a = ranks if worst_a is a and best_b is b else rank_sums(worst_a, best_b)
-    for_b = for_a if best_a is worst_a and best_b is worst_b else rank_sums(best_a, worst_b)
+    directed_scores = (
+        _tie_past_target(measure, worst_a, best_b, second),
+        _tie_past_target(measure, best_a, worst_b, first),
+    )
+    (own_a, rival_b), (rival_a, own_b) = directed_scores
+    for_a = ranks if own_a is a and rival_b is b else rank_sums(own_a, rival_b)
+    for_b = ranks if rival_a is a and own_b is b else None
+    if for_b is None:
+        for_b = for_a if rival_a is own_a and own_b is rival_b else rank_sums(rival_a, own_b)
     can_win, can_lose = measure.can_win, measure.can_lose
     return RankedMeasure(
         a=a,
@@ -82,14 +88,20 @@ def _bounds_for_pairs(
         scores if bound is measure.scores else bound[rows]
         for bound in (measure.worst_possible_scores, measure.best_possible_scores)
     )
-    if measure.stop_at is not None:
-        # How far a run passed the target at which either side stops is chance.
-        target = measure.stop_at[pairs].max(axis=1)[:, None]
-        worst, best = np.maximum(worst, target), np.maximum(best, target)
     if measure.precision is not None:
         worst, best = at_precision(worst, best, measure.precision[pairs])
     worst = scores if worst is scores or np.array_equal(worst, scores) else worst
     return worst, worst if best is worst or np.array_equal(best, worst) else best
+
+
+def _tie_past_target(
+    measure: Measure, a: np.ndarray, b: np.ndarray, losers: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Nobody wins by going past the target at which the loser's runs stop. The winner's own target excuses nothing."""
+    if measure.stop_at is None or np.isneginf(measure.stop_at[losers]).all():
+        return a, b
+    target = measure.stop_at[losers][:, None]
+    return np.maximum(a, target), np.maximum(b, target)
 
 
 def last_true(flags: np.ndarray) -> np.ndarray:

@@ -47,6 +47,7 @@ def with_worst_runs(samples: Samples, pair: Sequence[int], contender: int) -> Sa
         horizons=samples.horizons[pair],
         hides_ends=samples.hides_ends[pair],
         falls_silent=samples.falls_silent[pair],
+        stops_at_target=samples.stops_at_target[pair],
         windows=samples.windows
         and Windows(records=samples.windows.records[pair], scores=pad_runs(samples.windows.scores, np.inf)),
     )

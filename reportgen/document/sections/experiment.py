@@ -27,7 +27,7 @@ ASSUMPTIONS = ("direction", "track", "effort")
 _ABOUT_ALGORITHMS = {
     "horizon": "The runs of {names} stop before others do, and cannot lose after that (see --budget).",
     "ends": "The logs of {names} show no ends, so each run is taken to have finished.",
-    "silence": "Where half of the runs of {names} log nothing late, they cannot lose late (see --budget).",
+    "stops": "The runs of {names} stop at some level, and cannot lose by not going past it (see --target).",
 }
 _NOTES_OF_A_KIND = 12
 _ROWS_APART = 12

@@ -87,6 +87,9 @@ def _leader_figure(context: Context, room: float) -> Figure:
     caption = paragraph(
         "A cell has the colour of the algorithm shown to beat all others there.",
         "It is paler where one is unbeaten and leads but has not beaten all, and grey where no leader is shown.",
+        "A bar marks one that beats all others only on average over windows of efforts."
+        if context.words.has_axis
+        else "",
         f"Only pairs with {focus} are tested, so a pale cell also needs the runs that rank best of all."
         if focus and len(context.algorithms) > 2
         else "",

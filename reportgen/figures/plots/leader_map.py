@@ -21,7 +21,7 @@ from reportgen.settings import Settings
 class Lead(NamedTuple):
     name: str
     beats_all: bool
-    on_average: str = ""  # Who leads on average over a window, where nobody leads at the effort alone.
+    on_average: str = ""  # Who beats all others on average, where nobody leads at the effort alone.
 
 
 _NO_LEAD = Lead("", beats_all=False)
@@ -102,7 +102,7 @@ def _keys(leads: list[list[Lead]], style: Style) -> list[Mark]:
         inks.append(Ink(UNDECIDED, label="no leader shown"))
     keys: list[Mark] = [Cells((), (), (), (), ink) for ink in inks]
     if bars := [name for name in style.algorithms if Lead("", False, name) in shown]:
-        keys.append(Line(np.empty(0), np.empty(0), Ink(style.colour(bars[0]), 2, label="bar: leads on average")))
+        keys.append(Line(np.empty(0), np.empty(0), Ink(style.colour(bars[0]), 2, label="bar: beats all on average")))
     return keys
 
 

@@ -45,8 +45,7 @@ def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel |
         dashed = Ink(style.colour(pair.first), 1.3, (7.5, 7.5), label=pair.label)
         marks.append(_curve(result, p[pair.index], solid, settings))
         marks.append(_curve(result, p[pair.index], dashed, settings, on_top=True))
-        if all(claim.scope is Scope.AVERAGE for claim in result.claims.spans[pair.index]):
-            marks += _average_marks(result, pair.index, [replace(solid, label=""), replace(dashed, label="")])
+        marks += _average_marks(result, pair.index, [replace(solid, label=""), replace(dashed, label="")])
     y = _p_axis(_with_claims(p, result), "p of the deciding test", settings)
     return along_effort(result, settings, "P-values", y, marks)
 

@@ -63,7 +63,7 @@ FIGURES: dict[str, Plot] = {
         draw=p_values,
         title="P-values",
         caption="Smaller is stronger evidence. The deciding test is two-sided and allows for the whole axis; a level "
-        "line is its p on average over a window. Any other test is one-sided and sees one effort alone.",
+        "line is the p of a claim on average. Any other test is one-sided and sees one effort alone.",
         describes_runs=False,
     ),
     "success": Plot(
