@@ -43,12 +43,14 @@ def suits_linear_grid(records: Records) -> bool:
 
 
 def _learns_before_first_point(traces: Traces) -> np.ndarray:
-    """The runs that make most of their progress, over several records, before a linear grid would look at them."""
-    firsts, first_point = traces.offsets[:-1], np.fmax.reduce(traces.effort) / LINEAR_POINTS
-    counts = np.add.reduceat(traces.effort <= first_point, firsts, dtype=int)
-    start, early, end = traces.value[[firsts, firsts + np.maximum(counts - 1, 0), traces.offsets[1:] - 1]]
+    """The runs that gain more before the first point of a linear grid, over several records, than they vary after."""
+    firsts, is_early = traces.offsets[:-1], traces.effort <= np.fmax.reduce(traces.effort) / LINEAR_POINTS
+    scores, counts = traces.value * traces.metric.sign, np.add.reduceat(is_early, firsts, dtype=int)
+    later = np.where(is_early, np.nan, scores)
     with np.errstate(invalid="ignore", over="ignore"):
-        return (counts > FEWEST_LINEAR_POINTS) & (traces.metric.sign * (start - early) > np.abs(end - early))
+        gain = scores[firsts] - scores[firsts + np.maximum(counts - 1, 0)]
+        later_range = np.fmax.reduceat(later, firsts) - np.fmin.reduceat(later, firsts)
+    return (counts > FEWEST_LINEAR_POINTS) & (gain > later_range)
 
 
 def nearest_points(grid: np.ndarray, efforts: np.ndarray) -> np.ndarray:

@@ -5,7 +5,18 @@ import reportgen
 from reportgen.analysis.align.episodes import final_values
 from reportgen.analysis.align.samples import samples_of
 from reportgen.analysis.runs import runs_table
-from tests.studies import changed, episodes, every, learning, on_grid, random_search, simulated, snapshots, traces
+from tests.studies import (
+    analyzed,
+    changed,
+    episodes,
+    every,
+    learning,
+    on_grid,
+    random_search,
+    simulated,
+    snapshots,
+    traces,
+)
 from tests.support import DATA
 
 SEARCH = random_search(100)
@@ -134,3 +145,11 @@ def test_final_values_at_many_timeouts_can_each_lose():
     samples = on_grid(traces(runs, effort="seconds").assign(solved=False))
     assert len(samples.efforts) < 10
     assert samples.measures["value"].can_lose.any(axis=1).all()
+
+
+def test_curves_that_learn_before_the_first_even_step_keep_the_logarithmic_grid():
+    def learner(pace):
+        return learning(every(1000, 10**6), lambda steps: 100 * (1 - np.exp(-steps / pace)), noise=1)
+
+    results = analyzed(simulated({"A": learner(1500), "B": learner(6000)}, 10, effort="steps", value="reward"))
+    assert results.tables["claims"][["winner", "effort_from"]].to_numpy().tolist() == [["A", 1000]]

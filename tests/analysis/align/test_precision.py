@@ -118,6 +118,17 @@ def test_epochs_counted_from_zero_give_no_claim(slope):
     assert not claimed(analyzed(table, track="current", maximize=True))
 
 
+@pytest.mark.parametrize(
+    ("steps", "from_zero"), [(100 * np.arange(1, 31), 100 * np.arange(30)), (np.arange(1, 31), np.arange(40))]
+)
+def test_counting_from_zero_in_larger_steps_or_for_longer_gives_no_claim(steps, from_zero):
+    def curve(efforts):
+        return lambda rng: (efforts, 50 * np.arange(len(efforts)) + rng.normal(size=len(efforts)))
+
+    table = simulated({"A": curve(steps), "B": curve(from_zero)}, effort="epoch", value="accuracy")
+    assert not claimed(analyzed(table, track="current", maximize=True))
+
+
 def test_a_starting_value_at_zero_gives_no_claim_either():
     def with_start(rng):
         efforts, values = COUNTED(rng)

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.analysis.align.samples import samples_of
 from tests.studies import (
     analyzed,
     changed,
@@ -186,18 +185,33 @@ def test_a_target_that_nobody_named_gives_no_win(one, other):
     assert results.analysis.problems[0].samples.target is None
 
 
-def test_final_values_tie_where_the_runs_that_end_early_are_the_good_ones():
-    table = simulated({"A": random_search(1000), "B": until_target(random_search(1000), 0.002)}, 100)
-    table = table[is_last(table)]
-    assert claimed(analyzed(table.drop(columns="evaluations"))) == {("A", "B")}
-    assert not claimed(analyzed(table))
+def test_a_local_search_whose_stalled_runs_are_its_worst_still_loses_on_final_values():
+    local = [([100 + i], [4.0 + 2 * i]) for i in range(18)] + [([10_000], [60.0]), ([10_000], [80.0])]
+    swarm = [([10_000], [i / 20]) for i in range(20)]
+    assert claimed(analyzed(traces({"local": local, "swarm": swarm}))) == {("swarm", "local")}
 
 
-def test_final_values_of_runs_that_merely_take_unequal_times_do_not_tie():
-    rng = np.random.default_rng(0)
-    runs = {(f"f{i}", "A"): [([rng.lognormal()], [rng.normal()]) for _ in range(10)] for i in range(200)}
-    records = reportgen.load(traces(runs, effort="seconds"))
-    assert all(samples_of(each, records.settings).main.stop_at is None for each in records.traces())
+def converging(rate, tolerance):
+    return until_target(descent(400, rate), tolerance)
+
+
+@pytest.mark.parametrize("options", [{}, {"budget": 300}])
+def test_stopping_at_a_loose_tolerance_spares_a_loss_but_wins_no_end(options):
+    table = simulated({"loose": converging(0.14, 0.1), "tight": converging(0.1, 1e-8)}, 20, 3)
+    results = analyzed(table, **options)
+    assert claimed(results) == {("loose", "tight")}
+    assert results.tables["claims"]["effort_to"].max() < 100
+    assert results.tables["standings"]["wins"].sum() == 0
+    assert "end" not in set(results.tables["suite"]["window"])
+    assert any("--target" in text or "--budget" in text for text in results.findings)
+
+
+@pytest.mark.parametrize(("before", "now", "status"), [(1e-8, 0.1, 1), (1e-8, 1e-8, 0), (0.1, 1e-8, 0), (0, 0.1, 0)])
+def test_the_gate_fails_a_target_that_was_loosened(before, now, status, tmp_path):
+    reportgen.build(simulated({"A": converging(0.1, before)}, 20, seed=1), tmp_path, format="csv")
+    results = analyzed(simulated({"A": converging(0.1, now)}, 20, seed=2), baseline=tmp_path)
+    assert results.analysis.changes.status == status
+    assert any("--target" in text for text in results.findings)
 
 
 def test_a_faster_search_that_stops_at_its_target_still_wins():

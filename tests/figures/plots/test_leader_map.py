@@ -58,6 +58,7 @@ def test_cells_show_the_leader_and_end_with_the_grid():
         return [c.ink.colour for c in cells if ((c.x0 < effort) & (effort < c.x1) & (c.y0 < row) & (row < c.y1)).any()]
 
     assert [(mark.problem, mark.y0) for mark in panel.marks if isinstance(mark, Link)] == [(0, -0.5), (1, 0.5)]
-    assert colours(0, 1) == colours(1, 10) == [UNDECIDED]
+    assert colours(0.3, 1) == colours(1, 10) == [UNDECIDED]
+    assert colours(0, 1) == [UNDECIDED, style.colour("B")]  # The thin bar of a claim on average.
     assert colours(0, 500) == [style.colour("B")]
     assert colours(1, 500) == []
