@@ -32,7 +32,8 @@ def test_where_no_algorithm_is_better_a_claim_is_rare(label):
 
 
 def test_all_scenarios_together_keep_the_promise_on_a_problem():
-    trials, on_a_problem, _ = map(sum, zip(*map(counts, NULL), strict=True))
+    rated = [label for label in NULL if SCENARIOS[label].rates_single_problems]
+    trials, on_a_problem, _ = map(sum, zip(*map(counts, rated), strict=True))
     assert on_a_problem <= binom.ppf(0.99, trials, ALPHA)
 
 

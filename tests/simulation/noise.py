@@ -58,7 +58,8 @@ class Noise(Scenario):
         for _ in range(deals):
             for hand in rng.permutation(places).reshape(studies, -1):
                 own = [results[place] for place in hand]
-                found.append(bool(wins_over_problems(own, records, only_like_these=len(self.dimensions) > 1)))
+                samples, has_dimensions = [result.samples for result in own], len(self.dimensions) > 1
+                found.append(bool(wins_over_problems(samples, own.copy, records, only_like_these=has_dimensions)))
         return np.array(found)
 
     def rates(self, trials):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -12,8 +13,10 @@ from reportgen.analysis.across_problems.functions import functions_by_name, with
 from reportgen.analysis.across_problems.overall import contests_of
 from reportgen.analysis.across_problems.suite import suite_of
 from reportgen.analysis.align.lost_runs import counted_runs
+from reportgen.analysis.align.samples import samples_of
 from reportgen.analysis.per_problem.problem import compare_problem
 from reportgen.analysis.verdicts.claims import decide_claims, family_of
+from reportgen.analysis.verdicts.comparisons import pairs_to_compare
 from reportgen.analysis.verdicts.spans import own_and_other
 from reportgen.model.verdicts import Verdict
 from reportgen.tasks import Tasks
@@ -58,13 +61,22 @@ class Scenario:
                     outcomes.append(self._outcome(problems[first : first + self.problems], records))
         return 100 * np.mean(outcomes, axis=0)
 
+    @property
+    def rates_single_problems(self):
+        return not self.like_these
+
     def _outcome(self, problems, records):
-        results = [compare_problem(each, records.settings) for each in problems]
-        on_each = wins_on_each_problem(results, records.settings.alpha)
-        over_all = wins_over_problems(results, records, self.like_these) if self.problems > 1 else set()
-        if self.null:
-            return np.nan if self.like_these else any(on_each), bool(over_all)
-        return np.mean([("A", "B") in wins for wins in on_each[: self.differing or None]]), ("A", "B") in over_all
+        settings = records.settings
+        compare = cache(lambda: [compare_problem(each, settings) for each in problems])
+        if self.rates_single_problems:
+            samples, on_each = [result.samples for result in compare()], wins_on_each_problem(compare(), settings.alpha)
+            on_a_problem = (
+                any(on_each) if self.null else np.mean([("A", "B") in wins for wins in on_each[: self.differing]])
+            )
+        else:
+            samples, on_a_problem = [samples_of(each, settings) for each in problems], np.nan
+        over_all = wins_over_problems(samples, compare, records, self.like_these) if self.problems > 1 else set()
+        return on_a_problem, bool(over_all) if self.null else ("A", "B") in over_all
 
 
 def wins_on_each_problem(results, alpha):
@@ -80,16 +92,16 @@ def wins_on_each_problem(results, alpha):
     ]
 
 
-def wins_over_problems(results, records, only_like_these=False):
-    """The set of (winner, loser) of either kind of claim over problems."""
-    settings, algorithms = records.settings, records.algorithms
-    tasks, samples = Tasks(settings), [result.samples for result in results]
+def wins_over_problems(samples, compare, records, only_like_these=False):
+    """The set of (winner, loser) of either kind of claim over problems. `compare` tests each problem, if need be."""
+    settings, algorithms, tasks = records.settings, records.algorithms, Tasks(records.settings)
     axis = common_axis(samples, settings)
     suite = suite_of(samples, algorithms, axis.scales, settings, tasks)
     on_these = {(each.winner, each.loser) for each in suite if each.verdict.is_claim}
-    if not on_these and sum(each.at_end for each in suite) == len(algorithms) * (len(algorithms) - 1) // 2:
+    pairs = len(pairs_to_compare(algorithms, settings.focus))
+    if sum(each.at_end for each in suite) == pairs and not (only_like_these and on_these):
         return on_these  # A claim on problems like these needs one on these.
-    results = with_functions(results, functions_by_name(results, algorithms, settings.seed))
+    results = with_functions(compare(), functions_by_name(compare(), algorithms, settings.seed))
     like_these = set()
     if contests := contests_of(results, algorithms, axis, suite, settings, tasks):
         verdicts = np.column_stack([contests.along.verdict, contests.at_end.verdict])

@@ -86,6 +86,11 @@ class Suite(Scenario):
         ids = {"same": "", "distinct": ", ids distinct", "partly": ", ids partly shared"}[self.ids]
         return f"{self.name}, {runs}×{self.problems}{ids}"
 
+    @property
+    def rates_single_problems(self):
+        """Three runs a side can give no claim on one problem."""
+        return self.null and not self.like_these and np.max(self.runs) > 3
+
     def table(self, trials):
         return table_of(self, trials)
 
