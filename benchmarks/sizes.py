@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from tests.simulation.sizes import SCENARIOS
 
-SHAPES = ("5x1", "15x1", "3x5", "5x10", "10x30")
+SHAPES = ("5x1", "15x1", "5x10")
+TRIALS_ON_ONE_PROBLEM, TRIALS_ON_SEVERAL = 1000, 150
 
 
-def main(trials: int, shapes: Sequence[str]) -> None:
+def main(trials: int | None, shapes: Sequence[str]) -> None:
     print(f"| Study | Truth | {' | '.join(shapes).replace('x', '×')} |\n|---|--:|{'--:|' * len(shapes)}")
     for scenario in SCENARIOS:
         cells = ["varies" if callable(scenario.truth) else str(scenario.truth)]
@@ -17,10 +18,11 @@ def main(trials: int, shapes: Sequence[str]) -> None:
             if scenario.kind == "difference" and problems > 1:
                 cells.append("–")
                 continue
-            coverage, estimate = scenario.measure(runs, problems, trials)
+            usual_trials = TRIALS_ON_ONE_PROBLEM if problems == 1 else TRIALS_ON_SEVERAL
+            coverage, estimate = scenario.measure(runs, problems, trials or usual_trials)
             cells.append(f"{coverage:.1%} ({estimate:.2f})")
         print(f"| {scenario.name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000, sys.argv[2:] or SHAPES)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else None, sys.argv[2:] or SHAPES)

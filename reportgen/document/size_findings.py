@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Sentence
-from reportgen.document.sections.sizes import digits_of
+from reportgen.document.sections.sizes import digits_of, size_text
 from reportgen.document.wording import left_out_caveat
 from reportgen.model.overall import OverallLead, SuiteComparison
 from reportgen.model.pairs import Lead, Pair
 from reportgen.model.sizes import Size, SizeKind
-from reportgen.text.lists import prose_range
+from reportgen.text.lists import prose_list, prose_range
 from reportgen.text.numbers import number
 from reportgen.text.sentences import capitalise, paragraph
 
@@ -84,7 +84,7 @@ def _with_sizes(sentences: Sequence[Sentence], claims: Sequence[_Claim], context
         return list(sentences)
     names = {name for sizes in chosen for name in (sizes[0].a, sizes[0].b)}
     text = paragraph(
-        *(_pair_text(sizes, context, explain=sizes is chosen[0]) for sizes in chosen),
+        *_size_sentences([size for sizes in chosen for size in sizes], context),
         left_out_caveat([name for name in context.with_runs_left_out if name in names]),
     )
     problem = chosen[0][0].problem
@@ -126,71 +126,83 @@ def _sizes_of_claims(claims: Sequence[_Claim], context: Context) -> list[Size]:
     return [size for size in (speedup, ratio if is_large_factor else difference or ratio) if size]
 
 
-def _pair_text(sizes: Sequence[Size], context: Context, explain: bool) -> str:
-    """With `explain`, the first size says what its brackets hold."""
-    first = sizes[0]
-    sentences = []
+def _size_sentences(sizes: Sequence[Size], context: Context) -> Iterator[str]:
+    """Sizes that open alike share a sentence, unless each is followed by its counts of solved runs."""
+    alike: dict[tuple[str, str], list[Size]] = defaultdict(list)
     for size in sizes:
-        clause = _speed_clause(size, context) if size.kind is SizeKind.SPEEDUP else _value_clause(size, context)
-        sentences.append(clause + _brackets(size, context, explain=explain and size is first))
-    text = ", and ".join(sentences)
-    if len(context.places) > 1 and first.problem:
-        text = f"On {first.problem}, {text}"
-    elif first.kind is not SizeKind.SPEEDUP:
-        text = capitalise(text)
-    return paragraph(f"{text}.", _solving_sentence(first, context))
+        alike[_opening(size, context), size.b if _solving_sentence(size, context) else ""].append(size)
+    for (opening, _), own in alike.items():
+        comparisons, last_goal = [], ""
+        for size in own:
+            goal = _goal(size, context)
+            brackets = f"({'; '.join(_details(size, context))})"
+            comparisons.append(paragraph(_comparison(size, context), "" if goal == last_goal else goal, brackets))
+            last_goal = goal
+        yield f"{opening} {prose_list(comparisons, len(comparisons))}."
+        yield _solving_sentence(own[0], context)
 
 
 def _is_typical(size: Size, context: Context) -> bool:
     return not size.problem and len(context.places) > 1
 
 
+def _opening(size: Size, context: Context) -> str:
+    design, is_typical = context.analysis.records.design, _is_typical(size, context)
+    verb = "is typically" if is_typical else "is"
+    if size.kind is not SizeKind.SPEEDUP:
+        name = f"final {design.metric.name}" if design.has_effort_axis else design.metric.name
+        opening = f"the {name} of {size.a} {verb}"
+    elif design.has_traces:
+        opening = f"{size.a} typically needs" if is_typical else f"{size.a} needs"
+    else:
+        opening = f"{size.a} {verb}"
+    if len(context.places) > 1 and size.problem:
+        return f"On {size.problem}, {opening}"
+    return opening if size.kind is SizeKind.SPEEDUP else capitalise(opening)
+
+
 def _amount(size: Size) -> str:
     """The estimate or, where the interval is open, its one limit. A difference loses its sign."""
     limits, digits = size.finite_limits, digits_of(size)
     if len(limits) == 2:
-        return number(abs(size.estimate), digits)
+        return size_text(abs(size.estimate), digits)
     is_at_least = size.kind is SizeKind.DIFFERENCE or limits[0] == size.low
-    return f"{'at least' if is_at_least else 'at most'} {number(abs(limits[0]), digits)}"
+    return f"{'at least' if is_at_least else 'at most'} {size_text(abs(limits[0]), digits)}"
 
 
-def _speed_clause(size: Size, context: Context) -> str:
-    design = context.analysis.records.design
-    verb = "is typically" if _is_typical(size, context) else "is"
-    clause = f"{size.a} {verb} {_amount(size)} times as fast as {size.b}"
-    if not design.has_traces:
-        return clause
-    if not design.has_values:
-        return f"{clause} in {design.effort_name} to success"
-    if not _is_typical(size, context):
-        return f"{clause} in {design.effort_name} to reach {design.metric.name} {number(size.level)}"
-    return f"{clause} in {design.effort_name} to a level that both reach"
-
-
-def _value_clause(size: Size, context: Context) -> str:
-    design = context.analysis.records.design
-    name = f"final {design.metric.name}" if design.has_effort_axis else design.metric.name
-    subject = f"the {name} of {size.a} {'is typically' if _is_typical(size, context) else 'is'}"
+def _comparison(size: Size, context: Context) -> str:
+    design, amount = context.analysis.records.design, _amount(size)
     if size.kind is SizeKind.RATIO:
-        return f"{subject} {_amount(size)} times that of {size.b}"
-    amount = f"{_amount(size)} {design.metric.unit}".rstrip()
-    return f"{subject} {amount} {'higher' if size.low > 0 else 'lower'} than that of {size.b}"
+        return f"{amount} times that of {size.b}"
+    if size.kind is SizeKind.DIFFERENCE:
+        return paragraph(amount, design.metric.unit, f"{'higher' if size.low > 0 else 'lower'} than that of {size.b}")
+    if not design.has_traces:
+        return f"{amount} times as fast as {size.b}"
+    if design.effort_name.endswith("s"):
+        return f"{amount} times fewer {design.effort_name} than {size.b}"
+    return f"{amount} times less effort ({design.effort_name}) than {size.b}"
 
 
-def _brackets(size: Size, context: Context, explain: bool) -> str:
-    return f" ({'; '.join(_details(size, context, explain))})"
+def _goal(size: Size, context: Context) -> str:
+    """What the speed-up of a trace is timed to."""
+    design = context.analysis.records.design
+    if size.kind is not SizeKind.SPEEDUP or not design.has_traces:
+        return ""
+    if not design.has_values:
+        return "to succeed"
+    if _is_typical(size, context):
+        return f"to reach the same level of {design.metric.name}"
+    return f"to reach {design.metric.name} {number(size.level)}"
 
 
-def _details(size: Size, context: Context, explain: bool) -> Iterator[str]:
-    limits = sorted(map(abs, size.finite_limits))
+def _details(size: Size, context: Context) -> Iterator[str]:
+    limits = [size_text(limit, digits_of(size)) for limit in sorted(map(abs, size.finite_limits))]
     if len(limits) == 1:
-        yield f"the one finite limit of a {context.confidence} interval" if explain else f"{context.confidence} limit"
+        yield f"with {context.confidence} confidence"
     else:
-        ends = " to ".join(number(limit, digits_of(size)) for limit in limits)
-        yield f"{context.confidence} interval {ends}" if explain else ends
+        yield f"{context.confidence} interval {' to '.join(limits)}"
     if _is_typical(size, context) and not math.isnan(size.smallest):
-        ends = prose_range([number(size.smallest, 3), number(size.largest, 3)])
-        yield f"on single problems {ends}" if explain else f"problems {ends}"
+        yield f"{prose_range([size_text(size.smallest), size_text(size.largest)])} times on single problems"
 
 
 def _solving_sentence(size: Size, context: Context) -> str:

@@ -5,7 +5,7 @@ and it changes only where the handicap equals a difference between two opposing 
 order statistics of those differences, and only the place of the limit among them has to be searched for.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,15 +24,17 @@ class Race:
 
     `scores` (rows, runs) has each problem's runs of a and then of b. `timeouts` (rows, problems, 2) is each side's
     worst observable score: an infinite score lies somewhere beyond it. A handicap moves a's timeout with its scores,
-    and all scores beyond the smaller timeout then tie for worst.
+    and all scores beyond the smaller timeout then tie for worst. A handicap beyond `largest_finite` stands for an
+    infinite one.
     """
 
     scores: np.ndarray
     timeouts: np.ndarray
     strata: Strata
+    largest_finite: float = np.inf
 
     def rows(self, rows: np.ndarray | slice) -> "Race":
-        return Race(scores=self.scores[rows], timeouts=self.timeouts[rows], strata=self.strata)
+        return replace(self, scores=self.scores[rows], timeouts=self.timeouts[rows])
 
 
 class Handicap(NamedTuple):
@@ -71,10 +73,14 @@ def handicap(race: Race, critical_z: float | None) -> Handicap:
         rows = slice(start, start + step)
         turns, even_from, even_to = _turning_points(race.rows(rows), meetings)
         each = np.arange(len(turns))
-        estimate[rows] = _middle(turns[each, even_from], turns[each, even_to])
+        estimate[rows] = _middle(*_with_infinities(turns[each, [even_from, even_to]], race))
         if critical_z is not None:
             low[rows] = _lower_limit(race.rows(rows), turns, even_from, critical_z)
-    return Handicap(estimate, low)
+    return Handicap(estimate, _with_infinities(low, race))
+
+
+def _with_infinities(handicaps: np.ndarray, race: Race) -> np.ndarray:
+    return np.where(np.abs(handicaps) > race.largest_finite, np.copysign(np.inf, handicaps), handicaps)
 
 
 def _meetings_of(strata: Strata) -> _Meetings:

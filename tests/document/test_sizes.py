@@ -6,7 +6,8 @@ import pandas as pd
 import reportgen
 from reportgen.document.context import Context
 from reportgen.document.sections.sizes import problem_size_tables, sizes_section
-from tests.studies import analyzed, finals
+from tests.simulation.sizes import saturating
+from tests.studies import analyzed, every, finals, learning, simulated
 from tests.support import DATA
 
 RELEASE = DATA / "studies" / "solver-release.csv"
@@ -75,3 +76,27 @@ def test_many_pairs_are_printed_for_one_algorithm():
     for table in typical, tables["p"], tables["q"]:
         assert [row[:2] for row in table.rows] == [("X0", f"X{i}") for i in range(1, 9)]
         assert all(row[2].value < 1 for row in table.rows)
+
+
+def test_sizes_against_several_rivals_share_a_sentence():
+    study = finals(
+        {(p, name): draws([k, ord(p)]) * k for p in "pqrstu" for k, name in enumerate(["A1", "B1", "C1"], 1)}
+    )
+    [text] = size_findings(analyzed(study, independent=True))
+    assert [text.count(name) for name in ("A1", "B1", "C1")] == [1, 1, 1]
+
+
+def test_a_huge_ratio_has_an_exponent():
+    results = analyzed(finals({(p, n): draws(ord(p)) * k for p in "pq" for n, k in (("A", 1e10), ("B", 1))}, "reward"))
+    [table] = sizes_section(context_of(results)).parts[0].tables
+    for text in (*table.rows[0][2:], *size_findings(results)):
+        assert "1e10" in text
+        assert not re.search(r"\d,\d{3}", text)
+
+
+def test_the_caption_names_an_algorithm_that_is_passed_after_stopping():
+    early, late = learning(every(200, 2000), saturating(300, 60)), learning(every(200, 20_000), saturating(5000))
+    results = analyzed(simulated({"Early": early, "Late": late}, 8, 2, value="reward"))
+    [table] = sizes_section(context_of(results)).parts[0].tables
+    assert "Early" in table.caption
+    assert not any("Final" in column for column in table.columns)

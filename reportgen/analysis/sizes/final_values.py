@@ -4,10 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.analysis.align.grid import OVERRUN
 from reportgen.analysis.align.scores import at_precision
 from reportgen.analysis.sizes.scores import Bounds, Scores
+from reportgen.analysis.verdicts.ranked_pairs import last_true
 from reportgen.model.precision import PRECISION
 from reportgen.model.samples import Samples
+
+# Two infinite scores tie under any handicap, so 0 ÷ 0 would drop out of a ratio. With a finite stand-in it counts as 1.
+_LOG_OF_ZERO = -1e4
 
 
 def final_scores(samples: Samples) -> Scores:
@@ -23,17 +28,45 @@ def final_scores(samples: Samples) -> Scores:
     )
     distinct = np.unique(keys[last_common >= 0])
     points, target, precision = np.unravel_index(distinct, shape)
-    to_win, to_lose = (np.maximum(scores, targets[target]) for scores in _bounds_at(samples, points))
+    logged = _bounds_at(samples, points)
+    to_win, to_lose = (np.maximum(scores, targets[target]) for scores in logged)
     if value.precision is not None:
         to_win, to_lose = np.array(at_precision(to_win[..., None], to_lose[..., None], precisions[precision]))[..., 0]
-    bounds = Bounds(to_win, to_lose)
+    bounds, columns = Bounds(to_win, to_lose), np.where(last_common >= 0, distinct.searchsorted(keys), -1)
+    is_altered = _any_run((to_win != logged.to_win) | (to_lose != logged.to_lose), columns, samples)
     return Scores(
         likely=bounds,
         possible=bounds,
-        columns=np.where(last_common >= 0, distinct.searchsorted(keys), -1),
+        columns=columns,
         marks=samples.efforts[points],
         timeouts=np.full(count, np.inf),
+        has_forced_ties=is_altered | is_altered.T,
+        is_passed=_passed_after_stopping(samples),
     )
+
+
+def _any_run(flags: np.ndarray, columns: np.ndarray, samples: Samples) -> np.ndarray:
+    """Whether `flags` (runs, columns) holds for any run of algorithm i in the column where it meets j."""
+    if not flags.size:
+        return np.zeros(columns.shape, bool)
+    return np.take_along_axis(np.logical_or.reduceat(flags, samples.bounds[:-1]), columns, axis=1)
+
+
+def _passed_after_stopping(samples: Samples) -> np.ndarray:
+    """Whether i stops before j, and j's last values beat i's more often than not. Beyond i's target, values tie."""
+    stops_before = samples.horizons[:, None] * OVERRUN < samples.horizons
+    if not stops_before.any():
+        return stops_before
+    value, targets = samples.measures["value"], stopping_targets(samples)
+    points = np.repeat(last_true(value.can_lose), samples.counts)
+    last_scores = value.scores[np.arange(len(points)), points]
+    is_passed = np.zeros_like(stops_before)
+    for stopped in np.flatnonzero(stops_before.any(axis=1)).tolist():
+        scores = np.maximum(last_scores, targets[stopped])
+        own = np.sort(scores[samples.rows(stopped)])
+        net_wins = len(own) - own.searchsorted(scores, "right") - own.searchsorted(scores, "left")
+        is_passed[stopped] = stops_before[stopped] & (np.add.reduceat(net_wins, samples.bounds[:-1]) > 0)
+    return is_passed
 
 
 def _bounds_at(samples: Samples, points: np.ndarray) -> Bounds:
@@ -71,13 +104,18 @@ def pair_precisions(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
 
 
 def as_logarithms(finals: Scores, samples: Samples) -> Scores:
-    """The scores whose shift is a ratio of values. A pair with a negative value has none."""
+    """The scores whose shift is a ratio of values. A pair with a negative value has none, and two zeros are equal."""
     sign = samples.metric.sign
     scores = np.array(finals.possible)
-    is_negative = (np.isfinite(scores) & (scores * sign < 0)).any(axis=0)
-    has_negatives = np.logical_or.reduceat(is_negative, samples.bounds[:-1])
-    own_negatives = np.take_along_axis(has_negatives, finals.columns, axis=1) if len(finals.marks) else np.array(True)
+    has_negatives = _any_run((np.isfinite(scores) & (scores * sign < 0)).any(axis=0), finals.columns, samples)
+    has_zeros = _any_run((scores == 0).any(axis=0), finals.columns, samples)
     with np.errstate(divide="ignore"):
-        bounds = Bounds(*np.where(np.isinf(scores), scores, sign * np.log(np.abs(scores))))
-    columns = np.where(own_negatives | own_negatives.T, -1, finals.columns)
-    return replace(finals, likely=bounds, possible=bounds, columns=columns)
+        bounds = Bounds(*np.where(np.isinf(scores), scores, sign * np.maximum(np.log(np.abs(scores)), _LOG_OF_ZERO)))
+    return replace(
+        finals,
+        likely=bounds,
+        possible=bounds,
+        columns=np.where(has_negatives | has_negatives.T, -1, finals.columns),
+        largest_finite=-_LOG_OF_ZERO / 2,
+        has_forced_ties=(has_zeros & has_zeros.T) | finals.has_forced_ties,
+    )

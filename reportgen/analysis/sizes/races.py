@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -20,16 +20,20 @@ _CELLS = 2_000_000
 class Entries:
     """All problems' scores of one kind, for `sides` (2 * pairs, 2): each pair, and then each with its sides swapped.
 
-    The first of two sides is to win. `is_compared` and `marks` are (2 * pairs, problems). `starts` has a last axis for
-    the side, and indexes the flat arrays `likely` and `possible`. `timeouts` is (problems, algorithms).
+    The first of two sides is to win. `is_compared`, `marks` and the flags of `Scores` are (2 * pairs, problems).
+    `starts` has a last axis for the side, and indexes the flat arrays `likely` and `possible`. `timeouts` is
+    (problems, algorithms).
     """
 
     lineup: Lineup
     sides: np.ndarray
     is_compared: np.ndarray
     marks: np.ndarray
+    has_forced_ties: np.ndarray
+    is_passed: np.ndarray
     starts: np.ndarray
     timeouts: np.ndarray
+    largest_finite: float
     likely: np.ndarray
     possible: np.ndarray
 
@@ -56,11 +60,24 @@ def entries_of(scores: Sequence[Scores], lineup: Lineup, pairs: np.ndarray) -> E
         sides=sides,
         is_compared=(has_runs & (columns >= 0)).T,
         marks=marks.T,
+        has_forced_ties=_flags_of_sides([own.has_forced_ties for own in scores], lineup, sides),
+        is_passed=_flags_of_sides([own.is_passed for own in scores], lineup, sides),
         starts=starts.swapaxes(0, 1),
         timeouts=timeouts,
+        largest_finite=scores[0].largest_finite,
         likely=possible if is_exact else _flat_scores([own.likely for own in scores], lineup),
         possible=possible,
     )
+
+
+def _flags_of_sides(flags: Sequence[np.ndarray | None], lineup: Lineup, sides: np.ndarray) -> np.ndarray:
+    """Each problem's `flags` (algorithms, algorithms) as (2 * pairs, problems)."""
+    of_sides = np.zeros((len(sides), len(flags)), bool)
+    for problem, own in enumerate(flags):
+        if own is not None and own.any():
+            first, second = lineup.places[problem, sides].T
+            of_sides[:, problem] = own[first, second] & (first >= 0) & (second >= 0)
+    return of_sides
 
 
 def _flat_scores(bounds: Sequence[Bounds], lineup: Lineup) -> np.ndarray:
@@ -121,9 +138,10 @@ def _handicaps(entries: Entries, rows: np.ndarray, problems: np.ndarray, setting
         starts = entries.starts[rows[part, None], problems[part]]
         runs = np.repeat(starts.reshape(len(starts), -1), counts, axis=1) + within_side
         timeouts = entries.timeouts[problems[part, :, None], sides[part, None]]
-        race = Race(scores=entries.possible[runs], timeouts=timeouts, strata=strata)
+        race = Race(
+            scores=entries.possible[runs], timeouts=timeouts, strata=strata, largest_finite=entries.largest_finite
+        )
         handicaps[:, part] = handicap(race, -ndtri(settings.alpha / 2))
         if entries.likely is not entries.possible:
-            likely = Race(scores=entries.likely[runs], timeouts=timeouts, strata=strata)
-            handicaps[0, part] = handicap(likely, None).estimate
+            handicaps[0, part] = handicap(replace(race, scores=entries.likely[runs]), None).estimate
     return handicaps

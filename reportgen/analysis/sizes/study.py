@@ -1,6 +1,7 @@
 """Which sizes a study has, and all of them as one table."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -58,13 +59,17 @@ def _rows_by_kind(
         return
     lineup, signs = lineup_of(problems, records.algorithms, settings), np.array([own.metric.sign for own in problems])
     has_typical = np.full(len(pairs), len(problems) > 1)
+    finals = [final_scores(samples) for samples in problems] if records.design.has_values else []
     if times:
         tick = _shortest_time(records.effort if records.design.has_effort_axis else records.value)
         scores = [time_scores(own, samples, tick) for own, samples in zip(times, problems, strict=True)]
+        if not records.design.has_effort_axis:  # The times are the final values.
+            scores = [
+                replace(own, has_forced_ties=final.has_forced_ties) for own, final in zip(scores, finals, strict=True)
+            ]
         yield size_rows(SizeKind.SPEEDUP, entries_of(scores, lineup, pairs), signs, has_typical, settings)
-    if not records.design.has_values:
+    if not finals:
         return
-    finals = [final_scores(samples) for samples in problems]
     differences = entries_of(finals, lineup, pairs)
     yield size_rows(SizeKind.DIFFERENCE, differences, signs, np.zeros_like(has_typical), settings)
     if times and not records.design.has_effort_axis:

@@ -36,9 +36,7 @@ def methods_paragraphs(context: Context) -> list[str]:
         paragraphs.append(paragraph(*_deciding_test(context), *_claim_rules(context)))
         paragraphs.append(paragraph(*_shown_tests(context)))
     further_methods = paragraph(*_baseline(context), *_over_problems(context))
-    if further_methods:
-        paragraphs.append(further_methods)
-    return paragraphs
+    return [text for text in (*paragraphs, further_methods, paragraph(*_sizes(context))) if text]
 
 
 def _alignment(context: Context) -> Iterator[str]:
@@ -78,14 +76,16 @@ def _deciding_test(context: Context) -> Iterator[str]:
     pair = f"pair with {settings.focus}" if settings.focus else "pair of algorithms"
     statistic = "signed-rank sums" if settings.paired else "rank sums"
     tested = f"For each problem and {pair}, {statistic} of {measures} were tested in both directions"
-    if any(len(result.samples.efforts) > 1 for result in context.analysis.problems):
+    has_looks = any(len(result.samples.efforts) > 1 for result in context.analysis.problems)
+    if has_looks:
         yield f"{tested}, at each effort and averaged over the whole axis, its halves, quarters and eighths."
         yield "The last effort and the whole axis weighed most."
     else:
         yield f"{tested}."
     shuffling = "Swapping labels within pairs" if settings.paired else "Permuting whole runs"
+    repeats = "these looks" if has_looks else "these tests"
     yield (
-        f"{shuffling} (all arrangements up to 20,000, else 9,999 draws) adjusted for these looks by the step-down "
+        f"{shuffling} (all arrangements up to 20,000, else 9,999 draws) adjusted for {repeats} by the step-down "
         "maximum statistic (Westfall and Young, 1993)."
     )
     if settings.paired:
@@ -128,7 +128,7 @@ def _correction_sentence(context: Context) -> str:
 
 def _shown_tests(context: Context) -> Iterator[str]:
     measures = _measures(context)
-    yield "The effect size is the chance that a run of one algorithm beats a run of the other, ties counting half."
+    yield "Each comparison gives the chance that a run of one algorithm beats a run of the other, ties counting half."
     if "value" in measures:
         how = "exact with ties"
         if _has_note("approximation", context):
@@ -188,6 +188,24 @@ def _over_problems(context: Context) -> Iterator[str]:
             "stratified bootstrap resamples, widened for small samples; with skewed results and few runs they "
             "can still be too short."
         )
+
+
+def _sizes(context: Context) -> Iterator[str]:
+    sizes = context.analysis.sizes
+    if sizes.table.empty:
+        return
+    yield (
+        "The size of a lead is the factor or shift that, applied to one algorithm's results, makes both win equally "
+        "often (a Hodges-Lehmann estimate)."
+    )
+    has_typical = len(context.places) > 1 and (sizes.table["problem"] == "").any()
+    pooled = ", stratified by problem for a typical size" if has_typical else ""
+    yield (
+        f"Its {context.confidence} interval inverts a rank test{pooled}; it is not adjusted over pairs and "
+        "decides nothing."
+    )
+    if sizes.table["level"].notna().any():
+        yield "Speed-ups compare the efforts to reach a value that three quarters of each algorithm's runs reach."
 
 
 def _setting_text(value: Any) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 
 from reportgen.document.context import Context
 from reportgen.document.parts import (
+    Cell,
     Part,
     Section,
     Table,
@@ -17,12 +18,13 @@ from reportgen.document.parts import (
     range_cell,
 )
 from reportgen.model.sizes import Size, SizeKind
-from reportgen.text.lists import count_of
-from reportgen.text.numbers import MISSING
+from reportgen.text.lists import count_of, prose_list
+from reportgen.text.numbers import MISSING, number, scientific
 from reportgen.text.sentences import paragraph
 
 _MOST_PAIRS = 28
 _MOST_DIGITS = 7
+_LARGE = 1e6
 _HEADINGS = {SizeKind.SPEEDUP: "Speed-up of a", SizeKind.RATIO: "Final a ÷ b", SizeKind.DIFFERENCE: "Final a − b"}
 
 PairSizes = dict[SizeKind, Size]
@@ -37,6 +39,15 @@ def digits_of(size: Size) -> int:
     return min(1 - math.floor(math.log10(min(gaps))), _MOST_DIGITS)
 
 
+def size_text(value: float, digits: int = 3) -> str:
+    """A size in the millions gets an exponent, since its further digits mean nothing."""
+    return scientific(value, digits) if _LARGE <= abs(value) < math.inf else number(value, digits)
+
+
+def _figure_cell(value: float, digits: int = 3) -> Cell:
+    return Cell(size_text(value, digits), value, digits)
+
+
 def sizes_section(context: Context) -> Section | None:
     is_typical = len(context.places) > 1
     pairs, left_out = _pairs_to_print("" if is_typical else next(iter(context.places)), context)
@@ -46,13 +57,14 @@ def sizes_section(context: Context) -> Section | None:
         table = _table("sizes", "Typical sizes", pairs, _typical_columns(pairs) | _solving_columns(pairs, context))
     else:
         table = _table("sizes", "Sizes", pairs, _problem_columns(pairs, context) | _solving_columns(pairs, context))
-    caption = paragraph(*_caption(pairs, context), _selection(pairs, left_out))
+    caption = paragraph(*_caption(pairs, context), *_early_stops(pairs, context), _selection(pairs, left_out))
     text = paragraph(
         "A size is the handicap at which the two algorithms would win equally often.",
         "Over all problems that is a typical size, which resembles a median." if is_typical else "",
         f"The {context.confidence} intervals describe and decide nothing: they are not adjusted over the pairs.",
         "A limit of ∞, or of 0 for a ratio, says that timeouts or too few runs leave that side open.",
         _on_intervals(context) if is_typical else "",
+        _on_ties(context),
     )
     return Section("Size of the leads", [Part(paragraphs=[text], tables=[replace(table, caption=caption)])])
 
@@ -69,14 +81,24 @@ def problem_size_tables(problems: Sequence[str], context: Context) -> Iterator[t
             continue
         table = _table(f"sizes-{place + 1}", "Sizes", pairs, _problem_columns(pairs, context))
         explanation = paragraph(*_meaning_of_kinds(pairs, context)) if is_first else ""
-        yield problem, replace(table, caption=paragraph(explanation, _selection(pairs, left_out)))
+        yield (
+            problem,
+            replace(table, caption=paragraph(explanation, *_early_stops(pairs, context), _selection(pairs, left_out))),
+        )
         is_first = False
+
+
+def _on_ties(context: Context) -> str:
+    design = context.analysis.records.design
+    if not design.has_values:
+        return ""
+    return "A size is left out where it would only show that values tie at a target, by rounding or, for a ratio, at 0."
 
 
 def _on_intervals(context: Context) -> str:
     if context.single_runs:
-        return "With one run a problem, they rest on the differences between problems."
-    return "They are about these problems, not others like them."
+        return "With one run a problem, the intervals rest on the differences between problems."
+    return "The intervals are about these problems, not others like them."
 
 
 def _pairs_to_print(problem: str, context: Context) -> tuple[list[PairSizes], int]:
@@ -114,7 +136,7 @@ def _table(name: str, title: str, pairs: Sequence[PairSizes], figures: Columns) 
 def _size_cell(size: Size | None) -> str:
     if size is None:
         return MISSING
-    make_cell = partial(number_cell, digits=digits_of(size))
+    make_cell = partial(_figure_cell, digits=digits_of(size))
     if math.isnan(size.estimate):
         return make_cell(size.estimate).followed_by(
             " ({low} to {high})", low=make_cell(size.low), high=make_cell(size.high)
@@ -123,7 +145,7 @@ def _size_cell(size: Size | None) -> str:
 
 
 def _range_cell(size: Size | None) -> str:
-    return range_cell(size.smallest, size.largest, partial(number_cell, digits=3)) if size else MISSING
+    return range_cell(size.smallest, size.largest, _figure_cell) if size else MISSING
 
 
 def _typical_columns(pairs: Sequence[PairSizes]) -> Columns:
@@ -165,7 +187,7 @@ def _solving_columns(pairs: Sequence[PairSizes], context: Context) -> Columns:
 def _caption(pairs: Sequence[PairSizes], context: Context) -> Iterator[str]:
     yield from _meaning_of_kinds(pairs, context)
     if len(context.places) > 1:
-        yield "A range is that of the single problems' estimates."
+        yield "A range is that of the single problems' estimates, with 1 for a tie."
     if _solving_columns(pairs, context):
         yield "PAR-2 is the mean time with an unsolved run at twice the timeout; it needs equal timeouts."
 
@@ -177,7 +199,23 @@ def _meaning_of_kinds(pairs: Sequence[PairSizes], context: Context) -> Iterator[
         yield f"A speed-up of 2 says that a needs half as much effort ({effort}) as b {_goal(context)}."
     if kinds != [SizeKind.SPEEDUP]:
         when = " at the pair's last common effort" if design.has_effort_axis else ""
-        yield f"The final values are of {design.metric.label}{when}. {context.directions}."
+        yield f"The final sizes compare the {design.metric.label} of a with that of b{when}. {context.directions}."
+
+
+def _early_stops(pairs: Sequence[PairSizes], context: Context) -> Iterator[str]:
+    """Who is passed after stopping early, among the pairs that lack a final size."""
+    problem = _any_size(pairs[0]).problem
+    lacking = {
+        frozenset((size.a, size.b)) for pair in pairs if list(pair) == [SizeKind.SPEEDUP] for size in pair.values()
+    }
+    stopped = {
+        pair.passing.stopped
+        for pair in (context.pairs if lacking else ())
+        if pair.passing and problem in ("", pair.problem) and frozenset((pair.a, pair.b)) in lacking
+    }
+    if stopped:
+        names = prose_list(sorted(stopped, key=context.style.index))
+        yield f"The runs of {names} stop early and are later passed, so their early lead has no final size."
 
 
 def _goal(context: Context) -> str:

@@ -6,13 +6,14 @@ from pandas.testing import assert_frame_equal
 from scipy.optimize import isotonic_regression
 
 from reportgen.model.sizes import SizeKind
-from tests.simulation.sizes import SCENARIOS, sizes
+from tests.simulation.sizes import SCENARIOS, saturating, sizes
 from tests.studies import (
     changed,
     descent,
     every,
     finals,
     from_effort,
+    learning,
     random_search,
     simulated,
     snapshots,
@@ -65,7 +66,7 @@ def test_the_supplement():
     found = sizes(EXAMPLES / "supplement" / "runs.csv.gz", minimize=True)
     speed = size(found, SPEEDUP, "DE", "RS")
     assert_allclose([*figures(speed), speed.smallest, speed.largest], [5.7, 4.6, 7.1, 1.7, 8.7], atol=0.05)
-    assert_allclose(figures(size(found, RATIO, "DE", "PSO")), [0.48, 0.26, 0.73], atol=0.005)
+    assert_allclose(figures(size(found, RATIO, "DE", "PSO")), [0.48, 0.26, 0.74], atol=0.005)
     assert_allclose(figures(size(found, SPEEDUP, "DE", "PSO")), [0.98, 0.87, 1.10], atol=0.005)
     assert set(found.beside_claim("DE", "PSO")) == {RATIO}
     assert not found.beside_claim("PSO", "DE")
@@ -242,9 +243,8 @@ def twins(form, maker=None, **options):
         lambda maker: snapshots(maker, every(200, 2000)),
         lambda maker: from_effort(maker, 500),
         lambda maker: changed(maker, value=lambda values: values.astype(np.float32).astype(float)),
-        lambda maker: until_target(maker, 0.002),
     ],
-    ids=["snapshots", "late start", "single precision", "stops at a target"],
+    ids=["snapshots", "late start", "single precision"],
 )
 def test_the_form_of_a_log_gives_no_size(form):
     found = twins(form)
@@ -278,3 +278,64 @@ def test_effort_counted_from_zero_is_no_faster():
 def test_a_clock_that_rounds_down_is_no_faster():
     times = np.random.default_rng(0).uniform(1, 4, 80)
     assert size(sizes(solvers({"A": np.floor(times), "B": times})), SPEEDUP).interval_favours == ""
+
+
+@pytest.mark.parametrize("maximize", [False, True])
+@pytest.mark.parametrize("tied", [1, 4])
+def test_ties_at_zero_count_as_equal_and_have_no_ratio(tied, maximize):
+    values = {(f"p{i}", name): draws([i, k], 9) * k * (i >= tied) for i in range(6) for k, name in ((1, "A"), (9, "B"))}
+    found = sizes(finals(values, "y"), maximize=maximize, minimize=not maximize)
+    assert kinds(found, "p0") == {DIFFERENCE}
+    if tied == 4:
+        assert not kinds(found)
+        return
+    typical = size(found, RATIO)
+    quotients = [values[f"p{i}", "A"][:, None] / values[f"p{i}", "B"] if i else np.ones((9, 9)) for i in range(6)]
+    assert_allclose(typical.estimate, np.median(quotients), rtol=1e-3)
+    assert (typical.largest, typical.problems) == (1, 6)
+
+
+def test_a_ratio_with_zeros_is_no_more_than_most_runs_show():
+    def ratios(b):
+        return [figures(each) for each in sizes(finals({"A": [0] * 20, "B": b})).on("") if each.kind is RATIO]
+
+    assert ratios(draws(0, 20)) == [[0, 0, 0]]
+    assert ratios([0] * 19 + [1]) == ratios([0] * 10 + [1] * 10) == []
+
+
+def test_ratios_of_zero_and_infinity_have_no_finite_middle():
+    values = {("p", "A"): [0] * 5, ("p", "B"): draws(0, 5), ("q", "A"): draws(1, 5), ("q", "B"): [0] * 5}
+    assert not kinds(sizes(finals(values)))
+
+
+@pytest.mark.parametrize("name", ["A", "Z"])
+@pytest.mark.parametrize(("plateau", "expected"), [(60, {SPEEDUP}), (300, {SPEEDUP, RATIO, DIFFERENCE})])
+def test_a_lead_that_is_passed_after_an_early_stop_has_no_final_size(name, plateau, expected):
+    early = learning(every(200, 2000), saturating(300, plateau), 1.0)
+    found = sizes(
+        simulated({name: early, "B": learning(every(200, 20_000), saturating(5000), 1.0)}, 8, 2, value="reward")
+    )
+    assert kinds(found, "f1") == expected
+    assert kinds(found) == expected - {DIFFERENCE}
+
+
+@pytest.mark.parametrize("value", ["cost", "runtime"])
+def test_values_that_tie_only_by_rounding_have_no_size(value):
+    exact = {f"p{i}": 1.25 + i + draws(i, 12) * 1e-9 for i in range(2)}
+    rounded = {(problem, "A"): own.astype(np.float32).astype(float) for problem, own in exact.items()}
+    spread = {("q", "A"): draws(3, 12).astype(np.float32).astype(float), ("q", "B"): draws(4, 12)}
+    found = sizes(finals(rounded | {(problem, "B"): own for problem, own in exact.items()} | spread, value))
+    assert set(found.table["problem"]) == {"q"}
+
+
+@pytest.mark.parametrize("target", [0.002, 0.02])
+def test_values_that_tie_only_at_an_unnamed_target_have_no_final_size(target):
+    found = twins(lambda maker: until_target(maker, target))
+    assert kinds(found) == {SPEEDUP}
+    assert size(found, SPEEDUP).interval_favours == ""
+    assert_allclose(size(found, SPEEDUP).estimate, 1, atol=0.1)
+
+
+def test_values_that_are_truly_equal_keep_their_size():
+    found = sizes(finals({"A": [426] * 10, "B": [426] * 10}))
+    assert figures(size(found, DIFFERENCE)) == [0, 0, 0]
