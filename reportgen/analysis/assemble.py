@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -24,7 +25,7 @@ from reportgen.analysis.standings import (
     total_wins,
     usual_passings,
 )
-from reportgen.model.analysis import Analysis
+from reportgen.model.analysis import Analysis, counted_verdict, final_verdict
 from reportgen.model.changes import Changes
 from reportgen.model.overall import Overall
 from reportgen.model.records import Records
@@ -54,7 +55,9 @@ def assemble_analysis(
 ) -> Analysis:
     pairs = tuple(pairs_of(result) for result in results)
     every_pair, runs = list(chain.from_iterable(pairs)), runs_table(records, settings)
-    wins_at_end, wins_anywhere = total_wins(every_pair, records.algorithms)
+    counted = partial(counted_verdict, design=records.design)
+    wins_at_end, wins_anywhere = total_wins(every_pair, records.algorithms, counted)
+    standings = standings_table(every_pair, records.algorithms, final_verdict)
     passings = usual_passings(every_pair)
     leader = settings.focus or leader_of(
         records.algorithms,
@@ -77,7 +80,10 @@ def assemble_analysis(
         leader=leader,
         runs=runs,
         claims=claims_table(results),
-        standings=standings_table(every_pair, records.algorithms),
+        standings=standings,
+        tally=standings_table(every_pair, records.algorithms, counted)
+        if records.design.is_solved_or_not
+        else standings,
         win_counts=wins_at_end,
         problems_won=problems_won(results, pairs),
         passings=passings,

@@ -1,14 +1,14 @@
 """The wins and losses of all problems together, and who leads on balance."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from reportgen.analysis.verdicts.wins import count_wins
-from reportgen.model.analysis import final_verdict
+from reportgen.model.analysis import counted_verdict
 from reportgen.model.overall import Overall
 from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult
@@ -26,30 +26,35 @@ def usual_passings(pairs: Iterable[Pair]) -> Counter[tuple[str, str]]:
     return Counter({names: count for names, count in passings.items() if 2 * count >= shared[frozenset(names)]})
 
 
-def standings_table(pairs: Iterable[Pair], algorithms: Sequence[str]) -> pd.DataFrame:
+def standings_table(
+    pairs: Iterable[Pair], algorithms: Sequence[str], verdict_of: Callable[[Pair], Verdict]
+) -> pd.DataFrame:
     by_names: dict[tuple[str, str], list[Pair]] = defaultdict(list)
     for pair in pairs:
         by_names[pair.a, pair.b].append(pair)
     place, rows = {name: i for i, name in enumerate(algorithms)}, []
     for a, b in sorted(by_names, key=lambda names: (place[names[0]], place[names[1]])):
-        at_end, anywhere = total_wins(by_names[a, b], [a, b])
+        at_end, anywhere = total_wins(by_names[a, b], [a, b], verdict_of)
         rows.append((a, b, at_end.wins[0], at_end.losses[0], at_end.undecided[0], anywhere.wins[0], anywhere.losses[0]))
     return pd.DataFrame(rows, columns=["a", "b", "wins", "losses", "undecided", "ever_wins", "ever_loses"])
 
 
-def total_wins(pairs: Sequence[Pair], algorithms: Sequence[str]) -> tuple[WinCounts, WinCounts]:
-    """Each algorithm's counts over all its comparisons: by their `final_verdict`, and at any effort."""
+def total_wins(
+    pairs: Sequence[Pair], algorithms: Sequence[str], verdict_of: Callable[[Pair], Verdict]
+) -> tuple[WinCounts, WinCounts]:
+    """Each algorithm's counts over all its comparisons: by `verdict_of` each, and at any effort."""
     place = {name: i for i, name in enumerate(algorithms)}
     members = np.array([(place[pair.a], place[pair.b]) for pair in pairs], int).reshape(-1, 2)
-    at_end, anywhere = np.array([final_verdict(pair) for pair in pairs]), np.array([pair.outcome for pair in pairs])
+    at_end, anywhere = np.array([verdict_of(pair) for pair in pairs]), np.array([pair.outcome for pair in pairs])
     return count_wins(len(algorithms), members, at_end), count_wins(len(algorithms), members, anywhere)
 
 
 def problems_won(results: Iterable[ProblemResult], pairs: Iterable[Sequence[Pair]]) -> Counter[str]:
-    """On how many problems each algorithm beats all others that ran there, each by the pair's `final_verdict`."""
+    """On how many problems each algorithm beats all others that ran there, each by the pair's `counted_verdict`."""
     winners: Counter[str] = Counter()
     for result, own_pairs in zip(results, pairs, strict=True):
-        samples, verdicts = result.samples, np.array([final_verdict(pair) for pair in own_pairs])
+        samples = result.samples
+        verdicts = np.array([counted_verdict(pair, samples.design) for pair in own_pairs])
         wins = count_wins(len(samples.algorithms), result.comparisons.pairs, verdicts).wins
         rivals = len(samples.algorithms) + len(samples.absent) - 1
         winners.update(samples.algorithms[i] for i in np.flatnonzero((wins > 0) & (wins == rivals)))

@@ -125,7 +125,7 @@ class Context:
         return {result.samples.problem.name: place for place, result in enumerate(self.analysis.problems)}
 
     def score(self, algorithm: str) -> tuple[int, int, int]:
-        """An algorithm's wins, losses and undecided comparisons at their last common effort."""
+        """An algorithm's wins, losses and undecided comparisons, by their `counted_verdict`."""
         counts, place = self.analysis.win_counts, self.analysis.records.algorithms.index(algorithm)
         return int(counts.wins[place]), int(counts.losses[place]), int(counts.undecided[place])
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from reportgen.document.context import Context
 from reportgen.document.lost_runs import lost_run_findings
 from reportgen.document.parts import Sentence
-from reportgen.document.scope import effort_caution
+from reportgen.document.scope import effort_caution, in_the_end, on_solve_times
 from reportgen.document.sections.experiment import grouped_notes
 from reportgen.document.sections.negative import negative_text
 from reportgen.document.sections.overall import overall_findings
@@ -31,6 +31,8 @@ from reportgen.text.sentences import paragraph
 
 EVERY_PAIR_UP_TO = 6
 _MOST_IMBALANCES = 3
+_SOMEWHERE = " at some effort or over a span of efforts"
+_ANYWHERE = " at any effort or over any span"
 _OPEN_OUTCOMES = {
     Verdict.SUGGESTIVE: "suggestive",
     Verdict.UNDECIDED: "undecided",
@@ -88,6 +90,7 @@ def _problem_by_problem(context: Context) -> list[Sentence]:
     tally = list(_tally(context))
     return [
         *(with_problem_sizes(tally, context) if len(context.places) == 1 else tally),
+        *_grounds_of_the_leader(context),
         *_overtaken_winners(context),
         *_widest_lead(context),
         *_losses_of_the_leader(context),
@@ -150,7 +153,27 @@ def _tally(context: Context) -> Iterator[Sentence]:
         yield _winners_of_problems(context)
 
 
+def _grounds_of_the_leader(context: Context) -> Iterator[Sentence]:
+    """Why the leader is not the algorithm that heads the table of wins and losses."""
+    leader, first = context.analysis.leader, context.by_balance_of_wins[0]
+    if not leader or context.settings.focus:
+        return
+    (wins, losses, _), (own_wins, own_losses, _) = context.score(first), context.score(leader)
+    if wins - losses <= own_wins - own_losses:
+        return
+    claims = [claim for claim in context.analysis.overall.suite_claims if claim.at_end]
+    won, lost = sum(claim.winner == leader for claim in claims), sum(claim.loser == leader for claim in claims)
+    text = (
+        f"{leader} is the leader by the claims over all problems{in_the_end(context, pairwise=True)}, which count "
+        f"first: it wins {won:,} and loses {lost:,}. On single problems {first} has the best balance, with "
+        f"{count_of(wins, 'win')} and {count_of(losses, 'loss', 'losses')}."
+    )
+    yield Sentence(text, "overall")
+
+
 def _tally_opening(context: Context) -> str:
+    if on_solve_times(context):
+        return f"Problem by problem,{in_the_end(context)}, "
     if any(note.kind == "horizon" for note in context.analysis.notes):
         return "At the last effort that each pair has in common, "
     return "At the end of the runs, " if context.words.has_axis else "Problem by problem, "
@@ -222,12 +245,12 @@ def _losses_of_the_leader(context: Context) -> Iterator[Sentence]:
     if losses := [(pair, lead) for pair, lead in leads if lead.loser == leader]:
         pair, lead = max(losses, key=_width)
         where = count_of(len({pair.problem for pair, _ in losses}), "problem")
-        when = " at some effort" if words.has_axis else ""
-        verb = "loses" if context.settings.focus else "leads on balance, yet loses"
+        when = _SOMEWHERE if words.has_axis else ""
+        verb = "loses" if context.settings.focus else "is the leader, yet loses"
         text = f"{leader} {verb}{when} on {where}. Most clearly, {words.lead(lead, pair.problem)}."
         yield Sentence(text, "negative-loss")
     elif leader and leads:
-        when = " at any effort" if words.has_axis else ""
+        when = _ANYWHERE if words.has_axis else ""
         doubt = ", but some of its runs have no result" if leader in context.with_runs_left_out else ""
         yield Sentence(f"No algorithm is shown to beat {leader} on any single problem{when}{doubt}.", "negative")
 
@@ -256,7 +279,7 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
     outcomes, total = context.analysis.outcomes, len(context.pairs)
     still_open = total - context.analysis.pairs_with_a_claim
     if not still_open:
-        when = " at some effort" if context.words.has_axis else ""
+        when = _SOMEWHERE if context.words.has_axis else ""
         yield Sentence(f"All {total:,} comparisons have a winner{when}.")
         return
     counts = {word: outcomes[outcome] for outcome, word in _OPEN_OUTCOMES.items() if outcomes[outcome]}
@@ -265,7 +288,7 @@ def _open_questions(context: Context) -> Iterator[Sentence]:
     else:
         [word] = counts
         kinds = f"all {word}" if still_open > 1 else word
-    when = " at any effort" if context.words.has_axis else ""
+    when = _ANYWHERE if context.words.has_axis else ""
     if still_open == total:
         text = f"None of the {total:,} comparisons has a winner{when} ({kinds})."
     else:

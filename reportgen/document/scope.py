@@ -24,7 +24,12 @@ def on_which_problems(resampled: str, problems: int) -> str:
 
 
 def in_the_end(context: Context, pairwise: bool = False) -> str:
-    """Where results are final. A pair ends with its shorter side; ranks and averages end with most algorithms."""
+    """Where results are final. A pair ends with its shorter side; ranks and averages end with most algorithms.
+
+    The final result of a solver is the time that it took.
+    """
+    if on_solve_times(context):
+        return f" in {context.analysis.records.design.effort_name} to solve"
     if not context.words.has_axis:
         return ""
     for result in context.analysis.problems:
@@ -36,6 +41,26 @@ def in_the_end(context: Context, pairwise: bool = False) -> str:
     if context.settings.at:
         return context.words.at(max(context.settings.at))
     return " at the end of the budget" if context.settings.budget else " at the end of the runs"
+
+
+def on_solve_times(context: Context) -> bool:
+    return context.analysis.records.design.is_solved_or_not
+
+
+def meaning_of_a_faster_win(context: Context) -> str:
+    """What `counted_verdict` counts for solve times."""
+    design = context.analysis.records.design
+    or_value = f", or to end with a better {design.metric.name}," if design.has_values else ""
+    return (
+        f"To win is to be shown faster{or_value} on a problem: ahead at some effort or over a span of efforts, "
+        "and nowhere shown to be behind."
+    )
+
+
+def with_more_wins(clauses: Sequence[str], wins: Sequence[int], most: int) -> str:
+    """The first clauses, and how many `wins` the others hold. A single win is stated, and not counted."""
+    hidden = sum(wins[most:])
+    return "; ".join([*clauses[:most], f"and {hidden:,} more wins"] if hidden > 1 else clauses)
 
 
 def on_successes(context: Context) -> bool:
@@ -50,7 +75,8 @@ def rate_difference(prob: float) -> str:
 
 
 def short_effect(prob: float, context: Context) -> str:
-    return f"{rate_difference(prob)} points" if on_successes(context) else percent(prob)
+    """The size of a win at the end."""
+    return f"{rate_difference(prob)} points" if on_successes(context) and not on_solve_times(context) else percent(prob)
 
 
 def effort_caution(wins: Sequence[tuple[str, str]], context: Context) -> str:

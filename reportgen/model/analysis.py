@@ -8,6 +8,7 @@ from typing import TypeVar
 import pandas as pd
 
 from reportgen.model.changes import Changes, Trend
+from reportgen.model.design import Design
 from reportgen.model.negatives import Negative, TooFewRuns
 from reportgen.model.overall import Overall
 from reportgen.model.pairs import Pair
@@ -21,10 +22,23 @@ AnyNegative = TypeVar("AnyNegative", bound=Negative)
 
 
 def final_verdict(pair: Pair) -> Verdict:
-    """The verdict that standings count: that of the last common effort, unless its winner stops and is then passed."""
+    """The verdict of the last common effort, unless its winner stops and is then passed."""
     if pair.passing and pair.passing.stopped == pair.winner_at_end:
         return Verdict.UNDECIDED
     return pair.end_verdict
+
+
+def counted_verdict(pair: Pair, design: Design) -> Verdict:
+    """The verdict that a report counts as a win or a loss.
+
+    Solvers often all succeed by the timeout, so for solve times it goes to the side that alone leads at some effort.
+    """
+    if not design.is_solved_or_not:
+        return final_verdict(pair)
+    winner = {Verdict.A: pair.a, Verdict.B: pair.b}.get(pair.outcome)
+    if winner is None or (pair.passing and pair.passing.stopped == winner):
+        return Verdict.UNDECIDED
+    return pair.outcome
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +71,9 @@ class Analysis:
     each algorithm and a rival that had much less effort.
     `runs` and `claims` are the tables of those names. `standings` has a row for each pair of algorithms: on how many
     problems a `wins`, `losses` or is `undecided` at the last common effort, and `ever_wins` or `ever_loses`.
-    `win_counts` sums the former over all rivals, for each of `Records.algorithms`. `problems_won` counts the problems
-    on which an algorithm ends by beating all others, and `outcomes` the pairs with each `Pair.outcome`.
+    `tally` is the same table by `counted_verdict`, which differs for solve times. `win_counts` sums that over all
+    rivals, for each of `Records.algorithms`. `problems_won` counts the problems on which an algorithm so beats all
+    others, and `outcomes` the pairs with each `Pair.outcome`.
     `passings` has each algorithm that stops early with a rival that then passes its final results, if that happens on
     at least half of their problems, and counts those problems. A lead that is passed is no win in any of these counts.
     `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts and reference.
@@ -73,6 +88,7 @@ class Analysis:
     runs: pd.DataFrame
     claims: pd.DataFrame
     standings: pd.DataFrame
+    tally: pd.DataFrame
     win_counts: WinCounts
     problems_won: Counter[str]
     outcomes: Counter[Verdict]

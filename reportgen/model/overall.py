@@ -26,8 +26,10 @@ class SuiteComparison:
     """One pair in one window, on average over the `problems` that both ran.
 
     The efforts are in the unit of `Overall.efforts`, and NaN for final values or where the problems end differently.
+    The average along the axis has the widest span, and says whether its `starts_differ` or `ends_differ` by problem.
     `p` is adjusted over the windows and the pairs, and `verdict` is A, B or UNDECIDED. `passed_on` counts the problems
-    on which the runs of the favoured side stop early, and the other passes their final results.
+    on which the runs of the favoured side stop early, and the other passes their final results. `passed_lead`
+    names the side that leads at the last common effort, if it is passed so far that neither has a lead to test.
     `winner`, `loser` and `prob` are for claims.
     """
 
@@ -36,11 +38,14 @@ class SuiteComparison:
     window: Window
     effort_from: float
     effort_to: float
+    starts_differ: bool
+    ends_differ: bool
     problems: int
     prob_a_better: float
     p: float
     verdict: Verdict
     passed_on: int
+    passed_lead: str
 
     @property
     def winner(self) -> str:

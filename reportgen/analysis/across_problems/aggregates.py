@@ -13,6 +13,7 @@ from reportgen.analysis.across_problems.resampling import (
     seconds_to_resample,
     split_by_algorithm,
 )
+from reportgen.analysis.across_problems.solve_times import final_scores
 from reportgen.analysis.scale import Scale, scale_of
 from reportgen.model.overall import Aggregates
 from reportgen.model.samples import ProblemResult, Samples
@@ -90,21 +91,19 @@ def _chances_of_improvement(
     if resampling.unit == "runs":
         # A problem on which all runs tie gives one half in every resample of its runs, so it needs none.
         varied = [samples for samples in problems if not _all_runs_tie(samples)] or problems
-    final_scores = [
-        [samples.main.scores[samples.rows(algorithm), samples.shown] for samples in varied]
-        for algorithm in range(len(problems[0].algorithms))
-    ]
+    by_problem = [np.split(final_scores(samples), samples.bounds[1:-1]) for samples in varied]
+    scores = [list(own) for own in zip(*by_problem, strict=True)]
     chunks = [pairs[start : start + _PAIRS_A_TASK] for start in range(0, len(pairs), _PAIRS_A_TASK)]
-    estimate = partial(_estimate_improvement, final_scores=final_scores, resampling=resampling)
+    estimate = partial(_estimate_improvement, scores=scores, resampling=resampling)
     estimates = tasks.map(estimate, chunks, "Resampling", len(pairs) * len(problems) * 1e-4)
     on_varied_problems = np.hstack([np.empty((3, 0)), *estimates])
     return 0.5 + (on_varied_problems - 0.5) * len(varied) / len(problems)
 
 
 def _all_runs_tie(samples: Samples) -> bool:
-    scores = samples.main.scores[:, samples.shown]
+    scores = final_scores(samples)
     return scores.min() == scores.max()
 
 
-def _estimate_improvement(pairs: np.ndarray, final_scores: list[AlgorithmRuns], resampling: Resampling) -> np.ndarray:
-    return np.array(probability_of_improvement(final_scores, pairs, resampling.bootstrap()))
+def _estimate_improvement(pairs: np.ndarray, scores: list[AlgorithmRuns], resampling: Resampling) -> np.ndarray:
+    return np.array(probability_of_improvement(scores, pairs, resampling.bootstrap()))

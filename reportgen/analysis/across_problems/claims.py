@@ -1,6 +1,6 @@
 """Who is better on problems like these: a signed-rank test on each problem's chance of winning."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, with_end
 from reportgen.analysis.across_problems.ends import rival_ends
 from reportgen.analysis.across_problems.functions import function_codes
+from reportgen.analysis.across_problems.solve_times import solve_time_margins, whole_clocks
 from reportgen.analysis.across_problems.suite import holm_over_pairs
 from reportgen.analysis.verdicts.unknown_results import deficit_without_results
 from reportgen.analysis.verdicts.wins import count_wins
@@ -25,7 +26,10 @@ _SIDES = np.array([[Verdict.A], [Verdict.B]])
 
 @dataclass(frozen=True, kw_only=True)
 class PairMargins:
-    """One pair's chances of winning minus one half, for a and then for b. It ends at the pair's last common effort."""
+    """One pair's chances of winning minus one half, for a and then for b.
+
+    The end is the pair's last common effort or, for solve times, who solves sooner.
+    """
 
     by_function: np.ndarray  # (functions, 2, efforts and end)
     chances: np.ndarray  # (2, efforts and end): the mean chance that a's run wins, where a and then b could win.
@@ -45,8 +49,9 @@ def pair_margins(
     function_sums = np.zeros((len(pairs), functions.max() + 1, 2, width))
     function_counts = np.zeros(function_sums.shape[:3])
     shown_sums, shown_counts = np.zeros((2, len(pairs), 2, width))
+    whole = whole_clocks([result.samples for result in results if result.samples.design.is_solved_or_not])
     for place, (result, function) in enumerate(zip(results, functions, strict=True)):
-        margins, can_win = _margins_on_axis(result, axis, place)
+        margins, can_win = _margins_on_axis(result, axis, place, whole)
         codes = np.array([code_of[name] for name in result.samples.algorithms])
         a, b = codes[result.comparisons.pairs.T]
         rows = row_of[a, b]
@@ -76,14 +81,14 @@ def _function_means(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return means[counts.any(axis=1)]
 
 
-def _margins_on_axis(result: ComparedProblem, axis: CommonAxis, place: int) -> tuple[np.ndarray, np.ndarray]:
+def _margins_on_axis(
+    result: ComparedProblem, axis: CommonAxis, place: int, whole: Container[str]
+) -> tuple[np.ndarray, np.ndarray]:
     """One problem's win margins, and where each side can win, both (pairs, 2, efforts and end)."""
     samples, comparisons, points = result.samples, result.comparisons, axis.points[place]
     pairs, last = comparisons.pairs, comparisons.last_common_point
     has_end = (last >= 0)[:, None]
-    at_last_common = comparisons.win_margin[np.arange(len(pairs)), :, last]
-    at_rival_end = np.take_along_axis(comparisons.win_margin, rival_ends(samples, pairs, last)[:, :, None], axis=2)
-    margins_at_end = np.minimum(at_last_common, at_rival_end[:, :, 0]) * has_end
+    margins_at_end = _margins_at_end(result, whole) * has_end
     margins = with_end(comparisons.win_margin[:, :, points] * ~axis.before_grid[place], margins_at_end)
     can_lose = axis.can_lose(place, samples)
     can_win = samples.main.can_win[:, points]
@@ -91,6 +96,16 @@ def _margins_on_axis(result: ComparedProblem, axis: CommonAxis, place: int) -> t
         can_win = can_win & can_lose
     can_win_at_end = samples.main.can_win[pairs, last[:, None]] & has_end
     return margins, with_end(can_win[pairs] & can_lose[pairs[:, ::-1]], can_win_at_end)
+
+
+def _margins_at_end(result: ComparedProblem, whole: Container[str]) -> np.ndarray:
+    samples, comparisons = result.samples, result.comparisons
+    pairs, last = comparisons.pairs, comparisons.last_common_point
+    if samples.design.is_solved_or_not and len(pairs):
+        return solve_time_margins(samples, pairs, whole)
+    at_last_common = comparisons.win_margin[np.arange(len(pairs)), :, last]
+    at_rival_end = np.take_along_axis(comparisons.win_margin, rival_ends(samples, pairs, last)[:, :, None], axis=2)
+    return np.asarray(np.minimum(at_last_common, at_rival_end[:, :, 0]))
 
 
 def _deficits(samples: Samples, axis: CommonAxis, place: int) -> Iterator[tuple[str, str, np.ndarray]]:

@@ -28,7 +28,7 @@ from reportgen.model.samples import ComparedProblem, ProblemResult, Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.tasks import Tasks
-from reportgen.text.lists import count_of, prose_list
+from reportgen.text.lists import count_of, prose_list, word_for
 
 _CLAIM_COLUMNS = ["winner", "loser", "effort_from", "effort_to", "p_grid", "p_holm"]
 
@@ -66,7 +66,7 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
         float(result.samples.efforts[result.samples.shown] / scale)
         for result, scale in zip(results, axis.scales, strict=True)
     }
-    ends_differ = records.design.has_effort_axis and len(ends) > 1
+    end_is_apart = records.design.is_solved_or_not or (records.design.has_effort_axis and len(ends) > 1)
     return Overall(
         efforts=axis.efforts,
         per_dimension=axis.per_dimension,
@@ -78,7 +78,7 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
         contests=contests,
         leads=tuple(_leads(contests, algorithms, axis.efforts)) if contests else (),
         claims=pd.DataFrame(
-            _claim_rows(contests, algorithms, axis.efforts, ends_differ) if contests else [], columns=_CLAIM_COLUMNS
+            _claim_rows(contests, algorithms, axis.efforts, end_is_apart) if contests else [], columns=_CLAIM_COLUMNS
         ),
         ranking=ranks,
         groups=undecided_groups(contests, order) if contests and ranks else (),
@@ -115,7 +115,7 @@ def _leads(contests: Contests, algorithms: Sequence[str], efforts: np.ndarray) -
 
 
 def _claim_rows(
-    contests: Contests, algorithms: Sequence[str], efforts: np.ndarray, ends_differ: bool
+    contests: Contests, algorithms: Sequence[str], efforts: np.ndarray, end_is_apart: bool
 ) -> list[tuple[object, ...]]:
     """A row for each span. A claim on the ends of the runs gets one too, without efforts, unless a span covers it."""
     along, at_end = contests.along, contests.at_end
@@ -124,7 +124,7 @@ def _claim_rows(
     for pair, side, first, last in spans(along.verdict):
         span = np.s_[pair, first : last + 1]
         claims.append((pair, side, (efforts[first], efforts[last], along.p[span].max(), along.p_holm[span].max())))
-        if not ends_differ and at_end.p[pair] in along.p[span]:
+        if not end_is_apart and at_end.p[pair] in along.p[span]:
             covered.add((pair, side))
     for pair, side in enumerate(at_end.verdict.tolist()):
         if side != Verdict.UNDECIDED and (pair, side) not in covered:
@@ -139,8 +139,9 @@ def _claim_rows(
 def function_notes(overall: Overall) -> Iterator[Note]:
     if families := overall.functions_by_name:
         text = (
-            "Problems whose names differ only by a size move together here, so they count as one function "
-            f"({prose_list(list(families), 6)}). That leaves {count_of(overall.functions, 'function')} for claims on "
+            "Problems whose names differ only by a size move together here, so the sizes of "
+            f"{word_for(len(families), 'this function', 'each of these functions')} count as one: "
+            f"{prose_list(list(families), 6)}. That leaves {count_of(overall.functions, 'function')} for claims on "
             "problems like these."
         )
         yield Note("functions", text)

@@ -1,5 +1,6 @@
 """Mean ranks over the problems that all algorithms share."""
 
+import statistics
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -8,9 +9,10 @@ import pandas as pd
 
 from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, has_results, with_end
 from reportgen.analysis.across_problems.functions import function_codes
+from reportgen.analysis.across_problems.solve_times import final_scores
 from reportgen.analysis.align.scores import round_scores
 from reportgen.model.overall import Contests, MeanRanks, Ranking, Spell
-from reportgen.model.samples import ProblemResult
+from reportgen.model.samples import ProblemResult, Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.stats.friedman import critical_distance, friedman
 from reportgen.stats.ranks import midranks
@@ -30,12 +32,23 @@ def _typical_scores(result: ProblemResult) -> np.ndarray:
     return medians
 
 
+def _solve_time_ranks(samples: Samples) -> np.ndarray:
+    """By median time. Where half of the runs or more are unsolved, by the share of those."""
+    times = np.split(final_scores(samples), samples.bounds[1:-1])
+    medians = np.array([statistics.median(own.tolist()) for own in times])
+    unsolved = np.array([np.isinf(own).mean() for own in times])
+    is_finite = np.isfinite(medians)
+    return midranks(np.where(is_finite, medians, (medians.max(where=is_finite, initial=0) + 1) * (1 + unsolved)))
+
+
 def _problem_ranks(result: ProblemResult, axis: CommonAxis, place: int) -> np.ndarray:
     """One problem's ranks (algorithms, efforts and end), with NaN where some algorithm has no result yet."""
     samples = result.samples
     points = with_end(axis.points[place], samples.shown)
     before_grid = with_end(axis.before_grid[place], False)
     ranks = midranks(np.where(before_grid, 0, _typical_scores(result)[:, points]))
+    if samples.design.is_solved_or_not:
+        ranks[AT_END] = _solve_time_ranks(samples)
     all_have_results = has_results(samples)[:, points].all(axis=0) & ~before_grid
     return np.where(all_have_results | samples.design.is_solved_or_not, ranks, np.nan)
 

@@ -14,6 +14,7 @@ from reportgen.analysis.across_problems.suite_merits import (
     problem_strata,
     windows_of,
 )
+from reportgen.analysis.align.grid import OVERRUN
 from reportgen.analysis.verdicts.comparisons import pairs_to_compare
 from reportgen.model.overall import SuiteComparison, Window
 from reportgen.model.samples import Samples
@@ -40,6 +41,15 @@ class _Side:
         """Whether there are several problems, of which at least half have more than one run of some side."""
         repeated = sum(max(map(len, stratum.ids)) > 1 for stratum in self.strata)
         return len(self.strata) > 1 and 2 * repeated >= len(self.strata)
+
+    @property
+    def passed_on(self) -> int:
+        return sum(stratum.is_passed for stratum in self.strata)
+
+    @property
+    def efforts(self) -> np.ndarray:
+        """Each problem's first and last common effort (problems, 2), on the common axis."""
+        return np.array([stratum.efforts for stratum in self.strata]) / np.array(self.scales)[:, None]
 
 
 def suite_of(
@@ -114,26 +124,41 @@ def _comparisons(
     """`p` and `chances` are (sides, windows). The figures are those of the side that fares better."""
     for place, window in enumerate(windows):
         favours_b = (-p[1, place], chances[1, place]) > (-p[0, place], chances[0, place])
+        passed = None if window is Window.AXIS else _passed_side(sides, chances[:, place])
+        if passed is not None:
+            favours_b = passed == 0  # The chance of the side that goes on is that of the last common effort.
         own_p, chance, side = float(p[:, place].min()), float(chances[int(favours_b), place]), sides[int(favours_b)]
         favoured_side = Verdict.B if favours_b else Verdict.A
-        effort_from, effort_to = _span(side, window)
+        efforts = side.efforts
+        effort_from, effort_to = _span(efforts, window)
+        starts_differ, ends_differ = (np.fmin.reduce(efforts) * OVERRUN < np.fmax.reduce(efforts)).tolist()
         yield SuiteComparison(
             a=sides[0].contest[0],
             b=sides[0].contest[1],
             window=window,
             effort_from=effort_from,
             effort_to=effort_to,
+            starts_differ=starts_differ,
+            ends_differ=ends_differ,
             problems=len(side.strata),
             prob_a_better=round(1 - chance, 9) if favours_b else chance,
             p=own_p,
             verdict=favoured_side if own_p <= alpha else Verdict.UNDECIDED,
-            passed_on=sum(stratum.is_passed for stratum in side.strata),
+            passed_on=side.passed_on,
+            passed_lead="" if passed is None else sides[passed].contest[0],
         )
 
 
-def _span(side: _Side, window: Window) -> tuple[float, float]:
+def _passed_side(sides: tuple[_Side, _Side], chances: np.ndarray) -> int | None:
+    """The side that stops early while ahead, and of whose lead nothing stands at its rival's end."""
+    for own, rival in (0, 1), (1, 0):
+        if sides[own].passed_on > sides[rival].passed_on and chances[own] <= 0.5 and chances[rival] < 0.5:
+            return own
+    return None
+
+
+def _span(efforts: np.ndarray, window: Window) -> tuple[float, float]:
     """The efforts that a window covers on any problem. The end has none where the problems end at different ones."""
-    efforts = np.array([stratum.efforts for stratum in side.strata]) / np.array(side.scales)[:, None]
     first, last = float(np.fmin.reduce(efforts[:, 0])), float(np.fmax.reduce(efforts[:, 1]))
     if window is not Window.END:
         return first, last

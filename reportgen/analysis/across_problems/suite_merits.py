@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analysis.across_problems.ends import rival_ends
+from reportgen.analysis.across_problems.solve_times import cut_off_times, shows_whole_numbers
 from reportgen.analysis.batches import batches
 from reportgen.analysis.verdicts.comparisons import pairs_to_compare
 from reportgen.analysis.verdicts.ranked_pairs import RankedPairs, last_true, rank_pairs
@@ -146,26 +147,16 @@ def _solve_times(ranked: RankedPairs, side: int, efforts: _Efforts) -> tuple[np.
 
     Unsolved runs tie for worst. Where only one clock shows whole numbers, the doubt of one unit goes to the rival.
     """
-    samples, members = ranked.samples, np.arange(len(ranked.pairs))[:, None]
-    points = np.column_stack([efforts.last, efforts.rival_end])
-    times, is_whole = [], []
-    for rows, scores in zip((ranked.rows_a, ranked.rows_b), ranked.main.directed_scores[side], strict=True):
-        solved_at = samples.solved_at[rows]
-        is_solved = scores[:, members, points] < WORST_SCORE["success"]
-        times.append(np.where(is_solved, np.minimum(solved_at[:, :, None], samples.efforts[points]), np.inf))
-        is_whole.append(_shows_whole_numbers(solved_at))
-    doubt = (is_whole[0] != is_whole[1])[:, None]
+    samples, points = ranked.samples, np.column_stack([efforts.last, efforts.rival_end])
+    own_rows, rival_rows = (ranked.rows_b, ranked.rows_a) if side else (ranked.rows_a, ranked.rows_b)
+    own = cut_off_times(samples, samples.main.worst_possible_scores, own_rows, points)
+    rival = cut_off_times(samples, samples.main.best_possible_scores, rival_rows, points)
+    doubt = shows_whole_numbers(samples.solved_at[own_rows]) != shows_whole_numbers(samples.solved_at[rival_rows])
     everywhere, first = np.ones(points.shape, bool), np.zeros(len(points), int)
     cutoffs = _Efforts(
         both_observed=everywhere, may_claim=everywhere, last=first, rival_end=first + (points[:, 1] > points[:, 0])
     )
-    return times[side] + doubt, times[1 - side], cutoffs
-
-
-def _shows_whole_numbers(times: np.ndarray) -> np.ndarray:
-    """For each column, whether its finite times differ, and are all whole."""
-    varies = times.max(axis=0, where=np.isfinite(times), initial=0) > times.min(axis=0)
-    return np.asarray(varies & (times == np.round(times)).all(axis=0))
+    return own + doubt[:, None], rival, cutoffs
 
 
 def _window_means(merits: np.ndarray, own_units: int, efforts: _Efforts) -> tuple[np.ndarray, np.ndarray]:

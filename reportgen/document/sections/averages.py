@@ -19,6 +19,7 @@ from reportgen.document.scope import (
     MOST_PAIRS,
     highest_of,
     in_the_end,
+    on_solve_times,
     on_successes,
     on_these_problems,
     on_which_problems,
@@ -89,13 +90,38 @@ def improvement_caption(aggregates: Aggregates, context: Context) -> str:
     )
 
 
+def _why_chances_differ(aggregates: Aggregates, context: Context) -> str:
+    """Why this is not the chance that is tested on these problems, if the two differ by enough to show."""
+    overall, names = context.analysis.overall, context.analysis.records.algorithms
+    chances = zip(aggregates.pairs.tolist(), aggregates.improvement[0].tolist(), strict=True)
+    logged = {(names[a], names[b]): chance for (a, b), chance in chances}
+    tested = [each for each in overall.suite if each.at_end]
+    if all(abs(each.prob_a_better - logged[each.a, each.b]) < 0.005 for each in tested):
+        return ""
+    reasons = ["takes each run's last result as logged, even if the run is unfinished or stops early"]
+    if context.with_runs_left_out:
+        reasons.append("leaves out runs without a result")
+    if len(overall.shared) < len(context.places):
+        reasons.append("uses only the problems that all algorithms ran")
+    if context.settings.paired:
+        reasons.append("ignores the pairing")
+    return (
+        "It differs from the tested chance, which gives a leader no benefit of any doubt: "
+        f"this one {'; it '.join(reasons)}."
+    )
+
+
 def _improvement_table(aggregates: Aggregates, context: Context) -> Table:
     names = context.analysis.records.algorithms
     chances = zip(aggregates.pairs.tolist(), aggregates.improvement.T, strict=True)
     return Table(
         "improvement",
         title="Probability of improvement",
-        caption=f"{improvement_caption(aggregates, context)} It takes all runs as independent, and decides nothing.",
+        caption=paragraph(
+            improvement_caption(aggregates, context),
+            "It takes all runs as independent, and decides nothing.",
+            _why_chances_differ(aggregates, context),
+        ),
         columns=["a", "b", "Probability of improvement"],
         rows=[(names[a], names[b], improvement_cell(chance)) for (a, b), chance in chances],
         labels=2,
@@ -167,6 +193,10 @@ def _rank_sentences(ranks: Ranking, context: Context) -> Iterator[str]:
 
 
 def _ranking_criterion(context: Context) -> str:
+    if on_solve_times(context):
+        median = "" if context.single_runs else "median "
+        effort = context.analysis.records.design.effort_name
+        return f"{median}{effort} to solve, with unsolved runs worst, and at each effort by success rate"
     if on_successes(context):
         return "success rate"
     metric = context.analysis.records.metric.name
@@ -178,11 +208,18 @@ def _friedman_sentences(test: MeanRanks, context: Context) -> str:
     subject = "Friedman's test, on each function's mean ranks," if pools_dimensions else "Friedman's test"
     finds = "finds" if test.significant else "does not show"
     ranks = "final ranks" if context.words.has_axis else "ranks"
+    figures = (
+        f"χ² = {fixed_point(float(test.chi_square), 3)} with ties corrected; "
+        f"Iman-Davenport F = {number(float(test.f))}, {p_is(float(test.p))}"
+    )
+    if test.significant and not any(lead.at_end for lead in context.analysis.overall.leads):
+        return (
+            f"{subject} has a small p for the {ranks} ({figures}). That p is approximate and is about all algorithms "
+            "at once, so no claim on problems like these follows from it."
+        )
     return (
-        f"{subject} {finds} that the {ranks} differ on problems like these "
-        f"(χ² = {fixed_point(float(test.chi_square), 3)} with ties corrected; "
-        f"Iman-Davenport F = {number(float(test.f))}, "
-        f"{p_is(float(test.p))}). It does not say which algorithms differ, and decides nothing here."
+        f"{subject} {finds} that the {ranks} differ on problems like these ({figures}). "
+        "It does not say which algorithms differ, and decides nothing here."
     )
 
 
@@ -191,11 +228,11 @@ def _first_place_sentence(spells: Sequence[Spell], context: Context) -> str:
     names, efforts = context.analysis.records.algorithms, context.analysis.overall.efforts
     *earlier, last = spells
     longest = sorted(earlier, key=lambda spell: -len(spell.points))[: _MOST_SPELLS - 1]
-    phrases = []
+    phrases, by_what = [], " in success rate" if on_solve_times(context) else ""
     for spell in sorted([*longest, last], key=lambda spell: spell.points[0]):
         span = context.words.span(efforts[spell.points[0]], efforts[spell.points[-1]], unit=context.unit)
         phrases.append(f"{names[spell.algorithm]}{span}")
-    return f"The first place changes with effort: {prose_list(phrases, _MOST_SPELLS)}."
+    return f"The first place{by_what} changes with effort: {prose_list(phrases, _MOST_SPELLS)}."
 
 
 def _score_paragraph(aggregates: Aggregates, interquartile_means: np.ndarray, context: Context) -> str:

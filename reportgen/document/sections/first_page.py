@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Figure, Part, Section, Sentence, Table, count_cell, percent_cell
+from reportgen.document.scope import meaning_of_a_faster_win, on_solve_times
 from reportgen.document.sections.experiment import assumptions
 from reportgen.document.sections.overall import rank_figures
 from reportgen.figures.plots.leader_map import leader_map
@@ -31,30 +32,32 @@ def findings_section(context: Context, sentences: list[Sentence], first_figures:
 
 
 def standings(context: Context) -> Table:
-    if len(context.analysis.standings) > PAIR_ROWS:
+    if len(context.analysis.tally) > PAIR_ROWS:
         return _standings_by_algorithm(context)
     return _standings_by_pair(context)
 
 
 def _standings_by_pair(context: Context) -> Table:
-    has_axis, position = context.words.has_axis, context.style.index
+    counts_twice, position = context.words.has_axis and not on_solve_times(context), context.style.index
     rows = []
-    for a, b, wins, losses, undecided, ever_wins, ever_loses in context.analysis.standings.itertuples(index=False):
+    for a, b, wins, losses, undecided, ever_wins, ever_loses in context.analysis.tally.itertuples(index=False):
         if position(b) < position(a):
             a, b = b, a
             wins, losses = losses, wins
             ever_wins, ever_loses = ever_loses, ever_wins
         counts = [wins, losses, undecided]
-        if has_axis:
+        if counts_twice:
             counts += [ever_wins, ever_loses]
         rows.append((a, b, *map(count_cell, counts)))
     rows.sort(key=lambda row: (position(row[0]), position(row[1])))
     columns = ["Algorithm", "Against", "Wins", "Losses", "Undecided"]
-    if has_axis:
+    if counts_twice:
         columns += ["Wins somewhere", "Loses somewhere"]
-    when = ", at the pair's last common effort, and at any effort" if has_axis else ""
+    when = ", at the pair's last common effort, and at any effort or over a span of efforts" if counts_twice else ""
     caption = paragraph(
-        f"The number of problems on which the algorithm is shown to be better or worse{when}.", _spared_losses(context)
+        f"The number of problems on which the algorithm is shown to be better or worse{when}.",
+        _on_speed(context),
+        _spared_losses(context),
     )
     return Table("standings", title="Wins and losses", caption=caption, columns=columns, rows=rows, labels=2)
 
@@ -66,15 +69,20 @@ def _standings_by_algorithm(context: Context) -> Table:
         wins, losses, undecided = context.score(name)
         share_won = wins / max(wins + losses + undecided, 1)
         rows.append((name, count_cell(wins), count_cell(losses), count_cell(undecided), percent_cell(share_won)))
-    when = ", at the last common effort" if context.words.has_axis else ""
+    when = ", at the last common effort" if context.words.has_axis and not on_solve_times(context) else ""
     which = f"; the {len(rows)} best of {len(names)}" if len(rows) < len(names) else ""
     caption = paragraph(
         f"Each algorithm's comparisons with the others, over all problems{when}{which}.",
+        _on_speed(context),
         "The full tables give every pair.",
         _spared_losses(context),
     )
     columns = ["Algorithm", "Wins", "Losses", "Undecided", "Won"]
     return Table("standings", title="Wins and losses", caption=caption, columns=columns, rows=rows)
+
+
+def _on_speed(context: Context) -> str:
+    return meaning_of_a_faster_win(context) if on_solve_times(context) else ""
 
 
 def _spared_losses(context: Context) -> str:

@@ -1,5 +1,6 @@
 """The section over all problems: its claims, and their sentences for the first page."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,9 +18,11 @@ from reportgen.document.scope import (
     VERDICT_WORDS,
     effort_caution,
     in_the_end,
+    on_solve_times,
     on_successes,
     rate_difference,
     short_effect,
+    with_more_wins,
 )
 from reportgen.document.sections.averages import averages_part, improvement_caption, improvement_cell
 from reportgen.document.sections.subsets import subsets_part
@@ -46,8 +49,8 @@ class _Win:
     loser: str
 
 
-def _effect(name: str, prob: float, context: Context) -> str:
-    if on_successes(context):
+def _effect(name: str, prob: float, context: Context, *, at_end: bool) -> str:
+    if on_successes(context) and not (at_end and on_solve_times(context)):
         return f"mean success rate {rate_difference(prob)} percentage points"
     if context.single_runs:
         return f"{name} wins {percent(prob)} of the problems, ties counting half"
@@ -57,8 +60,9 @@ def _effect(name: str, prob: float, context: Context) -> str:
 def _lead_clause(lead: OverallLead, context: Context, end: str) -> str:
     where = context.words.span(lead.effort_from, lead.effort_to, lead.share, context.unit)
     more_effort = context.words.more_effort(context.analysis.effort_ratios.get((lead.winner, lead.loser)))
-    effect = _effect(lead.winner, lead.prob, context)
-    if lead.at_end and lead.effort_to < context.analysis.overall.efforts[-1]:
+    effect = _effect(lead.winner, lead.prob, context, at_end=math.isnan(lead.effort_to))
+    is_end_apart = lead.effort_to < context.analysis.overall.efforts[-1] or (where and on_solve_times(context))
+    if lead.at_end and is_end_apart:
         also = f", and{end}"
     elif lead.elsewhere:
         also = ", and briefly elsewhere"
@@ -69,10 +73,15 @@ def _lead_clause(lead: OverallLead, context: Context, end: str) -> str:
 
 def _too_few_problems(contests: Contests, context: Context) -> str:
     count = context.analysis.overall.functions
-    kind = "problems" if count == len(context.places) else "different functions"
+    kind, reason = "problems", ""
+    if count < len(context.places):
+        kind, reason = (
+            "different functions",
+            f", since the {len(context.places):,} problems include sizes of the same function",
+        )
     return (
         f"No conclusion reaches beyond these problems: that would take at least {contests.functions_needed} {kind}, "
-        f"and there are {count}."
+        f"and there are {count}{reason}."
     )
 
 
@@ -106,7 +115,9 @@ def _winner_clauses(contests: Contests, context: Context) -> list[str]:
                 losers.append(win.loser)
                 continue
             is_first = not clauses and not losers  # Only the first effect says what it measures.
-            effect = _effect(names[winner], win.prob, context) if is_first else short_effect(win.prob, context)
+            effect = (
+                _effect(names[winner], win.prob, context, at_end=True) if is_first else short_effect(win.prob, context)
+            )
             losers.append(f"{win.loser} ({effect})")
         clauses.append(f"{names[winner]} beats {prose_list(losers, most_losers)}")
     return clauses
@@ -126,13 +137,13 @@ def _outcome_at_end(contests: Contests, end: str, context: Context) -> str:
     opening = f"On problems like these,{end}" if end else "On problems like these"
     clauses = _winner_clauses(contests, context)
     if clauses:
-        more = "; and so on" if len(clauses) > _MOST_WINNERS else ""
+        wins = sorted(contests.win_counts.wins.tolist(), reverse=True)
         caution = effort_caution([(lead.winner, lead.loser) for lead in context.analysis.overall.leads], context)
-        winners = f"{opening}, {'; '.join(clauses[:_MOST_WINNERS])}{more}.{caution}"
+        winners = f"{opening}, {with_more_wins(clauses, wins, _MOST_WINNERS)}.{caution}"
         return paragraph(winners, _undecided_sentence(contests))
     if not contests.has_enough_functions:
         return _too_few_problems(contests, context)
-    if on_successes(context) and context.analysis.overall.suite_claims:
+    if on_successes(context) and not on_solve_times(context) and context.analysis.overall.suite_claims:
         return f"{opening}, no difference in success rate is shown."
     if context.settings.focus:
         return f"{opening}, no difference from {context.settings.focus} is shown."
@@ -148,10 +159,10 @@ def _undecided_sentence(contests: Contests) -> str:
 
 def _early_leads_sentence(leads: Sequence[OverallLead], end: str, context: Context) -> str:
     largest_first = sorted(leads, key=lambda lead: -lead.points * (lead.prob - 0.5))
-    clauses = [_lead_clause(lead, context, end) for lead in largest_first[:_MOST_EARLY_LEADS]]
-    if len(leads) > _MOST_EARLY_LEADS:
-        clauses.append(f"and {len(leads) - _MOST_EARLY_LEADS:,} more")
-    return f"Some leads on problems like these are shown only before the end: {'; '.join(clauses)}."
+    clauses = [_lead_clause(lead, context, end) for lead in largest_first]
+    when = "at some efforts" if on_solve_times(context) else "before the end"
+    listed = with_more_wins(clauses, [1] * len(clauses), _MOST_EARLY_LEADS)
+    return f"Some leads on problems like these are shown only {when}: {listed}."
 
 
 def rank_figures(context: Context) -> list[Figure]:
@@ -219,8 +230,9 @@ def _claims_part(context: Context) -> Part:
             _LIKE_THESE, paragraphs=[paragraph("This needs at least two different functions.", *_pooled_sizes(context))]
         )
     leads = sorted(overall.leads, key=lambda lead: (not lead.at_end, -lead.points))
-    items = [Sentence(f"{_lead_clause(lead, context, end)}.") for lead in leads[:_MOST_LEADS]]
-    if len(leads) > _MOST_LEADS:
+    listed = leads[:_MOST_LEADS] if len(leads) > _MOST_LEADS + 1 else leads
+    items = [Sentence(f"{_lead_clause(lead, context, end)}.") for lead in listed]
+    if len(leads) > len(listed):
         items.append(Sentence(f"The file overall.csv has {len(leads) - _MOST_LEADS:,} more."))
     tables = []
     if len(contests.pairs) <= MOST_PAIRS and (contests.has_enough_functions or _chances_like_these(context)):
@@ -247,7 +259,7 @@ def _claims_sentences(contests: Contests, context: Context) -> Iterator[str]:
     if not overall.leads:
         yield "The data support none." if contests.has_enough_functions else _too_few_problems(contests, context)
     if any(lead.points > 1 for lead in overall.leads):
-        yield "The size of a lead is its median over the efforts at which it is shown."
+        yield "For a span of efforts, the figure in brackets is the median over those at which the lead is shown."
     if len(contests.pairs) > MOST_PAIRS and overall.aggregates:
         yield "The file aggregates.csv has each pair's probability of improvement."
 

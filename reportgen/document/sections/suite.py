@@ -12,10 +12,11 @@ from reportgen.document.scope import (
     on_successes,
     rate_difference,
     short_effect,
+    with_more_wins,
 )
 from reportgen.model.overall import SuiteComparison, Window
 from reportgen.text.lists import count_of, prose_list, word_for
-from reportgen.text.numbers import percent
+from reportgen.text.numbers import effort, percent
 from reportgen.text.sentences import paragraph
 
 _MOST_WINNERS = 3
@@ -31,13 +32,14 @@ def suite_findings(context: Context) -> Iterator[Sentence]:
     final = [claim for claim in claims if claim.at_end]
     along = [claim for claim in claims if not claim.at_end]
     won_at_end = {(claim.winner, claim.loser) for claim in final}
-    others = [claim for claim in along if (claim.winner, claim.loser) not in won_at_end]
+    # Whoever wins only along the axis against some rival is given with all its wins there.
+    winners = {claim.winner for claim in along if (claim.winner, claim.loser) not in won_at_end}
+    others = [claim for claim in along if claim.winner in winners]
     outcome = _final_outcome(final, [each for each in overall.suite if each.at_end], context)
+    lasting = [claim for claim in along if (claim.winner, claim.loser) in won_at_end]
+    yield Sentence(paragraph(outcome, _also_along_the_axis(lasting, len(final), context)), "overall")
     if others:
-        yield Sentence(outcome, "overall")
-        yield Sentence(paragraph(*_along_the_axis(others, context, explain=not final)), "overall")
-    else:
-        yield Sentence(paragraph(outcome, _also_along_the_axis(along, len(final), context)), "overall")
+        yield Sentence(paragraph(*_along_the_axis(others, context)), "overall")
 
 
 def _which_problems(comparisons: Sequence[SuiteComparison], context: Context) -> str:
@@ -49,10 +51,13 @@ def _which_problems(comparisons: Sequence[SuiteComparison], context: Context) ->
 
 def _when(comparison: SuiteComparison, context: Context) -> str:
     """The window in words, or nothing for final values."""
-    if comparison.window is Window.SOLVE_TIME:
-        return f"in {context.analysis.records.design.effort_name} to solve"
-    if comparison.window is Window.END:
+    if comparison.at_end:
         return in_the_end(context, pairwise=True).strip()
+    if comparison.starts_differ:
+        return "on average over the efforts that both ran on each problem"
+    if comparison.ends_differ:
+        first = context.words.with_unit(effort(comparison.effort_from), context.unit)
+        return f"on average from {first} to the last effort that both ran on each problem"
     return f"on average{context.words.span(comparison.effort_from, comparison.effort_to, unit=context.unit)}"
 
 
@@ -82,16 +87,17 @@ def _caution(claims: Sequence[SuiteComparison], context: Context) -> str:
     return effort_caution([(claim.winner, claim.loser) for claim in claims], context)
 
 
-def _along_the_axis(claims: Sequence[SuiteComparison], context: Context, explain: bool) -> Iterator[str]:
+def _along_the_axis(claims: Sequence[SuiteComparison], context: Context) -> Iterator[str]:
     """A sentence for each span of efforts, since pairs can differ in how long both ran."""
     by_span: dict[str, list[SuiteComparison]] = {}
     for claim in sorted(claims, key=lambda claim: -claim.prob):
         by_span.setdefault(_when(claim, context), []).append(claim)
     spans = list(by_span.items())
-    for place, (when, own) in enumerate(spans[:_MOST_SPANS]):
-        winners = _winners(own, context, explain=explain and not place)
+    more = sum(len(own) for _, own in spans[_MOST_SPANS:])
+    for place, (when, own) in enumerate(spans[:_MOST_SPANS] if more > 1 else spans):
+        winners = _winners(own, context, explain=not place)
         yield f"Over {_which_problems(own, context)}, {when}, {winners}."
-    if more := sum(len(own) for _, own in spans[_MOST_SPANS:]):
+    if more > 1:
         yield f"The file suite.csv has {more:,} more."
 
 
@@ -111,14 +117,12 @@ def _winners(claims: Sequence[SuiteComparison], context: Context, explain: bool)
         wins.setdefault(claim.winner, []).append(claim)
     winners = sorted(wins, key=lambda name: (-len(wins[name]), -sum(claim.prob for claim in wins[name])))
     first = wins[winners[0]][0] if explain else None
-    most_losers = 4 if len(context.algorithms) < 7 else 3
+    most_losers = 5 if len(context.algorithms) < 7 else 3
     clauses = []
-    for winner in winners[:_MOST_WINNERS]:
+    for winner in winners:
         losers = [f"{claim.loser} ({_size(claim, context, explain=claim is first)})" for claim in wins[winner]]
         clauses.append(f"{winner} beats {prose_list(losers, most_losers)}")
-    if len(winners) > _MOST_WINNERS:
-        clauses.append("and so on")
-    return "; ".join(clauses)
+    return with_more_wins(clauses, [len(wins[winner]) for winner in winners], _MOST_WINNERS)
 
 
 def _size(claim: SuiteComparison, context: Context, explain: bool) -> str:
@@ -164,6 +168,12 @@ def _windows_sentence(suite: Sequence[SuiteComparison], context: Context) -> str
     return f"Runs are compared {final}." if final else ""
 
 
+def _verdict_words(comparison: SuiteComparison) -> str:
+    if comparison.passed_lead:
+        return f"{'a' if comparison.passed_lead == comparison.a else 'b'} leads, but is passed"
+    return VERDICT_WORDS[comparison.verdict]
+
+
 def _suite_table(context: Context) -> Table:
     suite = context.analysis.overall.suite
     columns: dict[str, Sequence[str]] = {"a": [each.a for each in suite], "b": [each.b for each in suite]}
@@ -172,7 +182,7 @@ def _suite_table(context: Context) -> Table:
     labels = len(columns)
     columns["Chance that a wins"] = [percent_cell(each.prob_a_better) for each in suite]
     columns["Adjusted p"] = [p_value_cell(each.p) for each in suite]
-    columns["Verdict"] = [VERDICT_WORDS[each.verdict] for each in suite]
+    columns["Verdict"] = [_verdict_words(each) for each in suite]
     opponent = "its partner in b" if context.settings.paired else "a run of b"
     caption = paragraph(
         f"The chance that a run of a beats {opponent}, ties counting half, as a mean over the problems that both ran.",
@@ -180,6 +190,12 @@ def _suite_table(context: Context) -> Table:
         "Runs without a result count as worst for the side that leads." if context.with_runs_left_out else "",
         "A lead at the end counts only as far as it stands when the rival has finished too."
         if any(note.kind == "horizon" for note in context.analysis.notes)
+        else "",
+        "Where it is passed, the row has the chance at the last common effort, and nothing is left to test."
+        if any(each.passed_lead for each in suite)
+        else "",
+        "After the last record of an unfinished run, the doubt counts against the side that leads."
+        if any(result.samples.unfinished.any() for result in context.analysis.problems)
         else "",
     )
     rows = list(zip(*columns.values(), strict=True))

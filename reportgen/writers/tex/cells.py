@@ -8,14 +8,16 @@ from enum import Enum, auto
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.model.analysis import final_verdict
+from reportgen.model.analysis import counted_verdict
+from reportgen.model.design import Design
 from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult
+from reportgen.model.verdicts import Verdict
 from reportgen.text.numbers import digits_for, number
 
 
 class Mark(Enum):
-    """An algorithm's verdict against the reference, at the last effort at which both were observed."""
+    """An algorithm's `counted_verdict` against the reference."""
 
     WIN = auto()
     UNDECIDED = auto()
@@ -83,9 +85,11 @@ def _row(result: ProblemResult, pairs: Sequence[Pair], reference: str, shows_sol
             solved=f"{solved[i]:.0f}" if has_result[i] and not math.isnan(solved[i]) else "",
             runs=runs,
             is_best=bool(is_best[i]),
-            mark=_mark(pair, name) if pair else None,
+            mark=_mark(pair, name, samples.design) if pair else None,
             is_stale=bool(has_result[i] and not is_observed[i]),
-            is_marked_elsewhere=bool(pair and pair.end and pair.end.point != point),
+            is_marked_elsewhere=bool(
+                pair and pair.end and pair.end.point != point and not samples.design.is_solved_or_not
+            ),
             is_incomplete=name in samples.left_out,
         )
     return cells
@@ -120,7 +124,8 @@ def _median_text(median: float, digits: int = 4) -> str:
     return "" if math.isnan(median) else number(median, digits)
 
 
-def _mark(pair: Pair, name: str) -> Mark:
-    if not final_verdict(pair).is_claim:
+def _mark(pair: Pair, name: str, design: Design) -> Mark:
+    verdict = counted_verdict(pair, design)
+    if not verdict.is_claim:
         return Mark.UNDECIDED
-    return Mark.WIN if pair.winner_at_end == name else Mark.LOSS
+    return Mark.WIN if (verdict is Verdict.A) == (name == pair.a) else Mark.LOSS

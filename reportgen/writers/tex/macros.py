@@ -53,7 +53,7 @@ def _definitions(context: Context, results: ResultCells) -> Iterator[str]:
         yield from (rf"\rg@name{{{kind}}}{{{key(name)}}}{{{place}}}" for name, place in places.items())
     if leader := context.analysis.leader:
         yield rf"\rg@name{{algorithm}}{{\rgLeader}}{{{index[leader]}}}"
-    for a, b, wins, losses, undecided, *_ in context.analysis.standings.itertuples(index=False):
+    for a, b, wins, losses, undecided, *_ in context.analysis.tally.itertuples(index=False):
         yield rf"\rg@pair{{{index[a]}}}{{{index[b]}}}{{{wins:,}}}{{{losses:,}}}{{{undecided:,}}}"
     for place, row in enumerate(results.rows):
         for name, cell in row.items():

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from reportgen.document.context import PAGES_IN_A_LARGE_STUDY, Context
+from reportgen.document.scope import meaning_of_a_faster_win, on_solve_times
 from reportgen.text import numbers
 from reportgen.text.lists import prose_range
 from reportgen.text.sentences import capitalise
@@ -58,7 +59,7 @@ def _algorithm_columns(
 ) -> Iterator[Column]:
     """A column for each algorithm. Its total is its standing against the reference, over all problems."""
     totals = {}
-    for a, b, wins, losses, undecided, *_ in context.analysis.standings.itertuples(index=False):
+    for a, b, wins, losses, undecided, *_ in context.analysis.tally.itertuples(index=False):
         if b == results.reference:
             totals[a] = _total_text(wins, undecided, losses)
         elif a == results.reference:
@@ -173,10 +174,14 @@ def _describe_bold(results: ResultCells, cells: Sequence[Cell]) -> str:
 
 def _describe_marks(reference: str, context: Context) -> str:
     when = " at the last effort at which both were observed" if context.words.has_axis else ""
+    meaning = ""
+    if on_solve_times(context):
+        when, meaning = "", escape_tex(f" {meaning_of_a_faster_win(context)}")
     family = "efforts and comparisons" if context.words.has_axis else "comparisons"
     level = escape_tex(numbers.level(context.settings.alpha))
     return (
         f"Marks compare an algorithm with {escape_tex(reference)}{when}: "
         r"\rgWin{} it wins, \rgLoss{} it loses, \rgOpen{} undecided, which does not mean equal. "
         f"Verdicts are at the {level} level, allowing for all {family}. The totals are wins/undecided/losses."
+        f"{meaning}"
     )
