@@ -58,7 +58,7 @@ def test_the_leader_is_the_winner_over_problems():
     table = finals(slight | {("odd", "A"): NOISE, ("odd", "B"): NOISE + 1})
     results = analyzed(table, deterministic=["A", "B"], independent=True)
     assert results.analysis.leader == "B"
-    assert any(text.startswith("B leads on balance, yet loses on 1 problem") for text in results.findings)
+    assert any(text.startswith("B is the leader, yet loses on 1 problem") for text in results.findings)
 
 
 def test_more_claims_over_problems_do_not_outweigh_a_better_record():

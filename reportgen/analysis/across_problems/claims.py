@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, with_end
 from reportgen.analysis.across_problems.ends import rival_ends
 from reportgen.analysis.across_problems.functions import function_codes
-from reportgen.analysis.across_problems.solve_times import solve_time_margins, whole_clocks
+from reportgen.analysis.across_problems.solve_times import clocks_in_doubt, solve_time_margins, whole_clocks
 from reportgen.analysis.across_problems.suite import holm_over_pairs
 from reportgen.analysis.verdicts.unknown_results import deficit_without_results
 from reportgen.analysis.verdicts.wins import count_wins
@@ -95,7 +95,8 @@ def _margins_on_axis(
     if samples.design.is_learning_curve:
         can_win = can_win & can_lose
     can_win_at_end = samples.main.can_win[pairs, last[:, None]] & has_end
-    return margins, with_end(can_win[pairs] & can_lose[pairs[:, ::-1]], can_win_at_end)
+    in_doubt = clocks_in_doubt(samples, pairs, axis.efforts * axis.scales[place], whole)
+    return margins, with_end(can_win[pairs] & can_lose[pairs[:, ::-1]] & ~in_doubt[:, None], can_win_at_end)
 
 
 def _margins_at_end(result: ComparedProblem, whole: Container[str]) -> np.ndarray:

@@ -12,6 +12,8 @@ from reportgen.analysis.verdicts.unknown_results import with_worst_runs
 from reportgen.model.samples import WORST_SCORE, Samples
 from reportgen.stats.ranks import rank_sums
 
+_FEW_UNITS = 20
+
 
 def final_scores(samples: Samples) -> np.ndarray:
     """Each run's score at `Samples.shown`. For solve times that is its time, and infinite if it is unsolved there."""
@@ -40,6 +42,13 @@ def whole_clocks(problems: Sequence[Samples]) -> set[str]:
         for algorithm, name in enumerate(samples.algorithms):
             times[name].append(samples.solved_at[samples.rows(algorithm)])
     return {name for name, own in times.items() if shows_whole_numbers(np.concatenate(own))}
+
+
+def clocks_in_doubt(samples: Samples, pairs: np.ndarray, efforts: np.ndarray, whole: Container[str]) -> np.ndarray:
+    """Where (pairs, efforts) a lead may be due to a whole clock that the one run of a problem cannot reveal."""
+    is_whole = np.array([name in whole for name in samples.algorithms])
+    is_hidden = (is_whole & (samples.counts == 1))[pairs].any(axis=1) & ~is_whole[pairs].all(axis=1)
+    return np.asarray(is_hidden[:, None] & (efforts < _FEW_UNITS))
 
 
 def solve_time_margins(samples: Samples, pairs: np.ndarray, whole: Container[str]) -> np.ndarray:
