@@ -127,7 +127,9 @@ def test_each_direction_is_the_exact_test_of_its_own_runs():
     row = results.tables["tests"].iloc[0]
     p_a = mannwhitneyu([*a[1:], 99], b[1:], alternative="less", method="exact").pvalue
     p_b = mannwhitneyu([*b[1:], 99], a[1:], alternative="less", method="exact").pvalue
-    assert [row["mann_whitney_p_a"], row["mann_whitney_p_b"], row["p_grid"]] == pytest.approx([p_a, p_b, 2 * p_a])
+    assert [row["mann_whitney_p_a"], row["mann_whitney_p_b"]] == pytest.approx([p_a, p_b])
+    with_a_failure = reportgen.analyze(loaded(finals({"A": [*a[1:], np.inf], "B": b[1:]})))
+    assert 2 * p_a <= row["p_grid"] == with_a_failure.tables["tests"]["p_grid"].item() < 0.01
     assert results.tables["summary"]["mean"].tolist() == pytest.approx([a[1:].mean(), b[1:].mean()])
 
 

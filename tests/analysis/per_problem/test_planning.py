@@ -113,7 +113,7 @@ def tuned(makers, runs, problems):
 @pytest.mark.parametrize("settings", [("5", "20", "100"), ("none", "some", "all")])
 def test_only_a_clearly_worse_setting_is_beaten(settings, runs, problems):
     makers = dict(zip(settings, [descent(50, 0.05), descent(50, 0.05), descent(50, 0.01)], strict=True))
-    rows = analyzed(tuned(makers, runs, problems), parameter="size", resamples=100).tables["tuning"]
+    rows = analyzed(tuned(makers, runs, problems), parameter="size", resamples=100, independent=True).tables["tuning"]
     last = rows[rows["effort"] == 50].set_index("setting").loc[list(settings)]
     assert last["beaten"].tolist() == [False, False, True]
     assert last["mean_rank"].iloc[-1] == 3

@@ -82,7 +82,7 @@ def test_raw_tests_match_scipy_pair_by_pair_and_point_by_point():
 
 
 def test_claims_follow_benjamini_hochberg_over_the_report():
-    table = simulated({"A": normal(), "B": normal(1), "C": normal(2, 3)}, 12, problems=20)
+    table = simulated({"A": normal(), "B": normal(1.2), "C": normal(3, 3)}, 12, problems=20)
     tests = analyzed(table).tables["tests"]
     passed = (stats.false_discovery_control(tests["p_grid"]) <= 0.05).sum()
     threshold = 0.05 * passed / len(tests)

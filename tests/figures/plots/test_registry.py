@@ -82,6 +82,14 @@ def test_the_distribution_rises_in_steps_of_one_in_n_plus_one():
 def test_strips_show_each_verdict_at_its_effort(name):
     (result, *_), style, _ = study(name)
     cells = [mark for mark in figure("verdicts", name).marks if isinstance(mark, Cells) and np.size(mark.x0)]
+    bars = [mark for mark in cells if np.max(mark.y1 - mark.y0) < 0.3]
+    cells = [mark for mark in cells if np.max(mark.y1 - mark.y0) >= 0.3]
+    averages = [claim for claims in result.claims.spans for claim in claims if claim.scope == "average"]
+    for bar, claim in zip(bars, averages, strict=True):
+        assert bar.x0 <= result.samples.efforts[claim.first] < result.samples.efforts[claim.last] <= bar.x1
+        assert bar.ink.colour == style.colour(
+            style.algorithms[result.comparisons.pairs[claim.pair, int(claim.side < 0)]]
+        )
     for (row, point), verdict in np.ndenumerate(result.claims.verdict):
         effort, (a, b) = result.samples.efforts[point], (style.algorithms[i] for i in result.comparisons.pairs[row])
         found = [c.ink for c in cells if ((c.x0 < effort) & (effort < c.x1) & (c.y0 < row) & (row < c.y1)).any()]
