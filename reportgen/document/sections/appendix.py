@@ -19,6 +19,7 @@ from reportgen.document.parts import (
     p_value_cell,
     percent_cell,
 )
+from reportgen.document.scope import meaning_of_a_faster_win, on_solve_times
 from reportgen.document.sections.first_page import PAIR_ROWS
 from reportgen.document.sections.problem_pages import STATISTICS
 from reportgen.document.sections.sizes import problem_size_tables
@@ -48,7 +49,7 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
     if len(tests):
         paragraphs.append(_key_to_tests(tests, context))
     parts = [Part(paragraphs=paragraphs)]
-    if PAIR_ROWS < len(context.analysis.standings) <= limit / 2:
+    if PAIR_ROWS < len(context.analysis.tally) <= limit / 2:
         parts.append(Part("Every pair", tables=[_pairs_table(context)], anchor="tables-pairs"))
     by_problem: dict[str, list[Table]] = {}
     for problem, table in (*_summary_tables(summary, context), *_test_tables(tests, context)):
@@ -64,14 +65,15 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
 
 
 def _pairs_table(context: Context) -> Table:
+    when = f". {meaning_of_a_faster_win(context)}" if on_solve_times(context) else " at the pair's last common effort."
     rows = [
         (pair.a, pair.b, count_cell(pair.wins), count_cell(pair.losses), count_cell(pair.undecided))
-        for pair in context.analysis.standings.itertuples()
+        for pair in context.analysis.tally.itertuples()
     ]
     return Table(
         "pairs",
         title="Wins and losses",
-        caption="The number of problems on which a wins, loses or is undecided at the pair's last common effort.",
+        caption=f"The number of problems on which a wins, loses or is undecided{when}",
         columns=["a", "b", "Wins", "Losses", "Undecided"],
         rows=rows,
         labels=2,
