@@ -7,11 +7,11 @@ import numpy as np
 from scipy import stats
 
 from reportgen.stats.bootstrap import interquartile_mean, mean_of_means, median_of_medians, probability_of_improvement
+from reportgen.stats.classic.proportions import clopper_pearson
+from reportgen.stats.classic.t_tests import welch
 from reportgen.stats.effect import hodges_lehmann, prob_a_better_interval
-from reportgen.stats.proportions import clopper_pearson
 from reportgen.stats.resampling import Bootstrap
 from reportgen.stats.runtime import expected_running_time
-from reportgen.stats.t_tests import welch
 from tests.test_overall_promise import PLANS
 
 SPREAD, SHIFT = 0.7, 0.5

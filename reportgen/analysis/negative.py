@@ -10,7 +10,7 @@ from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
-from reportgen.stats.arrangements import Arrangements
+from reportgen.stats.relabelling.arrangements import Arrangements
 
 
 def runs_for_significance(level: float, paired: bool) -> int:

@@ -8,7 +8,7 @@ from reportgen.analysis.align.grid import OVERRUN
 from reportgen.model.records import Note, Records
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
-from reportgen.stats.mann_whitney import EXACT_RUNS, EXACT_RUNS_WITH_TIES
+from reportgen.stats.classic.mann_whitney import EXACT_RUNS, EXACT_RUNS_WITH_TIES
 from reportgen.text.lists import prose_range, word_for
 from reportgen.text.numbers import fixed_point
 

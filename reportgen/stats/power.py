@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import betainc, betaln, binom, ndtr, ndtri, owens_t
 
-from reportgen.stats.mann_whitney import EXACT_RUNS_WITH_TIES
-from reportgen.stats.rank_tables import exact_tails
+from reportgen.stats.classic.mann_whitney import EXACT_RUNS_WITH_TIES
+from reportgen.stats.classic.rank_tables import exact_tails
 
 POWER = 0.8
 _FEW_PAIRS = 100

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import gammaincinv
 
-from reportgen.stats.proportions import Interval
+from reportgen.stats.classic.proportions import Interval
 from reportgen.stats.resampling import CELLS, Bootstrap, Estimate, weighted_sums
 
 

@@ -14,11 +14,11 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Records, Traces
 from reportgen.model.samples import COUNTED_AS, WORST_SCORE, Columns, Measure, Samples
 from reportgen.settings import Settings
+from reportgen.stats.classic.mann_whitney import mann_whitney
+from reportgen.stats.classic.proportions import proportion_tests
+from reportgen.stats.classic.t_tests import welch
 from reportgen.stats.describe import describe
-from reportgen.stats.mann_whitney import mann_whitney
-from reportgen.stats.proportions import proportion_tests
 from reportgen.stats.ranks import rank_sums
-from reportgen.stats.t_tests import welch
 from reportgen.tasks import Tasks
 from reportgen.verify import earlier
 

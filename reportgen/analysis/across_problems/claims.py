@@ -16,10 +16,10 @@ from reportgen.analysis.verdicts.wins import count_wins
 from reportgen.model.overall import ContestResults, Contests, SuiteComparison
 from reportgen.model.samples import ComparedProblem, Samples
 from reportgen.model.verdicts import Verdict
-from reportgen.stats.arrangements import ENUMERABLE, Arrangements
-from reportgen.stats.permutation import step_down
+from reportgen.stats.classic.signed_rank import signed_rank
 from reportgen.stats.ranks import midranks
-from reportgen.stats.signed_rank import signed_rank
+from reportgen.stats.relabelling.arrangements import ENUMERABLE, Arrangements
+from reportgen.stats.relabelling.permutation import step_down
 
 _SIDES = np.array([[Verdict.A], [Verdict.B]])
 

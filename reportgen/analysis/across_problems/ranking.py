@@ -14,7 +14,7 @@ from reportgen.analysis.align.scores import round_scores
 from reportgen.model.overall import Contests, MeanRanks, Ranking, Spell
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.model.verdicts import Verdict
-from reportgen.stats.friedman import critical_distance, friedman
+from reportgen.stats.classic.friedman import critical_distance, friedman
 from reportgen.stats.ranks import midranks
 
 _SHORTEST_SPELL = 3  # grid points

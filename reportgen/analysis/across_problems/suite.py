@@ -21,8 +21,8 @@ from reportgen.model.samples import Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.stats.adjust import holm
-from reportgen.stats.stratified import Merits, strata_of, stratified_lead
-from reportgen.stats.stratified_p import stratified_p
+from reportgen.stats.relabelling.stratified import Merits, strata_of, stratified_lead
+from reportgen.stats.relabelling.stratified_p import stratified_p
 from reportgen.tasks import Tasks
 
 _SECONDS_A_CELL = 1.5e-7

@@ -15,7 +15,7 @@ from reportgen.model.overall import Window
 from reportgen.model.samples import WORST_SCORE, Samples
 from reportgen.settings import Settings
 from reportgen.stats.ranks import rank_sums
-from reportgen.stats.stratified import matched_merits, matching_of, merits_of, ranked_merits, strata_of
+from reportgen.stats.relabelling.stratified import matched_merits, matching_of, merits_of, ranked_merits, strata_of
 
 Contest = tuple[str, str]  # The algorithm that is to win, and its rival.
 

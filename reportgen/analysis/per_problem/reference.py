@@ -7,8 +7,8 @@ from reportgen.analysis.align.scores import round_scores
 from reportgen.model.analysis import ReferenceOutcome
 from reportgen.model.samples import Columns, Samples, columns_of
 from reportgen.stats.adjust import holm
-from reportgen.stats.proportions import sign_test
-from reportgen.stats.t_tests import one_sample_t
+from reportgen.stats.classic.proportions import sign_test
+from reportgen.stats.classic.t_tests import one_sample_t
 
 _TESTS = ("t_p_better", "t_p_worse", "sign_p_better", "sign_p_worse")
 COLUMNS = ("algorithm", "effort", "reference", "runs", "mean", "better", "worse", *_TESTS)

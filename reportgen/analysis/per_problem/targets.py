@@ -12,10 +12,10 @@ from reportgen.analysis.scale import observed_scale
 from reportgen.model.records import Traces
 from reportgen.model.samples import Columns, Samples, TargetTimes
 from reportgen.settings import Settings
-from reportgen.stats.proportions import clopper_pearson
+from reportgen.stats.classic.proportions import clopper_pearson
+from reportgen.stats.classic.survival import kaplan_meier_median, log_rank
 from reportgen.stats.resampling import Bootstrap
 from reportgen.stats.runtime import expected_running_time
-from reportgen.stats.survival import kaplan_meier_median, log_rank
 
 TARGET_COLUMNS = (
     *("algorithm", "target", "runs", "solved", "ert", "ert_low", "ert_high", "median"),

@@ -10,8 +10,8 @@ from scipy.special import ndtri
 from reportgen.analysis.sizes.lineup import TO_LOSE, TO_WIN, Lineup
 from reportgen.analysis.sizes.scores import Bounds, Scores
 from reportgen.settings import Settings
-from reportgen.stats.handicap import Race, handicap
-from reportgen.stats.stratified import strata_of
+from reportgen.stats.relabelling.handicap import Race, handicap
+from reportgen.stats.relabelling.stratified import strata_of
 
 _CELLS = 2_000_000
 

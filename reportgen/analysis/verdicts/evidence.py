@@ -10,7 +10,7 @@ from reportgen.analysis.verdicts.ranked_pairs import RankedPairs
 from reportgen.analysis.verdicts.relabelling import Couples, TwoSamples, relabelling_of, run_keys
 from reportgen.model.verdicts import Evidence, MeasureEvidence
 from reportgen.settings import Settings
-from reportgen.stats.permutation import step_down
+from reportgen.stats.relabelling.permutation import step_down
 
 _ROUGH_ABOVE = 0.1  # A p this large, and twice alpha, is far from any verdict and needs few draws.
 

@@ -15,9 +15,9 @@ from reportgen.analysis.align.windows import DENSER
 from reportgen.analysis.verdicts.hypotheses import Hypotheses
 from reportgen.analysis.verdicts.ranked_pairs import RankedMeasure, RankedPairs
 from reportgen.analysis.verdicts.relabelling import Couples, TwoSamples
-from reportgen.stats.permutation import standardised_leads
 from reportgen.stats.ranks import mean_signs, midranks, rank_sums
-from reportgen.stats.unequal_spread import paired_bound, sign_bound, studentised_bound, wide_sides
+from reportgen.stats.relabelling.permutation import standardised_leads
+from reportgen.stats.relabelling.unequal_spread import paired_bound, sign_bound, studentised_bound, wide_sides
 
 _DIRECTIONS = (1, -1)
 

@@ -5,9 +5,9 @@ import numpy as np
 from reportgen.analysis.verdicts.ranked_pairs import RankedMeasure, RankedPairs
 from reportgen.model.samples import Columns
 from reportgen.model.verdicts import PointwiseTests, Verdict
-from reportgen.stats.mann_whitney import mann_whitney
-from reportgen.stats.proportions import proportion_tests
-from reportgen.stats.t_tests import welch
+from reportgen.stats.classic.mann_whitney import mann_whitney
+from reportgen.stats.classic.proportions import proportion_tests
+from reportgen.stats.classic.t_tests import welch
 
 Tails = dict[str, tuple[np.ndarray, np.ndarray]]  # Each test's one-sided p-values, for a and for b.
 

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.errors import ReportgenError
 from reportgen.model.samples import Samples
 from reportgen.settings import Settings
-from reportgen.stats.arrangements import Arrangements
+from reportgen.stats.relabelling.arrangements import Arrangements
 
 
 @dataclass(frozen=True, kw_only=True)

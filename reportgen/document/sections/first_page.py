@@ -92,12 +92,13 @@ def _spared_losses(context: Context) -> str:
 
 def _leader_figure(context: Context, room: float) -> Figure:
     focus = context.settings.focus
+    has_bars = any(
+        (result.claims.leader_on_average[result.claims.leader < 0] >= 0).any() for result in context.analysis.problems
+    )
     caption = paragraph(
         "A cell has the colour of the algorithm shown to beat all others there.",
         "It is paler where one is unbeaten and leads but has not beaten all, and grey where no leader is shown.",
-        "A bar marks one that beats all others only on average over windows of efforts."
-        if context.words.has_axis
-        else "",
+        "A bar marks one that beats all others only on average over windows of efforts." if has_bars else "",
         f"Only pairs with {focus} are tested, so a pale cell also needs the runs that rank best of all."
         if focus and len(context.algorithms) > 2
         else "",

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.stats.stratified import merits_of, strata_of, stratified_lead
+from reportgen.stats.relabelling.stratified import merits_of, strata_of, stratified_lead
 
 
 def plain_statistic(problems, ids):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr
 
-from reportgen.stats.rank_tables import exact_tails, tails_at
+from reportgen.stats.classic.rank_tables import exact_tails, tails_at
 from reportgen.stats.ranks import RankSums
 
 EXACT_RUNS_WITH_TIES = 60

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from reportgen.stats.friedman import critical_distance, friedman
+from reportgen.stats.classic.friedman import critical_distance, friedman
 from tests.support import oracle, shared
 
 

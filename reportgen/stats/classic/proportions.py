@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import bdtr, bdtrc, betaincinv, ndtr
 
-from reportgen.stats.exact_tables import boschloo, fisher
+from reportgen.stats.classic.exact_tables import boschloo, fisher
 
 TESTS = ("taillard", "u", "boschloo", "fisher")
 

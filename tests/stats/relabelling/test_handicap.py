@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from reportgen.stats.handicap import MOST_RUNS, Race, handicap
-from reportgen.stats.stratified import merits_of, strata_of, stratified_lead
+from reportgen.stats.relabelling.handicap import MOST_RUNS, Race, handicap
+from reportgen.stats.relabelling.stratified import merits_of, strata_of, stratified_lead
 
 Z = stats.norm.ppf(0.975)
 

@@ -6,8 +6,8 @@ from math import comb
 import numpy as np
 import pytest
 
-from reportgen.stats.stratified import merits_of, strata_of
-from reportgen.stats.stratified_p import stratified_p
+from reportgen.stats.relabelling.stratified import merits_of, strata_of
+from reportgen.stats.relabelling.stratified_p import stratified_p
 
 
 def design(counts, seed, paired=False):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from reportgen.stats.t_tests import one_sample_t, welch
+from reportgen.stats.classic.t_tests import one_sample_t, welch
 from tests.support import oracle
 
 

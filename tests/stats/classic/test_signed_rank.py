@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from reportgen.stats.signed_rank import signed_rank
+from reportgen.stats.classic.signed_rank import signed_rank
 from tests.support import oracle
 
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from reportgen.stats.survival import kaplan_meier_median, log_rank
+from reportgen.stats.classic.survival import kaplan_meier_median, log_rank
 from tests.support import oracle
 
 

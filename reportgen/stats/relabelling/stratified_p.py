@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import owens_t
 
-from reportgen.stats.stratified import Strata
+from reportgen.stats.relabelling.stratified import Strata
 
 DRAWS = 9_999
 _NEARLY_NORMAL = 200  # With this many units of equal weight, draws would only add noise to the normal tail.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.stratified import Strata, merits_of, stratified_lead
+from reportgen.stats.relabelling.stratified import Strata, merits_of, stratified_lead
 
 MOST_RUNS = 200  # Of a larger sample, this many quantiles give the differences. All its runs enter the deviate.
 _CELLS = 1_000_000

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from reportgen.stats.mann_whitney import is_exact, mann_whitney
-from reportgen.stats.rank_tables import exact_tails
+from reportgen.stats.classic.mann_whitney import is_exact, mann_whitney
+from reportgen.stats.classic.rank_tables import exact_tails
 from reportgen.stats.ranks import midranks, rank_sums
 from tests.support import oracle
 

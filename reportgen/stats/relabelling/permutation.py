@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrangements import Arrangements
-from reportgen.stats.mann_whitney import is_exact
-from reportgen.stats.rank_tables import exact_tails
+from reportgen.stats.classic.mann_whitney import is_exact
+from reportgen.stats.classic.rank_tables import exact_tails
 from reportgen.stats.ranks import rank_sums
-from reportgen.stats.tail_bound import log_moments
+from reportgen.stats.relabelling.arrangements import Arrangements
+from reportgen.stats.relabelling.tail_bound import log_moments
 
 BARELY = 5  # So few draws reach a score that the count says little; one may be the observed arrangement itself.
 _SLACK = 1e-4  # Equal scores must compare equal after rounding to single precision.

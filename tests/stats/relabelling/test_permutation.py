@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from reportgen.stats.arrangements import ENUMERABLE, Arrangements
-from reportgen.stats.permutation import step_down
 from reportgen.stats.ranks import rank_sums
-from reportgen.stats.tail_bound import log_moments
+from reportgen.stats.relabelling.arrangements import ENUMERABLE, Arrangements
+from reportgen.stats.relabelling.permutation import step_down
+from reportgen.stats.relabelling.tail_bound import log_moments
 from tests.plain_verdicts import plain_step_down
 
 

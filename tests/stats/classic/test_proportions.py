@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from reportgen.stats.exact_tables import BOSCHLOO_MAX_RUNS, boschloo, fisher
-from reportgen.stats.proportions import clopper_pearson, proportion_tests, sign_test
+from reportgen.stats.classic.exact_tables import BOSCHLOO_MAX_RUNS, boschloo, fisher
+from reportgen.stats.classic.proportions import clopper_pearson, proportion_tests, sign_test
 from tests.support import oracle
 
 

@@ -1,0 +1,1 @@
+"""The textbook tests, and their exact distributions."""
