@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from reportgen.cli import main
+from tests.studies import analyzed
 from tests.support import shared
 
 SCMAMP = "scmamp/inst/loading_tests"
@@ -202,3 +203,18 @@ def test_a_monitor_run_spends_the_steps_of_all_its_environments(table):
     files = shared("public/sb3-monitor-tb/CartPole-v1_2").glob("*.monitor.csv")
     steps = sum(pd.read_csv(path, skiprows=1)["l"].sum() for path in files)
     assert table("sb3-monitor").query("algorithm == '2' and problem == 'CartPole-v1'")["effort"].tolist() == [steps]
+
+
+def test_five_seeds_decide_most_atari_comparisons(table):
+    outcomes = table("atari", "pairs")["outcome"]
+    assert len(outcomes) == 45
+    assert outcomes.isin(["a", "b", "both"]).sum() >= 35
+
+
+def test_two_formats_of_one_experiment_give_the_same_verdicts_and_none_before_the_searches_part():
+    tidy, ioh = (analyzed(shared(f"bbob/{name}"), resamples=100).tables for name in ("tidy.csv.gz", "ioh.tar.xz"))
+    assert tidy["pairs"]["outcome"].tolist() == ioh["pairs"]["outcome"].tolist()
+    assert tidy["pairs"]["outcome"].isin(["a", "b", "both"]).sum() >= 125
+    # RS, DE and PSO all sample uniformly for their first 20 evaluations. About 5% of the decided pairs may be false.
+    early = tidy["claims"].query("winner != 'ES' and loser != 'ES' and effort_to <= 20")
+    assert len(early.drop_duplicates(["problem", "winner", "loser"])) <= 0.05 * 125
