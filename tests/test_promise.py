@@ -62,3 +62,8 @@ def test_twice_the_speed_is_found_three_times_in_four():
 @pytest.mark.parametrize(("scenario", "trials", "most"), [(logs.FASTER[0], 400, 1), (logs.FASTER[-1], 20, 0)])
 def test_the_slower_algorithm_hardly_ever_wins_anywhere(scenario, trials, most):
     assert scenario.with_sides_swapped().rates(trials)[0] <= most
+
+
+def test_a_window_that_reaches_back_does_not_let_the_sparser_log_win():
+    """Two points lie close together here, and a window mean lags behind the rival's last checkpoint."""
+    assert SCENARIOS["Checkpoints that stop short of `--budget`"].rates(300)[0] * 3 <= binom.ppf(0.95, 300, ALPHA)

@@ -185,6 +185,7 @@ TWINS = [
         "Rewards of 0 or 1, every episode against every 8th",
         [_rare_rewards(episodes(n)) for n in (200, 1600)],
         columns=REWARDS,
+        options={"maximize": True},
     ),
     scenario("One stops at a target that `--target` does not name", [SEARCH, until_target(SEARCH, 0.002)]),
     scenario("The same with 30 runs a side", [SEARCH, until_target(SEARCH, 0.002)], 30),

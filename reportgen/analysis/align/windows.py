@@ -37,7 +37,9 @@ def window_scores(traces: Traces, scores: np.ndarray, spans: Spans, next_scores:
     mean_efforts = _window_means(traces, traces.effort, spans)
     next_means = next_scores.copy()
     if spans.adjacent:
-        next_means[:, :-1] = np.where(has_value[:, 1:], means[:, 1:], next_scores[:, :-1])
+        # A window that reaches back into this one is no evidence of what came after.
+        lies_after = has_value[:, 1:] & (spans.before[:, 1:] >= spans.upto[:, :-1])
+        next_means[:, :-1] = np.where(lies_after, means[:, 1:], next_scores[:, :-1])
     return WindowScores(
         means=np.where(has_value, means, np.inf),
         has_value=has_value,
