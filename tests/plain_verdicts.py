@@ -4,6 +4,7 @@ from itertools import combinations, product
 
 import numpy as np
 from scipy.stats import rankdata
+from scipy.stats import t as student
 
 
 def plain_step_down(z, penalties=0, bounds=np.inf):
@@ -29,9 +30,11 @@ def is_wide(own, other, best):
     def varies_more(change):
         return np.var(change(own), ddof=1) > min(2, 6 * len(own) / len(other)) * np.var(change(other), ddof=1) + 1e-25
 
-    both = np.append(own, other)
+    both, close = np.append(own, other), 2.5
+    if len(own) < len(other) and own.var(ddof=1) > 3 * other.var(ddof=1):
+        close = max(close, student.isf(0.00025, len(own) - 1) / np.sqrt(len(own)))
     return (
-        abs(own.mean() - other.mean()) < 2.5 * own.std(ddof=1)
+        abs(own.mean() - other.mean()) < close * own.std(ddof=1)
         and varies_more(lambda x: x)
         and (not (all(both > 0) or all(both < 0)) or varies_more(lambda x: np.log(abs(x))))
         and (not all(both > best) or varies_more(lambda x: np.log(x - best)))

@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import binom
 
 from tests.simulation import logs, prototypes, suites
+from tests.studies import analyzed, claimed, finals
 
 ALPHA = 0.05
 PROBLEMS = 100  # over all trials of a scenario
@@ -67,3 +68,9 @@ def test_the_slower_algorithm_hardly_ever_wins_anywhere(scenario, trials, most):
 def test_a_window_that_reaches_back_does_not_let_the_sparser_log_win():
     """Two points lie close together here, and a window mean lags behind the rival's last checkpoint."""
     assert SCENARIOS["Checkpoints that stop short of `--budget`"].rates(300)[0] * 3 <= binom.ppf(0.95, 300, ALPHA)
+
+
+@pytest.mark.parametrize(("centre", "is_shown"), [(-1.3, False), (-4.3, True)])
+def test_five_wide_runs_on_one_side_of_many_narrow_ones_are_weak_evidence_unless_far_away(centre, is_shown):
+    table = finals({"wide": centre + np.linspace(-0.6, 0.6, 5), "narrow": np.linspace(-0.2, 0.2, 15)})
+    assert bool(claimed(analyzed(table, alpha=0.01))) is is_shown

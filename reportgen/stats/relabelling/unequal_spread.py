@@ -5,10 +5,13 @@ weaker assumption. `signs` (hypotheses, runs) holds each run's mean sign against
 """
 
 import numpy as np
+from scipy.special import stdtrit
 
 _CLOSE_MEANS = 2.5  # standard deviations of the wide side
 _WIDER = 2  # times the variance
 _WIDER_WITH_FEWER_RUNS = 6  # times the variance and the ratio of the numbers of runs
+_FAR_WIDER = 3  # times the variance
+_RARELY = 0.0005
 _PAIRED_ALLOWANCE = 0.3
 
 
@@ -56,7 +59,8 @@ def wide_sides(a: np.ndarray, b: np.ndarray, best: np.ndarray) -> np.ndarray:
     scores = np.where(finite, scores, 0.0)
     size = np.abs(scores).max(axis=0)
     means, variances, is_wider = _compare_variances(scores / np.where(size > 0, size, 1), finite, len(a))
-    is_wide = is_wider & (np.square(means[0] - means[1]) < _CLOSE_MEANS**2 * variances)
+    close = _closeness(len(a), len(b), variances)
+    is_wide = is_wider & (np.square(means[0] - means[1]) < close**2 * variances)
     if not is_wide.any():
         return is_wide
     has_one_sign = (scores > 0).all(axis=0, where=finite) | (scores < 0).all(axis=0, where=finite)
@@ -65,6 +69,17 @@ def wide_sides(a: np.ndarray, b: np.ndarray, best: np.ndarray) -> np.ndarray:
         logarithms = np.log(np.where(applies & finite & (distances > 0), distances, 1.0))
         is_wide &= _compare_variances(logarithms, finite, len(a))[2] | ~applies
     return is_wide
+
+
+def _closeness(na: int, nb: int, variances: np.ndarray) -> np.ndarray:
+    """Within how many of its standard deviations each side's mean counts as close to the other's.
+
+    A handful of wide runs now and then all land together on one side of many narrow ones. There, Student's t decides.
+    """
+    sizes = np.array([na, nb]).reshape(2, *[1] * (variances.ndim - 1))
+    by_chance = stdtrit(np.maximum(sizes - 1, 1), 1 - _RARELY / 2) / np.sqrt(sizes)
+    is_exposed = (sizes < sizes[::-1]) & (variances > _FAR_WIDER * variances[::-1])
+    return np.where(is_exposed, np.maximum(by_chance, _CLOSE_MEANS), _CLOSE_MEANS)
 
 
 def _compare_variances(values: np.ndarray, counted: np.ndarray, first: int) -> tuple[np.ndarray, ...]:
