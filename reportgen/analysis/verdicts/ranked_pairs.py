@@ -65,9 +65,12 @@ def _rank_measure(measure: Measure, pairs: np.ndarray, batch: Batch) -> RankedMe
     )
     (own_a, rival_b), (rival_a, own_b) = directed_scores
     for_a = ranks if own_a is a and rival_b is b else rank_sums(own_a, rival_b)
-    for_b = ranks if rival_a is a and own_b is b else None
-    if for_b is None:
-        for_b = for_a if rival_a is own_a and own_b is rival_b else rank_sums(rival_a, own_b)
+    if rival_a is a and own_b is b:
+        for_b = ranks
+    elif rival_a is own_a and own_b is rival_b:
+        for_b = for_a
+    else:
+        for_b = rank_sums(rival_a, own_b)
     can_win, can_lose = measure.can_win, measure.can_lose
     return RankedMeasure(
         a=a,
