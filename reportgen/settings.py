@@ -169,6 +169,11 @@ class Settings:
         if self.minimize and self.maximize:
             raise ReportgenError("--minimize and --maximize contradict each other.", "Give one of them.")
 
+    @property
+    def deterministic_names(self) -> set[str]:
+        """The algorithms of `--deterministic`, by their logged names and by those that `--names` gives them."""
+        return {*self.deterministic, *(self.names.get(name, name) for name in self.deterministic)}
+
     def with_options(self, options: Mapping[str, Any]) -> "Settings":
         """These settings with `options` laid over them. An option set to None is left as it is."""
         given = {name: value for name, value in options.items() if value is not None}

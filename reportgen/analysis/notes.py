@@ -67,7 +67,7 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
 
 
 def _pairing_notes(result: ProblemResult, settings: Settings) -> Iterator[Note]:
-    shared, most_runs = result.shared_runs(settings.deterministic), result.samples.counts.max()
+    shared, most_runs = result.shared_runs(settings.deterministic_names), result.samples.counts.max()
     if shared and min(shared) < most_runs:
         count = prose_range([fixed_point(min(shared)), fixed_point(max(shared))])
         text = (

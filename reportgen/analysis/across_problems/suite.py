@@ -10,7 +10,6 @@ import numpy as np
 from reportgen.analysis.across_problems.suite_merits import (
     Contest,
     Stratum,
-    is_deterministic,
     problem_strata,
     windows_of,
 )
@@ -112,7 +111,7 @@ def _test_side(side: _Side, windows: int, settings: Settings) -> tuple[np.ndarra
         [stratum.ids[1] for stratum in side.strata],
         independent=settings.independent,
         paired=settings.paired,
-        deterministic=[is_deterministic(name, settings) for name in side.contest],
+        deterministic=[name in settings.deterministic_names for name in side.contest],
     )
     z = np.where(chances > 0.5, stratified_lead(merits, strata).z.round(8), 0)
     return stratified_p(merits.among_all, strata, z, settings.seed), chances

@@ -54,10 +54,6 @@ def windows_of(problems: Sequence[Samples]) -> tuple[Window, ...]:
     return (Window.END, Window.AXIS) if any(len(samples.efforts) > 1 for samples in problems) else (Window.END,)
 
 
-def is_deterministic(algorithm: str, settings: Settings) -> bool:
-    return any(algorithm in (name, settings.names.get(name)) for name in settings.deterministic)
-
-
 def problem_strata(samples: Samples, settings: Settings) -> dict[Contest, Stratum]:
     """Both contests of each pair. Runs without a result are worst for the contender, and left out for its rival."""
     names, pairs = samples.algorithms, pairs_to_compare(samples.algorithms, settings.focus)
@@ -77,7 +73,7 @@ def problem_strata(samples: Samples, settings: Settings) -> dict[Contest, Stratu
 
 def _strata(samples: Samples, pairs: np.ndarray, settings: Settings) -> Iterator[tuple[Contest, Stratum]]:
     ids = [_run_ids(samples, algorithm, settings) for algorithm in range(len(samples.algorithms))]
-    deterministic = [is_deterministic(name, settings) for name in samples.algorithms]
+    deterministic = [name in settings.deterministic_names for name in samples.algorithms]
     for batch in batches(samples.bounds, pairs, len(samples.efforts)):
         ranked = rank_pairs(samples, pairs, batch)
         common = ranked.main.both_observed
@@ -113,7 +109,7 @@ def _trails_as_logged(ranked: RankedPairs, side: int) -> np.ndarray:
 def _run_ids(samples: Samples, algorithm: int, settings: Settings) -> tuple[str, ...]:
     """The equal runs of a deterministic algorithm are one."""
     rows = samples.rows(algorithm)
-    if is_deterministic(samples.algorithms[algorithm], settings):
+    if samples.algorithms[algorithm] in settings.deterministic_names:
         scores = samples.main.scores[rows]
         if (scores == scores[0]).all():
             return samples.runs[rows][:1]
@@ -179,7 +175,7 @@ def _stratum_without_results(samples: Samples, absent: str, rival: int, settings
     ids = samples.unknown[absent], _run_ids(samples, rival, settings)
     rival_scores = samples.main.best_possible_scores[samples.rows(rival), -1][: len(ids[1])]
     scores = np.concatenate([np.full(len(ids[0]), WORST_SCORE[samples.main_name]), rival_scores])
-    deterministic = [is_deterministic(name, settings) for name in (absent, samples.algorithms[rival])]
+    deterministic = [name in settings.deterministic_names for name in (absent, samples.algorithms[rival])]
     strata = strata_of([ids[0]], [ids[1]], paired=settings.paired, deterministic=deterministic)
     merits = np.array(merits_of(np.array([scores, scores]), strata))
     leads = merits[0][:, strata.is_a].sum(axis=-1)

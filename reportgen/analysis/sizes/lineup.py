@@ -52,12 +52,11 @@ def lineup_of(problems: Sequence[Samples], algorithms: Sequence[str], settings: 
             firsts[problem, algorithm], places[problem, algorithm] = len(rows), place if is_present else -1
             rows += own + [-1] * len(unknown)
         all_rows.append(np.array(rows))
-    deterministic = {settings.names.get(name, name) for name in settings.deterministic} | set(settings.deterministic)
     return Lineup(
         rows=all_rows,
         firsts=firsts,
         places=places,
         id_codes=id_codes,
         ids=list(known_ids),
-        is_deterministic=np.array([name in deterministic for name in algorithms]),
+        is_deterministic=np.array([name in settings.deterministic_names for name in algorithms]),
     )

@@ -46,8 +46,8 @@ def relabelling_of(
     """
     keys_a, keys_b = keys[samples.rows(a)], keys[samples.rows(b)]
     na, nb = len(keys_a), len(keys_b)
-    a_is_fixed = samples.algorithms[a] in settings.deterministic and len(set(keys_a)) == 1
-    b_is_fixed = samples.algorithms[b] in settings.deterministic and len(set(keys_b)) == 1
+    a_is_fixed = samples.algorithms[a] in settings.deterministic_names and len(set(keys_a)) == 1
+    b_is_fixed = samples.algorithms[b] in settings.deterministic_names and len(set(keys_b)) == 1
     if a_is_fixed != b_is_fixed:
         sample = np.arange(nb if a_is_fixed else na)
         fixed = np.zeros_like(sample)

@@ -66,7 +66,7 @@ def study_line(context: Context) -> str:
 def _runs_phrase(context: Context) -> str:
     """How many runs the verdicts rest on: with `--paired`, only those that have a partner."""
     if _has_unpaired_runs(context):
-        deterministic = context.settings.deterministic
+        deterministic = context.settings.deterministic_names
         counts = [count for result in context.analysis.problems for count in result.shared_runs(deterministic)]
         noun = f"{word_for(max(counts), 'pair')} of runs"
     else:

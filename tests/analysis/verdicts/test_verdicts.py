@@ -169,6 +169,11 @@ def test_a_deterministic_run_meets_a_sample_in_the_sign_test(fixed, winner, wins
     assert claims["p_grid"].item() == pytest.approx(stats.binomtest(wins, 10).pvalue)
 
 
+def test_a_deterministic_run_still_loses_under_a_display_name():
+    results = analyzed(finals({"fixed": [20], "sample": TEN}), deterministic="fixed", names={"fixed": "Greedy"})
+    assert claimed(results) == {("sample", "Greedy")}
+
+
 def test_a_single_run_that_may_be_luck_cannot_lose_to_ten():
     assert not claimed(analyzed(finals({"single": [20], "sample": TEN})))
 
