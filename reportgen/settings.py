@@ -66,8 +66,12 @@ class Settings:
     algorithm: str | None = _columns("COLUMN", "The column that names the algorithm.")
     problem: tuple[str, ...] = _columns("COLUMN,..", "The column or columns that name the problem.", shape="list")
     run: str | None = _columns("COLUMN", "The column that names the run or seed.")
-    effort: str | None = _columns("COLUMN", "The column of effort spent: evaluations, time, steps.")
-    value: str | None = _columns("COLUMN", "The column of the objective value.")
+    effort: tuple[str, ...] = _columns(
+        "COLUMN,..", "The column of effort spent. The main metric is judged on any further one too.", shape="list"
+    )
+    value: tuple[str, ...] = _columns(
+        "NAME,..", "The metrics to compare, as columns or entries of a metric column; the main one first.", shape="list"
+    )
     solved: str | None = _columns("COLUMN", "The column that says whether the run succeeded.")
     status: str | None = _columns("COLUMN", "The column of outcome words or exit codes.")
     ok: tuple[str, ...] = _columns("WORD,..", "The outcome words or exit codes that mean a good end.", shape="list")
@@ -168,6 +172,15 @@ class Settings:
                 raise ReportgenError(f"{flag(name)} cannot be {given!r}.", f"It takes {error}.") from None
         if self.minimize and self.maximize:
             raise ReportgenError("--minimize and --maximize contradict each other.", "Give one of them.")
+
+    @property
+    def main_value(self) -> str | None:
+        """The first metric of `--value`. A reader is given one metric at a time, which is then this one."""
+        return self.value[0] if self.value else None
+
+    @property
+    def main_effort(self) -> str | None:
+        return self.effort[0] if self.effort else None
 
     @property
     def deterministic_names(self) -> set[str]:

@@ -1,22 +1,24 @@
 """What a reader is given, and what it gives back."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import ReportgenError
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Note, Problem, Variant
 from reportgen.settings import Settings
 
 if TYPE_CHECKING:
     from reportgen.readers.discovery.sources import File
+
+Parsed = TypeVar("Parsed")
 
 KEYS = ["problem", "algorithm", "run"]
 # A label that is a measured number keeps only one of these, which is all that a violation would need.
@@ -26,6 +28,14 @@ SIGNS = ("0 or less", "above 0 by at most 1e-6", "above 0")
 def sign_codes(numbers: np.ndarray) -> np.ndarray:
     """The place of each number's sign in `SIGNS`, and 3 for NaN."""
     return np.select([numbers <= 0, numbers <= 1e-6, numbers > 0], [0, 1, 2], 3).astype(np.int8)
+
+
+class SeveralMetrics(ReportgenError):
+    """The logs hold several metrics, and none is chosen. They are then read once for each."""
+
+
+class AbsentMetric(ReportgenError):
+    """The logs lack what `--value` names."""
 
 
 class Outcome(IntEnum):
@@ -162,12 +172,35 @@ class Passed:
 class Request:
     """The user's settings, and the entries of options that have matched something so far, such as a glob.
 
-    `offered` holds the names that each condition of `--where` has had to choose from.
+    The inputs are read once for each metric, so `settings` names at most one value and one effort.
+    `offered` holds the names that each condition of `--where` has had to choose from, and `metrics` those that the
+    logs have had for `--value`. `parsed` lasts over all readings of the same inputs.
     """
 
     settings: Settings
     matched: set[tuple[str, str]] = field(default_factory=set)
     offered: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    metrics: set[str] = field(default_factory=set)
+    parsed: dict[Hashable, Any] = field(default_factory=dict)
+
+    def parse_once(self, key: Hashable, parse: Callable[[], Parsed]) -> Parsed:
+        """What `parse` gives, which must not depend on the settings. A file's `identity` makes a good key."""
+        if key not in self.parsed:
+            self.parsed[key] = parse()
+        return self.parsed[key]
+
+    def chosen_metric(self, names: Collection[str], shown: str) -> str:
+        """Which of the metrics that some logs hold is to be read now."""
+        self.metrics.update(names)
+        typed = self.settings.main_value
+        if typed is None:
+            if len(names) > 1:
+                raise SeveralMetrics(f"It holds {len(names)} metrics.", "Choose among them with --value.", shown)
+            return next(iter(names))
+        for form in (str, str.casefold):
+            if len(matches := [name for name in names if form(name) == form(typed)]) == 1:
+                return matches[0]
+        raise AbsentMetric(f"There is no metric '{typed}' for --value.", closest_names(typed, sorted(names)), shown)
 
     def count_as_matched(self, option: str, entry: str) -> None:
         self.matched.add((option, entry))

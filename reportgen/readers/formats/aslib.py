@@ -73,7 +73,7 @@ def _measure(measures: Sequence[str], description: str, settings: Settings, sour
     """The one that the user chose, or else the first that the description lists, or else the file's first."""
     described = [name for name in listed_under(description, "performance_measures") if name in measures]
     default = described[0] if described else measures[0]
-    measure = settings.value or settings.effort or default
+    measure = settings.main_value or settings.main_effort or default
     if measure not in measures:
         raise ReportgenError(f"It has no measure {measure!r}.", closest_names(measure, measures), source.shown)
     return measure

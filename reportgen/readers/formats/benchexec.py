@@ -65,7 +65,7 @@ def _read(files: Sequence[File], request: Request) -> Contents:
 
 def _log(source: Source, request: Request) -> Log:
     table = _table(source)
-    measure = _measure(table, request.settings.effort or request.settings.value, source)
+    measure = _measure(table, request.settings.main_effort or request.settings.main_value, source)
     paths = sorted({cells[0] for cells in table.rows.values() if cells[0].startswith("/")})
     short = dict(zip(paths, labels(paths), strict=True))
     runs, unchecked, disputed = [], 0, 0

@@ -57,7 +57,7 @@ def _claims(file: File) -> bool:
 
 
 def _read(files: Sequence[File], request: Request) -> Contents:
-    logs = [log for folder in by_folder(files) for log in _logs(folder, request.settings.value)]
+    logs = [log for folder in by_folder(files) for log in _logs(folder, request.settings.main_value)]
     return Contents.of_all(NAME, files, logs)
 
 

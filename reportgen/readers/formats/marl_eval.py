@@ -35,7 +35,7 @@ def _read(files: Sequence[File], request: Request) -> Contents:
     """There may be a file for each run, so the metric and the problems' names are chosen for all files."""
     contents = [_runs(file.source) for file in files]
     metrics = _metric_names(contents)
-    metric = _metric(metrics, request.settings.value, files[0].source)
+    metric = _metric(metrics, request.settings.main_value, files[0].source)
     problems = _problems(contents)
     others = [Column(name, f"not used: {metric} is compared") for name in metrics if name != metric]
     others.append(Column("absolute_metrics", "not used: an evaluation of the best policy after training"))

@@ -40,7 +40,7 @@ def _claims(file: File) -> bool:
 
 
 def _read(files: Sequence[File], request: Request) -> Contents:
-    logs = [log for folder in by_folder(files) for log in _folder_logs(folder, request.settings.value or "r")]
+    logs = [log for folder in by_folder(files) for log in _folder_logs(folder, request.settings.main_value or "r")]
     return Contents.of_all(NAME, files, _with_numbered_folders(logs, {file.source.name: file for file in files}))
 
 

@@ -22,7 +22,7 @@ def read_tables(files: Sequence[File], request: Request) -> Contents:
     sources = [replace(file.source, shared_folders=shared) for file in files]
     logs, refusals = _read_each(sources, request)
     if value := _shared_value(logs):
-        logs, refusals = _read_each(sources, replace(request, settings=replace(request.settings, value=value)))
+        logs, refusals = _read_each(sources, replace(request, settings=replace(request.settings, value=(value,))))
     by_name = {source.name: source for source in sources}
     summaries = _summaries(logs, by_name)
     logs = [log for log in logs if log.source not in summaries]

@@ -84,7 +84,7 @@ def chosen_columns(table: Table, settings: Settings, fields: Mapping[str, str]) 
     columns: Places = {}
     for role in OPTIONS.split():
         given = getattr(settings, role)
-        names = given if role == "problem" else [given] if given else []
+        names = [given] if isinstance(given, str) else given or []
         if role in ("algorithm", "run") and given and position(table, given) is None:
             names = [name.strip() for name in given.split(",")]
         for name in names:
@@ -108,18 +108,18 @@ def roles_of(table: Table, settings: Settings, fields: Mapping[str, str]) -> Rol
             position(table, table.header[fitting[0]])  # Refuses a name that two columns have.
             columns[role] = (fitting[0],)
     columns = {role: places for role, places in columns.items() if places}
-    if len(efforts := candidates.get("effort", [])) > 1 and "solved" not in columns and not settings.effort:
+    if len(efforts := candidates.get("effort", [])) > 1 and "solved" not in columns and not settings.main_effort:
         columns["effort"] = columns["effort"] if "effort" in dialect.roles else (_cumulative(table, columns, efforts),)
     columns |= {role: columns[role][:1] for role in ("effort", "value") if role in columns}
     if "run" not in columns and "run" not in fields and "run" not in dialect.roles:
         columns |= _instances_as_runs(table, columns)
 
-    if not settings.value and "value" not in dialect.roles:
+    if not settings.main_value and "value" not in dialect.roles:
         _check_value(table, columns, candidates.get("value", []), fields)
     taken = {place for places in columns.values() for place in places}
     spare = [place for place, name in enumerate(table.header) if place not in taken and _could_be_setting(name)]
     if not columns.keys() & {"value", "solved"}:
-        if settings.effort or len(efforts) > 1 or not _is_only_timing(table, columns, spare, fields):
+        if settings.main_effort or len(efforts) > 1 or not _is_only_timing(table, columns, spare, fields):
             raise no_value(table, columns, fields)
         columns["value"] = columns.pop("effort")
     return Roles(columns, dialect, tuple(spare))

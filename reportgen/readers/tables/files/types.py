@@ -40,7 +40,7 @@ def single_table(source: Source, settings: Settings, kind: str | None) -> Table:
     if kind == "text":
         return delimited_table(source, settings)
     if kind == "json":
-        return json_table(source, settings.value)
+        return json_table(source, settings.main_value)
     if kind == "parquet":
         return containers.parquet(source)
     if kind in WORKBOOKS:

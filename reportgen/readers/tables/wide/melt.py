@@ -54,7 +54,7 @@ def _labels(table: Table, settings: Settings, fields: Mapping[str, str], across:
 
     Row numbers and remarks have the role "unused".
     """
-    labels = chosen_columns(table, replace(settings, value=None), fields)
+    labels = chosen_columns(table, replace(settings, value=()), fields)
     named = {place for places in labels.values() for place in places}
     is_leading = True
     for place in range(len(table.header)):
@@ -165,7 +165,7 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
     if error := second_table_error(table):
         raise error
     labels = _labels(table, settings, fields, across)
-    matrix = matrix_of(table, labels, across, settings.value)
+    matrix = matrix_of(table, labels, across, settings.main_value)
     _check_no_status(table, matrix)
     along = _along(table, settings, labels, matrix.values)
     if not table.headed and not labels and _counts_rows(matrix.values, along == "effort"):
@@ -190,7 +190,7 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
     cells = [names for role, part in matrix.described.items() if role not in ("run", "effort") for _, names in part]
     families = headings.get("algorithm") or headings.get("problem") or [""] * len(matrix.headings)
     padding = matrix.padding(across, along, group_numbers([everything, *cells]), families)
-    long, columns = matrix.long(headings, settings.value or metric or "value", padding)
+    long, columns = matrix.long(headings, settings.main_value or metric or "value", padding)
     listing = [Column(table.header[place], role) for role in labels if role != "unused" for place in labels[role]]
     listing += [Column(first_few(matrix.headings), f"values, a column for each {across}"), *matrix.left_out]
     dialect = Dialect(name="wide table", rows="efforts" if along == "effort" else "runs")
