@@ -43,7 +43,7 @@ class Results:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Each CSV table of the report, by its name without the ending."""
-        return {name: table.copy(deep=False) for name, table in self._report.tables.items()}
+        return {name: table.copy() for name, table in self._report.tables.items()}
 
     def __repr__(self) -> str:
         return "\n".join(f"- {text}" for text in self.findings)
