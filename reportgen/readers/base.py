@@ -235,6 +235,7 @@ class Reader:
 
     - is_fixed_format: it knows its files by a signature, and leaves the fields of `--pattern` to be added to its logs
     - owns_input: tables in an input that holds its files are summaries or side logs, and are passed over
+    - is_last_resort: its files often lie beside other logs of the same runs, and are read only in inputs without those
     - experiment: the stretch within which its logs mean one algorithm by one name
     - default_names: what its logger calls an algorithm that the user did not name, in lower case
     - runs_in_paths: it takes its run ids from the paths
@@ -246,6 +247,7 @@ class Reader:
     options: frozenset[str] = frozenset()
     is_fixed_format: bool = False
     owns_input: bool = False
+    is_last_resort: bool = False
     experiment: Literal["input", "folder", "file"] = "input"
     default_names: frozenset[str] = frozenset()
     runs_in_paths: bool = False

@@ -9,7 +9,7 @@ from reportgen.readers.base import Contents, Log, Passed, Request, Source
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.phrases import first_values, stem
 from reportgen.readers.tables.dialects import DIALECTS
-from reportgen.readers.tables.single import read_named_file
+from reportgen.readers.tables.single import ReadFile, read_file, read_named_file
 from reportgen.readers.tables.table import Deselected, NotRuns
 from reportgen.readers.tables.vacant import lost_runs
 from reportgen.readers.vocabulary.columns import key
@@ -17,12 +17,14 @@ from reportgen.readers.vocabulary.columns import key
 _SUMMARY = re.compile(r"(?<![a-z])(summary|means?|medians?|averages?|avg|aggregated?|stats)(?![a-z])", re.IGNORECASE)
 
 
-def read_tables(files: Sequence[File], request: Request) -> Contents:
+def read_tables(files: Sequence[File], request: Request, read: ReadFile = read_file) -> Contents:
+    """`read` makes the logs of one file."""
     shared = frozenset.intersection(*(frozenset(file.source.name.split("/")[1:-1]) for file in files))
     sources = [replace(file.source, shared_folders=shared) for file in files]
-    logs, refusals = _read_each(sources, request)
+    logs, refusals = _read_each(sources, request, read)
     if value := _shared_value(logs):
-        logs, refusals = _read_each(sources, replace(request, settings=replace(request.settings, value=(value,))))
+        settings = replace(request.settings, value=(value,))
+        logs, refusals = _read_each(sources, replace(request, settings=settings), read)
     by_name = {source.name: source for source in sources}
     summaries = _summaries(logs, by_name)
     logs = [log for log in logs if log.source not in summaries]
@@ -37,12 +39,12 @@ def read_tables(files: Sequence[File], request: Request) -> Contents:
     return Contents(logs, used, passed)
 
 
-def _read_each(sources: Sequence[Source], request: Request) -> tuple[list[Log], dict[str, NotRuns]]:
+def _read_each(sources: Sequence[Source], request: Request, read: ReadFile) -> tuple[list[Log], dict[str, NotRuns]]:
     logs: list[Log] = []
     refusals: dict[str, NotRuns] = {}
     for source in sources:
         try:
-            logs += read_named_file(source, request)
+            logs += read_named_file(source, request, read)
         except NotRuns as error:
             refusals[source.name] = error.with_traceback(None)
         except ReportgenError as error:

@@ -1,5 +1,6 @@
 """The logs of one file or data frame."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,8 @@ from reportgen.readers.tables.long.log import long_log
 from reportgen.readers.tables.prepare import long_table
 from reportgen.readers.tables.workbook import workbook_logs
 
+ReadFile = Callable[[Source, Request], list[Log]]
+
 
 def read_frame(frame: pd.DataFrame, request: Request) -> list[Log]:
     source = Source(Path(), "DataFrame", "DataFrame", alone=True)
@@ -28,7 +31,7 @@ def read_file(source: Source, request: Request) -> list[Log]:
     return [long_log(*long_table(single_table(source, request.settings, kind), source, request), source, request)]
 
 
-def read_named_file(source: Source, request: Request) -> list[Log]:
+def read_named_file(source: Source, request: Request, read_file: ReadFile) -> list[Log]:
     """A name from outside must not overwrite the algorithms that columns or sheets tell apart: it is added later."""
     if "algorithm" not in source.fields:
         return read_file(source, request)
