@@ -98,7 +98,8 @@ class Log:
     `batch` is its source's. The same run id in two batches is asked about, and within one batch it is another run.
     `source` is the name of a file that it was read from. `setting` describes its algorithm further, and can tell two
     of one name apart; `repetition` is the part of such a description that gives a seed.
-    `conditions_met` holds the conditions of `--where` that the reader has applied to columns of its own.
+    `conditions_met` holds the conditions of `--where` that the reader has applied to columns of its own, and
+    `has_fields` says that its problems and runs already bear the names that `--pattern` gives them.
     """
 
     format: str
@@ -123,6 +124,7 @@ class Log:
     setting: str = ""
     repetition: str = ""
     conditions_met: frozenset[str] = frozenset()
+    has_fields: bool = False
 
     def __len__(self) -> int:
         return len(self.columns["run"])

@@ -131,7 +131,7 @@ def _read_claimed(claimed: dict[Reader, list[File]], request: Request) -> tuple[
         contents, by_name = reader.read(files, request), {file.source.name: file for file in files}
         for log in contents.logs:
             file = by_name[log.source]
-            named = with_fields(log, file.source.fields) if reader.is_fixed_format else log
+            named = with_fields(log, file.source.fields) if reader.is_fixed_format and not log.has_fields else log
             file_logs.append(FileLog(log=named, file=file, reader=reader))
         for name, format in contents.used.items():
             by_name[name].count_as(format)
