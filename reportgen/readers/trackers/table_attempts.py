@@ -1,0 +1,58 @@
+"""Runs of one algorithm on one problem that share an id, such as a seed: resumptions, retries, or a mistake."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.errors import ReportgenError
+from reportgen.readers.base import Outcome
+from reportgen.readers.phrases import first_values, shell_option
+from reportgen.readers.trackers.runs import TrackedRun
+from reportgen.readers.trackers.table_columns import RUN_NAME
+from reportgen.readers.trackers.table_records import joined_run
+
+
+def attempts_of(runs: Sequence[TrackedRun], metric: str) -> list[TrackedRun]:
+    """The runs in the order of their starts, each joined to those that go on from its checkpoints."""
+    attempts: list[TrackedRun] = []
+    for run in sorted(runs, key=lambda run: (run.starts[:1], run.name)):
+        if attempts and _goes_on(attempts[-1], run, metric):
+            attempts[-1] = joined_run(attempts[-1], run)
+        else:
+            attempts.append(run)
+    return attempts
+
+
+def _goes_on(earlier: TrackedRun, later: TrackedRun, metric: str) -> bool:
+    """Whether the later job began where the earlier had got to, and not at the beginning."""
+    one, other = earlier.series.get(metric), later.series.get(metric)
+    if one is None or other is None or len(one.steps) < 2 or not len(other.steps):
+        return False
+    # Episodes end at steps of their own, so a fresh start may come a little later than the first did.
+    is_late = other.steps[0] > max(one.steps[1], (one.steps[0] + one.steps.max()) / 2)
+    return bool(is_late or other.steps[0] > one.steps.max() or _is_on_schedule(one.steps, other.steps[0]))
+
+
+def _is_on_schedule(steps: np.ndarray, step: float) -> bool:
+    return len(steps) > 2 and np.ptp(np.diff(steps)) == 0 and step > steps[0] and step in steps
+
+
+def check_one_result(attempts: Sequence[TrackedRun], metric: str, run_id: str, headings: Sequence[str]) -> None:
+    """Two whole runs with one seed may be two experiments, which nothing else would keep apart."""
+    ends = [run.series[metric].steps.max(initial=0) if metric in run.series else -1 for run in attempts]
+    whole = [
+        run
+        for run, end in zip(attempts, ends, strict=True)
+        if end >= 0 and (run.outcome == Outcome.OK or (run.outcome is None and end >= 0.95 * max(ends)))
+    ]
+    if len({run.series[metric].values.tobytes() for run in whole}) < 2:
+        return
+    ids = ",".join([*headings, RUN_NAME])
+    raise ReportgenError(
+        f"Several runs have the id '{run_id}' and the same algorithm and problem, but different results.",
+        "Name what tells them apart with --algorithm or --problem, or choose with --where. "
+        f"If they are repetitions all the same, add {shell_option('run', ids)}.",
+        whole[1].source.shown,
+        suggestions=[{"run": ids}],
+        candidates={RUN_NAME: first_values((run.name for run in whole), width=60)},
+    )
