@@ -23,7 +23,7 @@ def test_the_three_stages_build_and_the_command_write_the_same_bytes(tmp_path):
 def test_every_kind_of_input_gives_the_same_runs(tmp_path):
     study = small_study()
     untouched = study.copy()
-    frames = {name: runs.drop(columns="algorithm") for name, runs in study.groupby("algorithm")}
+    frames = {name: runs.drop(columns="algorithm") for name, runs in study.groupby("algorithm", observed=True)}
     files = {name: saved(frame, tmp_path / f"{i}.csv") for i, (name, frame) in enumerate(frames.items())}
     path, expected = saved(study, tmp_path / "all.csv"), reportgen.load(study).to_frame()
     for inputs in path, str(path), [path], tmp_path.glob("all*"), files, frames:

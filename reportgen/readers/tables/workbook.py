@@ -42,7 +42,9 @@ def workbook_logs(source: Source, request: Request, merges: bool) -> list[Log]:
         raise _sheets_error({name: refusals[name] for name in damaged}, odd, source)
     # Sheets with the same algorithm on the same problem differ in something that only their names say.
     plain = [name for name, role in meanings.items() if not role and not _DEFAULT.fullmatch(name)]
-    cells = [cell for name in plain for cell in logs[name].rows.groupby(["algorithm", "problem"]).indices]
+    cells = [
+        cell for name in plain for cell in logs[name].rows.groupby(["algorithm", "problem"], observed=True).indices
+    ]
     if len(set(cells)) < len(cells):
         logs |= {name: _sheet_log(name, "sheet", *tables[name], source, request) for name in plain}
     note = Note("passed_over", f"Sheets of {source.name} that hold no runs were passed over: {quoted_list(passed)}.")

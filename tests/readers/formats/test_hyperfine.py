@@ -24,7 +24,7 @@ def study(reading):
 
 def test_a_failed_command_is_not_a_fast_one():
     reading = read(SLEEP)
-    values = reading.logs[0].rows.groupby("algorithm")["value"]
+    values = reading.logs[0].rows.groupby("algorithm", observed=True)["value"]
     for result in json.loads(SLEEP.read_text())["results"][:2]:
         assert values.mean()[result["command"]] == pytest.approx(result["mean"])
     assert values.get_group("false").isna().tolist() == [True] * 5
@@ -57,7 +57,7 @@ def test_no_command_keeps_an_absolute_path(tmp_path):
 def test_commands_are_compared_on_each_setting_of_a_scan(options):
     reading = read(FORMATS / "hyperfine-scan.json", **options)
     assert study(reading) == (["sleep 0.00{n}", "sleep 0.0{n}"], ["n=1", "n=4"])
-    means = reading.logs[0].rows.groupby(["algorithm", "problem"])["value"].mean()
+    means = reading.logs[0].rows.groupby(["algorithm", "problem"], observed=True)["value"].mean()
     assert means["sleep 0.0{n}", "n=4"] == pytest.approx(0.043731769625)
 
 

@@ -218,7 +218,10 @@ def test_a_frame_is_read_like_its_file_and_left_alone():
 
 def test_a_frame_of_padded_columns():
     (log,) = read_frame(pd.DataFrame({"A": [1, 2, np.inf], "B": [3, "4", None]}), Request(Settings(wide="algorithms")))
-    assert log.rows.groupby("algorithm")["value"].agg(list).to_dict() == {"A": [1, 2, np.inf], "B": [3, 4]}
+    assert log.rows.groupby("algorithm", observed=True)["value"].agg(list).to_dict() == {
+        "A": [1, 2, np.inf],
+        "B": [3, 4],
+    }
 
 
 @pytest.mark.parametrize(
