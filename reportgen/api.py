@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from reportgen import pipeline
 from reportgen.document.context import Context
@@ -16,13 +17,15 @@ from reportgen.document.report import Report
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Records, natural_order
+from reportgen.readers.frames import ArrowFrame, as_frame, frame_of_arrays, is_array, joined_frames
 from reportgen.settings import OPTIONS, Settings, read_config
 from reportgen.store.folder import reserve_destination
 from reportgen.tasks import Progress, Tasks, silent
 from reportgen.writers.html import notebook_html
 
 Location: TypeAlias = str | os.PathLike[str]
-Inputs: TypeAlias = Location | pd.DataFrame | Iterable[Location] | Mapping[str, Location] | Mapping[str, pd.DataFrame]
+Frame: TypeAlias = pd.DataFrame | ArrowFrame
+Inputs: TypeAlias = Location | Frame | Iterable[Location] | Mapping[str, Location | Frame | ArrayLike]
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,9 +56,10 @@ class Results:
 
 
 def load(inputs: Inputs | None = None, *, config: Location | None = None, **options: Any) -> Records:
-    """Read and normalise runs from files, folders, archives, a stored report or a DataFrame.
+    """Read and normalise runs from files, folders, archives, a stored report or a data frame.
 
-    A mapping names each input's algorithm. Options for the later stages may be given here already.
+    A mapping names the algorithm of each path, frame, or array of runs × tasks (× frames).
+    Options for the later stages may be given here already.
     """
     given, _, options = resolve_config(inputs, None, config, options)
     return pipeline.load(given, options)
@@ -125,20 +129,30 @@ def resolve_config(
         options = {name: value for name, value in file.options.items() if name not in reversed_here} | options
         inputs = file.inputs if inputs is None else inputs
         output = output or file.output
-    return _paths_or_frame(inputs), output, _with_history(options)
+    given, options = _paths_or_frame(inputs, _with_history(options))
+    return given, output, options
 
 
-def _paths_or_frame(inputs: Any) -> list[str] | pd.DataFrame:
-    if isinstance(inputs, pd.DataFrame):
-        return inputs
-    if isinstance(inputs, Mapping) and inputs and all(isinstance(each, pd.DataFrame) for each in inputs.values()):
-        return pd.concat([frame.assign(algorithm=name) for name, frame in inputs.items()], ignore_index=True)
+def _paths_or_frame(inputs: Any, options: dict[str, Any]) -> tuple[list[str] | pd.DataFrame, dict[str, Any]]:
+    """The inputs as the pipeline takes them, and the options that go with those."""
+    if (frame := as_frame(inputs)) is not None:
+        return frame, options
+    if isinstance(inputs, Mapping) and inputs:
+        frames = {name: frame for name, data in inputs.items() if (frame := as_frame(data)) is not None}
+        if len(frames) == len(inputs):
+            return joined_frames(frames), options
+        if not frames and all(map(is_array, inputs.values())):
+            return frame_of_arrays(inputs, options)
+    return _paths(inputs), options
+
+
+def _paths(inputs: Any) -> list[str]:
     try:
         if isinstance(inputs, Mapping):
             inputs = [f"{name}={os.fspath(path)}" for name, path in inputs.items()]
         paths = [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs or [])]
     except (TypeError, ValueError):
-        remedy = "Give a path, a list of paths, a DataFrame, or a mapping from algorithm names to paths or DataFrames."
+        remedy = "Give a path, a list of paths, a data frame, or a mapping from algorithms to paths, frames or arrays."
         raise ReportgenError("These inputs cannot be read.", remedy) from None
     if not paths:
         raise ReportgenError("No input is given.", "Name a file, folder or archive of runs.")
