@@ -18,7 +18,20 @@ from reportgen.readers.discovery.pooling import FileLog
 from reportgen.readers.discovery.refusals import UNKNOWN, refusal
 from reportgen.readers.discovery.selection import select_files
 from reportgen.readers.discovery.sources import File, Listing, listings
-from reportgen.readers.formats import aslib, benchexec, coco, hyperfine, ioh, ioh_legacy, marl_eval, monitor, perprof
+from reportgen.readers.formats import (
+    aslib,
+    benchexec,
+    coco,
+    evaluations,
+    hyperfine,
+    ioh,
+    ioh_legacy,
+    marl_eval,
+    monitor,
+    perprof,
+)
+from reportgen.readers.plugins import plugin_for
+from reportgen.readers.tables import arrays
 from reportgen.settings import Settings
 
 # The first reader that claims a file gets it.
@@ -32,8 +45,11 @@ READERS: tuple[Reader, ...] = (
     hyperfine.READER,
     benchexec.READER,
     perprof.READER,
+    evaluations.READER,
+    arrays.READER,
     tables.READER,
 )
+_BESIDE_OTHER_LOGS = "arrays beside other logs; --pattern can select them instead"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,18 +104,33 @@ def _read_files(files: Sequence[File], request: Request) -> tuple[list[FileLog],
     taken = {listing.files[name].identity for listing in inputs for name in listing.used}
     owners = {id(file.listing): reader.name for reader in claimed if reader.owns_input for file in claimed[reader]}
 
-    candidates = []
-    for file in others:
-        if file.identity in taken:
-            continue
-        if reason := _reason_to_pass(file, owners.get(id(file.listing)), request.settings):
+    of_plugins, candidates = defaultdict(list), []
+    for file in (file for file in others if file.identity not in taken):
+        owner = owners.get(id(file.listing))
+        if not owner and (plugin := plugin_for(file)):
+            of_plugins[plugin].append(file)
+        elif reason := _reason_to_pass(file, owner, request.settings):
             passed.append(reason)
         else:
             candidates.append(file)
     claimed, unknown = _claimed_files(candidates, [reader for reader in READERS if not reader.is_fixed_format])
     passed += [UNKNOWN.applied_to(file) for file in unknown]
-    more_logs, more_passed = _read_claimed(claimed, request)
-    return file_logs + more_logs, passed + more_passed
+    last_resorts = {reader: claimed.pop(reader) for reader in READERS if reader.is_last_resort and reader in claimed}
+    more_logs, more_passed = _read_claimed(of_plugins | claimed, request)
+    last_logs, last_passed = _read_last_resorts(last_resorts, request)
+    return file_logs + more_logs + last_logs, passed + more_passed + last_passed
+
+
+def _read_last_resorts(claimed: dict[Reader, list[File]], request: Request) -> tuple[list[FileLog], list[Passed]]:
+    """Each reader in turn gets the files of those inputs in which nothing was read so far."""
+    file_logs: list[FileLog] = []
+    passed: list[Passed] = []
+    for reader, files in claimed.items():
+        passed += [Passed(file.source.name, _BESIDE_OTHER_LOGS) for file in files if file.listing.formats]
+        if remaining := [file for file in files if not file.listing.formats]:
+            more_logs, more_passed = _read_claimed({reader: remaining}, request)
+            file_logs, passed = file_logs + more_logs, passed + more_passed
+    return file_logs, passed
 
 
 def _claimed_files(files: Sequence[File], readers: Collection[Reader]) -> tuple[dict[Reader, list[File]], list[File]]:

@@ -19,6 +19,8 @@ FIXTURES = {
     "hyperfine": "hyperfine",
     "BenchExec": "benchexec",
     "perprof": "faults/advice/perprof",
+    "Stable-Baselines3 evaluations": "trackers/sb3-evaluations",
+    "NumPy array": "trackers/numpy",
     "table": "table",
 }
 
@@ -32,7 +34,7 @@ def traces(reading):
     return {
         key: sorted(set(zip(rows["effort"], rows["value"], strict=True)))
         for log in reading.logs
-        for key, rows in log.rows.groupby(["algorithm", "problem", "run"])
+        for key, rows in log.rows.groupby(["algorithm", "problem", "run"], observed=True)
     }
 
 
@@ -41,7 +43,7 @@ def outcomes(reading):
     return {
         key: Outcome(worst)
         for log in reading.logs
-        for key, worst in log.rows.groupby(["algorithm", "problem", "run"])["outcome"].max().items()
+        for key, worst in log.rows.groupby(["algorithm", "problem", "run"], observed=True)["outcome"].max().items()
         if worst
     }
 

@@ -22,6 +22,8 @@ ALWAYS_ALLOWED_BYTES = 256 * 2**20
 MAX_MEMBERS = 500_000
 MAX_NESTING = 8
 
+NPY_MAGIC = b"\x93NUMPY"
+
 Packing = Literal["zip", "tar", "compressed"]
 
 _OPENERS: dict[bytes, Callable[..., Any]] = {
@@ -30,7 +32,7 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ\x00": lzma.open,
 }
 _ZIP_CUT_SHORT = b"PK\x03\x04"  # zipfile knows an archive by its end, and one that has lost it must be reported.
-# Workbooks, documents, NumPy arrays and saved models are zip files too, but their members are no logs.
+# Workbooks, documents and saved models are zip files too, but their members are no logs.
 _DOCUMENT = re.compile(r"\[Content_Types]\.xml|mimetype|_stable_baselines3_version|[^/]+/data\.pkl")
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _UNPACK_IT = "If it is sound, unpack it yourself and give the folder or file."
@@ -40,6 +42,11 @@ def head_of(path: Path) -> bytes:
     """The first bytes of a file, by which its format is recognised."""
     with path.open("rb", buffering=0) as file:
         return file.read(4096)
+
+
+def unpacked_limit(packed: int) -> int:
+    """The most bytes that so many packed ones may unpack to."""
+    return min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * packed))
 
 
 @contextmanager
@@ -60,11 +67,13 @@ def packing(path: Path, head: bytes, shown: str) -> Packing | None:
     with suppress(tarfile.HeaderError):
         tarfile.TarInfo.frombuf(head[: tarfile.BLOCKSIZE], "utf-8", "surrogateescape")
         return "tar"
+    if path.suffix.lower() == ".npz" or head.startswith(NPY_MAGIC):
+        return None  # The reader of arrays opens the one, and the numbers in the other may happen to spell a zip's end.
     if not (zipfile.is_zipfile(path) or head.startswith(_ZIP_CUT_SHORT)):
         return None
     with _damage_reported(shown), zipfile.ZipFile(path) as archive:
         names = archive.namelist()
-    return None if any(map(_DOCUMENT.fullmatch, names)) or path.suffix == ".npz" else "zip"
+    return None if any(map(_DOCUMENT.fullmatch, names)) else "zip"
 
 
 @dataclass
@@ -138,7 +147,7 @@ class Unpacker:
         return target
 
     def _check(self, more_bytes: int, more_files: int, shown: str) -> None:
-        limit = min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * self.packed))
+        limit = unpacked_limit(self.packed)
         if self.written + more_bytes > limit:
             problem = f"It unpacks to more than {limit // 2**20:,} MiB, the limit for packed inputs of this size."
             raise ReportgenError(problem, _UNPACK_IT, shown)

@@ -67,7 +67,7 @@ REFUSALS = (
         f"{_TO_CSV} or Parquet.",
         rb"\x80[\x02\x03][\]}(cX)]|\x80[\x04\x05]\x95|\([dl]p[01]\n|ccopy_reg\n",
     ),
-    Refusal("a NumPy, MATLAB or HDF5 file", f"{_TO_CSV}.", rb"\x93NUMPY|MATLAB \d\.\d MAT-file|\x89HDF\r\n"),
+    Refusal("a MATLAB or HDF5 file", f"{_TO_CSV}.", rb"MATLAB \d\.\d MAT-file|\x89HDF\r\n"),
     Refusal(
         "a 7z, RAR or Zstandard archive",
         "Unpack it, or pack it as zip or tar.",

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,16 +13,14 @@ from reportgen.model.records import Column, Note
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
 from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of, numbers, require
-from reportgen.readers.phrases import first_few
+from reportgen.readers.formats.run_folders import SEED, algorithm_and_run, with_numbered_folders
 
 NAME = "Stable-Baselines3 monitor"
 
-_SEED = re.compile(r"(?:^|[_.-])(?:seed|run|rep|trial)[_=-]?(\d+)(?=$|[_.-])|^(\d+)$", re.IGNORECASE)
 # A spreadsheet splits the JSON of this line at its commas and doubles its quotes.
 _OPENING = re.compile(r"""(?:^|[\r\n])"?# *\{[^\r\n]*"t_start"+: *(\d+[.,]?\d*)?""")
 _ENVIRONMENT = re.compile(r'"env_id"+: *"+([^"]*)')
 _NO_EPISODE = np.array([[np.nan, 0, 0]])
-_COMMON_FOLDERS = ("", "log", "logs", "monitor", "monitors", "monitor_logs", "train")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +39,8 @@ def _claims(file: File) -> bool:
 
 def _read(files: Sequence[File], request: Request) -> Contents:
     logs = [log for folder in by_folder(files) for log in _folder_logs(folder, request.settings.main_value or "r")]
-    return Contents.of_all(NAME, files, _with_numbered_folders(logs, {file.source.name: file for file in files}))
+    by_name = {file.source.name: file for file in files}
+    return Contents.of_all(NAME, files, with_numbered_folders(logs, by_name, "*.csv"))
 
 
 def _folder_logs(files: Sequence[File], column: str) -> list[Log]:
@@ -50,13 +49,13 @@ def _folder_logs(files: Sequence[File], column: str) -> list[Log]:
     for file in files:
         episodes = _episodes(file.source, column)
         prefix = re.sub(r"[._-]?monitor.*|\.csv$", "", file.source.name.rpartition("/")[2])
-        is_seed = _SEED.search(prefix) and not prefix.isdigit()
+        is_seed = SEED.search(prefix) and not prefix.isdigit()
         key = (prefix if is_seed else re.sub(r"[._-]?\d+$", "", prefix), episodes.environment)
         runs[key].append(episodes)
         first_files.setdefault(key, file)
     several = len({prefix for prefix, _ in runs}) > 1
     return [
-        _log(first_files[prefix, environment], prefix if several or _SEED.search(prefix) else "", parts, column)
+        _log(first_files[prefix, environment], prefix if several or SEED.search(prefix) else "", parts, column)
         for (prefix, environment), parts in runs.items()
     ]
 
@@ -66,7 +65,7 @@ def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Lo
     episodes = np.concatenate([part.rows for part in parts])
     outcome = Outcome.OK if len(episodes) else Outcome.NO_RESULT
     value, length = _values_and_lengths(episodes)
-    algorithm, run = _algorithm_and_run(file, prefix, environment)
+    algorithm, run = algorithm_and_run(file, prefix, environment)
     names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment, "run": run or "1"}
     columns = {role: pd.Categorical([name]).repeat(len(value)) for role, name in names.items()}
     notes = [note for part in parts for note in part.notes]
@@ -97,75 +96,10 @@ def _values_and_lengths(episodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return value[order], length[order]
 
 
-def _algorithm_and_run(file: File, prefix: str, environment: str) -> tuple[str, str]:
-    path = f"{file.folder}/{prefix}" if prefix else file.folder
-    algorithm, run = _names(path, environment)
-    if not algorithm:
-        algorithm, _ = _names(file.folder_above, environment)
-    return algorithm or path, run
-
-
 def _other_columns(parts: Sequence[_Episodes], column: str) -> tuple[Column, ...]:
     roles = {name: f"not used: {column} is compared" for part in parts for name in part.names}
     roles |= {"t": "the order of episodes", "env_id": "problem"}
     return tuple(Column(name, role) for name, role in roles.items() if name not in ("l", column))
-
-
-def _with_numbered_folders(logs: Sequence[Log], files: dict[str, File]) -> list[Log]:
-    """RL Zoo numbers its experiments alike whether a seed or a setting changed. Only their config.yml tells which."""
-    notes = {}
-    for (algorithm, environment), members in _files_in_numbered_folders(logs, files).items():
-        folders = sorted({file.folder for file in members})
-        if len(folders) < 2:
-            continue
-        _check_same_config(members, environment, folders)
-        text = f"{first_few(folders)} count as runs of one algorithm, since their config.yml files are the same."
-        notes[members[0].source.name] = Note("pooled", text, algorithm=algorithm)
-    return [replace(log, notes=(*log.notes, notes[log.source])) if log.source in notes else log for log in logs]
-
-
-def _files_in_numbered_folders(logs: Sequence[Log], files: dict[str, File]) -> dict[tuple[str, str], list[File]]:
-    """By algorithm and environment, the files in folders such as CartPole-v1_3 that no pattern explains."""
-    numbered = defaultdict(list)
-    for log in logs:
-        file = files[log.source]
-        environment = log.names("problem")[0].replace("/", "-")
-        is_numbered = environment and re.search(rf"(^|/){re.escape(environment)}_\d+$", file.folder)
-        is_explained = "algorithm" in file.source.fields or "run" in file.source.fields
-        if is_numbered and not is_explained:
-            numbered[log.names("algorithm")[0], environment].append(file)
-    return numbered
-
-
-def _check_same_config(files: Sequence[File], environment: str, folders: Sequence[str]) -> None:
-    configs = [file.beside(f"{environment}/config.yml") for file in files]
-    contents = {config.source.path.read_bytes() for config in configs if config}
-    differ = len(contents) > 1
-    if differ or not all(configs):
-        raise _runs_or_settings(folders, differ)
-
-
-def _runs_or_settings(folders: Sequence[str], differ: bool) -> ReportgenError:
-    runs, settings = "{algorithm}/*_{run}/*.csv", "{algorithm}/*_{algorithm}/*.csv"
-    evidence = "their config.yml files differ" if differ else "no config.yml says which"
-    return ReportgenError(
-        f"The folders {first_few(folders)} may be repeated runs or different settings, and {evidence}.",
-        f"For repeated runs add --pattern '{runs}', and for settings --pattern '{settings}'.",
-        suggestions=[{"pattern": pattern} for pattern in ((settings, runs) if differ else (runs, settings))],
-    )
-
-
-def _names(path: str, environment: str) -> tuple[str, str]:
-    """The algorithm and the run in paths such as ppo/seed3, ppo_seed3 and RL Zoo's ppo/CartPole-v1_3."""
-    words, run = [], ""
-    for part in path.split("/"):
-        if environment:
-            part = re.sub(rf"(^|[_-]){re.escape(environment.replace('/', '-'))}(?=$|[_-])", "", part).strip("_-")
-        if seed := _SEED.search(part):
-            run, part = seed[1] or seed[2], (part[: seed.start()] + part[seed.end() :]).strip("_.-")
-        words.append(part)
-    # The first part is the input itself, which names the algorithm only if nothing below it does.
-    return "/".join(word for word in words[1:] if word.lower() not in _COMMON_FOLDERS) or words[0], run
 
 
 def _header(line: str) -> tuple[str, list[str]]:

@@ -66,7 +66,7 @@ def sheet_table(grid: list[list[Any]], name: str, source: Source, settings: Sett
     )
 
 
-def _plain(column: pa.Array) -> pa.Array:
+def plain_cells(column: pa.Array) -> pa.Array:
     """`column` as text or numbers."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
@@ -97,7 +97,9 @@ def parquet(source: Source) -> Table:
             row = 1
             for batch in file.iter_batches(1 << 17):
                 batch.validate(full=True)
-                yield Batch([_plain(column) for column in batch.columns], partial(np.arange, row, row + len(batch)))
+                yield Batch(
+                    [plain_cells(column) for column in batch.columns], partial(np.arange, row, row + len(batch))
+                )
                 row += len(batch)
 
     with _damage("Parquet file", source.shown), ParquetFile(source.path) as file:
@@ -105,7 +107,7 @@ def parquet(source: Source) -> Table:
     return typed_table(source.shown, names, batches, "row")
 
 
-def frame_table(frame: pd.DataFrame) -> Table:
+def frame_table(frame: pd.DataFrame, shown: str = "DataFrame") -> Table:
     """NaN is pandas' mark for an empty cell, so it is read as one."""
 
     def array(column: pd.Series | pd.Index) -> pa.Array:
@@ -113,18 +115,19 @@ def frame_table(frame: pd.DataFrame) -> Table:
             cells = pa.array(column, from_pandas=True)
         except (pa.ArrowNotImplementedError, OverflowError, TypeError, ValueError):
             cells = pa.array(list(map(as_text, column)), pa.string(), mask=np.asarray(column.isna()))
-        return _plain(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells)
+        return plain_cells(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells)
 
     if frame.columns.nlevels > 1:
-        raise ReportgenError("Its columns have several levels.", "Make a long table of it with stack().", "DataFrame")
-    check_width(frame.shape[1], "DataFrame")
+        raise ReportgenError("Its columns have several levels.", "Make a long table of it with stack().", shown)
+    check_width(frame.shape[1], shown)
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
     levels = [
         level
         for level in levels
-        if (level.name is not None and level.name not in frame.columns) or (level.name is None and level.dtype == "str")
+        if (level.name is not None and level.name not in frame.columns)
+        or (level.name is None and level.inferred_type == "string")
     ]
     columns = [*levels, *(column for _, column in frame.items())]
     batch = Batch([array(column) for column in columns], partial(np.arange, len(frame)))
-    table = typed_table("DataFrame", [as_text(column.name) for column in columns], lambda: [batch], "position")
+    table = typed_table(shown, [as_text(column.name) for column in columns], lambda: [batch], "position")
     return replace(table, headed=bool(levels) or not isinstance(frame.columns, pd.RangeIndex))

@@ -160,6 +160,8 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
     across, fields = str(settings.wide)[:-1], source.fields
     if settings.rows == settings.wide:
         raise ReportgenError(f"--wide and --rows cannot both be {settings.wide}.", "Change one of them.")
+    if across == "effort":
+        raise table.error("Only the columns of a NumPy array can be efforts.", TRANSPOSE)
     if not has_numbers(table):
         raise no_value(table, {}, fields)
     if error := second_table_error(table):
