@@ -73,6 +73,8 @@ def _read_array(stream: IO[bytes], size: int, shown: str) -> np.ndarray:
         raise ReportgenError(
             problem, f"Save plain numbers, with a file for each run if lengths differ. {LEAVE_OUT}", shown
         )
+    if not all(name.isprintable() for name in dtype.names or ()):
+        raise ValueError("The name of a field is garbled.")
     end = stream.tell() + math.prod(shape) * dtype.itemsize
     if end < size:
         problem = "More follows the array than its header states, as when np.save() has appended to the file."
