@@ -117,17 +117,20 @@ def _read_files(files: Sequence[File], request: Request) -> tuple[list[FileLog],
     passed += [UNKNOWN.applied_to(file) for file in unknown]
     last_resorts = {reader: claimed.pop(reader) for reader in READERS if reader.is_last_resort and reader in claimed}
     more_logs, more_passed = _read_claimed(of_plugins | claimed, request)
-    last_logs, last_passed = _read_last_resorts(last_resorts, request)
+    last_logs, last_passed = _read_last_resorts(last_resorts, file_logs + more_logs, request)
     return file_logs + more_logs + last_logs, passed + more_passed + last_passed
 
 
-def _read_last_resorts(claimed: dict[Reader, list[File]], request: Request) -> tuple[list[FileLog], list[Passed]]:
+def _read_last_resorts(
+    claimed: dict[Reader, list[File]], earlier: Sequence[FileLog], request: Request
+) -> tuple[list[FileLog], list[Passed]]:
     """Each reader in turn gets the files of those inputs in which nothing was read so far."""
     file_logs: list[FileLog] = []
     passed: list[Passed] = []
     for reader, files in claimed.items():
-        passed += [Passed(file.source.name, _BESIDE_OTHER_LOGS) for file in files if file.listing.formats]
-        if remaining := [file for file in files if not file.listing.formats]:
+        with_logs = {id(each.file.listing) for each in (*earlier, *file_logs)}
+        passed += [Passed(file.source.name, _BESIDE_OTHER_LOGS) for file in files if id(file.listing) in with_logs]
+        if remaining := [file for file in files if id(file.listing) not in with_logs]:
             more_logs, more_passed = _read_claimed({reader: remaining}, request)
             file_logs, passed = file_logs + more_logs, passed + more_passed
     return file_logs, passed

@@ -49,7 +49,10 @@ def _array_logs(source: Source, request: Request) -> list[Log]:
         raise ReportgenError("With --wide efforts, the rows are runs.", "Drop --rows.")
     arrays, ignored = _arrays(source, request)
     if any(array.ndim > 1 for array in arrays.values()):
-        table = _matrix_table(arrays, source, request.settings)
+        chosen = _chosen_matrix(arrays, source, request)
+        table = _matrix_table(arrays, chosen, source, request.settings)
+        if request.settings.wide and chosen != _UNNAMED:
+            request = replace(request, settings=replace(request.settings, value=(chosen,)))
     else:
         table = _vectors_table(arrays, source, request.settings)
     if request.settings.wide == "efforts":  # The table is transposed already.
@@ -95,21 +98,16 @@ def _vectors_table(arrays: Arrays, source: Source, settings: Settings) -> Table:
     """Each array is a column, and a single number or word holds for every row."""
     lengths = {name: len(array) for name, array in arrays.items() if array.ndim}
     rows = max(lengths.values(), default=1)
-    shorter = [name for name, length in lengths.items() if length < rows]
-    if shorter and not settings.wide:
-        longer = [name for name in lengths if name not in shorter]
-        raise ReportgenError(
-            f"The arrays {quoted_list(shorter)} are shorter than {quoted_list(longer)}, so they make no table.",
-            f"Leave some out, as in {shell_option('ignore', shorter[0])}. If each holds the results of an "
-            "algorithm, a problem or a run, say which with --wide.",
-            source.shown,
-            suggestions=[{"ignore": tuple(shorter)}, {"ignore": tuple(longer)}, {"wide": "algorithms", "rows": "runs"}],
-        )
+    if len(set(lengths.values())) > 1 and not settings.wide:
+        raise _lengths_question(lengths, source)
     if settings.wide and (scalars := [name for name in arrays if name not in lengths]) and lengths:
         raise _misfits_error(scalars, source)
     columns = {name: array if array.ndim else np.full(rows, array) for name, array in arrays.items()}
     if list(columns) == [_UNNAMED]:
         columns = {"value": columns[_UNNAMED]}
+        if (value := settings.main_value) and not (settings.columns or settings.wide or value == "value"):
+            problem, remedy = "The array has no name for --value to choose.", f"Add {shell_option('columns', value)}."
+            raise NotRuns(problem, remedy, source.shown, suggestions=[{"columns": (value,)}], supported=True)
     if settings.wide:
         return _table(list(columns), list(columns.values()), source)
     if settings.efforts:
@@ -128,14 +126,25 @@ def _vectors_table(arrays: Arrays, source: Source, settings: Settings) -> Table:
     return _table(list(columns), list(columns.values()), source)
 
 
+def _lengths_question(lengths: Mapping[str, int], source: Source) -> ReportgenError:
+    longer = [name for name, length in lengths.items() if length == max(lengths.values())]
+    shorter = [name for name in lengths if name not in longer]
+    return ReportgenError(
+        f"The arrays {quoted_list(shorter)} are shorter than {quoted_list(longer)}, so they make no table.",
+        f"Leave some out, as in {shell_option('ignore', shorter[0])}. If each holds the results of an "
+        "algorithm, a problem or a run, say which with --wide.",
+        source.shown,
+        suggestions=[{"ignore": tuple(shorter)}, {"ignore": tuple(longer)}, {"wide": "algorithms", "rows": "runs"}],
+    )
+
+
 def _are_rows_known(names: Sequence[str], settings: Settings) -> bool:
     is_stated = bool(settings.rows or settings.effort or settings.run or settings.algorithm)
     return is_stated or (len(names) > 1 and any(ROLE_OF.get(key(name)) in _ROW_LABELS for name in names))
 
 
-def _matrix_table(arrays: Arrays, source: Source, settings: Settings) -> Table:
+def _matrix_table(arrays: Arrays, chosen: str, source: Source, settings: Settings) -> Table:
     """One matrix, after the vectors that describe its rows. Matrices of the same shape hold other quantities."""
-    chosen = _chosen_matrix(arrays, source, settings)
     shape = arrays[chosen].shape
     if len(shape) > 2:
         remedy = "Save a matrix for each problem, or give runs × tasks × frames to reportgen.load() in Python."
@@ -169,10 +178,11 @@ def _describes_rows(name: str, settings: Settings) -> bool:
     return role in _ROW_LABELS and (along is None or along == f"{role}s")
 
 
-def _chosen_matrix(arrays: Arrays, source: Source, settings: Settings) -> str:
+def _chosen_matrix(arrays: Arrays, source: Source, request: Request) -> str:
     names = [name for name, array in arrays.items() if array.ndim > 1]
-    if settings.main_value in names:
-        return str(settings.main_value)
+    is_named_quantity = request.settings.wide and names != [_UNNAMED]
+    if request.settings.main_value and (is_named_quantity or len(names) > 1):
+        return request.chosen_metric(names, source.shown)
     if len(names) > 1:
         raise ReportgenError(
             f"It holds several matrices: {quoted_list(names)}.",

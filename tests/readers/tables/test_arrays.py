@@ -97,6 +97,25 @@ def test_every_array_beside_a_matrix_is_accounted_for(tmp_path):
     assert "'time'" in notes(reading, "passed_over")[0]
 
 
+def test_a_named_matrix_is_that_quantity_and_no_other(tmp_path):
+    path = saved(tmp_path / "de.npz", loss=CURVES)
+    assert read(path, wide="efforts").logs[0].value == "loss"
+    with pytest.raises(ReportgenError, match="'time'"):
+        read(path, wide="efforts", value="time")
+
+
+def test_a_vector_without_a_name_is_named_by_columns(tmp_path):
+    with pytest.raises(ReportgenError) as asked:
+        reportgen.load(saved(tmp_path / "de.npy", [1, 2]), rows="runs", value="cost")
+    assert asked.value.answer == {"columns": ("cost",)}
+
+
+def test_fields_with_names_beyond_latin_1(tmp_path):
+    with pytest.warns(UserWarning, match="format 3"):
+        path = saved(tmp_path / "de.npy", np.rec.fromarrays([[1, 2], [5, 6]], names="run,代价"))
+    assert values(read(path, value="代价")) == [("de", "", 5), ("de", "", 6)]
+
+
 def test_the_seeds_of_a_square_matrix_do_not_label_its_efforts(tmp_path):
     path = saved(tmp_path / "de.npz", seed=[7, 8, 9], loss=CURVES[:, :3])
     with pytest.raises(ReportgenError, match="'seed'"):

@@ -73,8 +73,6 @@ def _read_array(stream: IO[bytes], size: int, shown: str) -> np.ndarray:
         raise ReportgenError(
             problem, f"Save plain numbers, with a file for each run if lengths differ. {LEAVE_OUT}", shown
         )
-    if not all(name.isprintable() for name in dtype.names or ()):
-        raise ValueError("The name of a field is garbled.")
     end = stream.tell() + math.prod(shape) * dtype.itemsize
     if end < size:
         problem = "More follows the array than its header states, as when np.save() has appended to the file."
@@ -85,4 +83,7 @@ def _read_array(stream: IO[bytes], size: int, shown: str) -> np.ndarray:
         problem = f"It holds more than {MOST_CELLS:,} cells, which is the limit."
         raise ReportgenError(problem, f"Save the runs as Parquet. {LEAVE_OUT}", shown)
     stream.seek(0)
-    return npy_format.read_array(stream, allow_pickle=False)
+    array = npy_format.read_array(stream, allow_pickle=False)
+    if not all(name.isprintable() for name in array.dtype.names or ()):
+        raise ValueError("The name of a field is garbled.")
+    return array
