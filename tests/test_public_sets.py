@@ -51,6 +51,7 @@ READ = {
     "mealpy-final": ("mealpy --pattern '{algorithm}_best_fit.csv' --wide problems --rows runs --minimize", 4, 20, 800),
     "nevergrad": ("nevergrad --focus DE", 80, 6, 937),
     "optuna-csv": ("optuna-csv --maximize", 1, 1, 1),
+    "optuna-sqlite": ("optuna-sqlite", 2, 1, 2),
     "sb3-monitor": ("sb3-monitor-tb --pattern '{problem}_{algorithm}/*.monitor.csv'", 3, 2, 6),
     "sb3-progress": ("sb3-progress", 2, 1, 2),
     "scmamp-wide": (
@@ -78,7 +79,6 @@ REFUSED = {
     "coco-biobj-refuse": "bi-objective",
     "ioh-multiobj-refuse": "multi-objective",
     "pytest-benchmark": "holds summaries",
-    "optuna-sqlite": "Export CSV",
     "sb3-monitor-tb/Acrobot-v1_1/Acrobot-v1": "TensorBoard event file",
     "scmamp/data/data_gh_2008.RData": "R data file",
     "home-vrp-filo/b/summary.csv": "stacked below the first",

@@ -32,10 +32,16 @@ from reportgen.readers.formats import (
 )
 from reportgen.readers.plugins import plugin_for
 from reportgen.readers.tables import arrays
+from reportgen.readers.trackers import mlflow_database, mlflow_files, optuna_database, optuna_journal, sacred
 from reportgen.settings import Settings
 
 # The first reader that claims a file gets it.
 READERS: tuple[Reader, ...] = (
+    mlflow_files.READER,
+    mlflow_database.READER,
+    optuna_database.READER,
+    optuna_journal.READER,
+    sacred.READER,
     ioh_legacy.READER,
     coco.READER,
     ioh.READER,

@@ -21,6 +21,11 @@ FIXTURES = {
     "perprof": "faults/advice/perprof",
     "Stable-Baselines3 evaluations": "trackers/sb3-evaluations",
     "NumPy array": "trackers/numpy",
+    "MLflow file store": "trackers/mlflow-files",
+    "MLflow SQLite store": "trackers/mlflow-sqlite",
+    "Optuna SQLite storage": "trackers/optuna-sqlite",
+    "Optuna journal": "trackers/optuna-journal",
+    "Sacred": "trackers/sacred",
     "table": "table",
 }
 

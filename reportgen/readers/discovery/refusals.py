@@ -52,8 +52,8 @@ REFUSALS = (
         rb'\s*\{\s*"machine_info"',
     ),
     Refusal(
-        "an SQLite database, such as Optuna's storage",
-        'Export CSV: for Optuna, study.trials_dataframe().to_csv("trials.csv") for each study.',
+        "an SQLite database of neither MLflow nor Optuna",
+        "Export its table of runs as CSV.",
         rb"SQLite format 3\0",
     ),
     Refusal(

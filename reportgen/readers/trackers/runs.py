@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class TrackedRun:
     `parameters` are text, with nested keys joined by dots. `outcome` is None where the tracker does not record it.
     `starts` are the clock times at which the job was started and resumed, as far as they are known.
     `path` is set where the user chose the run's folder, which may then name its algorithm. It begins like
-    `source.name`.
+    `source.name`. `nesting` says whether the run holds others, as a sweep does, or is held by one.
     """
 
     source: Source
@@ -44,6 +44,7 @@ class TrackedRun:
     outcome: Outcome | None = None
     starts: tuple[float, ...] = ()
     path: str = ""
+    nesting: Literal["parent", "child"] | None = None
     notes: tuple[Note, ...] = ()
 
 

@@ -57,15 +57,13 @@ def tracker_reader(
 def tracker_contents(tracker: Tracker, runs: Sequence[TrackedRun], files: Sequence[File], request: Request) -> Contents:
     """The logs of these runs. `files` count as used, and include the source of each run."""
     if not any(run.series for run in runs):
-        error = ReportgenError(
-            f"No {tracker.name} run here has logged a metric.", "Check that the jobs log one.", files[0].source.shown
-        )
-        return Contents([], {}, [Passed(file.source.name, f"{tracker.name} without metrics", error) for file in files])
+        return Contents([], {}, [_without_metrics(tracker, file) for file in files])
     settings, shown = request.settings, runs[0].source.shown
     study = run_table(sorted(runs, key=lambda run: (run.source.name, run.name, run.starts)), request)
     logged = {name for run in study.runs for name in run.series} or {name for run in runs for name in run.series}
     axis = chosen_axis(settings.main_effort, settings.rows, tracker, logged, shown)
     metric = request.chosen_metric(logged - {axis.series} or logged, shown)
+    study, nesting_notes = _of_one_level(study, metric, request)
     study, notes = without_nameless_runs(study, metric)
     if not study.runs:
         raise ReportgenError(f"No run is left that logged '{metric}'.", "Widen --where.", shown)
@@ -85,13 +83,32 @@ def tracker_contents(tracker: Tracker, runs: Sequence[TrackedRun], files: Sequen
         exact=tracker.is_search,
         named_runs="" not in names.ids.used_names(),
         roles=_roles(study, metric, (axis.series or axis.name) if has_effort else ""),
-        notes=(*notes, *names.notes),
+        notes=(*notes, *nesting_notes, *names.notes),
         other_columns=_other_columns(study, unused, logged - {metric, axis.series}),
         conditions_met=study.table.conditions_met,
         has_fields=True,
     )
     logs = [_log(common, group, study, names) for group in _groups(entries, inputs, metric)]
     return Contents.of_all(tracker.name, files, logs)
+
+
+def _without_metrics(tracker: Tracker, file: File) -> Passed:
+    problem = f"No run here has logged a metric ({tracker.name})."
+    error = ReportgenError(problem, "Check that the jobs log one.", file.listing.typed)
+    return Passed(file.source.name, f"{tracker.name} without metrics", error)
+
+
+def _of_one_level(study: RunTable, metric: str, request: Request) -> tuple[RunTable, list[Note]]:
+    """A parent sums up the runs nested in it, so the two never count side by side."""
+    has_metric = {run.nesting for run in study.runs if metric in run.series}
+    if "parent" in has_metric and "child" not in has_metric:
+        left_out, text = "child", f"Nested runs are left out, since only their parents logged {metric}."
+    else:
+        left_out, text = "parent", "Runs that hold nested runs are left out, and pass their parameters on to those."
+    kept = [run for run in study.runs if run.nesting != left_out]
+    if len(kept) in (0, len(study.runs)):
+        return study, []
+    return run_table(kept, request), [Note("nested_runs", text)]
 
 
 def _cells(study: RunTable, names: RunNames) -> Names:

@@ -69,7 +69,7 @@ def run_table(runs: Sequence[TrackedRun], request: Request) -> RunTable:
     table = without_ignored(table, request)
     cells = columns_of(table, range(len(table.header))).names
     columns = {name: cells[place] for place, name in enumerate(table.header)}
-    chosen = chosen_columns(table, replace(request.settings, value=(), effort=()), {})
+    chosen = chosen_columns(table, replace(request.settings, value=(), effort=(), solved=None), {})
     roles = {role: tuple(table.header[place] for place in places) for role, places in chosen.items()}
     fields = frozenset.intersection(*(frozenset(run.source.fields) for run in runs))
     return RunTable(runs=runs, table=table, columns=columns, roles=_with_usual_roles(roles, columns, fields))

@@ -1,0 +1,15 @@
+artifact_uri: file:///artifacts/9816753d03c44d948bc9ed2023dca027/artifacts
+deleted_time: 1798916778797
+end_time: null
+entry_point_name: ''
+experiment_id: '220287715483713344'
+lifecycle_stage: deleted
+run_id: 9816753d03c44d948bc9ed2023dca027
+run_name: pilot
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1800000000000
+status: 1
+tags: []
+user_id: user

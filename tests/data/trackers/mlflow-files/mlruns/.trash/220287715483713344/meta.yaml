@@ -1,0 +1,10 @@
+artifact_location: file:///artifacts
+creation_time: 1798916778774
+effective_trace_archival_retention: null
+experiment_id: '220287715483713344'
+last_update_time: 1798916778797
+lifecycle_stage: deleted
+name: pilot
+tags: {}
+trace_location: null
+workspace: default

@@ -1,0 +1,14 @@
+artifact_uri: file:///artifacts/0f56f1504375464890241d09bd50cf0f/artifacts
+end_time: 1798916778458
+entry_point_name: ''
+experiment_id: '304729588384281988'
+lifecycle_stage: active
+run_id: 0f56f1504375464890241d09bd50cf0f
+run_name: ppo-1
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1800000000000
+status: 3
+tags: []
+user_id: user

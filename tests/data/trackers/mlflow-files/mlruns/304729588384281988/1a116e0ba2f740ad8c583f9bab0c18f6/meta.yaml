@@ -1,0 +1,14 @@
+artifact_uri: file:///artifacts/1a116e0ba2f740ad8c583f9bab0c18f6/artifacts
+end_time: 1798916778746
+entry_point_name: ''
+experiment_id: '304729588384281988'
+lifecycle_stage: active
+run_id: 1a116e0ba2f740ad8c583f9bab0c18f6
+run_name: sac-3
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1800000000000
+status: 4
+tags: []
+user_id: user

@@ -1,0 +1,14 @@
+artifact_uri: file:///artifacts/546078bd51b9496ead2ed209f6c19c5b/artifacts
+end_time: 1798916778635
+entry_point_name: ''
+experiment_id: '304729588384281988'
+lifecycle_stage: active
+run_id: 546078bd51b9496ead2ed209f6c19c5b
+run_name: sac-1
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1800000000000
+status: 3
+tags: []
+user_id: user

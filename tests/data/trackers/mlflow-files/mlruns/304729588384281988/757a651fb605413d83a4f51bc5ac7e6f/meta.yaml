@@ -1,0 +1,14 @@
+artifact_uri: file:///artifacts/757a651fb605413d83a4f51bc5ac7e6f/artifacts
+end_time: 1798916778503
+entry_point_name: ''
+experiment_id: '304729588384281988'
+lifecycle_stage: active
+run_id: 757a651fb605413d83a4f51bc5ac7e6f
+run_name: ppo-2
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1800000000000
+status: 3
+tags: []
+user_id: user

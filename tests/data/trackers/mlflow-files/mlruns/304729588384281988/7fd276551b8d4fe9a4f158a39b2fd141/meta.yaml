@@ -1,0 +1,14 @@
+artifact_uri: file:///artifacts/7fd276551b8d4fe9a4f158a39b2fd141/artifacts
+end_time: 1798916778546
+entry_point_name: ''
+experiment_id: '304729588384281988'
+lifecycle_stage: active
+run_id: 7fd276551b8d4fe9a4f158a39b2fd141
+run_name: ppo-3
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1800000000000
+status: 5
+tags: []
+user_id: user

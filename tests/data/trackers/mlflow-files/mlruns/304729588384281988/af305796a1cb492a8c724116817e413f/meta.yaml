@@ -1,0 +1,15 @@
+artifact_uri: file:///artifacts/af305796a1cb492a8c724116817e413f/artifacts
+deleted_time: 1798916778770
+end_time: null
+entry_point_name: ''
+experiment_id: '304729588384281988'
+lifecycle_stage: deleted
+run_id: af305796a1cb492a8c724116817e413f
+run_name: mistake
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1800000000000
+status: 1
+tags: []
+user_id: user

@@ -1,0 +1,14 @@
+artifact_uri: file:///artifacts/e45554b54ddd42e49d83f9e9bb0765af/artifacts
+end_time: null
+entry_point_name: ''
+experiment_id: '304729588384281988'
+lifecycle_stage: active
+run_id: e45554b54ddd42e49d83f9e9bb0765af
+run_name: sac-2
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1800000000000
+status: 1
+tags: []
+user_id: user

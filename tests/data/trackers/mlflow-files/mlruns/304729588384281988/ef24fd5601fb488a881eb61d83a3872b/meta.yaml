@@ -1,0 +1,14 @@
+artifact_uri: file:///artifacts/ef24fd5601fb488a881eb61d83a3872b/artifacts
+end_time: 1798916778380
+entry_point_name: ''
+experiment_id: '304729588384281988'
+lifecycle_stage: active
+run_id: ef24fd5601fb488a881eb61d83a3872b
+run_name: sweep
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1800000000000
+status: 3
+tags: []
+user_id: user

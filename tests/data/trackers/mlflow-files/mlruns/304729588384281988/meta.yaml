@@ -1,0 +1,9 @@
+artifact_location: file:///artifacts
+creation_time: 1798916778330
+effective_trace_archival_retention: null
+experiment_id: '304729588384281988'
+last_update_time: 1798916778330
+lifecycle_stage: active
+name: weekly
+trace_location: null
+workspace: default
