@@ -42,7 +42,9 @@ def check(path):
 @given(data=st.data())
 def test_a_damaged_file(fixture, data):
     with TemporaryDirectory() as folder:
-        paths = sorted(path for path in copy(fixture, Path(folder)).rglob("*") if path.is_file() and path.stat().st_size)
+        paths = sorted(
+            path for path in copy(fixture, Path(folder)).rglob("*") if path.is_file() and path.stat().st_size
+        )
         path = paths[data.draw(st.integers(0, len(paths) - 1))]
         path.write_bytes(data.draw(damaged(path.read_bytes())))
         check(folder)
