@@ -24,6 +24,7 @@ TARGET_COLUMNS = (
 LOG_RANK_COLUMNS = ("a", "b", "target", "logrank_p_a", "logrank_p_b")
 LADDER_STEPS = 10
 COCO_TARGETS = 10.0 ** (np.arange(10, -41, -1) / 5)
+COCO_BIOBJECTIVE_TARGETS = 10.0 ** (np.arange(0, -51, -1) / 10)
 
 
 class _SharedBootstrap(Bootstrap):
@@ -61,8 +62,9 @@ def _goals(samples: Samples, settings: Settings) -> dict[float, str]:
     user_chose_targets = settings.within or settings.optima or settings.target is not None
     if user_chose_targets or not design.has_traces:
         return goals
-    if problem.target == COCO_TARGETS[-1]:
-        return dict.fromkeys(COCO_TARGETS.tolist(), "given")
+    for ladder in (COCO_TARGETS, COCO_BIOBJECTIVE_TARGETS):
+        if problem.target and np.isclose(problem.target, ladder[-1], atol=0):
+            return dict.fromkeys([*ladder[:-1].tolist(), problem.target], "given")
     if not goals and np.isfinite(best):
         return dict.fromkeys(_ladder_of_goals(samples, float(best)), "data")
     return goals
