@@ -24,6 +24,7 @@ READ = {
         " --efforts 1000,2000,3000,5000,10000,20000,30000,40000,50000,60000,70000,80000,90000,100000",
         *(5, 30, 141 * 30 + 9 * 15),
     ),
+    "coco-biobj": ("coco-biobj-refuse", 1, 15, 150),
     "coco-new": ("coco-new", 3, 12, 378),
     "coco-old": ("coco-old", 1, 18, 300),
     "atari": ("dopamine/atari", 6, 3, 90),
@@ -52,6 +53,7 @@ READ = {
     "nevergrad": ("nevergrad --focus DE", 80, 6, 937),
     "optuna-csv": ("optuna-csv --maximize", 1, 1, 1),
     "optuna-sqlite": ("optuna-sqlite", 2, 1, 2),
+    "pytest-benchmark": ("pytest-benchmark", 3, 4, 11),
     "sb3-monitor": ("sb3-monitor-tb --pattern '{problem}_{algorithm}/*.monitor.csv'", 3, 2, 6),
     "sb3-progress": ("sb3-progress", 2, 1, 2),
     "scmamp-wide": (
@@ -76,9 +78,7 @@ READ = {
 
 REFUSED = {
     "coco-bestalg-refuse": "artificial best algorithm",
-    "coco-biobj-refuse": "bi-objective",
     "ioh-multiobj-refuse": "multi-objective",
-    "pytest-benchmark": "holds summaries",
     "sb3-monitor-tb/Acrobot-v1_1/Acrobot-v1": "TensorBoard event file",
     "scmamp/data/data_gh_2008.RData": "R data file",
     "home-vrp-filo/b/summary.csv": "stacked below the first",

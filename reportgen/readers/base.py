@@ -175,6 +175,7 @@ class Request:
     """The user's settings, and the entries of options that have matched something so far, such as a glob.
 
     The inputs are read once for each metric, so `settings` names at most one value and one effort.
+    Where `--pattern` is meant for the names in a column, it is `cell_pattern`, and `settings` has none.
     `offered` holds the names that each condition of `--where` has had to choose from, and `metrics` those that the
     logs have had for `--value`. `parsed` lasts over all readings of the same inputs.
     """
@@ -184,6 +185,7 @@ class Request:
     offered: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     metrics: set[str] = field(default_factory=set)
     parsed: dict[Hashable, Any] = field(default_factory=dict)
+    cell_pattern: str = ""
 
     def parse_once(self, key: Hashable, parse: Callable[[], Parsed]) -> Parsed:
         """What `parse` gives, which must not depend on the settings. A file's `identity` makes a good key."""

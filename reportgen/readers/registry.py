@@ -22,6 +22,7 @@ from reportgen.readers.formats import (
     aslib,
     benchexec,
     coco,
+    coco_biobj,
     evaluations,
     hyperfine,
     ioh,
@@ -30,6 +31,7 @@ from reportgen.readers.formats import (
     monitor,
     perprof,
 )
+from reportgen.readers.formats.timings import google_benchmark, pytest_benchmark
 from reportgen.readers.plugins import plugin_for
 from reportgen.readers.tables import arrays
 from reportgen.readers.trackers import mlflow_database, mlflow_files, optuna_database, optuna_journal, sacred
@@ -43,12 +45,15 @@ READERS: tuple[Reader, ...] = (
     optuna_journal.READER,
     sacred.READER,
     ioh_legacy.READER,
+    coco_biobj.READER,
     coco.READER,
     ioh.READER,
     aslib.READER,
     marl_eval.READER,
     monitor.READER,
     hyperfine.READER,
+    pytest_benchmark.READER,
+    google_benchmark.READER,
     benchexec.READER,
     perprof.READER,
     evaluations.READER,

@@ -108,7 +108,7 @@ def main():
     names, one = ("random", "climber"), "dimensions: 2 function_indices: 1"
     runs = [run for name in names for run in coco("coco/bbob", name, "bbob", "dimensions: 2,3 function_indices: 1,8")]
     Path("coco/evaluations.json").write_text(json.dumps(runs) + "\n")
-    for suite in ("biobj", "constrained", "noisy"):
+    for suite in ("constrained", "noisy"):
         coco(f"coco/{suite}", "random", f"bbob-{suite}", one, "1")
     runs = [run for name in names for run in ioh_real("ioh/bbob", name, (1, 8), store_positions=name == "climber")]
     Path("ioh/evaluations.json").write_text(json.dumps(runs) + "\n")

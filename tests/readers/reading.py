@@ -11,12 +11,15 @@ FORMATS = DATA / "faults" / "formats"
 # A folder of sound logs for each reader.
 FIXTURES = {
     "COCO": "coco-old",
+    "COCO (bi-objective)": "trackers/coco-biobj/line",
     "IOHprofiler": "ioh/onemax",
     "IOHprofiler (legacy)": "ioh-legacy",
     "ASlib": "aslib",
     "marl-eval": "marl-eval",
     "Stable-Baselines3 monitor": "monitor",
     "hyperfine": "hyperfine",
+    "pytest-benchmark": "trackers/pytest-benchmark",
+    "Google Benchmark": "trackers/google-benchmark",
     "BenchExec": "benchexec",
     "perprof": "faults/advice/perprof",
     "Stable-Baselines3 evaluations": "trackers/sb3-evaluations",

@@ -158,7 +158,6 @@ def sqlite_bytes():
         (pickle.dumps([1.0], 2), "pickle"),
         (gzip.compress(b"RDX3\nX\n\0\0\0\3"), "R data"),
         (b"\x18" + bytes(7) + b"sum!\x09" + bytes(8) + b"\x1a\rbrain.Event:2", "TensorBoard"),
-        (b'{"machine_info": {}, "benchmarks": []}', "pytest-benchmark"),
         (b"", "empty"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",

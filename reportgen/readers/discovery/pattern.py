@@ -1,8 +1,9 @@
-"""Take names from paths, as `--pattern` asks."""
+"""Take names from paths, or from the names in cells, as `--pattern` asks."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from reportgen.errors import ReportgenError, closest_names
@@ -33,6 +34,7 @@ class Pattern:
     names: tuple[str, ...]
     longest: re.Pattern[str]
     shortest: re.Pattern[str]
+    is_for_cells: bool = False
 
     def fields(self, path: str, shortest: bool = False) -> Fields | None:
         """The names in the tail of `path`, or None if it does not match. A repeated field joins its parts."""
@@ -66,6 +68,19 @@ def match_paths(inputs: Sequence[Listing], template: str | None) -> tuple[list[d
     return matches, notes
 
 
+def split_names(names: Sequence[str], template: str) -> tuple[dict[str, Fields], list[Note]]:
+    """The fields of each name that the template fits as a whole; and a note if names could be split in another way."""
+    pattern = compile_pattern(template, is_for_cells=True)
+    fitting = sorted(name for name in names if pattern.longest.match(name))
+    readings, notes = _best_reading(pattern, template, fitting, [f"'{name}'" for name in fitting])
+    return dict(zip(fitting, readings, strict=True)), notes
+
+
+def spells_suffix(template: str) -> bool:
+    """Whether it ends as a file's name does, which leaves no doubt that the paths it fits are meant."""
+    return bool(re.search(r"\.(\w+|\*)$", template))
+
+
 def _matches(listing: Listing, pattern: Pattern) -> dict[str, re.Match[str]]:
     """The folders above an input count only if nothing matches without them, as when a shell lists single files."""
     if matches := {name: match for name in listing.files if (match := pattern.longest.search(name))}:
@@ -83,7 +98,8 @@ def _best_reading(
     if doubtful is None:
         return longest, []
     start = f"--pattern fits {names[doubtful]} in several ways"
-    if _grouping(longest) == _grouping(shortest):
+    # A table may hold only a part of the study, so that its names group alike in both ways proves nothing.
+    if not pattern.is_for_cells and _grouping(longest) == _grouping(shortest):
         reading, reason = longest, "the other way groups the files alike"
     elif (met_by_longest := _reasons_met(longest)) != (met_by_shortest := _reasons_met(shortest)):
         reading = longest if met_by_longest > met_by_shortest else shortest
@@ -93,7 +109,7 @@ def _best_reading(
     else:
         raise ReportgenError(
             f"{start}: as {_spelt(longest[doubtful])}, or as {_spelt(shortest[doubtful])}.",
-            "Spell out more of the path. A field that is repeated joins its parts, as in '{problem}_{problem}'.",
+            "Spell out more of it. A field that is repeated joins its parts, as in '{problem}_{problem}'.",
             suggestions=_spelt_out(template, longest[doubtful], shortest[doubtful]),
         )
     return reading, [Note("pattern", f"{start}. It was read as {_spelt(reading[doubtful])}, since {reason}.")]
@@ -143,7 +159,7 @@ def _spelt(fields: Mapping[str, str]) -> str:
 
 def _spelt_out(template: str, *readings: Fields) -> list[dict[str, str]]:
     """For each reading, the template with each field repeated for every part that it has there."""
-    signs = "".join(re.findall(r"}([^{}/*\w]|_)\{", template))
+    signs = "".join(re.findall(r"}([^{}*\w]|_)\{", template))
     patterns = []
     for fields in readings if signs else ():
         pattern = template
@@ -154,24 +170,26 @@ def _spelt_out(template: str, *readings: Fields) -> list[dict[str, str]]:
     return patterns
 
 
-def compile_pattern(template: str) -> Pattern:
-    """`{field}` and `*` stand for text within one part of a path, and `**/` for any folders."""
-    tokens = _TOKEN.split(template.replace("\\", "/").removeprefix("./").lstrip("/"))
+@lru_cache(maxsize=16)
+def compile_pattern(template: str, is_for_cells: bool = False) -> Pattern:
+    """`{field}` and `*` stand for any text of a cell, or text within one part of a path; `**/` for any folders."""
+    tokens = _TOKEN.split(template if is_for_cells else template.replace("\\", "/").removeprefix("./").lstrip("/"))
     names = tuple(token[1:-1] for token in tokens[1::2] if token[0] == "{")
     for name in names:
         if name not in FIELDS:
             raise ReportgenError(f"--pattern has no field {{{name}}}.", closest_names(name, FIELDS))
     if re.search("[{}]", "".join(tokens[::2])):
         raise ReportgenError("--pattern has a brace without its partner.", "Write it like '{algorithm}/{run}.csv'.")
+    start, character, end = (r"\A", ".", "") if is_for_cells else ("(?:^|/)", "[^/]", r"(?:\.gz|\.bz2|\.xz)?")
 
     def expression(lazy: str) -> re.Pattern[str]:
         def piece(token: str) -> str:
             if not _TOKEN.fullmatch(token):
                 return re.escape(token)
             if token[0] == "*":
-                return "(?:[^/]+/)*" if token == "**/" else "[^/]*"
-            return _NOT_WITHIN_A_NUMBER + ("([0-9]{1,9})" if token == "{dimension}" else f"([^/]+{lazy})")
+                return "(?:[^/]+/)*" if token == "**/" else f"{character}*"
+            return _NOT_WITHIN_A_NUMBER + ("([0-9]{1,9})" if token == "{dimension}" else f"({character}+{lazy})")
 
-        return re.compile("(?:^|/)" + "".join(map(piece, tokens)) + r"(?:\.gz|\.bz2|\.xz)?\Z")
+        return re.compile(start + "".join(map(piece, tokens)) + end + r"\Z")
 
-    return Pattern(names, expression(""), expression("?"))
+    return Pattern(names, expression(""), expression("?"), is_for_cells)

@@ -47,11 +47,6 @@ REFUSALS = (
         rb"(?i)(\s*%[^\n]*\n)*\s*@relation\s",
     ),
     Refusal(
-        "a pytest-benchmark file, which holds summaries of rounds in one process and no independent runs to test",
-        "Time each run separately, for example with hyperfine --export-json.",
-        rb'\s*\{\s*"machine_info"',
-    ),
-    Refusal(
         "an SQLite database of neither MLflow nor Optuna",
         "Export its table of runs as CSV.",
         rb"SQLite format 3\0",

@@ -22,13 +22,18 @@ class Blocks:
     cut: bool
 
 
-def blocks(source: Source, opening: str, columns: Sequence[int]) -> Blocks:
-    """Read `columns`, the first being the evaluations and the last the value. A row without a value is dropped."""
+def blocks(source: Source, opening: str, columns: Sequence[int], comment: str = "") -> Blocks:
+    """Read `columns`, the first being the evaluations and the last the value. A row without a value is dropped.
+
+    Where a header has several lines, `opening` begins one of them and `comment` begins all.
+    """
     text = "\n" + source.path.read_text("utf-8-sig", errors="replace")
     ended, _, last = text.rpartition("\n")
-    if cut := _is_cut(last, ended.rstrip().rpartition("\n")[2], opening, max(columns)):
+    if cut := _is_cut(last, ended.rstrip().rpartition("\n")[2], comment or opening, max(columns)):
         text = ended
     text = re.sub(f"\n{re.escape(opening)}.*", "\n" + f"{_HEADER} " * (max(columns) + 1), text)
+    if comment:
+        text = re.sub(f"\n{re.escape(comment)}.*", "\n", text)
     gaps = "N" in text
     lines = (text.replace("None", str(_MISSING)) if gaps else text).split("\n")[1:]
     rows = numbers(lines, columns, source)

@@ -50,24 +50,24 @@ def _log(files: Sequence[File]) -> Log:
     experiment, folder = Experiment(files[0]), files[0].folder
     coarse = 0
     for index in files:
-        if re.match(rb"[^\n]*\bindicator *=", index.start):
-            problem = "These are bi-objective COCO logs, and reportgen compares runs on one objective."
-            raise ReportgenError(problem, "Put one indicator, such as hypervolume, in a table.", index.source.shown)
         for entry in info.entries(index):
             if not index.excludes(entry.path):
                 coarse += _add(experiment, index, entry)
-    if coarse:
-        text = f"In {folder}, {count_of(coarse, 'data file')} came without the other of .dat and .tdat"
-        experiment.notes.append(Note("missing_data", f"{text}, so the values there may lag behind the true ones."))
+    experiment.notes += coarse_data_notes(folder, coarse)
     if beyond := sum(run.rows[-1, 0] > run.total for run in experiment.runs):
         text = f"In {folder}, the records of {count_of(beyond, 'run')} go on past the length in the index"
         experiment.notes.append(Note("run_length", f"{text}; the records were believed."))
     return experiment.log(NAME, "f − fopt", False, {"algorithm": "algId", "value": "best noise-free fitness − Fopt"})
 
 
+def coarse_data_notes(folder: str, count: int) -> list[Note]:
+    text = f"In {folder}, {count_of(count, 'data file')} came without the other of .dat and .tdat"
+    return [Note("missing_data", f"{text}, so the values there may lag behind the true ones.")] if count else []
+
+
 def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
     """Add an entry's runs, and say whether only one of its two data files was there."""
-    files = _data_files(index, entry)
+    files = data_files(index, entry)
     has_only_snapshots = bool(files) and files[0].source.name.lower().endswith(".tdat")
     if has_only_snapshots:
         experiment.exact = False
@@ -75,7 +75,7 @@ def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
         raise _constrained_error(index)
     contents = []
     for file in files:
-        _refuse_artificial_best(file, index)
+        refuse_artificial_best(file, index)
         is_new_layout = entry.keys.get("data_format", "").startswith("bbob-new") or b"| g evaluations" in file.head
         content = _new_layout_blocks(file, index) if is_new_layout else blocks(file.source, "%", (0, 2))
         experiment.check(entry.runs, file, content)
@@ -83,11 +83,11 @@ def _add(experiment: Experiment, index: File, entry: info.Entry) -> bool:
         contents.append(content)
     is_cut = any(content.cut for content in contents)
     has_optimum = not any(b"Fref" in file.head for file in files)
-    experiment.add(entry.keys["algId"], _problem(entry, has_optimum), entry.runs, _merged_runs(contents), is_cut)
+    experiment.add(entry.keys["algId"], _problem(entry, has_optimum), entry.runs, merged_runs(contents), is_cut)
     return len(files) == 1
 
 
-def _data_files(index: File, entry: info.Entry) -> list[File]:
+def data_files(index: File, entry: info.Entry) -> list[File]:
     """Those of an entry's .dat and .tdat files that are there and not empty, in this order."""
     paths = (entry.path, entry.path.removesuffix("dat") + "tdat")
     files = [file for file in map(index.beside, paths) if file and file.head]
@@ -96,7 +96,7 @@ def _data_files(index: File, entry: info.Entry) -> list[File]:
     return files
 
 
-def _refuse_artificial_best(file: File, index: File) -> None:
+def refuse_artificial_best(file: File, index: File) -> None:
     if re.search(rb"algorithm type *= *best", file.head):
         problem = "This is COCO's artificial best algorithm, pieced together from many others: it has no real runs."
         raise ReportgenError(problem, _LEAVE_OUT, index.source.shown)
@@ -115,7 +115,7 @@ def _new_layout_blocks(file: File, index: File) -> Blocks:
     return Blocks([rows[:, ::2] for rows in content.runs], content.cut)
 
 
-def _merged_runs(contents: Sequence[Blocks]) -> list[np.ndarray]:
+def merged_runs(contents: Sequence[Blocks]) -> list[np.ndarray]:
     """Each run's rows from all its data files, in order of evaluations. Sorting is cheaper run by run."""
     runs = []
     for parts in zip_longest(*(content.runs for content in contents), fillvalue=np.empty((0, 2))):

@@ -55,16 +55,16 @@ def entries(file: File) -> list[Entry]:
             entry = _entry_for(by_data_file, data[1], keys, file.source, number)
             # An interrupted job leaves its line open, so the next header may follow on the same line.
             listed, *glued_header = _GLUED.split(line[data.end() :], maxsplit=1)
-            entry.runs.extend(_listed_runs(listed, may_be_cut, file.source, number))
+            entry.runs.extend(listed_runs(listed, may_be_cut, file.source, number))
             line = "".join(glued_header)
         if "=" in line:
-            keys = _header_keys(line)
+            keys = header_keys(line)
         elif line and not may_be_cut:
             raise damaged_line_error(line, file.source, number)
     return list(by_data_file.values())
 
 
-def _header_keys(line: str) -> dict[str, str]:
+def header_keys(line: str) -> dict[str, str]:
     return {key: quoted if quote else bare.strip() for key, quote, quoted, bare in _PAIR.findall(line)}
 
 
@@ -79,7 +79,7 @@ def _entry_for(by_data_file: dict[str, Entry], path: str, keys: Mapping[str, str
     return entry
 
 
-def _listed_runs(text: str, may_be_cut: bool, source: Source, line: int) -> list[tuple[str, float | None]]:
+def listed_runs(text: str, may_be_cut: bool, source: Source, line: int) -> list[tuple[str, float | None]]:
     """The instance and the evaluations of each run in a list such as `1:500|2e-3, 2:480|1e-3`."""
     # A piece without a colon after a piece with attributes belongs to those attributes.
     without_attributes = re.sub(r";[^:|]*(?=, *\d+:|$)", "", text)

@@ -60,7 +60,8 @@ class Table:
 
     `start` holds the first rows as text. `unit` is what the numbers from `Batch.lines` count.
     `ignored` names the columns that `--ignore` took away, and the last `from_path` columns repeat what the path says.
-    `conditions_met` holds the conditions of `--where` that its rows have passed.
+    `conditions_met` holds the conditions of `--where` that its rows have passed, and `split` names the column that
+    `--pattern` has replaced by its parts.
     """
 
     shown: str
@@ -73,6 +74,7 @@ class Table:
     notes: tuple[Note, ...] = ()
     delimiter: str = ""
     ignored: tuple[str, ...] = ()
+    split: str = ""
     from_path: int = 0
     conditions_met: frozenset[str] = frozenset()
 

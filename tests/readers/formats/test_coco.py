@@ -121,7 +121,6 @@ def test_refusals_name_the_variant(tmp_path):
     edit(copy("coco/constrained", tmp_path / "unmarked"), "*.info", "bbob-constrained", "mine")
     edit(copy("coco-old", tmp_path / "best"), "*dat", "x2...", "x2...\n% algorithm type = best")
     for path, cause in {
-        DATA / "coco" / "biobj": "bi-objective",
         DATA / "coco" / "constrained": "constrained COCO",
         tmp_path / "unmarked": "constrained COCO",
         tmp_path / "best": "artificial best",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,11 @@ class Matrix:
         self.headings = self.headings[1:]
         self._keep(np.s_[:, 1:])
 
-    def _keep(self, cells: tuple[slice | np.ndarray, slice]) -> None:
+    def keep_columns(self, kept: np.ndarray) -> None:
+        self.headings = list(compress(self.headings, kept))
+        self._keep((slice(None), kept))
+
+    def _keep(self, cells: tuple[slice | np.ndarray, slice | np.ndarray]) -> None:
         self.values, self.outcomes, self.is_blank = self.values[cells], self.outcomes[cells], self.is_blank[cells]
         self.units = None if self.units is None else self.units[cells]
 

@@ -9,13 +9,16 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Column
 from reportgen.model.units import unit_of
 from reportgen.readers.base import Source
-from reportgen.readers.phrases import first_few, shell_option
+from reportgen.readers.discovery.passed_over import UNMATCHED
+from reportgen.readers.discovery.pattern import split_names
+from reportgen.readers.phrases import first_few, first_values, shell_option
 from reportgen.readers.tables.cells import Names, is_number, is_word
 from reportgen.readers.tables.dialects import Dialect
 from reportgen.readers.tables.files.header import has_numbers
 from reportgen.readers.tables.long.runs import group_numbers, run_numbers
 from reportgen.readers.tables.questions import NUMBERED, TRANSPOSE, no_value, one_way, second_table_error
 from reportgen.readers.tables.roles import Roles, chosen_columns
+from reportgen.readers.tables.split import HEADINGS, unmatched_error, unmatched_notes
 from reportgen.readers.tables.table import Table
 from reportgen.readers.tables.wide.headings import check_one_quantity, run_headings
 from reportgen.readers.tables.wide.matrix import Matrix, matrix_of
@@ -155,8 +158,21 @@ def _headings(matrix: Matrix, across: str, named: set[str], source: Source) -> d
     return {across: [str(place + 1) for place in range(len(headings))]}
 
 
-def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles]:
-    """The table with a row for each cell, and the roles of its columns."""
+def _split_headings(matrix: Matrix, across: str, template: str) -> dict[str, list[str]]:
+    """The names that `--pattern` finds in the headings. The columns that it does not fit leave the matrix."""
+    fields, notes = split_names(matrix.headings, template)
+    if not fields:
+        raise unmatched_error(matrix.table, {HEADINGS: first_values(matrix.headings)})
+    others = [heading for heading in matrix.headings if heading not in fields]
+    matrix.notes += [*notes, *unmatched_notes(others, "Columns")]
+    matrix.left_out += [Column(heading, f"not used: {UNMATCHED}") for heading in others]
+    matrix.keep_columns(np.array([heading in fields for heading in matrix.headings]))
+    roles = fields[matrix.headings[0]]
+    return {across: matrix.headings} | {role: [fields[each][role] for each in matrix.headings] for role in roles}
+
+
+def melt(table: Table, settings: Settings, source: Source, template: str = "") -> tuple[Table, Roles]:
+    """The table with a row for each cell, and the roles of its columns. `template` splits the headings."""
     across, fields = str(settings.wide)[:-1], source.fields
     if settings.rows == settings.wide:
         raise ReportgenError(f"--wide and --rows cannot both be {settings.wide}.", "Change one of them.")
@@ -176,7 +192,8 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
         raise table.error("The values move one way along each row, so the rows seem to be the runs.", TRANSPOSE)
 
     metric = matrix.take_metric()
-    headings = _headings(matrix, across, {*labels, *fields}, source)
+    named = {*labels, *fields}
+    headings = _split_headings(matrix, across, template) if template else _headings(matrix, across, named, source)
     matrix.drop_unnamed_summaries()
     if not settings.deterministic:
         matrix.drop_repeats()
@@ -190,7 +207,8 @@ def melt(table: Table, settings: Settings, source: Source) -> tuple[Table, Roles
         matrix.number_rows(along, run_numbers(groups), settings.efforts)
 
     cells = [names for role, part in matrix.described.items() if role not in ("run", "effort") for _, names in part]
-    families = headings.get("algorithm") or headings.get("problem") or [""] * len(matrix.headings)
+    of_cells = [names for role, names in headings.items() if role != "run"]
+    families = ["\n".join(names) for names in zip(*of_cells, strict=True)] or [""] * len(matrix.headings)
     padding = matrix.padding(across, along, group_numbers([everything, *cells]), families)
     long, columns = matrix.long(headings, settings.main_value or metric or "value", padding)
     listing = [Column(table.header[place], role) for role in labels if role != "unused" for place in labels[role]]

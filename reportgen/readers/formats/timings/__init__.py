@@ -1,0 +1,1 @@
+"""The timings of benchmark harnesses. Each file is one process."""
