@@ -69,6 +69,13 @@ def direction(given: Any) -> str:
     return word[1]
 
 
+def tracking(given: Any) -> str:
+    metric, equals, word = text(given).rpartition("=")
+    if word.lower() not in ("best", "current"):
+        raise ValueError("best or current, after METRIC= if it is about one metric")
+    return metric + equals + word.lower()
+
+
 def colour(given: Any) -> str:
     if not re.fullmatch("#[0-9a-f]{6}", str(given).lower()):
         raise ValueError("colours such as #0072b2")

@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 
 from reportgen.analysis.across_problems.overall import overall_of
-from reportgen.analysis.align.grid import suits_linear_grid
 from reportgen.analysis.assemble import assemble_analysis
 from reportgen.analysis.baseline.changes import changes_since
-from reportgen.analysis.baseline.earlier import comparable_records
-from reportgen.analysis.baseline.history import history_table
-from reportgen.analysis.options import check_options, with_displayed_focus
+from reportgen.analysis.baseline.earlier import EarlierReport, with_baseline, with_history
+from reportgen.analysis.metrics.costs import with_costs_of_whole_runs
+from reportgen.analysis.metrics.scorecard import scorecard_of
+from reportgen.analysis.options import each_metric, with_default_grid
 from reportgen.analysis.sizes.study import sizes_of
 from reportgen.analysis.verdicts.procedure import decide_problems
 from reportgen.document.context import Context
@@ -22,10 +22,12 @@ from reportgen.document.report import Report
 from reportgen.document.sections.methods import library_versions
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
-from reportgen.model.records import Baseline, Records
+from reportgen.model.records import Records
+from reportgen.model.samples import ProblemResult
+from reportgen.model.verdicts import Family
 from reportgen.readers.load import load_records, selected_baseline, selected_records
 from reportgen.readers.normalise.annotate import annotate_records
-from reportgen.readers.vocabulary.quantities import names_time
+from reportgen.readers.vocabulary.quantities import names_cost, names_time
 from reportgen.settings import OPTIONS, Settings, flag, last_part
 from reportgen.store.folder import manifest_of, write_report
 from reportgen.store.records import record_files, stored_records
@@ -44,7 +46,8 @@ def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Re
     """Logs, or one stored report, as `Records` that carry their settings."""
     settings = Settings().with_options(options)
     if not _is_report(inputs):
-        return with_earlier(_with_default_grid(load_records(inputs, settings)), settings)
+        records = with_costs_of_whole_runs(with_default_grid(load_records(inputs, settings)), names_cost)
+        return with_earlier(records, settings)
     records = stored_records(Path(inputs[0]))
     for name in sorted(settings.stored_options().keys() - _ANNOTATIONS):
         if OPTIONS[name].stage == "load" and getattr(settings, name) != getattr(records.settings, name):
@@ -57,41 +60,48 @@ def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Re
     return with_earlier(annotate_records(records, settings), settings)
 
 
-def _with_default_grid(records: Records) -> Records:
-    """A grid that nobody chose is logarithmic, unless the logs suit a linear one."""
-    if records.settings.grid is None and suits_linear_grid(records):
-        return replace(records, settings=replace(records.settings, grid="linear"))
-    return records
-
-
 def with_earlier(records: Records, settings: Settings) -> Records:
     """`records` with the runs of any baseline and history that `settings` names."""
     names = [last_part(path) for path in settings.history]
 
-    def earlier(path: str) -> tuple[str, Records]:
-        stored = comparable_records(records, stored_records(Path(path), with_earlier=False), path)
-        name = last_part(path)
-        return stored.settings.date or (Path(path).parent.name if names.count(name) > 1 else name), stored
+    def earlier(path: str) -> EarlierReport:
+        stored, name = stored_records(Path(path), with_earlier=False), last_part(path)
+        name = stored.settings.date or (Path(path).parent.name if names.count(name) > 1 else name)
+        return EarlierReport(name=name, path=path, records=stored)
 
     if settings.baseline:
-        name, stored = earlier(settings.baseline)
-        baseline = Baseline(name=name, records=stored, budget=stored.settings.budget)
-        records = selected_baseline(replace(records, baseline=baseline))
+        records = selected_baseline(with_baseline(records, earlier(settings.baseline)))
     if settings.history:
         scoring = replace(settings, missing=settings.missing or records.settings.missing)
-        records = replace(records, history=history_table(map(earlier, settings.history), scoring))
+        records = with_history(records, map(earlier, settings.history), scoring)
     return records
 
 
 def analyze(records: Records, settings: Settings, tasks: Tasks) -> Analysis:
-    settings = with_displayed_focus(records, settings)
-    check_options(records, settings)
-    results, family = decide_problems(records, settings, tasks)
-    overall = overall_of(records, results, settings, tasks)
-    changes = changes_since(records.baseline, records, settings, tasks) if records.baseline else None
+    metrics = each_metric(records, settings)
+    results, family = decide_problems(metrics, tasks)
+    analyses = [_analyze_metric(each, own, family, metrics, tasks) for each, own in zip(metrics, results, strict=True)]
+    if len(analyses) == 1:
+        return analyses[0]
+    costs = {each.label for each in metrics if names_cost(each.metric.name)}
+    return replace(analyses[0], further=tuple(analyses[1:]), scorecard=scorecard_of(analyses, costs))
+
+
+def _analyze_metric(
+    records: Records, results: Sequence[ProblemResult], family: Family, metrics: Sequence[Records], tasks: Tasks
+) -> Analysis:
+    settings, gated = records.settings, sum(each.baseline is not None for each in metrics)
     samples = [result.samples for result in results]
-    sizes = sizes_of(records, samples, settings, names_time=names_time(records.metric.name))
-    return assemble_analysis(records, settings, results, family=family, overall=overall, sizes=sizes, changes=changes)
+    return assemble_analysis(
+        records,
+        settings,
+        results,
+        family=family,
+        overall=overall_of(records, results, settings, tasks, len(metrics)),
+        sizes=sizes_of(records, samples, settings, names_time=names_time(records.metric.name)),
+        changes=changes_since(records.baseline, records, settings, tasks, gated) if records.baseline else None,
+        effort_is_cost=records is metrics[0] and names_cost(records.design.effort_name),
+    )
 
 
 def formats_to_write(settings: Settings) -> tuple[str, ...]:

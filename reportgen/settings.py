@@ -96,9 +96,11 @@ class Settings:
     minimize: bool = _meaning("", "Lower values are better.")
     maximize: bool = _meaning("", "Higher values are better.")
     directions: Mapping[str, str] = _meaning(
-        "GLOB=min|max", "The direction of the problems that match.", None, values.direction, "map"
+        "GLOB=min|max", "The direction of the problems or metrics that match.", None, values.direction, "map"
     )
-    track: str | None = _meaning("best|current", "Compare the best value so far, or values as logged.")
+    track: tuple[str, ...] = _meaning(
+        "[METRIC=]best|current", "Compare the best value so far, or values as logged.", (), values.tracking, "repeat"
+    )
     sampled: bool = _meaning("", "The logs are snapshots that can miss improvements.")
     deterministic: tuple[str, ...] = _meaning("NAME", "Count this algorithm's equal runs in full.", shape="repeat")
     optima: str | None = _meaning(
@@ -109,7 +111,7 @@ class Settings:
         "FILE", "A table of each problem's scores that normalise to 0 and 1.", None, values.path
     )
     names: Mapping[str, str] = _meaning(
-        "OLD=NEW", "Rename an algorithm, a problem, the value or the effort.", shape="map"
+        "OLD=NEW", "Rename an algorithm, a problem, a metric or the effort.", shape="map"
     )
     groups: Mapping[str, tuple[str, ...]] = _meaning(
         "GROUP=GLOB,..", "Put problems in a group.", None, values.names, "map"

@@ -10,6 +10,7 @@ import pandas as pd
 
 from reportgen.analysis.across_problems.overall import function_notes, overall_negatives
 from reportgen.analysis.baseline.history import trend_of
+from reportgen.analysis.metrics.costs import costs_table
 from reportgen.analysis.negative import pair_negatives, problem_negatives
 from reportgen.analysis.notes import analysis_notes, budget_notes
 from reportgen.analysis.per_problem import reference, repeats, targets
@@ -52,6 +53,7 @@ def assemble_analysis(
     overall: Overall,
     sizes: Sizes,
     changes: Changes | None,
+    effort_is_cost: bool,
 ) -> Analysis:
     pairs = tuple(pairs_of(result) for result in results)
     every_pair, runs = list(chain.from_iterable(pairs)), runs_table(records, settings)
@@ -71,6 +73,7 @@ def assemble_analysis(
     tables["reference"] = reference.with_outcomes(tables["reference"], settings.alpha)
     tables["planning"] = planning_table(results, pairs, family, settings.alpha)
     tables["runs_needed"] = runs_needed_table(results, family, settings.alpha)
+    tables["costs"] = costs_table(records, runs, effort_is_cost)
     return Analysis(
         records=records,
         settings=settings,

@@ -39,7 +39,7 @@ def problem_negatives(results: Sequence[ProblemResult], comparisons: int, settin
     if undecidable := int((smallest_possible_p > settings.alpha).sum()):
         yield TooFewRuns(
             count=undecidable,
-            comparisons=comparisons,
+            comparisons=len(smallest_possible_p),
             needed=runs_for_significance(settings.alpha, settings.paired),
             needed_alone=runs_for_significance(settings.alpha / comparisons, settings.paired),
         )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from reportgen.analysis.align.grid import suits_linear_grid
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Records
 from reportgen.settings import Settings, flag
@@ -12,6 +13,37 @@ def with_displayed_focus(records: Records, settings: Settings) -> Settings:
     if settings.focus and settings.focus not in records.algorithms:
         return replace(settings, focus=settings.names.get(settings.focus, settings.focus))
     return settings
+
+
+def with_default_grid(records: Records) -> Records:
+    """A grid that nobody chose is logarithmic, unless the logs suit a linear one."""
+    if records.settings.grid is None and suits_linear_grid(records):
+        return replace(records, settings=replace(records.settings, grid="linear"))
+    return records
+
+
+def each_metric(records: Records, settings: Settings) -> list[Records]:
+    """Each metric's records, with those of `settings` that are about it, checked."""
+    settings = with_displayed_focus(records, settings)
+    further = [
+        with_default_grid(replace(each, settings=_of_further(each, records, settings))) for each in records.further
+    ]
+    metrics = [records if settings == records.settings else replace(records, settings=settings), *further]
+    for each in metrics:
+        check_options(each, each.settings)
+    return metrics
+
+
+def _of_further(records: Records, main: Records, settings: Settings) -> Settings:
+    """Options that give a value are about the main metric, and those that give an effort about its axis."""
+    settings = replace(settings, fail_on_regression=False)
+    if not records.on_further_axis:
+        is_relative = records.design.has_values and (settings.margin or "").endswith("%")
+        margin = settings.margin if is_relative else None
+        settings = replace(settings, target=None, within=(), optima=None, reference=None, scores=None, margin=margin)
+    if records.design.has_effort_axis and records.design.effort_name == main.design.effort_name:
+        return settings
+    return replace(settings, budget=None, at=(), grid=None)
 
 
 def check_options(records: Records, settings: Settings) -> None:

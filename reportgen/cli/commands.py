@@ -54,7 +54,7 @@ def build(inputs: tuple[str, ...], output: str | None, config: str | None, **opt
     results = api.build(paths, folder, progress=progress, **given)
     bullets(results.findings)
     say(f"\nThe report is in {folder}")
-    changes = results.analysis.changes
+    changes = results.analysis.gate
     if results.analysis.settings.fail_on_regression and changes and changes.status:
         from reportgen.document.sections.changes import gate_failure
 

@@ -40,7 +40,12 @@ def _study_lines(records: Records) -> Iterator[str]:
         f"{count_of(len(records.algorithms), 'algorithm')} on {count_of(len(records.problems), 'problem')}, "
         f"{count_of(len(records.effort), 'record')}"
     )
-    yield f"  value: {design.metric.name or 'none'}; effort: {design.effort_name or 'none'}"
+    for each in records.metrics:
+        yield from _metric_lines(each)
+
+
+def _metric_lines(records: Records) -> Iterator[str]:
+    yield f"  value: {records.metric.name or 'none'}; effort: {records.design.effort_name or 'none'}"
     statuses = records.runs["status"].value_counts()
     yield "  status: " + ", ".join(f"{statuses[status]:,} {status}" for status in Status if status in statuses)
     yield from (f"  {note.text}" for note in records.notes if note.kind in ASSUMPTIONS)

@@ -1,6 +1,6 @@
 """What every section needs to know about the report that it is part of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import chain
@@ -11,7 +11,7 @@ from reportgen.figures.style import COLOURS, MOST_IN_DETAIL, Style, style_for
 from reportgen.model.analysis import Analysis
 from reportgen.model.pairs import Pair
 from reportgen.model.verdicts import Verdict
-from reportgen.settings import Settings, flag
+from reportgen.settings import OPTIONS, Settings, flag
 from reportgen.text.lists import prose_list
 from reportgen.text.numbers import level_in_percent
 
@@ -21,12 +21,17 @@ PAGES_IN_A_LARGE_STUDY = 40
 
 @dataclass(frozen=True)
 class Context:
+    """That of one metric. A further metric has its `main` one's look and pages, and a `prefix` for its own names."""
+
     analysis: Analysis
     settings: Settings
+    main: "Context | None" = None
+    prefix: str = ""
 
     def __post_init__(self) -> None:
-        records = self.analysis.records
-        algorithms, problems = records.algorithms, [problem.name for problem in records.problems]
+        if self.main:
+            return
+        algorithms, problems = self._all_algorithms, [problem.name for problem in self.analysis.records.problems]
         for option in "order", "colors", "descriptions":
             for name in map(self.shown_name, getattr(self.settings, option)):
                 if name not in algorithms:
@@ -36,6 +41,25 @@ class Context:
         for glob in self.settings.show:
             if not any(name == glob or fnmatchcase(name, glob) for name in problems):
                 raise ReportgenError(f"--show: no problem matches '{glob}'.", closest_names(glob, problems))
+
+    @cached_property
+    def metrics(self) -> tuple["Context", ...]:
+        """This context, and those of the further metrics."""
+        looks = {name: getattr(self.settings, name) for name, option in OPTIONS.items() if option.stage == "render"}
+        further = [
+            Context(each, replace(each.settings, **looks), self, f"metric-{number}-")
+            for number, each in enumerate(self.analysis.further, 2)
+        ]
+        return (self, *further)
+
+    @property
+    def label(self) -> str:
+        return self.analysis.records.label
+
+    @property
+    def _all_algorithms(self) -> tuple[str, ...]:
+        scorecard = self.analysis.scorecard
+        return scorecard.algorithms if scorecard else self.analysis.records.algorithms
 
     def _places_matching(self, glob: str) -> list[int]:
         return [place for name, place in self.places.items() if name == glob or fnmatchcase(name, glob)]
@@ -47,7 +71,10 @@ class Context:
     @cached_property
     def algorithms(self) -> tuple[str, ...]:
         """In the order in which they are shown."""
-        return tuple(dict.fromkeys([*map(self.shown_name, self.settings.order), *self.analysis.records.algorithms]))
+        own = self.analysis.records.algorithms
+        return tuple(
+            dict.fromkeys([*(name for name in map(self.shown_name, self.settings.order) if name in own), *own])
+        )
 
     @cached_property
     def by_balance_of_wins(self) -> list[str]:
@@ -58,8 +85,10 @@ class Context:
     @cached_property
     def algorithms_in_colour(self) -> list[str]:
         """The algorithms whose curves are drawn in colour: all, or of very many those with the best records."""
-        if len(self.algorithms) <= len(COLOURS):
-            return list(self.algorithms)
+        if self.main:
+            return self.main.algorithms_in_colour
+        if len(self._all_algorithms) <= len(COLOURS):
+            return list(dict.fromkeys([*self.algorithms, *self._all_algorithms]))
         chosen = [self.analysis.leader] if self.analysis.leader else []
         chosen += map(self.shown_name, self.settings.colors)
         best = list(dict.fromkeys([*chosen, *self.by_balance_of_wins]))
@@ -67,8 +96,11 @@ class Context:
 
     @cached_property
     def style(self) -> Style:
+        if self.main:
+            return self.main.style
+        algorithms = list(dict.fromkeys([*self.algorithms, *self._all_algorithms]))
         colors = {self.shown_name(name): colour for name, colour in self.settings.colors.items()}
-        return style_for(self.algorithms, self.settings.with_options({"colors": colors}), self.algorithms_in_colour)
+        return style_for(algorithms, self.settings.with_options({"colors": colors}), self.algorithms_in_colour)
 
     @cached_property
     def words(self) -> Wording:
@@ -131,6 +163,8 @@ class Context:
 
     def anchor(self, problem: str) -> str:
         """Where a problem's numbers are: its page, or else the table of the other problems."""
+        if self.main:
+            return self.main.anchor(problem)
         place = self.places.get(problem)
         if place is None:
             return ""

@@ -42,20 +42,25 @@ _OPEN_OUTCOMES = {
 
 
 def findings(context: Context) -> list[Sentence]:
+    return [*_early_stops(context), *_results(context), *reference_findings(context), *cautions(context)]
+
+
+def opening_findings(context: Context) -> list[Sentence]:
+    """The least that can be said of a metric."""
+    return [*_early_stops(context), *_results(context)[:1]]
+
+
+def cautions(context: Context) -> list[Sentence]:
+    return [*lost_run_findings(context), *_fragile_results(context), *_flaws(context)]
+
+
+def _results(context: Context) -> list[Sentence]:
     over_problems = with_typical_sizes(list(suite_findings(context)), list(overall_findings(context)), context)
     if context.pairs and context.single_runs and over_problems:
-        results = over_problems
-    elif context.analysis.overall.has_claims:
-        results = [*over_problems, *_problem_by_problem(context)]
-    else:
-        results = [*_problem_by_problem(context), *over_problems]
-    return [
-        *_early_stops(context),
-        *results,
-        *reference_findings(context),
-        *lost_run_findings(context),
-        *_cautions(context),
-    ]
+        return over_problems
+    if context.analysis.overall.has_claims:
+        return [*over_problems, *_problem_by_problem(context)]
+    return [*_problem_by_problem(context), *over_problems]
 
 
 def _early_stops(context: Context) -> Iterator[Sentence]:
@@ -306,7 +311,7 @@ def _equivalences(context: Context) -> Iterator[Sentence]:
         yield Sentence(text, "planning")
 
 
-def _cautions(context: Context) -> Iterator[Sentence]:
+def _fragile_results(context: Context) -> Iterator[Sentence]:
     """What a reader of the first page alone must not miss."""
     analysis = context.analysis
     for too_few in analysis.negatives_of(TooFewRuns):
@@ -322,7 +327,6 @@ def _cautions(context: Context) -> Iterator[Sentence]:
     imbalances = [note for note in context.analysis.notes if note.kind == "imbalance"]
     for line in grouped_notes(imbalances, context.analysis.records)[:_MOST_IMBALANCES]:
         yield Sentence(line, "notes")
-    yield from _flaws(context)
 
 
 def _flaws(context: Context) -> Iterator[Sentence]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from reportgen.document.context import Context
 from reportgen.document.findings import findings
+from reportgen.document.further_metrics import joined_section, part_of_metric, sentence_of_metric
 from reportgen.document.lost_runs import with_caveat
 from reportgen.document.parts import Figure, Part, Section, Sentence
 from reportgen.document.sections import experiment
@@ -21,27 +22,40 @@ from reportgen.document.sections.overall import overall_section
 from reportgen.document.sections.planning import planning_section
 from reportgen.document.sections.problem_pages import page_jobs, problem_page, problems_section
 from reportgen.document.sections.reference import reference_section
+from reportgen.document.sections.scorecard import comparison_parts, scorecard_findings, scorecard_section
 from reportgen.document.sections.sizes import sizes_section
 from reportgen.document.sections.targets import targets_section
 from reportgen.document.sections.tuning import tuning_section
-from reportgen.document.tables import TABLES
+from reportgen.document.tables import TABLES, TABLES_ACROSS_METRICS, with_metric_column
 from reportgen.tasks import Tasks
 
 PRESETS = {
     "supplement": (
-        *("findings", "changes", "experiment", "overall", "sizes", "targets", "tuning", "reference"),
+        *("findings", "changes", "metrics", "experiment", "overall", "sizes", "targets", "tuning", "reference"),
         *("problems", "negative", "planning", "checklist", "tables", "methods"),
     ),
     "release": (
-        *("findings", "changes", "overall", "sizes", "targets", "negative", "experiment", "tuning", "reference"),
+        *(
+            "findings",
+            "changes",
+            "metrics",
+            "overall",
+            "sizes",
+            "targets",
+            "negative",
+            "experiment",
+            "tuning",
+            "reference",
+        ),
         *("problems", "tables", "methods"),
     ),
     "weekly": (
-        *("changes", "findings", "negative", "experiment", "overall", "sizes", "tuning", "reference"),
+        *("changes", "findings", "metrics", "negative", "experiment", "overall", "sizes", "tuning", "reference"),
         *("problems", "tables", "methods"),
     ),
 }
 _AVERAGES = ("changes", "overall", "sizes", "targets", "tuning", "reference", "planning")
+_OF_EACH_METRIC = ("changes", "overall", "sizes", "targets", "tuning", "reference", "negative")
 
 
 @dataclass(frozen=True)
@@ -50,16 +64,41 @@ class Report:
     tasks: Tasks
 
     @cached_property
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def metrics(self) -> tuple["Report", ...]:
+        """This report, and one for each further metric."""
+        return (self, *(Report(context, self.tasks) for context in self.context.metrics[1:]))
+
+    @cached_property
+    def own_tables(self) -> dict[str, pd.DataFrame]:
+        """The rows of this metric alone."""
         return {name: table(self.context) for name, table in TABLES.items()}
 
     @cached_property
-    def findings(self) -> list[Sentence]:
+    def tables(self) -> dict[str, pd.DataFrame]:
+        of_metrics = {
+            name: with_metric_column({each.context.label: each.own_tables[name] for each in self.metrics})
+            for name in TABLES
+        }
+        return of_metrics | {name: table(self.context) for name, table in TABLES_ACROSS_METRICS.items()}
+
+    @cached_property
+    def own_findings(self) -> list[Sentence]:
         return findings(self.context)
 
     @cached_property
-    def changes(self) -> list[Sentence]:
+    def findings(self) -> list[Sentence]:
+        scorecard = self.context.analysis.scorecard
+        return scorecard_findings(scorecard, self.context) if scorecard else self.own_findings
+
+    @cached_property
+    def own_changes(self) -> list[Sentence]:
         return list(change_findings(self.context))
+
+    @cached_property
+    def changes(self) -> list[Sentence]:
+        if len(self.metrics) == 1:
+            return self.own_changes
+        return [sentence_of_metric(sentence, each.context) for each in self.metrics for sentence in each.own_changes]
 
     @cached_property
     def methods(self) -> list[str]:
@@ -74,16 +113,37 @@ class Report:
     @cached_property
     def body(self) -> dict[str, Section]:
         """The preset's sections that are the same in every medium."""
-        sections = {}
-        for name in PRESETS[self.context.settings.preset]:
-            if name in SECTIONS and (section := SECTIONS[name](self)):
-                sections[name] = with_caveat(section, self.context) if name in _AVERAGES else section
-        return sections
+        names = [name for name in PRESETS[self.context.settings.preset] if name in SECTIONS]
+        return {name: section for name in names if (section := self._section(name))}
+
+    def _section(self, name: str) -> Section | None:
+        def own(report: Report) -> Section | None:
+            section = SECTIONS[name](report)
+            return with_caveat(section, report.context) if section and name in _AVERAGES else section
+
+        if name in _OF_EACH_METRIC:
+            return joined_section(name, [(each.context, own(each)) for each in self.metrics])
+        return own(self)
 
     def sections(self, medium: str) -> dict[str, Section]:
         """All sections in order, for "html" or "pdf"."""
-        sections = self.body | {"tables": appendix_section(self.context, self.tables, medium)}
+        sections = self.body | {"tables": self._appendix(medium)}
         return {name: sections[name] for name in PRESETS[self.context.settings.preset] if name in sections}
+
+    def _appendix(self, medium: str) -> Section:
+        """The metrics have equal shares of the rows that are printed, and one key to the tests."""
+        own = [
+            (each.context, appendix_section(each.context, each.own_tables, medium, len(self.metrics)))
+            for each in self.metrics
+        ]
+        if len(own) == 1:
+            return own[0][1]
+        key = [text for context, section in own for text in section.parts[0].paragraphs[1:]]
+        selections = [f"For {context.label}: {section.parts[0].paragraphs[0]}" for context, section in own]
+        if len({section.parts[0].paragraphs[0] for _, section in own}) == 1:
+            selections = [own[0][1].parts[0].paragraphs[0]]
+        parts = [part_of_metric(part, context) for context, section in own for part in section.parts[1:]]
+        return Section(own[0][1].title, [Part(paragraphs=[*selections, *dict.fromkeys(key)]), *parts])
 
 
 def _first_page_figures(report: Report) -> list[Figure]:
@@ -98,8 +158,27 @@ def _first_page_figures(report: Report) -> list[Figure]:
 def _findings(report: Report) -> Section:
     sentences = report.findings
     if report.changes and report.context.settings.preset != "weekly":  # A weekly report opens with the changes.
-        sentences = [replace(report.changes[0], anchor="changes"), *sentences]
+        headlines = [each.own_changes[0] for each in report.metrics if each.own_changes]
+        if len(report.metrics) > 1:
+            headlines = [
+                sentence_of_metric(each.own_changes[0], each.context) for each in report.metrics if each.own_changes
+            ]
+        sentences = [*(replace(headline, anchor="changes") for headline in headlines), *sentences]
+    if scorecard := report.context.analysis.scorecard:
+        return scorecard_section(scorecard, sentences, report.context)
     return findings_section(report.context, sentences, _first_page_figures(report))
+
+
+def _metrics(report: Report) -> Section | None:
+    """Each metric's own first page."""
+    if not (scorecard := report.context.analysis.scorecard):
+        return None
+    parts = [
+        part_of_metric(part, each.context, opens_section=True)
+        for each in report.metrics
+        for part in findings_section(each.context, each.own_findings, _first_page_figures(each)).parts
+    ]
+    return Section("Metric by metric", [*comparison_parts(scorecard, report.context), *parts])
 
 
 def _problems(report: Report) -> Section:
@@ -107,7 +186,7 @@ def _problems(report: Report) -> Section:
     moved = {figure.name for figure in _first_page_figures(report)}
     if not moved:
         return problems_section(report.context, report.pages)
-    page, said = report.pages[0], {sentence.text for sentence in report.findings}
+    page, said = report.pages[0], {sentence.text for sentence in report.own_findings}
     items = [item for item in page.items if item.text not in said]
     figures = [figure for figure in page.plates if figure.name not in moved]
     return problems_section(report.context, [replace(page, items=items, plates=figures)])
@@ -115,8 +194,9 @@ def _problems(report: Report) -> Section:
 
 SECTIONS: dict[str, Callable[[Report], Section | None]] = {
     "findings": _findings,
+    "metrics": _metrics,
     "experiment": lambda report: experiment.experiment_section(report.context),
-    "changes": lambda report: changes_section(report.context, report.changes),
+    "changes": lambda report: changes_section(report.context, report.own_changes),
     "overall": lambda report: overall_section(report.context),
     "sizes": lambda report: sizes_section(report.context),
     "targets": lambda report: targets_section(report.context),

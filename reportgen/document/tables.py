@@ -1,6 +1,6 @@
 """The full numerical tables, in the user's units and at full precision."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -172,6 +172,38 @@ def notes_table(context: Context) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["kind", "problem", "algorithm", "text"])
 
 
+def scorecard_table(context: Context) -> pd.DataFrame:
+    columns = ["algorithm", "statistic", "value", "wins", "losses", "beats_all", "non_dominated", "metric"]
+    if not (scorecard := context.analysis.scorecard):
+        return pd.DataFrame(columns=columns)
+    rows = [
+        (name, scores.typical.value, *numbers, name == scores.best, name in scorecard.non_dominated, scores.metric)
+        for scores in scorecard.scores
+        for name, *numbers in zip(scorecard.algorithms, scores.figures, scores.wins, scores.losses, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def disagreements_table(context: Context) -> pd.DataFrame:
+    """A row for each metric on which a pair that the metrics disagree on has a winner."""
+    scorecard = context.analysis.scorecard
+    rows = [
+        (each.problem or "", winner, loser, metric)
+        for each in (scorecard.disagreements if scorecard else ())
+        for winner, loser, metrics in ((each.a, each.b, each.for_a), (each.b, each.a, each.for_b))
+        for metric in metrics
+    ]
+    return pd.DataFrame(rows, columns=["problem", "winner", "loser", "metric"])
+
+
+def with_metric_column(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The rows of each metric's table, with its label in a last column."""
+    filled = [table for table in tables.values() if len(table)] or [next(iter(tables.values()))]
+    joined = filled[0] if len(filled) == 1 else pd.concat(filled, ignore_index=True)
+    codes = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
+    return joined.assign(metric=pd.Categorical.from_codes(codes, list(tables)))
+
+
 TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
     "runs": lambda context: context.analysis.runs,
     "summary": summary_table,
@@ -189,4 +221,9 @@ TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
     "changes": changes_table,
     "negative": negative_table,
     "notes": notes_table,
+}
+TABLES_ACROSS_METRICS: dict[str, Callable[[Context], pd.DataFrame]] = {
+    "scorecard": scorecard_table,
+    "disagreements": disagreements_table,
+    "costs": partial(_from_analysis, "costs"),
 }

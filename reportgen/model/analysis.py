@@ -7,8 +7,9 @@ from typing import TypeVar
 
 import pandas as pd
 
-from reportgen.model.changes import Changes, Trend
+from reportgen.model.changes import Changes, Trend, joined_changes
 from reportgen.model.design import Design
+from reportgen.model.metrics import Scorecard
 from reportgen.model.negatives import Negative, TooFewRuns
 from reportgen.model.overall import Overall
 from reportgen.model.pairs import Pair
@@ -76,7 +77,8 @@ class Analysis:
     others, and `outcomes` the pairs with each `Pair.outcome`.
     `passings` has each algorithm that stops early with a rival that then passes its final results, if that happens on
     at least half of their problems, and counts those problems. A lead that is passed is no win in any of these counts.
-    `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts and reference.
+    `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts, reference and costs.
+    The main metric's analysis holds those of the `further` ones, and with them a `scorecard`. All share one `family`.
     """
 
     records: Records
@@ -103,6 +105,17 @@ class Analysis:
     changes: Changes | None
     trend: Trend | None
     effort_ratios: Mapping[tuple[str, str], float]
+    further: tuple["Analysis", ...] = ()
+    scorecard: Scorecard | None = None
+
+    @property
+    def metrics(self) -> tuple["Analysis", ...]:
+        return (self, *self.further)
+
+    @property
+    def gate(self) -> Changes | None:
+        """The changes of all metrics together."""
+        return joined_changes([each.changes for each in self.metrics if each.changes])
 
     @property
     def pairs_with_a_claim(self) -> int:

@@ -1,5 +1,6 @@
 """What changed since earlier reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,20 @@ class Changes:
     def status(self) -> int:
         """The exit status of the gate: 1 on a regression, 3 if it could not have failed, else 0."""
         return 1 if self.regressions else 3 if self.blind == self.compared else 0
+
+
+def joined_changes(metrics: Sequence[Changes]) -> Changes | None:
+    if len(metrics) < 2:
+        return next(iter(metrics), None)
+    return Changes(
+        baseline=metrics[0].baseline,
+        table=pd.concat([each.table for each in metrics], ignore_index=True),
+        compared=sum(each.compared for each in metrics),
+        blind=sum(each.blind for each in metrics),
+        needed=max(each.needed for each in metrics),
+        regressions=sum(each.regressions for each in metrics),
+        level=min(each.level for each in metrics),
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

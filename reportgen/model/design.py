@@ -100,3 +100,9 @@ class Design:
         kinds = {words: kind for kind, words in _STORED_AS.items()}
         metric = Metric(name=stored["value"], maximize=stored["maximize"], unit=stored.get("unit", ""))
         return cls(kind=kinds[stored["kind"], stored["track"]], metric=metric, effort_name=stored["effort"])
+
+
+def metric_label(design: Design, on_further_axis: bool) -> str:
+    """What tells a metric from a report's others, as in the column `metric` of its tables."""
+    name = design.metric.name or "success"
+    return f"{name} by {design.effort_name}" if on_further_axis else name

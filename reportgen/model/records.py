@@ -1,6 +1,6 @@
 """Normalised runs, held as columns."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from natsort import natsort_keygen, ns
 
-from reportgen.model.design import Design, Metric
+from reportgen.model.design import Design, Metric, metric_label
 from reportgen.model.precision import PRECISION, precision_of
 from reportgen.settings import Settings
 
@@ -184,12 +184,16 @@ RUN_ARRAYS = (
     *("sampled", "solved", "solved_at", "feasible_at"),
     *("failed", "missing", "unfinished", "ended_well", "precision"),
 )
+_RUN_NAMES = ("algorithm", "problem", "run", "metric")
+COST = "cost: "  # How the columns of `Records.runs` begin that hold what each run used up.
 _FORMATS_WITH_ENDS = {"COCO", "IOHprofiler"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Records:
-    """Every run read, in natural order of problem, algorithm and run.
+    """Every run read, in natural order of problem, algorithm and run, as one metric on one axis describes it.
+
+    The main metric's records hold those of the `further` ones. A metric `on_further_axis` is the main one again.
 
     `runs` has a row for each run:
 
@@ -203,6 +207,7 @@ class Records:
     - ended_well: whether a status or the format says that the run came to its end; older reports lack this column
     - feasible_at: the effort of the first feasible record (0 without efforts), inf for a run without one, and NaN
       throughout a study in which no record is infeasible
+    - a column for each cost that is only described, under its name with `COST` in front
 
     Within a run, `effort` rises strictly (it is NaN where the logs have none). `value` is in the user's units,
     already best-so-far unless it is a learning curve, and NaN or infinite where a run has diverged or has no
@@ -223,6 +228,24 @@ class Records:
     settings: Settings = field(default_factory=Settings)
     baseline: "Baseline | None" = None
     history: pd.DataFrame | None = None
+    further: tuple["Records", ...] = ()
+    on_further_axis: bool = False
+
+    @property
+    def metrics(self) -> tuple["Records", ...]:
+        return (self, *self.further)
+
+    def with_each(self, change: Callable[["Records"], "Records"]) -> "Records":
+        """These records, with the same change made to those of each metric."""
+        return replace(change(self), further=tuple(map(change, self.further))) if self.further else change(self)
+
+    @property
+    def label(self) -> str:
+        return metric_label(self.design, self.on_further_axis)
+
+    @property
+    def costs(self) -> dict[str, pd.Series]:
+        return {name.removeprefix(COST): self.runs[name] for name in self.runs if name.startswith(COST)}
 
     @property
     def metric(self) -> Metric:
@@ -303,12 +326,14 @@ class Records:
             )
 
     def to_frame(self) -> pd.DataFrame:
-        """A long table with a row for each record."""
-        names = {
-            name: pd.Categorical(self.runs[name]).repeat(self.runs["records"].to_numpy())
-            for name in ("algorithm", "problem", "run")
-        }
-        return pd.DataFrame(names | {"effort": self.effort, "value": self.value}, copy=False)
+        """A long table with a row for each record of each metric."""
+        runs = pd.concat([each.runs.assign(metric=each.label) for each in self.metrics], ignore_index=True)
+        columns = {name: pd.Categorical(runs[name]).repeat(runs["records"].to_numpy()) for name in _RUN_NAMES}
+        for name in "effort", "value":
+            parts = [getattr(each, name) for each in self.metrics]
+            columns[name] = np.concatenate(parts) if self.further else parts[0]
+        columns["metric"] = columns.pop("metric")
+        return pd.DataFrame(columns, copy=False)
 
     def __repr__(self) -> str:
         return f"<Records: {len(self.runs)} runs, {len(self.algorithms)} algorithms, {len(self.problems)} problems>"

@@ -38,6 +38,10 @@ class AbsentMetric(ReportgenError):
     """The logs lack what `--value` names."""
 
 
+class OtherMetrics(AbsentMetric):
+    """This file names its metrics, and the one that is being read is not among them."""
+
+
 class Outcome(IntEnum):
     """What a log says of one record. A run's `Status` follows from the outcomes of its records."""
 
@@ -98,6 +102,7 @@ class Log:
     `batch` is its source's. The same run id in two batches is asked about, and within one batch it is another run.
     `source` is the name of a file that it was read from. `setting` describes its algorithm further, and can tell two
     of one name apart; `repetition` is the part of such a description that gives a seed.
+    `costs` holds, like `columns`, the time and memory that are logged beside the value.
     `conditions_met` holds the conditions of `--where` that the reader has applied to columns of its own, and
     `has_fields` says that its problems and runs already bear the names that `--pattern` gives them.
     """
@@ -120,6 +125,7 @@ class Log:
     labels: Mapping[str, pd.Categorical] = field(default_factory=dict)
     run_parts: Mapping[str, pd.Categorical] = field(default_factory=dict)
     units: pd.Categorical | None = None
+    costs: Mapping[str, np.ndarray] = field(default_factory=dict)
     batch: str = ""
     setting: str = ""
     repetition: str = ""
@@ -157,6 +163,7 @@ class Log:
             labels={name: column[kept] for name, column in self.labels.items()},
             run_parts={name: column[kept] for name, column in self.run_parts.items()},
             units=None if self.units is None else self.units[kept],
+            costs={name: column[kept] for name, column in self.costs.items()},
         )
 
 
@@ -178,6 +185,8 @@ class Request:
     Where `--pattern` is meant for the names in a column, it is `cell_pattern`, and `settings` has none.
     `offered` holds the names that each condition of `--where` has had to choose from, and `metrics` those that the
     logs have had for `--value`. `parsed` lasts over all readings of the same inputs.
+    `entry` is the metric to read where `--value` chose none, and `other_metrics` are the rest of the report's.
+    `shared_effort` is the column along which the main metric was logged.
     """
 
     settings: Settings
@@ -186,6 +195,9 @@ class Request:
     metrics: set[str] = field(default_factory=set)
     parsed: dict[Hashable, Any] = field(default_factory=dict)
     cell_pattern: str = ""
+    entry: str | None = None
+    other_metrics: frozenset[str] = frozenset()
+    shared_effort: str | None = None
 
     def parse_once(self, key: Hashable, parse: Callable[[], Parsed]) -> Parsed:
         """What `parse` gives, which must not depend on the settings. A file's `identity` makes a good key."""
@@ -196,7 +208,7 @@ class Request:
     def chosen_metric(self, names: Collection[str], shown: str) -> str:
         """Which of the metrics that some logs hold is to be read now."""
         self.metrics.update(names)
-        typed = self.settings.main_value
+        typed = self.entry or self.settings.main_value
         if typed is None:
             if len(names) > 1:
                 raise SeveralMetrics(f"It holds {len(names)} metrics.", "Choose among them with --value.", shown)
@@ -204,7 +216,7 @@ class Request:
         for form in (str, str.casefold):
             if len(matches := [name for name in names if form(name) == form(typed)]) == 1:
                 return matches[0]
-        raise AbsentMetric(f"There is no metric '{typed}' for --value.", closest_names(typed, sorted(names)), shown)
+        raise OtherMetrics(f"There is no metric '{typed}' for --value.", closest_names(typed, sorted(names)), shown)
 
     def count_as_matched(self, option: str, entry: str) -> None:
         self.matched.add((option, entry))

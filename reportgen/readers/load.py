@@ -1,16 +1,19 @@
 """Inputs to `Records`."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
+from typing import Any
 
 import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Input, Records
 from reportgen.readers.base import Request
+from reportgen.readers.metrics import read_metrics
 from reportgen.readers.normalise.annotate import annotate_records
+from reportgen.readers.normalise.one_study import as_one_study
 from reportgen.readers.normalise.records import normalise
 from reportgen.readers.normalise.selection import Selection
 from reportgen.readers.normalise.spellings import check_spellings
@@ -23,21 +26,29 @@ from reportgen.settings import Settings
 
 def load_records(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Records:
     """The runs of the inputs, or an error with all that is open about them."""
-    return read_or_ask(partial(_records, inputs), settings)
+    return read_or_ask(partial(_records, inputs, {}), settings)
 
 
-def _records(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Records:
-    reading = _frame_reading(inputs, settings) if isinstance(inputs, pd.DataFrame) else read_inputs(inputs, settings)
-    selection = Selection(settings.where, reading.request)
+def _records(inputs: Sequence[str] | pd.DataFrame, parsed: dict[Hashable, Any], settings: Settings) -> Records:
+    request = Request(settings, parsed=parsed)
+    records = read_metrics(partial(_one_metric, inputs), request)
+    _check_all_matched(records, request)
+    records = annotate_records(as_one_study(records), settings)
+    check_spellings(records)
+    return records
+
+
+def _one_metric(inputs: Sequence[str] | pd.DataFrame, request: Request) -> Records:
+    reading = _frame_reading(inputs, request) if isinstance(inputs, pd.DataFrame) else read_inputs(inputs, request)
+    if request.entry is None and not request.other_metrics and len(set(map(str.casefold, request.metrics))) > 1:
+        request.chosen_metric(request.metrics, "")  # Each file may hold one metric, and not the same.
+    selection = Selection(request.settings.where, reading.request)
     logs = sorted(filter(len, map(selection.of_log, filter(len, reading.logs))), key=lambda log: log.source.split("/"))
     selection.check_all_matched()
     if not logs:
         raise ReportgenError("The inputs hold no runs.", "Check the paths, and any --where or --exclude.")
     records = normalise(logs, reading.request)
-    _check_all_matched(records, reading.request)
-    records = annotate_records(replace(records, notes=records.notes + reading.notes, inputs=reading.inputs), settings)
-    check_spellings(records)
-    return records
+    return replace(records, notes=records.notes + reading.notes, inputs=reading.inputs)
 
 
 def selected_records(records: Records, conditions: Sequence[str]) -> Records:
@@ -45,23 +56,23 @@ def selected_records(records: Records, conditions: Sequence[str]) -> Records:
     if not conditions:
         return records
     selection = Selection(conditions, Request(records.settings))
-    records = selection.of_records(records)
+    records = records.with_each(selection.of_records)
     selection.check_all_matched()
     if not len(records.runs):
         raise ReportgenError("--where leaves no runs.", "Widen it.")
-    return selection.of_baseline(records)
+    records = replace(records, further=tuple(each for each in records.further if len(each.runs)))
+    return records.with_each(selection.of_baseline)
 
 
 def selected_baseline(records: Records) -> Records:
     """`records` with its baseline narrowed by the `--where` that chose its own runs."""
-    return Selection(records.settings.where, Request(records.settings)).of_baseline(records)
+    return records.with_each(Selection(records.settings.where, Request(records.settings)).of_baseline)
 
 
-def _frame_reading(frame: pd.DataFrame, settings: Settings) -> Reading:
+def _frame_reading(frame: pd.DataFrame, request: Request) -> Reading:
     for option in ("exclude", "pattern"):
-        if getattr(settings, option):
+        if getattr(request.settings, option):
             raise ReportgenError(f"--{option} is about files, and this is a DataFrame.", f"Drop --{option}.")
-    request = Request(settings)
     logs = read_frame(frame, request)
     digest = sha256(b"".join(pd.util.hash_pandas_object(log.rows, index=False).to_numpy().tobytes() for log in logs))
     return Reading(

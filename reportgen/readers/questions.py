@@ -42,7 +42,7 @@ def read_or_ask(read: Callable[[Settings], Result], settings: Settings) -> Resul
 
 def _direction_of_unknown_value(error: ReportgenError, settings: Settings, answers: Options) -> list[ReportgenError]:
     """While the value is open, its direction is too, even if the suggestion that is tried happens to settle it."""
-    names = [suggestion["value"] for suggestion in error.suggestions if "value" in suggestion]
+    names = [suggestion["value"] for suggestion in error.suggestions if isinstance(suggestion.get("value"), str)]
     names += ["" for suggestion in error.suggestions if suggestion.keys() & {"columns", "wide"}]
     settings = settings.with_options(answers)
     if error.supported or settings.minimize or settings.maximize or None not in map(named_maximize, names):

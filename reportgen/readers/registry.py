@@ -73,11 +73,10 @@ class Reading:
     request: Request = field(default_factory=lambda: Request(Settings()))
 
 
-def read_inputs(inputs: Sequence[str], settings: Settings) -> Reading:
+def read_inputs(inputs: Sequence[str], request: Request) -> Reading:
     """Read files, folders and archives, each given as PATH or NAME=PATH. Their order changes nothing."""
     if not inputs:
         raise ReportgenError("No input was given.", "Name a file, a folder or an archive of logs.")
-    request = Request(settings)
     try:
         with TemporaryDirectory(prefix="reportgen-") as folder:
             return _read_listings(listings(inputs, request, Unpacker(Path(folder))), request)

@@ -2,38 +2,55 @@
 
 import io
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from reportgen.errors import ReportgenError
-from reportgen.model.design import Design
-from reportgen.model.records import Baseline, Cause, Column, Input, Note, Problem, Records, Status, Variant
+from reportgen.model.design import Design, metric_label
+from reportgen.model.records import Baseline, Column, Input, Note, Problem, Records, Variant
 from reportgen.settings import Settings
 from reportgen.store.folder import MANIFEST, json_bytes, required_manifest
+from reportgen.store.migration import StoredData, migrate
 
-_NAMES = ("algorithm", "problem", "run", "copy_of", "status", "cause", "report")
+_NAMES = ("algorithm", "problem", "run", "copy_of", "status", "cause", "report", "metric")
 
 
 def record_files(records: Records, under: str = "data") -> dict[str, bytes]:
-    study = {"metric": records.design.to_json()} | {
-        name: [vars(item) for item in getattr(records, name)]
-        for name in ("problems", "variants", "notes", "inputs", "columns")
+    """Each table holds the rows of all metrics, in their order. The study describes the main metric at its top."""
+    metrics = records.metrics
+    study = _description(records) | {"further": list(map(_description, records.further))}
+    files = {
+        f"{under}/runs.parquet": _parquet(_joined({each.label: each.runs for each in metrics})),
+        f"{under}/records.parquet": _parquet(records.to_frame()),
+        f"{under}/study.json": json_bytes(study),
     }
-    files = {f"{under}/runs.parquet": _parquet(records.runs), f"{under}/records.parquet": _parquet(records.to_frame())}
-    if records.history is not None:
-        files[f"{under}/history.parquet"] = _parquet(records.history)
+    if histories := {each.label: each.history for each in metrics if each.history is not None}:
+        files[f"{under}/history.parquet"] = _parquet(_joined(histories))
+    if baselines := [each.baseline.records for each in metrics if each.baseline]:
+        files |= record_files(replace(baselines[0], further=tuple(baselines[1:])), f"{under}/baseline")
+    return files
+
+
+def _description(records: Records) -> dict[str, Any]:
+    study: dict[str, Any] = {"metric": records.design.to_json(), "on_further_axis": records.on_further_axis}
+    for name in "problems", "variants", "notes", "inputs", "columns":
+        study[name] = [vars(item) for item in getattr(records, name)]
+    study["run_columns"] = list(records.runs)
     if baseline := records.baseline:
         study["baseline"] = {"name": baseline.name, "budget": baseline.budget}
-        files |= record_files(baseline.records, f"{under}/baseline")
-    return files | {f"{under}/study.json": json_bytes(study)}
+    return study
+
+
+def _joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([table.assign(metric=label) for label, table in tables.items()], ignore_index=True)
 
 
 def _parquet(frame: pd.DataFrame) -> bytes:
@@ -48,18 +65,16 @@ def stored_records(folder: Path, with_earlier: bool = True) -> Records:
     manifest = required_manifest(folder)
     read = partial(_read_and_check, folder, manifest["files"])
     try:
-        records, study = _records(read, "data")
-        records = replace(records, settings=_settings(folder, manifest["settings"]))
-        if with_earlier and "baseline" in study:
-            records = replace(
-                records, baseline=Baseline(records=_records(read, "data/baseline")[0], **study["baseline"])
-            )
-        if with_earlier and "data/history.parquet" in manifest["files"]:
-            records = replace(records, history=_frame(read("data/history.parquet")))
+        settings = _settings(folder, manifest["settings"])
+        data = partial(_stored_data, read, manifest["format_version"])
+        main = data("data", with_history=with_earlier and "data/history.parquet" in manifest["files"])
+        metrics = _metrics(main)
+        if with_earlier and "baseline" in main.study:
+            metrics = _with_baselines(metrics, main.descriptions, _metrics(data("data/baseline", with_history=False)))
     except (KeyError, TypeError, ValueError, AttributeError):
         remedy = "Restore it, or build it again from its logs."
         raise ReportgenError("The report's stored data are damaged.", remedy, str(folder)) from None
-    return records
+    return replace(metrics[0], further=tuple(metrics[1:]), settings=settings)
 
 
 def _settings(folder: Path, options: dict) -> Settings:
@@ -82,38 +97,57 @@ def _frame(content: bytes, columns: list[str] | None = None) -> pd.DataFrame:
     return pq.ParquetFile(pa.BufferReader(content)).read(columns).to_pandas()
 
 
-def _records(read: Callable[[str], bytes], under: str) -> tuple[Records, dict]:
-    study, columns = (
-        json.loads(read(f"{under}/study.json")),
-        _frame(read(f"{under}/records.parquet"), ["effort", "value"]),
-    )
-    records = Records(
+def _stored_data(read: Callable[[str], bytes], version: int, under: str, with_history: bool) -> StoredData:
+    data = StoredData(
+        study=json.loads(read(f"{under}/study.json")),
         runs=_frame(read(f"{under}/runs.parquet")),
-        effort=columns["effort"].to_numpy(),
-        value=columns["value"].to_numpy(),
-        design=Design.from_json(study["metric"]),
-        problems=tuple(
-            Problem(**item | {"scale": item["scale"] and tuple(item["scale"])}) for item in study["problems"]
-        ),
-        variants=tuple(Variant(**item) for item in study["variants"]),
-        notes=tuple(Note(**item) for item in study["notes"]),
-        inputs=tuple(Input(**item) for item in study["inputs"]),
-        columns=tuple(Column(**item) for item in study.get("columns", ())),
+        records=_frame(read(f"{under}/records.parquet"), ["effort", "value"]),
+        history=_frame(read(f"{under}/history.parquet")) if with_history else None,
     )
-    return records if "status" in records.runs else _with_statuses(records), study
+    return migrate(data, version)
+
+
+def _metrics(data: StoredData) -> list[Records]:
+    metrics, first = [], 0
+    for study in data.descriptions:
+        design = Design.from_json(study["metric"])
+        label = metric_label(design, study["on_further_axis"])
+        runs = _rows_of(label, data.runs)[study["run_columns"]]
+        rows = data.records.iloc[first : (first := first + int(runs["records"].sum()))]
+        history = None if data.history is None else _rows_of(label, data.history)
+        problems = [Problem(**item | {"scale": item["scale"] and tuple(item["scale"])}) for item in study["problems"]]
+        records = Records(
+            runs=runs,
+            effort=rows["effort"].to_numpy(),
+            value=rows["value"].to_numpy(),
+            design=design,
+            problems=tuple(problems),
+            variants=tuple(Variant(**item) for item in study["variants"]),
+            notes=tuple(Note(**item) for item in study["notes"]),
+            inputs=tuple(Input(**item) for item in study["inputs"]),
+            columns=tuple(Column(**item) for item in study["columns"]),
+            history=history if history is not None and len(history) else None,
+            on_further_axis=study["on_further_axis"],
+        )
+        metrics.append(records)
+    return metrics
+
+
+def _rows_of(label: str, table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["metric"] == label].drop(columns="metric").reset_index(drop=True)
+
+
+def _with_baselines(
+    metrics: Sequence[Records], descriptions: Sequence[Mapping[str, Any]], earlier: Sequence[Records]
+) -> list[Records]:
+    """`earlier` has the records of the metrics that have a baseline, in their order."""
+    places = [place for place, study in enumerate(descriptions) if "baseline" in study]
+    metrics = list(metrics)
+    for place, before in zip(places, earlier, strict=True):
+        metrics[place] = replace(metrics[place], baseline=Baseline(records=before, **descriptions[place]["baseline"]))
+    return metrics
 
 
 def holds_statuses(files: Mapping[str, bytes]) -> bool:
     """Whether the files of a report store how its runs ended."""
     return "status" in pq.read_schema(pa.BufferReader(files["data/runs.parquet"])).names
-
-
-def _with_statuses(records: Records) -> Records:
-    """Reports of version 0.1.0 hold no statuses: the only failure that they know is a value that has diverged."""
-    diverged = ~np.isfinite(records.value[records.offsets[1:] - 1]) & records.design.has_values
-    runs = records.runs.assign(
-        status=np.where(diverged, Status.FAILED, Status.OK),
-        cause=np.where(diverged, Cause.DIVERGED, Cause.NONE),
-        feasible_at=np.nan,
-    )
-    return replace(records, runs=runs)

@@ -18,7 +18,7 @@ from reportgen.version import FORMAT_VERSION
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 _GATE_FIELDS = ("baseline", "compared", "blind", "needed", "regressions", "level", "status")
-_ONLY_IN_CSV = ("runs", "summary", "tests", "targets", "logrank", "best_of_k", "restarts")
+_ONLY_IN_CSV = ("runs", "summary", "tests", "targets", "logrank", "best_of_k", "restarts", "costs")
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -66,12 +66,16 @@ def _json_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
 def results_json(report: Report) -> bytes:
     analysis = report.context.analysis
     gate = None
-    if analysis.changes:
-        gate = {field: getattr(analysis.changes, field) for field in _GATE_FIELDS}
+    if changes := analysis.gate:
+        gate = {field: getattr(changes, field) for field in _GATE_FIELDS}
     tables = {name: _json_rows(table) for name, table in report.tables.items() if name not in _ONLY_IN_CSV}
     results = {
         "format_version": FORMAT_VERSION,
         "metric": analysis.records.design.to_json(),
+        "metrics": [
+            {"name": each.records.label, **each.records.design.to_json(), "leader": each.leader or None}
+            for each in analysis.metrics
+        ],
         "algorithms": analysis.records.algorithms,
         "problems": list(report.context.places),
         "alpha": analysis.settings.alpha,

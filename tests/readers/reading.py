@@ -2,7 +2,7 @@
 
 import shutil
 
-from reportgen.readers.base import Outcome
+from reportgen.readers.base import Outcome, Request
 from reportgen.readers.registry import read_inputs
 from reportgen.settings import Settings
 from tests.support import DATA
@@ -34,7 +34,7 @@ FIXTURES = {
 
 
 def read(*inputs, **options):
-    return read_inputs([str(each) for each in inputs], Settings(**options))
+    return read_inputs([str(each) for each in inputs], Request(Settings(**options)))
 
 
 def traces(reading):

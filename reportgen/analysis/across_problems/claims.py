@@ -177,9 +177,10 @@ def decide_contests(
     algorithms: int,
     functions: int,
     alpha: float,
+    metrics: int,
 ) -> Contests:
     """Holm's method over the pairs, by each pair's smallest p. Both kinds of p are (pairs, 2, efforts and end)."""
-    p, p_holm = directed_p.min(axis=1), np.maximum(holm_over_pairs(directed_p), suite_p).min(axis=1)
+    p, p_holm = directed_p.min(axis=1), np.maximum(holm_over_pairs(directed_p, metrics), suite_p).min(axis=1)
     favoured_side = np.sign(directed_p[:, 1] - directed_p[:, 0])
     verdict = np.where(p_holm <= alpha, favoured_side, Verdict.UNDECIDED).astype(np.int8)
     chances = np.array([pair.chances for pair in margins])
@@ -189,7 +190,7 @@ def decide_contests(
         for part in (ALONG, AT_END)
     )
     # Winning on all of n functions gives the smallest possible p, 2 / 2**n.
-    needed = functions_needed(alpha, len(pairs))
+    needed = functions_needed(alpha, len(pairs) * metrics)
     return Contests(
         pairs=pairs,
         along=along,

@@ -40,6 +40,7 @@ def contests_of(
     suite: Sequence[SuiteComparison],
     settings: Settings,
     tasks: Tasks,
+    metrics: int = 1,
 ) -> Contests | None:
     pairs, functions = pairs_to_compare(algorithms, settings.focus), int(function_codes(results).max()) + 1
     if not len(pairs) or functions < 2:
@@ -48,18 +49,28 @@ def contests_of(
     p = tasks.map(sign_flip_p, margins, "Over problems", len(pairs) * (0.003 + functions * 1e-4))
     suite_p = suite_p_needed(suite, algorithms, pairs, len(axis.efforts) + 1)
     return decide_contests(
-        pairs, margins, np.array(p), suite_p, algorithms=len(algorithms), functions=functions, alpha=settings.alpha
+        pairs,
+        margins,
+        np.array(p),
+        suite_p,
+        algorithms=len(algorithms),
+        functions=functions,
+        alpha=settings.alpha,
+        metrics=metrics,
     )
 
 
-def overall_of(records: Records, results: Sequence[ProblemResult], settings: Settings, tasks: Tasks) -> Overall:
+def overall_of(
+    records: Records, results: Sequence[ProblemResult], settings: Settings, tasks: Tasks, metrics: int
+) -> Overall:
+    """`metrics` counts those of the report, which share the level."""
     algorithms, axis = records.algorithms, common_axis([result.samples for result in results], settings)
     by_name = functions_by_name(results, algorithms, settings.seed)
     results = with_functions(results, by_name)
     shared = [place for place, result in enumerate(results) if _is_complete(result.samples, len(algorithms))]
     pairs, functions = pairs_to_compare(algorithms, settings.focus), int(function_codes(results).max()) + 1
-    suite = suite_of([result.samples for result in results], algorithms, axis.scales, settings, tasks)
-    contests = contests_of(results, algorithms, axis, suite, settings, tasks)
+    suite = suite_of([result.samples for result in results], algorithms, axis.scales, settings, tasks, metrics)
+    contests = contests_of(results, algorithms, axis, suite, settings, tasks, metrics)
     ranks = ranking(results, shared, axis, settings.alpha) if shared and len(algorithms) > 1 else None
     order = np.argsort(ranks.at_end.means, kind="stable").tolist() if ranks else []
     ends = {
@@ -72,7 +83,9 @@ def overall_of(records: Records, results: Sequence[ProblemResult], settings: Set
         per_dimension=axis.per_dimension,
         shared=tuple(shared),
         functions=functions,
-        functions_needed=contests.functions_needed if contests else functions_needed(settings.alpha, len(pairs)),
+        functions_needed=contests.functions_needed
+        if contests
+        else functions_needed(settings.alpha, len(pairs) * metrics),
         functions_by_name=by_name,
         suite=suite,
         contests=contests,

@@ -52,7 +52,12 @@ class _Side:
 
 
 def suite_of(
-    problems: Sequence[Samples], algorithms: tuple[str, ...], scales: np.ndarray, settings: Settings, tasks: Tasks
+    problems: Sequence[Samples],
+    algorithms: tuple[str, ...],
+    scales: np.ndarray,
+    settings: Settings,
+    tasks: Tasks,
+    metrics: int = 1,
 ) -> tuple[SuiteComparison, ...]:
     """Each pair in each window. A pair with one run a problem has none, since its runs show nothing of their spread."""
     if len(problems) < 2 or all(samples.counts.max() == 1 for samples in problems):
@@ -65,17 +70,20 @@ def suite_of(
     p, chances = np.reshape(tested, (len(pairs), 2, 2, len(windows))).transpose(2, 0, 1, 3)
     return tuple(
         comparison
-        for sides, own_p, own_chances in zip(pairs, holm_over_pairs(p), chances, strict=True)
+        for sides, own_p, own_chances in zip(pairs, holm_over_pairs(p, metrics), chances, strict=True)
         for comparison in _comparisons(sides, windows, own_p, own_chances, settings.alpha)
     )
 
 
-def holm_over_pairs(p: np.ndarray) -> np.ndarray:
-    """Holm's method on each pair's smallest p. Its other p-values, on the two further axes, get the same factor."""
+def holm_over_pairs(p: np.ndarray, metrics: int) -> np.ndarray:
+    """Holm's method on each pair's smallest p. Its other p-values, on the two further axes, get the same factor.
+
+    The report's `metrics` have equal shares of the level.
+    """
     smallest = p.min(axis=(1, 2))
     # Holm's factor for a pair is the number of pairs whose p is no smaller.
     factor = len(smallest) - np.searchsorted(np.sort(smallest), smallest)
-    return np.asarray(np.minimum(np.maximum(p * factor[:, None, None], holm(smallest)[:, None, None]), 1))
+    return np.asarray(np.minimum(np.maximum(p * factor[:, None, None], holm(smallest)[:, None, None]) * metrics, 1))
 
 
 def _pairs_of_sides(

@@ -110,7 +110,9 @@ def _can_show_regression(result: ComparedProblem, level: float) -> bool:
     return bool(can_lose and evidence.smallest_possible_p[0] <= level)
 
 
-def changes_since(baseline: Baseline, records: Records, settings: Settings, tasks: Tasks) -> Changes:
+def changes_since(baseline: Baseline, records: Records, settings: Settings, tasks: Tasks, metrics: int = 1) -> Changes:
+    """`metrics` counts those that are compared with the baseline, which share the level."""
+    settings = replace(settings, alpha=settings.alpha / metrics)
     now, before = _by_algorithm(records, {}), _by_algorithm(baseline.records, new_names(records))
     shared = [key for key in now if key in before]
     level = settings.alpha / max(len(shared), 1)

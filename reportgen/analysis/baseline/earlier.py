@@ -1,13 +1,17 @@
 """Whether the runs of an earlier report can stand beside these."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from reportgen.analysis.baseline.history import new_names
+import pandas as pd
+
+from reportgen.analysis.baseline.history import final_scores, new_names
 from reportgen.errors import ReportgenError
 from reportgen.model.design import Metric
-from reportgen.model.records import Records
+from reportgen.model.records import Baseline, Note, Records
 from reportgen.model.units import conversion_factor
+from reportgen.settings import Settings
 
 _DIRECTION_OPTIONS = "--minimize, --maximize or --directions"
 
@@ -22,7 +26,69 @@ class _Aspect:
     options: str
 
 
-def comparable_records(records: Records, earlier: Records, name: str) -> Records:
+@dataclass(frozen=True, kw_only=True)
+class EarlierReport:
+    """`name` is what a report calls it, and `path` what an error does."""
+
+    name: str
+    path: str
+    records: Records
+
+
+def with_baseline(records: Records, report: EarlierReport) -> Records:
+    def with_own(metric: Records) -> Records:
+        notes = tuple(note for note in metric.notes if note.kind != "baseline")
+        if before := _runs_to_compare(metric, records, report):
+            baseline = Baseline(name=report.name, records=before, budget=before.settings.budget)
+            return replace(metric, baseline=baseline, notes=notes)
+        note = Note("baseline", f"The baseline has no {metric.label}, so that metric is not compared with it.")
+        return replace(metric, baseline=None, notes=(*notes, note))
+
+    return records.with_each(with_own)
+
+
+def with_history(records: Records, reports: Iterable[EarlierReport], settings: Settings) -> Records:
+    """The reports are taken one at a time, since each may be large."""
+    scores: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    for report in reports:
+        for metric in records.metrics:
+            if before := _runs_to_compare(metric, records, report):
+                own = final_scores(before, settings)
+                scores[metric.label].append(own.assign(place=len(scores[metric.label]), report=report.name))
+    tables = {label: pd.concat(frames, ignore_index=True) for label, frames in scores.items()}
+    return records.with_each(lambda metric: replace(metric, history=tables.get(metric.label)))
+
+
+def _runs_to_compare(metric: Records, main: Records, report: EarlierReport) -> Records | None:
+    """An earlier report must have the main metric, and may lack any other."""
+    before = _counterpart(metric, report.records, main.settings.names)
+    if before is None and metric is not main:
+        return None
+    return _comparable_records(replace(metric, settings=main.settings), before or report.records, report.path)
+
+
+def _budget_for(metric: Records, main: Records) -> float | None:
+    """A report's `--budget` is about its main axis."""
+    is_on_main_axis = metric.design.has_effort_axis and metric.design.effort_name == main.design.effort_name
+    return main.settings.budget if is_on_main_axis else None
+
+
+def _counterpart(records: Records, earlier: Records, names: Mapping[str, str]) -> Records | None:
+    """The earlier report's records of this metric on this axis, if it has them."""
+
+    def is_called(before: str, now: str) -> bool:
+        return names.get(before, before).casefold() == now.casefold()
+
+    same_metric = [each for each in earlier.metrics if is_called(each.metric.name, records.metric.name)]
+    same_axis = [each for each in same_metric if is_called(each.design.effort_name, records.design.effort_name)]
+    matches = same_axis or ([] if records.on_further_axis else same_metric)
+    if not matches:
+        return None
+    settings = replace(earlier.settings, budget=_budget_for(matches[0], earlier))
+    return replace(matches[0], further=(), on_further_axis=records.on_further_axis, settings=settings)
+
+
+def _comparable_records(records: Records, earlier: Records, name: str) -> Records:
     """`earlier` in the unit of `records`. A report of something else is refused."""
     for aspect in (*_directions(records, earlier), *_design_aspects(records, earlier)):
         if aspect.now.casefold() != aspect.before.casefold():

@@ -1,7 +1,5 @@
 """Final results over a series of reports."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
@@ -32,14 +30,6 @@ def final_scores(records: Records, settings: Settings) -> pd.DataFrame:
     counted = (runs["copy_of"] == "") & (~missing | (settings.missing == "worst"))
     counted &= missing | ~found_unfinished(records, records.settings)
     return runs[_CELL].assign(score=np.where(worst, np.inf, scores))[counted]
-
-
-def history_table(reports: Iterable[tuple[str, Records]], settings: Settings) -> pd.DataFrame:
-    frames = [
-        final_scores(records, settings).assign(place=place, report=name)
-        for place, (name, records) in enumerate(reports)
-    ]
-    return pd.concat(frames, ignore_index=True)
 
 
 def trend_of(history: pd.DataFrame, records: Records, settings: Settings) -> Trend:

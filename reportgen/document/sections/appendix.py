@@ -41,8 +41,8 @@ _WINS = {Verdict.A.label: "a wins", Verdict.B.label: "b wins"}
 Columns = dict[str, Sequence[str]]  # The cells under each heading.
 
 
-def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], medium: str) -> Section:
-    limit = ROW_LIMITS[medium]
+def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], medium: str, metrics: int = 1) -> Section:
+    limit = ROW_LIMITS[medium] // metrics
     summary, tests, selection = _select_rows(context, tables["summary"], tables["tests"], limit)
     where = "attached to this PDF" if medium == "pdf" else "in the folder tables"
     paragraphs = [f"{selection} The CSV files {where} hold every row at full precision."]

@@ -16,6 +16,7 @@ from reportgen.document.parts import (
     number_cell,
     range_cell,
 )
+from reportgen.document.sections.costs import cost_tables
 from reportgen.model.design import StudyKind
 from reportgen.model.records import Note, Records, Status
 from reportgen.text import numbers
@@ -57,6 +58,8 @@ def study_line(context: Context) -> str:
         count_of(len(analysis.records.problems), "problem"),
         _runs_phrase(context),
     ]
+    if len(context.metrics) > 1:
+        phrases.insert(2, count_of(len(context.metrics), "metric"))
     if context.words.has_axis:
         longest = max(result.samples.horizons.max() for result in analysis.problems)
         phrases.append(f"up to {context.words.with_unit(numbers.effort(longest))}")
@@ -83,7 +86,9 @@ def assumptions(context: Context) -> str:
     """The assumptions on which every verdict depends, for the first page."""
     notes, settings = context.analysis.notes, context.settings
     sentences: list[str] = []
-    for kind in ASSUMPTIONS:
+    if len(context.metrics) > 1:
+        sentences += _meaning_of_metrics(context)
+    for kind in ASSUMPTIONS if len(context.metrics) == 1 else ():
         sentences += dict.fromkeys(note.text for note in notes if note.kind == kind and not note.problem)
     for kind in "budget", "target":
         sentences += [note.text for note in notes if note.kind == kind][:1]
@@ -98,8 +103,26 @@ def assumptions(context: Context) -> str:
         sentences.append("Only the efforts chosen with --at are tested.")
     if context.pairs:
         tests = "all efforts and comparisons" if context.words.has_axis else "all comparisons"
+        if len(context.metrics) > 1:
+            tests = "all metrics, efforts and comparisons" if context.words.has_axis else "all metrics and comparisons"
         sentences.append(f"“Beats” means shown at the {numbers.level(settings.alpha)} level, allowing for {tests}.")
     return paragraph(*sentences)
+
+
+def _meaning_of_metrics(context: Context) -> Iterator[str]:
+    """The direction and the tracking of each, in few words."""
+    metrics = [each for each in context.metrics if each.words.design.has_values]
+    ways = {each.label: {result.samples.metric.maximize for result in each.analysis.problems} for each in metrics}
+    for maximize, word in (True, "Higher"), (False, "Lower"):
+        if names := [label for label, own in ways.items() if own == {maximize}]:
+            yield f"{word} is better for {prose_list(names, 20)}."
+    yield from (f"{each.directions}." for each in metrics if len(ways[each.label]) > 1)
+    for kind, how in (
+        (StudyKind.BEST_SO_FAR, "its best value so far"),
+        (StudyKind.LEARNING_CURVES, "its values as logged"),
+    ):
+        if names := [each.label for each in metrics if each.words.design.kind is kind]:
+            yield f"For {prose_list(names, 20)}, a run counts with {how}."
 
 
 def heading(context: Context) -> dict[str, str]:
@@ -141,13 +164,20 @@ def _subject_of(notes: Sequence[Note], records: Records) -> str:
 def experiment_section(context: Context) -> Section:
     analysis, settings, records = context.analysis, context.settings, context.analysis.records
     opening = paragraph(
-        _size_sentence(records), _kind_sentence(records), _problems_sentence(records), _target_sentence(context)
+        _size_sentence(records),
+        _kind_sentence(records),
+        _further_metrics_sentence(records),
+        _problems_sentence(records),
+        _target_sentence(context),
     )
     paragraphs = [opening, *_column_roles(records), *_authors_details(context)]
     descriptions = [Sentence(f"{context.shown_name(name)}: {text}") for name, text in settings.descriptions.items()]
-    parts = [Part(paragraphs=paragraphs, items=descriptions, tables=[_runs_table(context)])]
+    parts = [Part(paragraphs=paragraphs, items=descriptions, tables=[_runs_table(context), *cost_tables(context)])]
     assumptions_first = sorted(analysis.notes, key=lambda note: note.kind not in ASSUMPTIONS)
     notes = [Sentence(line) for line in grouped_notes(assumptions_first, records)]
+    for each in context.metrics[1:]:
+        own = [note for note in each.analysis.notes if note not in analysis.notes or note.kind in ASSUMPTIONS]
+        notes += [Sentence(f"For {each.label}: {line}") for line in grouped_notes(own, each.analysis.records)]
     if notes:
         parts.append(Part("Assumptions and data notes", items=notes, anchor="notes"))
     return Section("The experiment", parts)
@@ -169,6 +199,16 @@ def _kind_sentence(records: Records) -> str:
             return f"Each run gives one final {metric.label or 'outcome, solved or not'}."
         case StudyKind.SOLVED_OR_NOT:
             return f"Each run was solved or not, after a recorded effort in {design.effort_name}."
+
+
+def _further_metrics_sentence(records: Records) -> str:
+    if not records.further:
+        return ""
+    labels = prose_list([each.label for each in records.further], 20)
+    return (
+        f"That is the main metric, and the runs are also compared on {labels}. "
+        "Whatever names no metric is about the main one."
+    )
 
 
 def _problems_sentence(records: Records) -> str:

@@ -35,6 +35,7 @@ def methods_paragraphs(context: Context) -> list[str]:
     if context.pairs:
         paragraphs.append(paragraph(*_deciding_test(context), *_claim_rules(context)))
         paragraphs.append(paragraph(*_shown_tests(context)))
+    paragraphs.append(paragraph(*_several_metrics(context)))
     further_methods = paragraph(*_baseline(context), *_over_problems(context))
     return [text for text in (*paragraphs, further_methods, paragraph(*_sizes(context))) if text]
 
@@ -146,14 +147,27 @@ def _shown_tests(context: Context) -> Iterator[str]:
     )
 
 
+def _several_metrics(context: Context) -> Iterator[str]:
+    if len(context.metrics) == 1:
+        return
+    labels = prose_list([each.label for each in context.metrics], 20)
+    yield f"Each of the {len(context.metrics)} metrics ({labels}) was tested in this way, on its own runs and axis."
+    yield "One correction covered the comparisons of all metrics on single problems."
+    if len(context.places) > 1:
+        yield "For claims over problems, the metrics had equal shares of the level."
+    yield "The scorecard's figures, and dominance by them, describe the runs and were not tested."
+
+
 def _baseline(context: Context) -> Iterator[str]:
     changes = context.analysis.changes
     if changes:
         reach = ", up to the effort that the baseline reached" if context.words.has_axis else ""
+        gated = sum(each.changes is not None for each in context.analysis.metrics)
+        shares = f" of a metric, and by the {gated} metrics" if gated > 1 else ""
         yield (
             f"Each algorithm was compared with its own runs in the baseline by the same procedure{reach}; "
             f"a change for the worse needed an adjusted p of at most {numbers.level(context.settings.alpha)} "
-            f"divided by the {count_of(changes.compared, 'comparison')}."
+            f"divided by the {count_of(changes.compared, 'comparison')}{shares}."
         )
 
 

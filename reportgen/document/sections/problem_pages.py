@@ -1,7 +1,7 @@
 """A page for each problem, and compact rows for the problems that get none."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.figures.panel import HEIGHT
 from reportgen.figures.plots.registry import FIGURES
 from reportgen.figures.style import Style
+from reportgen.model.analysis import counted_verdict
 from reportgen.model.pairs import Dominance, Pair
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import Settings
 from reportgen.text import numbers
-from reportgen.text.lists import prose_list
+from reportgen.text.lists import count_of, prose_list
 from reportgen.text.numbers import digits_for
 from reportgen.text.sentences import capitalise, paragraph
 
@@ -199,10 +200,12 @@ def _run_lengths(samples: Samples, algorithm: int) -> str:
 
 def problems_section(context: Context, pages: Sequence[Part]) -> Section:
     total = len(context.analysis.problems)
+    pages = [_with_further_metrics(page, context) for page in pages]
     rest = [result for place, result in enumerate(context.analysis.problems) if place not in context.places_with_a_page]
+    tables = [*([_row_table(rest, context)] if rest else []), *_further_row_tables(context)]
     if not rest:
-        return Section("Each problem" if total > 1 else "The results in detail", pages)
-    tables = [_row_table(rest, context)]
+        elsewhere = [Part("Problems without the main metric", tables=tables)] if tables else []
+        return Section("Each problem" if total > 1 else "The results in detail", [*pages, *elsewhere])
     if not pages:
         return Section("Each problem", [Part(tables=tables, anchor="other-problems")])
     opening = (
@@ -214,9 +217,69 @@ def problems_section(context: Context, pages: Sequence[Part]) -> Section:
     return Section("Each problem", [Part(paragraphs=[opening]), *pages, others])
 
 
+def _with_further_metrics(page: Part, context: Context) -> Part:
+    """The page with a row for each further metric that its problem has."""
+    metrics = [each for each in context.metrics[1:] if page.heading in each.places]
+    if not metrics:
+        return page
+    names, rows = _algorithms_in_columns(context), []
+    for each in metrics:
+        result = each.analysis.problems[each.places[page.heading]]
+        cells = dict(zip(result.samples.algorithms, _typical_results(result), strict=True))
+        verdicts = _wins_in_brief(each.analysis.pairs[each.places[page.heading]], result, context)
+        rows.append((each.label, *(cells.get(name, numbers.MISSING) for name in names), verdicts))
+    when = " at the end" if any(each.words.has_axis for each in metrics) else ""
+    table = Table(
+        f"problem-{context.places[page.heading] + 1}-metrics",
+        title=f"Medians of the other metrics{when}",
+        caption="",
+        columns=["Metric", *names, "Verdicts"],
+        rows=rows,
+        remarks=1,
+    )
+    return replace(page, tables=[*page.tables, table])
+
+
+def _algorithms_in_columns(context: Context) -> Sequence[str]:
+    return context.algorithms[:_ALGORITHM_COLUMNS]
+
+
+def _wins_in_brief(pairs: Sequence[Pair], result: ProblemResult, context: Context) -> str:
+    """Who beats whom at the end: every claim among a few algorithms, and else those of the one that wins most."""
+    beaten: dict[str, list[str]] = {}
+    for pair in pairs:
+        verdict = counted_verdict(pair, result.samples.design)
+        if verdict in (Verdict.A, Verdict.B):
+            winner, loser = (pair.a, pair.b) if verdict is Verdict.A else (pair.b, pair.a)
+            beaten.setdefault(winner, []).append(loser)
+    rivals = len(result.samples.algorithms) - 1
+    ranked = sorted(beaten.items(), key=lambda entry: (-len(entry[1]), context.style.index(entry[0])))
+    clauses = []
+    for winner, losers in ranked[:2]:
+        whom = (
+            "all"
+            if len(losers) == rivals > 1
+            else f"{len(losers)} of {rivals}"
+            if len(losers) > 2
+            else prose_list(losers)
+        )
+        clauses.append(f"{winner} beats {whom}")
+    if more := sum(len(losers) for _, losers in ranked[2:]):
+        clauses.append(count_of(more, "more win"))
+    return "; ".join(clauses) or "no winner shown"
+
+
+def _further_row_tables(context: Context) -> Iterator[Table]:
+    with_a_page = {name for name, place in context.places.items() if place in context.places_with_a_page}
+    for each in context.metrics[1:]:
+        if rest := [result for result in each.analysis.problems if result.samples.problem.name not in with_a_page]:
+            table = _row_table(rest, each)
+            yield replace(table, name=each.prefix + table.name)
+
+
 def _row_table(results: Sequence[ProblemResult], context: Context) -> Table:
     """A row for each problem, and a column for each of the first algorithms."""
-    names = context.algorithms[:_ALGORITHM_COLUMNS]
+    names = _algorithms_in_columns(context)
     is_tested = any(result.samples.counts.max() > 1 for result in results)
     rows = []
     for result in results:

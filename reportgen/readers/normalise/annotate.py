@@ -16,14 +16,34 @@ from reportgen.settings import Settings, as_number
 
 def annotate_records(records: Records, settings: Settings) -> Records:
     """`records` with the options' facts written in, so that a stored report needs none of their files."""
-    records = _with_groups(records, settings)
+    _check_globs_match(records, settings)
+    _check_names_known(records, settings.names)
+    further = [_with_known_values(each, settings) if each.on_further_axis else each for each in records.further]
+    records = replace(_with_known_values(records, settings), further=tuple(further))
+    records = records.with_each(lambda each: _apply_display_names(_with_groups(each, settings), settings.names))
+    if len({each.label for each in records.metrics}) < len(records.metrics):
+        raise ReportgenError("--names gives two metrics the same name.", "Give each a name of its own.")
+    return records
+
+
+def _with_known_values(records: Records, settings: Settings) -> Records:
+    """Optima, references and scores are values of the main metric."""
     if settings.optima is not None:
         records = _with_lookup(records, "optimum", settings.optima, settings)
     if settings.reference is not None:
         records = _with_reference(records, settings.reference, settings)
     if settings.scores is not None:
         records = _with_lookup(records, "scale", settings.scores, settings)
-    return _apply_display_names(records, settings.names)
+    return records
+
+
+def _check_globs_match(records: Records, settings: Settings) -> None:
+    functions = {problem.name: problem.function for each in records.metrics for problem in each.problems}
+    for group, globs in settings.groups.items():
+        for glob in globs:
+            if not any(settings.matches(glob, name, function) for name, function in functions.items()):
+                problem = f"No problem matches '{glob}' in the group '{group}'."
+                raise ReportgenError(problem, closest_names(glob, functions))
 
 
 def _with_groups(records: Records, settings: Settings) -> Records:
@@ -31,10 +51,6 @@ def _with_groups(records: Records, settings: Settings) -> Records:
     for group, globs in settings.groups.items():
         for glob in globs:
             members = [name for name in problems if settings.matches(glob, name, problems[name].function)]
-            if not members:
-                raise ReportgenError(
-                    f"No problem matches '{glob}' in the group '{group}'.", closest_names(glob, problems)
-                )
             problems |= {name: replace(problems[name], group=group) for name in members}
     return replace(records, problems=tuple(problems.values()))
 
@@ -94,7 +110,6 @@ def _check_scale(scores: Sequence[float], problem: Problem, usual_sign: float, f
 def _apply_display_names(records: Records, names: Mapping[str, str]) -> Records:
     if not names:
         return records
-    _check_names_known(records, names)
     design, metric = records.design, records.metric
 
     def shown(name: str) -> str:
@@ -127,9 +142,10 @@ def _apply_display_names(records: Records, names: Mapping[str, str]) -> Records:
 
 
 def _check_names_known(records: Records, names: Mapping[str, str]) -> None:
-    problems = [problem.name for problem in records.problems]
-    quantities = [name for name in (records.metric.name, records.design.effort_name) if name]
-    known = [*records.algorithms, *problems, *quantities]
+    known: list[str] = []
+    for each in records.metrics:
+        known += [*each.algorithms, *(problem.name for problem in each.problems)]
+        known += filter(None, (each.metric.name, each.design.effort_name))
     for old, new in names.items():
         if old not in known and new not in known:
             raise ReportgenError(

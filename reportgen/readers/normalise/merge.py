@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import natural_order
+from reportgen.model.records import COST, natural_order
 from reportgen.readers.base import KEYS, Log
 from reportgen.readers.normalise.labels import Label, joined_label
 
@@ -166,11 +166,14 @@ def _row_order(run_of_stretch: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 
 def _joined_columns(logs: Sequence[Log], order: np.ndarray) -> dict[str, np.ndarray]:
-    """The columns of numbers that every log has, and the outcomes if any log has them."""
+    """The columns of numbers that every log has, and the costs and outcomes that any has."""
     columns = {}
     for name in ("effort", "value", "solved", "best_at"):
         if all(name in log.columns for log in logs):
             columns[name] = np.concatenate([log.columns[name] for log in logs], dtype=float)[order]
+    for name in sorted({name for log in logs for name in log.costs}):
+        amounts = [log.costs[name] if name in log.costs else np.full(len(log), np.nan) for log in logs]
+        columns[COST + name] = np.concatenate(amounts)[order]
     if any("outcome" in log.columns for log in logs):
         outcomes = [log.columns.get("outcome", np.zeros(len(log), np.int8)) for log in logs]
         columns["outcome"] = np.concatenate(outcomes).astype(np.int8)[order]

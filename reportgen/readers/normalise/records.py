@@ -8,10 +8,11 @@ import pandas as pd
 
 from reportgen.errors import ReportgenError
 from reportgen.model.design import Design, Metric, StudyKind
-from reportgen.model.records import Cause, Note, Problem, Records, Status
+from reportgen.model.records import COST, Cause, Note, Problem, Records, Status
 from reportgen.readers.base import Log, Outcome, Request
 from reportgen.readers.normalise.audit import column_listing, harmless_roles
 from reportgen.readers.normalise.copies import with_copies
+from reportgen.readers.normalise.costs import as_cost, with_costs_of_runs
 from reportgen.readers.normalise.direction import stated_directions
 from reportgen.readers.normalise.endings import Result, endings_of
 from reportgen.readers.normalise.merge import Merged, common_name, merge
@@ -20,8 +21,10 @@ from reportgen.readers.normalise.statuses import check_some_result, efforts_at_c
 from reportgen.readers.normalise.strata import with_balanced_problems
 from reportgen.readers.normalise.units import Units, in_one_unit, with_common_heading_units
 from reportgen.readers.normalise.values import compared_values
+from reportgen.readers.vocabulary.columns import key
 from reportgen.readers.vocabulary.quantities import (
     named_maximize,
+    names_cost,
     names_count_of_work,
     names_quality,
     names_time,
@@ -41,7 +44,7 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     logs, conversions = with_common_heading_units(logs)
     value_name = common_name(logs, "value")
     effort_name = common_name(logs, "effort")
-    study, units = in_one_unit(merge(logs), value_name, effort_name)
+    study, units = in_one_unit(with_costs_of_runs(merge(logs)), value_name, effort_name)
     _check_size(study.runs)
     if _says_only_solved(study):
         study = _without(study, "value")
@@ -53,7 +56,11 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     study, roles = _with_endings(study, logs, request, result)
     stated, direction_roles = stated_directions(study)
     roles |= units.roles | direction_roles
+    roles = {label.name: "value" for label in study.labels if _is_other_metric(label.name, request)} | roles
     roles |= harmless_roles(study, logs, roles, request)
+    roles |= {name.removeprefix(COST): "a cost, which is described" for name in study.runs if name.startswith(COST)}
+    if _is_cost(study, value_name, has_traces, request) and (cost := as_cost(study, value_name, has_traces)):
+        study, has_traces = cost, False
     problems = _problems(study, logs, longest_work)
 
     metric = Metric(name=value_name, maximize=False, unit=units.common)
@@ -70,7 +77,7 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     notes += [note for log in logs for note in log.notes]
     variants = {variant.name: variant for log in logs for variant in log.variants}
     return Records(
-        runs=runs[_RUN_COLUMNS.split()],
+        runs=runs[[*_RUN_COLUMNS.split(), *(name for name in runs if name.startswith(COST))]],
         effort=values.effort,
         value=values.value,
         design=values.design,
@@ -86,6 +93,16 @@ def _check_pairing(logs: Sequence[Log], settings: Settings) -> None:
     if settings.paired and not all(log.named_runs for log in logs):
         remedy = "Name their column with --run, or drop --paired."
         raise ReportgenError("These logs have no run ids to pair by.", remedy)
+
+
+def _is_other_metric(heading: str, request: Request) -> bool:
+    return key(heading) in map(key, request.other_metrics)
+
+
+def _is_cost(study: Merged, value: str, has_traces: bool, request: Request) -> bool:
+    """Whether the value is what a run used up, which neither its progress nor its success should be judged by."""
+    is_beside_success = "solved" in study.columns and not has_traces
+    return names_cost(value) and not request.settings.maximize and (bool(request.other_metrics) or is_beside_success)
 
 
 def _says_only_solved(study: Merged) -> bool:

@@ -25,7 +25,7 @@ def tracking(logs: Sequence[Log], value: str, effort: str, worsens: bool, settin
     """Whether traces become best-so-far, or stay as logged. The best of noisy measurements would reward noise."""
     stated = {log.track for log in logs if log.track}
     if settings.track:
-        track: Track = "current" if settings.track == "current" else "best"
+        track: Track = "current" if "current" in settings.track else "best"
     elif len(stated) == 1:
         track = stated.pop()
     elif worsens and names_learning_curve(value, effort):

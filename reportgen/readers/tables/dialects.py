@@ -31,6 +31,8 @@ class Dialect:
     bookkeeping: str = ""
     # The other results that a user may want in place of the value, each with its name in a report.
     other_values: Mapping[str, str] = field(default_factory=dict)
+    # The entries of its column of metrics for which lower is better, though their names do not say so.
+    minimised_metrics: str = ""
     # Each row is a trial, counted from 0, whose value counts only if the first of these columns holds the second word.
     trial_state: tuple[str, str] | None = None
     # Any further column that varies among one algorithm's runs describes the problem.
@@ -134,7 +136,11 @@ DIALECTS = (
         rows="runs",
         bookkeeping=".*",
     ),
-    Dialect(name="jMetal table", marks="algorithm problem indicatorname executionid indicatorvalue"),
+    Dialect(
+        name="jMetal table",
+        marks="algorithm problem indicatorname executionid indicatorvalue",
+        minimised_metrics="sp gsp",
+    ),
     Dialect(name="SAES table", marks="algorithm instance metricname executionid metricvalue"),
     # These clocks tell the time of day or of upload, so steps are the effort.
     Dialect(name="table of TensorBoard scalars", marks="step tag value", roles={"metric": "tag", "effort": "step"}),

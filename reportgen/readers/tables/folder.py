@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.errors import ReportgenError
-from reportgen.readers.base import Contents, Log, Passed, Request, Source
+from reportgen.readers.base import Contents, Log, OtherMetrics, Passed, Request, Source
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.phrases import first_values, stem
 from reportgen.readers.tables.dialects import DIALECTS
@@ -21,16 +21,22 @@ def read_tables(files: Sequence[File], request: Request, read: ReadFile = read_f
     """`read` makes the logs of one file."""
     shared = frozenset.intersection(*(frozenset(file.source.name.split("/")[1:-1]) for file in files))
     sources = [replace(file.source, shared_folders=shared) for file in files]
-    logs, refusals = _read_each(sources, request, read)
+    logs, refusals, of_other_metrics = _read_each(sources, request, read)
     if value := _shared_value(logs):
-        settings = replace(request.settings, value=(value,))
-        logs, refusals = _read_each(sources, replace(request, settings=settings), read)
+        request = replace(request, settings=replace(request.settings, value=(value,)))
+        logs, refusals, of_other_metrics = _read_each(sources, request, read)
+    if of_other_metrics and not logs:
+        request.chosen_metric(request.metrics, files[0].source.shown)
     by_name = {source.name: source for source in sources}
     summaries = _summaries(logs, by_name)
     logs = [log for log in logs if log.source not in summaries]
     logs += lost_runs(files, logs, refusals, request.settings)
     used = {log.source: log.format for log in logs}
     passed = [Passed(name, "a summary of the runs") for name in summaries]
+    if request.other_metrics and logs:
+        used |= dict.fromkeys(of_other_metrics, logs[0].format)
+    else:
+        passed += [Passed(name, "about another metric") for name in of_other_metrics]
     for name, error in refusals.items():
         if name not in used:
             if by_name[name].alone and not isinstance(error, Deselected):
@@ -39,19 +45,25 @@ def read_tables(files: Sequence[File], request: Request, read: ReadFile = read_f
     return Contents(logs, used, passed)
 
 
-def _read_each(sources: Sequence[Source], request: Request, read: ReadFile) -> tuple[list[Log], dict[str, NotRuns]]:
+def _read_each(
+    sources: Sequence[Source], request: Request, read: ReadFile
+) -> tuple[list[Log], dict[str, NotRuns], list[str]]:
+    """The logs, the files that hold no runs, and those that hold only other metrics."""
+    of_other_metrics = []
     logs: list[Log] = []
     refusals: dict[str, NotRuns] = {}
     for source in sources:
         try:
             logs += read_named_file(source, request, read)
+        except OtherMetrics:
+            of_other_metrics.append(source.name)
         except NotRuns as error:
             refusals[source.name] = error.with_traceback(None)
         except ReportgenError as error:
             if any("pattern" in suggestion for suggestion in error.suggestions):
                 _show_paths(error, sources)
             raise
-    return logs, refusals
+    return logs, refusals, of_other_metrics
 
 
 def _show_paths(error: ReportgenError, sources: Sequence[Source]) -> None:

@@ -1,9 +1,12 @@
 """From any table to one with a row for each record."""
 
+from dataclasses import replace
+
 from reportgen.readers.base import Request, Source
 from reportgen.readers.tables.files.header import rename_columns
+from reportgen.readers.tables.metric_column import rows_of_one_metric
 from reportgen.readers.tables.questions import check_unsummarised
-from reportgen.readers.tables.roles import Roles, roles_of
+from reportgen.readers.tables.roles import Roles, position, roles_of
 from reportgen.readers.tables.selection import selected_rows, with_path_settings, without_ignored
 from reportgen.readers.tables.table import Table
 from reportgen.readers.tables.wide.melt import melt
@@ -16,4 +19,9 @@ def long_table(table: Table, source: Source, request: Request) -> tuple[Table, R
     table = rename_columns(table, settings.columns)
     table = table if settings.wide else with_path_settings(table, source)
     table = without_ignored(selected_rows(table, request), request)
-    return melt(table, settings, source) if settings.wide else (table, roles_of(table, settings, source.fields))
+    table, settings = rows_of_one_metric(table, request)
+    if settings.wide:
+        return melt(table, settings, source)
+    if request.shared_effort and not settings.effort and position(table, request.shared_effort) is not None:
+        settings = replace(settings, effort=(request.shared_effort,))
+    return table, roles_of(table, settings, source.fields)

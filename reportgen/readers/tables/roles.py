@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column
+from reportgen.readers.base import AbsentMetric
 from reportgen.readers.phrases import quoted_list, shell_option
 from reportgen.readers.tables.cells import is_number, is_word
 from reportgen.readers.tables.dialects import Dialect, dialect_of
@@ -75,7 +76,9 @@ def position(table: Table, name: str) -> int | None:
 def absent_column(table: Table, option: str, name: str) -> ReportgenError:
     holds_runs = len({ROLE_OF.get(key(column)) for column in table.header} & {"algorithm", "run", "effort", "value"})
     remedy = closest_names(name, table.header) if table.headed else "It has no header: name its columns with --columns."
-    kind = ReportgenError if holds_runs > 1 and len(table.start) > 1 else NotRuns
+    kind: type[ReportgenError] = AbsentMetric if option in ("value", "effort") else ReportgenError
+    if holds_runs < 2 or len(table.start) < 2:
+        kind = NotRuns
     return kind(f"There is no column '{name}' for --{option}.", remedy, table.shown)
 
 

@@ -14,6 +14,7 @@ _MAXIMIZE = dict.fromkeys(_LOWER.split(), False) | dict.fromkeys(_HIGHER.split()
 _TRAILING = """mean avg average median min max best final last total sum so far value val rate ratio count pct percent
     percentage train training test eval evaluation validation valid top plus usage used"""
 _OF_RESOURCES = ("peak", "cpu", "wall", "mem")
+_MEMORY = {"memory", "mem", "rss", "maxrss", "ram", "vram", "heap"}
 _WORK = "op req request query item iteration iter sample token frame step eval evaluation exec"
 _SEARCH_WORK = "node expansion conflict decision backtrack iteration evaluation step call"
 _PREPOSITIONS = {"to", "per", "at", "of", "in", "on", "for", "after", "until"}
@@ -56,7 +57,7 @@ def named_maximize(name: str) -> bool | None:
         return None
     if head in _MAXIMIZE:
         return _MAXIMIZE[head] if len({_MAXIMIZE[word] for word in words if word in _MAXIMIZE}) == 1 else None
-    if key(name) in TIMES or key(name) in ("fmin", "ep", "epsilon", "spread"):
+    if names_memory(name) or key(name) in TIMES or key(name) in ("fmin", "ep", "epsilon", "spread"):
         return False
     # A unit is evidence only if nothing but a qualifier stands before it: peak_mb, but not uptime_ms.
     nouns = [word for word in words_of(name.replace("/", " per ")) if word not in (*_TRAILING.split(), *_OF_RESOURCES)]
@@ -75,6 +76,19 @@ def names_time(name: str) -> bool:
     return not names_logarithm(name) and (
         key(name) in TIMES or head in _TIMES.split() or bool((unit := unit_of(head)) and unit.is_time)
     )
+
+
+def names_memory(name: str) -> bool:
+    """Whether the name is that of the memory that a run took, as peak_mb and max_rss are, but not size_mb."""
+    nouns = [word for word in words_of(name) if word not in _TRAILING.split()]
+    units = [word for word in nouns if (unit := unit_of(word)) and unit.quantity == "memory"]
+    says_memory = bool(_MEMORY & set(nouns)) or ("peak" in nouns and bool(units))
+    return says_memory and set(nouns) <= {*units, *_MEMORY, "peak", "gpu", "cpu", "allocated", "resident"}
+
+
+def names_cost(name: str) -> bool:
+    """Whether the name is that of the time or the memory that a run used up."""
+    return names_memory(name) or (names_time(name) and named_maximize(name) is False)
 
 
 def names_count_of_work(name: str) -> bool:

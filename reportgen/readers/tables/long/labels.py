@@ -21,13 +21,18 @@ from reportgen.readers.vocabulary.outcomes import (
     may_say_outcome,
     names_violation,
 )
+from reportgen.readers.vocabulary.quantities import names_cost
 from reportgen.settings import as_number
+
+_MEASUREMENT = "not used: another measurement"
+_MOST_COSTS = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class Leftovers:
     explained: list[Column]
     labels: dict[str, pd.Categorical]
+    costs: dict[str, np.ndarray]
 
 
 def leftovers(table: Table, roles: Roles, rows: Rows, has_traces: bool, has_run_ids: bool) -> Leftovers:
@@ -38,8 +43,11 @@ def leftovers(table: Table, roles: Roles, rows: Rows, has_traces: bool, has_run_
     wanted += [place for place in roles.columns.get("run", ())[1:] if may_say_outcome(table.header[place])]
     if "effort" in roles and not (has_traces or has_run_ids or "solved" in roles):
         wanted.append(roles["effort"])  # A few round efforts are settings, such as 10 and 100 epochs.
+    costs: dict[str, np.ndarray] = {}
     for place, name in enumerate(table.header):
         role = "" if place in taken else _evident_role(table, roles, place, has_traces, has_run_ids)
+        if role == _MEASUREMENT and len(costs) < _MOST_COSTS and (amounts := _cost_in(table, place)) is not None:
+            costs[name] = amounts[rows.kept]
         if role:
             explained.append(Column(name, role))
         elif place not in taken:
@@ -47,7 +55,18 @@ def leftovers(table: Table, roles: Roles, rows: Rows, has_traces: bool, has_run_
     names = _distinct_headings(table)
     columns = _labels(table, wanted, roles.columns.get("violation", ())) if wanted else {}
     labels = {names[place]: columns[place][rows.kept].categorical() for place in sorted(columns)}
-    return Leftovers(explained=explained, labels=labels)
+    return Leftovers(explained=explained, labels=labels, costs=costs)
+
+
+def _cost_in(table: Table, place: int) -> np.ndarray | None:
+    """The numbers of a column of time or memory, if it is one and holds plain amounts."""
+    if not names_cost(table.header[place]):
+        return None
+    try:
+        columns = columns_of(table, [], [place])
+    except ReportgenError:
+        return None
+    return None if columns.units.get(place) else columns.numbers[place]
 
 
 def _distinct_headings(table: Table) -> list[str]:

@@ -206,6 +206,7 @@ def _log(rows: Rows, table: Table, roles: Roles, source: Source, named_runs: boo
         headings.pop(role, None)
     value, effort = (headings.get(role, [""])[0] for role in ("value", "effort"))
     is_known = dialect.names_column("value", value) or key(value) in dialect.other_values
+    maximize = dialect.maximize if is_known else None
 
     algorithms, variants = naming.algorithms(rows.parts)
     problems, described = naming.problems(table, rows.parts, len(rows))
@@ -221,7 +222,7 @@ def _log(rows: Rows, table: Table, roles: Roles, source: Source, named_runs: boo
         columns,
         value=(rows.metric or _value_name(value, dialect)) if "value" in rows.numbers else "",
         effort=_effort_name(effort, dialect) if "effort" in rows.numbers else "",
-        maximize=dialect.maximize if is_known else None,
+        maximize=False if key(rows.metric) in dialect.minimised_metrics.split() else maximize,
         track=dialect.track if is_known or dialect.trial_state else None,
         exact=bool(dialect.trial_state),
         named_runs=named_runs,
@@ -231,6 +232,7 @@ def _log(rows: Rows, table: Table, roles: Roles, source: Source, named_runs: boo
         notes=(*table.notes, *rows.notes),
         other_columns=(*(roles.wide_columns or further), *rest.explained),
         labels=rest.labels,
+        costs=rest.costs,
         run_parts={name: part.categorical() for name, part in rows.parts["run"] if len(rows.parts["run"]) > 1},
         units=rows.units.categorical() if rows.units else None,
         batch="" if dialect.repeats_rows else source.batch,

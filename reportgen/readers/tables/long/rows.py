@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.readers.base import Outcome, Request
-from reportgen.readers.phrases import first_values, quoted_list, shell_option
+from reportgen.readers.phrases import first_values, quoted_list
 from reportgen.readers.tables.cells import Names
 from reportgen.readers.tables.long.naming import Parts
 from reportgen.readers.tables.long.runs import group_numbers, run_numbers
@@ -85,8 +85,6 @@ def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], request: Requ
     try:
         columns = columns_of(table, named if state is None else [*named, state], counted.values())
     except ReportgenError as error:
-        if "metric" in roles:
-            _metric(table, roles, columns_of(table, [roles["metric"]]))
         raise second_table_error(table) or error from None
     if not columns.rows:
         raise no_rows(table.shown)
@@ -105,7 +103,7 @@ def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], request: Requ
         outcome=outcome,
         kept=np.ones(columns.rows, bool),
         units=columns.names[roles["unit"]] if "unit" in roles else columns.units.get(counted.get("value", -1)),
-        metric=_metric(table, roles, columns),
+        metric=_metric(roles, columns),
         has_durations=columns.has_durations,
     )
     rows = _without_summaries(_without_stray_rows(rows))
@@ -188,16 +186,8 @@ def _same_unit(table: Table, counted: Mapping[str, int]) -> bool:
     return effort in TIMES if "time" in best or best == "ttb" else effort[:3] in best
 
 
-def _metric(table: Table, roles: Roles, columns: Columns) -> str:
-    names = sorted(filter(None, columns.names[roles["metric"]].names)) if "metric" in roles else []
-    if len(names) > 1:
-        conditions = [f"{table.header[roles['metric']]}={name}" for name in names]
-        raise table.error(
-            f"The table holds several metrics: {quoted_list(names, 40)}.",
-            f"Choose one, as in {shell_option('where', conditions[0])}.",
-            suggestions=[{"where": (condition,)} for condition in conditions[:40]],
-        )
-    return names[0] if names else ""
+def _metric(roles: Roles, columns: Columns) -> str:
+    return max(columns.names[roles["metric"]].names) if "metric" in roles else ""
 
 
 def _successes(

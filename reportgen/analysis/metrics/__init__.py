@@ -1,0 +1,1 @@
+"""What a report of several metrics adds to the analysis of each."""

@@ -1,0 +1,46 @@
+"""What a run used up: its time and its memory."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.model.records import COST, Status
+from reportgen.readers.normalise.merge import Merged
+from reportgen.readers.vocabulary.quantities import names_memory, names_time
+
+
+def totals(name: str, amounts: np.ndarray, starts: np.ndarray) -> np.ndarray | None:
+    """Each run's peak memory or whole time. None says that the amounts are neither, such as the times of steps."""
+    falls = amounts[1:] < amounts[:-1]
+    falls[starts[1:] - 1] = False
+    if names_memory(name) or (names_time(name) and not falls.any()):
+        return np.fmax.reduceat(amounts, starts)
+    return None
+
+
+def as_cost(study: Merged, name: str, has_traces: bool) -> Merged | None:
+    """The study with one record a run, which holds what it used up; or None if the value is no such cost."""
+    if "value" not in study.columns or (used := totals(name, study.columns["value"], study.starts)) is None:
+        return None
+    is_last = np.zeros(study.size, bool)
+    is_last[study.ends - 1] = True
+    study = study.with_records(is_last)
+    runs = study.runs.assign(feasible_at=np.nan)
+    if "solved" in study.columns and not has_traces:
+        # What an unsolved run would have needed in the end is not known.
+        gave_up = (study.columns["solved"] == 0) & (runs["status"] == Status.OK).to_numpy()
+        runs["status"] = runs["status"].mask(gave_up, Status.NO_RESULT.value)
+        used = np.where(gave_up, np.nan, used)
+    columns = {role: cells for role, cells in study.columns.items() if role not in ("solved", "best_at")}
+    return replace(study, columns=columns | {"value": used}, runs=runs)
+
+
+def with_costs_of_runs(study: Merged) -> Merged:
+    """The study with the costs beside its value moved from its records to its runs."""
+    costs = {name: cells for name, cells in study.columns.items() if name.startswith(COST)}
+    used = {name: totals(name.removeprefix(COST), cells, study.starts) for name, cells in costs.items()}
+    return replace(
+        study,
+        runs=study.runs.assign(**{name: cells for name, cells in used.items() if cells is not None}),
+        columns={name: cells for name, cells in study.columns.items() if name not in costs},
+    )
