@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from tests.simulation import logs, noise, prototypes, suites
+from tests.simulation import logs, metrics, noise, prototypes, suites
 from tests.simulation.reports import Scenario
 
 _MANY_PROBLEMS = 20  # From here on, three tenths of the trials are run.
@@ -14,7 +14,7 @@ _MANY_PROBLEMS = 20  # From here on, three tenths of the trials are run.
 
 def scenarios() -> list[Scenario]:
     """Those without a difference come first."""
-    every = [*logs.SCENARIOS, *prototypes.scenarios(), *suites.SCENARIOS, *noise.SCENARIOS]
+    every = [*logs.SCENARIOS, *prototypes.scenarios(), *suites.SCENARIOS, *noise.SCENARIOS, *metrics.SCENARIOS]
     return sorted(every, key=lambda each: not each.null)
 
 

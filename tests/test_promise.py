@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from tests.simulation import logs, prototypes, suites
+from tests.simulation import logs, metrics, prototypes, suites
 from tests.studies import analyzed, claimed, finals
 
 ALPHA = 0.05
 PROBLEMS = 100  # over all trials of a scenario
 WITHOUT_GENERATOR = pytest.param(None, marks=pytest.mark.skip(reason="needs ../shared/verdicts/scenarios.py"))
-SCENARIOS = {each.label: each for each in (*logs.SCENARIOS, *prototypes.scenarios(), *suites.SCENARIOS)}
+SCENARIOS = {
+    each.label: each for each in (*logs.SCENARIOS, *prototypes.scenarios(), *suites.SCENARIOS, *metrics.SCENARIOS)
+}
 NULL = [label for label, each in SCENARIOS.items() if each.null and not each.is_limit]
 POWER = [label for label, each in SCENARIOS.items() if not each.null]
 

@@ -74,6 +74,12 @@ class Cell(str):
         cell.others, cell.mark = self.others, self.mark + mark.strip()
         return cell
 
+    def after_mark(self, mark: str) -> "Cell":
+        """This cell with a mark in front, where it leaves the column's digits aligned."""
+        cell = Cell(mark + self, self.value, self.digits)
+        cell.others, cell.mark = self.others, self.mark + mark.strip()
+        return cell
+
 
 def number_cell(value: float, digits: int = 4) -> Cell:
     return Cell(numbers.number(value, digits), value, digits)

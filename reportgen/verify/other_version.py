@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.options import check_options, with_displayed_focus
+from reportgen.analysis.options import each_metric
 from reportgen.model.records import Records, Status
 from reportgen.settings import Settings
 from reportgen.store.records import holds_statuses
@@ -48,12 +48,14 @@ def compare_with_recomputation(
     if not holds_statuses(stored):
         records = without_failures(records)
         tables["runs"] = pd.DataFrame({"status": Status.OK.value} | dict(tables["runs"].items()))
-    settings = with_displayed_focus(records, replace(records.settings, jobs=options.jobs, scheduler=options.scheduler))
-    check_options(records, settings)
-    with Tasks(settings, progress) as tasks:
-        expected = expected_tables(records, _stored_efforts(tables, records), settings, tasks, before_0_3)
+    metrics = each_metric(records, replace(records.settings, jobs=options.jobs, scheduler=options.scheduler))
+    comparisons = []
+    with Tasks(metrics[0].settings, progress) as tasks:
+        for metric, own in zip(metrics, _rows_of_metrics(tables, metrics), strict=True):
+            expected = expected_tables(metric, _stored_efforts(own, metric), metric.settings, tasks, before_0_3)
+            about = f" of {metric.label}" if len(metrics) > 1 else ""
+            comparisons += [_compare_table(name, own[name], expected[name], about) for name in _KEYS]
 
-    comparisons = [_compare_table(name, tables[name], expected[name]) for name in _KEYS]
     differences = [difference for each in comparisons for difference in each.differences]
     remarks = [remark for each in comparisons for remark in each.remarks]
     remarks.append("The other tables, results.json and the documents were not computed again.")
@@ -78,6 +80,24 @@ def _stored_tables(stored: Mapping[str, bytes]) -> tuple[dict[str, pd.DataFrame]
     return tables, faults
 
 
+def _rows_of_metrics(tables: Mapping[str, pd.DataFrame], metrics: Sequence[Records]) -> list[dict[str, pd.DataFrame]]:
+    """Each metric's rows, with their places in the files. The main one gets those that name no further metric."""
+    main, *further = _as_cells([each.label for each in metrics])
+    rows: list[dict[str, pd.DataFrame]] = [{} for _ in metrics]
+    for name in _KEYS | _EFFORTS:
+        table = tables[name] if "metric" in tables[name] else tables[name].assign(metric=main)
+        for own, is_own in zip(
+            rows, [~table["metric"].isin(further), *(table["metric"] == each for each in further)], strict=True
+        ):
+            own[name] = table[is_own].drop(columns="metric")
+    return rows
+
+
+def _as_cells(names: Sequence[str]) -> list[str]:
+    """The names as a stored table spells them."""
+    return read_cells(csv_bytes(pd.DataFrame({"name": names, "place": range(len(names))})))["name"].tolist()
+
+
 def _stored_efforts(tables: Mapping[str, pd.DataFrame], records: Records) -> dict[str, np.ndarray]:
     """For each problem, the rising efforts that any table names."""
     named = pd.concat(
@@ -87,8 +107,7 @@ def _stored_efforts(tables: Mapping[str, pd.DataFrame], records: Records) -> dic
     )
     by_cell = {cell: own.to_numpy() for cell, own in named[named["effort"] >= 0].groupby("problem")["effort"]}
     names = [problem.name for problem in records.problems]
-    cells = read_cells(csv_bytes(pd.DataFrame({"problem": names, "place": range(len(names))})))["problem"]
-    return {name: np.unique(by_cell.get(cell, ())) for name, cell in zip(names, cells, strict=True)}
+    return {name: np.unique(by_cell.get(cell, ())) for name, cell in zip(names, _as_cells(names), strict=True)}
 
 
 def _efforts_in(cells: pd.Series) -> np.ndarray:
@@ -104,12 +123,12 @@ def _efforts_in(cells: pd.Series) -> np.ndarray:
     return np.array([effort_in(cell) for cell in distinct], float)[codes]
 
 
-def _compare_table(name: str, old: pd.DataFrame, expected: Expected) -> Verification:
+def _compare_table(name: str, old: pd.DataFrame, expected: Expected, about: str) -> Verification:
     file, keys = f"tables/{name}.csv", _KEYS[name]
     new = read_cells(csv_bytes(pd.DataFrame(expected.cells)))
     rows = _matching_rows(old, new, keys)
     is_surplus = (rows < 0) | pd.Series(rows).duplicated().to_numpy()
-    surplus, lacking = np.flatnonzero(is_surplus), np.setdiff1d(np.flatnonzero(expected.required), rows)
+    surplus, lacking = old.index[is_surplus], np.setdiff1d(np.flatnonzero(expected.required), rows)
     differences = [f"{place_of_row(file, old, row)}: the stored runs give no such row." for row in surplus[:MOST_NAMED]]
     differences += [f"{file} lacks the row of {keys_of_row(new, row)}." for row in lacking[:MOST_NAMED]]
     if unnamed := len(surplus) + len(lacking) - len(differences):
@@ -119,7 +138,7 @@ def _compare_table(name: str, old: pd.DataFrame, expected: Expected) -> Verifica
 
     compared, shared = ~is_surplus, [column for column in columns if column in old]
     differences += _differing_cells(file, old[compared], new, rows[compared], shared, expected)
-    remark = f"{file}: {count_of(int(compared.sum()), 'row')} computed again from the stored records"
+    remark = f"{file}: {count_of(int(compared.sum()), 'row')}{about} computed again from the stored records"
     left_out = [column for column in old if column not in new]
     remark += f", except for {prose_list(left_out)}." if left_out else "."
     return Verification(differences=tuple(differences), remarks=(remark,))

@@ -23,6 +23,7 @@ STUDIES = {
         {"margin": 1, "reference": 1},
     ),
     "curves": (simulated(dict.fromkeys("AB", learning(every(100, 1000))), 5, 2, effort="steps", value="reward"), {}),
+    "several": (DATA / "studies" / "solver-release.csv", {"value": "seconds,peak_mb"}),
     "tuned": (TUNED, {"parameter": "size"}),
     "coco": (DATA / "coco" / "bbob", {}),
 }
@@ -57,6 +58,8 @@ def test_changes_follow_the_schema_and_the_manual_has_every_file_and_column(tmp_
     manual = (ROOT / "docs" / "report-folder.md").read_text("utf-8")
     for path in (new / "tables").iterdir():
         section = re.search(rf"### `{path.name}`\n(.*?)(?=\n##|\Z)", manual, re.DOTALL)[1]
-        assert [column for column in table(new, path.stem) if f"`{column}`" not in section] == []
+        *columns, last = table(new, path.stem)
+        assert [column for column in columns if f"`{column}`" not in section] == []
+        assert last == "metric"
     assert [path.name for path in (new / "data").iterdir() if path.name not in manual] == []
     assert [key for key in stored(new) if f"`{key}`" not in manual] == []

@@ -21,6 +21,9 @@ def scorecard_of(analyses: Sequence[Analysis], costs: Container[str]) -> Scoreca
     scores = tuple(_scores(each, algorithms, each.records.label in costs) for each in analyses)
     figures = np.column_stack([each.losing_figures for each in scores])
 
+    places: dict[str | None, int] = {None: -1}  # Disagreements over all problems come first.
+    places |= {problem.name: place for place, problem in enumerate(analyses[0].records.problems)}
+
     def front(metrics: Sequence[int]) -> tuple[str, ...]:
         return tuple(compress(algorithms, is_non_dominated(figures[:, metrics])))
 
@@ -29,7 +32,7 @@ def scorecard_of(analyses: Sequence[Analysis], costs: Container[str]) -> Scoreca
         scores=scores,
         non_dominated=front(np.flatnonzero(~np.isnan(figures).all(axis=0)).tolist()),
         fronts=tuple(front([0, further]) for further in range(1, len(scores))),
-        disagreements=tuple(_disagreements(analyses)),
+        disagreements=tuple(sorted(_disagreements(analyses), key=lambda each: places.get(each.problem, len(places)))),
     )
 
 
@@ -89,7 +92,7 @@ def _wins_over_problems(analysis: Analysis) -> set[Win]:
 
 
 def _disagreements(analyses: Sequence[Analysis]) -> Iterator[Disagreement]:
-    """Those over all problems come first. Of each pair, `a` wins on the earlier metric."""
+    """Of each pair, `a` wins on the earlier metric."""
     metrics: dict[tuple[str | None, str, str], list[str]] = defaultdict(list)
     for analysis in analyses:
         for win in sorted(_wins_over_problems(analysis)):

@@ -237,7 +237,7 @@ def _with_further_metrics(page: Part, context: Context) -> Part:
         rows=rows,
         remarks=1,
     )
-    return replace(page, tables=[*page.tables, table])
+    return replace(page, paragraphs=[f"On {context.label}, the main metric:"], tables=[*page.tables, table])
 
 
 def _algorithms_in_columns(context: Context) -> Sequence[str]:

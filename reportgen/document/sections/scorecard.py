@@ -9,6 +9,7 @@ from reportgen.document.context import Context
 from reportgen.document.findings import cautions, opening_findings
 from reportgen.document.further_metrics import sentence_of_metric
 from reportgen.document.parts import Cell, Figure, Part, Section, Sentence, Table, count_cell, fixed_cell, number_cell
+from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH
 from reportgen.figures.plots.trade_off import trade_off
 from reportgen.model.metrics import Disagreement, Scorecard, Scores, Typical
 from reportgen.text.lists import count_of, prose_list, word_for
@@ -25,18 +26,21 @@ _FIGURE_NAMES = {Typical.MEDIAN: "median", Typical.GEOMETRIC_MEAN: "geometric me
 
 def scorecard_findings(scorecard: Scorecard, context: Context) -> list[Sentence]:
     metrics = context.metrics
-    told = metrics if len(metrics) <= _EACH_METRIC_UP_TO else metrics[:1]
-    openings = [sentence_of_metric(sentence, each) for each in told for sentence in opening_findings(each)]
     warnings = [sentence_of_metric(sentence, context) for sentence in cautions(context)]
     if not any(each.pairs for each in metrics):
-        return [*openings, *warnings]
-    return [
-        Sentence(_best_on_each(scorecard, context), "metrics"),
-        *_on_disagreements(scorecard.disagreements, context),
-        *openings,
-        *_on_dominance(scorecard),
-        *warnings,
-    ]
+        return [*_openings(metrics), *warnings]
+    decided = [each for each in metrics if each.analysis.pairs_with_a_claim or each.analysis.overall.has_claims]
+    best = Sentence(_best_on_each(scorecard, context), "metrics")
+    if not decided:
+        text = "No comparison has a winner on any metric. Undecided does not mean equal."
+        return [best, Sentence(text, "negative"), *warnings]
+    disagreements = _on_disagreements(scorecard.disagreements, context)
+    return [best, *disagreements, *_openings(decided), *_on_dominance(scorecard), *warnings]
+
+
+def _openings(metrics: Sequence[Context]) -> list[Sentence]:
+    told = metrics if len(metrics) <= _EACH_METRIC_UP_TO else metrics[:1]
+    return [sentence_of_metric(sentence, each) for each in told for sentence in opening_findings(each)]
 
 
 def _at_the_end(context: Context) -> str:
@@ -160,7 +164,7 @@ def _score_cell(scores: Scores, place: int, name: str) -> Cell:
         cell = number_cell(figure, digits_for(scores.figures))
     wins, losses = count_cell(scores.wins[place]), count_cell(scores.losses[place])
     cell = cell.followed_by(" ({wins}–{losses})", wins=wins, losses=losses)
-    return cell.with_mark(" *") if name == scores.best else cell
+    return cell.after_mark("* ") if name == scores.best else cell
 
 
 def _caption(scorecard: Scorecard, shown: int, context: Context) -> str:
@@ -188,16 +192,19 @@ def _caption(scorecard: Scorecard, shown: int, context: Context) -> str:
 
 
 def _trade_offs(scorecard: Scorecard, context: Context) -> Iterator[Figure]:
+    """Those with the longest fronts come first, since there the metrics pull apart."""
     main, *further = scorecard.scores
-    for number, (scores, front) in enumerate(zip(further, scorecard.fronts, strict=True), 2):
-        if len(scorecard.algorithms) > 1 and front:
-            labels = [f"{each.metric}, {_FIGURE_NAMES[each.typical]}" for each in (main, scores)]
-            yield Figure(
-                f"trade-off-{number}",
-                title=f"{main.metric} against {scores.metric}",
-                caption="Up and to the right is better. Filled points are non-dominated on these two, as observed.",
-                panel=trade_off(main, scores, labels, scorecard.algorithms, front, context.style),
-            )
+    fronts = {place: front for place, front in enumerate(scorecard.fronts) if front and len(scorecard.algorithms) > 1}
+    width = FULL_WIDTH if len(fronts) == 1 else HALF_WIDTH
+    for place in sorted(fronts, key=lambda place: -len(fronts[place])):
+        scores = further[place]
+        labels = [f"{each.metric}, {_FIGURE_NAMES[each.typical]}" for each in (main, scores)]
+        yield Figure(
+            f"trade-off-{place + 2}",
+            title=f"The trade-off between {main.metric} and {scores.metric}",
+            caption="Up and to the right is better. A filled point is non-dominated on these two, as observed.",
+            panel=trade_off(main, scores, labels, scorecard.algorithms, fronts[place], context.style, width),
+        )
 
 
 def comparison_parts(scorecard: Scorecard, context: Context) -> Iterator[Part]:
@@ -219,7 +226,8 @@ def comparison_parts(scorecard: Scorecard, context: Context) -> Iterator[Part]:
             caption=caption,
             columns=columns[start:],
             rows=[row[start:] for row in rows],
-            labels=len(columns) - start,
+            labels=len(columns) - start - 1,
+            remarks=1,
         )
         yield Part("Where the metrics disagree", tables=[table], anchor="disagreements")
     if figures := list(_trade_offs(scorecard, context))[2:]:
