@@ -15,6 +15,7 @@ from reportgen.settings import OPTIONS, Config, Option, Settings
 _EXAMPLES: dict[str, Any] = {
     "efforts": [100, 1000],
     "at": [100, 1000],
+    "track": ["best"],
     "within": ["1%", "5%"],
     "target": 1e-8,
     "budget": 10_000,

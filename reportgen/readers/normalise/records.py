@@ -58,7 +58,7 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     roles |= units.roles | direction_roles
     roles = {label.name: "value" for label in study.labels if _is_other_metric(label.name, request)} | roles
     roles |= harmless_roles(study, logs, roles, request)
-    roles |= {name.removeprefix(COST): "a cost, which is described" for name in study.runs if name.startswith(COST)}
+    roles |= {name.removeprefix(COST): "not tested: a described cost" for name in study.runs if name.startswith(COST)}
     if _is_cost(study, value_name, has_traces, request) and (cost := as_cost(study, value_name, has_traces)):
         study, has_traces = cost, False
     problems = _problems(study, logs, longest_work)

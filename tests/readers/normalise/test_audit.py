@@ -69,7 +69,7 @@ def test_a_setting_is_seen_across_the_files_of_single_runs(tmp_path):
 )
 def test_harmless_columns_are_listed_with_the_reason(columns):
     roles = {column.name: column.role for column in reportgen.load(RUNS.assign(**columns)).columns}
-    assert roles.pop(next(iter(columns))).startswith("not used: ")
+    assert roles.pop(next(iter(columns))).startswith("not tested: " if "peak_mb" in columns else "not used: ")
     assert roles == {"algorithm": "algorithm", "run": "run", "cost": "value"}
 
 

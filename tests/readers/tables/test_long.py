@@ -58,7 +58,7 @@ def test_metrics(read):
     text = csv(
         "Algorithm,Instance,MetricName,ExecutionId,MetricValue", [("A", "f", "HV", 0, 1), ("A", "f", "EP", 0, 2)]
     )
-    assert "'EP', 'HV'" in read.error(text).problem
+    assert [each.label for each in read.load(text).metrics] == ["HV", "EP"]
     for metric, maximize, value in (("HV", True, 1), ("EP", False, 2)):
         log = read(text, where=f"metricname={metric}")
         assert (log.format, log.value, *log.rows["value"]) == ("SAES table", metric, value)

@@ -67,7 +67,6 @@ def test_wide_and_long_forms_agree():
     [
         ("home-vrp-filo/b/summary.csv", {}, "stacked"),
         ("home-vrp-filo/b-filo0/summary.csv", SHEETS, "stacked"),
-        ("jmetal", {}, "--where IndicatorName="),
         (SCMAMP + "rgg_complete_experiment.out", {}, "'Size', 'Radius'"),
         (SCMAMP + "rgg_complete_comparison.out", {"wide": "algorithms"}, "--problem Size,Radius"),
         ("home-maxsat", {"columns": MAXSAT["columns"]}, MAXSAT["pattern"]),
