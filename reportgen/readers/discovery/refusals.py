@@ -47,8 +47,8 @@ REFUSALS = (
         rb"(?i)(\s*%[^\n]*\n)*\s*@relation\s",
     ),
     Refusal(
-        "an SQLite database of neither MLflow nor Optuna",
-        "Export its table of runs as CSV.",
+        "an SQLite database without results of MLflow or Optuna",
+        "Check that the jobs logged a metric, or export its table of runs as CSV.",
         rb"SQLite format 3\0",
     ),
     Refusal(

@@ -51,6 +51,7 @@ def _read(files: Sequence[File], request: Request) -> Contents:
             stored.append((anchor.source, run))
             anchor.listing.used.update(file.key for name, file in own.items() if _is_read(name))
             meta.beside("../meta.yaml")
+            meta.beside("../../0/meta.yaml")  # Every store has this experiment, which needs no note if it is empty.
     passed = [Passed(file.source.name, cause) for file in files if (cause := _cause_to_pass(file))]
     left = {each.name for each in passed} - {source.name for source, _ in stored}
     used = [file for file in files if file.source.name not in left]

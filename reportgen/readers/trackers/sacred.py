@@ -36,6 +36,7 @@ def _read(files: Sequence[File], request: Request) -> Contents:
     runs = []
     for file in files:
         parts = {name: part for name in _PARTS if (part := file.beside(name))}
+        file.beside("cout.txt")  # The job's output belongs to the run, and needs no note.
         run = request.parse_once(("Sacred", file.identity), partial(_tracked_run, file, parts))
         path = posixpath.dirname(file.source.name)
         runs.append(replace(run, source=file.source, name=posixpath.basename(file.folder), path=path))

@@ -3,7 +3,7 @@
 The rules about columns are applied to a row for each run, so that a parameter costs nothing for each record.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -58,7 +58,7 @@ def tracker_contents(tracker: Tracker, runs: Sequence[TrackedRun], files: Sequen
     """The logs of these runs. `files` count as used, and include the source of each run."""
     if not any(run.series for run in runs):
         return Contents([], {}, [_without_metrics(tracker, file) for file in files])
-    settings, shown = request.settings, runs[0].source.shown
+    settings, shown = request.settings, files[0].listing.typed
     study = run_table(sorted(runs, key=lambda run: (run.source.name, run.name, run.starts)), request)
     logged = {name for run in study.runs for name in run.series} or {name for run in runs for name in run.series}
     axis = chosen_axis(settings.main_effort, settings.rows, tracker, logged, shown)
@@ -67,6 +67,7 @@ def tracker_contents(tracker: Tracker, runs: Sequence[TrackedRun], files: Sequen
     study, notes = without_nameless_runs(study, metric)
     if not study.runs:
         raise ReportgenError(f"No run is left that logged '{metric}'.", "Widen --where.", shown)
+    study = replace(study, table=replace(study.table, shown=shown))
     names = names_of_runs(study, settings)
     cells = _cells(study, names)
     unused = unused_parameters(study, cells, names)
@@ -121,19 +122,24 @@ def _entries(
     study: RunTable, names: RunNames, cells: Names, inputs: Mapping[str, int], metric: str, axis: Axis
 ) -> list[_Entry]:
     """Runs that share an id in different inputs are left to the rules for all formats."""
-    rows_of_id = defaultdict(list)
+    rows_of_id, uses = defaultdict(list), Counter[tuple[int, str, str]]()
     for row, run in enumerate(study.runs):
-        rows_of_id[inputs[run.source.name], cells.at(row), names.ids.at(row) or run.name].append(row)
+        place, run_id = (inputs[run.source.name], cells.at(row)), names.ids.at(row)
+        if not run_id:  # A tracker's name need not be unique, and does not make two runs one.
+            uses[*place, run.name] += 1
+            run_id = run.name if uses[*place, run.name] == 1 else f"{run.name} ({uses[*place, run.name]})"
+        rows_of_id[*place, run_id].append(row)
     entries = []
     for (_, _, run_id), rows in rows_of_id.items():
-        runs = [study.runs[row] for row in rows]
-        attempts = attempts_of(runs, metric)
+        attempts = attempts_of({row: study.runs[row] for row in rows})
         headings = study.roles.get("run", ())
-        if len(attempts) > 1 and headings and RUN_NAME not in headings and names.ids.at(rows[0]):
-            check_one_result(attempts, metric, run_id, headings)
-        for attempt, run in enumerate(attempts):
-            row = next(row for row, own in zip(rows, runs, strict=True) if own.parameters is run.parameters)
-            entries.append(_Entry(run=run, row=row, id=run_id, attempt=attempt, trace=trace_of(run, metric, axis)))
+        if len(attempts) > 1 and headings and RUN_NAME not in headings:
+            check_one_result(list(attempts.values()), metric, run_id, headings)
+        traces = {row: trace_of(run, metric, axis) for row, run in attempts.items()}
+        is_retried = len({trace.values.tobytes() for trace in traces.values()}) > 1
+        for attempt, (row, run) in enumerate(attempts.items()):
+            noted = replace(run, notes=(*run.notes, _RETRIED)) if is_retried else run
+            entries.append(_Entry(run=noted, row=row, id=run_id, attempt=attempt, trace=traces[row]))
     return entries
 
 
@@ -164,12 +170,14 @@ def _other_columns(study: RunTable, unused: Sequence[Column], metrics: set[str])
 
 
 def _groups(entries: Sequence[_Entry], inputs: Mapping[str, int], metric: str) -> list[list[_Entry]]:
-    """A log has one input, one given name and one direction, and holds each id once."""
+    """A log has one input, one given name and one direction. A later attempt has its own, as it may be a copy."""
     groups = defaultdict(list)
     for entry in entries:
         source, series = entry.run.source, entry.run.series.get(metric)
         maximize = series.maximize if series else None
-        groups[entry.attempt, inputs[source.name], source.fields.get("algorithm"), maximize].append(entry)
+        groups[
+            entry.row if entry.attempt else -1, inputs[source.name], source.fields.get("algorithm"), maximize
+        ].append(entry)
     return sorted(groups.values(), key=lambda group: group[0].attempt)
 
 
@@ -195,8 +203,6 @@ def _log(common: Log, entries: Sequence[_Entry], study: RunTable, names: RunName
         columns["effort"] = np.concatenate([trace.effort for trace in traces])
     first, series = entries[0].run, entries[0].run.series.get(common.value)
     notes = {note for entry in entries for note in (*entry.run.notes, *entry.trace.notes)}
-    if entries[0].attempt and common.named_runs:
-        notes.add(_RETRIED)
     algorithms, problems = set(columns["algorithm"].categories), set(columns["problem"].categories)
     marks = [name for role in ("status", "violation") for name in study.roles.get(role, ())]
     return replace(

@@ -1,6 +1,6 @@
 """Runs of one algorithm on one problem that share an id, such as a seed: resumptions, retries, or a mistake."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,25 +12,25 @@ from reportgen.readers.trackers.table_columns import RUN_NAME
 from reportgen.readers.trackers.table_records import joined_run
 
 
-def attempts_of(runs: Sequence[TrackedRun], metric: str) -> list[TrackedRun]:
-    """The runs in the order of their starts, each joined to those that go on from its checkpoints."""
-    attempts: list[TrackedRun] = []
-    for run in sorted(runs, key=lambda run: (run.starts[:1], run.name)):
-        if attempts and _goes_on(attempts[-1], run, metric):
-            attempts[-1] = joined_run(attempts[-1], run)
-        else:
-            attempts.append(run)
+def attempts_of(runs: Mapping[int, TrackedRun]) -> dict[int, TrackedRun]:
+    """The runs in the order of their starts, each joined to those that go on from it, under the key of the last."""
+    attempts: dict[int, TrackedRun] = {}
+    for row, run in sorted(runs.items(), key=lambda each: (each[1].starts[:1], each[1].name)):
+        goes_on = bool(attempts) and _goes_on(next(reversed(attempts.values())), run)
+        attempts[row] = joined_run(attempts.popitem()[1], run) if goes_on else run
     return attempts
 
 
-def _goes_on(earlier: TrackedRun, later: TrackedRun, metric: str) -> bool:
-    """Whether the later job began where the earlier had got to, and not at the beginning."""
-    one, other = earlier.series.get(metric), later.series.get(metric)
-    if one is None or other is None or len(one.steps) < 2 or not len(other.steps):
+def _goes_on(earlier: TrackedRun, later: TrackedRun) -> bool:
+    """Whether the later job began where the earlier had got to. Their longest series decides for all metrics."""
+    shared = sorted(name for name, each in later.series.items() if len(each.steps) and name in earlier.series)
+    name = max(shared, key=lambda name: len(earlier.series[name].steps), default=None)
+    if name is None or len(earlier.series[name].steps) < 2:
         return False
+    one, other = earlier.series[name], later.series[name]
     # Episodes end at steps of their own, so a fresh start may come a little later than the first did.
     is_late = other.steps[0] > max(one.steps[1], (one.steps[0] + one.steps.max()) / 2)
-    return bool(is_late or other.steps[0] > one.steps.max() or _is_on_schedule(one.steps, other.steps[0]))
+    return bool(is_late or _is_on_schedule(one.steps, other.steps[0]))
 
 
 def _is_on_schedule(steps: np.ndarray, step: float) -> bool:

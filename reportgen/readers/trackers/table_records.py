@@ -12,6 +12,7 @@ from reportgen.readers.trackers.runs import Series, TrackedRun, Tracker
 from reportgen.readers.vocabulary.columns import effort_name, key
 
 _RECORDS_TO_A_RESUMPTION = 4
+_MOST_RESUMPTIONS = 200
 _PAUSE = 20  # So many usual gaps between two records may be a pause.
 _RESUMED = Note("resumed", "Where a run was resumed from a checkpoint, its later records stand.")
 
@@ -35,9 +36,12 @@ class Trace:
 
 
 def chosen_axis(typed: str | None, rows: str | None, tracker: Tracker, logged: Collection[str], shown: str) -> Axis:
+    if rows not in (None, "efforts") or (rows and typed):
+        remedy = "Drop it. Only --rows efforts does, in place of --effort."
+        raise ReportgenError(f"--rows {rows} does not apply here.", remedy, shown)
     if typed is not None and typed in logged:
         return Axis(name=effort_name(typed), series=typed)
-    if typed is None and rows == "efforts":
+    if rows:
         return Axis(name="checkpoints", counts_records=True)
     if typed is None or key(typed) in (tracker.effort, tracker.effort.removesuffix("s")):
         return Axis(name=tracker.effort)
@@ -80,7 +84,7 @@ def _standing_records(steps: np.ndarray, run: TrackedRun, metric: str) -> np.nda
             suggestions=[{"rows": "efforts"}],
         )
     stands = np.ones(len(steps), bool)
-    if _RECORDS_TO_A_RESUMPTION * len(falls) <= len(steps):
+    if len(falls) <= min(len(steps) / _RECORDS_TO_A_RESUMPTION, _MOST_RESUMPTIONS):
         for fall in falls:
             replaced = (steps[:fall] >= steps[fall]) & (steps[:fall] <= steps[fall:].max())
             if replaced.sum() > 1 or steps[fall] in steps[:fall]:
@@ -138,9 +142,18 @@ def joined_run(earlier: TrackedRun, later: TrackedRun) -> TrackedRun:
     """One run of two that the tracker keeps apart, where the later job went on from a checkpoint of the earlier."""
 
     def joined_series(one: Series, other: Series) -> Series:
+        if len(one.steps) == len(other.steps) == 1:  # A final value.
+            return other
+        outcomes = [
+            np.zeros(len(each.steps), np.int8) if each.outcomes is None else each.outcomes for each in (one, other)
+        ]
         clock = None if one.clock is None or other.clock is None else np.append(one.clock, other.clock)
         return replace(
-            other, steps=np.append(one.steps, other.steps), values=np.append(one.values, other.values), clock=clock
+            other,
+            steps=np.append(one.steps, other.steps),
+            values=np.append(one.values, other.values),
+            clock=clock,
+            outcomes=np.concatenate(outcomes),
         )
 
     both = {

@@ -209,3 +209,30 @@ def test_records_without_steps_of_their_own_are_asked_about(load, steps):
     with pytest.raises(ReportgenError) as asked:
         load(runs, maximize=True)
     assert list(load(runs, maximize=True, **asked.value.suggestions[0]).effort) == [1, 2, 3, 4]
+
+
+def test_a_resumed_run_is_one_run_for_its_final_value_too(load):
+    runs = [
+        run("a", {"loss": curve([10, 20, 30])}, Outcome.FAILED, algo="x", seed=1),
+        run("b", {"loss": curve([40, 50]), "return": curve([0])}, starts=(5000.0,), algo="x", seed=1),
+    ]
+    assert list(load(runs, value="return").runs["status"]) == ["ok"]
+
+
+def test_equal_final_values_are_copies_only_under_one_seed(load):
+    tied = {"return": curve([0])}
+    records = load([run("same", tied, starts=(start,)) for start in (1.0, 2.0, 3.0)])
+    assert list(records.runs["copy_of"]) == ["", "", ""]
+    runs = [
+        run("a", tied, seed=1),
+        run("b", tied, seed=1),
+        run("c", {}, Outcome.FAILED, seed=2),
+        run("d", tied, seed=2),
+    ]
+    assert list(load(runs).runs["copy_of"]) == ["", "1", "", ""]
+
+
+def test_steps_out_of_order_lose_no_record(load):
+    steps = np.arange(5000)
+    steps[5::10], steps[6::10] = steps[6::10].copy(), steps[5::10].copy()
+    assert list(load([run("a", {"return": curve(steps)})]).effort) == list(range(5000))
