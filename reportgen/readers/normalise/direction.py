@@ -113,6 +113,9 @@ def evidence_of(
     for problem, place in runs[["problem", "log"]].drop_duplicates().itertuples(index=False):
         if (stated := logs[place].maximize) is not None and by_format.setdefault(problem, stated) != stated:
             by_format[problem] = None
+    # A search's last trial may well be worse than its first, which says nothing against the direction that it states.
+    is_search = np.array([log.exact and log.track == "best" and log.maximize is not None for log in logs])[runs["log"]]
+    moves = moves.assign(runs_down=moves["runs_down"] & ~is_search, runs_up=moves["runs_up"] & ~is_search)
     trends = moves.groupby(runs["problem"].to_numpy()).sum().to_dict("index")
     return [
         Evidence(

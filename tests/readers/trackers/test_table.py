@@ -41,10 +41,10 @@ def load(tmp_path, monkeypatch):
     (folder := tmp_path / "store").mkdir()
     (folder / "file").write_text("runs")
 
-    def records(runs, given="", **options):
+    def records(runs, given="", is_search=False, **options):
         def read(files, request):
             own = [replace(each, source=files[0].source) for each in runs]
-            return tracker_contents(Tracker(name="tool"), own, files, request)
+            return tracker_contents(Tracker(name="tool", is_search=is_search), own, files, request)
 
         monkeypatch.setattr(registry, "READERS", [tracker_reader("tool", lambda file: True, read)])
         return load_records([f"{given}{folder}"], Settings(**options))
@@ -236,3 +236,9 @@ def test_steps_out_of_order_lose_no_record(load):
     steps = np.arange(5000)
     steps[5::10], steps[6::10] = steps[6::10].copy(), steps[5::10].copy()
     assert list(load([run("a", {"return": curve(steps)})]).effort) == list(range(5000))
+
+
+def test_a_search_that_starts_from_a_good_guess_keeps_its_direction(load):
+    trials = [Series(steps=STEPS, values=np.array([2.0, 9, 1, 7, 5 + n]), maximize=False) for n in range(8)]
+    records = load([run(f"r{n}", {"value": each}) for n, each in enumerate(trials)], is_search=True)
+    assert not records.design.metric.maximize and records.value[-1] == 1
