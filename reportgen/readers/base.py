@@ -65,6 +65,7 @@ class Source:
     `root` counts the leading parts of `name` that only wrap the input, as an archive wraps the one folder in it.
     `shared_folders` are those below an input that all files lie in, and that therefore tell nothing apart.
     `batch` is the part of its path that the user has not accounted for with `NAME=` or `--pattern`.
+    `parameters` are the settings that were saved beside it, and `parameter_roles` names those that can fill a role.
     """
 
     path: Path
@@ -75,6 +76,8 @@ class Source:
     root: int = 0
     shared_folders: frozenset[str] = frozenset()
     batch: str = ""
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    parameter_roles: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

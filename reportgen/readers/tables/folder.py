@@ -1,7 +1,7 @@
 """The tables of all inputs, read together."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.errors import ReportgenError
@@ -17,8 +17,10 @@ from reportgen.readers.vocabulary.columns import key
 _SUMMARY = re.compile(r"(?<![a-z])(summary|means?|medians?|averages?|avg|aggregated?|stats)(?![a-z])", re.IGNORECASE)
 
 
-def read_tables(files: Sequence[File], request: Request, read: ReadFile = read_file) -> Contents:
-    """`read` makes the logs of one file."""
+def read_tables(
+    files: Sequence[File], request: Request, read: ReadFile = read_file, described: Collection[str] = ()
+) -> Contents:
+    """`read` makes the logs of one file. Runs like those of the `described` files are not looked for by their paths."""
     shared = frozenset.intersection(*(frozenset(file.source.name.split("/")[1:-1]) for file in files))
     sources = [replace(file.source, shared_folders=shared) for file in files]
     logs, refusals, of_other_metrics = _read_each(sources, request, read)
@@ -30,7 +32,7 @@ def read_tables(files: Sequence[File], request: Request, read: ReadFile = read_f
     by_name = {source.name: source for source in sources}
     summaries = _summaries(logs, by_name)
     logs = [log for log in logs if log.source not in summaries]
-    logs += lost_runs(files, logs, refusals, request.settings)
+    logs += lost_runs(files, [log for log in logs if log.source not in described], refusals, request.settings)
     used = {log.source: log.format for log in logs}
     passed = [Passed(name, "a summary of the runs") for name in summaries]
     if request.other_metrics and logs:

@@ -59,9 +59,9 @@ class Table:
     """`header` has a name for each column; where the file has none, `headed` is false and they are numbered.
 
     `start` holds the first rows as text. `unit` is what the numbers from `Batch.lines` count.
-    `ignored` names the columns that `--ignore` took away, and the last `from_path` columns repeat what the path says.
-    `conditions_met` holds the conditions of `--where` that its rows have passed, and `split` names the column that
-    `--pattern` has replaced by its parts.
+    `ignored` names the columns that `--ignore` took away, and the last `from_path` columns repeat what the path or the
+    settings beside the file say. `conditions_met` holds the conditions of `--where` that its rows have passed, and
+    `split` names the column that `--pattern` has replaced by its parts.
     """
 
     shown: str
@@ -138,7 +138,8 @@ class Table:
 
         width = len(self.header)
         start = [[*row[:width], *cells.values()] for row in self.start if len(row) >= width]
-        return replace(self, header=(*self.header, *cells), batches=batches, start=start, from_path=len(cells))
+        from_path = self.from_path + len(cells)
+        return replace(self, header=(*self.header, *cells), batches=batches, start=start, from_path=from_path)
 
 
 def check_width(width: int, shown: str) -> None:

@@ -59,7 +59,7 @@ def _of_folders(files: Sequence[File], single: Sequence[Log]) -> list[Log]:
         if model and f"{folder}/{posixpath.basename(model.source)}" not in seen:
             names = dict(zip(("algorithm", "problem", "run"), _names(model), strict=True))
             names["run"] = re.sub(_LAST_NUMBER, _last_number(folder), names["run"])
-            lost.append(_without_result(model, names))
+            lost.append(without_result(model, names))
     return lost
 
 
@@ -90,14 +90,14 @@ def _of_file(source: Source, model: Log, is_twin: bool, settings: Settings) -> L
             suggestions=[{"exclude": (source.name,)}],
         )
     names |= {role: model.names(role)[0] for role in in_columns}
-    log = _without_result(model, {"algorithm": names["algorithm"], "problem": names.get("problem", ""), "run": run})
+    log = without_result(model, {"algorithm": names["algorithm"], "problem": names.get("problem", ""), "run": run})
     log = replace(
         log, source=source.name, batch=source.batch, problems=model.problems if "problem" in in_columns else ()
     )
     return with_fields(log, {role: name for role, name in source.fields.items() if role in ("dimension", "group")})
 
 
-def _without_result(model: Log, names: Mapping[str, str]) -> Log:
+def without_result(model: Log, names: Mapping[str, str]) -> Log:
     """A log like `model` of one run with these names."""
     columns = {role: pd.Categorical([name]) for role, name in names.items()}
     columns |= {role: np.full(1, np.nan) for role in ("effort", "value") if role in model.columns}
