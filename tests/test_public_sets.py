@@ -55,6 +55,10 @@ READ = {
     "optuna-sqlite": ("optuna-sqlite", 2, 1, 2),
     "pytest-benchmark": ("pytest-benchmark", 3, 4, 11),
     "sb3-monitor": ("sb3-monitor-tb --pattern '{problem}_{algorithm}/*.monitor.csv'", 3, 2, 6),
+    "sb3-events": (
+        "sb3-monitor-tb --pattern '{problem}_{algorithm}/*/PPO_{run}/*' --value rollout/ep_rew_mean --maximize",
+        *(3, 1, 3),
+    ),
     "sb3-progress": ("sb3-progress", 2, 1, 2),
     "scmamp-wide": (
         f"{SCMAMP}/rgg_complete_comparison.out --wide algorithms --problem Size,Radius --maximize",
@@ -79,7 +83,6 @@ READ = {
 REFUSED = {
     "coco-bestalg-refuse": "artificial best algorithm",
     "ioh-multiobj-refuse": "multi-objective",
-    "sb3-monitor-tb/Acrobot-v1_1/Acrobot-v1": "TensorBoard event file",
     "scmamp/data/data_gh_2008.RData": "R data file",
     "home-vrp-filo/b/summary.csv": "stacked below the first",
     "jmetal": "several metrics",

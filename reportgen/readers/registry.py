@@ -34,7 +34,14 @@ from reportgen.readers.formats import (
 from reportgen.readers.formats.timings import google_benchmark, pytest_benchmark
 from reportgen.readers.plugins import plugin_for
 from reportgen.readers.tables import arrays
-from reportgen.readers.trackers import mlflow_database, mlflow_files, optuna_database, optuna_journal, sacred
+from reportgen.readers.trackers import (
+    mlflow_database,
+    mlflow_files,
+    optuna_database,
+    optuna_journal,
+    sacred,
+    tensorboard,
+)
 from reportgen.settings import Settings
 
 # The first reader that claims a file gets it.
@@ -56,11 +63,12 @@ READERS: tuple[Reader, ...] = (
     google_benchmark.READER,
     benchexec.READER,
     perprof.READER,
+    tensorboard.READER,
     evaluations.READER,
     arrays.READER,
     tables.READER,
 )
-_BESIDE_OTHER_LOGS = "arrays beside other logs; --pattern can select them instead"
+_BESIDE_OTHER_LOGS = "beside other logs, which may hold the same runs; --pattern or --exclude can choose these instead"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,6 +29,7 @@ FIXTURES = {
     "Optuna SQLite storage": "trackers/optuna-sqlite",
     "Optuna journal": "trackers/optuna-journal",
     "Sacred": "trackers/sacred",
+    "TensorBoard": "trackers/tensorboard/resumed/dqn",
     "table": "table",
 }
 

@@ -140,7 +140,7 @@ def test_a_row_for_each_run_is_not_read_as_a_column_for_each():
     [
         {"summary.csv": "algorithm,cost\nde,2\npso,4\n"},
         {"README.md": "# Results\n\n| algorithm | cost |\n|---|---|\n| de | 2 |\n| pso | 4 |\n"},
-        {"config.json": json.dumps({"algo": "de", "seed": 1, "total_timesteps": 9, "hidden": [64, 32]})},
+        {"args.json": json.dumps({"algo": "de", "seed": 1, "total_timesteps": 9, "hidden": [64, 32]})},
     ],
 )
 def test_what_lies_beside_the_runs_is_passed_over(tmp_path, beside):

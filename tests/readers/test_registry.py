@@ -157,13 +157,13 @@ def sqlite_bytes():
         (pickle.dumps({"a": 1}), "pickle"),
         (pickle.dumps([1.0], 2), "pickle"),
         (gzip.compress(b"RDX3\nX\n\0\0\0\3"), "R data"),
-        (b"\x18" + bytes(7) + b"sum!\x09" + bytes(8) + b"\x1a\rbrain.Event:2", "TensorBoard"),
         (b"", "empty"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
 def test_refused_alone_and_passed_over_beside_logs(tmp_path, content, cause):
-    (path := tmp_path / "events.out.tfevents.1.myhost").write_bytes(content)
+    name = "events.out.tfevents.1.myhost" if content else "results.csv"  # An empty event file is a run.
+    (path := tmp_path / name).write_bytes(content)
     for given in (path, tmp_path):
         with pytest.raises(ReportgenError) as refused:
             read(given)

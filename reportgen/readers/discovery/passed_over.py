@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note, natural_order
 from reportgen.readers.base import Passed
+from reportgen.readers.discovery.hosts import without_host
 from reportgen.readers.discovery.sources import EXCLUDED, LINK
 from reportgen.readers.phrases import first_few
 from reportgen.text.lists import count_of
@@ -15,8 +16,6 @@ UNMATCHED = "not matched by --pattern"
 DOCUMENT = "a document, a script or settings"
 _BLOCK = 4096  # The least room that a file takes up.
 
-# TensorBoard puts the host's name in the file's.
-_HOST = re.compile(r"(?<=tfevents\.)[^/]*")
 _DOCUMENT = re.compile(r"(/(readme|license)(\.\w+)?|\.(md|rst|tex|py|sh|r|m|ipynb|ya?ml|toml|ini|cfg))$", re.IGNORECASE)
 
 
@@ -28,7 +27,7 @@ def is_document(name: str) -> bool:
 def notes(passed: Sequence[Passed]) -> list[Note]:
     by_cause = defaultdict(list)
     for each in passed:
-        by_cause[each.cause].append(_HOST.sub("*", each.name))
+        by_cause[each.cause].append(without_host(each.name))
     return [
         Note("passed_over", f"Passed over {count_of(len(names), 'file')} ({cause}): {first_few(natural_order(names))}.")
         for cause, names in by_cause.items()

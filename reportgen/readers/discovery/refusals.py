@@ -51,11 +51,6 @@ REFUSALS = (
         "Check that the jobs logged a metric, or export its table of runs as CSV.",
         rb"SQLite format 3\0",
     ),
-    Refusal(
-        "a TensorBoard event file",
-        "Download the scalars as CSV from TensorBoard, or give the monitor or progress.csv files.",
-        rb"(?s).\0{7}.{4}\x09.{8}.{0,4}brain\.Event",
-    ),
     Refusal("an R data file", f"{_TO_CSV} with write.csv().", rb"RD[XAB][23]\n|X\n\0\0\0[\x02\x03]"),
     Refusal(
         "a Python pickle, which could run code if it were opened",

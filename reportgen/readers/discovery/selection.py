@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from reportgen.model.records import Note
 from reportgen.readers.base import Passed, Source
-from reportgen.readers.discovery.passed_over import UNMATCHED
+from reportgen.readers.discovery.passed_over import DOCUMENT, UNMATCHED
 from reportgen.readers.discovery.pattern import PathMatch, match_paths
+from reportgen.readers.discovery.saved_settings import is_settings_file
 from reportgen.readers.discovery.sources import TWICE, File, Listing
 from reportgen.settings import Settings
 
@@ -30,7 +31,9 @@ def select_files(inputs: Sequence[Listing], settings: Settings) -> Selection:
         for name, file in listing.files.items():
             if file.identity in lookups and not file.source.alone:
                 continue
-            if name not in matched:
+            if is_settings_file(file):  # It is read with the logs that it describes, whatever the pattern.
+                listing.left_out[name] = DOCUMENT
+            elif name not in matched:
                 listing.left_out[name] = UNMATCHED
             elif (file.identity, listing.name) in seen:
                 passed.append(Passed(name, TWICE))

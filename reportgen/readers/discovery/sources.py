@@ -10,13 +10,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from itertools import combinations
+from itertools import chain, combinations, count
 from pathlib import Path
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Input
 from reportgen.readers.base import Request, Source
 from reportgen.readers.discovery.archives import Unpacker, head_of, packing
+from reportgen.readers.discovery.hosts import host_aliases, is_event_file, with_aliases, without_host
 from reportgen.settings import named_input
 
 EXCLUDED = "left out by --exclude"
@@ -26,6 +27,7 @@ LINK = "not an ordinary file, or a link that leads out of the input (give its ta
 _LITTER = re.compile(
     r"(^|/)(\.[^/]|~\$|(__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini|report\.toml)(/|$))"
 )
+_HYDRA_SETTINGS = re.compile(r"(^|/)\.hydra/config\.yaml$")  # The one hidden file that is no litter.
 _COMPRESSED = re.compile(r"(?<=[^/])(?<!\.tar)\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
 
 Members = list[tuple[str, Path | None]]
@@ -100,8 +102,11 @@ class Listing:
     def fill(self) -> None:
         path = Path(self.typed)
         if path.is_dir():
-            self._add_members(list(_walk(path, os.path.realpath(path))), self.label, self.typed, None, 0)
+            members = list(_walk(path, os.path.realpath(path)))
+            self.label = with_aliases(self.label, host_aliases(relative for relative, _ in members))
+            self._add_members(members, self.label, self.typed, None, 0)
         elif path.is_file():
+            self.label = with_aliases(self.label, host_aliases([path.name]))
             self._add(path, self.label, self.typed, None, 0, alone=True)
         else:
             problem = "It is not an ordinary file or folder." if path.exists() else "There is no such file or folder."
@@ -117,7 +122,7 @@ class Listing:
         else:
             digest = _sha256(Path(self.typed))
         return Input(
-            name=self.label.rpartition("/")[2],
+            name=without_host(self.label.rpartition("/")[2]),
             format=", ".join(sorted(self.formats)),
             files=len(self.used),
             sha256=digest,
@@ -159,11 +164,13 @@ class Listing:
         own = _own_files(members)
         links = set() if outer else {relative for relative, path in members if path and path.is_symlink()}
         root = "" if outer else os.path.realpath(shown)
+        aliases = host_aliases(relative for relative, _ in members)
         for relative, path in sorted(members, key=lambda each: (each[0] in links or each[1] is None, each[0])):
-            full = f"{name}/{printable(relative)}"
-            if relative in own or _LITTER.search(relative):
+            typed = f"{name}/{printable(relative)}"
+            full = with_aliases(typed, aliases)
+            if relative in own or _LITTER.search(_HYDRA_SETTINGS.sub("", relative)):
                 self.is_excluded(f"{full}/*")  # It is skipped anyway, but a glob for it or its contents is no mistake.
-            elif self.is_excluded(full):
+            elif self.is_excluded(full) or (typed != full and self.is_excluded(typed)):
                 self.left_out[_COMPRESSED.sub("", full)] = EXCLUDED
             elif path is None:
                 self.left_out[full] = LINK
@@ -178,6 +185,8 @@ class Listing:
         identity, given = outer or (os.path.realpath(path), path)
         head = head_of(path)
         if not (kind := packing(path, head, shown)):
+            if is_event_file(name, head):
+                name, shown = self._free_event_name(without_host(name)), without_host(shown)
             if (twin := self.files.get(name)) and filecmp.cmp(twin.source.path, path, shallow=False):
                 self.left_out[f"{name}{Path(shown).suffix}"] = TWICE
                 return
@@ -201,6 +210,11 @@ class Listing:
             # A later member replaces an earlier one of the same name, as it does on unpacking.
             members = {_inside(member): file for member, file in self.unpacker.members(path, kind, shown)}
             self._add_members(list(members.items()), name, shown, (identity, given), depth + 1)
+
+    def _free_event_name(self, name: str) -> str:
+        """Files of one second differ only in what their names now hide, so they are numbered."""
+        numbered = (f"{name}{number}" for number in count(2))
+        return next(each for each in chain([name], numbered) if each not in self.files)
 
 
 def listings(inputs: Sequence[str], request: Request, unpacker: Unpacker) -> list[Listing]:
@@ -281,7 +295,8 @@ def _walk(folder: Path, root: str, prefix: str = "") -> Iterator[tuple[str, Path
         leads_out = entry.is_symlink() and not (
             Path(os.path.realpath(entry)).is_relative_to(root) and Path(entry).exists()
         )
-        if leads_out or _LITTER.search(entry.name):
+        is_hydra = entry.name == ".hydra" and entry.is_dir(follow_symlinks=False)
+        if leads_out or (_LITTER.search(entry.name) and not is_hydra):
             yield name, None
         elif entry.is_dir(follow_symlinks=False):
             yield from _walk(Path(entry), root, name + "/")

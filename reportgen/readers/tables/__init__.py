@@ -1,8 +1,8 @@
 """Tables of runs: text, workbooks, Parquet, JSON and data frames, long or wide."""
 
 from reportgen.readers.base import Reader
+from reportgen.readers.tables.described import read_described_tables
 from reportgen.readers.tables.files.types import file_type
-from reportgen.readers.tables.folder import read_tables
 from reportgen.readers.tables.lookup import read_lookup
 from reportgen.readers.tables.roles import OPTIONS
 from reportgen.readers.tables.single import read_frame
@@ -13,6 +13,6 @@ __all__ = ["READER", "read_frame", "read_lookup"]
 READER = Reader(
     name="table",
     claims=lambda file: file_type(file.source) is not None,
-    read=read_tables,
+    read=read_described_tables,
     options=frozenset([*OPTIONS.split(), "ok", "ignore", "columns", "wide", "rows", "efforts"]),
 )

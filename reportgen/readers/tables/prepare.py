@@ -5,6 +5,7 @@ from dataclasses import replace
 from reportgen.readers.base import Request, Source
 from reportgen.readers.tables.files.header import rename_columns
 from reportgen.readers.tables.metric_column import rows_of_one_metric
+from reportgen.readers.tables.parameters import with_parameters
 from reportgen.readers.tables.questions import check_unsummarised
 from reportgen.readers.tables.roles import Roles, position, roles_of
 from reportgen.readers.tables.selection import selected_rows, with_path_settings, without_ignored
@@ -17,7 +18,10 @@ def long_table(table: Table, source: Source, request: Request) -> tuple[Table, R
     settings = request.settings
     check_unsummarised(table)
     table = rename_columns(table, settings.columns)
-    table = table if settings.wide else with_path_settings(table, source)
+    if not settings.wide:
+        table, settings = with_parameters(table, source, settings)
+        request = replace(request, settings=settings)
+        table = with_path_settings(table, source)
     table = without_ignored(selected_rows(table, request), request)
     table, settings = rows_of_one_metric(table, request)
     if settings.wide:

@@ -18,14 +18,16 @@ from reportgen.readers.vocabulary.columns import key, role_to_select_by
 # A name with its value, as in lr=0.1,seed=3 or lr=0.1_seed=3. The value ends before the next name or a date.
 _NAME = r"(?:(?:^|(?<=,))[A-Za-z][\w.]*|[A-Za-z]+)"
 _SETTING = re.compile(rf"({_NAME})=([^=,]+?)(?=,|[_ -][A-Za-z]+=|_\d{{4}}-\d\d-\d\d|$)")
+_TRIAL = re.compile(r"(?<![^/])[^/=]*_\d{5}_\d+_(?=[\w.]+=)")  # What Ray Tune puts before a trial's first setting.
 
 
 def with_path_settings(table: Table, source: Source) -> Table:
     """What the path spells as NAME=VALUE counts as a column, as in the folders of Ray Tune and Hydra."""
     if "=" not in source.name or not table.headed:
         return table
-    parts = re.sub(r"\.[A-Za-z]\w*$", "", source.name).split("/")
-    present = set(map(key, table.header))
+    parts = re.sub(r"\.[A-Za-z]\w*$", "", _TRIAL.sub("", source.name)).split("/")
+    saved = [*source.parameters, *(name.rpartition(".")[2] for name in source.parameters)]
+    present = set(map(key, [*table.header, *saved]))
     cells = {name: text for part in parts for name, text in _SETTING.findall(part) if key(name) not in present}
     return table.with_path_columns(cells) if cells else table
 

@@ -1,0 +1,2 @@
+- algo.name=dqn
+- seed=1

@@ -1,0 +1,2 @@
+- algo.name=ppo
+- seed=1
