@@ -85,6 +85,21 @@ def against_rliable() -> Iterator[str]:
     yield row("reportgen, the same four", results["reportgen"], remark, staged=False)
 
 
+def against_tbparse() -> Iterator[str]:
+    """tbparse reads through TensorFlow where that is installed, which is its quickest way."""
+    python = peer(WORK / "tbparse", "tbparse", "tensorflow-cpu", "tensorboardX")
+    for encoding in ("simple values", "tensors"):
+        logs = WORK / f"events-{encoding.split()[0]}"
+        if not logs.exists():
+            measured(python, HERE / "events.py", "write", logs, encoding)
+        theirs = measured(python, HERE / "events.py", "tbparse", logs, encoding)
+        ours = measured(sys.executable, HERE / "events.py", "reportgen", logs, encoding)
+        their_time, our_time = (float(result.output.split()[-1]) for result in (theirs, ours))
+        yield row(f"tbparse, a million {encoding}", theirs, f"{their_time:.1f} CPU s without imports", staged=False)
+        remark = f"{our_time:.1f} CPU s without imports: {their_time / our_time:.1f} times faster"
+        yield row(f"reportgen, the same {encoding}", ours, remark, staged=False)
+
+
 def small() -> Iterator[str]:
     yield row("`fant_mmas.csv` to HTML", build(HERE.parent / "examples" / "classic" / "fant_mmas.csv", repeats=3))
     yield row("`reportgen --help`", measured(sys.executable, "-m", "reportgen", "--help"), staged=False)
@@ -135,7 +150,10 @@ def as_other_files(table: Path) -> dict[str, list[object]]:
     return {name: [path] for name, path in files.items()} | {"a file for each run": each_run}
 
 
-GROUPS = {group.__name__: group for group in (against_cocopp, against_rliable, small, scaling, large, other_paths)}
+GROUPS = {
+    group.__name__: group
+    for group in (against_cocopp, against_rliable, against_tbparse, small, scaling, large, other_paths)
+}
 
 if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)
