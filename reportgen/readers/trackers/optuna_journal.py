@@ -15,7 +15,7 @@ from reportgen.readers.trackers.table import tracker_reader
 
 NAME = "Optuna journal"
 
-_OPENING = re.compile(rb'\{\s*"op_code"\s*:\s*\d+\s*,\s*"worker_id"')
+_OPENING = re.compile(rb'\{(?=[^\n]*"op_code"\s*:)(?=[^\n]*"worker_id"\s*:)')
 _MAXIMIZE = {1: False, 2: True}
 _STATES = dict(enumerate(STATES))
 # Most lines give a trial's parameters or intermediate values, and need no parsing.

@@ -261,9 +261,12 @@ def _input_name(run: TrackedRun) -> str:
 
 
 def _path_question(run: TrackedRun, error: ReportgenError) -> ReportgenError:
-    """The question about a run's folder, with a pattern that goes on to its files."""
-    below = run.source.name.count("/") - run.path.count("/")
-    pattern = "/".join([error.suggestions[0]["pattern"].removesuffix(".run"), *["*"] * below])
+    """The question about a run's path, with a pattern that fits its files, or its name within a file."""
+    pattern = error.suggestions[0]["pattern"].removesuffix(".run")
+    if run.source.name.startswith(run.path):
+        pattern += re.sub(r"/[^/]+", "/*", run.source.name.removeprefix(run.path))
+    else:
+        pattern = pattern.rpartition("/")[2]
     return ReportgenError(
         "No parameter names the algorithm, and the run's name can be read in several ways.",
         "Say what its parts mean with --pattern: {algorithm}, {problem} and {run}, and * for the rest, as in "

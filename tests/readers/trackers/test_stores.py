@@ -229,3 +229,13 @@ def test_the_archives_give_their_truth(tmp_path, name):
                 expected[[*keys, "value"]].to_numpy().tolist()
             )
     assert set(load(folder, value=truth["metric"][0]).runs["status"]) == {"ok"}
+
+
+def test_the_suggested_pattern_names_studies_by_their_files(tmp_path):
+    for name in ("tpe/f1/1", "tpe/f2/1", "cma/f1/1", "cma/f2/1"):
+        (path := tmp_path / f"{name}.log").parent.mkdir(parents=True)
+        shutil.copy(STORES / "optuna-objectives" / "journal.log", path)
+    with pytest.raises(ReportgenError) as asked:
+        read(tmp_path, value="score")
+    named = rows(tmp_path, value="score", **asked.value.suggestions[0])
+    assert [set(named[role]) for role in ("algorithm", "problem", "run")] == [{"tpe", "cma"}, {"f1", "f2"}, {"1"}]
