@@ -169,6 +169,17 @@ def test_sorted_keys_change_nothing(tmp_path, path):
     assert values(load(tmp_path / path.name)) == values(load(path))
 
 
+def test_the_key_order_of_old_versions(tmp_path):
+    data = json.loads((PYTEST / "run1.json").read_text())
+    (tmp_path / "run1.json").write_text(json.dumps(dict(reversed(data.items()))))
+    assert values(load(tmp_path)) == values(load(PYTEST / "run1.json"))
+
+
+def test_a_damaged_unit_is_refused(tmp_path):
+    with pytest.raises(ReportgenError, match="not laid out"):
+        read(changed(OLD, tmp_path / "old.json", lambda data: data["benchmarks"][0].update(time_unit="nx")))
+
+
 @pytest.mark.parametrize("metric", ["real_time", "cpu_time", "items_per_second"])
 def test_each_repetition_is_a_run_in_one_unit(metric):
     sizes = {"ns": 1, "us": 1000} if "time" in metric else {"ns": 1, "us": 1}

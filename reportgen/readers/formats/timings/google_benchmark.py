@@ -29,6 +29,7 @@ _HARNESS = Harness(
     maximize={"bytes_per_second": True, "items_per_second": True} | dict.fromkeys(_MEMORY, False),
 )
 _COUNTS = {"family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads", "iterations"}
+_UNITS = ("ns", "us", "ms", "s")
 _CSV_HEADER = "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,error_occurred"
 _CSV_TEXTS = ("name", "time_unit", "label", "error_occurred", "error_message")
 _REPETITIONS = Note(
@@ -52,10 +53,11 @@ def _claims(file: File) -> bool:
 def _read(files: Sequence[File], request: Request) -> Contents:
     processes = [request.parse_once((NAME, file.source.name, file.identity), partial(_process, file)) for file in files]
     if request.settings.run == RUN:
-        processes = list(map(_with_median_of_repetitions, processes))
-    else:
-        processes = [replace(each, notes=(*each.notes, _REPETITIONS)) for each in processes]
-    return timing_contents(_HARNESS, files, processes, request)
+        return timing_contents(_HARNESS, files, list(map(_with_median_of_repetitions, processes)), request)
+    contents = timing_contents(_HARNESS, files, processes, request)
+    roles = {} if request.settings.run else {"run": "repetition"}
+    logs = [replace(log, roles={**log.roles, **roles}, notes=(*log.notes, _REPETITIONS)) for log in contents.logs]
+    return replace(contents, logs=logs)
 
 
 def _process(file: File) -> Process:
@@ -93,13 +95,13 @@ def _csv_entries(source: Source) -> tuple[list[Entry], list[Note]]:
 
 
 def _csv_entry(header: Sequence[str], cells: Sequence[str]) -> Entry:
-    """The row of a run that did not finish has no times and no counters. Only `true` marks it as an error."""
-    is_unfinished = len(cells) > header.index("error_message") and not cells[1] and bool(cells[8])
-    pairs = zip(header, cells, strict=not is_unfinished)
+    """A run that stopped has no times and no counters. Its flag is true for an error, and false for a skip."""
+    flag = dict(zip(header, cells, strict=False)).get("error_occurred", "").lower()
+    pairs = zip(header, cells, strict=not flag)
     entry = {name: cell if name in _CSV_TEXTS else float(cell) for name, cell in pairs if cell}
     if "name" not in entry:
         raise ValueError
-    return entry | {"error_occurred": entry.get("error_occurred") == "true", "skipped": is_unfinished}
+    return entry | {"error_occurred": flag == "true", "skipped": flag == "false" and "real_time" not in entry}
 
 
 def _without_aggregates(entries: Sequence[Entry], source: Source) -> tuple[list[Entry], list[Note]]:
@@ -137,6 +139,8 @@ def _timings(entries: Sequence[Entry]) -> list[Timing]:
         metrics = {key: float(value) for key, value in entry.items() if type(value) in (int, float)}
         if outcome == Outcome.OK:
             metrics |= {time: float(entry[time]) for time in _HARNESS.times}
+        if entry.get("time_unit", "ns") not in _UNITS:
+            raise ValueError
         timings.append(
             Timing(
                 name=name,

@@ -9,6 +9,7 @@ from functools import partial
 from hashlib import sha256
 from typing import Any
 
+from reportgen.model.records import Note
 from reportgen.readers.base import Contents, Request, Source
 from reportgen.readers.decoding import file_text
 from reportgen.readers.discovery.sources import File
@@ -19,17 +20,20 @@ from reportgen.readers.formats.timings.processes import Process, Timing
 NAME = "pytest-benchmark"
 
 _HARNESS = Harness(name=NAME, times=("seconds",))
+_MARKS = (("machine_info", "node"), ("machine_info", "python_version"), ("benchmarks", "fullname"), ("ld15iqr",))
 # How the harness writes a parameter that JSON cannot hold. An address in it differs from process to process.
 _OBJECT = re.compile(r"UNSERIALIZABLE\[<?(?:(?:built-in )?function |class ')?(.*?)'?>?\]", re.DOTALL)
 _ADDRESS = re.compile(r"( object)? at 0x[0-9a-fA-F]+")
 _LONGEST_PARAMETER = 60
+_ROUNDS = Note("runs", "Each process of pytest counts as one run, whose value is the median of its rounds.")
 
 
 def _claims(file: File) -> bool:
-    """The keys come in another order where a tool has sorted them."""
+    """Old versions write the keys in any order, so whichever part comes first must give it away."""
     start = file.start
-    is_sorted = re.match(rb'\{\s*"benchmarks"\s*:\s*\[', start) and b'"extra_info"' in start and b'"fullname"' in start
-    return bool(is_sorted or re.match(rb'\{\s*"machine_info"', start))
+    if not re.match(rb'\{\s*"(machine_info|commit_info|benchmarks|datetime|version)"', start):
+        return False
+    return any(all(f'"{key}"'.encode() in start for key in keys) for keys in _MARKS)
 
 
 def _read(files: Sequence[File], request: Request) -> Contents:
@@ -50,6 +54,7 @@ def _process(source: Source) -> Process:
             host=str(machine.get("node", "")),
             processor=str(processor.get("brand_raw") or processor.get("brand") or ""),
             settings={"python": python, "commit": f"{revision} (changed)" if commit.get("dirty") else revision},
+            notes=(_ROUNDS,),
         )
 
 
