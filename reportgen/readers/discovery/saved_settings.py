@@ -36,6 +36,13 @@ def is_settings_file(file: File) -> bool:
     return not file.source.alone and bool(_NAME.search(file.key)) and not file.start.startswith(b"[")
 
 
+def cut_notes(file: File) -> list[Note]:
+    """Half a YAML file is still YAML, but the tools end a whole one with a line break."""
+    if not file.key.endswith(".yaml") or file.source.path.read_bytes().rstrip(b"\0").endswith(b"\n"):
+        return []
+    return [Note("truncated", f"{file.key} does not end with a line break, so its settings may be cut short.")]
+
+
 def settings_over(log: File, folder: str) -> dict[str, str]:
     """The settings for a folder of the input that holds `log`. The nearest file overrules the others."""
     settings: dict[str, str] = {}

@@ -11,7 +11,7 @@ from reportgen.readers.base import Source
 from reportgen.readers.discovery.settings_text import read_settings
 from reportgen.readers.load import load_records
 from reportgen.settings import Settings
-from tests.readers.reading import copy, edit, names, read, traces
+from tests.readers.reading import copy, edit, names, notes, read, traces
 from tests.support import DATA
 
 BESIDE = DATA / "trackers" / "beside"
@@ -134,6 +134,14 @@ def test_settings_beside_a_table_of_all_runs_change_no_record(tmp_path):
     records = load(tmp_path)
     assert (records.algorithms, records.value.tolist()) == (("de", "es"), [1, 2, 3, 4])
     assert {"algo", "seed", "dim"} <= {column.name for column in records.columns if column.role.startswith("not used")}
+
+
+def test_yaml_that_may_be_cut_short_is_noted(tmp_path):
+    path = copy("trackers/beside/hydra", tmp_path) / "multirun" / "1" / ".hydra" / "config.yaml"
+    assert not notes(read(tmp_path), "truncated")
+    path.write_text(path.read_text().removesuffix("\n"))
+    (note,) = notes(read(tmp_path), "truncated")
+    assert "1/.hydra/config.yaml" in note
 
 
 def test_a_packed_sweep_is_read_alike(tmp_path):
