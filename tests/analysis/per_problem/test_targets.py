@@ -12,9 +12,9 @@ from tests.support import DATA, shared
 def plain_times(table, target, sign=1):
     """For each algorithm, its solved runs and expected running time."""
     found = {}
-    for name, runs in table.groupby("algorithm"):
+    for name, runs in table.groupby("algorithm", observed=True):
         spent, solved = 0, 0
-        for _, run in runs.groupby("run"):
+        for _, run in runs.groupby("run", observed=True):
             reached = run[run["cost"] * sign <= target * sign + 1e-11 * abs(target)]
             spent += reached["evaluations"].min() if len(reached) else run["evaluations"].max()
             solved += len(reached) > 0
