@@ -10,6 +10,7 @@ from reportgen.document.context import Context
 from reportgen.document.sections.negative import negative_text
 from reportgen.model.changes import CHANGE_COLUMNS
 from reportgen.model.samples import Columns, ProblemResult
+from reportgen.model.stacking import stack_tables
 from reportgen.model.verdicts import Verdict
 
 TESTS = ("mann_whitney", "welch", "taillard", "u", "boschloo", "fisher")
@@ -199,7 +200,7 @@ def disagreements_table(context: Context) -> pd.DataFrame:
 def with_metric_column(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """The rows of each metric's table, with its label in a last column."""
     filled = [table for table in tables.values() if len(table)] or [next(iter(tables.values()))]
-    joined = filled[0] if len(filled) == 1 else pd.concat(filled, ignore_index=True)
+    joined = filled[0] if len(filled) == 1 else stack_tables(filled)
     codes = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
     return joined.assign(metric=pd.Categorical.from_codes(codes, list(tables)))
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from reportgen.model.stacking import stack_tables
+
 CHANGE_COLUMNS = [
     *("algorithm", "problem", "change", "effort_from", "effort_to", "measure", "p_grid", "effort", "prob_now_better"),
     *("before", "now", "runs_before", "runs_now", "within_margin", "scope"),
@@ -39,7 +41,7 @@ def joined_changes(metrics: Sequence[Changes]) -> Changes | None:
         return next(iter(metrics), None)
     return Changes(
         baseline=metrics[0].baseline,
-        table=pd.concat([each.table for each in metrics], ignore_index=True),
+        table=stack_tables([each.table for each in metrics]),
         compared=sum(each.compared for each in metrics),
         blind=sum(each.blind for each in metrics),
         needed=max(each.needed for each in metrics),

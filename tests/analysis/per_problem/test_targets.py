@@ -95,7 +95,7 @@ def test_the_runtime_distribution_and_profile_match_counting():
     table = simulated({"A": descent(60, 0.05), "B": slow}, runs=4, problems=3)
     results = analyzed(table, target=0.08)
     overall = results.analysis.overall
-    hits = table[table["cost"] <= 0.08].groupby(["algorithm", "problem", "run"])["evaluations"].min()
+    hits = table[table["cost"] <= 0.08].groupby(["algorithm", "problem", "run"], observed=True)["evaluations"].min()
     for i, name in enumerate("AB"):
         expected = [(hits[name] <= effort).sum() / 12 for effort in overall.efforts]
         assert overall.runtimes.shares_along[i, 0] == pytest.approx(expected)

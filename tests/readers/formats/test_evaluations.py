@@ -36,6 +36,14 @@ def test_the_value_is_the_mean_over_episodes(metric):
     assert reading.logs[0].maximize is (None if metric == "ep_lengths" else True)
 
 
+def test_several_metrics_in_one_study():
+    records = reportgen.load(FOLDER, value="results,ep_lengths,successes", directions={"ep_lengths": "max"})
+    for metric, each in zip(("results", "ep_lengths", "successes"), records.metrics, strict=True):
+        assert each.to_frame().query("metric == @each.label")["value"].tolist() == [
+            value for _, trace in sorted(expected(metric).items()) for _, value in trace
+        ]
+
+
 def test_beside_monitor_files_they_count_only_when_selected(tmp_path):
     folder = placed(copy("monitor", tmp_path / "monitor"), "ppo/seed1", "ppo/seed2")
     assert traces(reading := read(folder)) == traces(read(DATA / "monitor"))

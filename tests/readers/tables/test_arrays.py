@@ -97,6 +97,14 @@ def test_every_array_beside_a_matrix_is_accounted_for(tmp_path):
     assert "'time'" in notes(reading, "passed_over")[0]
 
 
+def test_matrices_as_several_metrics(tmp_path):
+    path = saved(tmp_path / "de.npz", steps=STEPS, loss=CURVES, reward=-CURVES)
+    loss, reward = reportgen.load(path, wide="efforts", value="loss,reward").metrics
+    assert (loss.label, reward.label) == ("loss", "reward")
+    with pytest.raises(ReportgenError):
+        reportgen.load(saved(tmp_path / "de.npy", CURVES), wide="efforts", value="loss,reward")
+
+
 def test_a_named_matrix_is_that_quantity_and_no_other(tmp_path):
     path = saved(tmp_path / "de.npz", loss=CURVES)
     assert read(path, wide="efforts").logs[0].value == "loss"
