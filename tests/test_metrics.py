@@ -331,3 +331,68 @@ def test_jmetal_gives_one_report_of_its_seven_indicators():
     records = reportgen.load(shared("public/jmetal"))
     assert [each.label for each in records.metrics if each.metric.maximize] == [records.label] == ["HV"]
     assert len(records.to_frame()) == 8400
+
+
+def test_a_time_that_is_compared_is_not_the_axis_where_there_is_another():
+    results = analyzed(along_steps(trade(problems=1)), value="cost,seconds")
+    assert results.analysis.records.design.effort_name == "steps"
+    assert [scores.best for scores in results.analysis.scorecard.scores] == ["A", "B"]
+
+
+def test_a_win_on_memory_gets_no_caution_about_time():
+    frame = trade(problems=1)
+    frame["peak_mb"] *= frame["cost"]
+    results = analyzed(frame, value="cost,peak_mb")
+    assert ("A", "B") in winners(results, "peak_mb")
+    assert results.analysis.effort_ratios
+    assert not results.analysis.further[0].effort_ratios
+
+
+def test_an_algorithm_without_a_figure_does_not_seem_dominated():
+    frame = long(trade(problems=1).drop(columns="peak_mb")).query("algorithm != 'A' or metric != 'seconds'")
+    (sentence,) = (text for text in analyzed(frame).findings if "non-dominated" in text)
+    assert "leaves out A" in sentence
+
+
+def test_page_one_tells_of_runs_that_only_a_further_metric_lost():
+    frame = trade(problems=1)
+    is_lost = (frame["algorithm"] == "B") & (frame["seed"] < 7)
+    for metric in "cost", "peak_mb":
+        findings = analyzed(frame.assign(**{metric: frame[metric].mask(is_lost)}), value="cost,peak_mb").findings
+        (sentence,) = (text for text in findings if "7 have no result" in text)
+        assert sentence.startswith(f"For {metric}")
+
+
+def test_what_holds_for_each_metric_is_said_once():
+    findings = analyzed(trade(problems=1).query("algorithm == 'A'"), value="cost,seconds,peak_mb").findings
+    assert len(findings) == 1
+
+
+def test_a_focus_says_nothing_of_whether_another_beats_all():
+    findings = analyzed(trade(problems=1), value="cost,seconds", focus="C").findings
+    assert findings[0].startswith("C is not shown")
+
+
+def test_the_advice_on_a_direction_turns_that_metric_round():
+    notes = rows_of(analyzed(trade(problems=1), value="cost,seconds"), "notes", "seconds")
+    assert "--directions seconds=max" in notes.query("kind == 'direction'")["text"].item()
+
+
+def test_benchexec_gives_time_and_memory(tmp_path):
+    lines = ["tool" + "\ta" * 3 + "\tb" * 3, "run set" + "\tx" * 6, "tasks" + "\tstatus\tcputime (s)\tmemory (MB)" * 2]
+    lines += [f"t{i}\ttrue\t1.{i}\t20{i}\ttrue\t5.{i}\t10{i}" for i in range(9)]
+    lines += ["t9\ttrue\t2\t210\tTIMEOUT\t60\t1"]
+    (tmp_path / "table.csv").write_text("\n".join(lines) + "\n")
+    results = analyzed(tmp_path / "table.csv", value="cputime,memory")
+    assert results.analysis.scorecard.scores[0].best == "a (x)"
+    memory = rows_of(results, "runs", "memory (MB)").query("algorithm == 'b (x)'")
+    assert memory["status"].tolist() == ["ok"] * 9 + ["no_result"]
+    assert memory["value"].tolist()[:9] == list(range(100, 109))
+
+
+def test_the_scorecard_of_many_algorithms_shows_the_best_of_each_metric(tmp_path):
+    rows = [(f"alg{i}", seed, 10 + 2 * i + seed / 9, 40 - 2 * i + seed / 9) for i in range(10) for seed in range(2)]
+    frame = pd.DataFrame(rows, columns=["algorithm", "seed", "cost", "seconds"])
+    reportgen.build(frame, tmp_path / "out", value="cost,seconds", format="tex", jobs=1)
+    (scorecard,) = (tmp_path / "out").rglob("scorecard.tex")
+    assert {"alg0", "alg9"} <= set(re.findall(r"alg\d", scorecard.read_text()))

@@ -13,6 +13,7 @@ from reportgen.model.records import Input, Records
 from reportgen.readers.base import Request
 from reportgen.readers.metrics import read_metrics
 from reportgen.readers.normalise.annotate import annotate_records
+from reportgen.readers.normalise.costs import with_effort_as_value
 from reportgen.readers.normalise.one_study import as_one_study
 from reportgen.readers.normalise.records import normalise
 from reportgen.readers.normalise.selection import Selection
@@ -47,6 +48,8 @@ def _one_metric(inputs: Sequence[str] | pd.DataFrame, request: Request) -> Recor
     selection.check_all_matched()
     if not logs:
         raise ReportgenError("The inputs hold no runs.", "Check the paths, and any --where or --exclude.")
+    if request.other_metrics:
+        logs = list(map(with_effort_as_value, logs))
     records = normalise(logs, reading.request)
     return replace(records, notes=records.notes + reading.notes, inputs=reading.inputs)
 

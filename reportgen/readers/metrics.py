@@ -85,7 +85,7 @@ def _read_each(
             own = replace(own, shared_effort=_effort_column(metrics[0]))
         requests.append(own)
         try:
-            metrics.append(read(own))
+            metrics.append(_with_own_advice(read(own), name))
         except ReportgenError as error:
             if not any("minimize" in suggestion for suggestion in error.suggestions):
                 raise _about_metric(error, name, names, are_chosen) from None
@@ -129,6 +129,15 @@ def _directions_of(name: str, names: Sequence[str], settings: Settings, is_main:
     if not is_main and (not settings.maximize) in ways:
         return options | {"minimize": False, "maximize": False}
     return options
+
+
+def _with_own_advice(records: Records, name: str) -> Records:
+    """Among several metrics, `--directions` is the way to turn one round."""
+    notes = list(records.notes)
+    for flag, way in ("--minimize", "min"), ("--maximize", "max"):
+        own = shell_option("directions", f"{name}={way}")
+        notes = [replace(note, text=note.text.replace(f"({flag} reverses", f"({own} reverses")) for note in notes]
+    return replace(records, notes=tuple(notes))
 
 
 def _effort_column(records: Records) -> str | None:

@@ -95,7 +95,8 @@ def _disagreements(analyses: Sequence[Analysis]) -> Iterator[Disagreement]:
     """Of each pair, `a` wins on the earlier metric."""
     metrics: dict[tuple[str | None, str, str], list[str]] = defaultdict(list)
     for analysis in analyses:
-        for win in sorted(_wins_over_problems(analysis)):
+        order = analysis.records.algorithms.index
+        for win in sorted(_wins_over_problems(analysis), key=lambda win: [*map(order, win)]):
             metrics[None, *win].append(analysis.records.label)
     for analysis in analyses if any(len(each.records.problems) > 1 for each in analyses) else ():
         for problem, win in _wins_on_problems(analysis):

@@ -3,15 +3,20 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, compress
+
+import numpy as np
 
 from reportgen.document.context import Context
 from reportgen.document.findings import cautions, opening_findings
 from reportgen.document.further_metrics import sentence_of_metric
+from reportgen.document.lost_runs import lost_run_findings
 from reportgen.document.parts import Cell, Figure, Part, Section, Sentence, Table, count_cell, fixed_cell, number_cell
 from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH
 from reportgen.figures.plots.trade_off import trade_off
 from reportgen.model.metrics import Disagreement, Scorecard, Scores, Typical
+from reportgen.model.negatives import LostRuns
 from reportgen.text.lists import count_of, prose_list, word_for
 from reportgen.text.numbers import MISSING, digits_for
 from reportgen.text.sentences import capitalise, paragraph
@@ -20,27 +25,58 @@ _EACH_METRIC_UP_TO = 3
 _MOST_ALGORITHMS = 8
 _MOST_COLUMNS = 7
 _MOST_EXAMPLES = 2
-_MOST_ROWS = 200
+_MOST_FURTHER_WARNINGS = 2
+_MOST_ROWS = 60
 _FIGURE_NAMES = {Typical.MEDIAN: "median", Typical.GEOMETRIC_MEAN: "geometric mean", Typical.MEAN_RANK: "mean rank"}
 
 
 def scorecard_findings(scorecard: Scorecard, context: Context) -> list[Sentence]:
     metrics = context.metrics
-    warnings = [sentence_of_metric(sentence, context) for sentence in cautions(context)]
+    warnings = _warnings(context)
     if not any(each.pairs for each in metrics):
-        return [*_openings(metrics), *warnings]
+        return [*_openings(metrics, context), *warnings]
     decided = [each for each in metrics if each.analysis.pairs_with_a_claim or each.analysis.overall.has_claims]
     best = Sentence(_best_on_each(scorecard, context), "metrics")
     if not decided:
         text = "No comparison has a winner on any metric. Undecided does not mean equal."
         return [best, Sentence(text, "negative"), *warnings]
     disagreements = _on_disagreements(scorecard.disagreements, context)
-    return [best, *disagreements, *_openings(decided), *_on_dominance(scorecard), *warnings]
+    return [best, *disagreements, *_openings(decided, context), *_on_dominance(scorecard), *warnings]
 
 
-def _openings(metrics: Sequence[Context]) -> list[Sentence]:
+def _openings(metrics: Sequence[Context], context: Context) -> list[Sentence]:
     told = metrics if len(metrics) <= _EACH_METRIC_UP_TO else metrics[:1]
-    return [sentence_of_metric(sentence, each) for each in told for sentence in opening_findings(each)]
+    return _each_once([(each, sentence) for each in told for sentence in opening_findings(each)], context)
+
+
+def _warnings(context: Context) -> list[Sentence]:
+    """The main metric's cautions, and the lost runs of each metric that lost others."""
+    own = [(context, sentence) for sentence in cautions(context)]
+    with_more_lost = [each for each in context.metrics[1:] if _lost_runs(each) - _lost_runs(context)]
+    further = [(each, sentence) for each in with_more_lost for sentence in lost_run_findings(each)]
+    warnings = _each_once([*own, *further], context)
+    room = len(own) + _MOST_FURTHER_WARNINGS
+    if len(warnings) <= room:
+        return warnings
+    return [*warnings[:room], Sentence("Other metrics have lost runs too.", "metrics")]
+
+
+def _lost_runs(context: Context) -> set[tuple[str, str, str]]:
+    return {(each.problem, each.algorithm, run) for each in context.analysis.negatives_of(LostRuns) for run in each.ids}
+
+
+def _each_once(sentences: Sequence[tuple[Context, Sentence]], context: Context) -> list[Sentence]:
+    """What is the same for several metrics is said once, for them together."""
+    alike: dict[str, list[tuple[Context, Sentence]]] = defaultdict(list)
+    for metric, sentence in sentences:
+        alike[sentence.text].append((metric, sentence))
+    told = []
+    for text, entries in alike.items():
+        metric, sentence = entries[0]
+        labels = [each.label for each, _ in entries]
+        which = "each metric" if len(labels) == len(context.metrics) else prose_list(labels, 4)
+        told.append(replace(sentence_of_metric(sentence, metric), text=f"For {which}: {text}"))
+    return told
 
 
 def _at_the_end(context: Context) -> str:
@@ -58,9 +94,12 @@ def _best_on_each(scorecard: Scorecard, context: Context) -> str:
     rivals = "the other" if len(scorecard.algorithms) == 2 else "all others"
     scope = (_over_problems(context) + _at_the_end(context)).strip()
     undecided = metrics.pop("", [])
+    # With a focus the others are not compared with each other, so none of them could beat all.
+    focus = context.analysis.settings.focus if len(scorecard.algorithms) > 2 else None
+    nobody = f"{focus} is not" if focus else "no algorithm is"
     if not metrics:
         which = "either metric" if len(undecided) == 2 else f"any of the {len(undecided)} metrics"
-        text = f"no algorithm is shown to beat {rivals} on {which}."
+        text = f"{nobody} shown to beat {rivals} on {which}."
     else:
         (first, own), *others = metrics.items()
         which = prose_list(own, 9)
@@ -68,11 +107,11 @@ def _best_on_each(scorecard: Scorecard, context: Context) -> str:
             which = f"{'both' if len(own) == 2 else f'all {len(own)}'} metrics"
         clauses = [f"{first} beats {rivals} on {which}"]
         clauses += [f"{name} does so on {prose_list(names, 9)}" for name, names in others]
-        rest = f" On {prose_list(undecided, 9)} no algorithm is shown to do so." if undecided else ""
+        rest = f" On {prose_list(undecided, 9)} {nobody} shown to do so." if undecided else ""
         text = f"{'; '.join(clauses)}.{rest}"
     if scope:
         return f"{capitalise(scope)}, {text}"
-    return text if metrics else capitalise(text)
+    return text if metrics or focus else capitalise(text)
 
 
 def _clause(each: Disagreement) -> str:
@@ -113,7 +152,17 @@ def _on_dominance(scorecard: Scorecard) -> Iterator[Sentence]:
         )
     if names:
         meaning = "no rival is as good on all metrics and better on one"
-        yield Sentence(f"By the scorecard's figures, which are not tested, {outcome}: {meaning}.")
+        text = f"By the scorecard's figures, which are not tested, {outcome}: {meaning}."
+        yield Sentence(paragraph(text, _left_out_of_dominance(scorecard)))
+
+
+def _left_out_of_dominance(scorecard: Scorecard) -> str:
+    """Without this, an algorithm that lacks a figure would seem to be dominated."""
+    lacking = {scores.metric: np.isnan(scores.figures) for scores in scorecard.scores}
+    metrics = [metric for metric, lacks in lacking.items() if lacks.all()]
+    lacks_one = np.any([lacks for lacks in lacking.values() if not lacks.all()], axis=0)
+    left_out = [*compress(scorecard.algorithms, lacks_one), *metrics]
+    return f"For want of figures, this leaves out {prose_list(left_out, 6)}." if left_out else ""
 
 
 def scorecard_section(scorecard: Scorecard, sentences: Sequence[Sentence], context: Context) -> Section:
@@ -125,8 +174,10 @@ def scorecard_section(scorecard: Scorecard, sentences: Sequence[Sentence], conte
 
 def _shown_algorithms(scorecard: Scorecard, context: Context) -> list[str]:
     """All, or of many the best of each metric, the non-dominated, and the best on the main metric."""
+    figures = [scores.losing_figures for scores in scorecard.scores]
     chosen = chain(
         filter(None, [context.analysis.settings.focus, *(scores.best for scores in scorecard.scores)]),
+        (scorecard.algorithms[np.nanargmin(own)] for own in figures if not np.isnan(own).all()),
         (name for name in context.by_balance_of_wins if name in scorecard.non_dominated),
         context.by_balance_of_wins,
         scorecard.algorithms,
@@ -144,7 +195,7 @@ def scorecard_tables(scorecard: Scorecard, context: Context, most_columns: int =
             f"scorecard-{first // most_columns + 1}" if first else "scorecard",
             title="Scorecard, continued" if first else "Scorecard",
             caption="" if first else _caption(scorecard, len(names), context),
-            columns=["Algorithm", *(f"{scores.metric} " for scores in metrics)],
+            columns=["Algorithm", *map(_heading, metrics)],
             rows=[
                 (name, *(_score_cell(scores, place, name) for scores in metrics))
                 for name, place in zip(names, places, strict=True)
@@ -152,6 +203,11 @@ def scorecard_tables(scorecard: Scorecard, context: Context, most_columns: int =
         )
         tables.append(table)
     return tables
+
+
+def _heading(scores: Scores) -> str:
+    """A rank of 2.67 under "seconds" would pass for a time."""
+    return f"{scores.metric} (rank)" if scores.typical is Typical.MEAN_RANK else f"{scores.metric} "
 
 
 def _score_cell(scores: Scores, place: int, name: str) -> Cell:
@@ -185,6 +241,7 @@ def _caption(scorecard: Scorecard, shown: int, context: Context) -> str:
     return paragraph(
         f"Each cell gives {prose_list(figures)}{_at_the_end(context)}.",
         "In brackets are the comparisons won and lost" + (" on single problems." if len(context.places) > 1 else "."),
+        f"Only those with {focus} were made." if (focus := context.analysis.settings.focus) and total > 2 else "",
         "* marks an algorithm that is shown to beat all others." if any(each.best for each in scorecard.scores) else "",
         f"These are {shown} of the {total:,} algorithms; scorecard.csv has all." if shown < total else "",
         f"The figures for {prose_list(incomplete, 4)} leave out runs that have no result there." if incomplete else "",

@@ -36,7 +36,8 @@ def trade_off(
     for i in drawn:
         ink = style.plain(names[i]) if i in on_front else style.plain(names[i], fill=WHITE)
         marks.append(Points(points[i, 0], points[i, 1], ink, size=5.5))
-    named = [*on_front, *(i for i in drawn if i not in on_front and len(drawn) <= MOST_IN_DETAIL)]
+    ends_first = dict.fromkeys([*on_front[:1], *on_front[-1:], *on_front])
+    named = [*ends_first, *(i for i in drawn if i not in on_front and len(drawn) <= MOST_IN_DETAIL)]
     plot = np.array([width - MARGIN - 8, _HEIGHT - 32])  # About the points within the axes.
     places = np.column_stack([_share_along(x, points[:, 0]), _share_along(y, points[:, 1])]) * plot
     short = style.short_labels(_LABEL_WIDTH)
@@ -62,9 +63,11 @@ def _label_places(
 ) -> Iterator[tuple[int, Anchor, float, float]]:
     """For each point, the first place beside it that is within the plot and free. One without a place gets no name."""
     taken = [(x - 3, x + 3, y) for x, y in places.tolist()]
+    # In a crowd, a name that stands further off would seem to be another point's.
+    rises = (0.8, -0.8, 0, 2, -2, 3, -3) if len(places) <= MOST_IN_DETAIL else (0.8, -0.8, 0)
+    spots = [(side, rise * (TEXT_SIZE + 1)) for rise in rises for side in (1, -1)]
     for i, text in texts.items():
         (x, y), width = places[i].tolist(), text_width(text)
-        spots = [(side, rise * (TEXT_SIZE + 1)) for rise in (0.8, -0.8, 0, 2, -2, 3, -3) for side in (1, -1)]
         for side, rise in spots:
             left, right = sorted((x + side * _GAP, x + side * (_GAP + width)))
             is_inside = left >= 0 and right <= plot[0] and TEXT_SIZE / 2 <= y + rise <= plot[1] - TEXT_SIZE / 2

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.model.records import COST, Status
+from reportgen.readers.base import Log, Outcome
 from reportgen.readers.normalise.merge import Merged
 from reportgen.readers.vocabulary.quantities import names_memory, names_time
 
@@ -33,6 +34,17 @@ def as_cost(study: Merged, name: str, has_traces: bool) -> Merged | None:
         used = np.where(gave_up, np.nan, used)
     columns = {role: cells for role, cells in study.columns.items() if role not in ("solved", "best_at")}
     return replace(study, columns=columns | {"value": used}, runs=runs)
+
+
+def with_effort_as_value(log: Log) -> Log:
+    """A solver's log gives the chosen resource as the effort to solve. Among several metrics, it is the value."""
+    if "value" in log.columns or not log.columns.keys() >= {"effort", "solved", "outcome"}:
+        return log
+    columns = {role: cells for role, cells in log.columns.items() if role not in ("effort", "solved")}
+    is_measured = np.isin(columns["outcome"], (Outcome.OK, Outcome.TIMEOUT))
+    columns["value"] = np.where(is_measured, log.columns["effort"], np.nan)
+    roles = {"value" if role == "effort" else role: name for role, name in log.roles.items()}
+    return replace(log, columns=columns, value=log.effort, effort="", maximize=False, roles=roles)
 
 
 def with_costs_of_runs(study: Merged) -> Merged:

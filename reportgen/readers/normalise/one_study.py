@@ -8,6 +8,7 @@ import pandas as pd
 
 from reportgen.model.records import COST, Column, Records, Status, natural_order
 from reportgen.readers.base import KEYS
+from reportgen.readers.vocabulary.quantities import names_cost
 
 _CELL = ["problem", "algorithm"]
 _WITHOUT_RESULT = {
@@ -48,7 +49,19 @@ def _as_further_metric(records: Records, main: Records) -> Records:
     runs["copy_of"] = runs["copy_of"].mask((copy_in_main == "").to_numpy(), "")
     has_copies = (runs["copy_of"] != "").any()
     notes = [note for note in records.notes if note.kind != "copies" or has_copies]
-    return replace(records, runs=runs, notes=tuple(notes), columns=(), inputs=())
+    return _without_idle_effort(replace(records, runs=runs, notes=tuple(notes), columns=(), inputs=()))
+
+
+def _without_idle_effort(records: Records) -> Records:
+    """More effort buys no saving of time or memory, so a win on a cost needs no caution about it."""
+    if records.design.has_effort_axis or not names_cost(records.metric.name):
+        return records
+    return replace(
+        records,
+        design=replace(records.design, effort_name=""),
+        effort=np.full(len(records.effort), np.nan),
+        notes=tuple(note for note in records.notes if note.kind != "effort"),
+    )
 
 
 def _with_absent_runs(records: Records, metrics: Sequence[Records]) -> Records:

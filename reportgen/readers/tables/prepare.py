@@ -28,4 +28,4 @@ def long_table(table: Table, source: Source, request: Request) -> tuple[Table, R
         return melt(table, settings, source)
     if request.shared_effort and not settings.effort and position(table, request.shared_effort) is not None:
         settings = replace(settings, effort=(request.shared_effort,))
-    return table, roles_of(table, settings, source.fields)
+    return table, roles_of(table, settings, source.fields, request.other_metrics)

@@ -1,7 +1,7 @@
 """Which column plays which role."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -98,7 +98,7 @@ def chosen_columns(table: Table, settings: Settings, fields: Mapping[str, str]) 
     return columns
 
 
-def roles_of(table: Table, settings: Settings, fields: Mapping[str, str]) -> Roles:
+def roles_of(table: Table, settings: Settings, fields: Mapping[str, str], other_metrics: Collection[str] = ()) -> Roles:
     keys = [key(name) for name in table.header]
     dialect = dialect_of(table.header[: len(keys) - table.from_path])
     columns = chosen_columns(table, settings, fields)
@@ -112,6 +112,8 @@ def roles_of(table: Table, settings: Settings, fields: Mapping[str, str]) -> Rol
             columns[role] = (fitting[0],)
     columns = {role: places for role, places in columns.items() if places}
     if len(efforts := candidates.get("effort", [])) > 1 and "solved" not in columns and not settings.main_effort:
+        # What is compared as a metric is the axis only for want of another.
+        efforts = sorted(efforts, key=lambda place: keys[place] in map(key, other_metrics))
         columns["effort"] = columns["effort"] if "effort" in dialect.roles else (_cumulative(table, columns, efforts),)
     columns |= {role: columns[role][:1] for role in ("effort", "value") if role in columns}
     if "run" not in columns and "run" not in fields and "run" not in dialect.roles:
