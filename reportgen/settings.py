@@ -86,7 +86,7 @@ class Settings:
     )
     exclude: tuple[str, ...] = _files("GLOB", "Skip the files or sheets that match.", shape="repeat")
     columns: tuple[str, ...] = _files("A,B", "Column names for files without a header.", shape="list")
-    pattern: str | None = _files("TEMPLATE", "Take names from paths, as in '{algorithm}/{problem}/{run}.txt'.")
+    pattern: str | None = _files("TEMPLATE", "Take names from paths or cells, as in '{algorithm}/{problem}/{run}.txt'.")
     wide: str | None = _files("runs|algorithms|problems|efforts", "What the columns of a wide table or an array are.")
     rows: str | None = _files("efforts|problems|runs", "What the rows of a wide table are.")
     efforts: tuple[float, ...] = _files(

@@ -11,6 +11,7 @@ import pandas as pd
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Input, Records
 from reportgen.readers.base import Request
+from reportgen.readers.discovery.pattern_use import for_cells
 from reportgen.readers.metrics import read_metrics
 from reportgen.readers.normalise.annotate import annotate_records
 from reportgen.readers.normalise.costs import with_effort_as_value
@@ -73,10 +74,9 @@ def selected_baseline(records: Records) -> Records:
 
 
 def _frame_reading(frame: pd.DataFrame, request: Request) -> Reading:
-    for option in ("exclude", "pattern"):
-        if getattr(request.settings, option):
-            raise ReportgenError(f"--{option} is about files, and this is a DataFrame.", f"Drop --{option}.")
-    logs = read_frame(frame, request)
+    if request.settings.exclude:
+        raise ReportgenError("--exclude is about files, and this is a DataFrame.", "Drop --exclude.")
+    logs = read_frame(frame, for_cells(request))
     digest = sha256(b"".join(pd.util.hash_pandas_object(log.rows, index=False).to_numpy().tobytes() for log in logs))
     return Reading(
         logs=logs,

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +15,7 @@ from reportgen.readers.discovery import passed_over
 from reportgen.readers.discovery.archives import Unpacker
 from reportgen.readers.discovery.naming import with_algorithms, with_fields
 from reportgen.readers.discovery.options import check_columns, check_excludes
+from reportgen.readers.discovery.pattern_use import read_with_pattern
 from reportgen.readers.discovery.pooling import FileLog
 from reportgen.readers.discovery.refusals import UNKNOWN, refusal
 from reportgen.readers.discovery.selection import select_files
@@ -87,19 +89,20 @@ def read_inputs(inputs: Sequence[str], request: Request) -> Reading:
         raise ReportgenError("No input was given.", "Name a file, a folder or an archive of logs.")
     try:
         with TemporaryDirectory(prefix="reportgen-") as folder:
-            return _read_listings(listings(inputs, request, Unpacker(Path(folder))), request)
+            listed = listings(inputs, request, Unpacker(Path(folder)))
+            return replace(read_with_pattern(partial(_read_listings, listed), listed, request), request=request)
     except OSError as error:
         place = str(error.filename or "")
         raise ReportgenError(f"Cannot read it ({error.strerror}).", "Check the path and its rights.", place) from None
 
 
-def _read_listings(inputs: Sequence[Listing], request: Request) -> Reading:
+def _read_listings(inputs: Sequence[Listing], request: Request) -> Reading | ReportgenError:
     selection = select_files(inputs, request.settings)
     file_logs, passed = _read_files(selection.files, request)
     passed += selection.passed
     passed += [Passed(name, cause) for each in inputs for name, cause in each.left_out.items() if name not in each.used]
     if not file_logs:
-        raise passed_over.nothing_read(passed, [each.typed for each in inputs], request.settings.pattern)
+        return passed_over.nothing_read(passed, [each.typed for each in inputs], request.settings.pattern)
     check_columns(file_logs, request.settings)
     check_excludes(inputs, request)
     logs, naming_notes = with_algorithms([each for each in file_logs if len(each.log)])

@@ -25,10 +25,10 @@ class Unmatched(NoCellFits, Deselected):
     cause = UNMATCHED
 
 
-def with_split_names(table: Table, request: Request, usual: str = "") -> tuple[Table, str]:
+def with_split_names(table: Table, request: Request, usual: str = "", is_folder: bool = False) -> tuple[Table, str]:
     """The table with a column for each field of a pattern for cells; or with the template, if that fits the headings.
 
-    `usual` is the column in which a format keeps its names.
+    `usual` is the column in which a format keeps its names. With `is_folder` they are paths, whose ends are split.
     """
     if request.settings.pattern:
         _check_fits_only_paths(table, request, usual)
@@ -38,7 +38,7 @@ def with_split_names(table: Table, request: Request, usual: str = "") -> tuple[T
     request.count_as_matched(*FITS_CELLS)
     if heading not in table.header:
         return table, template
-    fields, notes = split_names(names, template)
+    fields, notes = split_names(names, f"**/{template}" if is_folder and heading == usual else template)
     notes += unmatched_notes([name for name in names if name and name not in fields], "Runs")
     return replace(_with_fields(table, heading, fields), notes=(*table.notes, *notes)), ""
 

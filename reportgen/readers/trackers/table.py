@@ -84,7 +84,7 @@ def tracker_contents(tracker: Tracker, runs: Sequence[TrackedRun], files: Sequen
         exact=tracker.is_search,
         named_runs="" not in names.ids.used_names(),
         roles=_roles(study, metric, (axis.series or axis.name) if has_effort else ""),
-        notes=(*notes, *nesting_notes, *names.notes),
+        notes=(*study.table.notes, *notes, *nesting_notes, *names.notes),
         other_columns=_other_columns(study, unused, logged - {metric, axis.series}),
         conditions_met=study.table.conditions_met,
         has_fields=True,

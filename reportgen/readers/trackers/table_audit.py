@@ -40,6 +40,7 @@ def unused_parameters(study: RunTable, cells: Names, names: RunNames) -> list[Co
                 settings[name] = column[told].used_names()
     if settings:
         raise _question(settings, study)
+    columns += [Column(study.table.split, "split by --pattern")] if study.table.split else []
     return columns + [Column(name, "left out by --ignore") for name in study.table.ignored]
 
 

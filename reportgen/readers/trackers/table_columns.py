@@ -20,6 +20,7 @@ from reportgen.readers.tables.long.runs import group_numbers
 from reportgen.readers.tables.numbers import columns_of
 from reportgen.readers.tables.roles import chosen_columns
 from reportgen.readers.tables.selection import selected_rows, with_path_settings, without_ignored
+from reportgen.readers.tables.split import with_split_names
 from reportgen.readers.tables.table import Batch, Table, check_width
 from reportgen.readers.trackers.runs import TrackedRun
 from reportgen.readers.vocabulary.columns import RANK, ROLE_OF, key
@@ -64,9 +65,12 @@ class RunNames:
 
 def run_table(runs: Sequence[TrackedRun], request: Request) -> RunTable:
     whole = _table_of(runs)
-    table = selected_rows(whole, request)
+    table = without_ignored(selected_rows(whole, request), request)
+    # Where folders name the runs, a pattern that goes on to their files is plainly meant for the paths.
+    pattern, is_folder = request.settings.pattern or "", any(run.path for run in runs)
+    if request.cell_pattern or (pattern and not (pattern.endswith("/*") and is_folder)):
+        table, _ = with_split_names(table.with_fresh_start(), request, RUN_NAME, is_folder)
     runs = [runs[place] for batch in table.batches() for place in batch.lines()]
-    table = without_ignored(table, request)
     cells = columns_of(table, range(len(table.header))).names
     columns = {name: cells[place] for place, name in enumerate(table.header)}
     chosen = chosen_columns(table, replace(request.settings, value=(), effort=(), solved=None), {})

@@ -63,11 +63,8 @@ def _is_one_run(document: dict[str, Any], value: str | None) -> bool:
     return bool(results & {key(name) for name in document}) and not lists & (results | set(ROLES["effort"]))
 
 
-def _document_records(document: Any, shown: str, value: str | None) -> list[Any]:
+def _document_records(document: Any, value: str | None) -> list[Any]:
     if isinstance(document, dict):
-        if isinstance(document.get("benchmarks"), list) and "machine_info" in document:
-            problem = "This is a pytest-benchmark file, which holds summaries such as means rather than runs."
-            raise NotRuns(problem, "The tests need every timing: save them as a table with a row for each.", shown)
         if records := _pandas_records(document) or _records_by_id(document):
             return records
         lists = [part for part in document.values() if isinstance(part, list)]
@@ -153,7 +150,7 @@ def json_table(source: Source, value: str | None) -> Table:
         if unit == "line":
             batches_of_records = _lines(texts, source, notes)
         else:
-            records = _document_records(json.loads("".join(texts)), source.shown, value)
+            records = _document_records(json.loads("".join(texts)), value)
             batches_of_records = iter([(1 + np.arange(len(records)), records)])
         for numbers, records in batches_of_records:
             if set(map(type, records)) - {dict}:
