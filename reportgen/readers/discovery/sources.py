@@ -300,6 +300,8 @@ def _walk(folder: Path, root: str, prefix: str = "") -> Iterator[tuple[str, Path
             yield name, None
         elif entry.is_dir(follow_symlinks=False):
             yield from _walk(Path(entry), root, name + "/")
+        elif entry.name.endswith("-journal") and Path(entry.path.removesuffix("-journal")).is_file():
+            continue  # SQLite makes and removes this file at each commit, and the database's reader looks for it.
         elif not entry.is_dir():
             yield name, Path(entry) if entry.is_file() else None
 
