@@ -396,3 +396,9 @@ def test_the_scorecard_of_many_algorithms_shows_the_best_of_each_metric(tmp_path
     reportgen.build(frame, tmp_path / "out", value="cost,seconds", format="tex", jobs=1)
     (scorecard,) = (tmp_path / "out").rglob("scorecard.tex")
     assert {"alg0", "alg9"} <= set(re.findall(r"alg\d", scorecard.read_text()))
+
+
+def test_two_times_keep_their_headings():
+    frame = trade().rename(columns={"cost": "wall_seconds", "seconds": "cpu_seconds"})
+    labels = [each.label for each in reportgen.load(frame, value="wall_seconds,cpu_seconds").metrics]
+    assert labels == ["wall_seconds", "cpu_seconds"]

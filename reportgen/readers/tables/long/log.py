@@ -47,7 +47,10 @@ def long_log(table: Table, roles: Roles, source: Source, request: Request) -> Lo
     if has_traces and "effort" in roles:
         _check_clock(rows, table, roles)
     named_runs = has_run_ids or rows.parts["run"] is rows.parts.get("file run")
-    return _log(rows, table, roles, source, named_runs, has_traces)
+    log = _log(rows, table, roles, source, named_runs, has_traces)
+    # Alone, a column of times is called by its unit. Among several metrics, two of them may have the same.
+    keeps_heading = request.other_metrics and not rows.metric and key(log.roles.get("value", "")) in TIMES
+    return replace(log, value=log.roles["value"]) if keeps_heading else log
 
 
 def _names(rows: Rows, table: Table) -> list[Names]:
