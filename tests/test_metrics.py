@@ -402,3 +402,36 @@ def test_two_times_keep_their_headings():
     frame = trade().rename(columns={"cost": "wall_seconds", "seconds": "cpu_seconds"})
     labels = [each.label for each in reportgen.load(frame, value="wall_seconds,cpu_seconds").metrics]
     assert labels == ["wall_seconds", "cpu_seconds"]
+
+
+def test_a_column_of_successes_does_not_turn_each_metric_into_the_time():
+    frame = trade(problems=1).rename(columns={"cost": "policy_size"})
+    frame["solved"] = (frame["algorithm"] != "C") | (frame["seed"] > 1)
+    results = analyzed(frame, value="seconds,policy_size", minimize=True)
+    assert [scores.best for scores in results.analysis.scorecard.scores] == ["B", "A"]
+    assert (rows_of(results, "runs", "policy_size")["status"] == "no_result").sum() == 2
+
+
+def test_two_clocks_keep_their_names():
+    frame = trade(problems=1).rename(columns={"cost": "cputime", "seconds": "walltime"})
+    scores = analyzed(frame, value="cputime,walltime").analysis.scorecard.scores
+    assert {each.metric: each.best for each in scores} == {"cputime": "A", "walltime": "B"}
+
+
+def test_a_metric_without_any_result_is_named():
+    with pytest.raises(ReportgenError, match="'peak_mb'"):
+        analyzed(trade().assign(peak_mb=np.nan), value="cost,peak_mb")
+
+
+def test_dominance_takes_figures_on_two_metrics():
+    frame = trade(problems=1)
+    frame["violation"] = (frame["algorithm"] == "B") * 1.0
+    assert not any("non-dominated" in text for text in analyzed(frame, value="cost,seconds").findings)
+
+
+def test_a_scorecard_of_long_names_is_split_to_fit(tmp_path):
+    frame = trade(problems=1, runs=2)
+    names = [f"validation_of_model_{letter}_loss" for letter in "bcdef"]
+    frame = frame[KEYS].assign(**dict.fromkeys(names, frame["cost"]))
+    reportgen.build(frame, tmp_path / "out", value=names, minimize=True, format="tex", jobs=1)
+    assert len(list((tmp_path / "out").rglob("scorecard*.tex"))) == 2

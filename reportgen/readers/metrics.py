@@ -145,7 +145,9 @@ def _effort_column(records: Records) -> str | None:
 
 
 def _about_metric(error: ReportgenError, name: str, names: Sequence[str], are_chosen: bool) -> ReportgenError:
-    """The error, with any advice on tracking confined to this metric."""
+    """The error, with what it says of results or of tracking confined to this metric."""
+    if error.problem == "No run has a result.":
+        error = ReportgenError(f"No run has a result for '{name}'.", "Check the logs, or leave it out of --value.")
     if any("track" in suggestion for suggestion in error.suggestions):
         error.suggestions = tuple({"track": (f"{name}={each['track']}",)} for each in error.suggestions)
         error.remedy += f" For this metric alone, write {shell_option('track', f'{name}=current')}."

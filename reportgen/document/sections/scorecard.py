@@ -24,6 +24,7 @@ from reportgen.text.sentences import capitalise, paragraph
 _EACH_METRIC_UP_TO = 3
 _MOST_ALGORITHMS = 8
 _MOST_COLUMNS = 7
+_LETTERS_ACROSS = 114
 _MOST_EXAMPLES = 2
 _MOST_FURTHER_WARNINGS = 2
 _MOST_ROWS = 60
@@ -150,7 +151,7 @@ def _on_dominance(scorecard: Scorecard) -> Iterator[Sentence]:
         outcome = (
             f"{'only ' if len(names) == 1 else ''}{prose_list(names)} {word_for(len(names), 'is', 'are')} non-dominated"
         )
-    if names:
+    if names and sum(not np.isnan(scores.figures).all() for scores in scorecard.scores) > 1:
         meaning = "no rival is as good on all metrics and better on one"
         text = f"By the scorecard's figures, which are not tested, {outcome}: {meaning}."
         yield Sentence(paragraph(text, _left_out_of_dominance(scorecard)))
@@ -185,10 +186,11 @@ def _shown_algorithms(scorecard: Scorecard, context: Context) -> list[str]:
     return sorted(list(dict.fromkeys(chosen))[:_MOST_ALGORITHMS], key=context.style.index)
 
 
-def scorecard_tables(scorecard: Scorecard, context: Context, most_columns: int = _MOST_COLUMNS) -> list[Table]:
+def scorecard_tables(scorecard: Scorecard, context: Context, most_columns: int | None = None) -> list[Table]:
     """One table, or several where the metrics are too many for the page's width."""
     names, tables = _shown_algorithms(scorecard, context), []
     places = [scorecard.algorithms.index(name) for name in names]
+    most_columns = most_columns or _columns_that_fit(scorecard, names)
     for first in range(0, len(scorecard.scores), most_columns):
         metrics = scorecard.scores[first : first + most_columns]
         table = Table(
@@ -203,6 +205,16 @@ def scorecard_tables(scorecard: Scorecard, context: Context, most_columns: int =
         )
         tables.append(table)
     return tables
+
+
+def _columns_that_fit(scorecard: Scorecard, names: Sequence[str]) -> int:
+    """A heading may break at a space, and a cell may not."""
+    words = [word for scores in scorecard.scores for word in scores.metric.split()]
+    cells = [
+        _score_cell(scores, scorecard.algorithms.index(name), name) for scores in scorecard.scores for name in names
+    ]
+    room = _LETTERS_ACROSS - min(max(map(len, ["Algorithm", *names])), _LETTERS_ACROSS // 3)
+    return max(1, min(_MOST_COLUMNS, room // (max(map(len, [*words, *cells])) + 2)))
 
 
 def _heading(scores: Scores) -> str:
@@ -267,15 +279,12 @@ def _trade_offs(scorecard: Scorecard, context: Context) -> Iterator[Figure]:
 def comparison_parts(scorecard: Scorecard, context: Context) -> Iterator[Part]:
     """What the first page has no room for: every disagreement, and the other trade-offs."""
     if disagreements := scorecard.disagreements:
-        rows = [
-            (each.problem or "All problems", each.a, each.b, ", ".join(each.for_a), ", ".join(each.for_b))
-            for each in disagreements[:_MOST_ROWS]
-        ]
-        columns = ["Problem", "Algorithm", "Against", "Wins on", "Loses on"]
+        rows = [(each.problem or "All problems", _clause(each)) for each in disagreements[:_MOST_ROWS]]
+        columns = ["Problem", "Verdicts"]
         start = 0 if len(context.places) > 1 else 1
         caption = paragraph(
             f"The pairs in which each side wins on some metric{_at_the_end(context)}.",
-            "The file disagreements.csv has the rest." if len(rows) < len(disagreements) else "",
+            "The file disagreements.csv has all in full.",
         )
         table = Table(
             "disagreements",
@@ -283,8 +292,7 @@ def comparison_parts(scorecard: Scorecard, context: Context) -> Iterator[Part]:
             caption=caption,
             columns=columns[start:],
             rows=[row[start:] for row in rows],
-            labels=len(columns) - start - 1,
-            remarks=1,
+            remarks=1 - start,
         )
         yield Part("Where the metrics disagree", tables=[table], anchor="disagreements")
     if figures := list(_trade_offs(scorecard, context))[2:]:

@@ -26,14 +26,24 @@ def as_cost(study: Merged, name: str, has_traces: bool) -> Merged | None:
     is_last = np.zeros(study.size, bool)
     is_last[study.ends - 1] = True
     study = study.with_records(is_last)
-    runs = study.runs.assign(feasible_at=np.nan)
-    if "solved" in study.columns and not has_traces:
-        # What an unsolved run would have needed in the end is not known.
-        gave_up = (study.columns["solved"] == 0) & (runs["status"] == Status.OK).to_numpy()
-        runs["status"] = runs["status"].mask(gave_up, Status.NO_RESULT.value)
-        used = np.where(gave_up, np.nan, used)
-    columns = {role: cells for role, cells in study.columns.items() if role not in ("solved", "best_at")}
-    return replace(study, columns=columns | {"value": used}, runs=runs)
+    columns = {role: cells for role, cells in study.columns.items() if role != "best_at"}
+    study = replace(study, columns=columns | {"value": used}, runs=study.runs.assign(feasible_at=np.nan))
+    # What an unsolved run would have needed in the end is not known.
+    return judged_by_value(study, stands_unsolved=has_traces)
+
+
+def judged_by_value(study: Merged, stands_unsolved: bool) -> Merged:
+    """A study of one record a run without its successes, which would make each metric a race to solve.
+
+    `stands_unsolved` says that the value of an unsolved run is a result all the same.
+    """
+    runs, columns = study.runs, dict(study.columns)
+    solved = columns.pop("solved", None)
+    if solved is not None and not stands_unsolved:
+        gave_up = (solved == 0) & (runs["status"] == Status.OK).to_numpy()
+        runs = runs.assign(status=runs["status"].mask(gave_up, Status.NO_RESULT.value))
+        columns["value"] = np.where(gave_up, np.nan, columns["value"])
+    return replace(study, columns=columns, runs=runs)
 
 
 def with_effort_as_value(log: Log) -> Log:

@@ -12,7 +12,7 @@ from reportgen.model.records import COST, Cause, Note, Problem, Records, Status
 from reportgen.readers.base import Log, Outcome, Request
 from reportgen.readers.normalise.audit import column_listing, harmless_roles
 from reportgen.readers.normalise.copies import with_copies
-from reportgen.readers.normalise.costs import as_cost, with_costs_of_runs
+from reportgen.readers.normalise.costs import as_cost, judged_by_value, with_costs_of_runs
 from reportgen.readers.normalise.direction import stated_directions
 from reportgen.readers.normalise.endings import Result, endings_of
 from reportgen.readers.normalise.merge import Merged, common_name, merge
@@ -61,6 +61,8 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     roles |= {name.removeprefix(COST): "not tested: a described cost" for name in study.runs if name.startswith(COST)}
     if _is_cost(study, value_name, has_traces, request) and (cost := as_cost(study, value_name, has_traces)):
         study, has_traces = cost, False
+    elif request.other_metrics and value_name and not has_traces:
+        study = judged_by_value(study, stands_unsolved=result == Result.QUALITY)
     problems = _problems(study, logs, longest_work)
 
     metric = Metric(name=value_name, maximize=False, unit=units.common)
