@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
@@ -10,27 +11,61 @@ from typing import Any
 
 from reportgen.errors import ReportgenError
 from reportgen.store.lock import LOCK_FILE, folder_lock
-from reportgen.store.staging import is_inside, recover, swap
+from reportgen.store.staging import is_half_swapped, is_inside, recover, staging_folders, swap
 from reportgen.version import FORMAT_VERSION, VERSION
 
 MANIFEST = "manifest.json"
 _SHAPE = {"format_version": int, "files": dict, "libraries": dict, "formats": list, "settings": dict}
-_LITTER = {".DS_Store", "Thumbs.db", ".gitkeep", LOCK_FILE}
+_LITTER = re.compile(r"(^|/)(\._[^/]*|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini|\.gitkeep)(/|$)")
 
 
 def json_bytes(content: Any) -> bytes:
     return json.dumps(content, ensure_ascii=False, indent=1, allow_nan=False).encode() + b"\n"
 
 
+def is_litter(name: str) -> bool:
+    """Whether a file manager, an archiver or git left the file or folder at this relative path."""
+    return bool(_LITTER.search(name))
+
+
 def manifest_of(folder: Path) -> dict[str, Any] | None:
     """The manifest of one of our reports, or None if `folder` is something else."""
+    if _holds_unfinished_build(folder):
+        raise ReportgenError(
+            "A build was killed before it had written this report, or is still running.",
+            "Once none is running, build the report again into the same folder, which keeps any files of your own.",
+            str(folder),
+        )
+    return _checked_manifest(folder)
+
+
+def _holds_unfinished_build(folder: Path) -> bool:
+    """A build that had not begun to replace an earlier report has left that one whole, and does not count."""
+    try:
+        if is_half_swapped(folder):
+            return True
+        return bool(traces := traces_of_builds(folder)) and _entries(folder) == traces
+    except OSError:
+        return False  # Whoever reads the folder next says what is wrong with it.
+
+
+def traces_of_builds(folder: Path) -> set[str]:
+    """The names of what a running or killed build keeps in `folder`."""
+    return {path.name for path in (*staging_folders(folder), folder / LOCK_FILE) if path.exists()}
+
+
+def _entries(folder: Path) -> set[str]:
+    return {path.name for path in folder.iterdir() if not is_litter(path.name)}
+
+
+def _checked_manifest(folder: Path) -> dict[str, Any] | None:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
     except (OSError, ValueError, RecursionError):
         manifest = None
     damaged = ReportgenError(
         "This report's manifest is missing or damaged.",
-        "Restore it, or delete the folder and build the report again from its logs.",
+        "Restore it, or build the report again from its logs into a new folder.",
         str(folder / MANIFEST),
     )
     if not isinstance(manifest, dict) or manifest.get("generator") != "reportgen":
@@ -52,7 +87,7 @@ def manifest_of(folder: Path) -> dict[str, Any] | None:
 def required_manifest(folder: Path) -> dict[str, Any]:
     manifest = manifest_of(folder)
     if manifest is None:
-        remedy = f"Name a folder that `reportgen build` wrote; it holds a {MANIFEST}."
+        remedy = f"Name a folder that `reportgen build` wrote, which holds a {MANIFEST}, or a zip or tar of one."
         raise ReportgenError("This is not a report folder.", remedy, str(folder))
     return manifest
 
@@ -90,13 +125,12 @@ def _replaceable_files(folder: Path) -> set[str]:
     """The files that a build may replace in `folder`, once the work of any killed build is undone."""
     with _writing(folder):
         recover(folder)
-        if manifest := manifest_of(folder):
+        if manifest := _checked_manifest(folder):
             return {*manifest["files"], MANIFEST}
-        names = sorted(path.name for path in folder.iterdir())
-    for name in names:
-        if name not in _LITTER:
-            problem = f"This folder holds files that reportgen did not write, such as '{name}'."
-            raise ReportgenError(problem, "Choose a new or empty folder with -o.", str(folder))
+        names = _entries(folder) - {LOCK_FILE}
+    if names:
+        problem = f"This folder holds files that reportgen did not write, such as '{min(names)}'."
+        raise ReportgenError(problem, "Choose a new or empty folder with -o.", str(folder))
     return set()
 
 

@@ -33,13 +33,8 @@ def swap(folder: Path, files: Mapping[str, bytes], old: Collection[str]) -> None
 
 def recover(folder: Path) -> None:
     """Undo any unfinished swap, and clear what it had set aside. Only the holder of the folder's lock may do so."""
-    for staging in sorted(folder.glob(f"{_PREFIX}*")):
-        if staging.is_symlink() or not staging.is_dir():
-            continue
-        try:
-            leaving, coming = json.loads((staging / _PLAN).read_bytes())
-        except (FileNotFoundError, TypeError, ValueError):
-            leaving = coming = []  # Nothing is renamed before the plan is whole, and it goes once all is done.
+    for staging in staging_folders(folder):
+        leaving, coming = _plan(staging)
         if all(is_inside(folder, name) for name in (*leaving, *coming)):
             for source, target in reversed(_moves(staging, leaving, coming)):
                 if not source.exists() and target.exists():
@@ -49,6 +44,25 @@ def recover(folder: Path) -> None:
         # With its plan but without its new files, a half-cleared folder would look as if they were in place.
         (staging / _PLAN).unlink(missing_ok=True)
         shutil.rmtree(staging)
+
+
+def staging_folders(folder: Path) -> list[Path]:
+    """What builds that have not ended have set aside in `folder`."""
+    return sorted(path for path in folder.glob(f"{_PREFIX}*") if path.is_dir() and not path.is_symlink())
+
+
+def is_half_swapped(folder: Path) -> bool:
+    """Whether `folder` may hold some files of one report and some of another."""
+    return any(any(_plan(staging)) for staging in staging_folders(folder))
+
+
+def _plan(staging: Path) -> tuple[list[str], list[str]]:
+    """The names that leave the folder, and those that come."""
+    try:
+        leaving, coming = json.loads((staging / _PLAN).read_bytes())
+    except (FileNotFoundError, TypeError, ValueError):
+        return [], []  # Nothing is renamed before the plan is whole, and it goes once all is done.
+    return leaving, coming
 
 
 def _moves(staging: Path, leaving: Sequence[str], coming: Sequence[str]) -> list[tuple[Path, Path]]:
