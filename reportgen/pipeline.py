@@ -25,11 +25,12 @@ from reportgen.model.analysis import Analysis
 from reportgen.model.records import Records
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Family
+from reportgen.packed import records_if_report, report_folder
 from reportgen.readers.load import load_records, selected_baseline, selected_records
 from reportgen.readers.normalise.annotate import annotate_records
 from reportgen.readers.vocabulary.quantities import names_cost, names_time
 from reportgen.settings import OPTIONS, Settings, flag, last_part
-from reportgen.store.folder import manifest_of, write_report
+from reportgen.store.folder import write_report
 from reportgen.store.records import record_files, stored_records
 from reportgen.tasks import Tasks
 from reportgen.writers.registry import WRITERS, report_files
@@ -38,17 +39,13 @@ from reportgen.writers.typesetting import missing_pango, typesetter
 _ANNOTATIONS = {"names", "groups", "optima", "reference", "scores", "where"}
 
 
-def _is_report(inputs: Sequence[str] | pd.DataFrame) -> bool:
-    return not isinstance(inputs, pd.DataFrame) and len(inputs) == 1 and manifest_of(Path(inputs[0])) is not None
-
-
 def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Records:
     """Logs, or one stored report, as `Records` that carry their settings."""
     settings = Settings().with_options(options)
-    if not _is_report(inputs):
+    records = None if isinstance(inputs, pd.DataFrame) or len(inputs) != 1 else records_if_report(Path(inputs[0]))
+    if records is None:
         records = with_costs_of_whole_runs(with_default_grid(load_records(inputs, settings)), names_cost)
         return with_earlier(records, settings)
-    records = stored_records(Path(inputs[0]))
     for name in sorted(settings.stored_options().keys() - _ANNOTATIONS):
         if OPTIONS[name].stage == "load" and getattr(settings, name) != getattr(records.settings, name):
             problem = f"A stored report's logs are read already, so {flag(name)} cannot change them."
@@ -65,7 +62,8 @@ def with_earlier(records: Records, settings: Settings) -> Records:
     names = [last_part(path) for path in settings.history]
 
     def earlier(path: str) -> EarlierReport:
-        stored, name = stored_records(Path(path), with_earlier=False), last_part(path)
+        with report_folder(Path(path)) as folder:
+            stored, name = stored_records(folder, with_earlier=False), last_part(path)
         name = stored.settings.date or (Path(path).parent.name if names.count(name) > 1 else name)
         return EarlierReport(name=name, path=path, records=stored)
 

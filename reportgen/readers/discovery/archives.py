@@ -34,7 +34,7 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
 _ZIP_CUT_SHORT = b"PK\x03\x04"  # zipfile knows an archive by its end, and one that has lost it must be reported.
 # Workbooks, documents and saved models are zip files too, but their members are no logs.
 _DOCUMENT = re.compile(r"\[Content_Types]\.xml|mimetype|_stable_baselines3_version|[^/]+/data\.pkl")
-_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _UNPACK_IT = "If it is sound, unpack it yourself and give the folder or file."
 
 
@@ -53,7 +53,7 @@ def unpacked_limit(packed: int) -> int:
 def _damage_reported(shown: str) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, tarfile.TarError) as error:
+    except DAMAGE as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         remedy = "Copy it again, or leave it out with --exclude."
         raise ReportgenError(f"Cannot unpack it ({cause}).", remedy, shown) from None

@@ -208,7 +208,7 @@ class Listing:
             self._add(self.unpacker.decompress(path, plain, shown), plain, shown, (identity, given), depth + 1, alone)
         else:
             # A later member replaces an earlier one of the same name, as it does on unpacking.
-            members = {_inside(member): file for member, file in self.unpacker.members(path, kind, shown)}
+            members = {path_inside(member): file for member, file in self.unpacker.members(path, kind, shown)}
             self._add_members(list(members.items()), name, shown, (identity, given), depth + 1)
 
     def _free_event_name(self, name: str) -> str:
@@ -281,7 +281,7 @@ def _public_parts(path: str) -> tuple[str, ...]:
     return whole.parts[1:] or ("root",)
 
 
-def _inside(member: str) -> str:
+def path_inside(member: str) -> str:
     return "/".join(part for part in re.split(r"[/\\]", member) if part not in ("", ".", "..")) or "unnamed"
 
 
