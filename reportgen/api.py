@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from reportgen import pipeline
 from reportgen.document.context import Context
+from reportgen.document.gate.verdict import verdict
 from reportgen.document.report import Report
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
@@ -42,6 +43,11 @@ class Results:
     def findings(self) -> list[str]:
         """The sentences of the report's first page, after any changes since the baseline."""
         return [sentence.text for sentence in (*self._report.changes, *self._report.findings)]
+
+    @property
+    def verdict(self) -> str:
+        """The gate's "PASS: ..." or "FAIL: ...", with its reason. It is empty without a baseline."""
+        return ": ".join(verdict(self._report.context) or ())
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from reportgen.analysis.across_problems.overall import overall_of
 from reportgen.analysis.assemble import assemble_analysis
-from reportgen.analysis.baseline.changes import changes_since
 from reportgen.analysis.baseline.earlier import EarlierReport, with_baseline, with_history
+from reportgen.analysis.baseline.gate import changes_since_baseline
 from reportgen.analysis.metrics.costs import with_costs_of_whole_runs
 from reportgen.analysis.metrics.scorecard import scorecard_of
 from reportgen.analysis.options import each_metric, with_default_grid
@@ -22,6 +22,7 @@ from reportgen.document.report import Report
 from reportgen.document.sections.methods import library_versions
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
+from reportgen.model.changes import Changes
 from reportgen.model.records import Records
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Family
@@ -78,7 +79,8 @@ def with_earlier(records: Records, settings: Settings) -> Records:
 def analyze(records: Records, settings: Settings, tasks: Tasks) -> Analysis:
     metrics = each_metric(records, settings)
     results, family = decide_problems(metrics, tasks)
-    analyses = [_analyze_metric(each, own, family, metrics, tasks) for each, own in zip(metrics, results, strict=True)]
+    changes = changes_since_baseline(metrics, names_cost, tasks)
+    analyses = [_analyze_metric(*each, family, metrics, tasks) for each in zip(metrics, results, changes, strict=True)]
     if len(analyses) == 1:
         return analyses[0]
     costs = {each.label for each in metrics if names_cost(each.metric.name)}
@@ -86,9 +88,14 @@ def analyze(records: Records, settings: Settings, tasks: Tasks) -> Analysis:
 
 
 def _analyze_metric(
-    records: Records, results: Sequence[ProblemResult], family: Family, metrics: Sequence[Records], tasks: Tasks
+    records: Records,
+    results: Sequence[ProblemResult],
+    changes: Changes | None,
+    family: Family,
+    metrics: Sequence[Records],
+    tasks: Tasks,
 ) -> Analysis:
-    settings, gated = records.settings, sum(each.baseline is not None for each in metrics)
+    settings = records.settings
     samples = [result.samples for result in results]
     return assemble_analysis(
         records,
@@ -97,7 +104,7 @@ def _analyze_metric(
         family=family,
         overall=overall_of(records, results, settings, tasks, len(metrics)),
         sizes=sizes_of(records, samples, settings, names_time=names_time(records.metric.name)),
-        changes=changes_since(records.baseline, records, settings, tasks, gated) if records.baseline else None,
+        changes=changes,
         effort_is_cost=records is metrics[0] and names_cost(records.design.effort_name),
     )
 

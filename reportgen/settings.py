@@ -139,7 +139,11 @@ class Settings:
     resamples: int = _verdicts("N", "The number of bootstrap resamples.", 2000, values.resamples)
 
     baseline: str | None = _weekly("DIR", "Compare each algorithm with its runs in this report.", None, values.path)
-    history: tuple[str, ...] = _weekly("DIR...", "Plot the trend over these, oldest first.", (), values.path, "repeat")
+    history: tuple[str, ...] = _weekly(
+        "DIR...", "Look for drift over these reports, oldest first.", (), values.path, "repeat"
+    )
+    control: str | None = _weekly("NAME", "An unchanged algorithm that measures the machine.")
+    retired: tuple[str, ...] = _weekly("NAME", "An algorithm or a problem that may disappear.", shape="repeat")
     fail_on_regression: bool = _weekly("", "Exit 1 on a regression, and 3 if the runs are too few to show one.")
 
     format: tuple[str, ...] = _report("html|pdf|tex|md|csv", "What to write; by default html,pdf.", shape="list")

@@ -109,7 +109,9 @@ def assemble_analysis(
         planning=planning_summary(tables["planning"], tables["best_of_k"], tables["restarts"]),
         reference=reference.agreed_outcomes(tables["reference"]),
         changes=changes,
-        trend=None if records.history is None else trend_of(records.history, records, settings),
+        trend=None
+        if records.history is None
+        else trend_of(records.history, records, changes.headlines if changes else None),
         effort_ratios=effort_ratios(results),
     )
 

@@ -1,18 +1,26 @@
 """The options of the analysis, held against the study before any work is done."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.analysis.align.grid import suits_linear_grid
+from reportgen.analysis.baseline.control import can_be_scaled
+from reportgen.analysis.baseline.names import new_names
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Records
 from reportgen.settings import Settings, flag
 
 
-def with_displayed_focus(records: Records, settings: Settings) -> Settings:
-    """`--focus` may call an algorithm by its logged name, which `--names` has replaced."""
-    if settings.focus and settings.focus not in records.algorithms:
-        return replace(settings, focus=settings.names.get(settings.focus, settings.focus))
-    return settings
+def with_displayed_names(records: Records, settings: Settings) -> Settings:
+    """`--focus` and `--control` may call an algorithm by its logged name, which `--names` has replaced."""
+    names = {"focus": settings.focus, "control": settings.control}
+    return settings.with_options(
+        {
+            option: settings.names.get(name, name)
+            for option, name in names.items()
+            if name and name not in records.algorithms
+        }
+    )
 
 
 def with_default_grid(records: Records) -> Records:
@@ -24,21 +32,39 @@ def with_default_grid(records: Records) -> Records:
 
 def each_metric(records: Records, settings: Settings) -> list[Records]:
     """Each metric's records, with those of `settings` that are about it, checked."""
-    settings = with_displayed_focus(records, settings)
+    settings = with_displayed_names(records, settings)
     further = [
         with_default_grid(replace(each, settings=_of_further(each, records, settings))) for each in records.further
     ]
     metrics = [records if settings == records.settings else replace(records, settings=settings), *further]
     for each in metrics:
         check_options(each, each.settings)
+    _check_control(metrics)
     return metrics
+
+
+def _check_control(metrics: Sequence[Records]) -> None:
+    main, control = metrics[0], metrics[0].settings.control
+    if control is None:
+        return
+    if control not in main.algorithms:
+        raise ReportgenError(f"--control: no algorithm is called '{control}'.", closest_names(control, main.algorithms))
+    if not any(map(can_be_scaled, metrics)):
+        problem = "--control needs a metric with one positive amount for each run, such as a time, and there is none."
+        raise ReportgenError(problem, "Name such a metric with --value, or drop --control.")
+    if main.baseline and control not in (new_names(main).get(name, name) for name in main.baseline.records.algorithms):
+        raise ReportgenError(
+            f"--control: the baseline has no runs of '{control}'.", "Use a baseline that has, or drop --control."
+        )
 
 
 def _of_further(records: Records, main: Records, settings: Settings) -> Settings:
     """Options that give a value are about the main metric, and those that give an effort about its axis."""
     settings = replace(settings, fail_on_regression=False)
     if not records.on_further_axis:
-        is_relative = records.design.has_values and (settings.margin or "").endswith("%")
+        is_relative = (settings.margin or "").endswith("%") and (
+            records.design.has_values or records.design.has_effort_axis
+        )
         margin = settings.margin if is_relative else None
         settings = replace(settings, target=None, within=(), optima=None, reference=None, scores=None, margin=margin)
     if records.design.has_effort_axis and records.design.effort_name == main.design.effort_name:
@@ -61,6 +87,6 @@ def check_options(records: Records, settings: Settings) -> None:
             problem = f"{flag(name)} needs an effort axis, and these logs hold one final value for each run."
             raise ReportgenError(problem, f"Drop {flag(name)}.")
     for name in () if design.has_values else ("target", "within", "optima", "margin", "reference"):
-        if getattr(settings, name) not in (None, ()):
+        if getattr(settings, name) not in (None, ()) and not (name == "margin" and design.has_effort_axis):
             problem = f"{flag(name)} needs values, and these logs only say which runs were solved."
             raise ReportgenError(problem, f"Name the column of values with --value, or drop {flag(name)}.")

@@ -54,12 +54,9 @@ def build(inputs: tuple[str, ...], output: str | None, config: str | None, **opt
     results = api.build(paths, folder, progress=progress, **given)
     bullets(results.findings)
     say(f"\nThe report is in {folder}")
-    changes = results.analysis.gate
-    if results.analysis.settings.fail_on_regression and changes and changes.status:
-        from reportgen.document.sections.changes import gate_failure
-
-        say(gate_failure(changes), err=True)
-        sys.exit(changes.status)
+    if results.analysis.settings.fail_on_regression and (gate := results.analysis.gate):
+        say(results.verdict, err=bool(gate.status))
+        sys.exit(gate.status)
 
 
 @main.command(cls=Command)

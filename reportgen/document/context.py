@@ -100,7 +100,12 @@ class Context:
             return self.main.style
         algorithms = list(dict.fromkeys([*self.algorithms, *self._all_algorithms]))
         colors = {self.shown_name(name): colour for name, colour in self.settings.colors.items()}
-        return style_for(algorithms, self.settings.with_options({"colors": colors}), self.algorithms_in_colour)
+        return style_for(
+            algorithms,
+            self.settings.with_options({"colors": colors}),
+            self.algorithms_in_colour,
+            self.analysis.records.colour_order,
+        )
 
     @cached_property
     def words(self) -> Wording:
@@ -111,6 +116,11 @@ class Context:
         """The unit of the axis that all problems share."""
         unit = self.analysis.records.design.effort_name
         return f"{unit} per dimension" if self.analysis.overall.per_dimension else unit
+
+    @property
+    def margin(self) -> str | None:
+        """That of values. Where the logs hold none, a margin serves only the gate."""
+        return self.settings.margin if self.words.design.has_values else None
 
     @property
     def confidence(self) -> str:

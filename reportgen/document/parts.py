@@ -136,7 +136,7 @@ def column_cells(values: ArrayLike, make_cell: Callable[[float], Cell] = number_
 class Table:
     """The first `labels` columns hold names and the last `remarks` words; the rest hold numbers.
 
-    In a row, a number is a `Cell` and a plain string is text.
+    In a row, a number is a `Cell` and a plain string is text. `links` may give each row's last cell an anchor.
     """
 
     name: str
@@ -146,6 +146,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     labels: int = 1
     remarks: int = 0
+    links: Sequence[str] = ()
 
     @property
     def is_even(self) -> bool:

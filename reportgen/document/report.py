@@ -8,12 +8,15 @@ import pandas as pd
 
 from reportgen.document.context import Context
 from reportgen.document.findings import findings
-from reportgen.document.further_metrics import joined_section, part_of_metric, sentence_of_metric
+from reportgen.document.further_metrics import joined_section, part_of_metric
+from reportgen.document.gate.figures import change_figure
+from reportgen.document.gate.findings import change_findings
+from reportgen.document.gate.rows import Row, change_rows
 from reportgen.document.lost_runs import with_caveat
 from reportgen.document.parts import Figure, Part, Section, Sentence
 from reportgen.document.sections import experiment
 from reportgen.document.sections.appendix import appendix_section
-from reportgen.document.sections.changes import change_findings, changes_section
+from reportgen.document.sections.changes import before_and_now_section, changes_section
 from reportgen.document.sections.checklist import checklist_section
 from reportgen.document.sections.first_page import findings_section
 from reportgen.document.sections.methods import methods_paragraphs, methods_section
@@ -31,31 +34,20 @@ from reportgen.tasks import Tasks
 
 PRESETS = {
     "supplement": (
-        *("findings", "changes", "metrics", "experiment", "overall", "sizes", "targets", "tuning", "reference"),
-        *("problems", "negative", "planning", "checklist", "tables", "methods"),
+        *("findings", "changes", "before-and-now", "metrics", "experiment", "overall", "sizes", "targets", "tuning"),
+        *("reference", "problems", "negative", "planning", "checklist", "tables", "methods"),
     ),
     "release": (
-        *(
-            "findings",
-            "changes",
-            "metrics",
-            "overall",
-            "sizes",
-            "targets",
-            "negative",
-            "experiment",
-            "tuning",
-            "reference",
-        ),
-        *("problems", "tables", "methods"),
+        *("findings", "changes", "before-and-now", "metrics", "overall", "sizes", "targets", "negative", "experiment"),
+        *("tuning", "reference", "problems", "tables", "methods"),
     ),
     "weekly": (
-        *("changes", "findings", "metrics", "negative", "experiment", "overall", "sizes", "tuning", "reference"),
-        *("problems", "tables", "methods"),
+        *("changes", "findings", "before-and-now", "metrics", "negative", "experiment", "overall", "sizes", "tuning"),
+        *("reference", "problems", "tables", "methods"),
     ),
 }
 _AVERAGES = ("changes", "overall", "sizes", "targets", "tuning", "reference", "planning")
-_OF_EACH_METRIC = ("changes", "overall", "sizes", "targets", "tuning", "reference", "negative")
+_OF_EACH_METRIC = ("overall", "sizes", "targets", "tuning", "reference", "negative")
 
 
 @dataclass(frozen=True)
@@ -91,14 +83,16 @@ class Report:
         return scorecard_findings(scorecard, self.context) if scorecard else self.own_findings
 
     @cached_property
-    def own_changes(self) -> list[Sentence]:
-        return list(change_findings(self.context))
+    def change_rows(self) -> tuple[list[Row], list[Row]]:
+        return change_rows(self.context)
 
     @cached_property
     def changes(self) -> list[Sentence]:
-        if len(self.metrics) == 1:
-            return self.own_changes
-        return [sentence_of_metric(sentence, each.context) for each in self.metrics for sentence in each.own_changes]
+        return change_findings(self.context, self.change_rows[0])
+
+    @cached_property
+    def change_figures(self) -> list[Figure]:
+        return [change_figure(row) for row in self.change_rows[0]]
 
     @cached_property
     def methods(self) -> list[str]:
@@ -157,13 +151,8 @@ def _first_page_figures(report: Report) -> list[Figure]:
 
 def _findings(report: Report) -> Section:
     sentences = report.findings
-    if report.changes and report.context.settings.preset != "weekly":  # A weekly report opens with the changes.
-        headlines = [each.own_changes[0] for each in report.metrics if each.own_changes]
-        if len(report.metrics) > 1:
-            headlines = [
-                sentence_of_metric(each.own_changes[0], each.context) for each in report.metrics if each.own_changes
-            ]
-        sentences = [*(replace(headline, anchor="changes") for headline in headlines), *sentences]
+    if report.context.settings.preset != "weekly":  # A weekly report opens with the changes.
+        sentences = [*(each for each in report.changes if each.anchor == "changes"), *sentences]
     if scorecard := report.context.analysis.scorecard:
         return scorecard_section(scorecard, sentences, report.context)
     return findings_section(report.context, sentences, _first_page_figures(report))
@@ -196,7 +185,8 @@ SECTIONS: dict[str, Callable[[Report], Section | None]] = {
     "findings": _findings,
     "metrics": _metrics,
     "experiment": lambda report: experiment.experiment_section(report.context),
-    "changes": lambda report: changes_section(report.context, report.own_changes),
+    "changes": lambda report: changes_section(report.context, report.changes, report.change_rows[0]),
+    "before-and-now": lambda report: before_and_now_section(report.change_figures),
     "overall": lambda report: overall_section(report.context),
     "sizes": lambda report: sizes_section(report.context),
     "targets": lambda report: targets_section(report.context),

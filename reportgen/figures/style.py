@@ -1,7 +1,7 @@
 """One colour and one line style for each algorithm."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.figures.layout.lettering import distinct_labels
@@ -36,6 +36,7 @@ class Style:
     indices: Mapping[str, int]
     colours: tuple[str, ...]
     muted: frozenset[str] = frozenset()
+    seniority: Mapping[str, int] = field(default_factory=dict)  # Overrules the index in choosing a line style.
 
     @property
     def algorithms(self) -> tuple[str, ...]:
@@ -54,7 +55,7 @@ class Style:
 
     def dash(self, name: str) -> tuple[float, ...]:
         """Lengths of dashes and gaps in points; empty for a solid line."""
-        lap, place = divmod(self.index(name), len(COLOURS))
+        lap, place = divmod(self.seniority.get(name, self.index(name)), len(COLOURS))
         return DASHES[(lap + place) % len(DASHES)]  # A colour that comes round again gets the next style.
 
     def short_labels(self, width: float) -> dict[str, str]:
@@ -90,19 +91,27 @@ class Style:
         )
 
 
-def style_for(algorithms: Sequence[str], settings: Settings, prominent: Sequence[str] = ()) -> Style:
+def style_for(
+    algorithms: Sequence[str], settings: Settings, prominent: Sequence[str] = (), earlier: Sequence[str] = ()
+) -> Style:
     """The style of these algorithms, in this order. A colour that the user chose is given to no other.
 
-    Where some are `prominent`, they get the clearest colours and the rest are muted.
+    Where some are `prominent`, they get the clearest colours and the rest are muted. Otherwise those of `earlier`
+    reports keep their look, and that of one which is gone is not passed on while there are others.
     """
+    by_seniority = list(dict.fromkeys([*earlier, *algorithms]))
+    if len(by_seniority) > len(COLOURS):
+        by_seniority = [name for name in by_seniority if name in algorithms]
+    muted = frozenset(algorithms) - frozenset(prominent or algorithms)
     chosen = {name: settings.colors[name] for name in algorithms if name in settings.colors}
     free = [colour for colour in COLOURS if colour not in chosen.values()] or COLOURS
-    others = [name for name in dict.fromkeys([*prominent, *algorithms]) if name not in chosen]
+    others = [name for name in dict.fromkeys([*(prominent if muted else ()), *by_seniority]) if name not in chosen]
     colours = chosen | {name: free[place % len(free)] for place, name in enumerate(others)}
     return Style(
         indices={name: place for place, name in enumerate(algorithms)},
         colours=tuple(colours[name] for name in algorithms),
-        muted=frozenset(algorithms) - frozenset(prominent or algorithms),
+        muted=muted,
+        seniority={name: place for place, name in enumerate(by_seniority)},
     )
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from reportgen.model.changes import Changes, Trend, joined_changes
+from reportgen.model.changes import Changes, Gate, Trend, gate_of
 from reportgen.model.design import Design
 from reportgen.model.metrics import Scorecard
 from reportgen.model.negatives import Negative, TooFewRuns
@@ -113,9 +113,8 @@ class Analysis:
         return (self, *self.further)
 
     @property
-    def gate(self) -> Changes | None:
-        """The changes of all metrics together."""
-        return joined_changes([each.changes for each in self.metrics if each.changes])
+    def gate(self) -> Gate | None:
+        return gate_of([each.changes for each in self.metrics if each.changes])
 
     @property
     def pairs_with_a_claim(self) -> int:

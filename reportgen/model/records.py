@@ -230,6 +230,7 @@ class Records:
     history: pd.DataFrame | None = None
     further: tuple["Records", ...] = ()
     on_further_axis: bool = False
+    colour_order: tuple[str, ...] = ()  # The algorithms of earlier reports, which keep their colours.
 
     @property
     def metrics(self) -> tuple["Records", ...]:

@@ -35,10 +35,12 @@ def _from_version_1(data: StoredData) -> StoredData:
     runs = data.runs if "status" in data.runs else _with_statuses(data, design)
     label = metric_label(design, on_further_axis=False)
     return StoredData(
-        study={"columns": []} | data.study | {"on_further_axis": False, "run_columns": list(runs), "further": []},
+        study={"columns": []}
+        | data.study
+        | {"on_further_axis": False, "run_columns": list(runs), "further": [], "colour_order": []},
         runs=runs.assign(metric=label),
         records=data.records,
-        history=None if data.history is None else data.history.assign(metric=label),
+        history=None if data.history is None else data.history.assign(effort=np.nan, metric=label),
     )
 
 

@@ -43,6 +43,7 @@ def _description(records: Records) -> dict[str, Any]:
     study: dict[str, Any] = {"metric": records.design.to_json(), "on_further_axis": records.on_further_axis}
     for name in "problems", "variants", "notes", "inputs", "columns":
         study[name] = [vars(item) for item in getattr(records, name)]
+    study["colour_order"] = records.colour_order
     study["run_columns"] = list(records.runs)
     if baseline := records.baseline:
         study["baseline"] = {"name": baseline.name, "budget": baseline.budget}
@@ -128,6 +129,7 @@ def _metrics(data: StoredData) -> list[Records]:
             columns=tuple(Column(**item) for item in study["columns"]),
             history=history if history is not None and len(history) else None,
             on_further_axis=study["on_further_axis"],
+            colour_order=tuple(study["colour_order"]),
         )
         metrics.append(records)
     return metrics

@@ -17,7 +17,6 @@ from reportgen.version import FORMAT_VERSION
 # What a spreadsheet would run. A plain signed number is no formula.
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
-_GATE_FIELDS = ("baseline", "compared", "blind", "needed", "regressions", "level", "status")
 _ONLY_IN_CSV = ("runs", "summary", "tests", "targets", "logrank", "best_of_k", "restarts", "costs")
 
 
@@ -65,9 +64,6 @@ def _json_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def results_json(report: Report) -> bytes:
     analysis = report.context.analysis
-    gate = None
-    if changes := analysis.gate:
-        gate = {field: getattr(changes, field) for field in _GATE_FIELDS}
     tables = {name: _json_rows(table) for name, table in report.tables.items() if name not in _ONLY_IN_CSV}
     results = {
         "format_version": FORMAT_VERSION,
@@ -81,7 +77,7 @@ def results_json(report: Report) -> bytes:
         "alpha": analysis.settings.alpha,
         "family": asdict(analysis.family),
         "leader": analysis.leader or None,
-        "gate": gate,
+        "gate": asdict(analysis.gate) if analysis.gate else None,
         "findings": [sentence.text for sentence in (*report.changes, *report.findings)],
         **tables,
     }

@@ -27,7 +27,15 @@ def table_rows(table: Table, with_values: bool) -> Markup:
     for column in range(len(rows[0]) if with_values and rows else 0):
         attributes = "".join(f' {name}="{escape(entries)}"' for name, entries in column_data(table, column).items())
         text = text.replace(_NEXT_CELL, f"<td{attributes}>", 1)
-    return Markup("<tr>" + text.replace(_NEXT_CELL, "<td>").replace(_NEXT_ROW, "\n<tr>"))
+    text = text.replace(_NEXT_CELL, "<td>")
+    if table.links:
+        text = _NEXT_ROW.join(map(_with_link, text.split(_NEXT_ROW), table.links))
+    return Markup("<tr>" + text.replace(_NEXT_ROW, "\n<tr>"))
+
+
+def _with_link(row: str, anchor: str) -> str:
+    start, bracket, last_cell = row.rpartition(">")
+    return f'{start}{bracket}<a href="#{anchor}">{last_cell}</a>' if anchor else row
 
 
 def column_data(table: Table, column: int) -> dict[str, str]:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from reportgen.document.report import Report
 from reportgen.writers.data import csv_bytes, results_json
 from reportgen.writers.html import page
-from reportgen.writers.markdown import markdown
+from reportgen.writers.markdown import markdown_files
 from reportgen.writers.pdf import report_pdf
 from reportgen.writers.tex.files import tex_files
 
@@ -28,7 +28,7 @@ WRITERS: dict[str, Callable[[Report, Mapping[str, bytes]], Files]] = {
     "html": _html,
     "pdf": _pdf,
     "tex": tex_files,
-    "md": lambda report, data: {"report.md": markdown(report).encode()},
+    "md": lambda report, data: markdown_files(report),
 }
 
 

@@ -108,18 +108,24 @@ def _pairs_of_sides(
 
 
 def _test_side(side: _Side, windows: int, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    return contest_p(side.contest, side.strata, windows, settings)
+
+
+def contest_p(
+    contest: Contest, problems: Sequence[Stratum], windows: int, settings: Settings
+) -> tuple[np.ndarray, np.ndarray]:
     """For each window, the p of the claim that the contender wins, and the mean chance that its run does."""
-    leads = np.sum([stratum.leads[:windows] for stratum in side.strata], axis=0)
-    chances = (0.5 + leads / (2 * len(side.strata))).round(9)
+    leads = np.sum([stratum.leads[:windows] for stratum in problems], axis=0)
+    chances = (0.5 + leads / (2 * len(problems))).round(9)
     if (chances <= 0.5).all():
         return np.ones(windows), chances
-    merits = Merits(*np.concatenate([stratum.merits[:, :windows] for stratum in side.strata], axis=-1))
+    merits = Merits(*np.concatenate([stratum.merits[:, :windows] for stratum in problems], axis=-1))
     strata = strata_of(
-        [stratum.ids[0] for stratum in side.strata],
-        [stratum.ids[1] for stratum in side.strata],
+        [stratum.ids[0] for stratum in problems],
+        [stratum.ids[1] for stratum in problems],
         independent=settings.independent,
         paired=settings.paired,
-        deterministic=[name in settings.deterministic_names for name in side.contest],
+        deterministic=[name in settings.deterministic_names for name in contest],
     )
     z = np.where(chances > 0.5, stratified_lead(merits, strata).z.round(8), 0)
     return stratified_p(merits.among_all, strata, z, settings.seed), chances

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
-from reportgen.analysis.baseline.history import final_scores, new_names
+from reportgen.analysis.baseline.history import final_scores
+from reportgen.analysis.baseline.names import new_names
+from reportgen.analysis.runs import found_unfinished
 from reportgen.errors import ReportgenError
-from reportgen.model.design import Metric
-from reportgen.model.records import Baseline, Note, Records
+from reportgen.model.design import Design, Metric
+from reportgen.model.records import COST, Baseline, Note, Problem, Records, Status, natural_order
 from reportgen.model.units import conversion_factor
 from reportgen.settings import Settings
 
@@ -44,7 +47,19 @@ def with_baseline(records: Records, report: EarlierReport) -> Records:
         note = Note("baseline", f"The baseline has no {metric.label}, so that metric is not compared with it.")
         return replace(metric, baseline=None, notes=(*notes, note))
 
-    return records.with_each(with_own)
+    return replace(records.with_each(with_own), colour_order=_colour_order(records, report.records))
+
+
+def _colour_order(records: Records, before: Records) -> tuple[str, ...]:
+    """The baseline's algorithms in the order in which they got their colours, under today's names."""
+    shown = [before.settings.names.get(name, name) for name in before.settings.order]
+    earlier = [
+        *before.colour_order,
+        *shown,
+        *natural_order(name for each in before.metrics for name in each.algorithms),
+    ]
+    names = new_names(records)
+    return tuple(dict.fromkeys(names.get(name, name) for name in earlier))
 
 
 def with_history(records: Records, reports: Iterable[EarlierReport], settings: Settings) -> Records:
@@ -83,9 +98,32 @@ def _counterpart(records: Records, earlier: Records, names: Mapping[str, str]) -
     same_axis = [each for each in same_metric if is_called(each.design.effort_name, records.design.effort_name)]
     matches = same_axis or ([] if records.on_further_axis else same_metric)
     if not matches:
-        return None
+        costs = [name for name in earlier.costs if is_called(name, records.metric.name)]
+        return (
+            _cost_as_metric(earlier, costs[0], records.design) if costs and not records.design.has_effort_axis else None
+        )
     settings = replace(earlier.settings, budget=_budget_for(matches[0], earlier))
     return replace(matches[0], further=(), on_further_axis=records.on_further_axis, settings=settings)
+
+
+def _cost_as_metric(earlier: Records, cost: str, design: Design) -> Records:
+    """A cost that the earlier report only described, as one value for each run that ended well."""
+    used, runs = earlier.costs[cost].to_numpy(), earlier.runs
+    is_known = (
+        (runs["status"] == Status.OK).to_numpy() & np.isfinite(used) & ~found_unfinished(earlier, earlier.settings)
+    )
+    status = np.where(is_known, Status.OK.value, Status.NO_RESULT.value)
+    final = {"records": 1, "solved": np.nan, "solved_at": np.inf, "feasible_at": np.nan, "sampled": False, "cause": ""}
+    return replace(
+        earlier,
+        runs=runs.drop(columns=[COST + name for name in earlier.costs]).assign(status=status, **final),
+        effort=earlier.effort[earlier.offsets[1:] - 1],
+        value=np.where(is_known, used, np.nan),
+        design=design.with_metric(unit=""),
+        problems=tuple(Problem(problem.name) for problem in earlier.problems),
+        settings=replace(earlier.settings, budget=None),
+        further=(),
+    )
 
 
 def _comparable_records(records: Records, earlier: Records, name: str) -> Records:

@@ -159,16 +159,19 @@ def _several_metrics(context: Context) -> Iterator[str]:
 
 
 def _baseline(context: Context) -> Iterator[str]:
-    changes = context.analysis.changes
-    if changes:
-        reach = ", up to the effort that the baseline reached" if context.words.has_axis else ""
-        gated = sum(each.changes is not None for each in context.analysis.metrics)
-        shares = f" of a metric, and by the {gated} metrics" if gated > 1 else ""
-        yield (
-            f"Each algorithm was compared with its own runs in the baseline by the same procedure{reach}; "
-            f"a change for the worse needed an adjusted p of at most {numbers.level(context.settings.alpha)} "
-            f"divided by the {count_of(changes.compared, 'comparison')}{shares}."
-        )
+    metrics = [each.changes for each in context.analysis.metrics if each.changes]
+    if not metrics:
+        return
+    reach = ", up to the shorter budget" if context.words.has_axis else ""
+    yield (
+        f"Each algorithm was compared with its own runs in the baseline{reach}, by one-sided tests that shared the "
+        f"level {numbers.level(context.settings.alpha)}: half for the same procedure on each problem, a fifth for the "
+        "test on average over problems, a tenth for an exact test of failed runs, and a fifth for drift."
+    )
+    if reports := max(each.drift_reports for each in metrics):
+        yield f"Drift is the slope of mean ranks over the last {reports} reports, by both Student's and a normal test."
+    if any(each.control for each in metrics):
+        yield f"Each run was first divided by a run of its own of {context.settings.control}."
 
 
 def _over_problems(context: Context) -> Iterator[str]:

@@ -123,8 +123,8 @@ def _power_sentence(planning: Planning) -> str:
 
 def _margin_sentence(context: Context) -> str:
     planning = context.analysis.planning
-    if context.settings.margin:
-        margin = context.settings.margin.removesuffix(".0")
+    if context.margin:
+        margin = context.margin.removesuffix(".0")
         if planning.within_margin:
             comparisons = count_of(planning.within_margin, "comparison")
             return f"In {comparisons} the whole interval of the difference lies within the margin of {margin}."
@@ -166,7 +166,7 @@ def _pairs_table(rows: pd.DataFrame, end: str, context: Context) -> Table:
     chances = zip(shown["prob_a_better"], shown["prob_low"], shown["prob_high"], strict=True)
     columns["A run of a wins"] = [interval_cell(chance, percent_cell) for chance in chances]
     columns["Detectable"] = ["none" if np.isnan(chance) else percent_cell(chance) for chance in shown["detectable"]]
-    if context.settings.margin:
+    if context.margin:
         shifts = zip(shown["shift"], shown["shift_low"], shown["shift_high"], strict=True)
         columns["a − b"] = [interval_cell(shift, _difference_cell) for shift in shifts]
         columns["Within the margin"] = [_yes_or_no(equivalent) for equivalent in shown["equivalent"]]
@@ -178,7 +178,7 @@ def _pairs_table(rows: pd.DataFrame, end: str, context: Context) -> Table:
         caption += f" These are the {_MOST_ROWS} largest effects of {len(rows):,}; planning.csv has all."
     return Table(
         "undecided",
-        title="Differences and the margin" if context.settings.margin else "Undecided pairs",
+        title="Differences and the margin" if context.margin else "Undecided pairs",
         caption=caption,
         columns=list(columns),
         rows=list(zip(*columns.values(), strict=True)),

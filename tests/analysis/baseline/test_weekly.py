@@ -4,10 +4,10 @@ from math import comb
 import numpy as np
 import pytest
 from pypdf import PdfReader
+from reportgen.analysis.baseline.changes import changes_since
 from scipy.stats import binom
 
 import reportgen
-from reportgen.analysis.baseline.changes import changes_since
 from reportgen.model.records import Baseline
 from reportgen.tasks import Tasks
 from tests.commands import run, saved, stored, table

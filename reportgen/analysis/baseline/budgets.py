@@ -1,0 +1,114 @@
+"""Up to which effort two weeks are compared: the baseline's horizon, unless the budget has changed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analysis.align.grid import OVERRUN, checkpoints
+from reportgen.analysis.align.scores import record_scores
+from reportgen.analysis.align.stops import shows_ends, unnamed_targets
+from reportgen.analysis.align.success import target_of
+from reportgen.analysis.baseline.cases import Case, Key, stopping_level
+from reportgen.model.changes import BudgetChange
+from reportgen.model.records import Cause, Records, Status, Traces
+from reportgen.settings import Settings
+
+_CLEARLY_SHORTER = 1.25  # The last improvements of a log that shows no ends can come this much earlier by chance.
+
+
+def with_budgets(
+    cases: Mapping[Key, Case], added: Iterable[Traces], earlier_budget: float | None, settings: Settings
+) -> tuple[dict[Key, Case], tuple[BudgetChange, ...]]:
+    """The cases with their budgets, and how those changed. `added` are the runs of new algorithms."""
+    if not cases or not next(iter(cases.values())).now.design.has_effort_axis:
+        return dict(cases), ()
+    before = {key: earlier_budget or case.before.problem.budget or _horizon(case.before) for key, case in cases.items()}
+    if settings.budget:
+        now = dict.fromkeys(cases, settings.budget)
+    else:
+        now = _budgets_in_logs(cases, list(added), before, settings)
+    changed: dict[str, list[Key]] = defaultdict(list)
+    for key in now:
+        if max(now[key], before[key]) > OVERRUN * min(now[key], before[key]):
+            changed[key[1]].append(key)
+    problems: dict[tuple[float, float], list[str]] = defaultdict(list)
+    for problem, keys in changed.items():
+        problems[max(now[key] for key in keys), max(before[key] for key in keys)].append(problem)
+    budgeted = {key: replace(case, budget=min(before[key], now.get(key, np.inf))) for key, case in cases.items()}
+    return budgeted, tuple(
+        BudgetChange(now=new, before=old, problems=tuple(own)) for (new, old), own in problems.items()
+    )
+
+
+def _horizon(traces: Traces) -> float:
+    return float(np.fmax.reduce(traces.effort, initial=0))
+
+
+def has_reached_goal(traces: Traces, settings: Settings) -> np.ndarray:
+    """Which of one algorithm's runs were solved, or ended at a target, whether that is named or not."""
+    has_reached = np.isfinite(traces.solved_at)
+    if not (traces.design.has_traces and traces.design.has_values):
+        return has_reached
+    levels = [float(unnamed_targets(traces, checkpoints(traces))[0])]
+    if (target := target_of(traces.problem, traces.metric.sign, settings)) is not None:
+        levels.append(target * traces.metric.sign)
+    if traces.design.is_learning_curve and (level := stopping_level(traces)) is not None:
+        levels.append(level)
+    return has_reached | (record_scores(traces)[traces.offsets[1:] - 1] <= max(levels))
+
+
+def _limit(traces: Traces, settings: Settings) -> float:
+    """The longest effort of the sound runs that had no other reason to stop; NaN without any."""
+    ran_out = ~(traces.failed | traces.missing | traces.unfinished | has_reached_goal(traces, settings))
+    return float(np.fmax.reduce(traces.last_efforts[ran_out], initial=np.nan))
+
+
+def _budgets_in_logs(
+    cases: Mapping[Key, Case], added: list[Traces], before: Mapping[Key, float], settings: Settings
+) -> dict[Key, float]:
+    """This week's budgets, where all algorithms stop earlier or later together: in the study, or on one problem."""
+    limits = {key: (_limit(case.now, settings), _limit(case.before, settings)) for key, case in cases.items()}
+    limits = {key: own for key, own in limits.items() if own[0] > 0 and own[1] > 0}
+    with_ends = {key for key in limits if _shows_ends(cases[key].now) and _shows_ends(cases[key].before)}
+    on_problem: dict[str, list[Key]] = defaultdict(list)
+    for key in cases:
+        on_problem[key[1]].append(key)
+    budgets: dict[Key, float] = {}
+    for group in [list(cases), *on_problem.values()]:
+        telling, problems = [key for key in group if key in limits], {problem for _, problem in group}
+        hides_ends = not with_ends.issuperset(telling)
+        if len({algorithm for algorithm, _ in telling}) < 2 or (hides_ends and len(group) < len(cases)):
+            continue
+        ratios = [limits[key][0] / limits[key][1] for key in telling]
+        step, longest = _CLEARLY_SHORTER if hides_ends else OVERRUN, max(limits[key][0] for key in telling)
+        goes_on = any(_limit(each, settings) > longest * step for each in added if each.problem.name in problems)
+        if max(ratios) * step < 1 and not goes_on:
+            for key in group:
+                budgets[key] = max(ratios) * limits[key][1] if key in limits else min(longest, before[key])
+        elif min(ratios) > step:
+            budgets |= {key: min(ratios) * limits[key][1] for key in telling}
+    return budgets
+
+
+def _shows_ends(traces: Traces) -> bool:
+    return not traces.design.has_traces or bool(shows_ends(traces)[0])
+
+
+def with_common_cutoff(now: Records, before: Records) -> tuple[Records, tuple[BudgetChange, ...]]:
+    """Where values are times and several algorithms time out sooner than before, the baseline's runs do so too."""
+    timed_out = now.runs[now.runs["cause"] == Cause.TIMEOUT]
+    cutoff = max((problem.budget or 0 for problem in now.problems), default=0)
+    if now.design.has_effort_axis or timed_out["algorithm"].nunique() < 2 or not cutoff:
+        return before, ()
+    earlier = max(float(np.fmax.reduce(before.value, initial=0)), *(problem.budget or 0 for problem in before.problems))
+    if earlier <= cutoff * OVERRUN:
+        return before, ()
+    too_slow = before.value > cutoff
+    runs = before.runs.assign(
+        status=before.runs["status"].mask(too_slow, Status.FAILED.value),
+        cause=before.runs["cause"].mask(too_slow, Cause.TIMEOUT.value),
+    )
+    change = BudgetChange(now=cutoff, before=earlier, problems=tuple(problem.name for problem in now.problems))
+    return replace(before, runs=runs, value=np.where(too_slow, np.nan, before.value)), (change,)
