@@ -174,6 +174,7 @@ class Changes:
     """
 
     baseline: str
+    status: int = 0  # That of the whole gate: 1 on a regression, 3 if no test could have failed, and else 0.
     rows: tuple[Change, ...] = ()
     headlines: tuple[Change, ...] = ()
     compared: int = 0
@@ -216,21 +217,20 @@ class Gate:
     needed: int
     regressions: int
     level: float
-    status: int  # 1 on a regression, 3 if no test could have failed, and else 0.
+    status: int
 
 
 def gate_of(metrics: Sequence[Changes]) -> Gate | None:
     if not metrics:
         return None
-    regressions = sum(each.regressions for each in metrics)
     return Gate(
         baseline=metrics[0].baseline,
         compared=sum(each.compared for each in metrics),
         blind=sum(each.blind for each in metrics),
         needed=max(each.needed for each in metrics),
-        regressions=regressions,
+        regressions=sum(each.regressions for each in metrics),
         level=metrics[0].level,
-        status=1 if regressions else 0 if any(each.can_fail for each in metrics) else 3,
+        status=metrics[0].status,
     )
 
 

@@ -94,7 +94,13 @@ def _counterpart(records: Records, earlier: Records, names: Mapping[str, str]) -
     def is_called(before: str, now: str) -> bool:
         return names.get(before, before).casefold() == now.casefold()
 
-    same_metric = [each for each in earlier.metrics if is_called(each.metric.name, records.metric.name)]
+    def is_same_metric(before: Records) -> bool:
+        """Alone, a time is called by its unit, and among several metrics by its heading."""
+        pairs = [(before.metric.name, records.metric.name)]
+        pairs += [(_heading(before), records.metric.name), (before.metric.name, _heading(records))]
+        return any(is_called(*pair) for pair in pairs)
+
+    same_metric = [each for each in earlier.metrics if is_same_metric(each)]
     same_axis = [each for each in same_metric if is_called(each.design.effort_name, records.design.effort_name)]
     matches = same_axis or ([] if records.on_further_axis else same_metric)
     if not matches:
@@ -103,7 +109,14 @@ def _counterpart(records: Records, earlier: Records, names: Mapping[str, str]) -
             _cost_as_metric(earlier, costs[0], records.design) if costs and not records.design.has_effort_axis else None
         )
     settings = replace(earlier.settings, budget=_budget_for(matches[0], earlier))
-    return replace(matches[0], further=(), on_further_axis=records.on_further_axis, settings=settings)
+    design = matches[0].design.with_metric(name=records.metric.name)
+    return replace(matches[0], design=design, further=(), on_further_axis=records.on_further_axis, settings=settings)
+
+
+def _heading(records: Records) -> str:
+    """That of the only column of values, or else the metric's name."""
+    headings = [column.name for column in records.columns if column.role == "value"]
+    return headings[0] if len(headings) == 1 and not records.further else records.metric.name
 
 
 def _cost_as_metric(earlier: Records, cost: str, design: Design) -> Records:

@@ -86,7 +86,12 @@ def changes_since_baseline(
     changes = [_changes_in_values(each, gated[0].budgets, alpha, tasks) if each else None for each in weeks]
     if changes[0]:
         changes[0] = _with_runs_and_names(changes[0], gated, names_cost, alpha, tasks)
-    return changes
+    has_regressed, can_fail = (
+        any(each and each.regressions for each in changes),
+        any(each and each.can_fail for each in changes),
+    )
+    status = 1 if has_regressed else 0 if can_fail else 3
+    return [each and replace(each, status=status) for each in changes]
 
 
 def _weeks_of(records: Records, is_cost: bool) -> _Weeks | None:

@@ -212,7 +212,11 @@ def _too_few_runs(context: Context) -> Iterator[str]:
     if gate is None or not gate.blind:
         return
     if any(changes.can_show_loss for _, changes in gated_metrics(context)):
-        which = "on a single problem" if gate.blind == gate.compared else f"in {gate.blind:,} of these comparisons"
+        which = (
+            "on a single problem"
+            if gate.blind == gate.compared
+            else f"in {gate.blind:,} of the {gate.compared:,} comparisons"
+        )
         opening = f"The runs are too few to show a regression {which}"
     else:
         opening = "The runs are too few to show any regression in their values"
@@ -220,12 +224,15 @@ def _too_few_runs(context: Context) -> Iterator[str]:
 
 
 def _algorithms_on_problems(changes: Changes, kind: ChangeKind, context: Context) -> list[str]:
-    """Algorithms with the same problems share a phrase."""
+    """Algorithms with the same problems share a phrase. What fails the gate has been told already."""
     problems = defaultdict(list)
     for row in changes.rows:
-        if row.change is kind:
+        if row.change is kind and not row.fails_gate:
             problems[row.algorithm].append(row.problem)
     algorithms = defaultdict(list)
     for name, own in problems.items():
         algorithms[tuple(own)].append(name)
-    return [prose_list(names, 4) + context.words.on(prose_list(own, 4)) for own, names in algorithms.items()]
+    return [
+        prose_list(names, 4) + ("" if set(own) >= context.places.keys() else context.words.on(prose_list(own, 4)))
+        for own, names in algorithms.items()
+    ]

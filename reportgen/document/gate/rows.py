@@ -153,9 +153,10 @@ def changes_table(rows: Sequence[Row], context: Context, most: int, name: str = 
 def _caption(shown: Sequence[Row], total: int, context: Context) -> str:
     metrics: list[Changes] = [changes for _, changes in gated_metrics(context)]
     is_averaged = any(row.change.test in (GateTest.SUITE, GateTest.DRIFT) for row in shown) and len(context.places) > 1
+    has_medians = any(row.change.measure in ("value", "time") for row in shown)
     return paragraph(
         "Before and now are medians; over all problems, their geometric mean." if is_averaged else "",
-        "Before and now are medians." if shown and not is_averaged else "",
+        "Before and now are medians." if has_medians and not is_averaged else "",
         "They are net of the control, as if measured on the baseline's machine."
         if any(each.control for each in metrics)
         else "",
