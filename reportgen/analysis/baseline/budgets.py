@@ -24,26 +24,43 @@ def with_budgets(
     """The cases with their budgets, and how those changed. `added` are the runs of new algorithms."""
     if not cases or not next(iter(cases.values())).now.design.has_effort_axis:
         return dict(cases), ()
-    before = {key: earlier_budget or case.before.problem.budget or _horizon(case.before) for key, case in cases.items()}
+    before = {key: earlier_budget or case.before.problem.budget or _horizon(case) for key, case in cases.items()}
     if settings.budget:
         now = dict.fromkeys(cases, settings.budget)
     else:
         now = _budgets_in_logs(cases, list(added), before, settings)
+    budgeted = {key: replace(case, budget=min(before[key], now.get(key, np.inf))) for key, case in cases.items()}
+    return budgeted, tuple(_budget_changes(now, before))
+
+
+def _budget_changes(now: Mapping[Key, float], before: Mapping[Key, float]) -> list[BudgetChange]:
+    """Each problem is told by its longest budget, and those with nearly equal ones together."""
     changed: dict[str, list[Key]] = defaultdict(list)
     for key in now:
-        if max(now[key], before[key]) > OVERRUN * min(now[key], before[key]):
+        if not _are_alike(now[key], before[key]):
             changed[key[1]].append(key)
-    problems: dict[tuple[float, float], list[str]] = defaultdict(list)
+    changes: list[BudgetChange] = []
     for problem, keys in changed.items():
-        problems[max(now[key] for key in keys), max(before[key] for key in keys)].append(problem)
-    budgeted = {key: replace(case, budget=min(before[key], now.get(key, np.inf))) for key, case in cases.items()}
-    return budgeted, tuple(
-        BudgetChange(now=new, before=old, problems=tuple(own)) for (new, old), own in problems.items()
-    )
+        new, old = max(now[key] for key in keys), max(before[key] for key in keys)
+        alike = [
+            place for place, each in enumerate(changes) if _are_alike(each.now, new) and _are_alike(each.before, old)
+        ]
+        if alike:
+            changes[alike[0]] = replace(changes[alike[0]], problems=(*changes[alike[0]].problems, problem))
+        else:
+            changes.append(BudgetChange(now=new, before=old, problems=(problem,)))
+    return changes
 
 
-def _horizon(traces: Traces) -> float:
-    return float(np.fmax.reduce(traces.effort, initial=0))
+def _are_alike(one: float, other: float) -> bool:
+    return max(one, other) <= OVERRUN * min(one, other)
+
+
+def _horizon(case: Case) -> float:
+    """The baseline's longest run. If all its runs were solved, they are as good as observed for as long as the new ones."""
+    is_settled = not case.before.design.has_values and np.isfinite(case.before.solved_at).all()
+    efforts = np.append(case.before.effort, case.now.effort) if is_settled else case.before.effort
+    return float(np.fmax.reduce(efforts, initial=0))
 
 
 def has_reached_goal(traces: Traces, settings: Settings) -> np.ndarray:

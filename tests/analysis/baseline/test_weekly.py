@@ -1,13 +1,14 @@
 import re
+from dataclasses import replace
 from math import comb
 
 import numpy as np
 import pytest
 from pypdf import PdfReader
-from reportgen.analysis.baseline.changes import changes_since
 from scipy.stats import binom
 
 import reportgen
+from reportgen.analysis.baseline.gate import changes_since_baseline
 from reportgen.model.records import Baseline
 from reportgen.tasks import Tasks
 from tests.commands import run, saved, stored, table
@@ -53,7 +54,7 @@ def test_better_worse_added_and_removed_with_their_effects(gate, value, sign):
     ]
     numbers = changes.loc[0, ["before", "now", "p_grid"]].astype(float).tolist()
     assert numbers == pytest.approx([4.5 * sign, 24.5 * sign, 2 / comb(20, 10)])
-    for part in "1 regression and 1 improvement", "Added: B on p.", "Removed: A on gone.", "The gate fails":
+    for part in "2 regressions and 1 improvement", "Added: B on p.", "The problem gone is gone.", "FAIL: ":
         assert part in said
 
 
@@ -98,7 +99,7 @@ def test_a_margin_lets_a_trivial_change_pass(gate, margin, status):
     assert ("within the margin" in said) == (not status)
 
 
-@pytest.mark.parametrize(("runs", "problems", "words"), [(3, 1, []), (4, 2, []), (5, 8, []), (4, 3, ["--paired"])])
+@pytest.mark.parametrize(("runs", "problems", "words"), [(3, 1, []), (2, 2, []), (4, 1, ["--paired"])])
 def test_too_few_runs_exit_3_and_the_number_named_suffices(gate, runs, problems, words):
     def weeks(count, worse):
         before, now = (week(descent(), seed, count, problems=problems) for seed in (1, 2))
@@ -114,7 +115,9 @@ def test_too_few_runs_exit_3_and_the_number_named_suffices(gate, runs, problems,
 
 
 def test_a_baseline_with_nothing_in_common_does_not_pass(gate):
-    assert "nothing to compare" in gate(finals({"A": range(10)}), finals({"B": range(10)}), 3)[0]
+    before, now = finals({"A": range(10)}), finals({"B": range(10)})
+    assert "A is gone" in gate(before, now, 1)[0]
+    assert "nothing to compare" in gate(before, now, 3, "--retired", "A")[0]
 
 
 def test_a_new_display_name_is_no_new_algorithm(gate):
@@ -147,7 +150,7 @@ def test_adding_a_problem_is_no_trend(tmp_path):
     cells = {("p", "A"): [1, 2, 3], ("q", "A"): [10, 30, 20]}
     reportgen.build(finals(cells), tmp_path, format="csv")
     records = reportgen.load(finals(cells | {("new", "A"): [900, 901, 902]}), history=tmp_path)
-    assert reportgen.analyze(records).analysis.trend.values == pytest.approx(np.array([[0.5, 0.5]]))
+    assert reportgen.analyze(records).analysis.trend.values == pytest.approx(np.array([[100, 100]]))
 
 
 @pytest.mark.parametrize(("algorithms", "problems"), [(6, 30), (2, 70)])
@@ -185,7 +188,9 @@ def test_the_gate_rarely_fails_on_noise_and_finds_a_tenfold_slowdown():
         return reportgen.load(long_table(cells), jobs=1)
 
     def changes(before, now):
-        return changes_since(Baseline("", before, None), now, now.settings, Tasks(now.settings))
+        return changes_since_baseline(
+            [replace(now, baseline=Baseline("", before, None))], lambda name: False, Tasks(now.settings)
+        )[0]
 
     def cases(found, change):
         return set(found.table["problem"][found.table["change"] == change])
