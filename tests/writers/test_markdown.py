@@ -37,7 +37,7 @@ def test_odd_names_read_as_typed(tmp_path):
 
 def test_the_summary_has_changes_first_and_negative_results(tmp_path):
     reportgen.build(small_study(1), tmp_path / "old", format="csv")
-    reportgen.build(small_study(), tmp_path / "new", format="md", baseline=tmp_path / "old")
+    reportgen.build(small_study(), tmp_path / "new", format="md", baseline=tmp_path / "old", preset="release")
     lines = (tmp_path / "new" / "report.md").read_text("utf-8").splitlines()
     assert [line for line in lines if line.startswith("###")] == ["### Changes", "### Findings", "### Negative results"]
 

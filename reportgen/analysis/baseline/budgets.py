@@ -57,7 +57,7 @@ def _are_alike(one: float, other: float) -> bool:
 
 
 def _horizon(case: Case) -> float:
-    """The baseline's longest run. If all its runs were solved, they are as good as observed for as long as the new ones."""
+    """The baseline's longest run. If all its runs were solved, they count as observed as long as the new ones."""
     is_settled = not case.before.design.has_values and np.isfinite(case.before.solved_at).all()
     efforts = np.append(case.before.effort, case.now.effort) if is_settled else case.before.effort
     return float(np.fmax.reduce(efforts, initial=0))

@@ -179,7 +179,9 @@ def test_one_algorithm_that_quits_early_loses_and_all_together_change_the_budget
     maker, names = KINDS[kind]
 
     def week(seed, *budgets):
-        return simulated(dict(zip("AB", map(maker, budgets), strict=True)), 20, 2, seed, **names)
+        return simulated(
+            dict(zip("AB", map(maker, budgets), strict=True)), 50 if kind == "solve times" else 20, 2, seed, **names
+        )
 
     before = week(1, 20_000, 20_000)
     assert {algorithm for _, algorithm, _ in failing(compare(before, week(2, 4000, 20_000)))} == {"A"}
