@@ -57,7 +57,9 @@ def test_no_output_tells_where_it_was_built(builds):
 
 
 def test_a_report_with_every_format_verifies_elsewhere(builds):
-    assert "hash only" not in run("verify", builds[1]).stdout
+    said = run("verify", builds[1]).stdout
+    assert "Not compared" not in said
+    assert "The report verifies." in said
 
 
 def test_odd_names_stay_text(tmp_path):

@@ -70,11 +70,10 @@ def test_any_other_difference_is_named(report, damage, said):
 
 def test_with_other_versions_numbers_are_compared_and_it_says_so(report):
     edit_manifest(report, libraries=stored(report)["libraries"] | {"numpy": "1.0"})
-    forge(report, "report.html", b"drawn differently")
     forge(report, "tables/summary.csv", edited(report, "mean", lambda mean: mean * (1 + 1e-12)))
     said = run("verify", report).stdout
     assert "numpy 1.0, here" in said
-    assert "numbers and verdicts were compared" in said
+    assert "numbers, verdicts and text were compared" in said
     forge(report, "tables/summary.csv", edited(report, "mean", lambda mean: mean * 1.001))
     forge(report, "tables/pairs.csv", table(report, "pairs").assign(outcome="b").to_csv(index=False).encode())
     said = run("verify", report, status=1).stdout
@@ -92,8 +91,8 @@ def test_a_moved_report_needs_nothing_else(tmp_path, original):
     reportgen.build(runs, lab / "new", format="html", names={"fast": "F"}, **options)
     moved, look = (lab / "new").rename(tmp_path / "moved"), (lab / "look").rename(tmp_path / "renamed")
     shutil.rmtree(lab)
-    assert "checked by hash only" in run("verify", moved).stdout
-    assert "hash only" not in run("verify", moved, "--templates", look).stdout
+    assert "apart from the content of report.html" in run("verify", moved).stdout
+    assert "The report verifies." in run("verify", moved, "--templates", look).stdout
     run("build", moved, "-o", tmp_path / "again", "--templates", look)
     assert contents(tmp_path / "again") == contents(moved)
 

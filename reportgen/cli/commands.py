@@ -75,18 +75,19 @@ def inspect(inputs: tuple[str, ...], config: str | None, **options: Any) -> None
 
 
 @main.command(cls=Command)
-@click.argument("folder", metavar="DIR")
+@click.argument("report", metavar="REPORT")
 @click.option("--templates", metavar="DIR", help="The templates that the report was built with, if not ours.")
 @click.option("--jobs", metavar="N", help=OPTIONS["jobs"].help)
-def verify(folder: str, **options: Any) -> None:
+def verify(report: str, **options: Any) -> None:
     """Rebuild a report from its folder alone, and compare.
 
-    It checks every hash, and names each file or number that differs; the exit status is then 1. Of a report that
-    another version built, it confirms the runs, descriptive statistics and raw tests, but no verdict.
+    REPORT is the folder, or a zip or tar of it. It checks every hash, and names each file, number or sentence that
+    differs; the exit status is then 1. It says what it could not compare. Of a report that another version built,
+    it confirms the runs, descriptive statistics and raw tests, but no verdict.
     """
     from reportgen.verify import verify_report
 
-    result = verify_report(Path(folder), Settings().with_options(options), progress)
+    result = verify_report(Path(report), Settings().with_options(options), progress)
     bullets([*result.remarks, *result.differences])
     say(result.conclusion, err=bool(result.differences))
     sys.exit(1 if result.differences else 0)

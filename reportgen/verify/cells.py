@@ -11,6 +11,11 @@ TOLERANCE, NOISE = 1e-6, 1e-12
 _KEYS = ("problem", "algorithm", "a", "b", "winner", "loser", "run", "effort")
 
 
+def noise_of(column: str) -> float:
+    """The absolute error that a column may have. Logged values and their order statistics have none, however small."""
+    return 0 if "median" in column or column in ("value", "min", "q1", "q3", "max") else NOISE
+
+
 def read_cells(content: bytes) -> pd.DataFrame:
     """Raises a `ValueError` if `content` is no table."""
     table = pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)

@@ -24,6 +24,7 @@ from reportgen.verify.cells import (
     read_cells,
 )
 from reportgen.verify.earlier import without_failures
+from reportgen.verify.findings import DOCUMENTS_WITH_FINDINGS, compare_findings
 from reportgen.verify.recompute import DIFFERENCES, Expected, expected_tables
 from reportgen.verify.verification import Verification
 from reportgen.writers.data import csv_bytes
@@ -59,7 +60,21 @@ def compare_with_recomputation(
     differences = [difference for each in comparisons for difference in each.differences]
     remarks = [remark for each in comparisons for remark in each.remarks]
     remarks.append("The other tables, results.json and the documents were not computed again.")
-    return Verification(differences=(*differences, *_differences_in_results(stored, tables)), remarks=tuple(remarks))
+    differences += _differences_in_results(stored, tables)
+    numbers = Verification(
+        differences=tuple(differences), remarks=tuple(remarks), unconfirmed=("its verdicts and intervals",)
+    )
+    return numbers + _compare_documents(stored, records)
+
+
+def _compare_documents(stored: Mapping[str, bytes], records: Records) -> Verification:
+    documents = [name for name in DOCUMENTS_WITH_FINDINGS if name in stored]
+    if not documents:
+        return Verification()
+    findings = compare_findings(stored, documents, records.algorithms, built_in=not records.settings.templates)
+    return findings + Verification(
+        remarks=("All else in the documents was checked by hash only.",), unconfirmed=("the content of its documents",)
+    )
 
 
 def _stored_tables(stored: Mapping[str, bytes]) -> tuple[dict[str, pd.DataFrame], list[str]]:

@@ -1,51 +1,62 @@
 """A report of this version of reportgen is built again whole, and compared."""
 
-import json
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
-from typing import Any
-
-import numpy as np
 
 from reportgen import pipeline
 from reportgen.document.sections.methods import library_versions
 from reportgen.model.records import Records
 from reportgen.settings import Settings
 from reportgen.tasks import Progress, Tasks
-from reportgen.verify.cells import MOST_NAMED, NOISE, TOLERANCE, differ_beyond_noise, name_cells, read_cells
+from reportgen.text.lists import count_of, prose_list
+from reportgen.verify.data_files import differences_in_file
+from reportgen.verify.documents import compare_document
+from reportgen.verify.findings import compare_findings
+from reportgen.verify.tolerance import Tolerance
 from reportgen.verify.verification import Manifest, Verification
 from reportgen.writers.registry import WRITERS
 from reportgen.writers.typesetting import missing_pango, typesetter
 
-_PROSE = ("tables/negative.csv", "tables/notes.csv")
-_PROSE_KEYS = ("format_version", "findings", "negative", "notes")
+Files = Mapping[str, bytes]
+
+_PDF = "report.pdf"
 
 
 def compare_with_rebuild(
-    manifest: Manifest, stored: Mapping[str, bytes], records: Records, options: Settings, progress: Progress
+    manifest: Manifest, stored: Files, records: Records, options: Settings, progress: Progress
 ) -> Verification:
+    formats = [name for name in WRITERS if name in manifest["formats"]]
+    lacks_pango = "pdf" in formats and bool(missing_pango())
+    rebuilt = _rebuild(records, options, [name for name in formats if name != "pdf" or not lacks_pango], progress)
+    not_rebuilt = [_PDF] if lacks_pango and _PDF in stored else []
     other_versions = _other_versions(manifest)
-    formats, limitation = _formats_to_rebuild(manifest, records, options, other_versions)
-    rebuilt = _rebuild(records, options, formats, progress)
-    differences = []
-    for name, content in rebuilt.items():
-        if name in stored:
-            differences += _differences_in_file(name, stored[name], content, tolerant=bool(other_versions))
-        elif name not in manifest["files"] and not other_versions:
-            differences.append(f"{name} belongs to the report, but the manifest does not list it.")
+    other_pango = _PDF in rebuilt and typesetter() != manifest.get("typesetter")
+    lacks_templates = bool(records.settings.templates and not options.templates)
+    names = [*records.algorithms, *(problem.name for problem in records.problems)]
+    libraries = (manifest["libraries"], library_versions())
+    tolerance = Tolerance(libraries=libraries, stored=stored, rebuilt=rebuilt, names=names)
 
-    remarks = []
-    if limitation:
-        remarks.append(limitation)
-    else:
-        differences += [
-            f"{name} is in the manifest, but the rebuild has none." for name in stored if name not in rebuilt
-        ]
-    if not other_versions:
-        remarks.append(f"{len(rebuilt)} files were rebuilt from the stored records and compared byte for byte.")
-    return Verification(differences=tuple(differences), remarks=tuple(remarks), covers_verdicts=True)
+    comparison = Verification(differences=_differences_in_names(manifest, stored, rebuilt, not_rebuilt))
+    own_documents = []
+    for name in filter(stored.__contains__, rebuilt):
+        may_be_own = lacks_templates and _comes_from_template(name)
+        if _is_document(name) and (other_versions or may_be_own or (other_pango and name == _PDF)):
+            document = compare_document(name, stored, rebuilt[name], tolerance)
+            if may_be_own and document.differences:
+                own_documents.append(name)
+            else:
+                comparison += document
+        else:
+            differences = differences_in_file(name, stored[name], rebuilt[name], tolerance if other_versions else None)
+            comparison += Verification(differences=tuple(differences))
+
+    comparison += _remarks_on_rebuild(stored, rebuilt, own_documents, other_versions, other_pango)
+    if own_documents:
+        reason = "It used its own templates (give them with --templates DIR)"
+        comparison += _compare_findings_only(stored, own_documents, records, reason)
+    if not_rebuilt:
+        comparison += _compare_findings_only(stored, not_rebuilt, records, "Pango is missing here")
+    return comparison
 
 
 def _other_versions(manifest: Manifest) -> list[str]:
@@ -56,25 +67,7 @@ def _other_versions(manifest: Manifest) -> list[str]:
     ]
 
 
-def _formats_to_rebuild(
-    manifest: Manifest, records: Records, options: Settings, other_versions: Sequence[str]
-) -> tuple[list[str], str]:
-    """The documents that can be rebuilt to the byte here, and a sentence on why the others cannot."""
-    if other_versions:
-        versions = "; ".join(other_versions)
-        return [], f"It was built with other versions ({versions}), so numbers and verdicts were compared, not bytes."
-    if records.settings.templates and not options.templates:
-        return [], (
-            "It used its own templates, so its documents were checked by hash only; --templates DIR rebuilds them too."
-        )
-    formats = [name for name in WRITERS if name in manifest["formats"]]
-    if "pdf" in formats and (missing_pango() or typesetter() != manifest.get("typesetter")):
-        formats.remove("pdf")
-        return formats, "Pango is missing or differs here, so the PDF was checked by its hash only."
-    return formats, ""
-
-
-def _rebuild(records: Records, options: Settings, formats: Sequence[str], progress: Progress) -> Mapping[str, bytes]:
+def _rebuild(records: Records, options: Settings, formats: Sequence[str], progress: Progress) -> Files:
     templates = options.templates if records.settings.templates else None
     settings = replace(records.settings, templates=templates, jobs=options.jobs, scheduler=options.scheduler)
     with Tasks(settings, progress) as tasks:
@@ -82,54 +75,59 @@ def _rebuild(records: Records, options: Settings, formats: Sequence[str], progre
     return files
 
 
-def _differences_in_file(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -> list[str]:
-    """If `tolerant`, rounding noise and wording may differ, and only numbers and verdicts count."""
-    if stored == rebuilt:
-        return []
-    details: list[str] = []
-    if name == "results.json":
-        details += _differing_results(name, stored, rebuilt, tolerant)
-    elif name.endswith(".csv"):
-        details += _differing_cells(name, stored, rebuilt, tolerant)
-    return details if details or tolerant else [f"{name} differs from its rebuild."]
+def _is_document(name: str) -> bool:
+    return name != "results.json" and not name.startswith(("tables/", "data/"))
 
 
-def _differing_results(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -> Iterator[str]:
-    def walk(place: str, old: Any, new: Any) -> Iterator[str]:
-        if isinstance(old, dict) and isinstance(new, dict):
-            for key in new:
-                if key in old and not (tolerant and key in _PROSE_KEYS):
-                    yield from walk(f"{place}.{key}".lstrip("."), old[key], new[key])
-        elif isinstance(old, list) and isinstance(new, list):
-            if len(old) != len(new):
-                yield f"{name}: {place} has {len(old):,} entries, and its rebuild {len(new):,}."
-                return
-            for i, pair in enumerate(zip(old, new, strict=True)):
-                yield from walk(f"{place}[{i}]", *pair)
-        elif old != new:
-            numbers = isinstance(old, float) and isinstance(new, float)
-            if not (tolerant and numbers and math.isclose(old, new, rel_tol=TOLERANCE, abs_tol=NOISE)):
-                yield f"{name}: {place} is {json.dumps(old)}, and {json.dumps(new)} when rebuilt."
-
-    try:
-        yield from islice(walk("", json.loads(stored), json.loads(rebuilt)), MOST_NAMED)
-    except ValueError:
-        yield f"{name} cannot be read as JSON."
+def _comes_from_template(name: str) -> bool:
+    return _is_document(name) and not name.startswith(("tex/tables/", "tex/figures/"))
 
 
-def _differing_cells(name: str, stored: bytes, rebuilt: bytes, tolerant: bool) -> Iterator[str]:
-    if tolerant and name in _PROSE:
-        return
-    try:
-        old, new = read_cells(stored), read_cells(rebuilt)
-    except ValueError:
-        yield f"{name} cannot be read as a table."
-        return
-    if len(old) != len(new):
-        yield f"{name} has {len(old):,} rows, and its rebuild {len(new):,}."
-        return
-    cells = []
-    for column in old.columns.intersection(new.columns):
-        differs = differ_beyond_noise(old[column], new[column], NOISE) if tolerant else old[column] != new[column]
-        cells += [(row, column) for row in np.flatnonzero(differs).tolist()]
-    yield from name_cells(name, old, new, cells)
+def _differences_in_names(
+    manifest: Manifest, stored: Files, rebuilt: Files, not_rebuilt: Sequence[str]
+) -> tuple[str, ...]:
+    unlisted = [name for name in rebuilt if name not in manifest["files"]]
+    surplus = [name for name in stored if name not in rebuilt and name not in not_rebuilt]
+    return (
+        *(f"{name} belongs to the report, but the manifest does not list it." for name in unlisted),
+        *(f"{name} is in the manifest, but the rebuild has none." for name in surplus),
+    )
+
+
+def _remarks_on_rebuild(
+    stored: Files, rebuilt: Files, own_documents: Sequence[str], other_versions: Sequence[str], other_pango: bool
+) -> Verification:
+    compared = [name for name in rebuilt if name in stored and name not in own_documents]
+    unequal = [name for name in compared if stored[name] != rebuilt[name]]
+    pdfs = [name for name in unequal if name.endswith(".pdf")]
+    if other_versions:
+        remarks = [
+            f"It was built with other versions ({'; '.join(other_versions)}). So its numbers, verdicts and text were "
+            "compared with a rebuild from the stored records, allowing for rounding noise and the line of versions."
+        ]
+        if any(name.startswith("data/") for name in unequal):
+            remarks.append("The records in data/, from which it was rebuilt, were checked by their hashes only.")
+    else:
+        pdfs = [name for name in pdfs if name == _PDF and other_pango]
+        files = count_of(len(compared) - len(pdfs), "file")
+        remarks = [f"{files} were rebuilt from the stored records and compared byte for byte."]
+        if pdfs:
+            remarks.append("Pango differs here, so the PDF was compared by its text and its attached tables.")
+    if pdfs:
+        remarks.append(f"Not compared: the drawings, type, footers and page numbers of {_name_files(pdfs)}.")
+    return Verification(remarks=tuple(remarks))
+
+
+def _compare_findings_only(stored: Files, documents: Sequence[str], records: Records, reason: str) -> Verification:
+    names = _name_files(documents)
+    limit = Verification(
+        remarks=(f"{reason}, so {names} could be checked only by hash and against the findings of results.json.",),
+        unconfirmed=(f"the content of {names}",),
+    )
+    return limit + compare_findings(stored, documents, records.algorithms, built_in=False)
+
+
+def _name_files(names: Sequence[str]) -> str:
+    figures = [name for name in names if name.startswith("tex/figures/")]
+    others = [name for name in names if name not in figures]
+    return prose_list([*others, f"{count_of(len(figures), 'file')} in tex/figures"] if figures else others)

@@ -9,18 +9,26 @@ Manifest = Mapping[str, Any]
 
 @dataclass(frozen=True, kw_only=True)
 class Verification:
-    """`differences` is empty if the report holds. `remarks` say how it was compared."""
+    """`differences` is empty if the report holds. `remarks` say how it was compared.
 
-    differences: tuple[str, ...]
+    `unconfirmed` names the parts for which the conclusion does not vouch.
+    """
+
+    differences: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
-    covers_verdicts: bool = False
+    unconfirmed: tuple[str, ...] = ()
+
+    def __add__(self, other: "Verification") -> "Verification":
+        return Verification(
+            differences=self.differences + other.differences,
+            remarks=self.remarks + other.remarks,
+            unconfirmed=self.unconfirmed + other.unconfirmed,
+        )
 
     @property
     def conclusion(self) -> str:
         if self.differences:
             return "The report does not verify."
-        return (
-            "The report verifies."
-            if self.covers_verdicts
-            else "The report verifies, apart from its verdicts and intervals."
-        )
+        if self.unconfirmed:
+            return f"The report verifies, apart from {', and '.join(self.unconfirmed)}."
+        return "The report verifies."
