@@ -1,9 +1,9 @@
 """A report of format version 1, which every later version must open. Never rebuild that folder."""
 
-import pandas as pd
+import pytest
 
 import reportgen
-from tests.commands import run, table
+from tests.commands import contents, run, stored, table
 from tests.support import DATA
 
 STORED = DATA / "report-v1"
@@ -45,10 +45,21 @@ def test_it_gets_statuses_from_its_values():
 
 
 def test_a_report_with_statuses_units_and_directions_opens_whole():
-    stored = DATA / "report-v1-statuses"
-    records = reportgen.load(stored)
-    assert records.runs["status"].tolist() == table(stored, "runs")["status"].tolist()
+    folder = DATA / "report-v1-statuses"
+    records = reportgen.load(folder)
+    assert records.runs["status"].tolist() == table(folder, "runs")["status"].tolist()
     assert set(records.runs["status"]) == {"ok", "failed", "infeasible", "no_result", "unfinished"}
     assert ([each.metric.maximize for each in records.traces()], records.metric.unit) == ([True, False], "points")
     assert {column.name: column.role for column in records.columns}["violation"] == "violation"
-    assert "The report verifies" in run("verify", stored).output
+    assert "The report verifies" in run("verify", folder).output
+
+
+@pytest.mark.parametrize("name", ["report-v1", "report-v1-statuses", "report-v1-episodes"])
+def test_it_is_migrated_as_input_baseline_and_history_and_left_as_it_is(tmp_path, name):
+    old, before = DATA / name, contents(DATA / name)
+    results = reportgen.build(old, tmp_path, format="csv", baseline=old, history=[old] * 3)
+    assert stored(tmp_path)["format_version"] == 2
+    assert set(table(tmp_path, "runs")["metric"]) == {stored(old, "results.json")["metric"]["value"]}
+    assert reportgen.load(tmp_path).to_frame().equals(reportgen.load(old).to_frame())
+    assert (results.analysis.changes.regressions, len(results.analysis.trend.reports)) == (0, 4)
+    assert contents(old) == before

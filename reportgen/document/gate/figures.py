@@ -1,5 +1,7 @@
 """A figure of before and now for each change, and the trend over earlier reports."""
 
+from collections.abc import Sized
+
 from reportgen.document.context import Context
 from reportgen.document.gate.rows import Row
 from reportgen.document.parts import Figure
@@ -22,13 +24,15 @@ def _panel_and_caption(row: Row) -> tuple[Panel, str]:
     assert changes is not None
     if change.test is GateTest.FAILED_RUNS:
         cases = [case for case in changes.lost if case.algorithm == change.algorithm]
-        return plots.lost_runs(cases, colour), "The share of its runs that were lost, where that is largest."
+        return plots.lost_runs(cases, colour), f"The share of its runs that were lost.{_largest_only(cases)}"
     if change.test is GateTest.DRIFT and trend:
         return _trend_panel(trend, metric, [change.algorithm], HALF_WIDTH), _trend_caption(trend, metric)
     net = " They are net of the control." if changes.control else ""
     results = [result for (algorithm, _), result in changes.cases.items() if algorithm == change.algorithm]
     if change.test is GateTest.SUITE:
-        return plots.by_problem(results, colour), f"The change of the median at the end, where that is largest.{net}"
+        return plots.by_problem(
+            results, colour
+        ), f"The change of each problem's median at the end.{_largest_only(results)}{net}"
     result = changes.cases[change.algorithm, change.problem]
     if len(result.samples.efforts) > 1:
         what = (
@@ -38,6 +42,10 @@ def _panel_and_caption(row: Row) -> tuple[Panel, str]:
         )
         return plots.along_runs(result, colour, metric.settings), f"{what}, before and now.{net}"
     return plots.every_run(result, colour), f"Each point is a run, and a bar marks the median.{net}"
+
+
+def _largest_only(problems: Sized) -> str:
+    return f" These are the {plots.MOST_PROBLEMS} largest." if len(problems) > plots.MOST_PROBLEMS else ""
 
 
 def trend_figure(trend: Trend, context: Context) -> Figure:

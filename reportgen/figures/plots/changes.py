@@ -14,7 +14,7 @@ from reportgen.model.changes import BEFORE, NOW, LostInCase, Trend
 from reportgen.model.samples import ComparedProblem
 from reportgen.settings import Settings
 
-_MOST_PROBLEMS = 12
+MOST_PROBLEMS = 12
 _TITLE = "Before and now"
 
 
@@ -37,6 +37,8 @@ def along_runs(result: ComparedProblem, colour: str, settings: Settings) -> Pane
         Band(samples.efforts, q1[week], q3[week], Ink(ink.colour, opacity=0.18)) for week, ink in inks.items()
     ]
     marks += [Line(samples.efforts, median[week], ink) for week, ink in inks.items()]
+    if (end := samples.ends[samples.rows(NOW)].max()) < samples.ends.max() / 1.05:
+        marks.append(Rule("x", end, replace(REFERENCE, label="the new runs end, and keep their last values")))
     return Panel(_TITLE, replace(x, grid=True), y, tuple(marks))
 
 
@@ -57,7 +59,7 @@ def every_run(result: ComparedProblem, colour: str) -> Panel:
 
 def by_problem(results: Sequence[ComparedProblem], colour: str) -> Panel:
     percents = {result.samples.problem.name: _percent_of_median(result) for result in results}
-    largest = set(sorted(percents, key=lambda name: -np.nan_to_num(abs(percents[name])))[:_MOST_PROBLEMS])
+    largest = set(sorted(percents, key=lambda name: -np.nan_to_num(abs(percents[name])))[:MOST_PROBLEMS])
     names = [name for name in percents if name in largest]
     values, rows = np.array([percents[name] for name in names]), np.arange(len(names))
     design = results[0].samples.design
@@ -82,7 +84,7 @@ def _percent_of_median(result: ComparedProblem) -> float:
 
 
 def lost_runs(cases: Sequence[LostInCase], colour: str) -> Panel:
-    worst = sorted(cases, key=lambda case: -case.lost[NOW] / case.runs[NOW])[:_MOST_PROBLEMS]
+    worst = sorted(cases, key=lambda case: -case.lost[NOW] / case.runs[NOW])[:MOST_PROBLEMS]
     cases = [case for case in cases if case in worst]
     shares, rows = np.array([np.divide(case.lost, case.runs) for case in cases]), np.arange(len(cases))
     marks: list[Mark] = [

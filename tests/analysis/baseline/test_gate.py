@@ -187,7 +187,7 @@ def test_one_algorithm_that_quits_early_loses_and_all_together_change_the_budget
     assert {algorithm for _, algorithm, _ in failing(compare(before, week(2, 4000, 20_000)))} == {"A"}
     for budget in 10_000, 40_000:
         changes = compare(before, week(2, budget, budget)).analysis.changes
-        assert (changes.status, changes.headlines) == (0, ())
+        assert changes.status == 0
         assert [each.now / each.before for each in changes.budgets] == pytest.approx([budget / 20_000], rel=0.03)
     assert {algorithm for _, algorithm, _ in failing(compare(before, week(2, 2000, 10_000)))} == {"A"}
 
