@@ -156,7 +156,7 @@ def test_an_added_negative_result_and_the_words_of_a_figure_are_compared(report)
 
 def test_what_was_not_compared_is_in_the_conclusion(report):
     edit(report, "report.html", b' d="M', b' d="M1')
-    assert "apart from the positions of lines and labels in the figures of report.html." in run("verify", report).stdout
+    assert "apart from the positions of lines and labels in report.html." in run("verify", report).stdout
     claim_own_templates(report)
     edit(report, "report.md", b"Findings", b"What we found")
     assert run("verify", report).stdout.endswith(", and the content of report.md.\n")
@@ -228,3 +228,11 @@ def test_the_tables_attached_to_a_pdf_are_those_of_the_report():
     old, new = (typeset_text("Text", attachments={"claims.csv": content}) for content in (FALSE, TRUE))
     comparison = compare_document("report.pdf", {"report.pdf": old, "tables/claims.csv": TRUE}, new, tolerance_of())
     assert "attachment claims.csv" in comparison.differences[0]
+
+
+@pytest.mark.parametrize(
+    ("label", "passes"), [(b'<text x="2">now</text>', True), (b'<text x="1">before</text>', False)]
+)
+def test_a_label_of_a_figure_in_its_own_file_may_move_but_not_change(label, passes):
+    comparison = compare_document("figures/a.svg", {"figures/a.svg": label}, b'<text x="1">now</text>', tolerance_of())
+    assert (not comparison.differences) == bool(comparison.unconfirmed) == passes

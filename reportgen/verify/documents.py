@@ -32,10 +32,10 @@ def compare_document(name: str, stored: Mapping[str, bytes], rebuilt: bytes, tol
     old, new = tolerance.without_noise(old), tolerance.without_noise(new)
     if old == new:
         return Verification()
-    if name.endswith(".html"):
+    if name.endswith((".html", ".svg")):
         old, new = _without_positions(old), _without_positions(new)
         if old == new:
-            return Verification(unconfirmed=(f"the positions of lines and labels in the figures of {name}",))
+            return Verification(unconfirmed=(f"the positions of lines and labels in {name}",))
     place = _first_difference(old, new)
     line = old.count("\n", 0, place) + 1
     return Verification(differences=(f"{name}, line {line}: {_quote_both(old, new, place, place)}",))

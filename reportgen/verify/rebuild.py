@@ -80,7 +80,7 @@ def _is_document(name: str) -> bool:
 
 
 def _comes_from_template(name: str) -> bool:
-    return _is_document(name) and not name.startswith(("tex/tables/", "tex/figures/"))
+    return _is_document(name) and not name.startswith(("figures/", "tex/tables/", "tex/figures/"))
 
 
 def _differences_in_names(
