@@ -57,9 +57,9 @@ def test_a_report_with_statuses_units_and_directions_opens_whole():
 @pytest.mark.parametrize("name", ["report-v1", "report-v1-statuses", "report-v1-episodes"])
 def test_it_is_migrated_as_input_baseline_and_history_and_left_as_it_is(tmp_path, name):
     old, before = DATA / name, contents(DATA / name)
-    results = reportgen.build(old, tmp_path, format="csv", baseline=old, history=[old] * 3)
+    results = reportgen.build(old, tmp_path, format="csv", baseline=old, history=old)
     assert stored(tmp_path)["format_version"] == 2
     assert set(table(tmp_path, "runs")["metric"]) == {stored(old, "results.json")["metric"]["value"]}
     assert reportgen.load(tmp_path).to_frame().equals(reportgen.load(old).to_frame())
-    assert (results.analysis.changes.regressions, len(results.analysis.trend.reports)) == (0, 4)
+    assert (results.analysis.changes.regressions, len(results.analysis.trend.reports)) == (0, 2)
     assert contents(old) == before
