@@ -36,14 +36,12 @@ from reportgen.readers.formats import (
 from reportgen.readers.formats.timings import google_benchmark, pytest_benchmark
 from reportgen.readers.plugins import plugin_for
 from reportgen.readers.tables import arrays
-from reportgen.readers.trackers import (
-    mlflow_database,
-    mlflow_files,
-    optuna_database,
-    optuna_journal,
-    sacred,
-    tensorboard,
-)
+from reportgen.readers.trackers import sacred
+from reportgen.readers.trackers.mlflow import database as mlflow_database
+from reportgen.readers.trackers.mlflow import files as mlflow_files
+from reportgen.readers.trackers.optuna import database as optuna_database
+from reportgen.readers.trackers.optuna import journal as optuna_journal
+from reportgen.readers.trackers.tensorboard import reader as tensorboard
 from reportgen.settings import Settings
 
 # The first reader that claims a file gets it.

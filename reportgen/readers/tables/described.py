@@ -25,8 +25,8 @@ from reportgen.readers.tables.single import read_file, read_named_file
 from reportgen.readers.tables.table import Deselected
 from reportgen.readers.tables.vacant import without_result
 from reportgen.readers.trackers.runs import TrackedRun
-from reportgen.readers.trackers.table_audit import unused_parameters
-from reportgen.readers.trackers.table_columns import RUN_NAME, RunNames, RunTable, run_table
+from reportgen.readers.trackers.table.audit import unused_parameters
+from reportgen.readers.trackers.table.columns import RUN_NAME, RunNames, RunTable, run_table
 from reportgen.readers.vocabulary.columns import key
 from reportgen.settings import Settings
 

@@ -15,7 +15,7 @@ from reportgen.readers.decoding import file_text
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import json_of, laid_out_as
 from reportgen.readers.trackers.runs import Series, TrackedRun, Tracker, flat_parameters
-from reportgen.readers.trackers.table import tracker_contents, tracker_reader
+from reportgen.readers.trackers.table.logs import tracker_contents, tracker_reader
 
 TRACKER = Tracker(name="Sacred")
 

@@ -11,7 +11,7 @@ from reportgen.readers import registry
 from reportgen.readers.base import Outcome
 from reportgen.readers.load import load_records
 from reportgen.readers.trackers.runs import Series, TrackedRun, Tracker
-from reportgen.readers.trackers.table import tracker_contents, tracker_reader
+from reportgen.readers.trackers.table.logs import tracker_contents, tracker_reader
 from reportgen.settings import Settings
 
 STEPS = np.arange(10, 60, 10)

@@ -14,8 +14,8 @@ from reportgen.cli import main
 from reportgen.errors import ReportgenError
 from reportgen.readers.base import Outcome, Source
 from reportgen.readers.load import load_records
-from reportgen.readers.trackers.tensorboard_events import _masked_checksum, read_event_file
-from reportgen.readers.trackers.tensorboard_messages import message_classes
+from reportgen.readers.trackers.tensorboard.events import _masked_checksum, read_event_file
+from reportgen.readers.trackers.tensorboard.messages import message_classes
 from reportgen.settings import Settings
 from tests.readers.reading import copy, names, notes, outcomes, read, traces
 from tests.support import DATA, shared

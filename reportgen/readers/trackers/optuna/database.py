@@ -9,8 +9,8 @@ from reportgen.readers.base import Contents, Request
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import laid_out_as
 from reportgen.readers.trackers.database import count_log_as_read, has_tables, log_notes, open_database
-from reportgen.readers.trackers.optuna_studies import STATES, Storage, Study, Trial, names_constraint, read_storages
-from reportgen.readers.trackers.table import tracker_reader
+from reportgen.readers.trackers.optuna.studies import STATES, Storage, Study, Trial, names_constraint, read_storages
+from reportgen.readers.trackers.table.logs import tracker_reader
 
 NAME = "Optuna SQLite storage"
 

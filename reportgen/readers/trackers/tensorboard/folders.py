@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from reportgen.readers.discovery.sources import File
 
 if TYPE_CHECKING:
-    from reportgen.readers.trackers.tensorboard_events import EventFile
+    from reportgen.readers.trackers.tensorboard.events import EventFile
 
 _PHASES = ("train", "training", "validation", "valid", "val", "eval", "evaluation", "test")
 

@@ -14,7 +14,7 @@ from reportgen.readers.base import Contents, Outcome, Request
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import laid_out_as
 from reportgen.readers.trackers.runs import Series, TrackedRun, Tracker, flat_parameters
-from reportgen.readers.trackers.table import tracker_contents
+from reportgen.readers.trackers.table.logs import tracker_contents
 
 STATES = ("RUNNING", "COMPLETE", "PRUNED", "FAIL", "WAITING")  # The journal numbers them from 0.
 _OBJECTIVES = Note("objectives", "Each objective counts with its own best value, which different trials may have had.")

@@ -12,9 +12,9 @@ from reportgen.readers.base import Contents, Request
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import laid_out_as
 from reportgen.readers.trackers.database import count_log_as_read, has_tables, log_notes, open_database
-from reportgen.readers.trackers.mlflow_runs import OUTCOMES, StoredRun, tracked_runs
+from reportgen.readers.trackers.mlflow.runs import OUTCOMES, StoredRun, tracked_runs
 from reportgen.readers.trackers.runs import Series, Tracker
-from reportgen.readers.trackers.table import tracker_contents, tracker_reader
+from reportgen.readers.trackers.table.logs import tracker_contents, tracker_reader
 
 TRACKER = Tracker(name="MLflow SQLite store")
 

@@ -8,8 +8,8 @@ from reportgen.errors import ReportgenError
 from reportgen.readers.base import Outcome
 from reportgen.readers.phrases import first_values, shell_option
 from reportgen.readers.trackers.runs import TrackedRun
-from reportgen.readers.trackers.table_columns import RUN_NAME
-from reportgen.readers.trackers.table_records import joined_run
+from reportgen.readers.trackers.table.columns import RUN_NAME
+from reportgen.readers.trackers.table.records import joined_run
 
 
 def attempts_of(runs: Mapping[int, TrackedRun]) -> dict[int, TrackedRun]:

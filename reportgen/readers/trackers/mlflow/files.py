@@ -16,9 +16,9 @@ from reportgen.readers.base import Contents, Passed, Request, Source
 from reportgen.readers.decoding import file_text
 from reportgen.readers.discovery.sources import File, Listing
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, laid_out_as, lines_of
-from reportgen.readers.trackers.mlflow_runs import OUTCOMES, StoredRun, tracked_runs
+from reportgen.readers.trackers.mlflow.runs import OUTCOMES, StoredRun, tracked_runs
 from reportgen.readers.trackers.runs import Series, Tracker
-from reportgen.readers.trackers.table import tracker_contents, tracker_reader
+from reportgen.readers.trackers.table.logs import tracker_contents, tracker_reader
 
 TRACKER = Tracker(name="MLflow file store")
 

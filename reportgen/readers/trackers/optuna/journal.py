@@ -10,8 +10,8 @@ from typing import Any
 
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import cut_note, damaged_line_error
-from reportgen.readers.trackers.optuna_studies import STATES, Storage, Study, Trial, names_constraint, read_storages
-from reportgen.readers.trackers.table import tracker_reader
+from reportgen.readers.trackers.optuna.studies import STATES, Storage, Study, Trial, names_constraint, read_storages
+from reportgen.readers.trackers.table.logs import tracker_reader
 
 NAME = "Optuna journal"
 

@@ -19,9 +19,9 @@ from reportgen.readers.discovery.saved_settings import LOST, count_as_read, fold
 from reportgen.readers.discovery.sources import File, labels, printable
 from reportgen.readers.phrases import shell_option
 from reportgen.readers.trackers.runs import TrackedRun, Tracker
-from reportgen.readers.trackers.table import tracker_contents, tracker_reader
-from reportgen.readers.trackers.tensorboard_folders import Part, parts_by_run
-from reportgen.readers.trackers.tensorboard_resumes import Curve, Stretch, resumed_curve
+from reportgen.readers.trackers.table.logs import tracker_contents, tracker_reader
+from reportgen.readers.trackers.tensorboard.folders import Part, parts_by_run
+from reportgen.readers.trackers.tensorboard.resumes import Curve, Stretch, resumed_curve
 
 TRACKER = Tracker(name="TensorBoard")
 _EARLIER_ATTEMPTS = "earlier attempts"
@@ -61,7 +61,7 @@ def _folders_of(files: Sequence[File]) -> list[str]:
 
 def _runs_of(files: Sequence[File], request: Request) -> list[tuple[str, list[Part]]]:
     """The folder and the parts of each run of one input. `--pattern` can tell the files of one folder apart."""
-    from reportgen.readers.trackers.tensorboard_events import read_event_file  # It imports protobuf.
+    from reportgen.readers.trackers.tensorboard.events import read_event_file  # It imports protobuf.
 
     every = []
     for file, folder in zip(files, _folders_of(files), strict=True):

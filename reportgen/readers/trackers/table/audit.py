@@ -13,7 +13,7 @@ from reportgen.readers.base import Outcome
 from reportgen.readers.phrases import first_values, quoted_list
 from reportgen.readers.tables.cells import Names, is_word
 from reportgen.readers.tables.long.runs import group_numbers
-from reportgen.readers.trackers.table_columns import RUN_NAME, RUN_STATUS, RunNames, RunTable
+from reportgen.readers.trackers.table.columns import RUN_NAME, RUN_STATUS, RunNames, RunTable
 from reportgen.readers.unused import unused_column_advice
 from reportgen.readers.vocabulary.columns import ROLE_OF, SETTINGS, are_epoch_times, incidental_role, key, words_of
 from reportgen.settings import as_number

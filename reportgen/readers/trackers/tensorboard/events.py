@@ -16,7 +16,7 @@ from google.protobuf.message import DecodeError
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.base import Outcome, Source
-from reportgen.readers.trackers.tensorboard_messages import message_classes
+from reportgen.readers.trackers.tensorboard.messages import message_classes
 
 _HEADER, _CHECKSUM = struct.Struct("<QI"), struct.Struct("<I")
 _SESSION_START = 1

@@ -17,9 +17,9 @@ from reportgen.readers.discovery.sources import File
 from reportgen.readers.tables.cells import Names, small
 from reportgen.readers.tables.long.runs import group_numbers
 from reportgen.readers.trackers.runs import TrackedRun, Tracker
-from reportgen.readers.trackers.table_attempts import attempts_of, check_one_result
-from reportgen.readers.trackers.table_audit import unused_parameters
-from reportgen.readers.trackers.table_columns import (
+from reportgen.readers.trackers.table.attempts import attempts_of, check_one_result
+from reportgen.readers.trackers.table.audit import unused_parameters
+from reportgen.readers.trackers.table.columns import (
     RUN_NAME,
     RunNames,
     RunTable,
@@ -27,7 +27,7 @@ from reportgen.readers.trackers.table_columns import (
     run_table,
     without_nameless_runs,
 )
-from reportgen.readers.trackers.table_records import Axis, Trace, chosen_axis, trace_of
+from reportgen.readers.trackers.table.records import Axis, Trace, chosen_axis, trace_of
 
 OPTIONS = "algorithm problem run effort value dimension group parameter ignore rows status ok violation"
 _RETRIED = Note(
