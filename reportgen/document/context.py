@@ -10,6 +10,7 @@ from reportgen.errors import ReportgenError, closest_names
 from reportgen.figures.style import COLOURS, MOST_IN_DETAIL, Style, style_for
 from reportgen.model.analysis import Analysis
 from reportgen.model.pairs import Pair
+from reportgen.model.records import Status
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import OPTIONS, Settings, flag
 from reportgen.text.lists import prose_list
@@ -109,7 +110,11 @@ class Context:
 
     @cached_property
     def words(self) -> Wording:
-        return Wording(design=self.analysis.records.design, alpha=self.settings.alpha, paired=self.settings.paired)
+        records, settings = self.analysis.records, self.settings
+        runs = records.runs
+        failed = (runs["status"] == Status.FAILED).groupby([runs["problem"], runs["algorithm"]], observed=True).all()
+        all_failed = frozenset(failed.index[failed])
+        return Wording(design=records.design, alpha=settings.alpha, paired=settings.paired, all_failed=all_failed)
 
     @cached_property
     def unit(self) -> str:

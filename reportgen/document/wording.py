@@ -28,9 +28,12 @@ def left_out_caveat(algorithms: Sequence[str]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Wording:
+    """`all_failed` has each problem and algorithm of which every run failed."""
+
     design: Design
     alpha: float
     paired: bool
+    all_failed: frozenset[tuple[str, str]]
 
     @property
     def has_axis(self) -> bool:
@@ -175,6 +178,8 @@ class Wording:
             case Verdict.UNDECIDED:
                 detail = f" ({self._moment(pair.a, pair.end)}{self._interval(pair)})" if pair.end else ""
                 return paragraph(f"{both} are undecided{where}{detail}.", self._spread(pair))
+            case Verdict.IDENTICAL if self.all_failed >= {(pair.problem, pair.a), (pair.problem, pair.b)}:
+                return f"Every run of {both} failed{where}."
             case Verdict.IDENTICAL:
                 until = f" up to {self._effort(pair.end.effort)}" if pair.end and pair.end.effort > 0 else ""
                 return f"{both} have identical results{where}{until}: {self._why_identical(pair)}."

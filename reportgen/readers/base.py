@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -223,6 +224,12 @@ class Request:
 
     def count_as_matched(self, option: str, entry: str) -> None:
         self.matched.add((option, entry))
+
+    def is_ignored(self, name: str) -> bool:
+        """Whether `--ignore` waives the question of this name."""
+        globs = [glob for glob in self.settings.ignore if fnmatchcase(name, glob)]
+        self.matched.update(("ignore", glob) for glob in globs)
+        return bool(globs)
 
     def is_ok(self, word: str) -> bool:
         """Whether `--ok` lists this outcome word or exit code, in any letter case. A blank is spelt "(empty)"."""

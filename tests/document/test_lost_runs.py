@@ -13,6 +13,7 @@ from reportgen.model.records import Column, Note
 from tests.analysis.test_lost_runs import found_or_not
 from tests.outcomes import ended, feasible_from, loaded, runs_of
 from tests.studies import descent, finals, random_search, simulated
+from tests.support import DATA
 
 _NAMES = ("A", "B", "C")
 
@@ -122,3 +123,9 @@ def test_columns_units_and_imbalances_are_shown_and_columns_change_no_table(tmp_
         assert table.read_bytes() == (tmp_path / "described/tables" / table.name).read_bytes()
     again = reportgen.load(tmp_path / "described")
     assert (again.columns, again.metric) == (columns, described.metric)
+
+
+def test_a_problem_on_which_every_run_failed_is_not_called_a_tie():
+    report = reportgen.analyse(DATA / "trackers" / "google-benchmark")
+    (sentence,) = [line for line in report.summary().splitlines() if "BM_broken" in line]
+    assert "failed" in sentence and "tie" not in sentence

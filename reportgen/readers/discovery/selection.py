@@ -8,6 +8,7 @@ from reportgen.model.records import Note
 from reportgen.readers.base import Passed, Source
 from reportgen.readers.discovery.passed_over import DOCUMENT, UNMATCHED
 from reportgen.readers.discovery.pattern import PathMatch, match_paths
+from reportgen.readers.discovery.ray_tune import is_error_log
 from reportgen.readers.discovery.saved_settings import cut_notes, is_settings_file
 from reportgen.readers.discovery.sources import TWICE, File, Listing
 from reportgen.settings import Settings
@@ -34,6 +35,8 @@ def select_files(inputs: Sequence[Listing], settings: Settings) -> Selection:
             if is_settings_file(file):  # It is read with the logs that it describes, whatever the pattern.
                 listing.left_out[name] = DOCUMENT
                 notes += cut_notes(file)
+            elif is_error_log(file) and not file.source.alone:
+                listing.left_out[name] = "an error log of Ray Tune"
             elif name not in matched:
                 listing.left_out[name] = UNMATCHED
             elif (file.identity, listing.name) in seen:

@@ -1,9 +1,7 @@
 """Show each column without a role to be harmless, or ask about it."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
@@ -11,6 +9,7 @@ import pandas as pd
 from reportgen.errors import Options, ReportgenError
 from reportgen.model.records import Column
 from reportgen.readers.base import Log, Request
+from reportgen.readers.families import RUN_NAMES, family_of
 from reportgen.readers.normalise.labels import Label
 from reportgen.readers.normalise.merge import Merged, Variation, follows_from
 from reportgen.readers.phrases import first_values, quoted_list, shell_option
@@ -19,7 +18,6 @@ from reportgen.readers.vocabulary.columns import ROLE_OF, SETTINGS, incidental_r
 from reportgen.readers.vocabulary.outcomes import may_name_violation, may_say_outcome
 
 _CELL = ["problem", "algorithm"]
-_RUN_NAMES = "run names"
 # Flags that tell of a search's progress, and take nothing away from a record.
 _PROGRESS = "done accepted accept improved improvement best new record restart terminal truncated final last stop"
 _FEWEST_RUNS = 8  # Among fewer, a measurement falls into equal groups by chance.
@@ -229,26 +227,23 @@ def _question_about_mark(label: Label) -> ReportgenError:
 
 def _check_run_names(runs: pd.DataFrame, logs: Sequence[Log], request: Request) -> None:
     """Runs called berlin_1, berlin_2, paris_1 and paris_2 are unlikely to be four repetitions."""
-    families = {name: " ".join(re.findall(r"(?<![^\W_])[^\W\d_]+(?![^\W_])", name)) for name in runs["run"].unique()}
+    families = {name: family_of(name) for name in runs["run"].unique()}
     if len(set(families.values())) < 2:
         return
     levels = runs.assign(level=runs["run"].map(families))
     sizes = _in_mixed_cells(levels).groupby([*_CELL, "level"]).size()
-    if not len(sizes) or sizes.median() < 2:
-        return
-    if globs := [glob for glob in request.settings.ignore if fnmatchcase(_RUN_NAMES, glob)]:
-        request.count_as_matched("ignore", globs[0])
+    if not len(sizes) or sizes.median() < 2 or request.is_ignored(RUN_NAMES):
         return
     problem, algorithm, _ = sizes.index[0]
     examples = levels[(levels["problem"] == problem) & (levels["algorithm"] == algorithm)].drop_duplicates("level")
     raise ReportgenError(
         f"The names of the runs of '{algorithm}' fall into families, as if they were on different problems "
         "or had different settings.",
-        "Give that part of the name a column of its own, or a field of --pattern such as {problem}. "
-        f"If the runs are repetitions all the same, add {shell_option('ignore', _RUN_NAMES)}.",
+        "Give that part of the name a column of its own, or a field of --pattern: {problem} or {algorithm}. "
+        f"If the runs are repetitions all the same, add {shell_option('ignore', RUN_NAMES)}.",
         logs[examples["log"].iloc[0]].source,
-        suggestions=[{"ignore": (_RUN_NAMES,)}],
-        candidates={_RUN_NAMES: first_values(examples["run"], width=90)},
+        suggestions=[{"ignore": (RUN_NAMES,)}],
+        candidates={RUN_NAMES: first_values(examples["run"], width=90)},
     )
 
 

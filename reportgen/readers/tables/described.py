@@ -7,9 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
+import numpy as np
 import pyarrow as pa
 
-from reportgen.readers.base import Contents, Log, Passed, Request, Source
+from reportgen.readers.base import Contents, Log, Outcome, Passed, Request, Source
+from reportgen.readers.discovery.ray_tune import has_crashed, repeats_of_progress
 from reportgen.readers.discovery.saved_settings import (
     LOST,
     count_as_read,
@@ -18,9 +20,11 @@ from reportgen.readers.discovery.saved_settings import (
     settings_over,
 )
 from reportgen.readers.discovery.sources import File
+from reportgen.readers.families import check_folder_families
 from reportgen.readers.tables.cells import names_of
 from reportgen.readers.tables.folder import read_tables
 from reportgen.readers.tables.parameters import named_columns, parameter_headings, selecting_columns
+from reportgen.readers.tables.resumed import with_resumptions_joined
 from reportgen.readers.tables.single import read_file, read_named_file
 from reportgen.readers.tables.table import Deselected
 from reportgen.readers.tables.vacant import without_result
@@ -61,19 +65,12 @@ class _Study:
 
 
 def read_described_tables(files: Sequence[File], request: Request) -> Contents:
-    repeats = _repeats_of_progress(files)
+    repeats = repeats_of_progress(files)
     files = [file for file in files if file.source.name not in repeats]
     folders = {file.source.name: folder for file in files if (folder := described_folder(file))}
     contents = _read_with_settings(files, folders, request) if folders else read_tables(files, request)
     passed = [Passed(name, "the same records as the progress.csv beside it") for name in repeats]
     return replace(contents, passed=[*contents.passed, *passed])
-
-
-def _repeats_of_progress(files: Sequence[File]) -> set[str]:
-    """Ray Tune writes each result of a trial to two tables."""
-    names = {file.source.name for file in files}
-    folders = (name.removesuffix("progress.csv") for name in names if name.endswith("/progress.csv"))
-    return {f"{folder}result.json" for folder in folders} & names
 
 
 def _read_with_settings(files: Sequence[File], folders: Mapping[str, str], request: Request) -> Contents:
@@ -91,11 +88,29 @@ def _read_with_settings(files: Sequence[File], folders: Mapping[str, str], reque
     for log in logs:
         file, folder = study.files[log.source], folders[log.source]
         count_as_read(file, folder)
-        members.append((log, study.source(file.source, file, folder)))
+        ended = _as_failed(log) if has_crashed(file.listing, folder) else log
+        members.append((ended, study.source(file.source, file, folder)))
     if study.names_runs:
         members += _lost_runs(study, logs, contents.passed, request)
     others = [log for log in contents.logs if log.source not in folders]
-    return replace(contents, logs=[*others, *_with_parameters_listed(members, request)])
+    logs = _with_parameters_listed(members, request)
+    if study.names_runs and "algorithm" in study.roles:
+        check_folder_families([_placed_run(log, source) for log, source in members], request)
+    if study.names_runs:
+        logs = with_resumptions_joined(logs, [source.fields.get("algorithm", "") for _, source in members])
+    return replace(contents, logs=[*others, *logs])
+
+
+def _placed_run(log: Log, source: Source) -> tuple[tuple[str, ...], str, Source]:
+    """Its input, algorithm and problem; its folder; and its file."""
+    cell = (source.name.partition("/")[0], *log.names("algorithm"), *log.names("problem"))
+    return cell, posixpath.dirname(source.name), source
+
+
+def _as_failed(log: Log) -> Log:
+    outcome = np.array(log.columns.get("outcome", np.zeros(len(log))), np.int8)
+    outcome[-1:] = Outcome.FAILED
+    return replace(log, columns={**log.columns, "outcome": outcome})
 
 
 def _study(files: Sequence[File], folders: Mapping[str, str], request: Request) -> _Study:
@@ -164,11 +179,13 @@ def _with_parameters_listed(members: Sequence[tuple[Log, Source]], request: Requ
             cells.append(repr((source.fields.get("algorithm"), *cell)))
             runs.append(run)
     first = members[0][0]
-    roles = {
+    roles: dict[str, tuple[str, ...]] = {
         role: (name, *(column.name for column in first.other_columns if column.role == role))
         for role, name in first.roles.items()
         if name
     }
+    if len({name for log, _ in members for name in log.names("algorithm")}) > 1:
+        roles.setdefault("algorithm", ())  # The paths name it, so no setting is suggested in its place.
     study = _parameter_table(sources, request)
     columns = {name: column for name, column in study.columns.items() if name != RUN_NAME}
     cell_names, ids = (names_of(pa.array(each, pa.string())) for each in (cells, runs))
@@ -199,5 +216,6 @@ def _lost_runs(
             names = {role: log.names(role)[0] for role in _NAMES}
             if log.roles.get("run") not in (None, *source.parameters):  # That id is the other job's.
                 names["run"] = posixpath.basename(lost.folder)
-            emptied = without_result(log, names)
-            yield replace(emptied, source=lost.model.source.name, notes=(LOST,)), source
+            emptied = replace(without_result(log, names), source=lost.model.source.name)
+            is_failed = has_crashed(lost.model.listing, lost.folder)
+            yield _as_failed(emptied) if is_failed else replace(emptied, notes=(LOST,)), source

@@ -1,7 +1,10 @@
 """A run as a tracker keeps it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +14,10 @@ from reportgen.model.records import Note
 from reportgen.readers.base import Outcome, Source
 
 MOST_SETTINGS = 20_000
+ABSOLUTE_PATH = re.compile(r"~?/|[A-Za-z]:[\\/]")
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_OBJECT = re.compile(r"<([\w.]+) .*>", re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,10 +64,23 @@ class Tracker:
     is_search: bool = False
 
 
+def _named_entries(settings: Mapping[Any, Any]) -> Iterator[tuple[str, Any]]:
+    """Reports print the keys. Spinning Up uses printed objects as keys, which hold addresses and absolute paths."""
+    uses = Counter[str]()
+    for key, entry in settings.items():
+        name = str(key)
+        if match := _OBJECT.fullmatch(name):
+            name = match[1]
+        elif ABSOLUTE_PATH.match(name):
+            name = PureWindowsPath(name).name
+        uses[name] += 1
+        yield name if uses[name] == 1 else f"{name} ({uses[name]})", entry
+
+
 def flat_parameters(settings: Mapping[Any, Any], source: Source) -> dict[str, str]:
-    """Nested settings as text, with their keys joined by dots."""
+    """Nested settings as text, with their keys joined by dots. An object's address in memory is no setting."""
     parameters: dict[str, str] = {}
-    pending: list[tuple[str, Iterator[tuple[Any, Any]]]] = [("", iter(settings.items()))]
+    pending: list[tuple[str, Iterator[tuple[str, Any]]]] = [("", _named_entries(settings))]
     for _ in range(MOST_SETTINGS):
         if not pending:
             return parameters
@@ -68,7 +88,7 @@ def flat_parameters(settings: Mapping[Any, Any], source: Source) -> dict[str, st
         if (entry := next(entries, None)) is None:
             pending.pop()
         elif isinstance(entry[1], Mapping):
-            pending.append((f"{prefix}{entry[0]}.", iter(entry[1].items())))
+            pending.append((f"{prefix}{entry[0]}.", _named_entries(entry[1])))
         else:
-            parameters[f"{prefix}{entry[0]}"] = "" if entry[1] is None else str(entry[1])
+            parameters[f"{prefix}{entry[0]}"] = "" if entry[1] is None else _ADDRESS.sub("", str(entry[1]))
     raise ReportgenError(f"It has over {MOST_SETTINGS:,} settings.", "Leave it out with --exclude.", source.shown)

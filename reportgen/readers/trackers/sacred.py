@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.readers.base import Contents, Outcome, Request
 from reportgen.readers.decoding import file_text
@@ -20,7 +22,16 @@ from reportgen.readers.trackers.table.logs import tracker_contents, tracker_read
 TRACKER = Tracker(name="Sacred")
 
 _OUTCOMES = {"COMPLETED": Outcome.OK, "FAILED": Outcome.FAILED, "TIMEOUT": Outcome.TIMEOUT}
-_PARTS = ("config.json", "metrics.json", "info.json")
+# Where two files have a parameter or a metric, the later one stands.
+_PARTS = ("config.json", "info.json", "metrics.json")
+_NO_NUMBERS = "Records of {} that are no plain numbers, such as tensors, are left out."
+_CUT = "{} is half written or damaged, so {}."
+_COST_OF_CUT = {
+    "run.json": "its run counts as unfinished",
+    "config.json": "the records of its run are left out",
+    "info.json": "its records are left out",
+    "metrics.json": "its records are left out",
+}
 
 
 def _claims(file: File) -> bool:
@@ -35,42 +46,52 @@ def _claims(file: File) -> bool:
 def _read(files: Sequence[File], request: Request) -> Contents:
     runs = []
     for file in files:
-        parts = {name: part for name in _PARTS if (part := file.beside(name))}
+        parts = {"run.json": file} | {name: part for name in _PARTS if (part := file.beside(name))}
         file.beside("cout.txt")  # The job's output belongs to the run, and needs no note.
-        run = request.parse_once(("Sacred", file.identity), partial(_tracked_run, file, parts))
+        run = request.parse_once(("Sacred", file.identity), partial(_tracked_run, parts))
         path = posixpath.dirname(file.source.name)
         runs.append(replace(run, source=file.source, name=posixpath.basename(file.folder), path=path))
     return tracker_contents(TRACKER, runs, files, request)
 
 
-def _json(file: File) -> Any:
-    return json_of(file_text(file.source), file.source)
+def _whole_contents(files: Mapping[str, File]) -> dict[str, Any]:
+    """What those files hold that are whole JSON."""
+    contents = {}
+    for name, file in files.items():
+        with suppress(ReportgenError):
+            contents[name] = json_of(file_text(file.source), file.source)
+    return contents
 
 
-def _tracked_run(file: File, parts: Mapping[str, File]) -> TrackedRun:
-    """A script may give an interruption any status, so all that are not known leave the run unfinished."""
+def _tracked_run(files: Mapping[str, File]) -> TrackedRun:
+    """Sacred rewrites its files in place, so a job that is writing or was killed can leave one half written."""
+    contents = _whole_contents(files)
+    cut = [name for name in files if name not in contents]
     series: dict[str, Series] = {}
-    parameters: dict[str, str] = {}
-    for name, series_in in (("info.json", _series_in_info), ("metrics.json", _series_in_metrics)):
-        if part := parts.get(name):
-            with laid_out_as("Sacred", part.source):
-                series |= series_in(_json(part))
-    if part := parts.get("config.json"):
-        with laid_out_as("Sacred", part.source):
-            parameters = flat_parameters(_json(part), part.source)
-    with laid_out_as("Sacred", file.source):
-        entry = _json(file)
-        series = _results(entry) | series
-        text = "Records of {} that are no plain numbers, such as tensors, are left out."
-        return TrackedRun(
-            source=file.source,
-            name="",
-            series={name: each for name, each in series.items() if _has_numbers(each)},
-            parameters={"experiment": str(entry["experiment"]["name"]), "command": str(entry["command"])} | parameters,
-            outcome=_OUTCOMES.get(entry["status"], Outcome.UNFINISHED),
-            starts=tuple(_seconds([entry["start_time"]])) if "start_time" in entry else (),
-            notes=tuple(Note("records", text.format(name)) for name in series if series[name].outcomes is not None),
-        )
+    run = TrackedRun(source=files["run.json"].source, name="", series={}, outcome=Outcome.UNFINISHED)
+    for name, content in contents.items():
+        with laid_out_as("Sacred", files[name].source):
+            if name == "run.json":
+                run, series = _described_run(content, run), _results(content)
+            elif name == "config.json":
+                run = replace(run, parameters={**run.parameters, **flat_parameters(content, files[name].source)})
+            else:
+                series |= _series_in_info(content) if name == "info.json" else _series_in_metrics(content)
+    if "config.json" in cut:  # Its records could count for the wrong algorithm.
+        run, series = replace(run, outcome=Outcome.UNFINISHED), {}
+    notes = [Note("records", _NO_NUMBERS.format(name)) for name in series if series[name].outcomes is not None]
+    notes += [Note("truncated", _CUT.format(files[name].source.name, _COST_OF_CUT[name])) for name in cut]
+    return replace(run, series={name: each for name, each in series.items() if _has_numbers(each)}, notes=tuple(notes))
+
+
+def _described_run(entry: Mapping[str, Any], run: TrackedRun) -> TrackedRun:
+    """A script may give an interruption any status, so all that are not known leave the run unfinished."""
+    return replace(
+        run,
+        parameters={"experiment": str(entry["experiment"]["name"]), "command": str(entry["command"])},
+        outcome=_OUTCOMES.get(entry["status"], Outcome.UNFINISHED),
+        starts=tuple(_seconds([entry["start_time"]])) if "start_time" in entry else (),
+    )
 
 
 def _has_numbers(series: Series) -> bool:

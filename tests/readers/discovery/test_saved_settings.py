@@ -202,3 +202,68 @@ def test_damaged_settings_are_read_as_far_as_they_go_or_are_our_error(tmp_path, 
                 assert error.file == path.name
                 errors += 1
     assert errors
+
+
+@pytest.mark.parametrize("options", [{"run": "seed"}, {"pattern": "*/events.*", "value": "ray/tune/reward"}])
+@pytest.mark.parametrize(("year", "status"), [(2099, "failed"), (2001, "ok")])
+def test_a_trial_has_failed_unless_it_recovered(tmp_path, options, year, status):
+    (trial,) = copy("trackers/beside/ray", tmp_path).glob("*00002*")
+    (trial / "error.txt").write_text(f"Failure # 1 (occurred at {year}-01-02_10-00-00)\n  File a.py\nValueError\n")
+    expected = dict.fromkeys(product(("dqn", "ppo"), "12"), "ok") | {("ppo", "1"): status}
+    assert statuses(load(tmp_path, **options)) == expected
+
+
+def test_a_trial_that_crashed_at_once_has_failed(tmp_path):
+    (trial,) = copy("trackers/beside/ray", tmp_path).glob("*00002*")
+    (trial / "progress.csv").unlink()
+    (trial / "result.json").write_text("")
+    (trial / "error.txt").write_text("Failure # 1 (occurred at 2001-01-02_10-00-00)\nValueError\n")
+    assert statuses(load(tmp_path, run="seed"))["ppo", "1"] == "failed"
+
+
+@pytest.mark.parametrize("iterations", [(1, 2, 3, 1, 2, 3, 4), (1, 2, 3, 3, 4)])
+def test_the_later_rows_of_a_retried_trial_stand(tmp_path, iterations):
+    rows = [f"t1,{each},{row % 3},{100 + row // 3},{row}\n" for row, each in enumerate(iterations)]
+    job(tmp_path, {"algo": "ppo"}, "trial_id,training_iteration,iterations_since_restore,pid,reward\n" + "".join(rows))
+    last = {iteration: row for row, iteration in enumerate(iterations)}
+    assert list(traces(read(tmp_path, value="reward")).values()) == [sorted(last.items())]
+
+
+def test_a_job_that_goes_on_in_a_new_folder_is_one_run(tmp_path):
+    job(tmp_path / "version_0", {"algo": "de", "seed": 1}, "step,cost\n1,9\n2,8\n3,7\n4,6\n")
+    job(tmp_path / "version_1", {"algo": "es", "seed": 2})
+    job(tmp_path / "version_2", {"algo": "de", "seed": 1}, "step,cost\n4,5\n5,4\n")
+    assert traces(read(tmp_path))["de", "", "1"] == [(1, 9), (2, 8), (3, 7), (4, 5), (5, 4)]
+    assert len(load(tmp_path).runs) == 2
+    # This one only logs half as often.
+    job(tmp_path / "version_2", {"algo": "de", "seed": 1}, "step,cost\n2,5\n4,4\n")
+    with pytest.raises(ReportgenError):
+        load(tmp_path)
+
+
+def test_printed_objects_and_paths_in_keys_are_neither_asked_about_nor_shown(tmp_path):
+    for number, (algorithm, seed) in enumerate(product(("ppo", "vpg"), (1, 2))):
+        file = {f"<_io.TextIOWrapper name='/home/ada/{number}.txt' mode='w'>": {"mode": "w"}}
+        logger = {f"<spinup.utils.logx.EpochLogger object at 0x7f{number}>": {"first_row": True, "file": file}}
+        settings = {"exp_name": algorithm, "seed": seed, "logger": logger, "weights": {"/home/ada/maps": 1}}
+        job(tmp_path / f"{algorithm}_s{seed}", settings)
+    records = load(tmp_path)
+    assert set(statuses(records)) == set(product(("ppo", "vpg"), "12"))
+    assert not [column for column in records.columns if "ada" in column.name or "0x" in column.name]
+
+
+def test_folders_that_no_setting_explains_are_not_pooled_unseen(tmp_path):
+    for seed, (folder, model, _) in enumerate(product(("cifar", "mnist"), ("cnn", "vit"), range(2))):
+        job(tmp_path / folder / f"version_{seed}", {"model": model, "seed": seed})
+    with pytest.raises(ReportgenError) as asked:
+        load(tmp_path)
+    assert len(load(tmp_path, **asked.value.suggestions[0]).problems) == 1
+    assert [each.name for each in load(tmp_path, pattern="{problem}/*/*").problems] == ["cifar", "mnist"]
+
+
+def test_a_suggested_pattern_keeps_every_seed(tmp_path):
+    for folder, seed in product(("ppo_maze", "sac_maze"), (1, 2)):
+        job(tmp_path / folder / f"seed{seed}", {"algo": folder[:3], "seed": seed})
+    with pytest.raises(ReportgenError) as asked:
+        load(tmp_path)
+    assert len(load(tmp_path, **asked.value.suggestions[0]).runs) == 4

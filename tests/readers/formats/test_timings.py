@@ -305,3 +305,11 @@ def test_real_summaries_of_three_python_versions():
     with pytest.raises(ReportgenError) as question:
         load(f"lagom={folder}")
     assert list(question.value.candidates) == ["platform", "python", "commit"]
+
+
+def test_files_that_would_be_pooled_raise_one_question_that_can_be_answered():
+    with pytest.raises(ReportgenError) as asked:
+        load(GOOGLE, pattern="{algorithm}/{problem}")
+    assert list(asked.value.candidates) == ["file"]
+    for answer in asked.value.suggestions:
+        assert len(load(GOOGLE, pattern="{algorithm}/{problem}", **answer).runs) == 24

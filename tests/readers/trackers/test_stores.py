@@ -155,14 +155,21 @@ def test_sacred_results_and_info(tmp_path):
     assert notes(read(folder, value="won"), "records")
 
 
-@pytest.mark.parametrize("name", ["run.json", "config.json", "metrics.json"])
-def test_half_written_json_is_named(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "status"), [("run.json", "unfinished"), ("config.json", None), ("metrics.json", "no_result")]
+)
+def test_half_written_json_costs_only_its_run(tmp_path, name, status):
+    def statuses(folder):
+        return load(folder).runs.set_index(["algorithm", "run"])["status"].to_dict()
+
     path = copy("trackers/sacred", tmp_path) / "runs" / "1" / name
+    config, expected = json.loads(path.with_name("config.json").read_text()), statuses(tmp_path)
+    own = (config["algo"], str(config["seed"]))
+    assert expected.pop(own) == "ok"
     for length in (60, 20, 0):
-        path.write_bytes(path.read_bytes()[:length])
-        with pytest.raises(ReportgenError) as refused:
-            read(tmp_path)
-        assert refused.value.file == str(path)
+        path.write_bytes(path.read_bytes()[: min(length, path.stat().st_size - 3)])
+        assert statuses(tmp_path) == expected | ({own: status} if status else {})
+        assert any(f"runs/1/{name}" in note for note in notes(read(tmp_path), "truncated"))
 
 
 def files_in(folder):

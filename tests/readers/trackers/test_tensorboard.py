@@ -217,3 +217,31 @@ def test_the_public_event_files_are_read():
     options = {"pattern": "{problem}_{algorithm}/*/PPO_{run}/*", "value": "rollout/ep_rew_mean"}
     reading = read(shared("public/sb3-monitor-tb"), **options)
     assert traces(reading).keys() == {(name, "Acrobot-v1", "1") for name in "123"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "problem"),
+    [("{}_{}", ""), ("maze/{}_{}", "maze"), ("maze/tb/{}_{}", "maze"), ("Maze-v0_{1}/Maze-v0/{0}_1", "Maze-v0")],
+)
+def test_the_suggested_pattern_reads_ppo_as_an_algorithm(tmp_path, folder, problem):
+    for algorithm, run in product(("DQN", "PPO"), (1, 2)):
+        write_events(tmp_path / folder.format(algorithm, run), STEPS)
+    with pytest.raises(ReportgenError) as asked:
+        read(tmp_path)
+    assert set(traces(read(tmp_path, **asked.value.suggestions[0]))) == set(product(("DQN", "PPO"), [problem], "12"))
+
+
+@pytest.mark.parametrize("folders", [("cifar", "mnist"), ("0.1", "0.5")])
+def test_folders_that_no_parameter_explains_are_not_pooled_unseen(tmp_path, folders):
+    for number, (folder, version) in enumerate(product(folders, range(4))):
+        write_events(place := tmp_path / folder / f"version_{version}", STEPS, [number + step for step in STEPS])
+        (place / "hparams.yaml").write_text(f"model: {('cnn', 'vit')[version % 2]}\n")
+    with pytest.raises(ReportgenError):
+        read(tmp_path)
+    assert names(read(tmp_path, pattern="{problem}/*/*"), "problem") == list(folders)
+
+
+def test_epochs_and_learning_rates_are_compared_only_on_request(tmp_path):
+    for opened, tag in enumerate(("reward", "epoch", "train/learning_rate"), 1):
+        write_events(tmp_path, STEPS, opened=opened, tag=tag)
+    assert [read(tmp_path, **options).logs[0].value for options in ({}, {"value": "epoch"})] == ["reward", "epoch"]

@@ -21,6 +21,7 @@ from reportgen.readers.formats.timings.table import (
     parameter_heading,
     rows_by_file,
     table_of,
+    with_distinct_runs,
     without_benchmarks,
 )
 from reportgen.readers.phrases import first_few, first_values, quoted_list, shell_option
@@ -126,10 +127,23 @@ def _study(harness: Harness, metric: str, processes: Sequence[Process], rows: Se
     )
 
 
-def _log(rows: Sequence[Row], source: Source, study: _Study, request: Request) -> Log:
+def _table(rows: Sequence[Row], source: Source, study: _Study, request: Request) -> Table:
     table = without_ignored(selected_rows(table_of(rows, study.header, source.shown), request), request)
-    table, _ = with_split_names(table, request, NAME)
+    return with_split_names(table, request, NAME)[0]
+
+
+def _pools_files(rows: Sequence[Row], table: Table, columns: Places) -> bool:
+    """Whether the selected rows come from several experiments, and no role tells those apart."""
+    if any(table.header[place] == FILE for places in columns.values() for place in places):
+        return False
+    return len({rows[line - 1][FILE] for batch in table.batches() for line in batch.lines()}) > 1
+
+
+def _log(rows: Sequence[Row], source: Source, study: _Study, request: Request) -> Log:
+    table = _table(rows, source, study, request)
     columns = _columns(table, source.fields, study, request)
+    if not source.fields and _pools_files(rows, table, columns):
+        table = _table(with_distinct_runs(rows), source, study, request)
     # The registry puts the user's name for an algorithm before its own. The columns have all that the path says.
     fields = {role: name for role, name in source.fields.items() if role != "algorithm" or role not in columns}
     unnamed = replace(source, name=source.name.rpartition("/")[2], root=0, fields=fields)

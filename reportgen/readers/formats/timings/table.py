@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from reportgen.model.records import natural_order
 from reportgen.readers.base import Outcome
 from reportgen.readers.discovery.sources import File, labels
 from reportgen.readers.formats.timings.processes import (
@@ -62,6 +63,12 @@ def _process_ids(files: Sequence[File], experiments: Sequence[str]) -> list[str]
     for names in repeats.values():
         numbers |= process_numbers(names) if len(names) > 1 else {}
     return [numbers.get(file.source.name, "") for file in files]
+
+
+def with_distinct_runs(rows: Sequence[Row]) -> list[Row]:
+    """Each experiment numbers its runs from the start, so pooled ones need the experiment's number in front."""
+    numbers = {name: number for number, name in enumerate(natural_order(row[FILE] for row in rows), 1)}
+    return [row | {RUN: f"{numbers[row[FILE]]}-{row[RUN]}"} for row in rows]
 
 
 def _cell(timing: Timing, metric: str) -> str:

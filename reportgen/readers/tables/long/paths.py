@@ -24,6 +24,8 @@ _GENERIC = re.compile(
 )
 RUN = re.compile(r"(?<![a-z])(run|seed|trial|rep|version)[-_ =]?\d+", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![^-_ ])\d+$")
+# Stable-Baselines3 names the folder of a run's event files for the algorithm's class, with a counter.
+_SB3_FOLDER = re.compile(r"(A2C|ARS|CrossQ|DDPG|(QR)?DQN|(Maskable|Recurrent)?PPO|SAC|TD3|TQC|TRPO)_\d+")
 _SEPARATORS = "-_ ."
 
 
@@ -60,10 +62,27 @@ def _fields_in_one_part(text: str, fields: Sequence[str]) -> str:
     return sign.join([*fields, *more])
 
 
+def _sb3_pattern(parts: Sequence[str], place: int, wanted: Sequence[str]) -> list[str]:
+    """The pattern down to the folder at `place`, such as PPO_1. Its name is never the problem's."""
+    above, algorithm = parts[1:place], parts[place].rpartition("_")[0].lower()
+    if len(above) > 1 and re.fullmatch(rf"{re.escape(above[-1])}_\d+", above[-2]):  # RL Zoo counts the runs above.
+        return ["*_{run}", "{problem}", "{algorithm}_*"]
+    template = ["*"] * len(above) + ["{algorithm}_{run}"]
+    telling = [at for at, folder in enumerate(above) if _rest(folder)]
+    if variants := [at for at in telling if algorithm in above[at].lower()]:
+        template[variants[0]], template[-1] = "{algorithm}", "*_{run}"
+    if "problem" in wanted and (others := [at for at in telling if at not in variants]):
+        template[others[0]] = "{problem}"
+    return template
+
+
 def _likely_pattern(parts: Sequence[str], wanted: Sequence[str], has_runs: bool) -> str:
     """The algorithm is taken to come first and the problem last, unless a name looks like a problem's."""
     if cleanrl := [place for place, part in enumerate(parts) if re.fullmatch(r".+__.+__\d+__\d+", part)]:
         return "/".join(["{problem}__{algorithm}__{run}__*", *parts[cleanrl[0] + 1 :]])
+    sb3 = [place for place, part in enumerate(parts) if place and _SB3_FOLDER.fullmatch(part)]
+    if sb3 and "algorithm" in wanted and not has_runs:
+        return "/".join([*_sb3_pattern(parts, sb3[-1], wanted), *parts[sb3[-1] + 1 :]])
     texts, endings = (list(parts), [""] * len(parts)) if has_runs else _split_off_run(parts)
     # The places of the parts that say something, and of those among them that repeat no folder above.
     telling = [place for place, text in enumerate(texts) if place and _rest(text)]
@@ -82,7 +101,9 @@ def _likely_pattern(parts: Sequence[str], wanted: Sequence[str], has_runs: bool)
             fresh = [0, *fresh]  # The input's own name is the first of the two.
     first_and_last = fresh[:1] + fresh[1:][-1:]
     field_at = dict(zip(fresh[-1:] if wanted == ["problem"] else first_and_last, fields, strict=False))
-    template = [field_at.get(at, "*" if at in telling else texts[at]) + endings[at] for at in range(len(parts))]
+    # A run's number that stayed in the pattern would pass over all other runs.
+    unnamed = ["*" if at in telling or RUN.search(text) else text for at, text in enumerate(texts)]
+    template = [field_at.get(at, unnamed[at]) + endings[at] for at in range(len(parts))]
     return "/".join(template if 0 in field_at else template[1:])
 
 

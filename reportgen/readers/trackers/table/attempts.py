@@ -25,16 +25,21 @@ def _goes_on(earlier: TrackedRun, later: TrackedRun) -> bool:
     """Whether the later job began where the earlier had got to. Their longest series decides for all metrics."""
     shared = sorted(name for name, each in later.series.items() if len(each.steps) and name in earlier.series)
     name = max(shared, key=lambda name: len(earlier.series[name].steps), default=None)
-    if name is None or len(earlier.series[name].steps) < 2:
+    return name is not None and steps_go_on(earlier.series[name].steps, later.series[name].steps)
+
+
+def steps_go_on(earlier: np.ndarray, later: np.ndarray) -> bool:
+    if len(earlier) < 2:
         return False
-    one, other = earlier.series[name], later.series[name]
     # Episodes end at steps of their own, so a fresh start may come a little later than the first did.
-    is_late = other.steps[0] > max(one.steps[1], (one.steps[0] + one.steps.max()) / 2)
-    return bool(is_late or _is_on_schedule(one.steps, other.steps[0]))
+    is_late = later[0] > max(earlier[1], (earlier[0] + earlier.max()) / 2)
+    return bool(is_late or _is_on_schedule(earlier, later))
 
 
-def _is_on_schedule(steps: np.ndarray, step: float) -> bool:
-    return len(steps) > 2 and np.ptp(np.diff(steps)) == 0 and step > steps[0] and step in steps
+def _is_on_schedule(earlier: np.ndarray, later: np.ndarray) -> bool:
+    """A fresh job that logs half as often also begins at a later step of the other's."""
+    strides = np.append(np.diff(earlier), np.diff(later[:2]))
+    return len(earlier) > 2 and np.ptp(strides) == 0 and later[0] > earlier[0] and later[0] in earlier
 
 
 def check_one_result(attempts: Sequence[TrackedRun], metric: str, run_id: str, headings: Sequence[str]) -> None:

@@ -22,7 +22,7 @@ from reportgen.readers.tables.roles import chosen_columns
 from reportgen.readers.tables.selection import selected_rows, with_path_settings, without_ignored
 from reportgen.readers.tables.split import with_split_names
 from reportgen.readers.tables.table import Batch, Table, check_width
-from reportgen.readers.trackers.runs import TrackedRun
+from reportgen.readers.trackers.runs import ABSOLUTE_PATH, TrackedRun
 from reportgen.readers.vocabulary.columns import RANK, ROLE_OF, key
 from reportgen.readers.vocabulary.outcomes import TRUTHS
 from reportgen.settings import Settings
@@ -199,7 +199,7 @@ def without_nameless_runs(study: RunTable, metric: str) -> tuple[RunTable, list[
             )
         if runs:
             text = f"Runs that logged neither {metric} nor the parameter {headings[0]} are left out ({len(runs):,})."
-            notes.append(Note("nameless_runs", text))
+            notes += [Note("nameless_runs", text), *(note for run in runs for note in run.notes)]
         nameless |= is_blank
     return study.with_runs(~nameless), notes
 
@@ -229,7 +229,7 @@ def names_of_runs(study: RunTable, settings: Settings) -> RunNames:
 
 
 def _without_absolute_paths(column: Names) -> Names:
-    paths = [name for name in column.names if re.match(r"~?/|[A-Za-z]:[\\/]", name)]
+    paths = [name for name in column.names if ABSOLUTE_PATH.match(name)]
     short = dict(zip(paths, labels([path.replace("\\", "/") for path in paths]), strict=True))
     return Names(column.codes, [short.get(name, name) for name in column.names])
 

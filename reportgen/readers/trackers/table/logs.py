@@ -3,6 +3,8 @@
 The rules about columns are applied to a row for each run, so that a parameter costs nothing for each record.
 """
 
+import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +16,7 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Column, Note
 from reportgen.readers.base import Contents, Log, Passed, Reader, Request
 from reportgen.readers.discovery.sources import File
+from reportgen.readers.families import check_folder_families
 from reportgen.readers.tables.cells import Names, small
 from reportgen.readers.tables.long.runs import group_numbers
 from reportgen.readers.trackers.runs import TrackedRun, Tracker
@@ -30,6 +33,8 @@ from reportgen.readers.trackers.table.columns import (
 from reportgen.readers.trackers.table.records import Axis, Trace, chosen_axis, trace_of
 
 OPTIONS = "algorithm problem run effort value dimension group parameter ignore rows status ok violation"
+# Trainers log these beside the metrics, and they are compared only on request.
+_SCHEDULE = re.compile(r"(.*/)?(epochs?|(global_)?steps?|iterations?|total_timesteps|learning_rate|lr(-.*)?)")
 _RETRIED = Note(
     "retries", "A run that was started again under the same id counts beside its earlier attempt, with a number added."
 )
@@ -57,12 +62,14 @@ def tracker_reader(
 def tracker_contents(tracker: Tracker, runs: Sequence[TrackedRun], files: Sequence[File], request: Request) -> Contents:
     """The logs of these runs. `files` count as used, and include the source of each run."""
     if not any(run.series for run in runs):
-        return Contents([], {}, [_without_metrics(tracker, file) for file in files])
+        remedy = next((note.text for run in runs for note in run.notes), "Check that the jobs log one.")
+        return Contents([], {}, [_without_metrics(tracker, file, remedy) for file in files])
     settings, shown = request.settings, files[0].listing.typed
     study = run_table(sorted(runs, key=lambda run: (run.source.name, run.name, run.starts)), request)
     logged = {name for run in study.runs for name in run.series} or {name for run in runs for name in run.series}
     axis = chosen_axis(settings.main_effort, settings.rows, tracker, logged, shown)
-    metric = request.chosen_metric(logged - {axis.series} or logged, shown)
+    schedules = set() if settings.main_value else set(filter(_SCHEDULE.fullmatch, logged))
+    metric = request.chosen_metric(logged - {axis.series} - schedules or logged, shown)
     study, nesting_notes = _of_one_level(study, metric, request)
     study, notes = without_nameless_runs(study, metric)
     if not study.runs:
@@ -72,6 +79,8 @@ def tracker_contents(tracker: Tracker, runs: Sequence[TrackedRun], files: Sequen
     cells = _cells(study, names)
     unused = unused_parameters(study, cells, names)
     inputs = {file.source.name: id(file.listing) for file in files}
+    if not study.table.split:
+        _check_paths(study, cells, inputs, request)
     entries = _entries(study, names, cells, inputs, metric, axis)
     has_effort = tracker.is_search or bool(settings.main_effort) or _has_steps(entries, metric)
     common = Log(
@@ -93,9 +102,9 @@ def tracker_contents(tracker: Tracker, runs: Sequence[TrackedRun], files: Sequen
     return Contents.of_all(tracker.name, files, logs)
 
 
-def _without_metrics(tracker: Tracker, file: File) -> Passed:
+def _without_metrics(tracker: Tracker, file: File, remedy: str) -> Passed:
     problem = f"No run here has logged a metric ({tracker.name})."
-    error = ReportgenError(problem, "Check that the jobs log one.", file.listing.typed)
+    error = ReportgenError(problem, remedy, file.listing.typed)
     return Passed(file.source.name, f"{tracker.name} without metrics", error)
 
 
@@ -118,6 +127,13 @@ def _cells(study: RunTable, names: RunNames) -> Names:
     return Names.from_numbers(group_numbers([Names(codes, list(given)), names.algorithms, names.problems]))
 
 
+def _check_paths(study: RunTable, cells: Names, inputs: Mapping[str, int], request: Request) -> None:
+    """A store that chooses its runs' paths itself can still lie in a folder that the user named."""
+    places = [(inputs[run.source.name], cells.at(row)) for row, run in enumerate(study.runs)]
+    paths = [run.path or posixpath.dirname(run.source.name) for run in study.runs]
+    check_folder_families(list(zip(places, paths, (run.source for run in study.runs), strict=True)), request)
+
+
 def _entries(
     study: RunTable, names: RunNames, cells: Names, inputs: Mapping[str, int], metric: str, axis: Axis
 ) -> list[_Entry]:
@@ -133,7 +149,8 @@ def _entries(
     for (_, _, run_id), rows in rows_of_id.items():
         attempts = attempts_of({row: study.runs[row] for row in rows})
         headings = study.roles.get("run", ())
-        if len(attempts) > 1 and headings and RUN_NAME not in headings:
+        is_unexplained = bool(headings) or len({run.source.batch for run in attempts.values()}) > 1
+        if len(attempts) > 1 and is_unexplained and RUN_NAME not in headings:
             check_one_result(list(attempts.values()), metric, run_id, headings)
         traces = {row: trace_of(run, metric, axis) for row, run in attempts.items()}
         is_retried = len({trace.values.tobytes() for trace in traces.values()}) > 1

@@ -14,7 +14,7 @@ from reportgen.readers.vocabulary.columns import effort_name, key
 _RECORDS_TO_A_RESUMPTION = 4
 _MOST_RESUMPTIONS = 200
 _PAUSE = 20  # So many usual gaps between two records may be a pause.
-_RESUMED = Note("resumed", "Where a run was resumed from a checkpoint, its later records stand.")
+RESUMED = Note("resumed", "Where a run was resumed and logged some steps again, its later records stand.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +64,7 @@ def trace_of(run: TrackedRun, metric: str, axis: Axis) -> Trace:
         problem = f"The effort ({axis.name}) of run '{run.name}' is negative or not finite."
         raise ReportgenError(problem, "Name another with --effort.", run.source.shown)
     if len(order) < len(effort):
-        notes.append(_RESUMED)
+        notes.append(RESUMED)
     order = order[np.argsort(effort[order], kind="stable")]
     outcomes = np.zeros(len(order), np.int8) if series.outcomes is None else series.outcomes[order].astype(np.int8)
     values = np.where(outcomes == Outcome.OK, series.values[order], np.nan).astype(float)
@@ -163,5 +163,5 @@ def joined_run(earlier: TrackedRun, later: TrackedRun) -> TrackedRun:
         later,
         series={**earlier.series, **later.series, **both},
         starts=earlier.starts + later.starts,
-        notes=(*earlier.notes, *later.notes, _RESUMED),
+        notes=(*earlier.notes, *later.notes, RESUMED),
     )

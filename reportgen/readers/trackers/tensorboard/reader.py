@@ -5,7 +5,6 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
@@ -13,19 +12,20 @@ import numpy as np
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
-from reportgen.readers.base import Contents, Request
+from reportgen.readers.base import Contents, Outcome, Request
 from reportgen.readers.discovery.hosts import host_aliases, is_event_file, with_aliases
+from reportgen.readers.discovery.ray_tune import has_crashed
 from reportgen.readers.discovery.saved_settings import LOST, count_as_read, folders_without_logs, settings_over
 from reportgen.readers.discovery.sources import File, labels, printable
 from reportgen.readers.phrases import shell_option
 from reportgen.readers.trackers.runs import TrackedRun, Tracker
 from reportgen.readers.trackers.table.logs import tracker_contents, tracker_reader
+from reportgen.readers.trackers.table.records import RESUMED
 from reportgen.readers.trackers.tensorboard.folders import Part, parts_by_run
 from reportgen.readers.trackers.tensorboard.resumes import Curve, Stretch, resumed_curve
 
 TRACKER = Tracker(name="TensorBoard")
 _EARLIER_ATTEMPTS = "earlier attempts"
-_RESUMED = Note("resumed", "Where a run's later event files log some steps again, the later records stand.")
 _NO_ROWS = np.empty((0, 3))
 
 
@@ -45,7 +45,7 @@ def _read(files: Sequence[File], request: Request) -> Contents:
     first, *others = contents.logs
     chosen = [(run, own[first.value]) for run, own in zip(runs, curves, strict=True) if first.value in own]
     _check_one_job_each([run for run, curve in chosen if curve.begins_anew], request)
-    notes = (_RESUMED,) if any(curve.superseded for _, curve in chosen) else ()
+    notes = (RESUMED,) if any(curve.superseded for _, curve in chosen) else ()
     return replace(contents, logs=[replace(first, notes=first.notes + notes), *others])
 
 
@@ -108,7 +108,7 @@ def _tracked_run(folder: str, parts: Sequence[Part], curves: dict[str, Curve]) -
         name=path.split("/", source.root + 1)[-1],
         series={name: curve.series for name, curve in curves.items() if len(curve.series.steps)},
         parameters=parameters | settings_over(file, folder),
-        outcome=parts[-1].events.outcome,
+        outcome=Outcome.FAILED if has_crashed(file.listing, folder) else parts[-1].events.outcome,
         starts=tuple(own_folder),
         path=path,
         notes=tuple(Note("truncated", f"The last record of {name} is incomplete, and is left out.") for name in cut),
@@ -117,10 +117,7 @@ def _tracked_run(folder: str, parts: Sequence[Part], curves: dict[str, Curve]) -
 
 def _check_one_job_each(begun_anew: Sequence[TrackedRun], request: Request) -> None:
     """Jobs that were all told to log to one folder would pass for one run."""
-    if not begun_anew:
-        return
-    if globs := [glob for glob in request.settings.ignore if fnmatchcase(_EARLIER_ATTEMPTS, glob)]:
-        request.count_as_matched("ignore", globs[0])
+    if not begun_anew or request.is_ignored(_EARLIER_ATTEMPTS):
         return
     raise ReportgenError(
         f"The folder of run '{begun_anew[0].name}' holds several event files that start from the beginning.",
