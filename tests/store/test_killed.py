@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+import reportgen
 from tests.commands import contents, run, saved, small_study
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks and kills as Linux does")
@@ -74,6 +75,9 @@ def test_every_use_of_an_unfinished_report_advises_building_again(lab, tmp_path,
             assert "build the report again into the same folder" in error
             assert not re.search("delet|remov", error, re.IGNORECASE)
     assert contents(killed) == before
+    shutil.copytree(killed, tmp_path / "logs" / "report", ignore=shutil.ignore_patterns("notes.txt"))
+    shutil.copy(lab / "runs.csv", tmp_path / "logs")
+    assert len(reportgen.load(tmp_path / "logs").runs) == 8
     assert_next_build_mends(lab, name)
 
 

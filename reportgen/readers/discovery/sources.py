@@ -28,6 +28,8 @@ _LITTER = re.compile(
     r"(^|/)(\.[^/]|~\$|(__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini|report\.toml)(/|$))"
 )
 _HYDRA_SETTINGS = re.compile(r"(^|/)\.hydra/config\.yaml$")  # The one hidden file that is no litter.
+_STAGING = re.compile(r"(.*/)\.reportgen-")
+_PARTS_OF_REPORT = ("data/", "tables/", "tex/", "report.", "results.json")
 _COMPRESSED = re.compile(r"(?<=[^/])(?<!\.tar)\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
 
 Members = list[tuple[str, Path | None]]
@@ -307,8 +309,10 @@ def _walk(folder: Path, root: str, prefix: str = "") -> Iterator[tuple[str, Path
 
 
 def _own_files(members: Members) -> set[str]:
-    """The files of the reports that reportgen wrote among these."""
-    own = set()
+    """The files of the reports that reportgen wrote among these. A killed build may have left no manifest."""
+    unfinished = {match[1] for name, _ in members if (match := _STAGING.match(name))}
+    parts = tuple(folder + part for folder in unfinished for part in _PARTS_OF_REPORT)
+    own = {name for name, _ in members if name.startswith(parts)}
     for name, path in members:
         if path and posixpath.basename(name) == "manifest.json":
             try:
