@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,11 +15,21 @@ from reportgen.text import numbers
 
 @dataclass(frozen=True)
 class Sentence:
-    """`anchor` is where its numbers are. `problems` are (name, anchor) pairs that follow the text as a list."""
+    """`anchor` is where its numbers are, and `also` names any further such places.
+
+    `problems` are (name, anchor) pairs that follow the text as a list. A `label` stands in the margin before it.
+    """
 
     text: str
     anchor: str = ""
     problems: tuple[tuple[str, str], ...] = ()
+    _: KW_ONLY
+    also: tuple[str, ...] = ()
+    label: str = ""
+
+    @property
+    def anchors(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (self.anchor, *self.also))))
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,10 @@ class Figure:
     title: str
     caption: str
     panel: Panel
+
+    @property
+    def anchor(self) -> str:
+        return self.name if self.name.startswith("change-") else f"figure-{self.name}"
 
     @cached_property
     def svg(self) -> str:
@@ -137,6 +151,8 @@ class Table:
     """The first `labels` columns hold names and the last `remarks` words; the rest hold numbers.
 
     In a row, a number is a `Cell` and a plain string is text. `links` may give each row's last cell an anchor.
+    In a `keyed` table, the first column names algorithms, and shows their colours. `strong` has the (row, column) of
+    cells in bold. `see` follows the caption, as a link to a fuller table.
     """
 
     name: str
@@ -147,6 +163,14 @@ class Table:
     labels: int = 1
     remarks: int = 0
     links: Sequence[str] = ()
+    _: KW_ONLY
+    keyed: bool = False
+    strong: frozenset[tuple[int, int]] = frozenset()
+    see: Sentence | None = None
+
+    @property
+    def anchor(self) -> str:
+        return f"table-{self.name}"
 
     @property
     def is_even(self) -> bool:
@@ -166,7 +190,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Part:
-    """A heading with what stands under it, in this order. `items` is a bulleted list."""
+    """A heading with what stands under it, in this order. `lead` is in bold, and `items` is a list."""
 
     heading: str = ""
     paragraphs: Sequence[str] = ()
@@ -174,6 +198,8 @@ class Part:
     plates: Sequence[Figure] = ()
     tables: Sequence[Table] = ()
     anchor: str = ""
+    _: KW_ONLY
+    lead: str = ""
 
 
 @dataclass(frozen=True)

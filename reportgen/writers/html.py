@@ -6,6 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from reportgen.document.numbering import number_everything
 from reportgen.document.parts import Section
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
@@ -33,6 +34,7 @@ def page(
         **experiment.heading(context),
         "settings": context.settings,
         "sections": sections,
+        "numbers": number_everything(sections),
         "findings": report.findings,
         "algorithms": [(printable(name), Markup(context.style.swatch(name))) for name in context.algorithms],
         "legend": [
