@@ -10,7 +10,8 @@ from reportgen.analysis.align.grid import OVERRUN, checkpoints
 from reportgen.analysis.align.scores import record_scores
 from reportgen.analysis.align.stops import shows_ends, unnamed_targets
 from reportgen.analysis.align.success import target_of
-from reportgen.analysis.baseline.cases import Case, Key, stopping_level
+from reportgen.analysis.baseline.cases import Case, Key
+from reportgen.analysis.baseline.stopping import stop_of
 from reportgen.model.changes import BudgetChange
 from reportgen.model.records import Cause, Records, Status, Traces
 from reportgen.settings import Settings
@@ -28,7 +29,8 @@ def with_budgets(
     if settings.budget:
         now = dict.fromkeys(cases, settings.budget)
     else:
-        now = _budgets_in_logs(cases, list(added), before, settings)
+        added = list(added)
+        now = _common_timeout(cases, added, before, settings) | _budgets_in_logs(cases, added, before, settings)
     budgeted = {key: replace(case, budget=min(before[key], now.get(key, np.inf))) for key, case in cases.items()}
     return budgeted, tuple(_budget_changes(now, before))
 
@@ -71,8 +73,8 @@ def has_reached_goal(traces: Traces, settings: Settings) -> np.ndarray:
     levels = [float(unnamed_targets(traces, checkpoints(traces))[0])]
     if (target := target_of(traces.problem, traces.metric.sign, settings)) is not None:
         levels.append(target * traces.metric.sign)
-    if traces.design.is_learning_curve and (level := stopping_level(traces)) is not None:
-        levels.append(level)
+    if stop := stop_of(traces, settings):
+        has_reached |= stop.has_reached
     return has_reached | (record_scores(traces)[traces.offsets[1:] - 1] <= max(levels))
 
 
@@ -107,6 +109,20 @@ def _budgets_in_logs(
         elif min(ratios) > step:
             budgets |= {key: min(ratios) * limits[key][1] for key in telling}
     return budgets
+
+
+def _common_timeout(
+    cases: Mapping[Key, Case], added: list[Traces], before: Mapping[Key, float], settings: Settings
+) -> dict[Key, float]:
+    """A time limit that stops several algorithms and that no run passes, for the cases whose baseline went on longer.
+
+    This needs no unsolved run in the baseline to compare with.
+    """
+    if next(iter(cases.values())).now.design.has_values:
+        return {}
+    longest = max(float(np.fmax.reduce(each.effort, initial=0)) for each in (*added, *(c.now for c in cases.values())))
+    stopped = {name for (name, _), case in cases.items() if _limit(case.now, settings) * OVERRUN >= longest}
+    return {key: longest for key in cases if before[key] > longest * OVERRUN} if len(stopped) > 1 and longest else {}
 
 
 def _shows_ends(traces: Traces) -> bool:

@@ -8,10 +8,11 @@ import numpy as np
 
 from reportgen.analysis.align.grid import checkpoints
 from reportgen.analysis.align.lost_runs import counted_runs
-from reportgen.analysis.align.scores import record_scores
 from reportgen.analysis.align.stops import MOST_RUNS, share_reaching, unnamed_targets
+from reportgen.analysis.baseline.stopping import never_reaches, stop_of
 from reportgen.model.changes import BEFORE, NOW
 from reportgen.model.records import RUN_ARRAYS, Records, Traces
+from reportgen.model.samples import ComparedProblem
 from reportgen.settings import Settings
 
 SIDES = ("now", "before")
@@ -63,20 +64,6 @@ def side_by_side(case: Case, settings: Settings) -> Traces | None:
     return replace(both, problem=replace(now.problem, budget=budget), held_past_target=held_past_target)
 
 
-def stopping_level(curves: Traces) -> float | None:
-    """The score at which one algorithm's learning curves seem to stop, as at a target that nobody named.
-
-    Most runs then end, at different efforts, on a value that is better than any from which a run went on.
-    """
-    scores, last = record_scores(curves), curves.offsets[1:] - 1
-    finals = scores[last].copy()
-    scores[last] = np.inf
-    at_level = finals < scores.min() if np.isfinite(scores.min()) else np.zeros(len(finals), bool)
-    if at_level.mean() <= MOST_RUNS or len(np.unique(curves.last_efforts[at_level])) < 2:
-        return None
-    return float(finals[at_level].max())
-
-
 def _has_looser_target(both: Traces) -> bool:
     """Whether most runs of the baseline stop at a target, and the new runs stop clearly short of it."""
     targets = unnamed_targets(both, checkpoints(both))
@@ -86,16 +73,24 @@ def _has_looser_target(both: Traces) -> bool:
     return bool(at_own_target[BEFORE] >= MOST_RUNS and at_earlier_target[NOW] <= at_own_target[NOW] / 4)
 
 
-def with_level_as_ceiling(case: Case) -> Case:
+def with_level_as_ceiling(case: Case, settings: Settings) -> Case:
     """Where the new learning curves stop at a level, no run of either week counts as better than that level."""
-    if not case.now.design.is_learning_curve or (level := stopping_level(case.now)) is None:
+    if (stop := stop_of(case.now, settings)) is None:
         return case
-    earlier_level = stopping_level(case.before)
-    if earlier_level is not None and (record_scores(case.now) > earlier_level).all():
+    earlier = stop_of(case.before, settings)
+    if earlier is not None and never_reaches(case.now, earlier):
         return case  # The baseline stopped at a tighter one.
-    sign = case.now.metric.sign
+    sign, level = case.now.metric.sign, stop.level
     now, before = (replace(each, value=np.maximum(each.value * sign, level) * sign) for each in (case.now, case.before))
     return replace(case, now=now, before=before)
+
+
+def with_stops(result: ComparedProblem, case: Case, settings: Settings) -> ComparedProblem:
+    """The result, knowing in which weeks the learning curves stop at a level that nobody named."""
+    if not case.now.design.is_learning_curve or result.samples.target is not None:
+        return result
+    stops = np.array([stop_of(each, settings) is not None for each in (case.now, case.before)])
+    return replace(result, samples=replace(result.samples, stops_at_target=stops))
 
 
 def _held_to_account(now: Traces) -> Traces:

@@ -7,9 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.baseline.cases import Key
-from reportgen.analysis.baseline.percent import amounts_at, is_within_margin, percent_change, typical_values
+from reportgen.analysis.baseline.percent import (
+    amounts_at,
+    is_shift_within,
+    is_within_margin,
+    percent_change,
+    typical_values,
+)
 from reportgen.analysis.negative import runs_for_significance
-from reportgen.analysis.per_problem.effects import margin_for
 from reportgen.analysis.per_problem.planning import level_of_the_end
 from reportgen.analysis.verdicts.claims import decide_claims, family_of
 from reportgen.analysis.verdicts.spans import spans
@@ -17,7 +22,6 @@ from reportgen.model.changes import BEFORE, NOW, Change, ChangeKind, GateTest, P
 from reportgen.model.samples import COUNTED_AS, ComparedProblem, ProblemResult
 from reportgen.model.verdicts import Claim, Scope, Verdict
 from reportgen.settings import Settings
-from reportgen.stats.effect import hodges_lehmann
 
 
 def changed_spans(results: Mapping[Key, ComparedProblem], level: float, settings: Settings) -> list[Change]:
@@ -69,7 +73,7 @@ def _change(algorithm: str, result: ProblemResult, claims: Sequence[Claim], sett
     within_margin = None
     if settings.margin and measure == "time":
         solves_fewer = result.claims.verdict[0, end] == side and np.isinf(samples.solved_at).any()
-        within_margin = not solves_fewer and is_within_margin(settings.margin, percent, amounts)
+        within_margin = not solves_fewer and is_within_margin(settings.margin, percent, amounts, settings.alpha)
     elif settings.margin:
         # A window may hold efforts that show nothing, whose wide intervals say nothing about the change.
         telling = {told, *points[result.claims.favoured_side[0, points] == side].tolist()}
@@ -105,9 +109,7 @@ def _is_on_speed(result: ProblemResult) -> bool:
 
 def _is_shift_within(margin: str, result: ProblemResult, point: int, alpha: float) -> bool:
     scores = result.samples.measures["value"].scores[:, point]
-    now, before = scores[result.samples.rows(NOW)], scores[result.samples.rows(BEFORE)]
-    shift = hodges_lehmann(now, before, 1 - alpha)
-    return max(-shift.low, shift.high) <= margin_for(margin, before)
+    return is_shift_within(margin, scores[result.samples.rows(NOW)], scores[result.samples.rows(BEFORE)], alpha)
 
 
 def one_for_each_case(rows: Sequence[Change]) -> list[Change]:

@@ -67,8 +67,16 @@ def mark_early_ends(now: Fates, before: Fates, cases: Mapping[Key, Case], settin
             for fates, traces, is_early in (now, case.now, early_now), (before, case.before, early_before):
                 for run in compress(traces.runs, is_early):
                     fates[key][run] = fates[key][run] or Fate.UNFINISHED
-        at_goal = compress(case.now.runs, has_reached_goal(case.now, settings) & ~case.now.unfinished)
-        now[key] |= {run: None for run in at_goal if now[key][run] is Fate.UNFINISHED}
+        for fates, traces in (now, case.now), (before, case.before):
+            at_goal = compress(traces.runs, has_reached_goal(traces, settings) & ~traces.unfinished)
+            fates[key] |= {run: None for run in at_goal if fates[key][run] is Fate.UNFINISHED}
+
+
+def mark_unmeasured(fates: Fates, runs: Mapping[Key, Traces]) -> None:
+    """`runs` are those of a gated cost. A case that lacks it altogether has no result to pass the gate with."""
+    for key, traces in runs.items():
+        if traces.missing.all() and key in fates:
+            fates[key] = {run: fate or Fate.NO_RESULT for run, fate in fates[key].items()}
 
 
 def _ends_early(curves: Traces, budget: float, settings: Settings) -> np.ndarray:

@@ -8,9 +8,9 @@ from functools import partial
 
 from reportgen.analysis.baseline import each_problem, history, over_problems
 from reportgen.analysis.baseline.budgets import with_budgets, with_common_cutoff
-from reportgen.analysis.baseline.cases import Case, Key, by_algorithm, side_by_side, with_level_as_ceiling
+from reportgen.analysis.baseline.cases import Case, Key, by_algorithm, side_by_side, with_level_as_ceiling, with_stops
 from reportgen.analysis.baseline.control import can_be_scaled, net_of_control, scaled
-from reportgen.analysis.baseline.failed_runs import failed_runs, fates_of, mark_early_ends
+from reportgen.analysis.baseline.failed_runs import failed_runs, fates_of, mark_early_ends, mark_unmeasured
 from reportgen.analysis.baseline.names import added_and_removed, gone_names, new_names
 from reportgen.analysis.baseline.other_costs import cost_changes
 from reportgen.analysis.metrics.costs import costs_table
@@ -61,11 +61,11 @@ class _Tests:
         joined = {
             key: both
             for key, case in cases.items()
-            if (both := side_by_side(with_level_as_ceiling(case), self.settings))
+            if (both := side_by_side(with_level_as_ceiling(case, self.settings), self.settings))
         }
         compare = partial(compare_problem, settings=replace(self.settings, margin=None))
         results = self.tasks.map(compare, list(joined.values()), "Baseline", len(joined) * 0.004)
-        return dict(zip(joined, results, strict=True))
+        return {key: with_stops(each, cases[key], self.settings) for key, each in zip(joined, results, strict=True)}
 
     def changes(self, results: Mapping[Key, ComparedProblem]) -> list[Change]:
         rows = each_problem.changed_spans(results, self.case_level, self.settings)
@@ -140,9 +140,9 @@ def _changes_in_values(weeks: _Weeks, main_budgets: Sequence[BudgetChange], alph
     results, measured = tests.compare(cases), tests.compare(of_control)
     rows = [row for row in tests.changes(results) if row.change is ChangeKind.WORSE or not follows_budget]
     drifts, reports = _drifts(records, tests.algorithm_level(_DRIFT))
-    blind = len(cases) - sum(each_problem.can_show_regression(each, tests.case_level) for each in results.values())
+    blind = sum(not each_problem.can_show_regression(each, tests.case_level) for each in results.values())
     can_show_loss = (
-        blind < len(cases)
+        blind < len(results)
         or reports > 0
         or any(
             over_problems.can_show_suite_regression(own, tests.algorithm_level(_SUITE), tests.settings)
@@ -215,6 +215,9 @@ def _with_runs_and_names(
         fates_of([each.baseline.records for each in results], names, budget),
     )
     mark_early_ends(now, before, main.cases, settings)
+    for cost in (each for each in metrics if each.is_cost):
+        mark_unmeasured(now, {key: case.now for key, case in cost.cases.items()})
+        mark_unmeasured(before, {key: case.before for key, case in cost.cases.items()})
     failures = failed_runs(now, before, settings.alpha * _FAILED_RUNS, settings)
     succeeded = [_with_successor(each, main, changes, alpha, tasks) for each in gone_names(now, before, settings)]
     gone, cases = [each for each, _ in succeeded], {key: case for _, own in succeeded for key, case in own.items()}
@@ -229,7 +232,7 @@ def _with_runs_and_names(
         changes,
         rows=rows,
         headlines=_headlines(rows),
-        can_fail=changes.can_fail or failures.can_fail,
+        can_fail=changes.can_fail or (failures.can_fail and changes.compared > 0),
         cases={**changes.cases, **cases},
         lost=tuple(failures.lost),
         gone=tuple(gone),

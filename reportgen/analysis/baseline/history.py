@@ -14,6 +14,7 @@ from reportgen.analysis.baseline.percent import Amounts, is_within_margin, media
 from reportgen.analysis.runs import found_unfinished
 from reportgen.model.changes import Change, ChangeKind, GateTest, Trend
 from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Records
+from reportgen.model.verdicts import Scope
 from reportgen.settings import Settings
 from reportgen.stats.trend import drift_p, report_means
 
@@ -21,6 +22,7 @@ THIS_REPORT = "this report"
 FEWEST_REPORTS, MOST_REPORTS = 4, 8  # for the test of drift
 _CELL = ["algorithm", "problem"]
 _SAME_BUDGET = 1.25
+_FAR_BETTER = 2  # as a ratio of squared residuals
 
 
 def final_scores(records: Records, settings: Settings) -> pd.DataFrame:
@@ -101,18 +103,24 @@ def first_report_of_drift(scores: pd.DataFrame) -> int:
 
 
 def drifts(records: Records, scores: pd.DataFrame, first_place: int, level: float) -> Iterator[Change | None]:
-    """For each algorithm with enough reports: its drift for the worse, if that is shown at the one-sided `level`."""
+    """For each algorithm with enough reports: its drift for the worse, if that is shown at the one-sided `level`.
+
+    A loss that came at a single report has the scope "each", and spans the reports from the one before that.
+    """
     settings, last = records.settings, int(scores["place"].max())
     for algorithm, series in _series_of(scores, records, first_place).items():
         is_control = _has_control(records) and algorithm == settings.control
         if is_control or len(series.places) < FEWEST_REPORTS or series.places[-1] != last:
             continue
-        if (p := drift_p(*report_means(series.scores))) > level:
+        means, variances = report_means(series.scores)
+        if (p := drift_p(means, variances)) > level:
             yield None
             continue
-        amounts = series.amounts(-1, 0)
+        step = _single_step(means)
+        first = 0 if step is None else step - 1
+        amounts = series.amounts(-1, first)
         percent, (now, before) = percent_change(amounts, settings), typical_values(amounts)
-        within_margin = is_within_margin(settings.margin, percent, amounts) if settings.margin else None
+        within_margin = is_within_margin(settings.margin, percent, amounts, settings.alpha) if settings.margin else None
         yield Change(
             test=GateTest.DRIFT,
             change=ChangeKind.WORSE,
@@ -124,8 +132,17 @@ def drifts(records: Records, scores: pd.DataFrame, first_place: int, level: floa
             within_margin=within_margin,
             percent=percent,
             fails_gate=not within_margin,
-            spans=len(series.places),
+            scope=None if step is None else Scope.EACH.value,
+            spans=len(series.places) if step is None else last + 2 - series.places[step],
         )
+
+
+def _single_step(means: np.ndarray) -> int | None:
+    """The report at which the means jump, if one jump between two levels fits them far better than a line does."""
+    places = np.arange(len(means))
+    off_line = np.square(means - np.polyval(np.polyfit(places, means, 1), places)).sum()
+    off_step = [sum(np.var(part) * len(part) for part in np.split(means, [step])) for step in places[1:]]
+    return int(np.argmin(off_step)) + 1 if min(off_step) * _FAR_BETTER < off_line else None
 
 
 def trend_of(history: pd.DataFrame, records: Records, changes: Sequence[Change] | None) -> Trend:

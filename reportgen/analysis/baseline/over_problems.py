@@ -36,7 +36,9 @@ def suite_changes(
             at_end = windows[place] is not Window.AXIS
             amounts = _final_amounts(results) if at_end else list(map(_mean_amounts, results))
             percent, (now, before) = percent_change(amounts, settings), typical_values(amounts)
-            within_margin = is_within_margin(settings.margin, percent, amounts) if settings.margin else None
+            within_margin = (
+                is_within_margin(settings.margin, percent, amounts, settings.alpha) if settings.margin else None
+            )
             yield Change(
                 test=GateTest.SUITE,
                 change=change,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from reportgen.analysis.per_problem.effects import margin_for
 from reportgen.model.changes import BEFORE, NOW, Percent
 from reportgen.model.samples import Samples
 from reportgen.settings import Settings
@@ -39,7 +40,9 @@ def percent_change(problems: Sequence[Amounts], settings: Settings) -> Percent:
     """The typical change over these problems, which resembles a median, by the ranks that the tests use.
 
     Positive values are compared by their ratio. Otherwise the shift is taken as a share of the baseline's median.
+    A problem whose values are all zero, in both weeks, has no percentage and is passed over.
     """
+    problems = [each for each in problems if any(side.any() for side in each.values)]
     signs = {each.sign for each in problems}
     if len(signs) != 1:
         return Percent()
@@ -86,17 +89,34 @@ def _rise(scores: Sequence[Sequence[np.ndarray]], problems: Sequence[Amounts], s
     return estimate, low, -lead_of(NOW, BEFORE)[1]
 
 
-def is_within_margin(margin: str, percent: Percent, problems: Sequence[Amounts]) -> bool:
-    """Whether the whole interval lies within the margin. One in units must hold it on the problem of largest values."""
+def is_within_margin(margin: str, percent: Percent, problems: Sequence[Amounts], alpha: float) -> bool:
+    """Whether the whole interval lies within the margin. One in units must hold it on the problem of largest values.
+
+    Where the change has no percentage, the interval of each problem's own shift must lie within it.
+    """
+    if np.isnan(percent.estimate):
+        return all(is_shift_within(margin, *each.values, alpha) for each in problems)
     reach = max(abs(percent.low), abs(percent.high))
     if margin.endswith("%"):
         return reach <= float(margin[:-1])
-    return reach / 100 * max(abs(median(each.values[BEFORE])) for each in problems) <= float(margin)
+    medians = [abs(median(each.values[BEFORE])) for each in problems]
+    return reach / 100 * max(filter(np.isfinite, medians), default=np.inf) <= float(margin)
+
+
+def is_shift_within(margin: str, now: np.ndarray, before: np.ndarray, alpha: float) -> bool:
+    shift = hodges_lehmann(now, before, 1 - alpha)
+    return max(-shift.low, shift.high) <= margin_for(margin, before)
 
 
 def typical_values(problems: Sequence[Amounts]) -> tuple[float, float]:
-    """Now and before: the median on one problem, or the geometric mean of positive medians on several."""
+    """Now and before: the median on one problem, or the geometric mean of positive medians on several.
+
+    That mean leaves out the problems that stay at zero or unsolved. Problems that differ in direction have none.
+    """
     medians = np.array([[median(side) for side in each.values] for each in problems])
     if len(problems) > 1:
+        medians = medians[~((medians == 0).all(axis=1) | np.isinf(medians).all(axis=1))]
+        if not len(medians) or len({each.sign for each in problems}) > 1:
+            return np.nan, np.nan
         medians = np.exp(np.log(np.where(medians > 0, medians, np.nan)).mean(axis=0, keepdims=True))
     return float(medians[0, NOW]), float(medians[0, BEFORE])

@@ -1,14 +1,16 @@
 """The changes since the baseline in sentences."""
 
 import math
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reportgen.document.context import Context
+from reportgen.document.gate.limits import limits_of_comparison
 from reportgen.document.gate.rows import Row, before_and_now, percent_change_cell, quantity
-from reportgen.document.gate.verdict import gated_metrics, in_metric
+from reportgen.document.gate.verdict import gated_metrics, in_metric, measured_as, report_of_step
 from reportgen.document.parts import Sentence, interval_cell
-from reportgen.model.changes import BEFORE, NOW, ChangeKind, Changes, Fate, GateTest, Gone, LostInCase
+from reportgen.model.changes import BEFORE, NOW, Change, ChangeKind, Changes, Fate, GateTest, Gone, LostInCase
 from reportgen.model.verdicts import Scope
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list, word_for
@@ -18,6 +20,11 @@ from reportgen.text.sentences import paragraph
 _MOST_CASES = 3
 _MOST_PHRASES = 3
 _MOST_OF_A_KIND = 8
+_SOURCES = {
+    GateTest.SUITE: "averages over problems",
+    GateTest.FAILED_RUNS: "lost runs",
+    GateTest.DRIFT: "the history",
+}
 # What is said of one lost run, and of several.
 _FATES = {
     Fate.FAILED: ("failed", "failed"),
@@ -78,6 +85,8 @@ def _circumstances(context: Context) -> Iterator[str]:
             yield f"The longer budget makes {metric.label} incomparable, so it is not gated this time."
     if not_in_baseline := [each.label for each in context.metrics if not each.analysis.changes]:
         yield f"The baseline has no {prose_list(not_in_baseline)}, which is therefore not gated."
+    yield from _first_few(list(_steps(context)))
+    yield from _first_few(list(limits_of_comparison(context)))
     yield from _too_few_runs(context)
     for kind, label in (ChangeKind.ADDED, "Added"), (ChangeKind.REMOVED, "Removed"), (ChangeKind.RETIRED, "Retired"):
         if phrases := _algorithms_on_problems(main, kind, context):
@@ -93,15 +102,30 @@ def _first_few(sentences: Sequence[str]) -> list[str]:
 def _common_shifts(context: Context) -> Iterator[str]:
     for metric, changes in gated_metrics(context):
         if shift := changes.common_shift:
-            names = list(dict.fromkeys(f"{each.algorithm}{metric.words.on(each.problem)}" for each in shift.beyond))
+            names = list(dict.fromkeys(each.algorithm + _where(each, metric) for each in shift.beyond))
             yield paragraph(
-                f"Everything moved together: the typical change in {metric.label} is "
+                f"Everything moved together: the typical change in {measured_as(metric)} is "
                 f"{percent_change_cell(shift.percent)} for all algorithms, so the machine is a likely cause.",
+                "A change in code or data that they share would look the same.",
                 f"What moved differently from the rest: {prose_list(names, 5)}."
                 if names
                 else "Nothing moved differently from the rest.",
                 "An unchanged algorithm, named with --control, would take the machine out.",
             )
+
+
+def _where(change: Change, metric: Context) -> str:
+    return " on average" if change.test is GateTest.SUITE else metric.words.on(change.problem)
+
+
+def _steps(context: Context) -> Iterator[str]:
+    for metric, changes in gated_metrics(context):
+        for change in changes.headlines:
+            if change.fails_gate and (report := report_of_step(change, metric)) is not None:
+                yield (
+                    f"{change.algorithm} got worse{in_metric(metric, context)} in one step, at {report}, and has not "
+                    "recovered. To accept that, start --history there."
+                )
 
 
 def _count_of_changes(context: Context) -> str:
@@ -119,12 +143,25 @@ def _count_of_changes(context: Context) -> str:
         counts.append(f"{count_of(trivial, 'change')} for the worse within the margin")
     counts.append(count_of(better, "improvement") if better else "no improvement")
     comparisons = count_of(gate.compared, "comparison")
-    return f"Since the baseline ({gate.baseline}), the runs show {prose_list(counts)}, in {comparisons}."
+    opening = f"Since the baseline ({gate.baseline}), the runs show {prose_list(counts)}"
+    total, on_problems = gate.regressions + trivial + better, sum(each.test is GateTest.PROBLEM for each in headlines)
+    if on_problems == total:
+        return f"{opening}, in {comparisons}."
+    sources = [source for test, source in _SOURCES.items() if any(each.test is test for each in headlines)]
+    sources += ["names that are gone"] * any(not each.is_retired for each in metrics[0].gone)
+    if not on_problems:
+        return f"{opening}, from {prose_list(sources)}, and no change in the {comparisons} on single problems."
+    return (
+        f"{opening}: {on_problems:,} in the {comparisons} on single problems, "
+        f"and {total - on_problems:,} from {prose_list(sources)}."
+    )
 
 
 def _case_text(row: Row) -> str:
     change, words = row.change, row.metric.words
-    if change.test is GateTest.DRIFT:
+    if (report := report_of_step(change, row.metric)) is not None:
+        claim = f"{row.algorithm} has been worse since {report}"
+    elif change.test is GateTest.DRIFT:
         claim = f"{row.algorithm} has drifted for the worse"
     elif change.test is GateTest.SUITE:
         claim = f"{row.algorithm} is {change.change} on average over its problems"
@@ -171,12 +208,14 @@ def _lost_clause(fate: Fate, ids: Sequence[str], problems: Sequence[str], all_pr
 
 def _gone(gone: Gone) -> str:
     opening = f"The {'algorithm' if gone.is_algorithm else 'problem'} {gone.name} is gone"
+    retire = f"--retired {shlex.quote(gone.name)}"
     if gone.successor:
+        rename = f"--names {shlex.quote(f'{gone.name}={gone.successor}')}"
         return (
-            f"{opening}, and {gone.successor} is new. If it was renamed, add --names {gone.name}={gone.successor}; "
-            f"if it was dropped on purpose, add --retired {gone.name}."
+            f"{opening}, and {gone.successor} is new. If it was renamed, add {rename}; "
+            f"if it was dropped on purpose, add {retire}."
         )
-    return f"{opening}. If it was dropped on purpose, add --retired {gone.name}."
+    return f"{opening}. If it was dropped on purpose, add {retire}."
 
 
 def _budgets(context: Context) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.document.context import Context
-from reportgen.document.gate.verdict import gated_metrics
+from reportgen.document.gate.verdict import gated_metrics, measured_as, report_of_step
 from reportgen.document.parts import Cell, Table, count_cell, interval_cell, number_cell, percent_cell
 from reportgen.model.changes import Change, Changes, GateTest
 from reportgen.text.numbers import MISSING, digits_for, fixed_point
@@ -97,6 +97,8 @@ def quantity(row: Row) -> str:
 def _cells(row: Row) -> tuple[str, ...]:
     change = row.change
     word = "drift" if change.test is GateTest.DRIFT else change.change.value
+    if (report := report_of_step(change, row.metric)) is not None:
+        word = f"worse since {report}"
     if row.is_beyond_shift:
         word += " than the rest"
     if change.within_margin:
@@ -112,7 +114,7 @@ def _whole_study_cells(context: Context) -> Iterator[tuple[str, ...]]:
             yield (
                 ALL,
                 ALL,
-                metric.label,
+                measured_as(metric),
                 MISSING,
                 MISSING,
                 percent_change_cell(shift.percent),
@@ -157,6 +159,9 @@ def _caption(shown: Sequence[Row], total: int, context: Context) -> str:
     return paragraph(
         "Before and now are medians; over all problems, their geometric mean." if is_averaged else "",
         "Before and now are medians." if has_medians and not is_averaged else "",
+        "A change against the rest is what is left without the move that all share."
+        if any(row.is_beyond_shift for row in shown)
+        else "",
         "They are net of the control, as if measured on the baseline's machine."
         if any(each.control for each in metrics)
         else "",
