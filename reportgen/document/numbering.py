@@ -1,7 +1,7 @@
 """The numbers of a report's sections, figures and tables, by which its text refers to them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from reportgen.document.parts import Section
@@ -14,6 +14,18 @@ class Number:
 
     def __str__(self) -> str:
         return f"{self.kind} {self.number}"
+
+
+def with_anchors(sections: Mapping[str, Section]) -> dict[str, Section]:
+    """The sections, with an anchor for every heading."""
+    anchored = {}
+    for name, section in sections.items():
+        parts = [
+            replace(part, anchor=f"{name}-part-{place}") if part.heading and not part.anchor else part
+            for place, part in enumerate(section.parts, 1)
+        ]
+        anchored[name] = replace(section, parts=parts)
+    return anchored
 
 
 def number_everything(sections: Mapping[str, Section]) -> dict[str, Number]:

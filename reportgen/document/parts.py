@@ -147,12 +147,21 @@ def column_cells(values: ArrayLike, make_cell: Callable[[float], Cell] = number_
 
 
 @dataclass(frozen=True)
+class Group:
+    """A heading over `span` columns, which are `about` an algorithm or a pair."""
+
+    heading: str
+    span: int
+    about: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Table:
     """The first `labels` columns hold names and the last `remarks` words; the rest hold numbers.
 
     In a row, a number is a `Cell` and a plain string is text. `links` may give each row's last cell an anchor.
     In a `keyed` table, the first column names algorithms, and shows their colours. `strong` has the (row, column) of
-    cells in bold. `see` follows the caption, as a link to a fuller table.
+    cells in bold. `see` follows the caption, as a link to a fuller table. `groups` stand over the last columns.
     """
 
     name: str
@@ -167,6 +176,7 @@ class Table:
     keyed: bool = False
     strong: frozenset[tuple[int, int]] = frozenset()
     see: Sentence | None = None
+    groups: Sequence[Group] = ()
 
     @property
     def anchor(self) -> str:

@@ -1,17 +1,17 @@
 """The report as one page of HTML, for the screen or for WeasyPrint."""
 
 from collections.abc import Container, Mapping
-from functools import partial
 from typing import Any
 
 from markupsafe import Markup
 
-from reportgen.document.numbering import number_everything
+from reportgen.document.numbering import number_everything, with_anchors
 from reportgen.document.parts import Section
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
+from reportgen.fonts import web_font_url
 from reportgen.text.characters import printable
-from reportgen.writers.html_tables import table_blocks, table_rows
+from reportgen.writers.html_tables import TableMarkup, table_blocks
 from reportgen.writers.templating import fill_template
 
 _LONG_APPENDIX = 300  # rows
@@ -26,8 +26,9 @@ def page(
     report: Report, medium: str, sections: Mapping[str, Section] | None = None, held_back: Container[str] = ()
 ) -> str:
     """The figures named in `held_back` get an empty place, whose id is their name."""
-    context, sections = report.context, sections or report.sections(medium)
+    context, sections = report.context, with_anchors(sections or report.sections(medium))
     appendix_rows = sum(len(table.rows) for part in sections["tables"].parts for table in part.tables)
+    tables = TableMarkup(context.style, frozenset(context.places), for_screen=medium == "html")
     values = {
         "medium": medium,
         "has_axis": context.words.has_axis,
@@ -46,7 +47,9 @@ def page(
         "tables": report.tables,
         "long_appendix": appendix_rows > _LONG_APPENDIX,
         "held_back": held_back,
-        "table_rows": partial(table_rows, with_values=medium == "html"),
+        "table_head": tables.head,
+        "table_rows": tables.rows,
+        "web_font_url": web_font_url,
         "table_blocks": table_blocks,
     }
     return fill_template("report.html", context.settings, values, autoescape=True, finalize=_printable_value)

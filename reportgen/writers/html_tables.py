@@ -1,6 +1,7 @@
 """A table's cells as HTML. Full tables have 100,000 cells, too many to send through a template one by one."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
@@ -8,34 +9,96 @@ from markupsafe import Markup
 
 from reportgen.document.parts import Cell, Table
 from reportgen.figures.layout.lettering import distinct_labels
+from reportgen.figures.style import Style
 from reportgen.text.characters import printable
 from reportgen.text.numbers import literal
 
 _LINES_A_BLOCK = 16
 _LINE_WIDTH = 112  # characters
 _WIDEST_NAME = 110.0  # points
-# Stand-ins for tags while a table's text is escaped in one piece. `printable` leaves neither in a cell.
-_NEXT_CELL, _NEXT_ROW = "\x01", "\x02"
+_PAIR_SEPARATORS = (" – ", " vs ", " against ")
 
 
-def table_rows(table: Table, with_values: bool) -> Markup:
-    """The body of a table. `with_values`, each cell of the first row carries the numbers of its whole column."""
-    rows = table.rows
-    if not "".join(map("".join, rows)).isprintable():
-        rows = [list(map(printable, row)) for row in rows]
-    text = escape(_NEXT_CELL + (_NEXT_ROW + _NEXT_CELL).join(map(_NEXT_CELL.join, rows)), quote=False)
-    for column in range(len(rows[0]) if with_values and rows else 0):
-        attributes = "".join(f' {name}="{escape(entries)}"' for name, entries in column_data(table, column).items())
-        text = text.replace(_NEXT_CELL, f"<td{attributes}>", 1)
-    text = text.replace(_NEXT_CELL, "<td>")
-    if table.links:
-        text = _NEXT_ROW.join(map(_with_link, text.split(_NEXT_ROW), table.links))
-    return Markup("<tr>" + text.replace(_NEXT_ROW, "\n<tr>"))
+@dataclass(frozen=True)
+class TableMarkup:
+    """Writes the tables of one report. `for_screen`, they carry what the page's script needs."""
+
+    style: Style
+    problems: frozenset[str]
+    for_screen: bool
+
+    def head(self, table: Table) -> Markup:
+        """The row of headings, under that of the groups if there are any."""
+        about = [self._named_in(heading.strip()) for heading in table.columns]
+        about[: table.labels] = [()] * table.labels
+        rows = []
+        if table.groups:
+            ungrouped = len(table.columns) - sum(group.span for group in table.groups)
+            about[ungrouped:] = [group.about for group in table.groups for _ in range(group.span)]
+            cells = [
+                f'<th scope="colgroup" colspan="{group.span}"{self._about(group.about)}>{_text(group.heading)}</th>'
+                for group in table.groups
+            ]
+            rows.append(f'<tr class="groups">{"<td></td>" * ungrouped}{"".join(cells)}</tr>')
+        headings = zip(table.columns, about, strict=True)
+        cells = [f'<th scope="col"{self._about(names)}>{_text(heading)}</th>' for heading, names in headings]
+        return Markup("".join([*rows, f"<tr>{''.join(cells)}</tr>"]))
+
+    def rows(self, table: Table) -> Markup:
+        """The body. For the screen, each cell of the first row carries the numbers of its whole column."""
+        columns = [self._cells(table, column) for column in range(len(table.columns))]
+        starts = [f"<tr{self._about(names)}>" for names in self._rows_about(table)]
+        return Markup("\n".join(map("".join, zip(starts, *columns, strict=True))))
+
+    def _cells(self, table: Table, column: int) -> list[str]:
+        cells = [row[column] for row in table.rows]
+        contents = list(map(_text, cells))
+        for row in (row for row, place in table.strong if place == column):
+            contents[row] = f"<b>{contents[row]}</b>"
+        if table.keyed and column == 0:
+            contents = [self._dot(name) + content for name, content in zip(cells, contents, strict=True)]
+        if table.links and column == len(table.columns) - 1:
+            links = zip(table.links, contents, strict=True)
+            contents = [f'<a href="#{anchor}">{content}</a>' if anchor else content for anchor, content in links]
+        lists = column_data(table, column) if self.for_screen else {}
+        attributes = "".join(f' {name}="{escape(entries)}"' for name, entries in lists.items())
+        return [f"<td{attributes}>{contents[0]}", *(f"<td>{content}" for content in contents[1:])]
+
+    def _dot(self, name: str) -> str:
+        if name not in self.style.indices:
+            return ""
+        return f'<span class="dot a{self.style.index(name)}" style="color: {self.style.colour(name)}"></span>'
+
+    def _rows_about(self, table: Table) -> list[tuple[str, ...]]:
+        """The algorithms that each row's labels name. A column of problems names none, whatever they are called."""
+        about: list[tuple[str, ...]] = [()] * len(table.rows)
+        for column in range(table.labels if self.for_screen else 0):
+            labels, heading = [row[column] for row in table.rows], table.columns[column]
+            if heading.startswith("Problem") or not self.problems.isdisjoint(set(labels) - set(self.style.indices)):
+                continue
+            about = [(*names, *self._named_in(label)) for names, label in zip(about, labels, strict=True)]
+        return about
+
+    def _named_in(self, label: str) -> tuple[str, ...]:
+        """The algorithm, or the pair, that a label consists of."""
+        if isinstance(label, Cell):
+            return ()
+        if label in self.style.indices:
+            return (label,)
+        for separator in _PAIR_SEPARATORS:
+            first, _, second = label.partition(separator)
+            if first in self.style.indices and second in self.style.indices:
+                return first, second
+        return ()
+
+    def _about(self, names: Sequence[str]) -> str:
+        if not names or not self.for_screen:
+            return ""
+        return f' data-about="{" ".join(str(self.style.index(name)) for name in dict.fromkeys(names))}"'
 
 
-def _with_link(row: str, anchor: str) -> str:
-    start, bracket, last_cell = row.rpartition(">")
-    return f'{start}{bracket}<a href="#{anchor}">{last_cell}</a>' if anchor else row
+def _text(text: str) -> str:
+    return escape(printable(text), quote=False)
 
 
 def column_data(table: Table, column: int) -> dict[str, str]:

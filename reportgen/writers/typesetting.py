@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from threading import Lock
 from typing import Any, NamedTuple
 
-from reportgen.figures.layout.lettering import font_path
+from reportgen.fonts import FACES, font_path
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 _POINTS_A_PIXEL = 0.75
@@ -98,8 +98,8 @@ def _font_fetcher() -> Any:
         """Reads the bundled fonts and data URLs, and no file or host."""
 
         def fetch(self, url: str, headers: Any = None) -> Any:
-            if url.startswith(_FONT_SCHEME) and (name := url.removeprefix(_FONT_SCHEME)).replace("-", "").isalpha():
-                return URLFetcherResponse(url, font_path(f"{name}.ttf").read_bytes())
+            if url.startswith(_FONT_SCHEME) and (face := url.removeprefix(_FONT_SCHEME)) in FACES:
+                return URLFetcherResponse(url, font_path(face).read_bytes())
             return super().fetch(url, headers)
 
     return OnlyFonts(allowed_protocols={"data"})

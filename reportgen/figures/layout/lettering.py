@@ -2,40 +2,20 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
+from collections.abc import Sequence
+from functools import lru_cache
 
 from reportgen.figures.panel import TEXT_SIZE
+from reportgen.fonts import advances, face_for
 from reportgen.text.characters import printable
 
-FONT_FILE = "DejaVuSans.ttf"
-FONT_FAMILY = "ReportSans, DejaVu Sans, Verdana, sans-serif"
-
-
-def font_path(file_name: str) -> Path:
-    """A TrueType file that matplotlib bundles, found without the cost of importing it."""
-    spec = find_spec("matplotlib")
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError("No module named 'matplotlib'")
-    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / file_name
-
-
-@cache
-def _advances() -> Mapping[str, float]:
-    from fontTools.ttLib import TTFont
-
-    with TTFont(font_path(FONT_FILE), lazy=True) as font:
-        # Numbering the glyphs saves reading their names.
-        font.setGlyphOrder(list(map(str, range(font["maxp"].numGlyphs))))
-        metrics, em = font["hmtx"].metrics, font["head"].unitsPerEm
-        return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items()}
+FONT_FAMILY = "ReportSans, ReportFallback, Inter, sans-serif"
+_UNKNOWN_WIDTH = 1.15  # ems
 
 
 def font_covers(text: str) -> bool:
-    """Whether the font has every character."""
-    return _advances().keys() >= set(printable(text))
+    """Whether the font, or its fallback, has every character."""
+    return all(character in advances(face_for(character)) for character in set(printable(text)))
 
 
 def has_right_to_left(text: str) -> bool:
@@ -43,10 +23,9 @@ def has_right_to_left(text: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def text_width(text: str, size: float = TEXT_SIZE) -> float:
-    """The width in points, without kerning. A character that the font lacks counts as wide as its missing sign."""
-    advances = _advances()
-    return size * sum(advances.get(character, 1.15) for character in printable(text))
+def text_width(text: str, size: float = TEXT_SIZE, bold: bool = False) -> float:
+    """The width in points, without kerning. A character that the fonts lack counts as a wide one."""
+    return size * sum(advances(face_for(each, bold)).get(each, _UNKNOWN_WIDTH) for each in printable(text))
 
 
 def shorten(text: str, width: float, size: float = TEXT_SIZE, tail: float = 0.5) -> str:

@@ -9,7 +9,7 @@ from pikepdf import Dictionary, Pdf
 from reportgen.figures.layout.arrange import Drawing, layout
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.layout.shapes import SHARE_BEFORE_ANCHOR, Label, Point, Shape
-from reportgen.figures.painters.pdf_font import EmbeddedFont
+from reportgen.figures.painters.pdf_font import EmbeddedFonts
 from reportgen.figures.panel import Panel
 from reportgen.text.characters import printable
 
@@ -22,13 +22,13 @@ def pdf_pages(panels: Sequence[Panel]) -> bytes:
     """A vector file with a page of its own size for each panel, and the font embedded."""
     drawings = [layout(panel) for panel in panels]
     items = [item for drawing in drawings for item in drawing.items]
-    font = EmbeddedFont("".join(painted_text(item.text) for item in items if isinstance(item, Label)))
+    font = EmbeddedFonts((painted_text(item.text), False) for item in items if isinstance(item, Label))
     opacities = sorted({item.ink.opacity for item in items if isinstance(item, Shape)})
     states = {_opacity_name("CA", opacity): Dictionary(CA=opacity) for opacity in opacities}
     states |= {_opacity_name("ca", opacity): Dictionary(ca=opacity) for opacity in opacities}
     file = io.BytesIO()
     with Pdf.new() as document:
-        resources = Dictionary(Font=Dictionary(F=font.add_to(document)), ExtGState=Dictionary(states))
+        resources = Dictionary(Font=font.add_to(document), ExtGState=Dictionary(states))
         shared = document.make_indirect(resources)
         for drawing in drawings:
             page = document.add_blank_page()
@@ -43,7 +43,7 @@ def _opacity_name(kind: str, opacity: float) -> str:
     return f"/{kind}{opacity:g}"
 
 
-def _content(drawing: Drawing, font: EmbeddedFont) -> bytes:
+def _content(drawing: Drawing, font: EmbeddedFonts) -> bytes:
     commands = [f"1 0 0 -1 0 {drawing.height:.2f} cm 1 j"]  # y runs downwards, and corners are round.
     for item in drawing.items:
         if isinstance(item, Shape):
@@ -81,14 +81,14 @@ def painted_text(text: str) -> str:
     return get_display(printable(text))
 
 
-def _text(label: Label, font: EmbeddedFont) -> str:
+def _text(label: Label, font: EmbeddedFonts) -> str:
     back = SHARE_BEFORE_ANCHOR[label.anchor] * text_width(label.text, label.size)
     if label.upright:
         matrix = f"0 -1 -1 0 {label.x:.2f} {label.y + back:.2f}"
     else:
         matrix = f"1 0 0 -1 {label.x - back:.2f} {label.y:.2f}"
-    letters = font.encode(painted_text(label.text))
-    return f"BT {_colour(label.ink.colour)} rg /F {label.size:g} Tf {matrix} Tm {letters} Tj ET"
+    letters = font.show(painted_text(label.text), label.size)
+    return f"BT {_colour(label.ink.colour)} rg {matrix} Tm {letters} ET"
 
 
 def _colour(colour: str) -> str:

@@ -4,21 +4,21 @@ from hypothesis import strategies as st
 from matplotlib.ft2font import FT2Font, LoadFlags
 
 from reportgen.figures.layout.lettering import (
-    FONT_FILE,
     distinct_labels,
     font_covers,
-    font_path,
     has_right_to_left,
     text_width,
 )
+from reportgen.fonts import BOLD, REGULAR, font_path
 
 
-def test_widths_agree_with_freetype_which_has_every_sign_we_use():
-    font, text = FT2Font(str(font_path(FONT_FILE))), "Wil 10⁻⁰¹²³⁴⁵⁶⁷⁸⁹ −×…–†α“”↑↓←→"
+@pytest.mark.parametrize("face", [REGULAR, BOLD])
+def test_widths_agree_with_freetype_which_has_every_sign_we_use(face):
+    font, text = FT2Font(str(font_path(face))), "Wil 10⁻⁰¹²³⁴⁵⁶⁷⁸⁹ −×…–†α“”↑↓←→"
     font.set_size(100, 72)
     assert all(font.get_char_index(ord(character)) for character in text)
     advances = [font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance for character in text]
-    assert text_width(text, 100) == pytest.approx(sum(advances) / 65536, rel=1e-3)
+    assert text_width(text, 100, face == BOLD) == pytest.approx(sum(advances) / 65536, rel=1e-3)
 
 
 @given(st.lists(st.text("ab", max_size=3), unique=True, max_size=12), st.integers(0, 40), st.integers(0, 40))

@@ -1,0 +1,50 @@
+"""The report's typeface, Inter, and the one that stands in for the scripts that it lacks."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+REGULAR, BOLD, FALLBACK, BOLD_FALLBACK = "Inter-Regular", "Inter-SemiBold", "DejaVuSans", "DejaVuSans-Bold"
+FACES = (REGULAR, BOLD, FALLBACK, BOLD_FALLBACK)
+
+_FOLDER = Path(__file__).parent
+
+
+def font_path(face: str) -> Path:
+    """A face's TrueType file. The fallback is matplotlib's, and is found without the cost of importing that."""
+    if face in (REGULAR, BOLD):
+        return _FOLDER / f"{face}.ttf"
+    spec = find_spec("matplotlib")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("No module named 'matplotlib'")
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"{face}.ttf"
+
+
+def web_font_url(face: str) -> str:
+    """A data URL with the face's common characters."""
+    return "data:font/woff2;base64," + b64encode((_FOLDER / f"{face}.woff2").read_bytes()).decode()
+
+
+@cache
+def advances(face: str, tabular: bool = False) -> Mapping[str, float]:
+    """The width of each of a face's characters, in ems. `tabular` figures all have the same width."""
+    from fontTools.ttLib import TTFont
+
+    with TTFont(font_path(face), lazy=True) as font:
+        # Numbering the glyphs saves reading their names.
+        font.setGlyphOrder(list(map(str, range(font["maxp"].numGlyphs))))
+        metrics, em = font["hmtx"].metrics, font["head"].unitsPerEm
+        substitutes: dict[str, str] = {}
+        if tabular:
+            layout = font["GSUB"].table
+            feature = next(each.Feature for each in layout.FeatureList.FeatureRecord if each.FeatureTag == "tnum")
+            substitutes = layout.LookupList.Lookup[feature.LookupListIndex[0]].SubTable[0].mapping
+        return {chr(code): metrics[substitutes.get(glyph, glyph)][0] / em for code, glyph in font.getBestCmap().items()}
+
+
+def face_for(character: str, bold: bool = False) -> str:
+    """The face that sets a character. One that no face has is set as the first one's missing sign."""
+    own, fallback = (BOLD, BOLD_FALLBACK) if bold else (REGULAR, FALLBACK)
+    return fallback if character not in advances(own) and character in advances(fallback) else own
