@@ -159,7 +159,7 @@ class Group:
 class Table:
     """The first `labels` columns hold names and the last `remarks` words; the rest hold numbers.
 
-    In a row, a number is a `Cell` and a plain string is text. `links` may give each row's last cell an anchor.
+    In a row, a number is a `Cell` and a plain string is text. `links` may give each row's `link_column` an anchor.
     In a `keyed` table, the first column names algorithms, and shows their colours. `strong` has the (row, column) of
     cells in bold. `see` follows the caption, as a link to a fuller table. `groups` stand over the last columns.
     """
@@ -177,6 +177,7 @@ class Table:
     strong: frozenset[tuple[int, int]] = frozenset()
     see: Sentence | None = None
     groups: Sequence[Group] = ()
+    link_column: int = -1
 
     @property
     def anchor(self) -> str:

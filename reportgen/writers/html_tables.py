@@ -57,7 +57,7 @@ class TableMarkup:
             contents[row] = f"<b>{contents[row]}</b>"
         if table.keyed and column == 0:
             contents = [self._dot(name) + content for name, content in zip(cells, contents, strict=True)]
-        if table.links and column == len(table.columns) - 1:
+        if table.links and column == table.link_column % len(table.columns):
             links = zip(table.links, contents, strict=True)
             contents = [f'<a href="#{anchor}">{content}</a>' if anchor else content for anchor, content in links]
         lists = column_data(table, column) if self.for_screen else {}
