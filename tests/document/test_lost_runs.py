@@ -12,7 +12,7 @@ import reportgen
 from reportgen.model.records import Column, Note
 from tests.analysis.test_lost_runs import found_or_not
 from tests.outcomes import ended, feasible_from, loaded, runs_of
-from tests.studies import descent, finals, random_search, simulated
+from tests.studies import analyzed, descent, finals, random_search, simulated
 from tests.support import DATA
 
 _NAMES = ("A", "B", "C")
@@ -126,6 +126,7 @@ def test_columns_units_and_imbalances_are_shown_and_columns_change_no_table(tmp_
 
 
 def test_a_problem_on_which_every_run_failed_is_not_called_a_tie():
-    report = reportgen.analyse(DATA / "trackers" / "google-benchmark")
-    (sentence,) = [line for line in report.summary().splitlines() if "BM_broken" in line]
-    assert "failed" in sentence and "tie" not in sentence
+    negatives = analyzed(DATA / "trackers" / "google-benchmark").tables["negative"]
+    (sentence,) = [text for text in negatives.query("kind == 'identical'")["text"] if "BM_broken" in text]
+    assert "failed" in sentence
+    assert "tie" not in sentence
