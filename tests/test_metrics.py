@@ -322,7 +322,8 @@ def test_every_metric_is_gated(tmp_path):
     run("build", saved(doubled, tmp_path / "2.csv"), "--value", "cost,peak_mb", *gate, status=1)
     worse = table(tmp_path / "new", "changes").query("change == 'worse'")
     assert set(zip(worse["algorithm"], worse["metric"], strict=True)) == {("B", "peak_mb")}
-    assert stored(tmp_path / "new", "results.json")["gate"]["regressions"] == 3
+    assert stored(tmp_path / "new", "results.json")["gate"]["regressions"] == len(worse)
+    assert worse["test"].value_counts().to_dict() == {"problem": 3, "suite": 1}
     run("build", tmp_path / "2.csv", "--value", "cost,seconds", *gate)
     assert "The baseline has no seconds" in " ".join(table(tmp_path / "new", "notes")["text"])
 

@@ -85,7 +85,6 @@ REFUSED = {
     "ioh-multiobj-refuse": "multi-objective",
     "scmamp/data/data_gh_2008.RData": "R data file",
     "home-vrp-filo/b/summary.csv": "stacked below the first",
-    "jmetal": "several metrics",
     "optuna-csv": "--minimize",
 }
 

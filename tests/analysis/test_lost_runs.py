@@ -237,12 +237,12 @@ def test_the_gate_in_both_directions(tmp_path, now, before, lost_now, lost_befor
     assert results.tables["changes"]["change"].tolist() == expected
 
 
-@pytest.mark.parametrize(("status", "exit_status"), [("failed", 1), ("infeasible", 1), ("no_result", 3)])
-def test_the_gate_does_not_pass_an_algorithm_that_lost_all_runs(a_wins, tmp_path, status, exit_status):
+@pytest.mark.parametrize("status", ["failed", "infeasible", "no_result"])
+def test_the_gate_fails_an_algorithm_that_lost_all_runs(a_wins, tmp_path, status):
     before = a_wins.runs.assign(algorithm=a_wins.runs["algorithm"].replace("B", "C"))
     now = ended(a_wins, runs_of(a_wins, "A"), status, effort=0.0)
-    results = reportgen.analyze(now, baseline=stored(replace(a_wins, runs=before), tmp_path))
-    assert results.analysis.changes.status == exit_status
+    results = reportgen.analyze(now, baseline=stored(replace(a_wins, runs=before), tmp_path), retired="C")
+    assert results.analysis.changes.status == 1
 
 
 def test_the_table_of_runs_has_every_run_with_its_status():

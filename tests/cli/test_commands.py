@@ -199,6 +199,7 @@ def test_every_commented_example_is_valid(tmp_path):
         assert list(read_config("one.toml").options) == [key]
     # These need files, columns or layouts that only the user has; all the others build together.
     theirs = {"baseline", "history", "fail_on_regression", "optima", "scores", "templates", "scheduler", "maximize"}
+    theirs |= {"control", "retired"}
     theirs |= {key for key, option in OPTIONS.items() if option.heading.startswith(("Columns", "Files"))}
     text += "\n".join(line for key, line in examples.items() if key not in theirs).replace("[100, 1000]", "[10, 100]")
     (tmp_path / "report.toml").write_text(text, "utf-8")

@@ -240,7 +240,7 @@ def test_a_version_with_one_run_that_does_not_quit_fails_the_gate(tmp_path):
 
 def test_a_version_that_is_still_running_does_not_pass_the_gate(tmp_path):
     now = cut(simulated({"A": STEADY}, seed=1), "A", 15, 40).assign(status="running")
-    assert changes(simulated({"A": STEADY}), now, tmp_path).status == 3
+    assert changes(simulated({"A": STEADY}), now, tmp_path).status == 1
 
 
 def test_unfinished_runs_of_the_baseline_make_no_improvement(tmp_path):
