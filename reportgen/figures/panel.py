@@ -22,6 +22,8 @@ RIGHT = 8.0
 TEXT_SIZE = 7.0
 BLACK = "#222222"
 WHITE = "#ffffff"
+AXIS_GREY = "#444444"
+GRID_GREY = "#ebebeb"
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Axis:
 
     - "symlog" is logarithmic on both sides of zero, and linear within `threshold`, a power of ten.
     - "categories" puts `categories[i]` at i, left to right or top to bottom, and ignores the limits. Names that
-      are too long are shortened, and only every few are written where they would collide.
+      are too long are shortened, and only every few are written where they would collide. Along x, the
+      `names` may stand in two rows, or upright in the bottom margin. `about` has the algorithms that each names.
 
     `reverse` turns the axis round, `whole` keeps ticks at whole numbers, and `percent` writes 0.5 as 50%.
     A `hidden` axis places marks but is not drawn. `grid` adds a faint line at each tick.
@@ -44,6 +47,8 @@ class Axis:
     pad: float = 0.0
     threshold: float = 1.0
     categories: tuple[str, ...] = ()
+    about: tuple[tuple[int, ...], ...] = ()
+    names: Literal["level", "staggered", "upright"] = "level"
     reverse: bool = False
     whole: bool = False
     percent: bool = False
@@ -56,8 +61,9 @@ class Ink:
     """How a mark looks and what it stands for. `Style.ink` gives an algorithm's.
 
     An area is filled with `colour`; if `fill` is given, it is filled with that and outlined in `colour`.
-    `algorithm` is the index in the `Style`. Marks with the same `label` share one entry of the legend, which is
-    always shown unless it is an algorithm's. A mark without coordinates adds only that entry.
+    `algorithm` is the index in the `Style`, and `rival` that of the other one in a mark about a pair. Marks with the
+    same `label` share one entry of the legend, which is always shown unless it is an algorithm's. A mark without
+    coordinates adds only that entry.
     """
 
     colour: str = BLACK
@@ -67,7 +73,12 @@ class Ink:
     opacity: float = 1.0
     fill: str = ""
     algorithm: int | None = None
+    rival: int | None = None
     label: str = ""
+
+    @property
+    def about(self) -> tuple[int, ...]:
+        return tuple(sorted(index for index in (self.algorithm, self.rival) if index is not None))
 
 
 @dataclass(frozen=True)
@@ -166,12 +177,32 @@ Mark = Line | Band | Points | Cells | Intervals | Rule | Text | Link
 
 
 @dataclass(frozen=True)
+class ReadoutLine:
+    """What is known `about` some algorithms at each position of a `Readout`, with "" for nothing."""
+
+    about: tuple[int, ...]
+    label: str
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Readout:
+    """The exact values of a plot, for a reader who points at it. `at` names each of the positions `x`."""
+
+    x: tuple[float, ...]
+    at: tuple[str, ...]
+    lines: tuple[ReadoutLine, ...]
+
+
+@dataclass(frozen=True)
 class Panel:
     """One plot. `title` is read aloud in place of the picture and is not drawn.
 
     `width` and `height` include the axes; the legend, which `note` introduces, adds its rows underneath.
-    `left` and `right` fix the margins, so that stacked panels align; by default they fit the text.
+    `left`, `right`, `top` and `bottom` fix the margins, so that panels align; by default they fit the text.
     `beside` holds further plots, which follow to the right and share this one's legend.
+    `below` holds further rows of plots. They share a legend underneath, and this row's own then stands above it.
+    A row that is a `strip` about a pair of algorithms can be hidden in a browser.
     `legend` says whether the legend names the algorithms too.
     """
 
@@ -184,10 +215,19 @@ class Panel:
     height: float = HEIGHT
     left: float | None = None
     right: float | None = None
+    top: float = TOP
+    bottom: float | None = None
     text_size: float = TEXT_SIZE
     note: str = ""
     legend: bool = False
     beside: tuple["Panel", ...] = ()
+    below: tuple["Panel", ...] = ()
+    strip: tuple[int, ...] = ()
+    readout: Readout | None = None
+
+    @property
+    def row(self) -> tuple["Panel", ...]:
+        return (self, *self.beside)
 
     def with_legend(self) -> "Panel":
         """This panel, fit to stand alone."""

@@ -1,6 +1,6 @@
 """One colour and one line style for each algorithm."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -22,6 +22,7 @@ UNDECIDED = "#e2e2e2"
 MUTED = "#666666"
 REFERENCE = Ink(MUTED, 0.6, (2.5, 1.5))
 LINE_WIDTH = 1.2
+FOCUS_WIDTH = 2.1
 # With more algorithms than this, colour alone no longer tells them apart, and figures leave out detail.
 MOST_IN_DETAIL = 8
 
@@ -30,12 +31,14 @@ MOST_IN_DETAIL = 8
 class Style:
     """The look of every algorithm of a study. Colour and line style together tell 108 of them apart.
 
-    The curves of `muted` algorithms are thin and grey, so that a crowded figure stays readable.
+    The curves of `muted` algorithms are thin and grey, so that a crowded figure stays readable. That of the
+    `focus` is solid, and the strongest.
     """
 
     indices: Mapping[str, int]
     colours: tuple[str, ...]
     muted: frozenset[str] = frozenset()
+    focus: str = ""
     seniority: Mapping[str, int] = field(default_factory=dict)  # Overrules the index in choosing a line style.
 
     @property
@@ -55,6 +58,8 @@ class Style:
 
     def dash(self, name: str) -> tuple[float, ...]:
         """Lengths of dashes and gaps in points; empty for a solid line."""
+        if name == self.focus:
+            return ()
         lap, place = divmod(self.seniority.get(name, self.index(name)), len(COLOURS))
         return DASHES[(lap + place) % len(DASHES)]  # A colour that comes round again gets the next style.
 
@@ -66,7 +71,7 @@ class Style:
         """The algorithm's line, with its name for the legend, and any `changes` to the fields of `Ink`."""
         if name in self.muted:
             return Ink(MUTED, 0.4, opacity=0.35, algorithm=self.index(name))
-        return self.key(name, **changes)
+        return self.key(name, **(changes | {"width": FOCUS_WIDTH} if name == self.focus else changes))
 
     def key(self, name: str, **changes: Any) -> Ink:
         """The algorithm's own look, even if it is muted."""
@@ -80,6 +85,14 @@ class Style:
     def in_order(self, names: Sequence[str]) -> list[tuple[int, str]]:
         """Each name with its place in `names`, in the order in which algorithms are shown."""
         return sorted(enumerate(names), key=lambda entry: self.index(entry[1]))
+
+    def in_painting_order(self, names: Sequence[str]) -> list[tuple[int, str]]:
+        """Like `in_order`, but with the muted curves underneath and that of the focus on top."""
+        return sorted(self.in_order(names), key=lambda entry: (entry[1] not in self.muted, entry[1] == self.focus))
+
+    def about(self, names: Iterable[str]) -> list[tuple[int, ...]]:
+        """What `Axis.about` holds for an axis of these algorithms."""
+        return [(self.index(name),) for name in names]
 
     def swatch(self, name: str) -> str:
         """A sample of the algorithm's line, as inline SVG."""

@@ -1,21 +1,45 @@
 """From a panel to positioned paths and text: margins, axes, marks and legend."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.figures.layout.legend import legend
 from reportgen.figures.layout.lettering import distinct_labels, shorten, text_width
 from reportgen.figures.layout.marks import place_marks
 from reportgen.figures.layout.scales import placer
-from reportgen.figures.layout.shapes import HALF_HEIGHT, Frame, Item, Label, Point, Shape, label_within
+from reportgen.figures.layout.shapes import (
+    HALF_HEIGHT,
+    Frame,
+    Item,
+    Label,
+    PlacedReadout,
+    Point,
+    Shape,
+    label_within,
+    rectangle,
+)
 from reportgen.figures.layout.ticks import Ticks, numeric_ticks
-from reportgen.figures.panel import RIGHT, TOP, Axis, Ink, Panel
+from reportgen.figures.panel import AXIS_GREY, GRID_GREY, RIGHT, TOP, Axis, Ink, Panel
 
 _TICK = 2.5
 _GAP = 4.5
-_AXIS = Ink("#444444", 0.5)
-_GRID = Ink("#ebebeb", 0.5)
+_AXIS = Ink(AXIS_GREY, 0.5)
+_GRID = Ink(GRID_GREY, 0.5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """A row of plots or a legend. `strip` is that of its panel."""
+
+    top: float
+    height: float
+    items: tuple[Item, ...]
+    strip: tuple[int, ...] = ()
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,55 +48,89 @@ class Drawing:
 
     title: str
     width: float
-    height: float
-    items: tuple[Item, ...]
+    rows: tuple[Row, ...]
+
+    @property
+    def height(self) -> float:
+        return self.rows[-1].bottom
+
+    @property
+    def items(self) -> list[Item]:
+        return [item for row in self.rows for item in row.items]
 
 
 def layout(panel: Panel) -> Drawing:
+    width = max(sum(part.width for part in row.row) for row in (panel, *panel.below))
+    left = _frame_and_ticks(panel, 0, 0)[0].left if panel.left is None else panel.left
+    rows = [_legend_row([panel], left, width, 0.0)] if panel.below else []
+    for row in (panel, *panel.below):
+        rows.append(_plot_row(row, rows[-1].bottom if rows else 0.0))
+    rows.append(_legend_row(panel.below or [panel], left, width, rows[-1].bottom))
+    return Drawing(title=panel.title, width=width, rows=tuple(rows))
+
+
+def _legend_row(panels: Sequence[Panel], left: float, width: float, top: float) -> Row:
+    keys, height = legend(panels, left, width, top)
+    return Row(top=top, height=height, items=_with_content(keys))
+
+
+def _plot_row(panel: Panel, top: float) -> Row:
     items: list[Item] = []
-    width, lefts = 0.0, []
-    parts = (panel, *panel.beside)
-    for part in parts:
-        frame, across, up = _frame_and_ticks(part, width)
+    start = 0.0
+    for part in panel.row:
+        frame, across, up = _frame_and_ticks(part, start, top)
         items += _grid(part, frame, across, up)
         items += place_marks(part.marks, frame)
         items += (*_x_axis(part.x, frame, across), *_y_axis(part, frame, up))
-        width += part.width
-        lefts.append(frame.left)
-    height = max(part.height for part in parts)
-    keys, legend_height = legend(panel, lefts[0], width, height)
-    painted = (item for item in items + keys if not isinstance(item, Shape) or item.paths)
-    return Drawing(title=panel.title, width=width, height=height + legend_height, items=tuple(painted))
+        if part.readout:
+            corners = rectangle(frame.left, frame.right, frame.top, frame.bottom)
+            x = [frame.nearest(frame.x(value), top)[0] for value in part.readout.x]
+            items.append(PlacedReadout(corners=corners, x=x, readout=part.readout))
+        start += part.width
+    return Row(top=top, height=max(part.height for part in panel.row), items=_with_content(items), strip=panel.strip)
+
+
+def _with_content(items: Sequence[Item]) -> tuple[Item, ...]:
+    return tuple(item for item in items if not isinstance(item, Shape) or item.paths)
 
 
 def height_for(plot: float, x: Axis, size: float) -> float:
     """The height of a panel whose plot is this high."""
-    return TOP + plot + (2.0 if x.hidden else _GAP + size + 1 + _label_room(x, size))
+    return TOP + plot + bottom_margin(x, size)
+
+
+def bottom_margin(x: Axis, size: float) -> float:
+    """The room that the axis takes under its plot, unless its names are upright."""
+    if x.hidden:
+        return 2.0
+    return _GAP + (size + 1) * (2 if x.names == "staggered" else 1) + _label_room(x, size)
 
 
 def _label_room(axis: Axis, size: float) -> float:
     return size + 4 if axis.label else 0.0
 
 
-def _frame_and_ticks(panel: Panel, start: float) -> tuple[Frame, Ticks, Ticks]:
+def _frame_and_ticks(panel: Panel, start: float, panel_top: float) -> tuple[Frame, Ticks, Ticks]:
     size, x, y = panel.text_size, panel.x, panel.y
-    bottom = TOP + panel.height - height_for(0, x, size)
+    underneath = bottom_margin(x, size) if panel.bottom is None else panel.bottom
+    top, bottom = panel_top + panel.top, panel_top + panel.height - underneath
     beside = _GAP + 1 + _label_room(y, size)
-    up = _ticks(y, bottom - TOP, size, across=False, room=(panel.left or 0.4 * panel.width) - beside)
+    up = _ticks(y, bottom - top, size, across=False, room=(panel.left or 0.4 * panel.width) - beside)
     needed = 2.0 if y.hidden else beside + _widest_label(up, size)
     left = start + (needed if panel.left is None else panel.left)
     right = start + panel.width - (RIGHT if panel.right is None else panel.right)
-    across = _ticks(
-        x, right - left, size, across=True, room=max((right - left) / max(len(x.categories), 1) - 2, 3 * size)
-    )
-    ends = (TOP, bottom) if y.scale == "categories" else (bottom, TOP)
+    column = (right - left) / max(len(x.categories), 1)
+    room = {"level": max(column - 2, 3 * size), "staggered": 2 * column - 2, "upright": underneath - _GAP}[x.names]
+    across = _ticks(x, right - left, size, across=True, room=room)
+    ends = (top, bottom) if y.scale == "categories" else (bottom, top)
     frame = Frame(
         left=left,
         right=right,
-        top=TOP,
+        top=top,
         bottom=bottom,
         panel_left=start,
         panel_right=start + panel.width,
+        panel_top=panel_top,
         x=placer(x, left, right),
         y=placer(y, *ends),
         text_size=size,
@@ -86,12 +144,14 @@ def _widest_label(ticks: Ticks, size: float) -> float:
 
 def _ticks(axis: Axis, length: float, size: float, *, across: bool, room: float) -> Ticks:
     """The axis's ticks, with the names of categories no wider than `room`."""
-    if axis.hidden:
+    if axis.hidden and not axis.grid:
         return Ticks()
     if axis.scale != "categories":
         return numeric_ticks(axis, length, size, across)
     ticks = Ticks(values=tuple(range(len(axis.categories))), labels=tuple(distinct_labels(axis.categories, room, size)))
-    needed = _widest_label(ticks, size) + 1.9 if across else size - 0.01
+    needed = _widest_label(ticks, size) + 1.9 if across and axis.names != "upright" else size - 0.01
+    if axis.names == "staggered":
+        needed /= 2
     least = math.ceil(needed * len(axis.categories) / length)
     stride = max(least, 1) if least <= 2 else 5 * math.ceil(least / 5)
     kept = slice(stride - 1, None, stride)
@@ -113,6 +173,11 @@ def _title(axis: Axis, ticks: Ticks, room: float, size: float) -> str:
     return shorten(axis.label, max(room - text_width(ticks.suffix, size), 5 * size), size) + ticks.suffix
 
 
+def _tick_ink(axis: Axis, value: float) -> Ink:
+    algorithm, rival, *_ = (*(axis.about[int(value)] if axis.about else ()), None, None)
+    return Ink(algorithm=algorithm, rival=rival)
+
+
 def _x_axis(axis: Axis, frame: Frame, ticks: Ticks) -> Iterator[Item]:
     if axis.hidden:
         return
@@ -121,7 +186,12 @@ def _x_axis(axis: Axis, frame: Frame, ticks: Ticks) -> Iterator[Item]:
         marks = [[(frame.x(value), y), (frame.x(value), y + length)] for value, length in _tick_lengths(ticks)]
         yield Shape([[(frame.left, y), (frame.right, y)], *marks], _AXIS)
     for value, label in zip(ticks.values, ticks.labels, strict=True):
-        yield label_within(frame, frame.x(value), y + _GAP + size / 2, label, "middle", Ink())
+        x, ink = frame.x(value), _tick_ink(axis, value)
+        if axis.names == "upright":
+            yield Label(x=x + HALF_HEIGHT * size, y=y + 3, text=label, size=size, anchor="end", ink=ink, upright=True)
+        else:
+            lower = size + 1 if axis.names == "staggered" and value % 2 else 0
+            yield label_within(frame, x, y + _GAP + size / 2 + lower, label, "middle", ink)
     if axis.label:
         title = _title(axis, ticks, frame.panel_right - frame.panel_left, size)
         yield label_within(frame, (frame.left + frame.right) / 2, y + _GAP + 1.5 * size + 3, title, "middle", Ink())
@@ -136,11 +206,12 @@ def _y_axis(panel: Panel, frame: Frame, ticks: Ticks) -> Iterator[Item]:
         marks = [[(x - length, frame.y(value)), (x, frame.y(value))] for value, length in _tick_lengths(ticks)]
         yield Shape([spine, *marks], _AXIS)
     for value, label in zip(ticks.values, ticks.labels, strict=True):
-        yield Label(x=x - _GAP, y=frame.y(value) + HALF_HEIGHT * size, text=label, size=size, anchor="end")
+        y = frame.y(value) + HALF_HEIGHT * size
+        yield Label(x=x - _GAP, y=y, text=label, size=size, anchor="end", ink=_tick_ink(axis, value))
     if axis.label:
         room = panel.height - 2 - _label_room(panel.x, size)
         title = _title(axis, ticks, room, size)
         fitted = min(size, math.floor(10 * room / text_width(title, 1)) / 10)
-        middle = max((frame.top + frame.bottom) / 2, text_width(title, fitted) / 2 + 1)
+        middle = max((frame.top + frame.bottom) / 2, frame.panel_top + text_width(title, fitted) / 2 + 1)
         baseline = max(x - _GAP - _widest_label(ticks, size) - 5, frame.panel_left + size)
         yield Label(x=baseline, y=middle, text=title, size=fitted, anchor="middle", upright=True)

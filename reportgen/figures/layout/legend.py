@@ -1,21 +1,23 @@
 """A panel's legend, built from the labels of its marks."""
 
+from collections.abc import Sequence
+
 from reportgen.figures.layout.lettering import distinct_labels, shorten, text_width
 from reportgen.figures.layout.shapes import HALF_HEIGHT, Item, Label, Shape, rectangle, symbols
-from reportgen.figures.panel import TEXT_SIZE, Band, Cells, Link, Mark, Panel, Points, Text
+from reportgen.figures.panel import TEXT_SIZE, Band, Cells, Ink, Link, Mark, Panel, Points, Text
 
 _ROW = 9.5
 _GAP = 8.0
 
 
-def legend(panel: Panel, left: float, width: float, top: float) -> tuple[list[Item], float]:
+def legend(rows: Sequence[Panel], left: float, width: float, top: float) -> tuple[list[Item], float]:
     """The legend and its height. It starts under the plot's `left` edge if it can do so without another row."""
-    entries = _entries(panel)
+    entries = _entries(rows)
     labels = distinct_labels(list(entries), width - 24)
     # Each entry as its text, its marks and the width of their sample.
     keys = [(label, marks, _sample_width(marks[0])) for label, marks in zip(labels, entries.values(), strict=True)]
-    if panel.note:
-        keys.insert(0, (shorten(panel.note, width - 2), [], 0.0))
+    if note := " ".join(part.note for row in rows for part in row.row if part.note):
+        keys.insert(0, (shorten(note, width - 2), [], 0.0))
     if not keys:
         return [], 0.0
     widths = [sample + text_width(label) for label, _, sample in keys]
@@ -26,14 +28,16 @@ def legend(panel: Panel, left: float, width: float, top: float) -> tuple[list[It
         y = top + (row + 0.55) * _ROW
         for mark in marks:
             items += _sample(mark, x, x + sample - 2.5, y)
-        items.append(Label(x=x + sample, y=y + HALF_HEIGHT * TEXT_SIZE, text=label, size=TEXT_SIZE))
+        ink = Ink(algorithm=marks[0].ink.algorithm) if marks and not isinstance(marks[0], Link) else Ink()
+        items.append(Label(x=x + sample, y=y + HALF_HEIGHT * TEXT_SIZE, text=label, size=TEXT_SIZE, ink=ink))
     return items, (spots[-1][1] + 1) * _ROW + 1
 
 
-def _entries(panel: Panel) -> dict[str, list[Mark]]:
+def _entries(rows: Sequence[Panel]) -> dict[str, list[Mark]]:
     """Algorithms first, in their order. Marks that share a label are laid over each other, each look once."""
-    marks = [mark for part in (panel, *panel.beside) for mark in part.marks if not isinstance(mark, Link | Text)]
-    named = [mark for mark in marks if mark.ink.label and (panel.legend or mark.ink.algorithm is None)]
+    parts = [part for row in rows for part in row.row]
+    marks = [mark for part in parts for mark in part.marks if not isinstance(mark, Link | Text)]
+    named = [mark for mark in marks if mark.ink.label and (rows[0].legend or mark.ink.algorithm is None)]
     entries: dict[str, dict[object, Mark]] = {}
     for mark in sorted(named, key=lambda mark: (mark.ink.algorithm is None, mark.ink.algorithm or 0)):
         entries.setdefault(mark.ink.label, {})[type(mark), mark.ink] = mark

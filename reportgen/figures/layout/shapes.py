@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.figures.layout.lettering import shorten, text_width
-from reportgen.figures.panel import Anchor, Ink
+from reportgen.figures.panel import Anchor, Ink, Readout
 
 Point = tuple[float, float]
 
@@ -53,12 +53,21 @@ class Region:
     title: str
 
 
-Item = Shape | Label | Region
+@dataclass(frozen=True, kw_only=True)
+class PlacedReadout:
+    """A plot's area, and where the positions of its `Readout` lie."""
+
+    corners: Sequence[Point]
+    x: Sequence[float]
+    readout: Readout
+
+
+Item = Shape | Label | Region | PlacedReadout
 
 
 @dataclass(frozen=True, kw_only=True)
 class Frame:
-    """A plot's area, the left and right edges of its panel, and the functions from values to positions."""
+    """A plot's area, the edges of its panel, and the functions from values to positions."""
 
     left: float
     right: float
@@ -66,6 +75,7 @@ class Frame:
     bottom: float
     panel_left: float
     panel_right: float
+    panel_top: float
     x: Callable[[float], float]
     y: Callable[[float], float]
     text_size: float

@@ -1,11 +1,12 @@
 """Panels as SVG markup."""
 
+import json
 from collections.abc import Sequence
 from html import escape
 
-from reportgen.figures.layout.arrange import layout
+from reportgen.figures.layout.arrange import Row, layout
 from reportgen.figures.layout.lettering import FONT_FAMILY
-from reportgen.figures.layout.shapes import Item, Label, Point, Region, Shape
+from reportgen.figures.layout.shapes import Item, Label, PlacedReadout, Point, Region, Shape
 from reportgen.figures.panel import BLACK, TEXT_SIZE, Ink, Panel
 from reportgen.text.characters import printable
 
@@ -17,7 +18,39 @@ def svg(panel: Panel) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" '
         f'aria-label="{_escape(drawing.title)}" font-family="{FONT_FAMILY}" font-size="{TEXT_SIZE:g}" '
-        f'fill="{BLACK}" stroke-linejoin="round">{"".join(map(_element, drawing.items))}</svg>'
+        f'fill="{BLACK}" stroke-linejoin="round">{_rows(drawing.rows)}</svg>'
+    )
+
+
+def _rows(rows: Sequence[Row]) -> str:
+    """Each strip is a group, and so is all that follows the last, so that a script can hide some and close the gaps."""
+    strips = [place for place, row in enumerate(rows) if row.strip]
+    if not strips:
+        return "".join(map(_row, rows))
+    before, after = ("".join(map(_row, each)) for each in (rows[: strips[-1] + 1], rows[strips[-1] + 1 :]))
+    return f'{before}<g class="after-strips">{after}</g>'
+
+
+def _row(row: Row) -> str:
+    content = "".join(map(_element, row.items))
+    if not row.strip:
+        return content
+    place = f'data-top="{_coordinate(row.top)}" data-height="{_coordinate(row.height)}"'
+    return f'<g class="strip {_classes(row.strip)}" {place}>{content}</g>'
+
+
+def _classes(algorithms: Sequence[int]) -> str:
+    return " ".join(f"a{index}" for index in algorithms)
+
+
+def _readout(placed: PlacedReadout) -> str:
+    lines = [{"about": line.about, "label": printable(line.label), "values": [*map(printable, line.values)]} for line in placed.readout.lines]
+    content = {"x": [round(x, 1) for x in placed.x], "at": [*map(printable, placed.readout.at)], "lines": lines}
+    text = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+    quoted = escape(text, quote=False).replace("'", "&#39;")
+    return (
+        f'<path class="readout" d="{_path(placed.corners)}z" fill="none" pointer-events="all" '
+        f"data-readout='{quoted}'/>"
     )
 
 
@@ -41,7 +74,9 @@ def _element(item: Item) -> str:
             f'<path data-problem="{item.problem}" d="{_path(item.corners)}z" fill="none" pointer-events="all">'
             f"<title>{_escape(item.title)}</title></path>"
         )
-    owner = "" if item.ink.algorithm is None else f' class="a{item.ink.algorithm}"'
+    if isinstance(item, PlacedReadout):
+        return _readout(item)
+    owner = "" if item.ink.algorithm is None else f' class="{_classes(item.ink.about)}"'
     if isinstance(item, Label):
         return f"<text{owner}{_text_attributes(item)}>{_escape(item.text)}</text>"
     end = "z" if item.kind == "area" else ""

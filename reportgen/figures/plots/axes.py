@@ -19,8 +19,8 @@ MARGIN = 46.0
 T = TypeVar("T")
 
 
-def category_axis(names: Iterable[str], label: str = "") -> Axis:
-    return Axis(label, "categories", categories=tuple(names))
+def category_axis(names: Iterable[str], label: str = "", about: Iterable[tuple[int, ...]] = ()) -> Axis:
+    return Axis(label, "categories", categories=tuple(names), about=tuple(about))
 
 
 def share_axis(label: str) -> Axis:
@@ -60,10 +60,15 @@ def stretches(looks: Sequence[T], starts: np.ndarray, ends: np.ndarray) -> Itera
 def at_effort(samples: Samples, point: int) -> str:
     """Words such as " at 1,000 evaluations", or none for final values."""
     effort = float(samples.efforts[point])
-    if math.isnan(effort):
-        return ""
-    amount, unit = numbers.effort(effort), samples.design.effort_name or "effort"
-    return f" at {amount} {unit}" if unit.endswith("s") else f" at {unit} {amount}"
+    return "" if math.isnan(effort) else f" at {effort_with_unit(effort, samples.design.effort_name)}"
+
+
+def effort_with_unit(effort: float, unit: str) -> str:
+    """A plural unit follows the amount, as in "83 seconds", and any other leads it, as in "epoch 83"."""
+    amount, (noun, per, divisor) = numbers.effort(effort), (unit or "effort").partition(" per ")
+    if not noun.endswith("s"):
+        return f"{noun}{per}{divisor} {amount}"
+    return f"{amount} {noun.removesuffix('s') if amount == '1' else noun}{per}{divisor}"
 
 
 def value_axis(values: Numbers, label: str, *, nearby: Numbers = (), log_from: float = 50.0) -> Axis:

@@ -1,17 +1,23 @@
 """Values against effort."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from reportgen.figures.panel import Axis, Band, Ink, Line, Mark, Panel, Points, Rule
+from reportgen.figures.panel import Axis, Band, Ink, Line, Mark, Numbers, Panel, Points, Rule
+from reportgen.figures.plots.readouts import readout_along, with_range
 from reportgen.figures.plots.axes import value_axis
 from reportgen.figures.plots.problem_page import along_effort, log_from, off_scale_key, where_observed
+from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.figures.style import LINE_WIDTH, MOST_IN_DETAIL, MUTED, REFERENCE, Style
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 from reportgen.text import numbers
 
 
-def convergence(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+def convergence(problem: ShownProblem, room_for: Numbers = ()) -> Panel | None:
+    """The axis of values also has `room_for` those of a plot that shares it."""
+    result, style, settings = problem.result, problem.style, problem.settings
     samples = result.samples
     if not samples.design.has_traces or len(samples.efforts) < 2 or "value" not in samples.measures:
         return None
@@ -22,7 +28,7 @@ def convergence(result: ProblemResult, style: Style, settings: Settings) -> Pane
     shows_spread = len(algorithms) <= MOST_IN_DETAIL and samples.counts.max() > 1
     target = [] if samples.target is None else [samples.target]
     y = value_axis(
-        np.array([median, q1, q3]) if shows_spread else median,
+        np.append([median, q1, q3] if shows_spread else median, room_for),
         samples.metric.label or "value",
         nearby=np.append(mean if shows_spread else [], target),
         log_from=log_from(samples.metric),
@@ -32,10 +38,16 @@ def convergence(result: ProblemResult, style: Style, settings: Settings) -> Pane
     if shows_spread:
         marks += _spread_marks(samples, style, y, q1=q1, q3=q3, mean=mean)
     marks += [Rule("y", value, REFERENCE, f"target {numbers.target(value)}") for value in target]
-    for i, name in algorithms:
+    for i, name in style.in_painting_order(samples.algorithms):
         marks.append(Line(x, median[i], style.ink(name, width=width)))
         marks += _off_scale_marks(samples, median[i], y, style.plain(name))
-    return along_effort(result, settings, "Convergence", y, marks)
+    digits = numbers.digits_for(median[:, samples.shown])
+    values = {
+        name: with_range(median[i], q1[i], q3[i], digits) if shows_spread else with_range(median[i], median[i], median[i], digits)
+        for i, name in algorithms
+    }
+    panel = along_effort(result, settings, "Convergence", y, marks)
+    return replace(panel, readout=readout_along(x, samples.design.effort_name, values, style))
 
 
 def _spread_marks(
@@ -44,9 +56,9 @@ def _spread_marks(
     """Each algorithm's quartiles and mean, and their keys."""
     x, algorithms = samples.efforts, style.in_order(samples.algorithms)
     marks: list[Mark] = [Band(x, q1[i], q3[i], style.plain(name, opacity=0.15)) for i, name in algorithms]
-    marks += [Line(x, mean[i], style.plain(name, width=0.4)) for i, name in algorithms]
+    marks += [Line(x, mean[i], style.plain(name, width=0.35)) for i, name in algorithms]
     if ((mean >= y.low) & (mean <= y.high)).any():
-        marks.append(Line((), (), Ink(MUTED, 0.4, label="mean")))
+        marks.append(Line((), (), Ink(MUTED, 0.35, label="mean")))
     marks.append(Band((), (), (), Ink(MUTED, opacity=0.25, label="quartiles")))
     return marks
 

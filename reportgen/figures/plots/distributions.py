@@ -1,6 +1,6 @@
 """The runs at one effort: box plots and empirical distributions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,10 @@ from reportgen.figures.panel import (
     Text,
 )
 from reportgen.figures.plots.axes import at_effort, runs_axis, share_axis, value_axis
-from reportgen.figures.plots.problem_page import in_rows, log_from, name_margin, off_scale_key, problem_title
+from reportgen.figures.plots.problem_page import in_order, upright, in_rows, log_from, name_margin, off_scale_key, problem_title
+from reportgen.figures.plots.problem_page import ShownProblem
+from reportgen.figures.plots.readouts import readout_of, some_positions
+from reportgen.text import numbers
 from reportgen.figures.style import MOST_IN_DETAIL, MUTED, REFERENCE, Style
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
@@ -30,14 +33,15 @@ _MEAN = Ink(BLACK, 0.6, fill=WHITE, label="mean")
 _ENDED_EARLIER = "† Ended earlier."
 
 
-def boxes(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+def boxes(problem: ShownProblem, order: Sequence[str] = ()) -> Panel | None:
+    result, style = problem.result, problem.style
     samples = result.samples
     if "value" not in samples.measures:
         return None
-    runs, algorithms = _shown_runs(samples), style.in_order(samples.algorithms)
+    runs, algorithms = _shown_runs(samples), in_order(samples, style, order)
     if not runs:
         return None
-    if len(algorithms) > MOST_IN_DETAIL:
+    if len(algorithms) > MOST_IN_DETAIL and not order:
         medians = np.nan_to_num(samples.metric.sign * result.summary["median"][:, samples.shown], nan=np.inf)
         algorithms.sort(key=lambda entry: medians[entry[0]])
     x, names = _value_axis_of_runs(samples, runs), _row_names(samples, algorithms, runs)
@@ -56,8 +60,55 @@ def boxes(result: ProblemResult, style: Style, settings: Settings) -> Panel | No
         marks.append(off_scale_key("left" if samples.metric.maximize else "right"))
     if samples.target is not None and 0 <= place(samples.target) <= 1:
         marks.insert(1, Rule("x", samples.target, replace(REFERENCE, label="target")))
-    panel = in_rows(problem_title("Box plots", samples), x, names, marks, pitch=55)
+    about = style.about(name for _, name in algorithms)
+    panel = in_rows(problem_title("Box plots", samples), x, names, marks, pitch=55, about=about)
     return replace(panel, note=_ENDED_EARLIER if _algorithms_that_ended(samples, runs) else "")
+
+
+def extent_of_runs(samples: Samples) -> tuple[float, ...]:
+    """The least and the greatest value that an axis needs to show the runs."""
+    runs = _shown_runs(samples) if "value" in samples.measures else {}
+    if not runs:
+        return ()
+    axis = _value_axis_of_runs(samples, runs)
+    return axis.low, axis.high
+
+
+def upright_boxes(problem: ShownProblem, y: Axis) -> Panel | None:
+    """The box plots on the axis of the convergence curves."""
+    samples, style = problem.samples, problem.style
+    in_its_rows = boxes(problem)
+    if not in_its_rows:
+        return None
+    runs, place = _shown_runs(samples), placer(y, 0, 1)
+    # The curves' legend has the target, and their axis decides what lies off the scale.
+    marks = [mark for mark in in_its_rows.marks if not isinstance(mark, Rule) and not _is_off_scale_key(mark)]
+    if not all(0 <= place(value) <= 1 for values in runs.values() for value in (values.min(), values.max())):
+        marks.append(off_scale_key("down" if samples.metric.maximize else "up"))
+    if samples.target is not None and 0 <= place(samples.target) <= 1:
+        marks.insert(0, Rule("x", samples.target, REFERENCE))
+    heading = f"every run at {numbers.effort(float(samples.efforts[samples.shown]))}"
+    panel = upright(replace(in_its_rows, marks=tuple(marks)), y, heading)
+    names = [style.algorithms[index] for (index,) in panel.x.about]
+    values = {name: [_range_of_runs(problem, name, runs) if name == each else "" for each in names] for name in names}
+    readout = readout_of(range(len(names)), [at_effort(samples, samples.shown).removeprefix(" at ")] * len(names), values, style)
+    return replace(panel, note=in_its_rows.note, readout=readout)
+
+
+def _is_off_scale_key(mark: Mark) -> bool:
+    return isinstance(mark, Points) and mark.ink == off_scale_key("up").ink
+
+
+def _range_of_runs(problem: ShownProblem, name: str, runs: dict[int, np.ndarray]) -> str:
+    place = problem.samples.algorithms.index(name)
+    if place not in runs:
+        return "not observed"
+    digits = numbers.digits_for(runs[place])
+    low, median, high = (
+        numbers.number(problem.result.summary[key][place, problem.samples.shown], digits)
+        for key in ("min", "median", "max")
+    )
+    return f"median {median}, all runs from {low} to {high}" if low != high else median
 
 
 def _tie_label(runs: np.ndarray, value: float, y: float, share_of_axis: float) -> list[Mark]:
@@ -70,21 +121,29 @@ def _tie_label(runs: np.ndarray, value: float, y: float, share_of_axis: float) -
     return [Text(value, y, f"{tied} runs", Ink(MUTED), anchor="end", dx=-4)]
 
 
-def ecdf(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+def ecdf(problem: ShownProblem) -> Panel | None:
+    result, style = problem.result, problem.style
     samples = result.samples
     runs = _shown_runs(samples) if "value" in samples.measures else {}
     if all(len(each) < 2 for each in runs.values()):
         return None
     x, marks = _value_axis_of_runs(samples, runs), []
-    for i, name in style.in_order(samples.algorithms):
+    for i, name in style.in_painting_order(samples.algorithms):
         if i in runs:
             values = np.sort(runs[i]).clip(-1e308, 1e308)
             shares = np.arange(len(values) + 1) / (len(values) + 1)
             ink = style.ink(name) if len(runs) <= MOST_IN_DETAIL else style.ink(name, width=0.8)
             marks.append(Line(np.r_[values[0], values], shares, ink, steps=True))
     y = share_axis("runs at or below")
-    left = name_margin(_row_names(samples, enumerate(samples.algorithms), runs))
-    return Panel(problem_title("Distribution of the runs", samples), x, y, tuple(marks), left=left)
+    at = some_positions(np.concatenate(list(runs.values())))
+    counts = {
+        samples.algorithms[i]: [f"{count} of {len(own)}" for count in np.sort(own).searchsorted(at, side="right")]
+        for i, own in runs.items()
+        if samples.algorithms[i] not in style.muted
+    }
+    digits = numbers.digits_for(at)
+    readout = readout_of(at, (f"runs at or below {numbers.number(value, digits)}" for value in at.tolist()), counts, style)
+    return Panel(problem_title("Distribution of the runs", samples), x, y, tuple(marks), readout=readout)
 
 
 def _shown_runs(samples: Samples) -> dict[int, np.ndarray]:
@@ -147,7 +206,8 @@ def _box_marks(
         yield Points(summary["mean"], row, _MEAN, "diamond", 4.6)
 
 
-def efforts_to_success(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+def efforts_to_success(problem: ShownProblem, order: Sequence[str] = ()) -> Panel | None:
+    result, style, settings = problem.result, problem.style, problem.settings
     samples = result.samples
     if "value" in samples.measures:
         return None
@@ -155,7 +215,7 @@ def efforts_to_success(result: ProblemResult, style: Style, settings: Settings) 
     efforts = np.where(solved, samples.solved_at, samples.ends)
     if not np.isfinite(efforts).any():
         return None
-    algorithms = style.in_order(samples.algorithms)
+    algorithms = in_order(samples, style, order)
     half_height = min(0.32, 0.14 * len(algorithms))
     marks: list[Mark] = [Points((), (), Ink(MUTED, label="solved"))]
     if not solved.all():
@@ -171,4 +231,5 @@ def efforts_to_success(result: ProblemResult, style: Style, settings: Settings) 
         marks.append(Points(stopped_at, row + 1.1 * offsets, style.plain(name, width=0.7), "cross", 3.2))
     log_from_ratio = np.inf if settings.grid == "linear" else 10
     x = value_axis(efforts, samples.design.effort_name or "effort", log_from=log_from_ratio)
-    return in_rows(problem_title("Effort of each run", samples), x, [name for _, name in algorithms], marks, pitch=55)
+    names = [name for _, name in algorithms]
+    return in_rows(problem_title("Effort of each run", samples), x, names, marks, pitch=55, about=style.about(names))

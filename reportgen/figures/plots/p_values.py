@@ -2,17 +2,20 @@
 
 import math
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from reportgen.figures.panel import BLACK, WHITE, Axis, Ink, Line, Mark, Panel, Points, Rule, Text
+from reportgen.figures.panel import BLACK, WHITE, Axis, Ink, Line, Mark, Panel, Points, Readout, ReadoutLine, Rule, Text
 from reportgen.figures.plots.axes import at_effort
 from reportgen.figures.plots.problem_page import along_effort, in_rows, problem_title, shown_pairs
+from reportgen.figures.plots.problem_page import ShownProblem
+from reportgen.figures.plots.readouts import effort_names
 from reportgen.figures.style import MUTED, REFERENCE, Style
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Scope, Verdict
 from reportgen.settings import Settings
-from reportgen.text.numbers import level, p_value
+from reportgen.text.numbers import level, number, p_value
 from reportgen.text.sentences import capitalise
 
 _MOST_CURVES = 6
@@ -28,30 +31,32 @@ _TESTS = {
 }
 
 
-def p_values(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+def p_values(problem: ShownProblem) -> Panel | None:
+    result, style, settings = problem.result, problem.style, problem.settings
     pairs, points = result.claims.verdict.shape
     if pairs == 1:
-        return _every_test(result, style, settings)
+        return _every_test(problem)
     p = result.comparisons.evidence.p_grid
     if not 1 < pairs <= _MOST_CURVES or np.isnan(p).all():
         return None
     shown = shown_pairs(result, style, 34 if points == 1 else 44)
     if points == 1:
-        return _dots(result, {pair.label: p[pair.index, 0] for pair in shown}, "p of the deciding test", settings)
+        return _dots({pair.label: p[pair.index, 0] for pair in shown}, "p of the deciding test", problem)
     p = _while_observed(p, result)
-    marks: list[Mark] = [_alpha_rule("y", settings)]
+    marks: list[Mark] = [claim_rule("y", problem)]
     for pair in shown:
         solid = Ink(style.colour(pair.second), 1.3, label=pair.label)
         dashed = Ink(style.colour(pair.first), 1.3, (7.5, 7.5), label=pair.label)
         marks.append(_curve(result, p[pair.index], solid, settings))
         marks.append(_curve(result, p[pair.index], dashed, settings, on_top=True))
         marks += _average_marks(result, pair.index, [replace(solid, label=""), replace(dashed, label="")])
-    y = _p_axis(_with_claims(p, result), "p of the deciding test", settings)
+    y = p_axis(_with_claims(p, result), "p of the deciding test", problem)
     return along_effort(result, settings, "P-values", y, marks)
 
 
-def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+def _every_test(problem: ShownProblem) -> Panel | None:
     """For the only pair, each test's evidence that the leading algorithm is better."""
+    result, style, settings = problem.result, problem.style, problem.settings
     samples, comparisons = result.samples, result.comparisons
     last = int(comparisons.last_common_point[0])
     leading_side = result.leading_side(0)
@@ -67,17 +72,21 @@ def _every_test(result: ProblemResult, style: Style, settings: Settings) -> Pane
         tests = {ink.label: p[0] for ink, p in curves.items()}
         if not np.isnan(for_leader[0]):
             tests["deciding test"] = for_leader[0]
-        return _dots(result, tests, label, settings)
+        return _dots(tests, label, problem)
+    by_test = {ink.label: p for ink, p in curves.items()} | {"deciding test": for_leader}
     curves = {replace(ink, label=f"{ink.label} {_p_text(p[last])}".strip()): p for ink, p in curves.items()}
     if not np.isnan(for_leader).all():
         curves[Ink(BLACK, 1.5, label=f"deciding test {_p_text(for_leader[last])}".strip())] = for_leader
     if (result.claims.verdict[0] == -leading_side).any():
         curves[Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"the same, for {other}")] = for_other
-    marks = [_alpha_rule("y", settings), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
+    marks = [*_rules("y", problem), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
     marks += _average_marks(result, 0, [Ink(MUTED, 3, label="the same, on average")], leading_side)
-    y = _p_axis(_with_claims(np.array(list(curves.values())), result), label, settings)
+    y = p_axis(_with_claims(np.array(list(curves.values())), result), label, problem)
     note = capitalise(at_effort(samples, last).lstrip()) + ":"
-    return replace(along_effort(result, settings, "P-values", y, marks), note=note)
+    lines = (ReadoutLine((), name, tuple(map(_p_text, p.tolist()))) for name, p in by_test.items())
+    at = effort_names(samples.efforts, samples.design.effort_name)
+    readout = Readout(tuple(samples.efforts.tolist()), at, tuple(lines))
+    return replace(along_effort(result, settings, "P-values", y, marks), note=note, readout=readout)
 
 
 def _pointwise_curves(result: ProblemResult, side: int) -> dict[Ink, np.ndarray]:
@@ -113,15 +122,22 @@ def _p_text(p: float) -> str:
     return "" if math.isnan(p) else p_value(p)
 
 
-def _p_axis(p: np.ndarray, label: str, settings: Settings) -> Axis:
-    smallest = min(max(np.nanmin(p, initial=1.0), _SMALLEST), settings.alpha / 2)
+def p_axis(p: np.ndarray, label: str, problem: ShownProblem) -> Axis:
+    smallest = min(max(np.nanmin(p, initial=1.0), _SMALLEST), problem.claim_level / 2)
     return Axis(label, "log", 10.0 ** math.floor(math.log10(smallest)), 1.0, pad=0.03, grid=True)
 
 
-def _alpha_rule(axis: str, settings: Settings) -> Rule:
-    if axis == "y":
-        return Rule("y", settings.alpha, REFERENCE, f"α = {level(settings.alpha)}")
-    return Rule("x", settings.alpha, replace(REFERENCE, label=f"α = {level(settings.alpha)}"))
+def claim_rule(axis: Literal["x", "y"], problem: ShownProblem) -> Rule:
+    """The threshold that decides."""
+    return Rule(axis, problem.claim_level, Ink(BLACK, 0.6, (4, 1.5), label=f"a claim needs p ≤ {number(problem.claim_level, 3)}"))
+
+
+def _rules(axis: Literal["x", "y"], problem: ShownProblem) -> list[Rule]:
+    """The level of a single test, and the threshold that decides where the other comparisons make that stricter."""
+    alpha = problem.settings.alpha
+    text = f"α = {level(alpha)}"
+    single = Rule("y", alpha, REFERENCE, text) if axis == "y" else Rule("x", alpha, replace(REFERENCE, label=text))
+    return [single] if math.isclose(problem.claim_level, alpha) else [single, claim_rule(axis, problem)]
 
 
 def _curve(result: ProblemResult, p: np.ndarray, ink: Ink, settings: Settings, on_top: bool = False) -> Mark:
@@ -132,9 +148,9 @@ def _curve(result: ProblemResult, p: np.ndarray, ink: Ink, settings: Settings, o
     return Line(result.samples.efforts, p, ink)
 
 
-def _dots(result: ProblemResult, tests: dict[str, float], label: str, settings: Settings) -> Panel:
-    p = np.array(list(tests.values()))
-    marks: list[Mark] = [_alpha_rule("x", settings), Points(p, np.arange(len(p)), Ink(), size=4)]
+def _dots(tests: dict[str, float], label: str, problem: ShownProblem) -> Panel:
+    result, p = problem.result, np.array(list(tests.values()))
+    marks: list[Mark] = [*_rules("x", problem), Points(p, np.arange(len(p)), Ink(), size=4)]
     marks += [Text(np.inf, row, _p_text(value), dx=5) for row, value in enumerate(p)]
-    x = _p_axis(p, label + at_effort(result.samples, 0), settings)
+    x = p_axis(p, label + at_effort(result.samples, 0), problem)
     return replace(in_rows(problem_title("P-values", result.samples), x, list(tests), marks, pitch=18), right=40)

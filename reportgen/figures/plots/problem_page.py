@@ -7,16 +7,43 @@ import numpy as np
 
 from reportgen.figures.layout.arrange import height_for
 from reportgen.figures.layout.lettering import text_width
-from reportgen.figures.panel import HEIGHT, TEXT_SIZE, Axis, Ink, Mark, Panel, Points, Symbol
+from reportgen.figures.panel import HEIGHT, TEXT_SIZE, Axis, Cells, Ink, Intervals, Line, Mark, Panel, Points, Rule, Symbol, Text
 from reportgen.figures.plots.axes import MARGIN, category_axis, effort_axis
 from reportgen.figures.style import MUTED, Style
 from reportgen.model.design import Metric
+from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 
 MOST_STRIPS = 10
 _WIDEST_PAIR = 58.0
 _WIDEST_NAME = 78.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownProblem:
+    """All that the figures of one problem draw on. A claim needs a p of at most `claim_level`."""
+
+    result: ProblemResult
+    pairs: tuple[Pair, ...]
+    claim_level: float
+    style: Style
+    settings: Settings
+
+    @property
+    def samples(self) -> Samples:
+        return self.result.samples
+
+    @property
+    def algorithms_by_balance(self) -> list[str]:
+        """Those with the best balance of wins at the effort shown come first."""
+        balances = self.result.claims.win_counts.balance[:, self.samples.shown]
+        return by_balance(self.samples.algorithms, balances, self.style)
+
+
+def by_balance(names: Sequence[str], balances: np.ndarray, style: Style) -> list[str]:
+    balance = dict(zip(names, balances.tolist(), strict=True))
+    return sorted(names, key=lambda name: (-balance[name], style.index(name)))
 
 
 def problem_title(what: str, samples: Samples) -> str:
@@ -34,16 +61,32 @@ class ShownPair:
     first: str
     second: str
     label: str
+    about: tuple[int, int]  # The places of `first` and `second` in the style.
+    side_of_first: int  # 1 if `first` is a in the comparisons, and −1 if it is b.
 
 
-def shown_pairs(result: ProblemResult, style: Style, width: float = 88.0) -> list[ShownPair]:
-    """The pairs, and the two names of each, in the order of the style. Each name is shortened to `width`."""
-    names, labels = result.samples.algorithms, style.short_labels(width)
+def shown_pairs(result: ProblemResult, style: Style, width: float = 88.0, room: float = 0.0) -> list[ShownPair]:
+    """The pairs, and the two names of each, in the order of the style.
+
+    Each name is shortened to `width`, unless all pairs fit in `room` as they are.
+    """
+    names, members = result.samples.algorithms, result.comparisons.pairs.tolist()
+    fits = all(text_width(f"{names[a]} – {names[b]}") <= room for a, b in members)
+    labels = {name: name for name in names} if fits else style.short_labels(width)
     pairs = []
-    for index, (a, b) in enumerate(result.comparisons.pairs.tolist()):
+    for index, (a, b) in enumerate(members):
         first, second = sorted((names[a], names[b]), key=style.index)
-        pairs.append(ShownPair(index=index, first=first, second=second, label=f"{labels[first]} – {labels[second]}"))
-    return sorted(pairs, key=lambda pair: (style.index(pair.first), style.index(pair.second)))
+        pairs.append(
+            ShownPair(
+                index=index,
+                first=first,
+                second=second,
+                label=f"{labels[first]} – {labels[second]}",
+                about=(style.index(first), style.index(second)),
+                side_of_first=1 if first == names[a] else -1,
+            )
+        )
+    return sorted(pairs, key=lambda pair: pair.about)
 
 
 def pair_margin(result: ProblemResult) -> float | None:
@@ -67,14 +110,37 @@ def along_effort(result: ProblemResult, settings: Settings, what: str, y: Axis, 
     return Panel(problem_title(what, samples), x, y, tuple(marks), left=pair_margin(result) or MARGIN)
 
 
-def in_rows(title: str, x: Axis, names: Sequence[str], marks: Iterable[Mark], pitch: float = 24.0) -> Panel:
+def in_rows(title: str, x: Axis, names: Sequence[str], marks: Iterable[Mark], pitch: float = 24.0, about: Iterable[tuple[int, ...]] = ()) -> Panel:
     """A panel with a row for each name: `pitch` high if that fits the usual height, and never too low to read."""
     size = TEXT_SIZE if len(names) <= 30 else 5.5
     usual_height = HEIGHT - height_for(0, x, size)
     lowest_legible = (size + 0.6) * len(names)
     plot_height = max(min(pitch * len(names), usual_height), lowest_legible)
-    panel = Panel(title, x, category_axis(names), tuple(marks), left=name_margin(names), text_size=size)
+    panel = Panel(title, x, category_axis(names, about=about), tuple(marks), left=name_margin(names), text_size=size)
     return replace(panel, height=height_for(plot_height, x, size))
+
+
+def upright(panel: Panel, y: Axis, heading: str) -> Panel:
+    """A panel with a row for each algorithm, turned so that it can share the axis `y` of a plot on its left."""
+    heading_mark = Text((len(panel.y.categories) - 1) / 2, np.inf, heading, Ink(MUTED), "middle", dy=-6.5)
+    marks = [_turned(mark) for mark in panel.marks if not isinstance(mark, Text)]
+    return Panel(panel.title, panel.y, replace(y, hidden=True), (*marks, heading_mark))
+
+
+def _turned(mark: Mark) -> Mark:
+    match mark:
+        case Line() | Points():
+            return replace(mark, x=mark.y, y=mark.x)
+        case Cells() | Intervals():
+            return replace(mark, x0=mark.y0, x1=mark.y1, y0=mark.x0, y1=mark.x1)
+        case Rule():
+            return replace(mark, axis="y" if mark.axis == "x" else "x")
+    raise TypeError(f"A {type(mark).__name__} cannot be turned.")
+
+
+def in_order(samples: Samples, style: Style, order: Sequence[str] = ()) -> list[tuple[int, str]]:
+    """Each algorithm with its place in the samples, in the given order or else in that of the style."""
+    return [(samples.algorithms.index(name), name) for name in order] or style.in_order(samples.algorithms)
 
 
 def off_scale_key(way: Symbol) -> Points:

@@ -1,4 +1,4 @@
-"""The figures of a problem's page, in the order in which they fill two columns."""
+"""Each plot of a problem, as a figure of its own. Its page joins several of them in `comparison.py`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from reportgen.figures.plots.distributions import boxes, ecdf, efforts_to_succes
 from reportgen.figures.plots.p_values import p_values
 from reportgen.figures.plots.success import feasibility, success
 from reportgen.figures.plots.verdicts import verdicts
+from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.figures.style import Style
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
@@ -21,7 +22,7 @@ class Plot:
     A figure that `describes_runs` shows only those with a result.
     """
 
-    draw: Callable[[ProblemResult, Style, Settings], Panel | None]
+    draw: Callable[[ShownProblem], Panel | None]
     title: str
     caption: str
     describes_runs: bool = True

@@ -5,15 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.figures.layout.lettering import text_width
-from reportgen.figures.panel import Cells, Line, Mark, Panel, Text
+from reportgen.figures.panel import Axis, Cells, Ink, Line, Mark, Panel, Text
 from reportgen.figures.plots.axes import at_effort, share_axis
-from reportgen.figures.plots.problem_page import along_effort, in_rows, problem_title
+from reportgen.figures.plots.problem_page import upright, along_effort, in_rows, problem_title
+from reportgen.figures.plots.problem_page import ShownProblem
+from reportgen.figures.plots.readouts import readout_along
+from reportgen.text import numbers
 from reportgen.figures.style import Style
-from reportgen.model.samples import ProblemResult, Samples
+from reportgen.model.samples import COUNTED_AS, ProblemResult, Samples
 from reportgen.settings import Settings
 
 
-def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+def success(problem: ShownProblem) -> Panel | None:
+    result, style, settings = problem.result, problem.style, problem.settings
     samples = result.samples
     if "success" not in samples.measures:
         return None
@@ -22,12 +26,31 @@ def success(result: ProblemResult, style: Style, settings: Settings) -> Panel | 
     if samples.design.has_traces and not np.isfinite(samples.solved_at).any():
         return None
     marks = [
-        Line(*_success_steps(samples, i), style.ink(name), steps=True) for i, name in style.in_order(samples.algorithms)
+        Line(*_success_steps(samples, i), style.ink(name), steps=True) for i, name in style.in_painting_order(samples.algorithms)
     ]
-    return along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
+    panel = along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
+    return _with_counts(panel, problem, "success")
 
 
-def feasibility(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
+def upright_successes(problem: ShownProblem, y: Axis) -> Panel:
+    """The share of solved runs at the last effort, on the axis of the success rate."""
+    samples = problem.samples
+    bars = _bars(samples, problem.style, "success", "Success rate", "")
+    return upright(bars, y, f"solved at {numbers.effort(float(samples.efforts[-1]))}")
+
+
+def _with_counts(panel: Panel, problem: ShownProblem, measure: str) -> Panel:
+    samples = problem.samples
+    counts, observed = problem.result.summary[COUNTED_AS[measure]], samples.measures[measure].can_lose
+    values = {
+        name: [f"{count:.0f} of {samples.counts[i]}" if seen else "" for count, seen in zip(counts[i].tolist(), observed[i].tolist(), strict=True)]
+        for i, name in enumerate(samples.algorithms)
+    }
+    return replace(panel, readout=readout_along(samples.efforts, samples.design.effort_name, values, problem.style))
+
+
+def feasibility(problem: ShownProblem) -> Panel | None:
+    result, style, settings = problem.result, problem.style, problem.settings
     samples = result.samples
     if "feasible" not in samples.measures or not samples.measures["feasible"].scores.any():
         return None
@@ -36,9 +59,10 @@ def feasibility(result: ProblemResult, style: Style, settings: Settings) -> Pane
     observed = samples.measures["feasible"].can_lose
     shares = np.where(observed, result.summary["feasible"] / samples.counts[:, None], np.nan)
     marks = [
-        Line(samples.efforts, shares[i], style.ink(name), steps=True) for i, name in style.in_order(samples.algorithms)
+        Line(samples.efforts, shares[i], style.ink(name), steps=True) for i, name in style.in_painting_order(samples.algorithms)
     ]
-    return along_effort(result, settings, "Feasible runs", share_axis("runs feasible"), marks)
+    panel = along_effort(result, settings, "Feasible runs", share_axis("runs feasible"), marks)
+    return _with_counts(panel, problem, "feasible")
 
 
 def _success_steps(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.ndarray]:
@@ -62,7 +86,8 @@ def _bars(samples: Samples, style: Style, measure: str, title: str, label: str) 
         solved = int((scores[samples.rows(i)] == 0).sum())
         runs = int(samples.counts[i])
         marks.append(Cells(0, solved / runs, row - 0.3, row + 0.3, style.plain(name)))
-        marks.append(Text(solved / runs, row, f"{solved} of {runs}", dx=3))
+        marks.append(Text(solved / runs, row, f"{solved} of {runs}", Ink(algorithm=style.index(name)), dx=3))
     x = replace(share_axis(label + at_effort(samples, -1)), pad=0.0)
-    panel = in_rows(problem_title(title, samples), x, [name for _, name in algorithms], marks)
+    names = [name for _, name in algorithms]
+    panel = in_rows(problem_title(title, samples), x, names, marks, about=style.about(names))
     return replace(panel, right=text_width(f"{samples.counts.max()} of {samples.counts.max()}") + 5)

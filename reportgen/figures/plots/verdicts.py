@@ -13,12 +13,16 @@ from reportgen.figures.plots.axes import at_effort, category_axis, effort_axis, 
 from reportgen.figures.plots.problem_page import (
     MOST_STRIPS,
     along_effort,
+    by_balance,
     in_rows,
     pair_margin,
     problem_title,
     shown_pairs,
 )
-from reportgen.figures.style import MUTED, REFERENCE, UNDECIDED, Style
+from reportgen.figures.plots.problem_page import ShownProblem
+from reportgen.figures.plots.readouts import readout_along
+from reportgen.text.numbers import percent
+from reportgen.figures.style import legible_on, MUTED, REFERENCE, UNDECIDED, Style
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Scope, Verdict
 from reportgen.settings import Settings
@@ -40,14 +44,14 @@ _NEUTRAL = {
 }
 
 
-def verdicts(result: ProblemResult, style: Style, settings: Settings) -> Panel | None:
-    pairs, points = result.claims.verdict.shape
+def verdicts(problem: ShownProblem) -> Panel | None:
+    pairs, points = problem.result.claims.verdict.shape
     if pairs > MOST_STRIPS or (points == 1 and pairs > 1):
-        return _matrix(result, style)
-    return _strips(result, style, settings) if pairs and points > 1 else None
+        return matrix(problem)
+    return _strips(problem) if pairs and points > 1 else None
 
 
-def _look(verdict: int, favoured_side: int, a: str, b: str) -> Look:
+def look_of(verdict: int, favoured_side: int, a: str, b: str) -> Look:
     if verdict in (Verdict.A, Verdict.B):
         return Look(Verdict.A, a if verdict == Verdict.A else b)
     if verdict != Verdict.SUGGESTIVE:
@@ -87,7 +91,8 @@ def _algorithm_keys(boxes: dict[Look, list[Box]], style: Style) -> list[Mark]:
     return [Cells((), (), (), (), style.key(name)) for name in names]
 
 
-def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
+def _strips(problem: ShownProblem) -> Panel:
+    result, style, settings = problem.result, problem.style, problem.settings
     samples, claims = result.samples, result.claims
     x = effort_axis(samples.efforts, samples.design.effort_name, settings)
     starts, ends = effort_cells(samples.efforts, x, settings)
@@ -100,7 +105,7 @@ def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
     for row, pair in enumerate(pairs):
         a, b = (samples.algorithms[i] for i in result.comparisons.pairs[pair.index])
         along_axis = zip(claims.verdict[pair.index].tolist(), claims.favoured_side[pair.index].tolist(), strict=True)
-        looks = [_look(verdict, side, a, b) for verdict, side in along_axis]
+        looks = [look_of(verdict, side, a, b) for verdict, side in along_axis]
         for look, start, end in stretches(looks, starts, ends):
             boxes[look].append((start, end, row + top, row + bottom))
         for claim in (claim for claim in claims.spans[pair.index] if claim.scope is Scope.AVERAGE):
@@ -108,7 +113,7 @@ def _strips(result: ProblemResult, style: Style, settings: Settings) -> Panel:
             averages.append((a if claim.side is Verdict.A else b, box))
     marks = [*_cell_marks(boxes, style), *_average_marks(averages, style), *_algorithm_keys(boxes, style)]
     if len(pairs) == 1:
-        return _strip_with_effect(result, style, settings, marks)
+        return _strip_with_effect(problem, marks)
     labels = [pair.label for pair in pairs]
     rows = in_rows("", x, labels, (), pitch=30)
     height = rows.height
@@ -126,28 +131,43 @@ def _strip_extent(pairs: int, labels_in_margin: bool) -> tuple[float, float]:
     return (-0.34, 0.34) if labels_in_margin else (0.0, 0.42)
 
 
-def _strip_with_effect(result: ProblemResult, style: Style, settings: Settings, strip: list[Mark]) -> Panel:
+def _strip_with_effect(problem: ShownProblem, strip: list[Mark]) -> Panel:
     """A lone strip leaves room underneath for the size of the effect."""
-    samples, comparisons = result.samples, result.comparisons
-    first = style.short_labels(58)[samples.algorithms[comparisons.pairs[0, 0]]]
+    panel = chance_curve(problem)
+    y = replace(panel.y, label=f"chance that {panel.y.label}", high=1.17)
+    return replace(panel, title=problem_title("Verdicts", problem.samples), y=y, marks=(*strip, *panel.marks))
+
+
+def chance_curve(problem: ShownProblem) -> Panel:
+    """For the only pair, how often a run of the first named beats one of the other."""
+    result, style, settings, samples = problem.result, problem.style, problem.settings, problem.samples
+    (pair,) = shown_pairs(result, style)
+    for_a = result.comparisons.pointwise.columns["prob_a_better"][0]
     is_unobserved = result.claims.verdict[0] == Verdict.UNOBSERVED
-    chance = np.where(is_unobserved, np.nan, comparisons.pointwise.columns["prob_a_better"][0])
-    ink = Ink(label="run against run")
-    curve = Points(samples.efforts, chance, ink) if settings.at else Line(samples.efforts, chance, ink)
-    y = replace(share_axis(f"chance that {first} wins"), high=1.17)
-    return along_effort(result, settings, "Verdicts", y, [Rule("y", 0.5, REFERENCE), *strip, curve])
+    chance = np.where(is_unobserved, np.nan, for_a if pair.side_of_first > 0 else 1 - for_a)
+    curve = Points(samples.efforts, chance, Ink()) if settings.at else Line(samples.efforts, chance, Ink())
+    y = share_axis(f"{style.short_labels(34)[pair.first]} wins")
+    texts = ["" if np.isnan(share) else f"a run wins {percent(share)} of the time" for share in chance.tolist()]
+    readout = readout_along(samples.efforts, samples.design.effort_name, {pair.first: texts}, style)
+    return replace(along_effort(result, settings, "Chances", y, [Rule("y", 0.5, REFERENCE), curve]), readout=readout)
 
 
-def _matrix(result: ProblemResult, style: Style) -> Panel:
-    samples, comparisons = result.samples, result.comparisons
+def matrix(problem: ShownProblem, width: float = HALF_WIDTH, pitch: float = 28.0, margin: float | None = None) -> Panel:
+    """The verdicts at the effort shown. A `margin` holds only the rows' numbers, for a plot on the left to name them."""
+    result, samples, style = problem.result, problem.samples, problem.style
     names, point = samples.algorithms, samples.shown
     verdicts_and_sides = zip(
         result.claims.verdict[:, point].tolist(), result.claims.favoured_side[:, point].tolist(), strict=True
     )
-    pairs = [(names[a], names[b]) for a, b in comparisons.pairs.tolist()]
-    pair_verdicts = dict(zip(pairs, verdicts_and_sides, strict=True))
+    pair_verdicts = dict(zip([(pair.a, pair.b) for pair in problem.pairs], verdicts_and_sides, strict=True))
     title, label = problem_title("Verdicts", samples), "opponent" + at_effort(samples, point)
-    return verdict_matrix(title, label, names, pair_verdicts, result.claims.win_counts.balance[:, point], style)
+    balances = result.claims.win_counts.balance[:, point]
+    panel = verdict_matrix(title, label, names, pair_verdicts, balances, style, width=width, pitch=pitch)
+    if margin is None:
+        return panel
+    numbers = tuple(str(row + 1) for row in range(len(names)))
+    x, y = replace(panel.x, categories=numbers), replace(panel.y, categories=numbers)
+    return replace(panel, x=x, y=y, left=margin, right=1.0)
 
 
 def verdict_matrix(
@@ -157,19 +177,23 @@ def verdict_matrix(
     pair_verdicts: Mapping[tuple[str, str], tuple[int, int]],
     balances: np.ndarray,
     style: Style,
+    *,
+    width: float = HALF_WIDTH,
+    pitch: float = 28.0,
 ) -> Panel:
     """Each pair's verdict and favoured side, with the algorithms in order of their `balances` of wins."""
-    balance = dict(zip(names, balances.tolist(), strict=True))
-    order = sorted(names, key=lambda name: (-balance[name], style.index(name)))
+    order = by_balance(names, balances, style)
     marks = _matrix_marks(pair_verdicts, order, style)
     columns = rows = order
     column_width = max(map(text_width, order)) + 3
-    if column_width * len(order) > 0.66 * HALF_WIDTH:
+    if column_width * len(order) > width - 0.34 * HALF_WIDTH - 10 * (width > HALF_WIDTH):
         columns = [str(row + 1) for row in range(len(order))]
         rows = [f"{name} ({column})" for name, column in zip(order, columns, strict=True)]
     possible_pairs = len(names) * (len(names) - 1) // 2
     note = "Blank: not compared." if len(pair_verdicts) < possible_pairs else ""
-    return replace(in_rows(title, category_axis(columns, label), rows, marks, pitch=28), note=note)
+    about = style.about(order)
+    panel = in_rows(title, category_axis(columns, label, about), rows, marks, pitch=pitch, about=about)
+    return replace(panel, width=width, note=note)
 
 
 def _matrix_marks(
@@ -181,7 +205,7 @@ def _matrix_marks(
     boxes: dict[Look, list[Box]] = defaultdict(list)
     losses = []
     for (a, b), (verdict, side) in pair_verdicts.items():
-        look = _look(verdict, side, a, b)
+        look = look_of(verdict, side, a, b)
         for own, opponent in ((a, b), (b, a)):
             x, y = place[opponent], place[own]
             if look == Look(Verdict.A, opponent):
