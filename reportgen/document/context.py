@@ -1,5 +1,6 @@
 """What every section needs to know about the report that it is part of."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -106,7 +107,21 @@ class Context:
             self.settings.with_options({"colors": colors}),
             self.algorithms_in_colour,
             self.analysis.records.colour_order,
+            leaders=self._leaders,
+            focus=self.analysis.leader if self.settings.focus else "",
         )
+
+    @property
+    def _leaders(self) -> list[str]:
+        """Who leads anywhere, with those that do so most often first."""
+        counts = Counter(
+            result.samples.algorithms[place]
+            for each in self.analysis.metrics
+            for result in each.problems
+            for place in (*result.claims.leader.tolist(), *result.claims.leader_on_average.tolist())
+            if place >= 0
+        )
+        return [name for name, _ in counts.most_common()]
 
     @cached_property
     def words(self) -> Wording:

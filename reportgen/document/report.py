@@ -23,7 +23,7 @@ from reportgen.document.sections.methods import methods_paragraphs, methods_sect
 from reportgen.document.sections.negative import negative_section
 from reportgen.document.sections.overall import overall_section
 from reportgen.document.sections.planning import planning_section
-from reportgen.document.sections.problem_pages import page_jobs, problem_page, problems_section
+from reportgen.document.sections.problems.pages import page_jobs, problem_page, problems_section
 from reportgen.document.sections.reference import reference_section
 from reportgen.document.sections.scorecard import comparison_parts, scorecard_findings, scorecard_section
 from reportgen.document.sections.sizes import sizes_section
@@ -101,7 +101,7 @@ class Report:
     @cached_property
     def pages(self) -> list[Part]:
         jobs = page_jobs(self.context)
-        expected_seconds = sum(0.01 + len(job.pairs) * 1e-4 for job in jobs)
+        expected_seconds = sum(0.01 + len(job.problem.pairs) * 1e-4 for job in jobs)
         return self.tasks.map(problem_page, jobs, "Drawing", expected_seconds)
 
     @cached_property
@@ -141,12 +141,10 @@ class Report:
 
 
 def _first_page_figures(report: Report) -> list[Figure]:
-    """With a single problem, two of its figures move to the first page."""
+    """With a single problem, its large figure moves to the first page."""
     if len(report.context.places) != 1:
         return []
-    has_axis = report.context.words.has_axis
-    wanted = ("convergence", "success", "p-values") if has_axis else ("boxes", "feasibility", "ecdf")
-    return [figure for name in wanted for figure in report.pages[0].plates if figure.name.endswith(name)][:2]
+    return [figure for figure in report.pages[0].plates if figure.name.endswith("-comparison")]
 
 
 def _findings(report: Report) -> Section:
@@ -175,10 +173,9 @@ def _problems(report: Report) -> Section:
     moved = {figure.name for figure in _first_page_figures(report)}
     if not moved:
         return problems_section(report.context, report.pages)
-    page, said = report.pages[0], {sentence.text for sentence in report.own_findings}
-    items = [item for item in page.items if item.text not in said]
+    page = report.pages[0]
     figures = [figure for figure in page.plates if figure.name not in moved]
-    return problems_section(report.context, [replace(page, items=items, plates=figures)])
+    return problems_section(report.context, [replace(page, plates=figures)])
 
 
 SECTIONS: dict[str, Callable[[Report], Section | None]] = {

@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import product
 from typing import Any
+
+import numpy as np
 
 from reportgen.figures.layout.lettering import distinct_labels
 from reportgen.figures.panel import BLACK, WHITE, Ink
@@ -29,7 +33,7 @@ MOST_IN_DETAIL = 8
 
 @dataclass(frozen=True, kw_only=True)
 class Style:
-    """The look of every algorithm of a study. Colour and line style together tell 108 of them apart.
+    """The look of every algorithm of a study. Each has a colour of its own, and a line style.
 
     The curves of `muted` algorithms are thin and grey, so that a crowded figure stays readable. That of the
     `focus` is solid, and the strongest.
@@ -61,7 +65,7 @@ class Style:
         if name == self.focus:
             return ()
         lap, place = divmod(self.seniority.get(name, self.index(name)), len(COLOURS))
-        return DASHES[(lap + place) % len(DASHES)]  # A colour that comes round again gets the next style.
+        return DASHES[(lap + place) % len(DASHES)]
 
     def short_labels(self, width: float) -> dict[str, str]:
         """Each algorithm's name within `width` points, all distinct."""
@@ -105,27 +109,59 @@ class Style:
 
 
 def style_for(
-    algorithms: Sequence[str], settings: Settings, prominent: Sequence[str] = (), earlier: Sequence[str] = ()
+    algorithms: Sequence[str],
+    settings: Settings,
+    prominent: Sequence[str] = (),
+    earlier: Sequence[str] = (),
+    *,
+    leaders: Sequence[str] = (),
+    focus: str = "",
 ) -> Style:
-    """The style of these algorithms, in this order. A colour that the user chose is given to no other.
+    """The style of these algorithms, in this order. No two get the same colour, unless the user chose so.
 
-    Where some are `prominent`, they get the clearest colours and the rest are muted. Otherwise those of `earlier`
-    reports keep their look, and that of one which is gone is not passed on while there are others.
+    Where some are `prominent`, they get the clearest colours, the `leaders` get the next, and the curves of all but
+    the prominent are muted. Otherwise those of `earlier` reports keep their look, and that of one which is gone is not
+    passed on while there are others.
     """
     by_seniority = list(dict.fromkeys([*earlier, *algorithms]))
     if len(by_seniority) > len(COLOURS):
         by_seniority = [name for name in by_seniority if name in algorithms]
     muted = frozenset(algorithms) - frozenset(prominent or algorithms)
     chosen = {name: settings.colors[name] for name in algorithms if name in settings.colors}
-    free = [colour for colour in COLOURS if colour not in chosen.values()] or COLOURS
-    others = [name for name in dict.fromkeys([*(prominent if muted else ()), *by_seniority]) if name not in chosen]
+    first = [*prominent, *leaders] if muted else []
+    others = [name for name in dict.fromkeys([*first, *by_seniority]) if name not in chosen]
+    free = [colour for colour in palette(len(others) + len(chosen)) if colour not in chosen.values()]
     colours = chosen | {name: free[place % len(free)] for place, name in enumerate(others)}
     return Style(
         indices={name: place for place, name in enumerate(algorithms)},
         colours=tuple(colours[name] for name in algorithms),
         muted=muted,
+        focus=focus,
         seniority={name: place for place, name in enumerate(by_seniority)},
     )
+
+
+@cache
+def palette(count: int) -> tuple[str, ...]:
+    """`COLOURS`, and as many more as it takes to have `count`: each the furthest from all before it."""
+    candidates = np.array(list(product(range(0, 256, 17), repeat=3)))
+    brightness = candidates @ (299, 587, 114) // 1000
+    candidates = candidates[
+        (brightness >= 55)
+        & (brightness <= 170)
+        & (np.ptp(candidates, axis=1) >= 68)
+        & (np.ptp(candidates, axis=1) <= 204)
+    ]
+    colours, nearest = list(COLOURS), np.min([_distances(candidates, colour) for colour in COLOURS], axis=0)
+    while len(colours) < min(count, len(candidates)):
+        colours.append("#" + bytes(candidates[nearest.argmax()].tolist()).hex())
+        nearest = np.minimum(nearest, _distances(candidates, colours[-1]))
+    return tuple(colours)
+
+
+def _distances(candidates: np.ndarray, colour: str) -> np.ndarray:
+    """Squared, with red, green and blue weighted roughly as the eye does."""
+    return np.asarray((candidates - list(bytes.fromhex(colour[1:]))) ** 2 @ (3, 4, 2))
 
 
 def legible_on(colour: str) -> str:

@@ -1,6 +1,6 @@
 """Each comparison gathered along the effort axis, ready to phrase."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from reportgen.model.verdicts import Scope, Verdict, WithheldBecause
@@ -27,6 +27,11 @@ class Moment:
     feasible: tuple[int, int] | None
     left_out: int
     assured: float | None
+
+    def reversed(self) -> "Moment":
+        """The chance and the counts as seen from the second. The p-values stay those of the first."""
+        solved, feasible = (counts and (counts[1], counts[0]) for counts in (self.solved, self.feasible))
+        return replace(self, prob=1 - self.prob, solved=solved, feasible=feasible, runs=(self.runs[1], self.runs[0]))
 
 
 @dataclass(frozen=True, kw_only=True)

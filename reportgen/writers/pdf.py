@@ -3,22 +3,20 @@
 import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-from reportgen.document.parts import Figure, Section
+from reportgen.document.parts import Figure
 from reportgen.document.report import Report
 from reportgen.figures.layout.lettering import font_covers, has_right_to_left
 from reportgen.writers.html import page
 from reportgen.writers.typesetting import Place, typeset
 
-_MANY_FIGURES = 60
+_MANY_FIGURES = 12
 _SECONDS_A_FIGURE = 0.01
 
 
 def report_pdf(report: Report, attachments: Mapping[str, bytes]) -> bytes:
     """WeasyPrint draws SVG slowly, so the problems' figures are painted meanwhile, and placed on its pages after."""
     sections = report.sections("pdf")
-    sections["problems"] = _with_own_legends(sections["problems"])
     figures = [figure for part in sections["problems"].parts for figure in part.plates if _can_be_painted(figure)]
     if len(figures) < _MANY_FIGURES:
         return typeset(page(report, "pdf", sections), attachments)[0]
@@ -34,15 +32,6 @@ def report_pdf(report: Report, attachments: Mapping[str, bytes]) -> bytes:
 def _can_be_painted(figure: Figure) -> bool:
     """Only WeasyPrint falls back on other fonts, and joins Arabic letters."""
     return font_covers(figure.svg) and not has_right_to_left(figure.svg)
-
-
-def _with_own_legends(section: Section) -> Section:
-    """On paper, the key to the algorithms stands under each problem's first curves."""
-
-    def with_legend(figure: Figure) -> Figure:
-        return replace(figure, panel=figure.panel.with_legend()) if figure.name.endswith("convergence") else figure
-
-    return replace(section, parts=[replace(part, plates=list(map(with_legend, part.plates))) for part in section.parts])
 
 
 def _place_figures(text: bytes, figures: bytes, places: Sequence[Place | None]) -> bytes:

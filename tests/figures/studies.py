@@ -11,6 +11,7 @@ from reportgen.figures.layout.arrange import layout
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.layout.shapes import Label, Shape
 from reportgen.figures.painters.svg import svg
+from reportgen.figures.plots.problem_page import shown_problem
 from reportgen.figures.plots.registry import FIGURES
 from reportgen.figures.style import style_for
 from reportgen.settings import Settings
@@ -75,18 +76,28 @@ STUDIES = {
 
 
 @cache
-def study(name):
-    """The results, style and settings of one of `STUDIES`."""
+def _analysed(name):
     source, options = STUDIES[name]()
     options = {"minimize": True} | options
-    results = reportgen.analyze(reportgen.load(source, **options)).analysis.problems
+    analysis = reportgen.analyze(reportgen.load(source, **options)).analysis
     settings = Settings(**options)
-    return results, style_for(results[0].samples.algorithms, settings), settings
+    style = style_for(analysis.problems[0].samples.algorithms, settings, focus=options.get("focus", ""))
+    return analysis, style, settings
+
+
+def study(name):
+    """The results, style and settings of one of `STUDIES`."""
+    analysis, style, settings = _analysed(name)
+    return analysis.problems, style, settings
+
+
+def problem_of(name):
+    analysis, style, settings = _analysed(name)
+    return shown_problem(analysis, 0, style, settings)
 
 
 def figure(key, name):
-    results, style, settings = study(name)
-    return FIGURES[key].draw(results[0], style, settings)
+    return FIGURES[key].draw(problem_of(name))
 
 
 def marks(panel, kind, algorithm=None):

@@ -21,7 +21,7 @@ from reportgen.document.parts import (
 )
 from reportgen.document.scope import meaning_of_a_faster_win, on_solve_times
 from reportgen.document.sections.first_page import PAIR_ROWS
-from reportgen.document.sections.problem_pages import STATISTICS
+from reportgen.document.sections.problems.tables import STATISTICS
 from reportgen.document.sections.sizes import problem_size_tables
 from reportgen.document.sections.targets import IN_DETAIL_UP_TO, detail_table, log_rank_tables
 from reportgen.document.tables import TESTS

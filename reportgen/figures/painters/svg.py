@@ -44,7 +44,10 @@ def _classes(algorithms: Sequence[int]) -> str:
 
 
 def _readout(placed: PlacedReadout) -> str:
-    lines = [{"about": line.about, "label": printable(line.label), "values": [*map(printable, line.values)]} for line in placed.readout.lines]
+    lines = [
+        {"about": line.about, "label": printable(line.label), "values": [*map(printable, line.values)]}
+        for line in placed.readout.lines
+    ]
     content = {"x": [round(x, 1) for x in placed.x], "at": [*map(printable, placed.readout.at)], "lines": lines}
     text = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
     quoted = escape(text, quote=False).replace("'", "&#39;")

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.figures.layout.arrange import bottom_margin
 from reportgen.figures.layout.lettering import text_width
-from reportgen.figures.panel import FULL_WIDTH, TEXT_SIZE, TOP, Axis, Panel, Text
+from reportgen.figures.panel import FULL_WIDTH, TEXT_SIZE, TOP, Axis, Panel
 from reportgen.figures.plots.axes import MARGIN
 from reportgen.figures.plots.convergence import convergence
 from reportgen.figures.plots.distributions import boxes, efforts_to_success, extent_of_runs, upright_boxes
@@ -90,10 +90,13 @@ def _along_effort(problem: ShownProblem) -> Comparison | None:
 
 
 def _top_row(problem: ShownProblem, curves: Panel, at_end: Panel | None, has_strips: bool) -> Panel:
-    """The curves and the runs beside them, as high as the page has room for. The axis's title is left to a later row."""
+    """The curves and the runs beside them. The title of the axis is left to a later row."""
     count = len(problem.samples.algorithms)
     names = [pair.label for pair in shown_pairs(problem.result, problem.style)] if has_strips else []
-    widest = max(map(text_width, [*names, *([] if problem.samples.design.has_traces else problem.samples.algorithms)]), default=0.0)
+    widest = max(
+        map(text_width, [*names, *([] if problem.samples.design.has_traces else problem.samples.algorithms)]),
+        default=0.0,
+    )
     left = min(max(MARGIN, widest + 7), _WIDEST_MARGIN)
     beside = min(max(_BESIDE, 12.0 * count), 170.0) if at_end else _BESIDE * has_strips
     x = replace(curves.x, label="")
@@ -173,12 +176,19 @@ def _at_one_effort(problem: ShownProblem, with_evidence: bool = True) -> Compari
     if not runs:
         return Comparison(_wide_matrix(problem), frozenset({Shows.MATRIX})) if pairs else None
     count = len(samples.algorithms)
-    plot = max(min(20.0 * count, 80), 10.0 * pairs if pairs <= MOST_PAIRS else 0, runs.height - 29 if count > 8 else 0, 11.0 * min(count, 16))
+    plot = max(
+        min(20.0 * count, 80),
+        10.0 * pairs if pairs <= MOST_PAIRS else 0,
+        runs.height - 29 if count > 8 else 0,
+        11.0 * min(count, 16),
+    )
     runs = replace(runs, height=TOP + plot + bottom_margin(runs.x, runs.text_size))
     if not pairs:
         return Comparison(replace(runs, width=FULL_WIDTH), frozenset({shows}))
     if pairs > MOST_PAIRS:
-        return Comparison(_beside_matrix(problem, runs, bool(order) and shows is not Shows.SUCCESS), frozenset({shows, Shows.MATRIX}))
+        return Comparison(
+            _beside_matrix(problem, runs, bool(order) and shows is not Shows.SUCCESS), frozenset({shows, Shows.MATRIX})
+        )
     runs = replace(runs, width=215.0)
     if pairs == 1 and (tests := p_values(problem)):
         tests = replace(tests, width=FULL_WIDTH - runs.width, height=runs.height, left=(tests.left or 0) + 12)

@@ -5,13 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.figures.panel import Axis, Band, Ink, Line, Mark, Numbers, Panel, Points, Rule
-from reportgen.figures.plots.readouts import readout_along, with_range
 from reportgen.figures.plots.axes import value_axis
-from reportgen.figures.plots.problem_page import along_effort, log_from, off_scale_key, where_observed
-from reportgen.figures.plots.problem_page import ShownProblem
+from reportgen.figures.plots.problem_page import ShownProblem, along_effort, log_from, off_scale_key, where_observed
+from reportgen.figures.plots.readouts import readout_along, with_range
 from reportgen.figures.style import LINE_WIDTH, MOST_IN_DETAIL, MUTED, REFERENCE, Style
-from reportgen.model.samples import ProblemResult, Samples
-from reportgen.settings import Settings
+from reportgen.model.samples import Samples
 from reportgen.text import numbers
 
 
@@ -43,7 +41,9 @@ def convergence(problem: ShownProblem, room_for: Numbers = ()) -> Panel | None:
         marks += _off_scale_marks(samples, median[i], y, style.plain(name))
     digits = numbers.digits_for(median[:, samples.shown])
     values = {
-        name: with_range(median[i], q1[i], q3[i], digits) if shows_spread else with_range(median[i], median[i], median[i], digits)
+        name: with_range(median[i], q1[i], q3[i], digits)
+        if shows_spread
+        else with_range(median[i], median[i], median[i], digits)
         for i, name in algorithms
     }
     panel = along_effort(result, settings, "Convergence", y, marks)

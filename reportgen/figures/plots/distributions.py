@@ -21,13 +21,19 @@ from reportgen.figures.panel import (
     Text,
 )
 from reportgen.figures.plots.axes import at_effort, runs_axis, share_axis, value_axis
-from reportgen.figures.plots.problem_page import in_order, upright, in_rows, log_from, name_margin, off_scale_key, problem_title
-from reportgen.figures.plots.problem_page import ShownProblem
+from reportgen.figures.plots.problem_page import (
+    ShownProblem,
+    in_order,
+    in_rows,
+    log_from,
+    off_scale_key,
+    problem_title,
+    upright,
+)
 from reportgen.figures.plots.readouts import readout_of, some_positions
-from reportgen.text import numbers
 from reportgen.figures.style import MOST_IN_DETAIL, MUTED, REFERENCE, Style
-from reportgen.model.samples import ProblemResult, Samples
-from reportgen.settings import Settings
+from reportgen.model.samples import Samples
+from reportgen.text import numbers
 
 _MEAN = Ink(BLACK, 0.6, fill=WHITE, label="mean")
 _ENDED_EARLIER = "† Ended earlier."
@@ -82,7 +88,9 @@ def upright_boxes(problem: ShownProblem, y: Axis) -> Panel | None:
         return None
     runs, place = _shown_runs(samples), placer(y, 0, 1)
     # The curves' legend has the target, and their axis decides what lies off the scale.
-    marks = [mark for mark in in_its_rows.marks if not isinstance(mark, Rule) and not _is_off_scale_key(mark)]
+    marks: list[Mark] = [
+        mark for mark in in_its_rows.marks if not isinstance(mark, Rule) and not _is_off_scale_key(mark)
+    ]
     if not all(0 <= place(value) <= 1 for values in runs.values() for value in (values.min(), values.max())):
         marks.append(off_scale_key("down" if samples.metric.maximize else "up"))
     if samples.target is not None and 0 <= place(samples.target) <= 1:
@@ -91,7 +99,9 @@ def upright_boxes(problem: ShownProblem, y: Axis) -> Panel | None:
     panel = upright(replace(in_its_rows, marks=tuple(marks)), y, heading)
     names = [style.algorithms[index] for (index,) in panel.x.about]
     values = {name: [_range_of_runs(problem, name, runs) if name == each else "" for each in names] for name in names}
-    readout = readout_of(range(len(names)), [at_effort(samples, samples.shown).removeprefix(" at ")] * len(names), values, style)
+    readout = readout_of(
+        range(len(names)), [at_effort(samples, samples.shown).removeprefix(" at ")] * len(names), values, style
+    )
     return replace(panel, note=in_its_rows.note, readout=readout)
 
 
@@ -142,7 +152,9 @@ def ecdf(problem: ShownProblem) -> Panel | None:
         if samples.algorithms[i] not in style.muted
     }
     digits = numbers.digits_for(at)
-    readout = readout_of(at, (f"runs at or below {numbers.number(value, digits)}" for value in at.tolist()), counts, style)
+    readout = readout_of(
+        at, (f"runs at or below {numbers.number(value, digits)}" for value in at.tolist()), counts, style
+    )
     return Panel(problem_title("Distribution of the runs", samples), x, y, tuple(marks), readout=readout)
 
 

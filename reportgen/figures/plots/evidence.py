@@ -23,7 +23,6 @@ from reportgen.figures.panel import (
     Points,
     Readout,
     ReadoutLine,
-    Rule,
     Text,
 )
 from reportgen.figures.plots.axes import category_axis, effort_cells, stretches

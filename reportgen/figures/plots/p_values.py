@@ -8,10 +8,9 @@ import numpy as np
 
 from reportgen.figures.panel import BLACK, WHITE, Axis, Ink, Line, Mark, Panel, Points, Readout, ReadoutLine, Rule, Text
 from reportgen.figures.plots.axes import at_effort
-from reportgen.figures.plots.problem_page import along_effort, in_rows, problem_title, shown_pairs
-from reportgen.figures.plots.problem_page import ShownProblem
+from reportgen.figures.plots.problem_page import ShownProblem, along_effort, in_rows, problem_title, shown_pairs
 from reportgen.figures.plots.readouts import effort_names
-from reportgen.figures.style import MUTED, REFERENCE, Style
+from reportgen.figures.style import MUTED, REFERENCE
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Scope, Verdict
 from reportgen.settings import Settings
@@ -129,7 +128,11 @@ def p_axis(p: np.ndarray, label: str, problem: ShownProblem) -> Axis:
 
 def claim_rule(axis: Literal["x", "y"], problem: ShownProblem) -> Rule:
     """The threshold that decides."""
-    return Rule(axis, problem.claim_level, Ink(BLACK, 0.6, (4, 1.5), label=f"a claim needs p ≤ {number(problem.claim_level, 3)}"))
+    return Rule(
+        axis,
+        problem.claim_level,
+        Ink(BLACK, 0.6, (4, 1.5), label=f"a claim needs p ≤ {number(problem.claim_level, 3)}"),
+    )
 
 
 def _rules(axis: Literal["x", "y"], problem: ShownProblem) -> list[Rule]:

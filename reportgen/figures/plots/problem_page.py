@@ -7,9 +7,24 @@ import numpy as np
 
 from reportgen.figures.layout.arrange import height_for
 from reportgen.figures.layout.lettering import text_width
-from reportgen.figures.panel import HEIGHT, TEXT_SIZE, Axis, Cells, Ink, Intervals, Line, Mark, Panel, Points, Rule, Symbol, Text
+from reportgen.figures.panel import (
+    HEIGHT,
+    TEXT_SIZE,
+    Axis,
+    Cells,
+    Ink,
+    Intervals,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Rule,
+    Symbol,
+    Text,
+)
 from reportgen.figures.plots.axes import MARGIN, category_axis, effort_axis
-from reportgen.figures.style import MUTED, Style
+from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
+from reportgen.model.analysis import Analysis
 from reportgen.model.design import Metric
 from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult, Samples
@@ -39,6 +54,20 @@ class ShownProblem:
         """Those with the best balance of wins at the effort shown come first."""
         balances = self.result.claims.win_counts.balance[:, self.samples.shown]
         return by_balance(self.samples.algorithms, balances, self.style)
+
+
+def shown_problem(analysis: Analysis, place: int, style: Style, settings: Settings) -> ShownProblem:
+    """Where most curves are muted, those that do best on this problem are the ones in colour."""
+    result, pairs = analysis.problems[place], analysis.pairs[place]
+    if style.muted:
+        names, claims = result.samples.algorithms, result.claims
+        leaders = [names[i] for i in claims.leader[::-1].tolist() if i >= 0]
+        in_colour = [name for name in style.algorithms if name in (analysis.leader, *settings.colors)]
+        best = by_balance(names, claims.win_counts.balance[:, result.samples.shown], style)
+        ranked = list(dict.fromkeys([*in_colour, *best[:4], *leaders, *best]))
+        style = replace(style, muted=frozenset(ranked[max(MOST_IN_DETAIL, len(in_colour)) :]))
+    level = analysis.claim_level if pairs else settings.alpha
+    return ShownProblem(result=result, pairs=pairs, claim_level=level, style=style, settings=settings)
 
 
 def by_balance(names: Sequence[str], balances: np.ndarray, style: Style) -> list[str]:
@@ -110,7 +139,14 @@ def along_effort(result: ProblemResult, settings: Settings, what: str, y: Axis, 
     return Panel(problem_title(what, samples), x, y, tuple(marks), left=pair_margin(result) or MARGIN)
 
 
-def in_rows(title: str, x: Axis, names: Sequence[str], marks: Iterable[Mark], pitch: float = 24.0, about: Iterable[tuple[int, ...]] = ()) -> Panel:
+def in_rows(
+    title: str,
+    x: Axis,
+    names: Sequence[str],
+    marks: Iterable[Mark],
+    pitch: float = 24.0,
+    about: Iterable[tuple[int, ...]] = (),
+) -> Panel:
     """A panel with a row for each name: `pitch` high if that fits the usual height, and never too low to read."""
     size = TEXT_SIZE if len(names) <= 30 else 5.5
     usual_height = HEIGHT - height_for(0, x, size)

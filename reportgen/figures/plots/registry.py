@@ -7,12 +7,9 @@ from reportgen.figures.panel import Panel
 from reportgen.figures.plots.convergence import convergence
 from reportgen.figures.plots.distributions import boxes, ecdf, efforts_to_success
 from reportgen.figures.plots.p_values import p_values
+from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.figures.plots.success import feasibility, success
 from reportgen.figures.plots.verdicts import verdicts
-from reportgen.figures.plots.problem_page import ShownProblem
-from reportgen.figures.style import Style
-from reportgen.model.samples import ProblemResult
-from reportgen.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +54,7 @@ FIGURES: dict[str, Plot] = {
     "ecdf": Plot(
         draw=ecdf,
         title="Distribution",
-        caption="The i-th smallest of n runs is drawn at height i/(n+1). A curve that lies wholly on the better side "
-        "of another dominates it; where curves cross, neither does.",
+        caption="A curve dominates another if it lies wholly on its better side. The i-th of n runs is at i/(n+1).",
     ),
     "p_values": Plot(
         draw=p_values,
@@ -70,7 +66,7 @@ FIGURES: dict[str, Plot] = {
     "success": Plot(
         draw=success,
         title="Success rate",
-        caption="The share of each algorithm's runs that have succeeded; more is better.",
+        caption="The share of each algorithm's runs that have succeeded.",
     ),
     "feasibility": Plot(
         draw=feasibility,

@@ -7,13 +7,11 @@ import numpy as np
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.panel import Axis, Cells, Ink, Line, Mark, Panel, Text
 from reportgen.figures.plots.axes import at_effort, share_axis
-from reportgen.figures.plots.problem_page import upright, along_effort, in_rows, problem_title
-from reportgen.figures.plots.problem_page import ShownProblem
+from reportgen.figures.plots.problem_page import ShownProblem, along_effort, in_rows, problem_title, upright
 from reportgen.figures.plots.readouts import readout_along
-from reportgen.text import numbers
 from reportgen.figures.style import Style
-from reportgen.model.samples import COUNTED_AS, ProblemResult, Samples
-from reportgen.settings import Settings
+from reportgen.model.samples import COUNTED_AS, Samples
+from reportgen.text import numbers
 
 
 def success(problem: ShownProblem) -> Panel | None:
@@ -26,7 +24,8 @@ def success(problem: ShownProblem) -> Panel | None:
     if samples.design.has_traces and not np.isfinite(samples.solved_at).any():
         return None
     marks = [
-        Line(*_success_steps(samples, i), style.ink(name), steps=True) for i, name in style.in_painting_order(samples.algorithms)
+        Line(*_success_steps(samples, i), style.ink(name), steps=True)
+        for i, name in style.in_painting_order(samples.algorithms)
     ]
     panel = along_effort(result, settings, "Success rate", share_axis("runs solved"), marks)
     return _with_counts(panel, problem, "success")
@@ -43,7 +42,10 @@ def _with_counts(panel: Panel, problem: ShownProblem, measure: str) -> Panel:
     samples = problem.samples
     counts, observed = problem.result.summary[COUNTED_AS[measure]], samples.measures[measure].can_lose
     values = {
-        name: [f"{count:.0f} of {samples.counts[i]}" if seen else "" for count, seen in zip(counts[i].tolist(), observed[i].tolist(), strict=True)]
+        name: [
+            f"{count:.0f} of {samples.counts[i]}" if seen else ""
+            for count, seen in zip(counts[i].tolist(), observed[i].tolist(), strict=True)
+        ]
         for i, name in enumerate(samples.algorithms)
     }
     return replace(panel, readout=readout_along(samples.efforts, samples.design.effort_name, values, problem.style))
@@ -59,7 +61,8 @@ def feasibility(problem: ShownProblem) -> Panel | None:
     observed = samples.measures["feasible"].can_lose
     shares = np.where(observed, result.summary["feasible"] / samples.counts[:, None], np.nan)
     marks = [
-        Line(samples.efforts, shares[i], style.ink(name), steps=True) for i, name in style.in_painting_order(samples.algorithms)
+        Line(samples.efforts, shares[i], style.ink(name), steps=True)
+        for i, name in style.in_painting_order(samples.algorithms)
     ]
     panel = along_effort(result, settings, "Feasible runs", share_axis("runs feasible"), marks)
     return _with_counts(panel, problem, "feasible")

@@ -12,6 +12,7 @@ from reportgen.figures.panel import HALF_WIDTH, WHITE, Cells, Ink, Intervals, Li
 from reportgen.figures.plots.axes import at_effort, category_axis, effort_axis, effort_cells, share_axis, stretches
 from reportgen.figures.plots.problem_page import (
     MOST_STRIPS,
+    ShownProblem,
     along_effort,
     by_balance,
     in_rows,
@@ -19,13 +20,10 @@ from reportgen.figures.plots.problem_page import (
     problem_title,
     shown_pairs,
 )
-from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.figures.plots.readouts import readout_along
-from reportgen.text.numbers import percent
-from reportgen.figures.style import legible_on, MUTED, REFERENCE, UNDECIDED, Style
-from reportgen.model.samples import ProblemResult
+from reportgen.figures.style import MUTED, REFERENCE, UNDECIDED, Style
 from reportgen.model.verdicts import Scope, Verdict
-from reportgen.settings import Settings
+from reportgen.text.numbers import percent
 
 
 class Look(NamedTuple):
@@ -153,7 +151,7 @@ def chance_curve(problem: ShownProblem) -> Panel:
 
 
 def matrix(problem: ShownProblem, width: float = HALF_WIDTH, pitch: float = 28.0, margin: float | None = None) -> Panel:
-    """The verdicts at the effort shown. A `margin` holds only the rows' numbers, for a plot on the left to name them."""
+    """The verdicts at the effort shown. A `margin` holds only the numbers of rows that another plot names."""
     result, samples, style = problem.result, problem.samples, problem.style
     names, point = samples.algorithms, samples.shown
     verdicts_and_sides = zip(

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from reportgen.document.parts import Figure, Part, Section, Table
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
+from reportgen.document.sections.problems.pages import figures_for_a_paper
 from reportgen.writers.templating import fill_template
 from reportgen.writers.tex import results as tex_results
 from reportgen.writers.tex.cells import result_cells
@@ -33,7 +34,9 @@ _SYNTAX = {
 def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
     context, sections = report.context, _with_file_names(report.body)
     parts = [part for section in sections.values() for part in section.parts]
-    figures = [figure for part in parts for figure in part.plates]
+    # A plot that a page shows small, or within its large figure, is also there to stand alone in a paper.
+    by_name = {figure.name: figure for part in parts for figure in part.plates}
+    figures = list((by_name | {figure.name: figure for figure in figures_for_a_paper(context)}).values())
     problem_results = result_cells(context)
     values = {
         **experiment.heading(context),
@@ -78,15 +81,11 @@ def _with_file_names(sections: Mapping[str, Section]) -> dict[str, Section]:
         taken.add((kind, candidate))
         return Tex(candidate)
 
-    def rename(piece: Piece, part: Part) -> Piece:
-        # A float leaves its heading behind, so its caption has to name the problem.
-        problem = f"{part.heading}: " if part.heading and part.anchor.startswith("problem-") else ""
-        return replace(piece, name=unused_name(type(piece).__name__, piece.name), title=problem + piece.title)
+    def rename(piece: Piece) -> Piece:
+        return replace(piece, name=unused_name(type(piece).__name__, piece.name))
 
     def rename_pieces(part: Part) -> Part:
-        figures = [rename(figure, part) for figure in part.plates]
-        tables = [rename(table, part) for table in part.tables]
-        return replace(part, plates=figures, tables=tables)
+        return replace(part, plates=list(map(rename, part.plates)), tables=list(map(rename, part.tables)))
 
     return {
         unused_name("Section", name): replace(each, parts=[*map(rename_pieces, each.parts)])

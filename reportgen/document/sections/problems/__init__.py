@@ -1,0 +1,1 @@
+"""A page for each problem: its sentences, its figures and its tables."""

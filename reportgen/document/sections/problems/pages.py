@@ -1,0 +1,87 @@
+"""A page for each problem, and compact rows for the problems that get none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reportgen.document.context import Context
+from reportgen.document.parts import Figure, Part, Section
+from reportgen.document.sections.problems.figures import page_figures, single_figures
+from reportgen.document.sections.problems.opening import ending_of, opening
+from reportgen.document.sections.problems.remark import remark
+from reportgen.document.sections.problems.tables import (
+    further_metrics_table,
+    further_row_tables,
+    row_table,
+    summary_table,
+)
+from reportgen.document.wording import Wording
+from reportgen.figures.plots.problem_page import ShownProblem, shown_problem
+from reportgen.text.lists import word_for
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageJob:
+    """All that a worker needs to make one page."""
+
+    place: int
+    problem: ShownProblem
+    words: Wording
+
+
+def page_jobs(context: Context) -> list[PageJob]:
+    return [
+        PageJob(
+            place=place,
+            problem=shown_problem(context.analysis, place, context.style, context.settings),
+            words=context.words,
+        )
+        for place in sorted(context.places_with_a_page)
+    ]
+
+
+def problem_page(job: PageJob) -> Part:
+    problem, ending = job.problem, ending_of(job.problem)
+    figures = page_figures(problem, job.place, job.words)
+    for figure in figures:
+        _ = figure.svg  # Painted here, where the work is spread.
+    return Part(
+        problem.samples.problem.name,
+        lead=opening(problem, ending),
+        paragraphs=list(filter(None, [remark(problem, ending, job.words)])),
+        plates=figures,
+        tables=[summary_table(problem, job.place, job.words)],
+        anchor=f"problem-{job.place}",
+    )
+
+
+def figures_for_a_paper(context: Context) -> list[Figure]:
+    """Each plot of each page, as a figure that stands alone."""
+    return [figure for job in page_jobs(context) for figure in single_figures(job.problem, job.place, job.words)]
+
+
+def problems_section(context: Context, pages: Sequence[Part]) -> Section:
+    total = len(context.analysis.problems)
+    pages = [_with_further_metrics(page, context) for page in pages]
+    rest = [result for place, result in enumerate(context.analysis.problems) if place not in context.places_with_a_page]
+    tables = [*([row_table(rest, context)] if rest else []), *further_row_tables(context)]
+    if not rest:
+        elsewhere = [Part("Problems without the main metric", tables=tables)] if tables else []
+        return Section("Each problem" if total > 1 else "The results in detail", [*pages, *elsewhere])
+    if not pages:
+        return Section("Each problem", [Part(tables=tables, anchor="other-problems")])
+    chosen = "those chosen for this report, then " if context.settings.show else ""
+    have = word_for(len(pages), "has", "have")
+    selection = (
+        f"This study is large, so {len(pages)} of its {total:,} problems {have} a full page: {chosen}those where the "
+        "leader loses most and the lead changes most. The rest have a row, and the CSV files hold everything."
+    )
+    others = Part("The other problems", tables=tables, anchor="other-problems")
+    return Section("Each problem", [Part(paragraphs=[selection]), *pages, others])
+
+
+def _with_further_metrics(page: Part, context: Context) -> Part:
+    """The page with a row for each further metric that its problem has."""
+    table = further_metrics_table(page.heading, context)
+    if not table:
+        return page
+    return replace(page, lead=f"For {context.label}: {page.lead}", tables=[*page.tables, table])
