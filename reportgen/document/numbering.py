@@ -1,10 +1,16 @@
 """The numbers of a report's sections, figures and tables, by which its text refers to them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 
-from reportgen.document.parts import Section
+from reportgen.document.parts import Section, Sentence
+
+# A large study prints the full tables of only some problems.
+_IN_FULL_TABLES = re.compile(
+    r"(metric-\d+-)?tables-\d+|table-(metric-\d+-)?(summary|tests|success-tests|averages|sizes|targets)-\d+"
+)
 
 
 @dataclass(frozen=True)
@@ -29,17 +35,31 @@ def with_anchors(sections: Mapping[str, Section]) -> dict[str, Section]:
 
 
 def number_everything(sections: Mapping[str, Section]) -> dict[str, Number]:
-    """The number of each anchor. A part without a heading has that of the heading above it."""
+    """The number of each anchor. A part without a heading has that of the heading above it.
+
+    The full tables are A1, A2 and so on, since the PDF may hold fewer of them than the HTML, and no other number is to
+    depend on that.
+    """
     numbers: dict[str, Number] = {}
-    figures, tables = count(1), count(1)
+    figures, tables = map(str, count(1)), map(str, count(1))
     for place, (name, section) in enumerate(sections.items(), 1):
         numbers[name] = heading = Number("Section", str(place))
         headings = count(1)
+        series = map("A{}".format, count(1)) if name == "tables" else tables
         for part in section.parts:
             if part.heading:
                 heading = Number("Section", f"{place}.{next(headings)}")
             if part.anchor:
                 numbers[part.anchor] = heading
-            numbers |= {figure.anchor: Number("Figure", str(next(figures))) for figure in part.plates}
-            numbers |= {table.anchor: Number("Table", str(next(tables))) for table in part.tables}
+            numbers |= {figure.anchor: Number("Figure", next(figures)) for figure in part.plates}
+            numbers |= {table.anchor: Number("Table", next(series)) for table in part.tables}
     return numbers
+
+
+def link_targets(sentence: Sentence, numbers: Mapping[str, Number]) -> list[str]:
+    """The sentence's anchors that the report holds. One of a full table that is left out leads to their section."""
+    anchors = (
+        "tables" if anchor not in numbers and _IN_FULL_TABLES.fullmatch(anchor) else anchor
+        for anchor in sentence.anchors
+    )
+    return [anchor for anchor in dict.fromkeys(anchors) if anchor in numbers]

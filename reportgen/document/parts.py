@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from string import Formatter
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -65,38 +67,62 @@ class Cell(str):
     value; `followed_by` and `with_mark` keep it. `others` are the further numbers in the cell, by name.
     """
 
-    __slots__ = ("digits", "mark", "others", "value")
+    __slots__ = ("digits", "mark", "names", "pieces", "value")
     value: float
     digits: int
-    others: tuple[tuple[str, "Cell"], ...]
+    pieces: tuple[str, ...]  # The numbers and the text between them, unless the cell is a single number.
+    names: tuple[str, ...]
     mark: str
 
-    def __new__(cls, text: str, value: float = math.nan, digits: int = 4) -> "Cell":
+    def __new__(cls, text: str, value: float = math.nan, digits: int = 4) -> Self:
         cell = str.__new__(cls, text)
-        cell.value, cell.digits, cell.others, cell.mark = value, digits, (), ""
+        cell.value, cell.digits, cell.pieces, cell.names, cell.mark = value, digits, (), (), ""
         return cell
+
+    @property
+    def others(self) -> tuple[tuple[str, "Cell"], ...]:
+        cells = [piece for piece in self.pieces if isinstance(piece, Cell)]
+        return tuple(zip(self.names, cells[1:], strict=True))
+
+    @property
+    def rest(self) -> str:
+        """What follows the first number."""
+        first = next((place for place, piece in enumerate(self.pieces) if isinstance(piece, Cell)), 0)
+        return "".join(self.pieces[first + 1 :])
 
     def followed_by(self, pattern: str, **others: "Cell") -> "Cell":
         """This cell with more numbers, as `followed_by(" / {second}", second=...)`. Their names head a download."""
-        cell = Cell(self + pattern.format(**others), self.value, self.digits)
-        cell.others, cell.mark = (*self.others, *others.items()), self.mark
+        pieces, names = list(self.pieces or (self,)), self.names
+        for text, name, _, _ in Formatter().parse(pattern):
+            pieces += [text, others[name]] if name else [text]
+            names += (name,) if name else ()
+        cell = self.with_pieces(pieces)
+        cell.names = names
         return cell
 
     def with_mark(self, mark: str) -> "Cell":
         """This cell with a footnote's mark, such as "†"."""
-        cell = Cell(self + mark, self.value, self.digits)
-        cell.others, cell.mark = self.others, self.mark + mark.strip()
-        return cell
+        return self.with_pieces([*(self.pieces or (self,)), mark], mark)
 
     def after_mark(self, mark: str) -> "Cell":
-        """This cell with a mark in front, where it leaves the column's digits aligned."""
-        cell = Cell(mark + self, self.value, self.digits)
-        cell.others, cell.mark = self.others, self.mark + mark.strip()
+        """This cell with a mark in front."""
+        return self.with_pieces([mark, *(self.pieces or (self,))], mark)
+
+    def with_pieces(self, pieces: Sequence[str], mark: str = "") -> "Cell":
+        first = next(piece for piece in pieces if isinstance(piece, Cell))
+        cell = Cell("".join(pieces), first.value, first.digits)
+        cell.pieces, cell.names, cell.mark = tuple(pieces), self.names, self.mark + mark.strip()
         return cell
+
+
+class Quantity(Cell):
+    """A number whose decimals, or exponent, are those of its whole column when it is printed."""
+
+    __slots__ = ()
 
 
 def number_cell(value: float, digits: int = 4) -> Cell:
-    return Cell(numbers.number(value, digits), value, digits)
+    return Quantity(numbers.number(value, digits), value, digits)
 
 
 def fixed_cell(value: float, decimals: int) -> Cell:
@@ -105,15 +131,15 @@ def fixed_cell(value: float, decimals: int) -> Cell:
 
 
 def effort_cell(effort: float) -> Cell:
-    return Cell(numbers.effort(effort), effort)
+    return Quantity(numbers.effort(effort), effort)
 
 
 def target_cell(target: float) -> Cell:
-    return Cell(numbers.target(target), target, 8)
+    return Quantity(numbers.target(target), target, 8)
 
 
 def p_value_cell(p: float) -> Cell:
-    return Cell(numbers.p_value(p), p)
+    return Cell(numbers.p_value(p) if p < numbers.SMALLEST_P else numbers.fixed_point(p, 4), p)
 
 
 def percent_cell(share: float) -> Cell:
@@ -182,6 +208,18 @@ class Table:
     @property
     def anchor(self) -> str:
         return f"table-{self.name}"
+
+    @property
+    def ungrouped(self) -> int:
+        """The number of columns before the first group."""
+        return len(self.columns) - sum(group.span for group in self.groups)
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether its few columns would stand too far apart across a whole page."""
+        if len(self.columns) > 4 or self.labels > 2:
+            return False
+        return sum(max(map(len, column)) for column in zip(self.columns, *self.rows, strict=True)) < 55
 
     @property
     def is_even(self) -> bool:

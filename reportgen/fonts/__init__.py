@@ -48,3 +48,12 @@ def face_for(character: str, bold: bool = False) -> str:
     """The face that sets a character. One that no face has is set as the first one's missing sign."""
     own, fallback = (BOLD, BOLD_FALLBACK) if bold else (REGULAR, FALLBACK)
     return fallback if character not in advances(own) and character in advances(fallback) else own
+
+
+def tabular_width(text: str) -> float:
+    """The width in ems of a text in a table. A character that no face has counts as square, as Chinese ones are."""
+    widths = advances(REGULAR, tabular=True)
+    try:
+        return sum(map(widths.__getitem__, text))
+    except KeyError:
+        return sum(widths[each] if each in widths else advances(FALLBACK).get(each, 1.0) for each in text)

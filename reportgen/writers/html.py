@@ -1,17 +1,20 @@
 """The report as one page of HTML, for the screen or for WeasyPrint."""
 
 from collections.abc import Container, Mapping
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup
 
-from reportgen.document.numbering import number_everything, with_anchors
+from reportgen.document.numbering import link_targets, number_everything, with_anchors
 from reportgen.document.parts import Section
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
 from reportgen.fonts import web_font_url
 from reportgen.text.characters import printable
-from reportgen.writers.html_tables import TableMarkup, table_blocks
+from reportgen.writers.file_names import file_names
+from reportgen.writers.html_tables import TableMarkup
+from reportgen.writers.table_lines import table_lines
 from reportgen.writers.templating import fill_template
 
 _LONG_APPENDIX = 300  # rows
@@ -27,7 +30,10 @@ def page(
 ) -> str:
     """The figures named in `held_back` get an empty place, whose id is their name."""
     context, sections = report.context, with_anchors(sections or report.sections(medium))
-    appendix_rows = sum(len(table.rows) for part in sections["tables"].parts for table in part.tables)
+    appendix_rows = sum(
+        len(table.rows) * (len(table.groups) or 1) for part in sections["tables"].parts for table in part.tables
+    )
+    numbers = number_everything(sections)
     tables = TableMarkup(context.style, frozenset(context.places), for_screen=medium == "html")
     values = {
         "medium": medium,
@@ -35,7 +41,8 @@ def page(
         **experiment.heading(context),
         "settings": context.settings,
         "sections": sections,
-        "numbers": number_everything(sections),
+        "numbers": numbers,
+        "link_targets": partial(link_targets, numbers=numbers),
         "findings": report.findings,
         "algorithms": [(printable(name), Markup(context.style.swatch(name))) for name in context.algorithms],
         "legend": [
@@ -50,7 +57,9 @@ def page(
         "table_head": tables.head,
         "table_rows": tables.rows,
         "web_font_url": web_font_url,
-        "table_blocks": table_blocks,
+        "table_lines": table_lines,
+        "group_heading": tables.group_heading,
+        "file_names": file_names(sections, list(context.places)),
     }
     return fill_template("report.html", context.settings, values, autoescape=True, finalize=_printable_value)
 

@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
 
 from markupsafe import Markup
 
-from reportgen.document.parts import Cell, Table
-from reportgen.figures.layout.lettering import distinct_labels
+from reportgen.document.columns import printed_columns
+from reportgen.document.parts import Cell, Group, Table
 from reportgen.figures.style import Style
+from reportgen.fonts import tabular_width
 from reportgen.text.characters import printable
-from reportgen.text.numbers import literal
+from reportgen.text.numbers import MISSING, literal
 
-_LINES_A_BLOCK = 16
-_LINE_WIDTH = 112  # characters
-_WIDEST_NAME = 110.0  # points
 _PAIR_SEPARATORS = (" – ", " vs ", " against ")
 
 
@@ -33,26 +30,28 @@ class TableMarkup:
         about[: table.labels] = [()] * table.labels
         rows = []
         if table.groups:
-            ungrouped = len(table.columns) - sum(group.span for group in table.groups)
-            about[ungrouped:] = [group.about for group in table.groups for _ in range(group.span)]
+            about[table.ungrouped :] = [group.about for group in table.groups for _ in range(group.span)]
             cells = [
-                f'<th scope="colgroup" colspan="{group.span}"{self._about(group.about)}>{_text(group.heading)}</th>'
+                f'<th scope="colgroup" colspan="{group.span}"{self._about(group.about)}>'
+                f"{self.group_heading(group)}</th>"
                 for group in table.groups
             ]
-            rows.append(f'<tr class="groups">{"<td></td>" * ungrouped}{"".join(cells)}</tr>')
+            rows.append(f'<tr class="groups">{"<td></td>" * table.ungrouped}{"".join(cells)}</tr>')
         headings = zip(table.columns, about, strict=True)
         cells = [f'<th scope="col"{self._about(names)}>{_text(heading)}</th>' for heading, names in headings]
         return Markup("".join([*rows, f"<tr>{''.join(cells)}</tr>"]))
 
+    def group_heading(self, group: Group) -> Markup:
+        return Markup("".join(map(self._dot, group.about)) + _text(group.heading))
+
     def rows(self, table: Table) -> Markup:
         """The body. For the screen, each cell of the first row carries the numbers of its whole column."""
-        columns = [self._cells(table, column) for column in range(len(table.columns))]
+        columns = [self._cells(table, column, cells) for column, cells in enumerate(printed_columns(table))]
         starts = [f"<tr{self._about(names)}>" for names in self._rows_about(table)]
         return Markup("\n".join(map("".join, zip(starts, *columns, strict=True))))
 
-    def _cells(self, table: Table, column: int) -> list[str]:
-        cells = [row[column] for row in table.rows]
-        contents = list(map(_text, cells))
+    def _cells(self, table: Table, column: int, cells: Sequence[str]) -> list[str]:
+        contents = _aligned(cells)
         for row in (row for row, place in table.strong if place == column):
             contents[row] = f"<b>{contents[row]}</b>"
         if table.keyed and column == 0:
@@ -60,7 +59,7 @@ class TableMarkup:
         if table.links and column == table.link_column % len(table.columns):
             links = zip(table.links, contents, strict=True)
             contents = [f'<a href="#{anchor}">{content}</a>' if anchor else content for anchor, content in links]
-        lists = column_data(table, column) if self.for_screen else {}
+        lists = column_data(cells) if self.for_screen else {}
         attributes = "".join(f' {name}="{escape(entries)}"' for name, entries in lists.items())
         return [f"<td{attributes}>{contents[0]}", *(f"<td>{content}" for content in contents[1:])]
 
@@ -97,23 +96,40 @@ class TableMarkup:
         return f' data-about="{" ".join(str(self.style.index(name)) for name in dict.fromkeys(names))}"'
 
 
+def _aligned(cells: Sequence[str]) -> list[str]:
+    """The cells' markup. Their first numbers end under each other, and what follows in brackets is muted."""
+    rests = [cell.rest if isinstance(cell, Cell) and cell.pieces else "" for cell in cells]
+    if not any(rests):
+        whole = "".join(cells)
+        return list(cells if _text(whole) == whole else map(_text, cells))
+    widest, contents = max(map(tabular_width, rests)), []
+    for cell, rest in zip(cells, rests, strict=True):
+        content = _text(cell)
+        if rest.startswith(" ("):
+            content = f'{_text(cell.removesuffix(rest))}<span class="aside">{_text(rest)}</span>'
+        room = round(widest - tabular_width(rest), 2)
+        if room and (isinstance(cell, Cell) or cell == MISSING):
+            content = f'<span style="margin-right: {room:g}em">{content}</span>'
+        contents.append(content)
+    return contents
+
+
 def _text(text: str) -> str:
     return escape(printable(text), quote=False)
 
 
-def column_data(table: Table, column: int) -> dict[str, str]:
+def column_data(cells: Sequence[str]) -> dict[str, str]:
     """What the page script knows of a column: its values, its other numbers by name, and its marks.
 
     Each is a list with an entry for every row, joined by commas. That is far smaller than an attribute on each cell.
     """
-    cells = [row[column] for row in table.rows]
     numeric = {row: cell for row, cell in enumerate(cells) if isinstance(cell, Cell)}
     if not numeric:
         return {}
     values = [literal(cell.value, cell.digits) if isinstance(cell, Cell) else "" for cell in cells]
     lists = {"value": values}
     for row, cell in numeric.items():
-        for name, other in cell.others:
+        for name, other in cell.others if cell.names else ():
             _entries(lists, name, len(cells))[row] = literal(other.value, other.digits)
         if cell.mark:
             _entries(lists, "mark", len(cells))[row] = cell.mark
@@ -124,38 +140,3 @@ def _entries(lists: dict[str, list[str]], name: str, length: int) -> list[str]:
     if name not in lists:
         lists[name] = [""] * length
     return lists[name]
-
-
-class FixedWidthTable(NamedTuple):
-    header: str
-    blocks: list[Markup]
-    width: int  # of the longest line, in characters
-
-
-def table_blocks(table: Table) -> FixedWidthTable:
-    """A long table as blocks of fixed-width lines, which WeasyPrint sets several times faster than cells."""
-    names = [name.strip() for name in table.columns]
-    short_names = distinct_labels(names, _WIDEST_NAME)
-    columns = [
-        _text_column([names[place], *cells])
-        if table.is_text(place)
-        else _number_column([printable(short_names[place]), *cells])
-        for place, cells in enumerate(zip(*table.rows, strict=True))
-    ]
-    spare = _LINE_WIDTH - sum(len(column[0]) for column in columns)
-    gap = " " * min(max(2, spare // max(1, len(columns) - 1)), 12)
-    header, *lines = (gap.join(row).rstrip() for row in zip(*columns, strict=True))
-    blocks = ["\n".join(lines[start : start + _LINES_A_BLOCK]) for start in range(0, len(lines), _LINES_A_BLOCK)]
-    width = max(map(len, [header, *lines]))
-    return FixedWidthTable(header=header, blocks=[Markup(escape(block, quote=False)) for block in blocks], width=width)
-
-
-def _text_column(texts: Sequence[str]) -> list[str]:
-    labels = list(map(printable, distinct_labels(texts, _WIDEST_NAME)))
-    width = max(map(len, labels))
-    return [label.ljust(width) for label in labels]
-
-
-def _number_column(texts: Sequence[str]) -> list[str]:
-    width = max(map(len, texts))
-    return [text.rjust(width) for text in texts]

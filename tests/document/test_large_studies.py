@@ -5,6 +5,7 @@ import pytest
 
 import reportgen
 from reportgen.document.sections import appendix
+from tests.pages import table_of
 from tests.studies import analyzed, finals, random_search, simulated
 
 
@@ -18,7 +19,7 @@ def test_past_a_hundred_problems_pages_go_to_the_choice_and_the_losses(tmp_path)
     cells = {(p, name): rng.normal(9 * ((name == "A") == (p in losses)), size=8) for p in problems for name in "AB"}
     results = analyzed(finals(cells))
     page = html_of(results, tmp_path, show=["p120"])
-    with_pages = set(re.findall(r'id="problem-\d+">\s*<h3>(.*?)</h3>', page))
+    with_pages = set(re.findall(r'id="problem-\d+">\s*<h3>.*?</span> (.*?)</h3>', page))
     in_rows = set(
         re.findall(r"<tr><td[^>]*>(p\d+)<td[^>]*>", page.partition('id="other-problems"')[2].partition("</table>")[0])
     )
@@ -42,9 +43,8 @@ def test_long_tables_are_thinned_and_say_so(limit, options, efforts, said, tmp_p
     monkeypatch.setitem(appendix.ROW_LIMITS, "html", limit)
     results = analyzed(simulated({"A": random_search(500), "B": random_search(500, 3)}, runs=8, problems=2))
     page = html_of(results, tmp_path, **options)
-    printed = re.findall(
-        r"<tr><td[^>]*>A<td[^>]*>B<td[^>]*>(\d+)", page.partition('data-name="tests-1"')[2].partition("</table>")[0]
-    )
+    head, rows = table_of(page, "tests-1")
+    printed = [row[head[-1].index("Evaluations")] for row in rows]
     assert printed == (efforts or [f"{effort:.0f}" for effort in results.tables["tests"]["effort"].unique()])
     assert said in page
 

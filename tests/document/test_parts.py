@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen.document.parts import (
-    Table,
     column_cells,
     count_cell,
     fixed_cell,
@@ -38,5 +37,5 @@ def test_a_cell_comes_back_whole_from_a_worker():
 def test_the_page_carries_every_digit_that_is_printed(values, digits):
     cells = column_cells(values, lambda value: number_cell(value, digits))
     assert cells == [number(value, digits) for value in values]
-    entries = column_data(Table("t", "", "", ["x"], [[cell] for cell in cells]), 0)["data-value"].split(",")
+    entries = column_data(cells)["data-value"].split(",")
     assert [number(float(entry or "nan"), digits) for entry in entries] == cells

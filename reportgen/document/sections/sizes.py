@@ -9,6 +9,7 @@ from reportgen.document.context import Context
 from reportgen.document.parts import (
     Cell,
     Part,
+    Quantity,
     Section,
     Table,
     count_cell,
@@ -45,7 +46,7 @@ def size_text(value: float, digits: int = 3) -> str:
 
 
 def _figure_cell(value: float, digits: int = 3) -> Cell:
-    return Cell(size_text(value, digits), value, digits)
+    return Quantity(size_text(value, digits), value, digits)
 
 
 def sizes_section(context: Context) -> Section | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby
 
+from reportgen.document.columns import printed_columns
 from reportgen.document.parts import Table
 from reportgen.writers.tex.text import NEVER_BREAK, escape_tex, prose, width
 
@@ -57,8 +58,7 @@ def number_column(head: str, texts: Sequence[str]) -> Column:
 
 def table_source(table: Table) -> str:
     columns = []
-    for place, head in enumerate(table.columns):
-        texts = [row[place] for row in table.rows]
+    for place, (head, texts) in enumerate(zip(table.columns, printed_columns(table), strict=True)):
         columns.append(text_column(head, texts) if table.is_text(place) else number_column(head, texts))
     caption = prose(table.caption)
     return pieces_source(name=table.name, title=table.title, caption=caption, columns=columns, repeated=table.labels)

@@ -1,0 +1,66 @@
+"""One format for the numbers of a table's column: the same decimals, or all with an exponent."""
+
+import math
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+
+from reportgen.document.parts import Cell, Quantity, Table
+
+# The characters that a number may have beyond its significant digits, as in 0.0001234, before it needs an exponent.
+_SPARE_CHARACTERS = 5
+_LARGEST_WHOLE = 1e12
+
+
+def printed_columns(table: Table) -> list[Sequence[str]]:
+    """The table's cells, column by column, as they are printed."""
+    return [in_one_format([row[place] for row in table.rows]) for place in range(len(table.columns))]
+
+
+def in_one_format(cells: Sequence[str]) -> Sequence[str]:
+    """The cells, with all their quantities in one format, in which none has fewer digits than it had."""
+    quantities = [
+        piece
+        for cell in cells
+        if isinstance(cell, Cell)
+        for piece in cell.pieces or (cell,)
+        if isinstance(piece, Quantity) and piece.value and math.isfinite(piece.value)
+    ]
+    if not quantities:
+        return cells
+    spell = _common_format(quantities)
+
+    def reprint(cell: str) -> str:
+        if isinstance(cell, Quantity):
+            return spell(cell) if math.isfinite(cell.value) else cell
+        if isinstance(cell, Cell) and cell.pieces:
+            return cell.with_pieces([reprint(piece) for piece in cell.pieces])
+        return cell
+
+    return list(map(reprint, cells))
+
+
+def _common_format(quantities: Sequence[Quantity]) -> Callable[[Quantity], Cell]:
+    shown = [Decimal(text.replace(",", "").replace("−", "-")).normalize() for text in set(quantities)]
+    decimals = max(0, *(-int(each.as_tuple().exponent) for each in shown))
+    most_digits, largest = max(each.digits for each in quantities), max(abs(each.value) for each in quantities)
+    is_short = len(f"{largest:,.{decimals}f}") <= most_digits + _SPARE_CHARACTERS
+    if is_short or (not decimals and largest < _LARGEST_WHOLE):
+        return lambda quantity: _fixed(quantity, decimals)
+    digits = min(most_digits, max(len(each.as_tuple().digits) for each in shown))
+    exponent_length = max(len(f"{each.adjusted():+}") for each in shown)
+    return lambda quantity: _scientific(quantity, digits, exponent_length)
+
+
+def _fixed(quantity: Quantity, decimals: int) -> Cell:
+    text = f"{quantity.value + 0.0:,.{decimals}f}"  # Adding zero turns −0 into 0.
+    digits = len(text.lstrip("-0.").replace(",", "").replace(".", ""))
+    return Cell(text.replace("-", "−"), quantity.value, max(digits, quantity.digits))
+
+
+def _scientific(quantity: Quantity, digits: int, exponent_length: int) -> Cell:
+    """All exponents have the same length, so that the digits stand under each other."""
+    if not quantity.value:
+        return Cell("0", 0.0)
+    mantissa, exponent = f"{quantity.value:.{digits - 1}e}".split("e")
+    text = f"{mantissa}e{int(exponent):+0{exponent_length}}"
+    return Cell(text.replace("-", "−"), quantity.value, max(digits, quantity.digits))

@@ -1,0 +1,38 @@
+"""The names under which the HTML report's tables and figures are downloaded."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from reportgen.document.parts import Figure, Section, Table
+
+_LONGEST = 100  # characters
+
+
+def file_names(sections: Mapping[str, Section], problems: Sequence[str]) -> dict[str, str]:
+    """A distinct name for the anchor of each, such as "f8-10D-tests": the problem, if it has one, and its title."""
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    known = set(problems)
+    for part in (part for section in sections.values() for part in section.parts):
+        problem = part.heading if part.heading in known else part.heading.partition(": ")[2]
+        items: list[Figure | Table] = [*part.plates, *part.tables]
+        for item in items:
+            name = _name(item.title, problem, part.heading) if problem in known else _words(item.title.lower())
+            name = stem = name[:_LONGEST] or item.name
+            copy = 1
+            while name.lower() in taken:
+                copy += 1
+                name = f"{stem}-{copy}"
+            names[item.anchor] = name
+            taken.add(name.lower())
+    return names
+
+
+def _name(title: str, problem: str, heading: str) -> str:
+    """The heading has the problem's name, after that of any metric."""
+    rest = re.sub(rf"(?:\bon )?(?<!\w){re.escape(problem)}(?!\w)", "", title, count=1) if problem else title
+    return _words(f"{heading} {rest.lower()}")
+
+
+def _words(text: str) -> str:
+    return "-".join(re.findall(r"\w+", re.sub(r"(?<=\d),(?=\d{3})", "", text)))

@@ -1,0 +1,186 @@
+"""A long table as lines of text for the PDF, in which spaces of exact widths make the columns.
+
+WeasyPrint takes about as long over one cell as over a whole line. All lengths here are in ems.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from itertools import accumulate, combinations_with_replacement, islice
+from typing import NamedTuple
+
+from reportgen.document.columns import printed_columns
+from reportgen.document.parts import Cell, Group, Table
+from reportgen.figures.layout.lettering import distinct_labels, has_right_to_left
+from reportgen.fonts import REGULAR, advances, tabular_width
+from reportgen.text.characters import printable
+
+_PAGE_WIDTH = 489.0  # points
+_LARGEST_SIZE, _SMALLEST_SIZE = 6.5, 5.5  # points
+_GAP, _WIDEST_GAP, _GROUP_GAP = 0.5, 5.0, 1.0
+_WIDEST_NAME = 17.0
+_LINES_A_BLOCK = 8
+_EM_SPACE, _NARROW_SPACES = "\u2003", " \u2002\u2004\u2005\u2006\u2007\u2009\u200a"
+_STEPS_AN_EM = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Band:
+    """As many columns as fit across the page. `groups` has each heading, the gap before it, and its width."""
+
+    groups: list[tuple[Group, float, float]]
+    header: str
+    blocks: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableLines:
+    size: float  # of the type, in points
+    corner: str  # The heading of the efforts, which stands beside those of the groups.
+    bands: list[Band]
+
+
+class _Entry(NamedTuple):
+    text: str = ""
+    width: float = 0.0
+    indent: float = 0.0  # From the right of a column of numbers.
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Column:
+    heading: list[_Entry]
+    cells: list[_Entry]
+    width: float
+    is_text: bool
+
+
+_Block = tuple[Group | None, list[_Column]]  # Columns that stay together.
+
+
+def table_lines(table: Table) -> TableLines:
+    """Groups that do not fit across the page continue below, after the same first columns."""
+    whole = [_column(cells, table.is_text(place)) for place, cells in enumerate(printed_columns(table))]
+    headings = distinct_labels([heading.strip() for heading in table.columns], 2 * _WIDEST_NAME, size=1)
+    corner = ""
+    if table.groups and table.ungrouped == 1:  # The efforts are narrower than their name, which moves up a line.
+        corner, headings[0] = headings[0], ""
+    headed = [_with_heading(column, [heading]) for column, heading in zip(whole, headings, strict=True)]
+    if _width([(None, headed)]) > _PAGE_WIDTH / _LARGEST_SIZE:
+        headed = [_with_heading(column, _in_two(heading)) for column, heading in zip(whole, headings, strict=True)]
+    columns = iter(headed)
+    labels: _Block = (None, list(islice(columns, table.ungrouped)))
+    groups: list[_Block] = [(group, list(islice(columns, group.span))) for group in table.groups]
+    bands = [[labels]]
+    for across in range(len(groups), 0, -1):
+        even = math.ceil(len(groups) / math.ceil(len(groups) / across))
+        bands = [[labels, *groups[start : start + even]] for start in range(0, len(groups), even)]
+        if max(map(_width, bands)) <= _PAGE_WIDTH / _SMALLEST_SIZE:
+            break
+    if len(bands) == 1 and len(table.rows) > 2 * _LINES_A_BLOCK and _width(bands[0] * 2) < _PAGE_WIDTH / _SMALLEST_SIZE:
+        bands = [_folded(bands[0])]
+    size = min(_LARGEST_SIZE, math.floor(100 * _PAGE_WIDTH / max(map(_width, bands))) / 100)
+    fullest = max(bands, key=len)
+    room = _PAGE_WIDTH / size
+    return TableLines(size=size, corner=corner, bands=[_band(band, _gap(band, fullest, room)) for band in bands])
+
+
+def _column(cells: Sequence[str], is_text: bool) -> _Column:
+    """Words stand at the left. Numbers stand at the right, as far as what follows them in any row allows."""
+    if is_text:
+        cells = distinct_labels(cells, _WIDEST_NAME, size=1)
+    rests = {cell: tabular_width(cell.rest) if isinstance(cell, Cell) and cell.pieces else 0.0 for cell in cells}
+    widest_rest, entries = max(rests.values()), {}
+    for cell, rest in rests.items():
+        text = _isolated(cell)
+        entries[cell] = _Entry(text, tabular_width(text), widest_rest - rest)
+    width = max(entry.width + entry.indent for entry in entries.values())
+    return _Column(heading=[], cells=[entries[cell] for cell in cells], width=width, is_text=is_text)
+
+
+def _with_heading(column: _Column, lines: Sequence[str]) -> _Column:
+    heading = [_Entry(_isolated(line), tabular_width(_isolated(line))) for line in lines]
+    return replace(column, heading=heading, width=max(column.width, *(line.width for line in heading)))
+
+
+def _isolated(text: str) -> str:
+    """A mark after a Hebrew or Arabic name keeps the numbers that follow from changing places with it."""
+    text = printable(text)
+    return text + "\N{LEFT-TO-RIGHT MARK}" if has_right_to_left(text) else text
+
+
+def _in_two(heading: str) -> list[str]:
+    """A heading of several words, broken at the space that is nearest to its middle."""
+    spaces = [place for place, character in enumerate(heading) if character == " "]
+    if not spaces:
+        return [heading]
+    middle = min(spaces, key=lambda place: abs(2 * place - len(heading)))
+    return [heading[:middle], heading[middle + 1 :]]
+
+
+def _width(band: Sequence[_Block]) -> float:
+    return sum(column.width + _GAP for _, columns in band for column in columns) - _GAP + _GROUP_GAP * (len(band) - 1)
+
+
+def _gap(band: Sequence[_Block], fullest: Sequence[_Block], room: float) -> float:
+    """The gap between columns that fills the page. A band with fewer groups than the others stays narrower."""
+    band = band if len(band) == len(fullest) else max(band, fullest, key=_width)
+    gaps = sum(len(columns) for _, columns in band) - 1
+    return min(_WIDEST_GAP, _GAP + (room - _width(band)) / max(gaps, 1))
+
+
+def _folded(band: Sequence[_Block]) -> list[_Block]:
+    """A narrow table, with the second half of its rows beside the first."""
+
+    def half(column: _Column, side: int) -> _Column:
+        length = math.ceil(len(column.cells) / 2)
+        cells = [*column.cells, _Entry()][side * length : (side + 1) * length]
+        return replace(column, cells=cells)
+
+    return [(group, [half(column, side) for column in columns]) for side in (0, 1) for group, columns in band]
+
+
+def _band(band: Sequence[_Block], gap: float) -> Band:
+    columns = [column for _, own in band for column in own]
+    gaps = [gap + _GROUP_GAP * (place == 0) for _, own in band for place in range(len(own))]
+    gaps[0] = 0
+    depth = max(len(column.heading) for column in columns)
+    headings = [[_Entry()] * (depth - len(column.heading)) + column.heading for column in columns]
+    lines = list(_lines(columns, [column.cells for column in columns], gaps))
+    groups, before = [], 0.0
+    for group, own in band:
+        width = sum(column.width + gap for column in own) - gap
+        if group:
+            groups.append((group, round(before, 2), round(width, 2)))
+        before = gap + _GROUP_GAP + (0 if group else before + width)
+    blocks = ["\n".join(lines[start : start + _LINES_A_BLOCK]) for start in range(0, len(lines), _LINES_A_BLOCK)]
+    return Band(groups=groups, header="\n".join(_lines(columns, headings, gaps)), blocks=blocks)
+
+
+def _lines(columns: Sequence[_Column], entries: Sequence[Sequence[_Entry]], gaps: Sequence[float]) -> Iterator[str]:
+    ends = list(accumulate(gap + column.width for gap, column in zip(gaps, columns, strict=True)))
+    for row in zip(*entries, strict=True):
+        line, reached = "", 0.0
+        for column, end, (text, width, indent) in zip(columns, ends, row, strict=True):
+            if text:
+                start = end - column.width if column.is_text else end - indent - width
+                spaces, taken = _spaces(round((start - reached) * _STEPS_AN_EM))
+                line += spaces + text
+                reached += taken + width
+        yield line
+
+
+@lru_cache(maxsize=8192)
+def _spaces(steps: int) -> tuple[str, float]:
+    """The spaces that come nearest to a length, and their width."""
+    whole = max(0, math.floor(steps / _STEPS_AN_EM - _GAP))
+    rest = steps / _STEPS_AN_EM - whole
+    spaces, width = min(_stretches(), key=lambda stretch: abs(stretch[1] - rest) + 0.004 * len(stretch[0]))
+    return _EM_SPACE * whole + spaces, whole + width
+
+
+@cache
+def _stretches() -> list[tuple[str, float]]:
+    widths = advances(REGULAR, tabular=True)
+    choices = (each for count in range(4) for each in combinations_with_replacement(_EM_SPACE + _NARROW_SPACES, count))
+    return [("".join(each), sum(widths[space] for space in each)) for each in choices]
