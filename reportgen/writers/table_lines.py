@@ -18,7 +18,7 @@ from reportgen.text.characters import printable
 
 _PAGE_WIDTH = 489.0  # points
 _LARGEST_SIZE, _SMALLEST_SIZE = 6.5, 5.5  # points
-_GAP, _WIDEST_GAP, _GROUP_GAP = 0.5, 5.0, 1.0
+_GAP, _WIDEST_GAP, _GROUP_GAP = 0.5, 8.0, 1.0
 _WIDEST_NAME = 17.0
 _LINES_A_BLOCK = 8
 _EM_SPACE, _NARROW_SPACES = "\u2003", " \u2002\u2004\u2005\u2006\u2007\u2009\u200a"

@@ -6,6 +6,7 @@ import pandas as pd
 import reportgen
 from reportgen.document.context import Context
 from reportgen.document.sections.sizes import problem_size_tables, sizes_section
+from tests.pages import text_of
 from tests.simulation.sizes import saturating
 from tests.studies import analyzed, every, finals, learning, simulated
 from tests.support import DATA
@@ -36,7 +37,7 @@ def test_solve_times_open_with_the_speed_up_and_every_format_has_the_table(tmp_p
     assert numbers_in(opening)[:10] == [1.68, 1.53, 1.85, 1.03, 2.47, 119, 120, 115, 9.48, 12.8]
     reportgen.render(results, tmp_path, format=["html", "tex"])
     for file in "report.html", "tex/tables/sizes.tex":
-        assert "1.68 (1.53 to 1.85)" in (tmp_path / file).read_text("utf-8")
+        assert "1.68 (1.53 to 1.85)" in text_of((tmp_path / file).read_text("utf-8"))
     assert len(pd.read_csv(tmp_path / "tables" / "sizes.csv")) == 3 * (1 + 12)
 
 

@@ -19,6 +19,7 @@ from reportgen.document.parts import (
     p_value_cell,
     percent_cell,
 )
+from reportgen.document.sections.problems.tables import STATISTICS
 from reportgen.document.tables import TESTS
 from reportgen.document.wording import left_out_caveat
 from reportgen.model.verdicts import Verdict
@@ -26,7 +27,6 @@ from reportgen.text.lists import count_of
 from reportgen.text.numbers import MISSING, digits_for, number
 from reportgen.text.sentences import capitalise, paragraph
 
-_STATISTICS = {"min": "Min", "q1": "Q1", "median": "Median", "q3": "Q3", "max": "Max", "mean": "Mean", "sd": "SD"}
 _TEST_NAMES = dict(zip(TESTS, ("MW", "Welch", "Taillard", "U", "Boschloo", "Fisher"), strict=True))
 _VALUE_TESTS, _SUCCESS_TESTS = TESTS[:2], TESTS[2:]
 _VERDICT_WORDS = {Verdict.A.label: "a wins", Verdict.B.label: "b wins"}
@@ -96,7 +96,7 @@ def summary_tables(summary: pd.DataFrame, context: Context) -> Iterator[tuple[st
     }
     if context.has_constraints:
         counts["Feasible"] = column_cells(summary["feasible"], count_cell)
-    statistics = {label: summary[key].to_numpy() for key, label in _STATISTICS.items()} if design.has_values else {}
+    statistics = {label: summary[key].to_numpy() for key, label in STATISTICS.items()} if design.has_values else {}
     for problem, span, rows in _split_by_problem(summary, ["algorithm"], counts):
         place = context.places[problem]
         samples = context.analysis.problems[place].samples
