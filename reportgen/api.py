@@ -45,6 +45,11 @@ class Results:
         return [sentence.text for sentence in (*self._report.changes, *self._report.findings)]
 
     @property
+    def hints(self) -> list[str]:
+        """Advice on options that would change or complete the report. Its documents name no option."""
+        return list(self._report.hints)
+
+    @property
     def verdict(self) -> str:
         """The gate's "PASS: ..." or "FAIL: ...", with its reason. It is empty without a baseline."""
         return ": ".join(verdict(self._report.context) or ())

@@ -115,7 +115,7 @@ def test_the_value_and_the_effort_can_be_renamed():
     runs = traces({"A": falling([1, 10], [2, 1]), "B": falling([1, 10], [4, 3])})
     results = analyzed(runs, names={"cost": "error", "evaluations": "calls"})
     assert "10 calls" in results.findings[0]
-    assert results.tables["notes"]["text"].str.startswith("Lower error is better").any()
+    assert results.tables["notes"]["text"].str.startswith("Lower values of error are better").any()
 
 
 def test_verify_does_not_vouch_for_a_planted_document(tmp_path):

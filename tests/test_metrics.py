@@ -360,7 +360,7 @@ def test_page_one_tells_of_runs_that_only_a_further_metric_lost():
     is_lost = (frame["algorithm"] == "B") & (frame["seed"] < 7)
     for metric in "cost", "peak_mb":
         findings = analyzed(frame.assign(**{metric: frame[metric].mask(is_lost)}), value="cost,peak_mb").findings
-        (sentence,) = (text for text in findings if "7 have no result" in text)
+        (sentence,) = (text for text in findings if "7 runs of B have no result" in text)
         assert sentence.startswith(f"For {metric}")
 
 
@@ -375,8 +375,8 @@ def test_a_focus_says_nothing_of_whether_another_beats_all():
 
 
 def test_the_advice_on_a_direction_turns_that_metric_round():
-    notes = rows_of(analyzed(trade(problems=1), value="cost,seconds"), "notes", "seconds")
-    assert "--directions seconds=max" in notes.query("kind == 'direction'")["text"].item()
+    results = analyzed(trade(problems=1), value="cost,seconds")
+    assert "--directions seconds=max" in " ".join(results.hints)
 
 
 def test_benchexec_gives_time_and_memory(tmp_path):

@@ -1,40 +1,48 @@
 """The assumptions that the analysis made."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.analysis.align.grid import OVERRUN
 from reportgen.model.records import Note, Records
-from reportgen.model.samples import ProblemResult
+from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 from reportgen.stats.classic.mann_whitney import EXACT_RUNS, EXACT_RUNS_WITH_TIES
-from reportgen.text.lists import prose_range, word_for
+from reportgen.text.lists import count_of, prose_range, word_for
 from reportgen.text.numbers import fixed_point
 
-_HORIZON = (
-    "The runs stop earlier than another algorithm's, and the algorithm cannot lose past that point "
-    "(--budget states an effort that all runs were allowed)."
+_BUDGET_HINT = "An algorithm cannot lose after its log ends. If all had the same budget, state it with --budget."
+_HORIZON = Note(
+    "horizon",
+    "An algorithm whose logs end earlier than another's cannot lose past that point.",
+    hint=_BUDGET_HINT,
 )
 _WINDOWS = (
     "The records are single episodes or share no efforts, so a run's value at a grid point is the mean of its records "
     "in the window that ends there."
 )
-_NO_ENDS = (
-    "The log holds only improvements and does not show where runs end, so every run is taken to have finished "
-    "(a closing row or a status for each run would show it)."
+_NO_ENDS = Note(
+    "ends",
+    "A log of improvements does not show where a run ends, so every run is taken to have finished.",
+    hint="The logs do not show where runs end. A closing row or a status for each run would show it.",
 )
-_SILENT = (
-    "Half of the runs log nothing after the first fifth of the longest. They may have been killed, so the algorithm "
-    "cannot lose after that (--budget states an effort that all runs were allowed)."
+_SILENT = Note(
+    "silence",
+    "Half of the runs log nothing after the first fifth of the longest run. They may have been killed, so their "
+    "algorithm cannot lose after that.",
+    hint=_BUDGET_HINT,
 )
-_STOPS = (
-    "Most runs stop once they reach some level, so the algorithm cannot lose by not going past it (--target names the "
-    "level that counts as solved)."
+_STOPS = Note(
+    "stops",
+    "Most runs stop once they reach some level, so their algorithm cannot lose by not going past it.",
+    hint="Some runs seem to stop at a target. If a tighter level matters, name it with --target.",
 )
-_TIED = (
-    "Runs are taken to stop on success, so all solved runs tie, however far they overshot (--target sets what "
-    "counts as solved)."
+_TIED = Note(
+    "target",
+    "Runs are taken to stop on success, so all solved runs tie, however far they overshot.",
+    hint="All solved runs tie. To change what counts as solved, use --target.",
 )
 _APPROXIMATE = (
     f"Mann-Whitney p-values use the normal approximation, corrected for ties, past {EXACT_RUNS_WITH_TIES} runs "
@@ -49,21 +57,24 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
         if samples.design.has_effort_axis:
             short = (samples.horizons * OVERRUN < samples.horizons.max()) & ~samples.main.can_lose[:, -1]
             short &= ~np.logical_or.reduceat(samples.unfinished, samples.bounds[:-1])
-            yield from (Note("horizon", _HORIZON, name, samples.algorithms[i]) for i in np.flatnonzero(short))
-        for kind, text, flags in ("ends", _NO_ENDS, samples.hides_ends), ("silence", _SILENT, samples.falls_silent):
-            yield from (Note(kind, text, name, samples.algorithms[i]) for i in np.flatnonzero(flags))
+            yield from _for_algorithms(_HORIZON, short, samples)
+        yield from _for_algorithms(_NO_ENDS, samples.hides_ends, samples)
+        yield from _for_algorithms(_SILENT, samples.falls_silent, samples)
         if not samples.tied_on_success:
-            yield from (
-                Note("stops", _STOPS, name, samples.algorithms[i]) for i in np.flatnonzero(samples.stops_at_target)
-            )
+            yield from _for_algorithms(_STOPS, samples.stops_at_target, samples)
         if samples.windows:
             yield Note("windows", _WINDOWS, name)
         if samples.tied_on_success:
-            yield Note("target", _TIED, name)
+            yield replace(_TIED, problem=name)
         if "value" in samples.measures and (samples.counts[comparisons.pairs].sum(axis=1) > EXACT_RUNS_WITH_TIES).any():
             yield Note("approximation", _APPROXIMATE, name)
         if settings.paired:
             yield from _pairing_notes(result, settings)
+
+
+def _for_algorithms(note: Note, flags: np.ndarray, samples: Samples) -> Iterator[Note]:
+    for place in np.flatnonzero(flags):
+        yield replace(note, problem=samples.problem.name, algorithm=samples.algorithms[place])
 
 
 def _pairing_notes(result: ProblemResult, settings: Settings) -> Iterator[Note]:
@@ -72,7 +83,7 @@ def _pairing_notes(result: ProblemResult, settings: Settings) -> Iterator[Note]:
         count = prose_range([fixed_point(min(shared)), fixed_point(max(shared))])
         text = (
             f"Run ids differ between algorithms, so a verdict rests on the {count} {word_for(max(shared), 'pair')} of "
-            "runs that share an id (--paired). Summaries describe all runs."
+            "runs that share an id. Summaries describe all runs."
         )
         yield Note("paired", text, result.samples.problem.name)
 
@@ -82,4 +93,4 @@ def budget_notes(records: Records, settings: Settings) -> Iterator[Note]:
         return
     last_efforts = records.effort[records.offsets[1:] - 1]
     if over := int((last_efforts > settings.budget * OVERRUN).sum()):
-        yield Note("budget", f"What {over:,} of the runs logged past the stated budget is left out (--budget).")
+        yield Note("budget", f"Records past the stated budget are left out of {count_of(over, 'run')}.")

@@ -1,6 +1,6 @@
 """Each run at its end, and the flaws that show there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -8,11 +8,12 @@ import pandas as pd
 from reportgen.analysis.align.grid import STEP, checkpoints
 from reportgen.analysis.align.lost_runs import counted_runs
 from reportgen.analysis.align.scores import RUNAWAY, round_scores
+from reportgen.analysis.align.stops import known_ends
 from reportgen.analysis.align.success import target_of
 from reportgen.analysis.align.unfinished import unfinished_runs
 from reportgen.model.design import Design
 from reportgen.model.negatives import EndedEarly, LostRuns, MissingRuns, Negative, Stagnation
-from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Cause, Records, Status
+from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Cause, Records, Status, Traces
 from reportgen.model.samples import Columns
 from reportgen.settings import Settings
 
@@ -56,15 +57,21 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
 
 def found_unfinished(records: Records, settings: Settings) -> np.ndarray:
     """For each run, whether the comparisons take it to be unfinished."""
-    runs, unfinished = records.runs, set()
+    runs = records.runs
     if not records.design.has_traces or runs.get("ended_well", np.False_).all():
         return np.zeros(len(runs), bool)
-    for traces in filter(None, (counted_runs(each, settings) for each in records.traces())):
-        flags = unfinished_runs(traces, checkpoints(traces), settings)
+    counted = filter(None, (counted_runs(each, settings) for each in records.traces()))
+    return _flags_of_runs(records, ((each, unfinished_runs(each, checkpoints(each), settings)) for each in counted))
+
+
+def _flags_of_runs(records: Records, flags_by_problem: Iterable[tuple[Traces, np.ndarray]]) -> np.ndarray:
+    """Flags for the runs of each problem's traces, as one for each of `records.runs`."""
+    runs, flagged = records.runs, set()
+    for traces, flags in flags_by_problem:
         algorithms = traces.each_run(np.array(traces.algorithms, object))
-        unfinished |= {(traces.problem.name, algorithms[run], traces.runs[run]) for run in np.flatnonzero(flags)}
+        flagged |= {(traces.problem.name, algorithms[run], traces.runs[run]) for run in np.flatnonzero(flags)}
     names = zip(*(runs[key].tolist() for key in (*_CELL, "run")), strict=True)
-    return np.array([name in unfinished for name in names]) & (runs["copy_of"] == "").to_numpy()
+    return np.array([name in flagged for name in names]) & (runs["copy_of"] == "").to_numpy()
 
 
 def _last_records(records: Records, budget: float | None) -> np.ndarray:
@@ -98,7 +105,7 @@ def run_flaws(runs: pd.DataFrame, records: Records) -> Iterator[Negative]:
     runs = _counted_runs_in_context(runs, records)
     yield from _lost_runs(runs, records.design)
     if records.design.has_effort_axis:
-        yield from _early_ends(runs)
+        yield from _early_ends(runs, records)
     if records.design.has_best_so_far_values:
         yield from _stagnation(runs)
     yield from _missing_runs(runs, records)
@@ -148,8 +155,13 @@ def _lost_runs(runs: pd.DataFrame, design: Design) -> Iterator[LostRuns]:
             )
 
 
-def _early_ends(runs: pd.DataFrame) -> Iterator[EndedEarly]:
-    for problem, algorithm, own in _by_cell(runs, runs["unsolved"] & (runs["effort"] * STEP < runs["longest"])):
+def _early_ends(runs: pd.DataFrame, records: Records) -> Iterator[EndedEarly]:
+    is_short = runs["unsolved"] & (runs["effort"] * STEP < runs["longest"])
+    if is_short.any() and records.design.has_traces:
+        # In a log of improvements, a run may have gone on long after its last record.
+        is_end = _flags_of_runs(records, ((traces, known_ends(traces)) for traces in records.traces()))
+        is_short &= is_end[(records.runs["copy_of"] == "").to_numpy()]
+    for problem, algorithm, own in _by_cell(runs, is_short):
         yield EndedEarly(
             problem=problem,
             algorithm=algorithm,

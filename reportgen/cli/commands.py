@@ -53,6 +53,9 @@ def build(inputs: tuple[str, ...], output: str | None, config: str | None, **opt
     paths, folder, given = api.resolve_config(inputs or None, output, config, given_options(options))
     results = api.build(paths, folder, progress=progress, **given)
     bullets(results.findings)
+    if results.hints:
+        say("\nHints")
+        bullets(results.hints)
     say(f"\nThe report is in {folder}")
     if results.analysis.settings.fail_on_regression and (gate := results.analysis.gate):
         say(results.verdict, err=bool(gate.status))

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from reportgen.analysis.runs import run_flaws, runs_table
+from reportgen.document.hints import hints_of
 from reportgen.document.sections.experiment import ASSUMPTIONS, grouped_notes
 from reportgen.model.design import StudyKind
 from reportgen.model.records import Records, Status
@@ -30,6 +31,9 @@ def inspection_lines(records: Records) -> Iterator[str]:
     yield from _study_lines(records)
     yield from _algorithm_lines(records)
     yield from _note_lines(records)
+    if hints := hints_of(note for each in records.metrics for note in each.notes):
+        yield "Hints"
+        yield from (f"  {hint}" for hint in hints)
 
 
 def _study_lines(records: Records) -> Iterator[str]:

@@ -51,6 +51,8 @@ def part_of_metric(part: Part, context: Context, opens_section: bool = False) ->
 def _anchor(anchor: str, context: Context) -> str:
     if not anchor or not context.main or anchor.startswith(_SHARED_ANCHORS):
         return anchor
+    if anchor.startswith("table-"):
+        return anchor.replace("table-", f"table-{context.prefix}", 1)
     return "" if anchor in _MAIN_ANCHORS else context.prefix + anchor
 
 

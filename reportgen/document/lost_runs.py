@@ -7,7 +7,7 @@ from dataclasses import replace
 from reportgen.document.context import Context
 from reportgen.document.parts import Section, Sentence
 from reportgen.model.negatives import LostRuns
-from reportgen.text.lists import count_of, prose_list
+from reportgen.text.lists import count_of, prose_list, word_for
 from reportgen.text.sentences import paragraph
 
 # For each kind of negative result that lists lost runs: what is said of one run, and of several.
@@ -22,14 +22,22 @@ FATES = {
 _WITHOUT_RESULT = {"no_result", "unfinished"}
 _MISSING_RULES = {
     None: "A run without a final result counts as worst when its algorithm is to win, and is otherwise left out.",
-    "worst": "A run without a final result counts as worst (--missing worst).",
-    "drop": "A run without a final result is left out (--missing drop), which may flatter its algorithm.",
+    "worst": "A run without a final result counts as worst.",
+    "drop": "A run without a final result is left out, which may flatter its algorithm.",
 }
+# The same rules in brief, for one run and for several.
+_RANKS_WORST = ("ranks worst", "rank worst")
+_MISSING_EFFECTS = {
+    None: ("cannot help its algorithm win", "cannot help their algorithm win"),
+    "worst": _RANKS_WORST,
+    "drop": ("is left out, which may flatter its algorithm", "are left out, which may flatter their algorithm"),
+}
+_UNFINISHED_EFFECT = ("counts up to its last record", "count up to their last record")
 _UNFINISHED_RULE = (
     "An unfinished run counts up to its last record, and after it can neither help nor harm its algorithm in a "
     "verdict; summaries keep its last value."
 )
-_MOST_NAMED = 8
+_MOST_NAMED = 4
 
 
 def fate_of_runs(kind: str, runs: int) -> str:
@@ -66,13 +74,12 @@ def lost_run_findings(context: Context) -> Iterator[Sentence]:
 
 
 def _spared_algorithms(context: Context) -> Iterator[Sentence]:
-    """Where the way that runs stop keeps an algorithm from losing, the reader must learn why, and the remedy."""
+    """Where the way that runs stop keeps an algorithm from losing, the reader must learn why."""
     notes = context.analysis.notes
     if silent := list(dict.fromkeys(note.algorithm for note in notes if note.kind == "silence")):
         text = (
             f"On some problems, half of the runs of {prose_list(silent, 3)} log nothing after the first fifth of the "
-            "effort. They may have been killed, so they cannot lose after that. If they ran on, give the effort that "
-            "all runs had with --budget."
+            "effort. They may have been killed, so they cannot lose after that."
         )
         yield Sentence(text, "notes")
     trailing = {
@@ -87,32 +94,38 @@ def _spared_algorithms(context: Context) -> Iterator[Sentence]:
     if spared:
         text = (
             f"Most runs of {prose_list(list(dict.fromkeys(spared)), 3)} stop once they reach some level, and going "
-            "further is not counted as a win over them. If a tighter level matters, name it with --target."
+            "further is not counted as a win over them."
         )
         yield Sentence(text, "notes")
 
 
 def _lost_run_counts(context: Context) -> Iterator[Sentence]:
-    lost: dict[str, Counter[str]] = {name: Counter() for name in context.algorithms}
+    lost: dict[str, Counter[str]] = {kind: Counter() for kind in FATES}
     for negative in context.analysis.negatives_of(LostRuns):
-        lost[negative.algorithm][negative.kind] += len(negative.ids)
-    names = sorted((name for name in lost if lost[name]), key=lambda name: -lost[name].total())
-    if not names:
-        return
-    runs = context.analysis.runs
-    totals = runs.loc[runs["copy_of"] == "", "algorithm"].value_counts()
-    clauses = []
-    for name in names[:_MOST_NAMED]:
-        fates = [f"{count:,} {fate_of_runs(kind, count)}" for kind in FATES if (count := lost[name][kind])]
-        clauses.append(f"the {count_of(totals[name], 'run')} of {name}, {prose_list(fates)}")
-    sentences = [f"Of {'; of '.join(clauses)}."]
-    if others := names[_MOST_NAMED:]:
-        lost_by_others = sum(lost[name].total() for name in others)
-        sentences.append(f"{count_of(len(others), 'more algorithm')} lost {count_of(lost_by_others, 'run')}.")
-    first_kind = next(kind for kind in FATES if lost[names[0]][kind])
-    has_unfinished = any(result.samples.unfinished.any() for result in context.analysis.problems)
-    remedy = "If runs stop by a rule of their own, say so in a status column." if has_unfinished else ""
-    yield Sentence(paragraph(*sentences, *lost_run_rules(context), remedy), f"negative-{first_kind}")
+        lost[negative.kind][negative.algorithm] += len(negative.ids)
+    if kinds := [kind for kind in FATES if lost[kind]]:
+        first, *others = (f"table-negative-{kind}" for kind in kinds)
+        text = paragraph(*(_fate_sentence(kind, lost[kind], context) for kind in kinds))
+        yield Sentence(text, first, also=tuple(others))
+
+
+def _fate_sentence(kind: str, lost: Counter[str], context: Context) -> str:
+    """As "5 runs of A and 1 of B failed, and rank worst." """
+    (most_affected, most), *others = lost.most_common()
+    named = others if len(others) < _MOST_NAMED else others[: _MOST_NAMED - 2]
+    whose = [f"{count_of(most, 'run')} of {most_affected}", *(f"{count:,} of {name}" for name, count in named)]
+    if rest := others[len(named) :]:
+        whose.append(f"{sum(count for _, count in rest):,} of {len(rest):,} other algorithms")
+    runs = lost.total()
+    return f"{prose_list(whose)} {fate_of_runs(kind, runs)}, and {word_for(runs, *_effect_of_fate(kind, context))}."
+
+
+def _effect_of_fate(kind: str, context: Context) -> tuple[str, str]:
+    if kind not in _WITHOUT_RESULT:
+        return _RANKS_WORST
+    if kind == "unfinished" and any(result.samples.unfinished.any() for result in context.analysis.problems):
+        return _UNFINISHED_EFFECT
+    return _MISSING_EFFECTS[context.settings.missing]
 
 
 def with_caveat(section: Section, context: Context) -> Section:

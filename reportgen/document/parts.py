@@ -20,6 +20,7 @@ class Sentence:
     """`anchor` is where its numbers are, and `also` names any further such places.
 
     `problems` are (name, anchor) pairs that follow the text as a list. A `label` stands in the margin before it.
+    A `hint` is advice on options, which the documents leave out.
     """
 
     text: str
@@ -28,6 +29,7 @@ class Sentence:
     _: KW_ONLY
     also: tuple[str, ...] = ()
     label: str = ""
+    hint: str = ""
 
     @property
     def anchors(self) -> tuple[str, ...]:

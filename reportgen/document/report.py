@@ -12,6 +12,7 @@ from reportgen.document.further_metrics import joined_section, part_of_metric
 from reportgen.document.gate.figures import change_figure
 from reportgen.document.gate.findings import change_findings
 from reportgen.document.gate.rows import Row, change_rows
+from reportgen.document.hints import report_hints
 from reportgen.document.lost_runs import with_caveat
 from reportgen.document.parts import Figure, Part, Section, Sentence
 from reportgen.document.sections import experiment
@@ -89,6 +90,10 @@ class Report:
     @cached_property
     def changes(self) -> list[Sentence]:
         return change_findings(self.context, self.change_rows[0])
+
+    @cached_property
+    def hints(self) -> list[str]:
+        return report_hints(self.context, [*self.changes, *self.findings])
 
     @cached_property
     def change_figures(self) -> list[Figure]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
+CHECKPOINTS = "checkpoints"  # The effort of logs whose records are only numbered.
+
 
 class StudyKind(Enum):
     """What the logs hold of a run. `readers.normalise` decides it, and `analysis.align` has an aligner for each."""

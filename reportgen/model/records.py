@@ -47,12 +47,16 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True, order=True)
 class Note:
-    """An assumption, or a flaw in the data. `kind` is a short snake_case label; `text` is one or two sentences."""
+    """An assumption, or a flaw in the data. `kind` is a short snake_case label; `text` is one or two sentences.
+
+    `text` is for the report's readers, and names no option. `hint` is advice for the terminal, and stands alone.
+    """
 
     kind: str
     text: str
     problem: str = ""
     algorithm: str = ""
+    hint: str = ""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
+from reportgen.model.design import CHECKPOINTS
 from reportgen.settings import Settings
 
 # The options that describe the axes of arrays, and have done their work once those are a frame.
@@ -71,7 +72,7 @@ def frame_of_arrays(arrays: Mapping[str, Any], options: Mapping[str, Any]) -> tu
         raise ReportgenError(problem, "Only the number of runs, on the first axis, may differ.")
     shape = next(iter(shapes))
     tasks = _task_names(shape[0], settings)
-    effort = settings.main_effort or ("frames" if settings.efforts else "checkpoints")
+    effort = settings.main_effort or ("frames" if settings.efforts else CHECKPOINTS)
     efforts = _efforts(shape, settings)
     value = settings.main_value or "value"
     frames = {}

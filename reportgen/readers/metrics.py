@@ -56,8 +56,9 @@ def _read_offered(read: Read, request: Request) -> tuple[list[Records], list[Req
     names: list[str] = []
     while names != (names := _in_order_of_interest(request.metrics)):
         metrics, requests = _read_each(read, request, names, are_chosen=False)
-    text = f"No metric was chosen, so all {len(names)} are compared. The main one is {metrics[0].label}."
-    metrics[0] = replace(metrics[0], notes=(*metrics[0].notes, Note("metrics", text)))
+    text = f"All {len(names)} metrics in the logs are compared, and the main one is {metrics[0].label}."
+    hint = "All metrics in the logs are compared. To choose among them, use --value."
+    metrics[0] = replace(metrics[0], notes=(*metrics[0].notes, Note("metrics", text, hint=hint)))
     return metrics, requests
 
 
@@ -136,7 +137,7 @@ def _with_own_advice(records: Records, name: str) -> Records:
     notes = list(records.notes)
     for flag, way in ("--minimize", "min"), ("--maximize", "max"):
         own = shell_option("directions", f"{name}={way}")
-        notes = [replace(note, text=note.text.replace(f"({flag} reverses", f"({own} reverses")) for note in notes]
+        notes = [replace(note, hint=note.hint.replace(f"add {flag}.", f"add {own}.")) for note in notes]
     return replace(records, notes=tuple(notes))
 
 

@@ -68,7 +68,6 @@ READERS: tuple[Reader, ...] = (
     arrays.READER,
     tables.READER,
 )
-_BESIDE_OTHER_LOGS = "beside other logs, which may hold the same runs; --pattern or --exclude can choose these instead"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,7 +147,8 @@ def _read_last_resorts(
     passed: list[Passed] = []
     for reader, files in claimed.items():
         with_logs = {id(each.file.listing) for each in (*earlier, *file_logs)}
-        passed += [Passed(file.source.name, _BESIDE_OTHER_LOGS) for file in files if id(file.listing) in with_logs]
+        beside = [file for file in files if id(file.listing) in with_logs]
+        passed += [Passed(file.source.name, passed_over.BESIDE_OTHER_LOGS) for file in beside]
         if remaining := [file for file in files if id(file.listing) not in with_logs]:
             more_logs, more_passed = _read_claimed({reader: remaining}, request)
             file_logs, passed = file_logs + more_logs, passed + more_passed

@@ -156,7 +156,7 @@ def test_inspect_shows_what_was_understood(tmp_path):
     study = small_study()
     saved(study[(study["problem"] == "f1") | (study["run"] != "r0")], tmp_path / "runs.csv")
     shown = run("inspect", "runs.csv").stdout
-    for part in "runs.csv: long table", "value = cost", "Lower cost is better, judging by its name", "Missing runs":
+    for part in "runs.csv: long table", "value = cost", "Lower values of cost", "add --maximize", "Missing runs":
         assert part in shown
     assert re.search(r"fast +2 +9 to 10 +100\n", shown)
     assert re.search(r"f2 +9 +9\n", shown)

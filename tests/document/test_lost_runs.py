@@ -78,7 +78,7 @@ def test_the_findings_count_each_fate_and_the_table_names_each_run(tmp_path):
     records = ended(ended(records, run == 20, "unfinished"), (run == 21) | (run == 22), "no_result")
     results = reportgen.analyze(records)
     (said,) = (text for text in results.findings if "timed out" in text)
-    assert re.search(r"20 runs of A\D*8 failed\D*3 timed out.*20 runs of B\D*2 have no result\D*1 is unfinished", said)
+    assert re.search(r"8 runs of A failed\D*3 runs of A timed\D*2 runs of B have no\D*1 run of B is unfinished", said)
     reportgen.render(results, tmp_path, format="md")
     assert said in (tmp_path / "report.md").read_text()
     assert said in json.loads((tmp_path / "results.json").read_text())["findings"]

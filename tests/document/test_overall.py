@@ -102,7 +102,13 @@ def test_any_small_study_gets_every_section_in_plain_words(seed, tmp_path):
     except ReportgenError as error:
         assert re.search("no algorithm is called|names none of the problems", str(error))
         return
-    wanted = {"tuning": "parameter" in options, "reference": "reference" in options}
+    tables = results.analysis.tables
+    wanted = {
+        "tuning": "parameter" in options,
+        "reference": "reference" in options,
+        "targets": len(tables["targets"]) > 0,
+        "planning": any(results.analysis.pairs) or len(tables["restarts"]) > 0,
+    }
     assert {name for name in SECTIONS if wanted.get(name, True)} <= set(results._report.body)
     for name in set(SECTIONS) & set(results._report.body):
         text = words(results, name)
@@ -127,9 +133,9 @@ def test_without_a_shared_problem_each_part_says_what_is_missing():
     table = table.assign(problem=table["algorithm"], size=table["algorithm"], algorithm="GA")
     results = analyzed(table, parameter="size")
     assert "Ranks and averages need" in words(results, "overall")
-    assert "A runtime distribution needs" in words(results, "targets")
-    assert "Planning needs" in words(results, "planning")
-    assert "Ranking needs" in words(results, "tuning")
+    assert "No runtime distribution" in words(results, "targets")
+    assert "undecided" not in words(results, "planning")
+    assert "No settings are ranked" in words(results, "tuning")
 
 
 def test_groups_name_their_own_leaders():
@@ -142,8 +148,8 @@ def test_groups_name_their_own_leaders():
 def test_targets_from_the_data_are_called_so():
     table = simulated({"A": random_search(100), "B": random_search(100)}, runs=4)
     for options in {}, {"within": "5%"}:
-        assert "decide no verdict" in words(analyzed(table, **options), "targets")
-    assert "decide no verdict" not in words(analyzed(table, target=0.1), "targets")
+        assert "no verdict rests" in words(analyzed(table, **options), "targets").lower()
+    assert "from the data" not in words(analyzed(table, target=0.1), "targets")
 
 
 def test_the_first_page_names_only_those_that_differ_from_a_published_value():

@@ -72,7 +72,7 @@ def test_two_inputs_with_one_algorithm_name_are_kept_apart_unless_named_alike(tm
     old, new = (copy("coco-old", tmp_path / age / "exdata") for age in ("old", "new"))
     reading = read(old, new)
     assert names(reading) == ["new/exdata", "old/exdata"]
-    assert "NAME=PATH" in notes(reading, "kept_apart")[0]
+    assert "NAME=PATH" in next(note.hint for note in reading.notes if note.kind == "kept_apart")
     assert names(read(f"both={old}", f"both={new}")) == ["both"]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reportgen.analysis.align.grid import STEP, linear_points, log_points, nearest_points
+from reportgen.model.design import CHECKPOINTS
 from reportgen.model.samples import Samples
 from reportgen.settings import Settings
 
@@ -66,7 +67,9 @@ def has_results(samples: Samples) -> np.ndarray:
 def common_axis(problems: Sequence[Samples], settings: Settings) -> CommonAxis:
     has_axis = problems[0].design.has_effort_axis
     dimensions = [samples.problem.dimension or 0 for samples in problems]
-    per_dimension = all(dimensions) and has_axis and not settings.at and len(problems) > 1
+    # The number of a record is no amount of work, so it does not grow with the dimension.
+    is_work = has_axis and problems[0].design.effort_name != CHECKPOINTS
+    per_dimension = all(dimensions) and is_work and not settings.at and len(problems) > 1
     scales = np.array(dimensions if per_dimension else [1] * len(problems), float)
     grids = [samples.efforts / scale for samples, scale in zip(problems, scales, strict=True)]
     efforts = max(grids, key=len)

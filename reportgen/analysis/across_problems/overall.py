@@ -152,7 +152,7 @@ def _claim_rows(
 def function_notes(overall: Overall) -> Iterator[Note]:
     if families := overall.functions_by_name:
         text = (
-            "Problems whose names differ only by a size move together here, so the sizes of "
+            "Problems whose names differ only by a size give related results here, so the sizes of "
             f"{word_for(len(families), 'this function', 'each of these functions')} count as one: "
             f"{prose_list(list(families), 6)}. That leaves {count_of(overall.functions, 'function')} for claims on "
             "problems like these."

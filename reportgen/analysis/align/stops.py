@@ -46,6 +46,11 @@ def shows_ends(traces: Traces) -> np.ndarray:
     return traces.sampled[traces.bounds[:-1]] | (closed > 0)
 
 
+def known_ends(traces: Traces) -> np.ndarray:
+    """The runs whose last record is their end, and not just their last improvement."""
+    return traces.each_run(shows_ends(traces)) | _ends_without_improvement(traces)
+
+
 def hides_ends(traces: Traces) -> np.ndarray:
     """For each algorithm, whether some run is taken to have finished only because its log could not show otherwise."""
     if not traces.design.has_traces:

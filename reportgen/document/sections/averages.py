@@ -61,10 +61,7 @@ def _bounds_cell(low: float, high: float) -> str:
 
 def averages_part(ranks: Ranking, aggregates: Aggregates, context: Context) -> Part:
     averages = _averages(aggregates)
-    if averages:
-        on_scores = _score_paragraph(aggregates, averages[0].estimates, context)
-    else:
-        on_scores = "Normalised scores need values along the runs, and these logs record success."
+    on_scores = [_score_paragraph(aggregates, averages[0].estimates, context)] if averages else []
     figures = [
         *_rank_curves(ranks, context),
         *_score_curves(aggregates, context),
@@ -74,7 +71,7 @@ def averages_part(ranks: Ranking, aggregates: Aggregates, context: Context) -> P
     if aggregates.resampled == "runs" and len(aggregates.pairs) <= MOST_PAIRS:
         tables.append(_improvement_table(aggregates, context))
     on_ranks = paragraph(*_rank_sentences(ranks, context))
-    return Part(tables[0].title, paragraphs=[on_ranks, on_scores], plates=figures, tables=tables)
+    return Part(tables[0].title, paragraphs=[on_ranks, *on_scores], plates=figures, tables=tables)
 
 
 def improvement_cell(estimate: np.ndarray) -> Cell:
@@ -84,8 +81,8 @@ def improvement_cell(estimate: np.ndarray) -> Cell:
 
 def improvement_caption(aggregates: Aggregates, context: Context) -> str:
     return (
-        f"The probability of improvement is the chance that a run of a beats a run of b{in_the_end(context)}, "
-        f"ties counting half, with its unadjusted {context.confidence} interval "
+        "The probability of improvement is the chance that a run of the first beats a run of the second"
+        f"{in_the_end(context)}, ties counting half, with its unadjusted {context.confidence} interval "
         f"{on_which_problems(aggregates.resampled, len(context.analysis.overall.shared))}."
     )
 
@@ -119,10 +116,10 @@ def _improvement_table(aggregates: Aggregates, context: Context) -> Table:
         title="Probability of improvement",
         caption=paragraph(
             improvement_caption(aggregates, context),
-            "It takes all runs as independent, and decides nothing.",
+            "It takes all runs as independent, and no verdict rests on it.",
             _why_chances_differ(aggregates, context),
         ),
-        columns=["a", "b", "Probability of improvement"],
+        columns=["First", "Second", "Probability of improvement"],
         rows=[(names[a], names[b], improvement_cell(chance)) for (a, b), chance in chances],
         labels=2,
     )
@@ -159,20 +156,20 @@ def _scores_table(ranks: Ranking, aggregates: Aggregates, averages: Sequence[_Av
             score, low, high = average.estimates[algorithm]
             row += [_score_cell(score), _bounds_cell(low, high)]
         rows.append(tuple(row))
-    caption = capitalise(f"{on_these_problems(len(context.analysis.overall.shared))}{in_the_end(context)}.")
+    caption = f"The figures hold {on_these_problems(len(context.analysis.overall.shared))}{in_the_end(context)}."
     if averages:
         caption += (
             f" Intervals are from {context.settings.resamples:,} bootstrap resamples of the {aggregates.resampled}."
         )
     title = "Ranks and scores" if averages else "Ranks"
-    return Table("scores", title=title, caption=caption, columns=columns, rows=rows)
+    return Table("scores", title=title, caption=caption, columns=columns, rows=rows, keyed=True)
 
 
 def _rank_sentences(ranks: Ranking, context: Context) -> Iterator[str]:
     problems, mean_ranks = len(context.analysis.overall.shared), ranks.at_end.means
     yield f"On each problem the algorithms are ranked by {_ranking_criterion(context)}."
     if problems < len(context.places):
-        yield f"Only the {problems:,} problems on which every algorithm has results are used."
+        yield f"Ranks use only the {count_of(problems, 'problem')} on which every algorithm has results."
     best, names, is_tie = highest_of(-mean_ranks, context)
     verb = "share" if is_tie else "has"
     yield (
@@ -195,12 +192,10 @@ def _rank_sentences(ranks: Ranking, context: Context) -> Iterator[str]:
 def _ranking_criterion(context: Context) -> str:
     if on_solve_times(context):
         median = "" if context.single_runs else "median "
-        effort = context.analysis.records.design.effort_name
-        return f"{median}{effort} to solve, with unsolved runs worst, and at each effort by success rate"
+        return f"their {median}effort to solve it, with unsolved runs worst, and at each effort by success rate"
     if on_successes(context):
-        return "success rate"
-    metric = context.analysis.records.metric.name
-    return metric if context.single_runs else f"median {metric}"
+        return "their success rate"
+    return "their value" if context.single_runs else "their median value"
 
 
 def _friedman_sentences(test: MeanRanks, context: Context) -> str:
@@ -219,7 +214,7 @@ def _friedman_sentences(test: MeanRanks, context: Context) -> str:
         )
     return (
         f"{subject} {finds} that the {ranks} differ on problems like these ({figures}). "
-        "It does not say which algorithms differ, and decides nothing here."
+        "It does not say which algorithms differ, and no verdict rests on it."
     )
 
 
@@ -251,11 +246,9 @@ def _normalisation_sentence(aggregates: Aggregates) -> str:
         return f"Values are normalised by the author's reference scores for {count_of(aggregates.scored, 'problem')}."
     scale = ""
     if aggregates.logarithmic:
-        scale = f", on a logarithmic scale for the {aggregates.logarithmic:,} whose values span three decades or more"
-    return (
-        f"On each problem the worst value seen scores 0 and the best scores 1{scale} "
-        "(--scores gives reference scores instead)."
-    )
+        problems = count_of(aggregates.logarithmic, "problem")
+        scale = f", on a logarithmic scale for the {problems} whose values span three decades or more"
+    return f"On each problem the worst value seen scores 0 and the best scores 1{scale}."
 
 
 def _rank_curves(ranks: Ranking, context: Context) -> Iterator[Figure]:
@@ -283,8 +276,8 @@ def _score_curves(aggregates: Aggregates, context: Context) -> Iterator[Figure]:
     y = value_axis(curves, "normalised score", log_from=np.inf)
     panel = banded_curves("Interquartile mean against effort", x, y, efforts, curves, names, context.style)
     caption = (
-        f"The interquartile mean of all runs' scores; higher is better. Bands are pointwise {context.confidence} "
-        f"intervals {on_which_problems(aggregates.resampled, aggregates.scored)}."
+        f"Each curve is the interquartile mean of all runs' scores; higher is better. Bands are pointwise "
+        f"{context.confidence} intervals {on_which_problems(aggregates.resampled, aggregates.scored)}."
     )
     yield Figure("interquartile-mean-curve", title="Score against effort", caption=caption, panel=panel)
 
@@ -293,5 +286,5 @@ def _average_figure(average: _Average, aggregates: Aggregates, context: Context)
     names = context.analysis.records.algorithms
     panel = forest(average.title, "normalised score", average.estimates, names, context.style)
     where = on_which_problems(aggregates.resampled, aggregates.scored)
-    caption = f"The {average.meaning}{in_the_end(context)}, with its {context.confidence} interval {where}."
+    caption = f"Each point is the {average.meaning}{in_the_end(context)}, with a {context.confidence} interval {where}."
     return Figure(average.figure_name, title=average.title, caption=caption, panel=panel)

@@ -9,7 +9,7 @@ from reportgen.document.gate.verdict import verdict
 from reportgen.document.parts import Figure, Part, Section, Sentence
 
 _MOST_ROWS = 14
-_NO_BASELINE = "No baseline was given, so nothing is compared with earlier runs (--baseline DIR names one)."
+_NO_BASELINE = "No baseline was given, so nothing is compared with earlier runs."
 
 
 def speaks_as_gate(context: Context) -> bool:

@@ -14,11 +14,11 @@ ENOUGH_RUNS = 10
 _BASELINE = re.compile(r"(?i)(^|[^a-z])(baseline|random|rs(?![a-z])|reference|default|greedy|naive)")
 _ANSWERS = {True: "yes", False: "no", None: "unknown"}
 # What only the author can state, by the option that states it.
-_STATEMENTS = {
+STATEMENTS = {
     "instances": "Origin of the problems",
     "stopping": "Stopping rule fixed in advance",
     "hardware": "Hardware",
-    "code": "Where the code is",
+    "code": "Availability of the code",
 }
 
 
@@ -36,17 +36,16 @@ def checklist_section(context: Context) -> Section:
         "Several problems": _check_problems(context),
         "Two decades of effort": _check_decades(context),
         "Algorithms and parameters described": _check_descriptions(context),
-        **{item: _check_statement(option, context) for option, item in _STATEMENTS.items()},
+        **{item: _check_statement(option, context) for option, item in STATEMENTS.items()},
     }
-    if lacking := [item[0].lower() + item[1:] for item, check in checks.items() if not check.is_met]:
-        text = f"The study lacks, or does not state: {'; '.join(lacking)}."
-    else:
-        text = "The study has everything on this list."
+    met = sum(check.is_met is True for check in checks.values())
+    share = {0: "none of", len(checks): "all"}.get(met, f"{met} of")
+    text = f"The study is known to meet {share} these {len(checks)} points."
     table = Table(
         "checklist",
-        title="Checklist",
-        caption="Descriptions are given in report.toml.",
-        columns=["Item", "Present", "Detail"],
+        title="What a reviewer looks for",
+        caption="",
+        columns=["Item", "Met", "Detail"],
         rows=[(item, _ANSWERS[check.is_met], check.detail) for item, check in checks.items()],
         labels=3,
     )
@@ -57,16 +56,16 @@ def _check_runs(context: Context) -> Check:
     analysis = context.analysis
     fewest = min(0 if result.samples.absent else int(result.samples.counts.min()) for result in analysis.problems)
     runs_needed = analysis.tables["runs_needed"]["runs"].tolist()
-    advice = f"; finding a large effect reliably takes {runs_needed[-1]}" if runs_needed else ""
-    return Check(is_met=fewest >= ENOUGH_RUNS, detail=f"The fewest is {fewest}{advice}.")
+    advice = f"; it takes {runs_needed[-1]} to find a large effect reliably" if runs_needed else ""
+    return Check(is_met=fewest >= ENOUGH_RUNS, detail=f"The smallest sample has {count_of(fewest, 'run')}{advice}.")
 
 
 def _check_budgets(context: Context) -> Check:
     analysis = context.analysis
     if context.words.has_axis:
         if short := list(dict.fromkeys(note.algorithm for note in analysis.notes if note.kind == "horizon")):
-            return Check(is_met=False, detail=f"The runs of {prose_list(short, 4)} stop earlier.")
-        return Check(is_met=True, detail="All run about as long.")
+            return Check(is_met=False, detail=f"The logs of {prose_list(short, 4)} end earlier than others.")
+        return Check(is_met=True, detail="All algorithms run for about as long.")
     if analysis.effort_ratios:
         (name, rival), ratio = max(analysis.effort_ratios.items(), key=lambda entry: entry[1])
         return Check(is_met=False, detail=f"Compared with {rival}, {name} ran{context.words.more_effort(ratio)}.")
@@ -76,8 +75,8 @@ def _check_budgets(context: Context) -> Check:
 def _check_baseline(context: Context) -> Check:
     if len(context.algorithms) == 1:
         if context.settings.reference:
-            return Check(is_met=True, detail="A published value.")
-        return Check(is_met=False, detail="There is one algorithm.")
+            return Check(is_met=True, detail="A published value serves as one.")
+        return Check(is_met=False, detail="There is only one algorithm.")
     descriptions = _descriptions(context)
     baselines = [
         name
@@ -85,14 +84,14 @@ def _check_baseline(context: Context) -> Check:
         if _BASELINE.search(name) or "baseline" in descriptions.get(name, "").lower()
     ]
     if baselines:
-        return Check(is_met=True, detail=f"{prose_list(baselines, 3)}, by name or description.")
-    return Check(is_met=None, detail="Call one a baseline in its description.")
+        return Check(is_met=True, detail=f"The name or description of {prose_list(baselines, 3)} says so.")
+    return Check(is_met=None, detail="No algorithm is named or described as one.")
 
 
 def _check_problems(context: Context) -> Check:
     overall = context.analysis.overall
     problems = count_of(overall.functions, "independent problem")
-    detail = f"{problems}; a claim on problems like these takes {overall.functions_needed}."
+    detail = f"The study has {problems}; a claim on problems like these takes {overall.functions_needed}."
     return Check(is_met=overall.has_enough_functions, detail=detail)
 
 
@@ -103,20 +102,20 @@ def _check_decades(context: Context) -> Check:
         return Check(is_met=False, detail="The logs have no effort axis.")
     median = decades[len(decades) // 2]
     span = prose_range([fixed_point(decades[0], 1), fixed_point(decades[-1], 1)])
-    return Check(is_met=bool(median >= 2), detail=f"{span} decades.")
+    return Check(is_met=bool(median >= 2), detail=f"The efforts span {span} decades.")
 
 
 def _check_descriptions(context: Context) -> Check:
     descriptions = _descriptions(context)
     if undescribed := [name for name in context.algorithms if name not in descriptions]:
-        return Check(is_met=False, detail=f"Not for {prose_list(undescribed, 4)}.")
-    return Check(is_met=True, detail="All are.")
+        return Check(is_met=False, detail=f"There is no description of {prose_list(undescribed, 4)}.")
+    return Check(is_met=True, detail="Every algorithm has a description.")
 
 
 def _check_statement(option: str, context: Context) -> Check:
     if getattr(context.settings, option):
-        return Check(is_met=True, detail="Stated by the author.")
-    return Check(is_met=False, detail=f"Not stated (--{option}).")
+        return Check(is_met=True, detail="The author states this.")
+    return Check(is_met=False, detail="The author does not state this.")
 
 
 def _descriptions(context: Context) -> dict[str, str]:

@@ -24,9 +24,8 @@ def cost_tables(context: Context) -> Iterator[Table]:
             for own, _, low, high in figures.itertuples()
         }
     caption = paragraph(
-        "What the runs that ended well used.",
+        "These figures describe the runs that ended well, and are not tested.",
         "The median is that of each problem's median, over the problems that all ran." if has_several_problems else "",
-        "These figures are not tested.",
     )
     rows = [(name, *(cells.get(name, MISSING) for cells in columns.values())) for name in context.algorithms]
-    yield Table("costs", title="Costs", caption=caption, columns=["Algorithm", *columns], rows=rows)
+    yield Table("costs", title="Costs", caption=caption, columns=["Algorithm", *columns], rows=rows, keyed=True)

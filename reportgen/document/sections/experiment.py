@@ -21,18 +21,20 @@ from reportgen.model.design import StudyKind
 from reportgen.model.records import Note, Records, Status
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list, prose_range, word_for
+from reportgen.text.names import in_units, is_generic
 from reportgen.text.numbers import MISSING, fixed_point
-from reportgen.text.sentences import paragraph
+from reportgen.text.sentences import capitalise, paragraph
 
 ASSUMPTIONS = ("direction", "track", "effort")
 _ABOUT_ALGORITHMS = {
-    "horizon": "The runs of {names} stop before others do, and cannot lose after that (see --budget).",
+    "horizon": "The logs of {names} end before others do, and their runs cannot lose after that.",
     "ends": "The logs of {names} show no ends, so each run is taken to have finished.",
-    "stops": "The runs of {names} stop at some level, and cannot lose by not going past it (see --target).",
+    "stops": "The runs of {names} stop at some level, and cannot lose by not going past it.",
 }
 _NOTES_OF_A_KIND = 12
 _ROWS_APART = 12
-_COLUMNS_OF_A_ROLE = 30
+_MOST_SUBJECTS = 6
+_MOST_PROBLEMS = 24
 _LOST = {
     Status.FAILED: "Failed",
     Status.INFEASIBLE: "Never feasible",
@@ -96,11 +98,11 @@ def assumptions(context: Context) -> str:
         if names := list(dict.fromkeys(note.algorithm for note in notes if note.kind == kind)):
             sentences.append(sentence.format(names=prose_list(names, 3)))
     if _has_unpaired_runs(context):
-        sentences.append("Verdicts use only the runs that share an id (--paired), and summaries use all.")
+        sentences.append("Verdicts use only the runs that share an id, and summaries use all.")
     if settings.focus:
         sentences.append(f"Only pairs with {settings.focus} are tested.")
     if settings.at:
-        sentences.append("Only the efforts chosen with --at are tested.")
+        sentences.append("Only the efforts that the author chose are tested.")
     if context.pairs:
         tests = "all efforts and comparisons" if context.words.has_axis else "all comparisons"
         if len(context.metrics) > 1:
@@ -138,39 +140,39 @@ def grouped_notes(notes: Sequence[Note], records: Records) -> list[str]:
     lines = []
     for by_text in by_kind.values():
         for text, equal_notes in list(by_text.items())[:_NOTES_OF_A_KIND]:
-            subject = _subject_of(equal_notes, records)
-            lines.append(f"{subject}: {text}" if subject else text)
+            lines.append(paragraph(text, _whom_it_concerns(equal_notes, records)))
         hidden = len(by_text) - _NOTES_OF_A_KIND
         if hidden > 0:
-            lines.append(f"{count_of(hidden, 'more note')} of this kind: see notes.csv.")
+            lines.append(f"The file notes.csv has {count_of(hidden, 'more note')} of this kind.")
     return lines
 
 
-def _subject_of(notes: Sequence[Note], records: Records) -> str:
-    """The algorithms and problems that the notes are about, or "" if they name none."""
+def _whom_it_concerns(notes: Sequence[Note], records: Records) -> str:
+    """A sentence on the algorithms and problems that equal notes are about, unless their text says it."""
     algorithms = list(dict.fromkeys(note.algorithm for note in notes if note.algorithm))
     problems = list(dict.fromkeys(note.problem for note in notes if note.problem))
-    who = "All algorithms" if len(algorithms) == len(records.algorithms) > 1 else prose_list(algorithms, 6)
-    where = "all problems" if len(problems) == len(records.problems) > 1 else prose_list(problems, 6)
-    if not problems:
-        return who
-    if not algorithms:
-        return f"On {where}"
-    if len(notes) < len(algorithms) * len(problems):
-        return f"{who} on {where} ({len(notes):,} cases)"
-    return f"{who} on {where}"
+    if all(note.kind == "pooled" for note in notes) or not (algorithms or problems):
+        return ""
+    who = "all algorithms" if len(algorithms) == len(records.algorithms) > 1 else prose_list(algorithms, _MOST_SUBJECTS)
+    where = "all problems" if len(problems) == len(records.problems) > 1 else prose_list(problems, _MOST_SUBJECTS)
+    cases = list(dict.fromkeys(f"{note.algorithm} on {note.problem}" for note in notes))
+    if len(cases) >= len(algorithms) * len(problems):
+        return f"This concerns {' on '.join(filter(None, (who, where)))}."
+    if len(cases) <= _MOST_SUBJECTS:
+        return f"This concerns {prose_list(cases)}."
+    return f"This concerns {who}, in {len(cases):,} cases spread over {where}."
 
 
 def experiment_section(context: Context) -> Section:
     analysis, settings, records = context.analysis, context.settings, context.analysis.records
     opening = paragraph(
         _size_sentence(records),
-        _kind_sentence(records),
+        _measures_sentence(records),
         _further_metrics_sentence(records),
         _problems_sentence(records),
         _target_sentence(context),
     )
-    paragraphs = [opening, *_column_roles(records), *_authors_details(context)]
+    paragraphs = [opening, *_authors_details(context)]
     descriptions = [Sentence(f"{context.shown_name(name)}: {text}") for name, text in settings.descriptions.items()]
     parts = [Part(paragraphs=paragraphs, items=descriptions, tables=[_runs_table(context), *cost_tables(context)])]
     assumptions_first = sorted(analysis.notes, key=lambda note: note.kind not in ASSUMPTIONS)
@@ -184,30 +186,30 @@ def experiment_section(context: Context) -> Section:
 
 
 def _size_sentence(records: Records) -> str:
-    runs = count_of(len(records.runs), "run")
-    if records.design.has_traces:
-        return f"The logs hold {runs} with {count_of(len(records.effort), 'record')}."
-    return f"The logs hold {runs}."
+    runs, design = count_of(len(records.runs), "run"), records.design
+    if design.has_traces:
+        return f"The logs trace the progress of {runs} in {count_of(len(records.effort), 'record')}."
+    opening = f"The logs hold {runs}, each" if len(records.runs) > 1 else f"The logs hold {runs}"
+    if design.is_solved_or_not:
+        return f"{opening} with its effort and whether it was solved."
+    return f"{opening} with {'one final value' if design.has_values else 'its outcome, solved or not'}."
 
 
-def _kind_sentence(records: Records) -> str:
+def _measures_sentence(records: Records) -> str:
     design, metric = records.design, records.metric
-    match design.kind:
-        case StudyKind.BEST_SO_FAR | StudyKind.LEARNING_CURVES:
-            return f"Each run is a trace of {metric.label or 'success'} against {design.effort_name}."
-        case StudyKind.FINAL_VALUES:
-            return f"Each run gives one final {metric.label or 'outcome, solved or not'}."
-        case StudyKind.SOLVED_OR_NOT:
-            return f"Each run was solved or not, after a recorded effort in {design.effort_name}."
+    clauses = [] if is_generic(metric.name) and not metric.unit else [f"the metric is “{metric.label}”"]
+    if design.has_effort_axis:
+        clauses.append(f"effort is counted {in_units(design.effort_name)}")
+    return capitalise(f"{', and '.join(clauses)}.") if clauses else ""
 
 
 def _further_metrics_sentence(records: Records) -> str:
     if not records.further:
         return ""
-    labels = prose_list([each.label for each in records.further], 20)
+    labels = prose_list([f"“{each.label}”" for each in records.further], 20)
     return (
-        f"That is the main metric, and the runs are also compared on {labels}. "
-        "Whatever names no metric is about the main one."
+        f"The runs are also compared on {labels}. "
+        f"A statement that names no metric is about “{records.label}”, the main one."
     )
 
 
@@ -215,7 +217,7 @@ def _problems_sentence(records: Records) -> str:
     names = [problem.name for problem in records.problems if problem.name]
     if not names:
         return ""
-    return f"The {word_for(len(names), 'problem is', 'problems are')} {prose_list(names, 30)}."
+    return f"The {word_for(len(names), 'problem is', 'problems are')} {prose_list(names, _MOST_PROBLEMS)}."
 
 
 def _target_sentence(context: Context) -> str:
@@ -223,8 +225,8 @@ def _target_sentence(context: Context) -> str:
     targets = {result.samples.target for result in analysis.problems if result.samples.target is not None}
     if not targets:
         return ""
-    target = numbers.target(targets.pop()) if len(targets) == 1 else "its problem's target"
-    return f"A run is solved once its {analysis.records.metric.name} reaches {target} (--target changes this)."
+    target = f"a value of {numbers.target(targets.pop())}" if len(targets) == 1 else "its problem's target"
+    return f"A run counts as solved once it reaches {target}."
 
 
 def _authors_details(context: Context) -> list[str]:
@@ -239,28 +241,27 @@ def _authors_details(context: Context) -> list[str]:
     return [f"{label}: {text}" for label, text in details.items() if text]
 
 
-def _column_roles(records: Records) -> Iterator[str]:
-    """The logs' columns, those with one role together."""
-    names: dict[str, list[str]] = {}
-    for column in records.columns:
-        names.setdefault(column.role, []).append(f"“{column.name}”")
-    if names:
-        roles = [f"{prose_list(own, _COLUMNS_OF_A_ROLE)} ({role})" for role, own in names.items()]
-        yield f"The columns and their roles: {'; '.join(roles)}."
-
-
 def _runs_table(context: Context) -> Table:
     runs = _distinct_runs(context)
     sizes = _size_columns(runs, context)
     columns = {**sizes, **_outcome_columns(runs, context.algorithms)}
     rows = list(zip(context.algorithms, *columns.values(), strict=True))
     has_range = any(cell.others for cells in sizes.values() for cell in cells)
+    unit = context.words.design.effort_name
+    caption = paragraph(
+        f"Lengths are {in_units(unit)}." if unit else "",
+        "Where a figure differs between problems, its range is given." if has_range else "",
+        "In a log of improvements, a run is measured up to its last improvement."
+        if any(note.kind == "ends" for note in context.analysis.notes)
+        else "",
+    )
     return Table(
         "algorithms",
         title="The runs",
-        caption="Where a figure differs between problems, its range is given." if has_range else "",
+        caption=caption,
         columns=["Algorithm", *columns],
         rows=_merge_equal_rows(rows) if len(rows) > _ROWS_APART else rows,
+        keyed=True,
     )
 
 
@@ -285,8 +286,8 @@ def _size_columns(runs: pd.DataFrame, context: Context) -> dict[str, Sequence[Ce
     if unit:
         medians = runs.groupby("algorithm")["effort"].median()
         longest = [range_cell(low["longest"][name], high["longest"][name], effort_cell) for name in names]
-        columns[f"Longest run ({unit})"] = longest
-        columns[f"Median run ({unit})"] = [number_cell(medians[name]) for name in names]
+        columns["Longest run"] = longest
+        columns["Median run"] = [number_cell(medians[name]) for name in names]
     return columns
 
 

@@ -16,12 +16,15 @@ from reportgen.document.parts import (
 from reportgen.settings import OPTIONS, Settings, flag
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list
+from reportgen.text.names import in_units
 from reportgen.text.numbers import number
 from reportgen.text.sentences import paragraph
 from reportgen.version import FORMAT_VERSION, VERSION
 
 LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "jinja2", "matplotlib", "weasyprint", "pikepdf")
 _MOST_INPUTS = 50
+_COLUMNS_OF_A_ROLE = 30
+_MEASURES = {"value": "the values", "success": "the successes", "feasible": "feasibility"}
 
 
 @cache
@@ -36,8 +39,9 @@ def methods_paragraphs(context: Context) -> list[str]:
         paragraphs.append(paragraph(*_deciding_test(context), *_claim_rules(context)))
         paragraphs.append(paragraph(*_shown_tests(context)))
     paragraphs.append(paragraph(*_several_metrics(context)))
-    further_methods = paragraph(*_baseline(context), *_over_problems(context))
-    return [text for text in (*paragraphs, further_methods, paragraph(*_sizes(context))) if text]
+    paragraphs += [paragraph(*_baseline(context)), paragraph(*_over_problems(context))]
+    paragraphs.append(paragraph(*_sizes(context), *_intervals_of_averages(context)))
+    return [text for text in paragraphs if text]
 
 
 def _alignment(context: Context) -> Iterator[str]:
@@ -48,7 +52,10 @@ def _alignment(context: Context) -> Iterator[str]:
         yield f"They were compared at {context.words.with_unit(efforts)}."
     elif context.words.has_axis:
         grid = "an evenly spaced grid" if settings.grid == "linear" else "a logarithmic grid with ten points a decade"
-        yield f"They were aligned on {grid} of {design.effort_name}, with each algorithm's last effort added."
+        yield (
+            f"Effort was counted {in_units(design.effort_name)}, and runs were aligned on {grid}, to which each "
+            "algorithm's last effort was added."
+        )
     if design.has_traces and design.has_values:
         which = "its value as logged" if design.is_learning_curve else "its best value so far"
         if any(result.samples.windows for result in context.analysis.problems):
@@ -57,7 +64,8 @@ def _alignment(context: Context) -> Iterator[str]:
     if context.words.has_axis and context.pairs:
         yield "No algorithm could lose at an effort at which it was not observed."
     if design.has_values:
-        yield f"{context.directions}; diverged runs rank worst, and values tie at the coarser of two logs' precisions."
+        yield f"{context.directions}."
+        yield "Diverged runs ranked worst, and values were compared at the coarser of two logs' precisions."
     if context.has_constraints:
         yield "Only feasible records gave values, and a run without one yet ranked worst."
     yield from lost_run_rules(context)
@@ -73,7 +81,7 @@ def _has_note(kind: str, context: Context) -> bool:
 
 def _deciding_test(context: Context) -> Iterator[str]:
     settings = context.settings
-    measures = prose_list(["feasibility" if name == "feasible" else name for name in _measures(context)])
+    measures = prose_list([_MEASURES[name] for name in _measures(context)])
     pair = f"pair with {settings.focus}" if settings.focus else "pair of algorithms"
     statistic = "signed-rank sums" if settings.paired else "rank sums"
     tested = f"For each problem and {pair}, {statistic} of {measures} were tested in both directions"
@@ -83,21 +91,21 @@ def _deciding_test(context: Context) -> Iterator[str]:
         yield "The last effort and the whole axis weighed most."
     else:
         yield f"{tested}."
-    shuffling = "Swapping labels within pairs" if settings.paired else "Permuting whole runs"
+    shuffling = "swapping labels within pairs" if settings.paired else "permuting whole runs"
     repeats = "these looks" if has_looks else "these tests"
     yield (
-        f"{shuffling} (all arrangements up to 20,000, else 9,999 draws) adjusted for {repeats} by the step-down "
-        "maximum statistic (Westfall and Young, 1993)."
+        f"The p-values came from {shuffling} (all arrangements up to 20,000, else 9,999 draws), and were adjusted for "
+        f"{repeats} by the step-down maximum statistic (Westfall and Young, 1993)."
     )
     if settings.paired:
         yield "Each observed statistic was capped near that of a sign test, so that a few pairs could not decide."
     else:
         yield (
-            "Against unequal spread, each observed statistic was capped by Brunner and Munzel's (2000), and by a sign "
-            "test where one side varied far more."
+            "To guard against unequal spread, each observed statistic was capped by that of Brunner and Munzel (2000), "
+            "and by that of a sign test where one side varied far more."
         )
     if settings.deterministic:
-        yield "A deterministic result met a sample in a sign test."
+        yield "A deterministic result was compared with a sample by a sign test."
 
 
 def _claim_rules(context: Context) -> Iterator[str]:
@@ -143,7 +151,8 @@ def _shown_tests(context: Context) -> Iterator[str]:
     if "feasible" in measures:
         yield "Counts of feasible runs are compared, unadjusted, by Boschloo's and Fisher's exact tests."
     yield (
-        "These tests decide nothing. A lead is called suggestive where twice the exact one-sided p is below the level."
+        "No verdict rests on these tests. "
+        "A lead is called suggestive where twice the exact one-sided p is below the level."
     )
 
 
@@ -171,7 +180,7 @@ def _baseline(context: Context) -> Iterator[str]:
     if reports := max(each.drift_reports for each in metrics):
         yield f"Drift is the slope of mean ranks over the last {reports} reports, by both Student's and a normal test."
     if any(each.control for each in metrics):
-        yield f"Each run was first divided by a run of its own of {context.settings.control}."
+        yield f"Each run was first divided by a separate run of the control, {context.settings.control}."
 
 
 def _over_problems(context: Context) -> Iterator[str]:
@@ -181,11 +190,13 @@ def _over_problems(context: Context) -> Iterator[str]:
         luck = "" if settings.independent else " and for luck that a run id shares across problems"
         yield (
             "Claims on average over these problems are a second family at the same level. They use van Elteren's "
-            f"(1960) rank test with equal weights{windows}, relabelling runs within each problem, allow for unequal "
-            f"spread{luck}, and are adjusted over pairs by Holm's method."
+            f"(1960) rank test with equal weights{windows}, and relabel runs within each problem. They allow for "
+            f"unequal spread{luck}, and are adjusted over pairs by Holm's method."
         )
     if overall.contests:
-        standing = "also need such a claim. They" if overall.suite else "are a second family at the same level. They"
+        standing = (
+            "need a claim on average first. They" if overall.suite else "are a second family at the same level. They"
+        )
         axis = " over the effort axis" if context.words.has_axis else ""
         yield (
             f"Claims on problems like these {standing} use Wilcoxon's signed-rank "
@@ -193,13 +204,15 @@ def _over_problems(context: Context) -> Iterator[str]:
             f"{axis} by flipping the signs of whole problems, and adjusted over pairs by Holm's method."
         )
         if context.words.has_axis:
-            yield (
-                f"Each problem contributed its grid point nearest to a common axis of {context.unit}; where the "
-                "opponent was not observed, it could count against an algorithm but not for it."
-            )
+            yield (f"Each problem contributed its grid points nearest to a common axis, {in_units(context.unit)}.")
+            yield ("Where the opponent was not observed, a problem could count against an algorithm but not for it.")
         if overall.functions < len(context.places):
             yield "The sizes of one function were averaged and flipped together."
-    if overall.aggregates or overall.runtimes:
+
+
+def _intervals_of_averages(context: Context) -> Iterator[str]:
+    overall, settings = context.analysis.overall, context.settings
+    if overall.aggregates or (overall.runtimes and overall.runtimes.targets > 1):
         yield (
             f"Intervals of averages are percentile intervals from {settings.resamples:,} "
             "stratified bootstrap resamples, widened for small samples; with skewed results and few runs they "
@@ -218,8 +231,8 @@ def _sizes(context: Context) -> Iterator[str]:
     has_typical = len(context.places) > 1 and (sizes.table["problem"] == "").any()
     pooled = ", stratified by problem for a typical size" if has_typical else ""
     yield (
-        f"Its {context.confidence} interval inverts a rank test{pooled}; it is not adjusted over pairs and "
-        "decides nothing."
+        f"Its {context.confidence} interval inverts a rank test{pooled}; it is not adjusted over pairs, and "
+        "no verdict rests on it."
     )
     if sizes.table["level"].notna().any():
         yield "Speed-ups compare the efforts to reach a value that three quarters of each algorithm's runs reach."
@@ -245,6 +258,16 @@ def _analysis_options(settings: Settings) -> list[str]:
     ]
 
 
+def _column_roles(context: Context) -> Iterator[str]:
+    """The logs' columns, those with one role together."""
+    names: dict[str, list[str]] = {}
+    for column in context.analysis.records.columns:
+        names.setdefault(column.role, []).append(f"“{column.name}”")
+    if names:
+        roles = [f"{prose_list(own, _COLUMNS_OF_A_ROLE)} ({role})" for role, own in names.items()]
+        yield f"Columns of the logs, with their roles: {'; '.join(roles)}."
+
+
 def _inputs_table(context: Context) -> Table:
     rows = [
         (source.name, source.format, Cell(count_of(source.files, "file"), source.files), source.sha256)
@@ -261,5 +284,6 @@ def methods_section(context: Context, paragraphs: list[str]) -> Section:
         f"Software: reportgen {VERSION} (report format {FORMAT_VERSION}), {libraries}.",
         "The command “reportgen verify” rebuilds this report from the records in its folder and compares the two.",
     )
-    provenance = Part("Provenance", paragraphs=[f"Settings: {options}.", software], tables=[_inputs_table(context)])
+    facts = [f"Settings: {options}.", *_column_roles(context), software]
+    provenance = Part("Provenance", paragraphs=facts, tables=[_inputs_table(context)], anchor="provenance")
     return Section("Methods and provenance", [Part(paragraphs=paragraphs), provenance])

@@ -215,7 +215,8 @@ def overall_section(context: Context) -> Section:
         return Section("Over all problems", [Part(paragraphs=[f"This needs at least two {needs}."])])
     parts = [suite_part(context), _claims_part(context)]
     if overall.ranking and overall.aggregates:
-        parts += [averages_part(overall.ranking, overall.aggregates, context), subsets_part(overall.ranking, context)]
+        parts.append(averages_part(overall.ranking, overall.aggregates, context))
+        parts += filter(None, [subsets_part(overall.ranking, context)])
     else:
         missing = "Ranks and averages need at least two problems on which every algorithm has results."
         parts.append(Part(paragraphs=[missing]))

@@ -24,7 +24,7 @@ from reportgen.text.lists import count_of, count_out_of, prose_list
 from reportgen.text.numbers import MISSING, level, level_in_percent, percent
 from reportgen.text.sentences import paragraph
 
-_MOST_ROWS = 60
+_MOST_ROWS = 40
 _difference_cell = partial(number_cell, digits=3)
 
 
@@ -45,8 +45,8 @@ _BEST_OF_K = _RepeatsLayout(
     source="best_of_k",
     name="best-of-k",
     title="Best of k runs",
-    meaning="The chances that the best of k runs of a is better / worse than the best of k runs of b",
-    labels={"a": "a", "b": "b"},
+    meaning="Cells give the chances that the best of k runs of the first is better / worse than that of the second",
+    labels={"a": "First", "b": "Second"},
     better="a_better",
     worse="b_better",
 )
@@ -54,37 +54,38 @@ _RESTARTS = _RepeatsLayout(
     source="restarts",
     name="restarts",
     title="Short runs against one long run",
-    meaning="The chances that the best of k runs, each with 1/k of the effort, is better / worse than one full run",
+    meaning="Cells give the chances that the best of k runs, each 1/k as long, is better / worse than one full run",
     labels={"algorithm": "Algorithm"},
     better="short_better",
     worse="long_better",
 )
 
 
-def planning_section(context: Context) -> Section:
-    return Section("What to run next", [_undecided_part(context), _repeats_part(context)])
+def planning_section(context: Context) -> Section | None:
+    parts = [*_undecided_part(context), *_repeats_part(context)]
+    return Section("What to run next", parts) if parts else None
 
 
-def _undecided_part(context: Context) -> Part:
+def _undecided_part(context: Context) -> Iterator[Part]:
     if not context.pairs:
-        return Part(paragraphs=["Planning needs at least two algorithms on one problem."])
+        return
     planning, rows = context.analysis.planning, context.analysis.tables["planning"]
     end = " at the last common effort" if context.words.has_axis else ""
-    errors = (
-        "A type I error is to claim a difference that is not there (if no algorithms differ, the chance of any such "
-        f"claim on a single problem is at most {level_in_percent(context.settings.alpha)}); "
-        "a type II error is to miss a real "
-        "one, and only more runs make that rare."
-    )
     state = paragraph(
         _undecided_sentence(planning.undecided, len(context.pairs), end),
         _power_sentence(planning),
         _margin_sentence(context),
     )
+    errors = paragraph(
+        "If no algorithms differ, the chance of any claim on a single problem (a type I error) is at most "
+        f"{level_in_percent(context.settings.alpha)}.",
+        "Only more runs make it rare to miss a real difference (a type II error).",
+        _looking_again(context),
+    )
     tables = [_runs_needed_table(context)]
     if len(rows) and not context.single_runs:
         tables.append(_pairs_table(rows, end, context))
-    return Part(paragraphs=[errors, state, _looking_again(context)], tables=tables)
+    yield Part(paragraphs=[state, errors], tables=tables)
 
 
 def _looking_again(context: Context) -> str:
@@ -92,9 +93,9 @@ def _looking_again(context: Context) -> str:
         return ""
     alpha = context.settings.alpha
     return (
-        "Adding runs until a claim appears makes false claims more likely than promised. To look again safely, fix "
-        "the number of new runs first and analyse them without the present ones. To keep all runs, fix the number of "
-        f"looks before the first, and divide the level by it: two looks at {level(alpha / 2)} each keep {level(alpha)}."
+        "Adding runs until a claim appears makes a type I error more likely. It is safe to fix the number of new runs "
+        "in advance and analyse them alone, or to fix the number of looks before the first and divide the level by "
+        f"it: two looks at {level(alpha / 2)} each keep {level(alpha)}."
     )
 
 
@@ -112,12 +113,14 @@ def _power_sentence(planning: Planning) -> str:
     if not planning.undecided:
         return ""
     if planning.typical_detectable is None:
-        subject = "half or more of them" if planning.detectable_varies else "the study"
-        return f"With so few runs, {subject} could find no effect reliably."
+        if planning.undecided == 1:
+            return "It has too few runs to find any effect reliably."
+        subject = "At least half of these" if planning.detectable_varies else "They"
+        return f"{subject} have too few runs to find any effect reliably."
     subject = "Typically, the study" if planning.detectable_varies else "The study"
     return (
-        f"{subject} had an 80% chance to find an algorithm whose run wins {percent(planning.typical_detectable)} "
-        "of the time; it may well have missed a smaller lead."
+        f"{subject} had an 80% chance of finding a lead in which one side wins {percent(planning.typical_detectable)} "
+        "of the time, and may well have missed a smaller lead."
     )
 
 
@@ -130,7 +133,7 @@ def _margin_sentence(context: Context) -> str:
             return f"In {comparisons} the whole interval of the difference lies within the margin of {margin}."
         return f"No interval of a difference lies wholly within the margin of {margin}."
     if planning.undecided:
-        return "Undecided does not mean equivalent, which would need a margin (--margin)."
+        return "Undecided does not mean equivalent, and no margin of equivalence was set."
     return ""
 
 
@@ -140,16 +143,15 @@ def _runs_needed_table(context: Context) -> Table:
         for size, effect, runs, runs_one_test in context.analysis.tables["runs_needed"].itertuples(index=False)
     ]
     caption = paragraph(
-        "Runs of each algorithm on a problem for an 80% chance to find a true effect of this size, in a report like "
-        "this one and in one test chosen in advance.",
+        "With this many runs of each algorithm on a problem, a true effect is found 80% of the time.",
         "The sizes are conventional, since an observed effect is too noisy to plan from.",
         "For successes, these are rates that lie 12, 28 and 42 points apart." if on_successes(context) else "",
-        "The effect is at the last effort; a lead that lasts over many efforts needs fewer runs."
+        "A lead that lasts over many efforts, and not just at the last, needs fewer runs."
         if context.words.has_axis
         else "",
         "Pairing usually needs fewer." if context.settings.paired else "",
     )
-    columns = ["Effect", "A run wins", "Like this report", "One test"]
+    columns = ["Effect", "A run wins", "In a report like this", "In a single test"]
     return Table("runs-needed", title="Runs needed", caption=caption, columns=columns, rows=rows)
 
 
@@ -160,29 +162,31 @@ def _pairs_table(rows: pd.DataFrame, end: str, context: Context) -> Table:
     columns: dict[str, Sequence[str]] = {}
     if len(context.places) > 1:
         columns["Problem"] = shown["problem"].tolist()
-    columns["a"] = shown["a"].tolist()
-    columns["b"] = shown["b"].tolist()
+    columns["First"] = shown["a"].tolist()
+    columns["Second"] = shown["b"].tolist()
     labels = len(columns)
     chances = zip(shown["prob_a_better"], shown["prob_low"], shown["prob_high"], strict=True)
-    columns["A run of a wins"] = [interval_cell(chance, percent_cell) for chance in chances]
+    columns["Chance"] = [interval_cell(chance, percent_cell) for chance in chances]
     columns["Detectable"] = ["none" if np.isnan(chance) else percent_cell(chance) for chance in shown["detectable"]]
     if context.margin:
         shifts = zip(shown["shift"], shown["shift_low"], shown["shift_high"], strict=True)
-        columns["a − b"] = [interval_cell(shift, _difference_cell) for shift in shifts]
+        columns["First − second"] = [interval_cell(shift, _difference_cell) for shift in shifts]
         columns["Within the margin"] = [_yes_or_no(equivalent) for equivalent in shown["equivalent"]]
     caption = (
-        f"The chance of winning{end}, as logged, with its {context.confidence} interval, and the smallest such "
-        "chance that the verdict procedure would find 80% of the time."
+        f"Chance is how often a run of the first beats a run of the second{end}, as logged, with its "
+        f"{context.confidence} interval. Detectable is the smallest such chance that would be found 80% of the time."
     )
     if len(rows) > _MOST_ROWS:
         caption += f" These are the {_MOST_ROWS} largest effects of {len(rows):,}; planning.csv has all."
     return Table(
         "undecided",
-        title="Differences and the margin" if context.margin else "Undecided pairs",
+        title="Differences and the margin" if context.margin else f"Comparisons that are undecided{end}",
         caption=caption,
         columns=list(columns),
         rows=list(zip(*columns.values(), strict=True)),
         labels=labels,
+        links=[context.anchor(problem) for problem in columns.get("Problem", ())],
+        link_column=0,
     )
 
 
@@ -192,37 +196,31 @@ def _yes_or_no(answer: bool | float) -> str:
     return "yes" if answer else "no"
 
 
-def _repeats_part(context: Context) -> Part:
-    layouts = [layout for layout in (_BEST_OF_K, _RESTARTS) if len(context.analysis.tables[layout.source])]
-    return Part(
-        "Several runs instead of one" if layouts else "",
-        paragraphs=[paragraph(*_best_of_k_sentences(context), *_restart_sentences(context))],
-        tables=[_repeats_table(layout, context) for layout in layouts],
-    )
+def _repeats_part(context: Context) -> Iterator[Part]:
+    if layouts := [layout for layout in (_BEST_OF_K, _RESTARTS) if len(context.analysis.tables[layout.source])]:
+        text = paragraph(
+            *(_best_of_k_sentences(context) if _BEST_OF_K in layouts else ()),
+            _restart_sentence(context) if _RESTARTS in layouts else "",
+            "These figures describe the runs, and are not tested.",
+        )
+        tables = [_repeats_table(layout, context) for layout in layouts]
+        yield Part("Several runs instead of one", paragraphs=[text], tables=tables)
 
 
 def _best_of_k_sentences(context: Context) -> Iterator[str]:
     planning = context.analysis.planning
-    if context.analysis.tables["best_of_k"].empty:
-        if context.pairs:
-            yield "The best of k runs needs two algorithms with at least four runs each at the same effort."
-        return
     yield "Someone who keeps the best of k runs gains from an algorithm whose runs vary."
     if planning.favourite_changes:
         comparisons = count_out_of(planning.favourite_changes, planning.best_of_k_comparisons, "comparison")
-        yield f"In {comparisons} the observed favourite changes as k grows."
+        yield f"In {comparisons} the algorithm that is ahead changes as k grows."
     else:
-        yield "Here that changes no observed favourite."
+        yield "Here that never changes which algorithm is ahead."
 
 
-def _restart_sentences(context: Context) -> Iterator[str]:
-    if context.analysis.tables["restarts"].empty:
-        yield "Comparing short runs with a long one needs four or more best-so-far runs along an effort axis."
-        return
-    names = [name for name in context.algorithms if name in context.analysis.planning.gain_from_restarts]
-    who = prose_list(names) if names else "no algorithm"
-    yield f"Splitting the budget into several short runs looks better than one long run for {who}."
-    yield "This describes these runs, and is no test."
+def _restart_sentence(context: Context) -> str:
+    if names := [name for name in context.algorithms if name in context.analysis.planning.gain_from_restarts]:
+        return f"For {prose_list(names)}, several short runs look better than one long run of the same total effort."
+    return "No algorithm seems to gain from splitting its budget into several short runs."
 
 
 def _repeats_table(layout: _RepeatsLayout, context: Context) -> Table:
@@ -238,7 +236,7 @@ def _repeats_table(layout: _RepeatsLayout, context: Context) -> Table:
     caption = paragraph(
         f"{layout.meaning}, averaged over {problems:,} problems." if problems > 1 else f"{layout.meaning}.",
         "The rest are ties.",
-        f"The first {_MOST_ROWS} rows; {layout.source}.csv has all." if len(rows) > _MOST_ROWS else "",
+        f"These are the first {_MOST_ROWS} rows of {layout.source}.csv." if len(rows) > _MOST_ROWS else "",
     )
     return Table(
         layout.name,
@@ -247,4 +245,5 @@ def _repeats_table(layout: _RepeatsLayout, context: Context) -> Table:
         columns=[*layout.labels.values(), *(f"k = {k}" for k in ks)],
         rows=rows[:_MOST_ROWS],
         labels=len(layout.labels),
+        keyed=len(layout.labels) == 1,
     )

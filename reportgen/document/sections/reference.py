@@ -33,8 +33,8 @@ def reference_findings(context: Context) -> Iterator[Sentence]:
         clauses = [*named, f"{len(clauses) - len(named):,} more differ too"]
     elif len(clauses) < len(outcomes):
         clauses.append("no other is shown to differ")
-    text = f"Against the published {word_for(problems, 'value')}, by both t-test and sign test: {'; '.join(clauses)}."
-    yield Sentence(text, "reference")
+    text = f"Against the published {word_for(problems, 'value')}, by both t-test and sign test, {'; '.join(clauses)}."
+    yield Sentence(text, "table-reference")
 
 
 def _difference(outcome: ReferenceOutcome, *, several_problems: bool) -> str:
@@ -85,8 +85,8 @@ def _reference_table(tests: pd.DataFrame, context: Context) -> Table:
         "reference",
         title="Against the published values",
         caption=paragraph(
-            "Two-sided p-values, adjusted over all rows by Holm's method.",
-            "reference.csv has the rest." if len(tests) > _MOST_ROWS else "",
+            "The p-values are two-sided, and adjusted over all rows by Holm's method.",
+            "The file reference.csv has the rest." if len(tests) > _MOST_ROWS else "",
         ),
         columns=[*labels, "Published", "Mean", "Runs better / worse", "t-test", "Sign test", "Outcome"],
         rows=rows,

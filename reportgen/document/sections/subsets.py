@@ -17,7 +17,6 @@ from reportgen.text.lists import prose_list
 from reportgen.text.sentences import paragraph
 
 _MOST_COLUMNS, _MOST_LEADERS = 8, 5
-_OPTIONS = {"group": "--group or --groups", "dimension": "--dimension"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,22 +30,20 @@ class Subsets:
     leaders: list[str]
 
 
-def subsets_part(ranks: Ranking, context: Context) -> Part:
-    sentences, tables, missing = [], [], []
+def subsets_part(ranks: Ranking, context: Context) -> Part | None:
+    sentences, tables = [], []
     figures: list[Figure] = []
-    for kind, options in _OPTIONS.items():
+    for kind in "group", "dimension":
         subsets = _divide_problems(kind, ranks, context)
         if subsets is None:
-            missing.append(f"by {kind} need at least two {kind}s ({options})")
             continue
         sentences.append(_leaders_sentence(subsets) + context.caveat)
         tables.append(_rank_table(subsets, ranks, context))
         if kind == "dimension":
             figures += _dimension_figures(subsets, context)
-    if missing:
-        sentences.append(f"Results {', and results '.join(missing)}.")
-    heading = "Groups and dimensions" if tables else ""
-    return Part(heading, paragraphs=[paragraph(*sentences)], plates=figures, tables=tables)
+    if not tables:
+        return None
+    return Part("Groups and dimensions", paragraphs=[paragraph(*sentences)], plates=figures, tables=tables)
 
 
 def _divide_problems(kind: str, ranks: Ranking, context: Context) -> Subsets | None:
@@ -78,7 +75,7 @@ def _rank_table(subsets: Subsets, ranks: Ranking, context: Context) -> Table:
     return Table(
         f"by-{subsets.kind}",
         title=f"By {subsets.kind}",
-        caption=f"Mean ranks{whose}{in_the_end(context)} on these problems; they describe, and are no test.",
+        caption=f"These mean ranks{whose}{in_the_end(context)} describe these problems, and are not tested.",
         columns=[subsets.kind.capitalize(), "Problems", *(names[place] for place in best), "First"],
         rows=rows,
         remarks=1,
@@ -122,6 +119,6 @@ def _dimension_figures(subsets: Subsets, context: Context) -> Iterator[Figure]:
         yield Figure(
             "targets-by-dimension",
             title="Success against dimension",
-            caption="The share of targets that a run reaches within its budget.",
+            caption="Each point is the share of targets that a run reaches within its budget.",
             panel=banded_curves("Targets reached against dimension", x, y, dimensions, estimates, names, style),
         )

@@ -28,6 +28,7 @@ from reportgen.figures.plots.over_problems import banded_curves, performance_pro
 from reportgen.model.overall import Runtimes
 from reportgen.model.records import Status
 from reportgen.text.lists import count_of, prose_list
+from reportgen.text.names import in_units
 from reportgen.text.numbers import MISSING, percent
 from reportgen.text.sentences import capitalise, paragraph
 
@@ -38,24 +39,19 @@ _GAP_MEASURED_FROM = {"within": "optimum", "data": "best value seen"}  # By the 
 _time_cell = partial(number_cell, digits=3)
 
 
-def targets_section(context: Context) -> Section:
+def targets_section(context: Context) -> Section | None:
     design = context.analysis.records.design
     targets, runtimes = context.analysis.tables["targets"], context.analysis.overall.runtimes
     if targets.empty:
-        if design.has_effort_axis:
-            missing = "No run has a finite value from which to take targets (--target sets one)."
-        else:
-            missing = (
-                "Times to target need an effort axis, and success rates a target (--target, --optima or --within)."
-            )
-        return Section("Time to target", [Part(paragraphs=[missing]), *_time_to_best(context)])
+        parts = list(_time_to_best(context))
+        return Section("Time to the best solution", parts) if parts else None
     paragraphs = [paragraph(*_origin_sentences(targets, context), *_censoring_sentences(targets, context))]
     figures = []
     if runtimes and runtimes.targets > 1:
         paragraphs.append(paragraph(*_outcome_sentences(runtimes, context)) + context.caveat)
         figures = list(_runtime_figures(runtimes, context))
     elif not runtimes and context.words.has_axis:
-        paragraphs.append("A runtime distribution needs a problem with a target on which every algorithm has results.")
+        paragraphs.append("No runtime distribution is drawn, as no problem with a target was run by all algorithms.")
     part = Part(paragraphs=paragraphs, plates=figures, tables=_target_tables(targets, context))
     title = "Time to target" if design.has_effort_axis else "Success at a target"
     return Section(title, [part, *_time_to_best(context)])
@@ -69,7 +65,7 @@ def _target_tables(targets: pd.DataFrame, context: Context) -> list[Table]:
     rows = targets if len(targets) <= IN_DETAIL_UP_TO else main
     table = detail_table("targets", rows, context)
     if len(rows) < len(targets):
-        selection = f"The rows are at {_main_target_phrase(targets)}; targets.csv has all."
+        selection = f"Each problem is shown at {_main_target_phrase(targets)}; targets.csv has every target."
         table = replace(table, caption=paragraph(table.caption, selection))
     return [table, *log_rank_tables("log-rank", context.analysis.tables["logrank"], context)]
 
@@ -99,27 +95,27 @@ def _origin_sentences(targets: pd.DataFrame, context: Context) -> Iterator[str]:
         also = ", besides what counts as solved" if "given" in origins else ""
         yield f"The targets lie within {prose_list(within)} of the {', or else of the '.join(known)}{also}."
         if "data" in origins:
-            yield "Those that come from the data describe, and decide no verdict."
+            yield "No verdict rests on those that come from the data."
     else:
         yield (
             f"{each} has {count}, in even steps or ratios from a typical first value to the best value seen. "
-            "They come from the data, so they describe and decide no verdict (--target sets one in advance)."
+            "They come from the data, so no verdict rests on them."
         )
     if within and analysis.records.design.is_solved_or_not:
-        yield "Gaps to the best value (--within) cannot be timed, since the logs hold one row for each run."
+        yield "Gaps to the best value cannot be timed, since the logs hold one row for each run."
     elif within and targets["target"].eq(0).any():
-        yield "Where the best value is 0, a percentage of it leaves no gap (--target gives an absolute one)."
+        yield "Where the best value is 0, a percentage of it leaves no gap."
 
 
 def _censoring_sentences(targets: pd.DataFrame, context: Context) -> Iterator[str]:
     analysis = context.analysis
     if not context.words.has_axis:
         return
-    yield "A run that does not reach a target is censored: its effort counts, and it is never counted as finished."
+    yield "A run that does not reach a target is censored: its effort counts, but not as a time to reach it."
     if any(result.samples.failed.any() for result in analysis.problems):
         yield "A failed run is charged the whole budget, however soon it failed."
     if targets["open_ended"].any():
-        limit = "the budget" if context.settings.budget else "the longest of its algorithm's (--budget changes this)"
+        limit = "the budget" if context.settings.budget else "the longest run of its algorithm"
         yield f"Where a log holds improvements alone, an unsolved run is taken to last as long as {limit}."
     if analysis.records.design.is_learning_curve:
         yield "A curve reaches a target at the first grid point at which it is that good, even if it falls back later."
@@ -146,10 +142,10 @@ def _outcome_sentences(runtimes: Runtimes, context: Context) -> Iterator[str]:
     if runtimes.horizons.max() > _UNEQUAL_HORIZONS * runtimes.horizons.min():
         yield "Some algorithms ran for longer than others, so compare the curves at equal effort."
     fastest, names, is_tie = highest_of(runtimes.profile[:, 0], context)
-    verb = "have" if is_tie else "has"
+    verb = "each have" if is_tie else "has"
     yield (
-        f"{names} {verb} the shortest expected running time most often: for "
-        f"{percent(runtimes.profile[fastest, 0])} of the {goals}."
+        f"{names} {verb} the shortest expected running time for {percent(runtimes.profile[fastest, 0])} of the "
+        f"{goals}, which is more than any other."
     )
 
 
@@ -161,15 +157,15 @@ def _runtime_figures(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
         x = effort_axis(efforts, context.unit, context.settings)
         panel = banded_curves("Runtime distribution", x, share_axis("targets reached"), efforts, curves, names, style)
         caption = (
-            "The share of all runs and targets reached by each effort; higher is better. Bands are pointwise "
+            "Each curve is the share of targets that a run has reached; higher is better. Bands are pointwise "
             f"{context.confidence} intervals {on_which_problems(runtimes.resampled, runtimes.problems)}."
         )
         yield Figure("runtime-distribution", title="Runtime distribution", caption=caption, panel=panel)
     if len(names) > 1:
         panel = performance_profile(runtimes.factors, runtimes.profile, share_axis("share of targets"), names, style)
         caption = (
-            "The share of targets for which an algorithm's expected running time is within the given factor of the "
-            "shortest; higher is better."
+            "Each curve is the share of targets for which the expected running time is within the given factor of "
+            "the shortest; higher is better."
         )
         yield Figure("performance-profile", title="Performance profile", caption=caption, panel=panel)
 
@@ -197,17 +193,18 @@ def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
         columns=list(columns),
         rows=list(zip(*columns.values(), strict=True)),
         labels=labels,
+        keyed=labels == 1,
     )
 
 
 def _detail_caption(rows: pd.DataFrame, context: Context) -> str:
     if not context.words.has_axis:
-        return f"With {context.confidence} intervals."
+        return f"Ranges are {context.confidence} intervals."
     return paragraph(
-        f"Times are in {context.analysis.records.design.effort_name}, with {context.confidence} intervals.",
-        "The expected running time is the effort of all runs divided by their successes.",
-        "Its interval allows for exponential times, so it is wide where times are nearly equal.",
-        "The median is Kaplan and Meier's; a dash says that it was not reached.",
+        f"Times are {in_units(context.words.design.effort_name)}, with {context.confidence} intervals.",
+        "The expected running time is the effort of all runs divided by their successes; its interval allows for "
+        "exponential times.",
+        "The median is Kaplan and Meier's; a dash means that too few runs succeeded.",
     )
 
 
@@ -219,16 +216,16 @@ def log_rank_tables(name: str, rows: pd.DataFrame, context: Context) -> list[Tab
     columns: dict[str, Sequence[str]] = {}
     if rows["problem"].nunique() > 1:
         columns["Problem"] = tested["problem"].tolist()
-    columns["a"] = tested["a"].tolist()
-    columns["b"] = tested["b"].tolist()
+    columns["First"] = tested["a"].tolist()
+    columns["Second"] = tested["b"].tolist()
     labels = len(columns)
     if rows["target"].notna().any():
         columns["Target"] = [target_cell(target) for target in tested["target"]]
-    columns["p for a sooner"] = [p_value_cell(p) for p in tested["logrank_p_a"]]
-    columns["p for b sooner"] = [p_value_cell(p) for p in tested["logrank_p_b"]]
+    columns["p for first sooner"] = [p_value_cell(p) for p in tested["logrank_p_a"]]
+    columns["p for second sooner"] = [p_value_cell(p) for p in tested["logrank_p_b"]]
     caption = paragraph(
         "A small p speaks for the side named.",
-        "These are unadjusted and decide nothing; pairs without a success are left out.",
+        "These p-values are not adjusted, and no verdict rests on them. Pairs without a success are left out.",
     )
     table = Table(
         name,
@@ -257,30 +254,31 @@ def _overview_table(main: pd.DataFrame, context: Context) -> Table:
         rows.append((*opening, *(by_algorithm.get(name, MISSING) for name in names)))
     return Table(
         "targets",
-        title="Problem by problem",
+        title="Expected running times" if context.words.has_axis else "Solved runs",
         caption=_overview_caption(len(problems), len(rows), context),
         columns=["Problem", "Target", *names] if has_targets else ["Problem", *names],
         rows=rows[:ALL_PAGES_UP_TO],
+        links=[context.anchor(problem) for problem, *_ in rows[:ALL_PAGES_UP_TO]],
+        link_column=0,
     )
 
 
 def _overview_caption(problems: int, rows: int, context: Context) -> str:
-    targets = context.analysis.tables["targets"]
-    if context.words.has_axis:
-        clauses = [f"Expected running time in {context.analysis.records.design.effort_name} (solved runs)"]
-    else:
-        clauses = ["Solved runs"]
-    if not targets["main"].all():
-        clauses.append(f"at {_main_target_phrase(targets)}")
-    if len(context.algorithms) > _MOST_COLUMNS:
-        clauses.append(f"for the first {_MOST_COLUMNS} algorithms")
-    if problems < len(context.places):
-        clauses.append("on the problems with a page")
+    targets, has_axis = context.analysis.tables["targets"], context.words.has_axis
+    limits = [f"the first {_MOST_COLUMNS} algorithms"] if len(context.algorithms) > _MOST_COLUMNS else []
     if rows > ALL_PAGES_UP_TO:
-        clauses.append(f"on the first {ALL_PAGES_UP_TO} problems")
-    details = "intervals and medians" if context.words.has_axis else "intervals"
+        limits.append(f"the first {ALL_PAGES_UP_TO} problems")
+    elif problems < len(context.places):
+        limits.append("the problems with a page")
     tests = ", and logrank.csv the log-rank tests" if len(context.analysis.tables["logrank"]) else ""
-    return f"{', '.join(clauses)}. The file targets.csv has every row, with {details}{tests}."
+    return paragraph(
+        f"Times are {in_units(context.words.design.effort_name)}, with the solved runs in brackets."
+        if has_axis
+        else "",
+        "" if targets["main"].all() else f"Each problem is shown at {_main_target_phrase(targets)}.",
+        f"Only {prose_list(limits)} are shown." if limits else "",
+        f"The file targets.csv has every row with its intervals{tests}.",
+    )
 
 
 def _overview_cell(expected_time: float, solved: int, runs: int, context: Context) -> Cell:
@@ -306,9 +304,11 @@ def _time_to_best(context: Context) -> Iterator[Part]:
             rows.append((name, _time_cell(best_at), _time_cell(effort), percent_cell(share)))
     pooled = "all runs and problems" if len(context.places) > 1 else "all runs"
     caption = paragraph(
-        f"Each column is a median over {pooled}, in {design.effort_name}.",
+        f"Each column is a median over {pooled}, and efforts are {in_units(design.effort_name)}.",
         "A small share means that most of a run is spent after its best value was found.",
     )
-    columns = ["Algorithm", "To its best", "Whole log", "Share"]
-    table = Table("time-to-best", title="Time to the best solution", caption=caption, columns=columns, rows=rows)
+    columns = ["Algorithm", "Effort to its best", "Effort logged", "Share"]
+    table = Table(
+        "time-to-best", title="Time to the best solution", caption=caption, columns=columns, rows=rows, keyed=True
+    )
     yield Part(tables=[table])

@@ -56,7 +56,7 @@ def tuning_section(context: Context) -> Section | None:
     for algorithm, rows in context.analysis.overall.tuning.groupby("algorithm", sort=False):
         if rows["setting"].nunique() > 1:
             parts.append(_algorithm_part(f"tuning-{len(parts) + 1}", str(algorithm), _budgets(rows), context))
-    missing = "Ranking needs two settings of one algorithm, and a problem on which every variant has results."
+    missing = "No settings are ranked: that takes two of one algorithm, and a problem that every variant has run."
     return Section("Parameter tuning", [Part(paragraphs=[_BIAS if parts else missing]), *parts])
 
 

@@ -12,8 +12,13 @@ from reportgen.readers.discovery.sources import EXCLUDED, LINK
 from reportgen.readers.phrases import first_few
 from reportgen.text.lists import count_of
 
-UNMATCHED = "not matched by --pattern"
+UNMATCHED = "not matched by the pattern of names"
 DOCUMENT = "a document, a script or settings"
+BESIDE_OTHER_LOGS = "beside other logs, which may hold the same runs"
+_HINTS = {
+    BESIDE_OTHER_LOGS: "Files beside other logs were passed over. To read them instead, use --pattern or --exclude.",
+    LINK: "Links that lead out of an input were passed over. To read one, give its target as an input.",
+}
 _BLOCK = 4096  # The least room that a file takes up.
 
 _DOCUMENT = re.compile(r"(/(readme|license)(\.\w+)?|\.(md|rst|tex|py|sh|r|m|ipynb|ya?ml|toml|ini|cfg))$", re.IGNORECASE)
@@ -29,9 +34,13 @@ def notes(passed: Sequence[Passed]) -> list[Note]:
     for each in passed:
         by_cause[each.cause].append(without_host(each.name))
     return [
-        Note("passed_over", f"Passed over {count_of(len(names), 'file')} ({cause}): {first_few(natural_order(names))}.")
+        Note("passed_over", _passed_over_text(natural_order(names), cause), hint=_HINTS.get(cause, ""))
         for cause, names in by_cause.items()
     ]
+
+
+def _passed_over_text(names: Sequence[str], cause: str) -> str:
+    return f"{count_of(len(names), 'file was', 'files were')} passed over ({cause}): {first_few(names)}."
 
 
 def nothing_read(passed: Sequence[Passed], inputs: Sequence[str], pattern: str | None) -> ReportgenError:

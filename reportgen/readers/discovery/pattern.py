@@ -97,7 +97,7 @@ def _best_reading(
     doubtful = next((place for place, fields in enumerate(longest) if fields != shortest[place]), None)
     if doubtful is None:
         return longest, []
-    start = f"--pattern fits {names[doubtful]} in several ways"
+    start = f"fits {names[doubtful]} in several ways"
     # A table may hold only a part of the study, so that its names group alike in both ways proves nothing.
     if not pattern.is_for_cells and _grouping(longest) == _grouping(shortest):
         reading, reason = longest, "the other way groups the files alike"
@@ -108,11 +108,12 @@ def _best_reading(
         )
     else:
         raise ReportgenError(
-            f"{start}: as {_spelt(longest[doubtful])}, or as {_spelt(shortest[doubtful])}.",
+            f"--pattern {start}: as {_spelt(longest[doubtful])}, or as {_spelt(shortest[doubtful])}.",
             "Spell out more of it. A field that is repeated joins its parts, as in '{problem}_{problem}'.",
             suggestions=_spelt_out(template, longest[doubtful], shortest[doubtful]),
         )
-    return reading, [Note("pattern", f"{start}. It was read as {_spelt(reading[doubtful])}, since {reason}.")]
+    text = f"The pattern of names {start}. It was read as {_spelt(reading[doubtful])}, since {reason}."
+    return reading, [Note("pattern", text)]
 
 
 def _cells(reading: Sequence[Fields]) -> list[tuple[str, str]]:

@@ -74,7 +74,8 @@ def separate_names(algorithm: str, holders: Sequence[FileLog], shared: Collectio
         return [algorithm] * len(holders), _pooled_notes(algorithm, holders, experiments)
     apart = first_few(natural_order(names))
     text = f"{apart} were logged under the one name '{algorithm}', {cause}, so they were kept apart."
-    return names, [Note("kept_apart", f"{text} Inputs given as NAME=PATH with the same NAME are pooled.")]
+    hint = f"To pool the runs of '{algorithm}', give their inputs as NAME=PATH with the same NAME."
+    return names, [Note("kept_apart", text, hint=hint)]
 
 
 def _overlap(algorithm: str, holders: Sequence[FileLog], keys: Sequence[str]) -> bool:

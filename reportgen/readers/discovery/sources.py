@@ -20,9 +20,9 @@ from reportgen.readers.discovery.archives import Unpacker, head_of, packing
 from reportgen.readers.discovery.hosts import host_aliases, is_event_file, with_aliases, without_host
 from reportgen.settings import named_input
 
-EXCLUDED = "left out by --exclude"
+EXCLUDED = "excluded by the author"
 TWICE = "given twice, and read once"
-LINK = "not an ordinary file, or a link that leads out of the input (give its target as an input)"
+LINK = "not an ordinary file, or a link that leads out of the input"
 
 _LITTER = re.compile(
     r"(^|/)(\.[^/]|~\$|(__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini|report\.toml)(/|$))"

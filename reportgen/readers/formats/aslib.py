@@ -109,7 +109,7 @@ def _runtime_log(log: Log, measure: str, times: np.ndarray, cutoff: float) -> Lo
     outcome[ok & ~solved] = Outcome.TIMEOUT
     if late := int((ok & ~solved).sum()):
         notes.append(
-            Note("cutoff", f"{count_of(late, 'run')} marked ok took longer than the cutoff: counted as unsolved.")
+            Note("cutoff", f"{count_of(late, 'run')} marked ok took longer than the cutoff, and so did not succeed.")
         )
     return replace(
         log,

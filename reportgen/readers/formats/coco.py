@@ -61,7 +61,7 @@ def _log(files: Sequence[File]) -> Log:
 
 
 def coarse_data_notes(folder: str, count: int) -> list[Note]:
-    text = f"In {folder}, {count_of(count, 'data file')} came without the other of .dat and .tdat"
+    text = f"In {folder}, {count_of(count, 'data file')} came as a .dat or a .tdat file alone"
     return [Note("missing_data", f"{text}, so the values there may lag behind the true ones.")] if count else []
 
 

@@ -12,6 +12,7 @@ from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note, Problem, Records, natural_order
 from reportgen.readers.tables import read_lookup
 from reportgen.settings import Settings, as_number
+from reportgen.text.names import values_of
 
 
 def annotate_records(records: Records, settings: Settings) -> Records:
@@ -71,7 +72,7 @@ def _with_lookup(records: Records, field: str, file: str, settings: Settings) ->
     for problem, row in zip(records.problems, rows, strict=True):
         fact: dict[str, Any] = {}
         if row is None or not np.isfinite(row).all():
-            notes.append(Note("lookup", f"{Path(file).name} has no entry for this problem.", problem.name))
+            notes.append(Note("lookup", f"{Path(file).name} has no entry for some problems.", problem.name))
         elif field == "scale":
             _check_scale(row, problem, records.metric.sign, file)
             fact[field] = tuple(row)
@@ -118,8 +119,9 @@ def _apply_display_names(records: Records, names: Mapping[str, str]) -> Records:
     def rename_in_note(note: Note) -> Note:
         text = note.text
         if note.kind == "direction":
-            text = text.replace(f" {metric.name} is", f" {shown(metric.name)} is", 1)
-        return Note(note.kind, text, shown(note.problem), shown(note.algorithm))
+            text = text.replace(f" {values_of(metric.name)} are", f" {values_of(shown(metric.name))} are", 1)
+            text = text.replace(f" {metric.name} is", f" {shown(metric.name)} is", 1)  # As older reports store it.
+        return replace(note, text=text, problem=shown(note.problem), algorithm=shown(note.algorithm))
 
     runs = records.runs.assign(**{key: records.runs[key].map(shown) for key in ("algorithm", "problem")})
     algorithm_ranks = _natural_ranks(runs, "algorithm", [shown(name) for name in records.algorithms])

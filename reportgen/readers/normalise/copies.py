@@ -60,9 +60,9 @@ def with_copies(
     names[repeat > 0] = [f"{name} ({n + 1})" for name, n in zip(names[repeat > 0], repeat[repeat > 0], strict=True)]
     copy = original != table["row"].to_numpy()
     marked = runs.assign(run=names, copy_of=np.where(copy, names[original], ""))
-    notes = _notes(table, reread, "were read twice", "")
-    advice = " A seed may not have been varied; see --deterministic."
-    return marked, notes + _notes(table, copy & ~reread, "repeat another run exactly", advice)
+    hint = "Some runs repeat another exactly. If an algorithm uses no randomness, name it with --deterministic."
+    repeated = _notes(table, copy & ~reread, "repeated another run exactly, as if a seed had not been varied", hint)
+    return marked, _notes(table, reread, "appeared twice in the logs", "") + repeated
 
 
 def _check_shared_ids(runs: pd.DataFrame, logs: Sequence[Log], pattern: str | None) -> None:
@@ -177,11 +177,11 @@ def _log_choose(total: np.ndarray, chosen: int) -> np.ndarray:
     return gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)
 
 
-def _notes(table: pd.DataFrame, copy: np.ndarray, cause: str, advice: str) -> list[Note]:
+def _notes(table: pd.DataFrame, copy: np.ndarray, cause: str, hint: str) -> list[Note]:
     if not copy.any():
         return []
     counts = table.assign(copy=copy).groupby(_CELL, sort=False)["copy"].agg(["sum", "size"])
     return [
-        Note("copies", f"{copies} of {runs} runs {cause} and are not counted.{advice}", problem, algorithm)
+        Note("copies", f"{copies} of {runs} runs {cause}. Such copies are not counted.", problem, algorithm, hint)
         for (problem, algorithm), copies, runs in counts[counts["sum"] > 0].itertuples()
     ]

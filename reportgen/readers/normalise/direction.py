@@ -19,6 +19,7 @@ from reportgen.readers.vocabulary.columns import words_of
 from reportgen.readers.vocabulary.quantities import named_maximize, turns_meaning
 from reportgen.settings import Settings
 from reportgen.text.lists import prose_list
+from reportgen.text.names import values_of
 
 _BOTH = ({"minimize": True}, {"maximize": True})
 _REMEDY = "Add --minimize if lower is better, or --maximize if higher is."
@@ -85,7 +86,7 @@ class Evidence:
             return self.by_format, "the log format"
         if (unit := unit_of(self.unit)) and not turns_meaning(value):
             return unit.maximize, "its unit"
-        return named_maximize(value), "its name"
+        return named_maximize(value), "the name"
 
 
 def stated_directions(study: Merged) -> tuple[dict[str, bool], dict[str, str]]:
@@ -164,7 +165,7 @@ def _check_one_direction(
         stated, by = each.stated_direction(value)
         if each.trend.one_way is not None and each.trend.clear_way is not None:
             ways[each.problem.name] = each.trend.one_way
-        elif stated is not None and by != "its name":
+        elif stated is not None and by != "the name":
             ways[each.problem.name] = stated
     against = [name for name, way in ways.items() if way != maximize and name in covered]
     if against and len(set(ways.values())) > 1:
@@ -252,9 +253,9 @@ def usual_direction(maximize: Mapping[str, bool]) -> bool:
 def _note(maximize: Mapping[str, bool], value: str, reason: str) -> Note:
     usual = usual_direction(maximize)
     better, other, reverse = ("Higher", "lower", "--minimize") if usual else ("Lower", "higher", "--maximize")
+    opening = f"{better} {values_of(value)} are better"
     if exceptions := [name for name, way in maximize.items() if way != usual]:
-        return Note(
-            "direction", f"{better} {value} is better, but {other} on {prose_list(exceptions, most=9)}, {reason}."
-        )
-    hint = f" ({reverse} reverses this)" if reason.startswith("judging") else ""
-    return Note("direction", f"{better} {value} is better, {reason}{hint}.")
+        return Note("direction", f"{opening}, but {other} ones on {prose_list(exceptions, most=9)}, {reason}.")
+    is_guess = reason.startswith("judging") and reason != "judging by the log format"
+    hint = f"{better} {values_of(value)} are taken to be better. To reverse this, add {reverse}."
+    return Note("direction", f"{opening}, {reason}.", hint=hint if is_guess else "")

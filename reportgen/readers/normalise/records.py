@@ -133,7 +133,7 @@ def _problems(study: Merged, logs: Sequence[Log], longest_work: float) -> list[P
 def _unused_effort_notes(design: Design) -> list[Note]:
     if design.has_effort_axis or not design.effort_name:
         return []
-    text = f"Each run has one row, so its effort ({design.effort_name}) is described and decides nothing."
+    text = f"Each run has one row, so the effort that it took (“{design.effort_name}”) is reported but not tested."
     return [Note("effort", text)]
 
 

@@ -16,8 +16,12 @@ from reportgen.settings import Settings
 Track = Literal["best", "current"]
 _CHOICES = ({"track": "current"}, {"track": "best"})
 _NOTES: dict[Track, str] = {
-    "best": "Each run counts with its best value so far (--track current takes values as logged).",
-    "current": "Values are compared as logged, as in a learning curve (--track best takes the best so far).",
+    "best": "Each run counts with its best value so far.",
+    "current": "Values are compared as logged, as in a learning curve.",
+}
+_HINTS: dict[Track, str] = {
+    "best": "Each run counts with its best value so far. To compare values as logged, add --track current.",
+    "current": "Values are compared as logged. To compare each run's best value so far, add --track best.",
 }
 
 
@@ -39,7 +43,8 @@ def tracking(logs: Sequence[Log], value: str, effort: str, worsens: bool, settin
             logs[0].source,
             suggestions=_CHOICES,
         )
-    return track, Note("track", _NOTES[track])
+    is_open_to_choice = worsens and not settings.track
+    return track, Note("track", _NOTES[track], hint=_HINTS[track] if is_open_to_choice else "")
 
 
 def follow_runs(
@@ -124,11 +129,11 @@ def spacing_notes(
             source,
             suggestions=_CHOICES,
         )
-    text = "This log is sparser than another algorithm's, and is taken to miss no better value between its records."
+    text = "A log that is sparser than another algorithm's is taken to miss no better value between its records."
     return [Note("spacing", text, problem, algorithm) for problem, algorithm in sparse]
 
 
 def sampled_notes(runs: pd.DataFrame) -> list[Note]:
-    text = "The log is a series of snapshots, so between two records the algorithm loses only if the later one loses."
+    text = "Where a log is a series of snapshots, its algorithm loses between two records only if the later one loses."
     cells = runs.loc[runs["sampled"], ["problem", "algorithm"]].drop_duplicates()
     return [Note("sampled", text, problem, algorithm) for problem, algorithm in cells.itertuples(index=False)]

@@ -49,7 +49,7 @@ def unmatched_error(table: Table, candidates: Mapping[str, Sequence[str]]) -> Un
 
 
 def unmatched_notes(names: Sequence[str], what: str) -> list[Note]:
-    text = f"{what} whose names --pattern does not fit are left out: {quoted_list(natural_order(names))}."
+    text = f"{what} whose names do not fit the pattern are left out: {quoted_list(natural_order(names))}."
     return [Note("passed_over", text)] if names else []
 
 

@@ -34,7 +34,7 @@ class NoRows(NotRuns):
 class Deselected(NotRuns):
     """No row of the file meets `--where`."""
 
-    cause = "left out by --where"
+    cause = "without any of the rows that the author selected"
 
 
 @dataclass(frozen=True)

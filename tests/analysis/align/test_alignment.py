@@ -97,7 +97,7 @@ def test_past_its_horizon_an_algorithm_can_win_but_not_lose():
     found = verdicts(results)
     assert (found[200], found[100_000]) == ("a", "unobserved")
     assert claimed(results) == {("A", "B")}
-    assert "--budget" in results.findings[0]
+    assert any("--budget" in hint for hint in results.hints)
 
 
 def test_a_stated_budget_lets_it_lose():
@@ -112,9 +112,17 @@ def test_a_learning_curve_cannot_win_past_its_horizon():
 
 
 def test_a_run_that_ends_early_keeps_its_value_and_is_noted():
-    tables = analyzed(traces({"A": [([1, 3], [9, 8]), ([1, 2, 50, 100], [9, 4, 3, 1])]})).tables
+    runs = [([1, 3, 4], [9, 8, 8]), ([1, 2, 50, 100], [9, 4, 3, 1])]
+    tables = analyzed(traces({"A": runs}).assign(status="ok")).tables
     assert tables["summary"].iloc[-1][["effort", "runs", "max"]].tolist() == [100, 2, 8]
     assert "r0" in tables["negative"].query("kind == 'ended_early'")["text"].iloc[0]
+
+
+def test_a_last_improvement_is_not_taken_for_an_early_end():
+    tables = analyzed(traces({"A": [([1, 3], [9, 8]), ([1, 2, 50, 100], [9, 4, 3, 1])]})).tables
+    assert tables["summary"].iloc[-1][["effort", "runs", "max"]].tolist() == [100, 2, 8]
+    assert "ended_early" not in set(tables["negative"]["kind"])
+    assert "ends" in set(tables["notes"]["kind"])
 
 
 @pytest.mark.parametrize(("later", "expected"), [(0, "undecided"), (50, "a")])

@@ -53,7 +53,7 @@ def test_seeds_that_have_not_finished_give_no_win(options):
     assert claimed(results) == {("B", "A")}
     assert unfinished(results) == {"B": 9}
     assert set(verdicts(results).loc[7001:]) == {"unobserved"}
-    assert any("9 are unfinished" in finding for finding in results.findings)
+    assert any("9 runs of B are unfinished" in finding for finding in results.findings)
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,7 @@ def test_stopping_at_a_loose_tolerance_spares_a_loss_but_wins_no_end(options):
     assert results.tables["claims"]["effort_to"].max() < 100
     assert results.tables["standings"]["wins"].sum() == 0
     assert "end" not in set(results.tables["suite"]["window"])
-    assert any("--target" in text or "--budget" in text for text in results.findings)
+    assert any("--target" in text or "--budget" in text for text in results.hints)
 
 
 @pytest.mark.parametrize(("before", "now", "status"), [(1e-8, 0.1, 1), (1e-8, 1e-8, 0), (0.1, 1e-8, 0), (0, 0.1, 0)])
@@ -211,7 +211,7 @@ def test_the_gate_fails_a_target_that_was_loosened(before, now, status, tmp_path
     reportgen.build(simulated({"A": converging(0.1, before)}, 20, seed=1), tmp_path, format="csv")
     results = analyzed(simulated({"A": converging(0.1, now)}, 20, seed=2), baseline=tmp_path)
     assert results.analysis.changes.status == status
-    assert any("--target" in text for text in results.findings)
+    assert any("--target" in text for text in results.hints)
 
 
 def test_a_faster_search_that_stops_at_its_target_still_wins():

@@ -41,7 +41,7 @@ def test_it_names_the_logs_of_any_format():
 def test_an_index_that_matches_brings_its_data_and_other_files_are_listed():
     reading = read(DATA / "coco" / "bbob", pattern="{algorithm}dom/*f8.info")
     assert (names(reading), names(reading, "problem")) == (["ran"], ["f8 2D", "f8 3D"])
-    assert notes(reading, "passed_over")[0].startswith("Passed over 31 files (not matched by --pattern)")
+    assert notes(reading, "passed_over")[0].startswith("31 files were passed over (not matched by the pattern")
 
 
 def test_single_files_match_by_the_path_as_typed():

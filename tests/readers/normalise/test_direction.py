@@ -18,7 +18,7 @@ BOTH_OPTIONS = "--minimize.*--maximize"
 def test_the_name_gives_the_direction(name, maximize):
     records = reportgen.load(finals({"A": [1, 2]}, name), value=name)
     assert records.metric.maximize == maximize
-    assert ("--minimize" if maximize else "--maximize") in next(n.text for n in records.notes if n.kind == "direction")
+    assert ("--minimize" if maximize else "--maximize") in next(n.hint for n in records.notes if n.kind == "direction")
 
 
 @pytest.mark.parametrize(

@@ -73,10 +73,10 @@ KINDS = {
         "Verdicts ask which run is likely to be better. A mean also weighs how bad the rare bad run is.",
         roles=("Usually wins", "Other"),
     ),
-    "never_solved": KindWording("Never solved", "On {problems} at least one algorithm never succeeds."),
+    "never_solved": KindWording("Never solved", "On {problems}, at least one algorithm has no successful run."),
     "stagnation": KindWording(
         "Stagnation",
-        "In {cases} most runs stop improving in the first fifth of their effort, short of the best value seen.",
+        "In {cases} most runs on a problem stop improving in their first fifth, short of the best value seen.",
     ),
     "failed": KindWording("Failed runs", "In all, {runs} failed.", "A failed run ranks worst, however soon it failed."),
     "timed_out": KindWording(

@@ -9,6 +9,7 @@ from reportgen.document.sections.negative.rows import CHANCE, EFFORT_COLUMNS, ON
 from reportgen.document.sections.negative.sentences import negative_text
 from reportgen.model.negatives import EndedEarly, LostRuns, Negative, RankingsDisagree, TooFewRuns
 from reportgen.text.lists import count_of, count_out_of, prose_list
+from reportgen.text.names import in_units
 from reportgen.text.sentences import paragraph
 
 MOST_ROWS = 40
@@ -25,7 +26,7 @@ def negative_section(context: Context) -> Section:
     if context.analysis.too_few_runs_for_any_claim:
         groups["undecided"] = []  # Nothing could have been decided, and the first entry says so.
     parts = [_kind_part(kind, negatives, context) for kind, negatives in groups.items() if negatives]
-    opening = "This is what went badly, and what the runs leave open. The file negative.csv describes every case."
+    opening = "This section lists what went badly and what the runs leave open. The file negative.csv has every case."
     if not parts:
         opening = (
             "None was found: no loss of the leader, change of lead, undecided pair, unsolved problem, stagnation, "
@@ -110,7 +111,7 @@ def _joined_remarks(row: Row) -> str:
 
 def _key_to_columns(values: dict[str, list[str]], context: Context) -> list[str]:
     cells = [cell for column in values.values() for cell in column if isinstance(cell, Cell)]
-    sentences = [f"Efforts count {context.words.design.effort_name}."] if EFFORT_COLUMNS & set(values) else []
+    sentences = [f"Efforts are {in_units(context.words.design.effort_name)}."] if EFFORT_COLUMNS & set(values) else []
     if CHANCE in values:
         has_interval = any(isinstance(cell, Cell) and cell.others for cell in values[CHANCE])
         interval = f", with its {context.confidence} interval" if has_interval else ""

@@ -58,7 +58,7 @@ def negative_text(negative: Negative, context: Context, every_id: bool = False) 
             return f"No run of {name or 'any algorithm'} {goal}{on}."
         case Stagnation(count=count, runs=runs):
             budget = words.with_unit(numbers.effort(negative.longest_effort))
-            return f"{count} of {runs} runs of {name}{on} stop improving in the first fifth of {budget}."
+            return f"{count} of {runs} runs of {name}{on} stopped improving in the first fifth of {budget}."
         case MissingRuns(count=count):
             have = count_of(count, "run") if count else "no runs"
             return f"{name} has {have}{on}, where it usually has {negative.usual_count}."

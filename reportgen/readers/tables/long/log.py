@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from reportgen.model.design import CHECKPOINTS
 from reportgen.model.records import Column, Note
 from reportgen.readers.base import Log, Outcome, Request, Source
 from reportgen.readers.tables.cells import Names
@@ -200,7 +201,7 @@ def _value_name(heading: str, dialect: Dialect) -> str:
 def _effort_name(heading: str, dialect: Dialect) -> str:
     if dialect.effort and dialect.names_column("effort", heading):
         return dialect.effort
-    return effort_name(heading or "checkpoints")
+    return effort_name(heading or CHECKPOINTS)
 
 
 def _log(rows: Rows, table: Table, roles: Roles, source: Source, named_runs: bool, has_traces: bool) -> Log:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from reportgen.model.design import CHECKPOINTS
 from reportgen.model.records import Column, Note
 from reportgen.readers.base import Outcome
 from reportgen.readers.phrases import quoted_list
@@ -111,8 +112,9 @@ class Matrix:
         if role != "effort":
             self.described[role] = [(role, Names.from_numbers(counts))]
         elif not efforts:
-            self.notes.append(Note("effort", "Effort is the number of a row in its table (--efforts gives true ones)."))
-            self.described[role] = [("checkpoints", Names.from_numbers(counts))]
+            hint = "The rows are numbered as checkpoints. To give their true efforts, use --efforts."
+            self.notes.append(Note("effort", "Effort is the number of a row in its table.", hint=hint))
+            self.described[role] = [(CHECKPOINTS, Names.from_numbers(counts))]
         elif counts.max() + 1 == len(efforts):
             self.described[role] = [(role, names_of(pa.array(np.array(efforts)[counts])))]
         else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.errors import ReportgenError, closest_names
+from reportgen.model.design import CHECKPOINTS
 from reportgen.model.records import Note
 from reportgen.readers.base import Outcome
 from reportgen.readers.trackers.runs import Series, TrackedRun, Tracker
@@ -42,7 +43,7 @@ def chosen_axis(typed: str | None, rows: str | None, tracker: Tracker, logged: C
     if typed is not None and typed in logged:
         return Axis(name=effort_name(typed), series=typed)
     if rows:
-        return Axis(name="checkpoints", counts_records=True)
+        return Axis(name=CHECKPOINTS, counts_records=True)
     if typed is None or key(typed) in (tracker.effort, tracker.effort.removesuffix("s")):
         return Axis(name=tracker.effort)
     if effort_name(typed) in ("seconds", "time"):
