@@ -202,6 +202,7 @@ class Panel:
     `left`, `right`, `top` and `bottom` fix the margins, so that panels align; by default they fit the text.
     `beside` holds further plots, which follow to the right and share this one's legend.
     `below` holds further rows of plots. They share a legend underneath, and this row's own then stands above it.
+    With `legend_beside`, one of those rows has its own on its right instead.
     A row that is a `strip` about a pair of algorithms can be hidden in a browser.
     `legend` says whether the legend names the algorithms too.
     """
@@ -220,6 +221,7 @@ class Panel:
     text_size: float = TEXT_SIZE
     note: str = ""
     legend: bool = False
+    legend_beside: bool = False
     beside: tuple["Panel", ...] = ()
     below: tuple["Panel", ...] = ()
     strip: tuple[int, ...] = ()

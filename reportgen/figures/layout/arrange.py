@@ -64,8 +64,9 @@ def layout(panel: Panel) -> Drawing:
     left = _frame_and_ticks(panel, 0, 0)[0].left if panel.left is None else panel.left
     rows = [_legend_row([panel], left, width, 0.0)] if panel.below else []
     for row in (panel, *panel.below):
-        rows.append(_plot_row(row, rows[-1].bottom if rows else 0.0))
-    rows.append(_legend_row(panel.below or [panel], left, width, rows[-1].bottom))
+        rows.append(_plot_row(row, rows[-1].bottom if rows else 0.0, width))
+    sharing = [row for row in panel.below if not row.legend_beside] if panel.below else [panel]
+    rows.append(_legend_row(sharing, left, width, rows[-1].bottom))
     return Drawing(title=panel.title, width=width, rows=tuple(rows))
 
 
@@ -74,7 +75,7 @@ def _legend_row(panels: Sequence[Panel], left: float, width: float, top: float) 
     return Row(top=top, height=height, items=_with_content(keys))
 
 
-def _plot_row(panel: Panel, top: float) -> Row:
+def _plot_row(panel: Panel, top: float, width: float) -> Row:
     items: list[Item] = []
     start = 0.0
     for part in panel.row:
@@ -87,6 +88,8 @@ def _plot_row(panel: Panel, top: float) -> Row:
             x = [frame.nearest(frame.x(value), top)[0] for value in part.readout.x]
             items.append(PlacedReadout(corners=corners, x=x, readout=part.readout))
         start += part.width
+    if panel.legend_beside:
+        items += legend([panel], start + 4, width, top + panel.top, in_a_column=True)[0]
     return Row(top=top, height=max(part.height for part in panel.row), items=_with_content(items), strip=panel.strip)
 
 

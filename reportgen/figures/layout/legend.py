@@ -10,19 +10,25 @@ _ROW = 9.5
 _GAP = 8.0
 
 
-def legend(rows: Sequence[Panel], left: float, width: float, top: float) -> tuple[list[Item], float]:
+def legend(
+    rows: Sequence[Panel], left: float, width: float, top: float, in_a_column: bool = False
+) -> tuple[list[Item], float]:
     """The legend and its height. It starts under the plot's `left` edge if it can do so without another row."""
     entries = _entries(rows)
-    labels = distinct_labels(list(entries), width - 24)
+    room = width - left if in_a_column else width
+    labels = distinct_labels(list(entries), room - (18 if in_a_column else 24))
     # Each entry as its text, its marks and the width of their sample.
     keys = [(label, marks, _sample_width(marks[0])) for label, marks in zip(labels, entries.values(), strict=True)]
     if note := " ".join(part.note for row in rows for part in row.row if part.note):
-        keys.insert(0, (shorten(note, width - 2), [], 0.0))
+        keys.insert(0, (shorten(note, room - 2), [], 0.0))
     if not keys:
         return [], 0.0
     widths = [sample + text_width(label) for label, _, sample in keys]
-    starts = [start for start in (left, 1.0) if start + max(widths) <= width]
-    spots = min((_flow_into_rows(widths, start, width) for start in starts), key=lambda spots: spots[-1][1])
+    if in_a_column:
+        spots = [(left, row) for row in range(len(keys))]
+    else:
+        starts = [start for start in (left, 1.0) if start + max(widths) <= width]
+        spots = min((_flow_into_rows(widths, start, width) for start in starts), key=lambda spots: spots[-1][1])
     items: list[Item] = []
     for (label, marks, sample), (x, row) in zip(keys, spots, strict=True):
         y = top + (row + 0.55) * _ROW

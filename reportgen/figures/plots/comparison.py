@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.figures.layout.arrange import bottom_margin
 from reportgen.figures.layout.lettering import text_width
-from reportgen.figures.panel import FULL_WIDTH, TEXT_SIZE, TOP, Axis, Panel
+from reportgen.figures.panel import FULL_WIDTH, TEXT_SIZE, TOP, Axis, Link, Panel
 from reportgen.figures.plots.axes import MARGIN
 from reportgen.figures.plots.convergence import convergence
 from reportgen.figures.plots.distributions import boxes, efforts_to_success, extent_of_runs, upright_boxes
@@ -21,6 +21,8 @@ MOST_PAIRS = 12  # More get a matrix.
 MOST_BESIDE = 16  # The runs of more algorithms stand in rows.
 _BESIDE = 124.0
 _WIDEST_MARGIN = 104.0
+_ROOM = 385.0  # What a page of letter has for the curves, the evidence and the rows of the table.
+_TABLE_ROW = 13.0
 _NO_AXIS = Axis(hidden=True)
 
 
@@ -109,19 +111,43 @@ def _top_row(problem: ShownProblem, curves: Panel, at_end: Panel | None, has_str
         at_end = replace(at_end, x=names_axis, width=beside, left=6.0, right=2.0)
         row = (replace(at_end, top=12.0, bottom=bottom, height=12 + plot + bottom),)
     width = FULL_WIDTH - beside
+    direction = f" ({'higher' if problem.samples.metric.maximize else 'lower'} is better)"
+    fits = (
+        problem.samples.design.has_values
+        and curves.y.label == problem.samples.metric.label
+        and text_width(curves.y.label + direction) < plot
+    )
+    y = replace(curves.y, label=curves.y.label + direction) if fits else curves.y
     return replace(
-        curves, x=x, width=width, height=12 + plot + bottom, left=left, right=6.0, top=12.0, bottom=bottom, beside=row
+        curves,
+        x=x,
+        y=y,
+        width=width,
+        height=12 + plot + bottom,
+        left=left,
+        right=6.0,
+        top=12.0,
+        bottom=bottom,
+        beside=row,
     )
 
 
 def _plot_height(problem: ShownProblem, has_strips: bool) -> float:
-    """Each algorithm takes room from the curves, for its strips and its row in the table."""
-    count = len(problem.samples.algorithms)
-    if not problem.samples.design.has_traces:
-        return 95.0
-    if has_strips and len(problem.pairs) == 1:
-        return 130.0
-    return float(np.clip(205 - 14 * count, 115, 165))
+    """What is left of a page once each algorithm has its rows in the table, and its strips or its row of the matrix."""
+    samples = problem.samples
+    count, pairs = len(samples.algorithms), len(problem.pairs)
+    is_alone = not samples.problem.name  # The figure shares the first page with the findings.
+    if not samples.design.has_traces:
+        return 90.0 if is_alone else 130.0
+    if has_strips and pairs == 1:
+        return 110.0 if is_alone else 160.0
+    underneath = pairs * _strip_height(problem) if has_strips else 9.5 * count
+    return float(np.clip(_ROOM - _TABLE_ROW * count - underneath, 110, 150 if is_alone else 210))
+
+
+def _strip_height(problem: ShownProblem) -> float:
+    most = 144 if problem.samples.problem.name else 110
+    return float(np.clip(most / len(problem.pairs), 12, 30))
 
 
 def _with_fitting_names(axis: Axis, width: float) -> tuple[Axis, float]:
@@ -151,12 +177,12 @@ def _axis_under(top: Panel, x: Axis) -> Panel:
 
 def _evidence_under(problem: ShownProblem, top: Panel, x: Axis) -> list[Panel]:
     """The strips and their axis. A single pair has room for the size of its lead, and for every test."""
-    height = float(np.clip(114 / len(problem.pairs), 12.5, 28))
-    rows = evidence_strips(problem, top, height, FULL_WIDTH - top.width)
+    rows = evidence_strips(problem, top, _strip_height(problem), FULL_WIDTH - top.width)
     if len(problem.pairs) == 1:
         rows.append(_under(top, chance_curve(problem), 44))
         if tests := p_values(problem):
-            rows.append(_under(top, tests, 74))
+            keys = len({mark.ink.label for mark in tests.marks if not isinstance(mark, Link)})
+            rows.append(replace(_under(top, tests, max(74, 9.5 * (keys + 1))), legend_beside=True))
     return [*rows, _axis_under(top, x)]
 
 

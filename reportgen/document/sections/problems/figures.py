@@ -15,7 +15,6 @@ from reportgen.model.pairs import Dominance
 from reportgen.text.lists import count_of, prose_list
 from reportgen.text.sentences import paragraph
 
-_SMALL_HEIGHT = 96.0
 _GAP = 10.0
 _OFF_THE_SCALE = "A run without a solution lies off the scale."
 _LIBERAL_TESTS = "Taillard's test and the U test reject too often."
@@ -33,7 +32,8 @@ def page_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figu
     small = [figure for name in names if (figure := _single_figure(name, problem, place, words, brief=True))]
     width = min(HALF_WIDTH, (FULL_WIDTH + _GAP) / max(len(small), 1) - _GAP)
     figures = [
-        replace(figure, panel=replace(figure.panel, width=width, height=_small_height(figure))) for figure in small
+        replace(figure, panel=replace(figure.panel, width=width, height=_small_height(figure, problem)))
+        for figure in small
     ]
     if not large:
         return figures
@@ -42,10 +42,11 @@ def page_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figu
     return [Figure(f"problem-{place + 1}-comparison", title=title, caption=caption, panel=large.panel), *figures]
 
 
-def _small_height(figure: Figure) -> float:
-    """Rows keep the height that their names need."""
+def _small_height(figure: Figure, problem: ShownProblem) -> float:
+    """Lower where two problems share a page, or many algorithms crowd one. Rows keep the height that names need."""
+    is_roomy = len(problem.samples.efforts) > 1 and len(problem.samples.algorithms) <= 5
     rows = len(figure.panel.y.categories)
-    return max(_SMALL_HEIGHT, min(figure.panel.height, 29 + 8.0 * rows))
+    return max(116.0 if is_roomy else 90.0, min(figure.panel.height, 29 + 8.0 * rows))
 
 
 def single_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figure]:
