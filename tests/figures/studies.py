@@ -42,6 +42,13 @@ def finals(names="AB", runs=8, problems=1):
     return table.assign(value=10 - 2.0 * keys.codes[1] + rng.normal(size=len(keys)))
 
 
+def solve_times(names, runs=10):
+    """Each algorithm takes twice as long as the one before, and times out at 20 seconds."""
+    table = finals(names, runs).drop(columns="value")
+    seconds = 2.0 ** pd.factorize(table["algorithm"])[0] * np.random.default_rng(3).lognormal(0, 0.3, len(table))
+    return table.assign(seconds=seconds.clip(max=20), solved=seconds < 20)
+
+
 def one_run_at(value):
     return traces(change=lambda values, i, run: np.full_like(values, value) if (i, run) == (0, 0) else values)
 
@@ -71,6 +78,11 @@ STUDIES = {
     "focus": lambda: (finals("ABCD"), {"focus": "B"}),
     "final pair": lambda: (finals(), {"target": 9}),
     "final values": lambda: (finals("ABC", problems=4), {}),
+    "six": lambda: (traces(["first of six", *"BCDEF"], runs=6), {}),
+    "twenty": lambda: (traces([f"algorithm {i}" for i in range(20)], runs=6), {}),
+    "focus on curves": lambda: (traces("ABCDEFG"), {"focus": "C"}),
+    "three solvers": lambda: (solve_times("ABC"), {"minimize": False}),
+    "many solvers": lambda: (solve_times([f"solver {i}" for i in range(7)]), {"minimize": False}),
     "sixty": lambda: (finals([f"algorithm {i}" for i in range(60)], runs=4), {}),
 }
 

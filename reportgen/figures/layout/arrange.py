@@ -60,14 +60,29 @@ class Drawing:
 
 
 def layout(panel: Panel) -> Drawing:
-    width = max(sum(part.width for part in row.row) for row in (panel, *panel.below))
-    left = _frame_and_ticks(panel, 0, 0)[0].left if panel.left is None else panel.left
+    width, left = _width_and_margin(panel)
     rows = [_legend_row([panel], left, width, 0.0)] if panel.below else []
     for row in (panel, *panel.below):
         rows.append(_plot_row(row, rows[-1].bottom if rows else 0.0, width))
-    sharing = [row for row in panel.below if not row.legend_beside] if panel.below else [panel]
-    rows.append(_legend_row(sharing, left, width, rows[-1].bottom))
+    rows.append(_legend_row(_sharing_last_legend(panel), left, width, rows[-1].bottom))
     return Drawing(title=panel.title, width=width, rows=tuple(rows))
+
+
+def height_of(panel: Panel) -> float:
+    """The height of its drawing, found without placing the marks."""
+    width, left = _width_and_margin(panel)
+    legends = [[panel], _sharing_last_legend(panel)] if panel.below else [[panel]]
+    plots = sum(max(part.height for part in row.row) for row in (panel, *panel.below))
+    return plots + sum(legend(rows, left, width, 0.0)[1] for rows in legends)
+
+
+def _width_and_margin(panel: Panel) -> tuple[float, float]:
+    width = max(sum(part.width for part in row.row) for row in (panel, *panel.below))
+    return width, _frame_and_ticks(panel, 0, 0)[0].left if panel.left is None else panel.left
+
+
+def _sharing_last_legend(panel: Panel) -> list[Panel]:
+    return [row for row in panel.below if not row.legend_beside] if panel.below else [panel]
 
 
 def _legend_row(panels: Sequence[Panel], left: float, width: float, top: float) -> Row:

@@ -1,6 +1,7 @@
 """Values against effort."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -39,13 +40,9 @@ def convergence(problem: ShownProblem, room_for: Numbers = ()) -> Panel | None:
     for i, name in style.in_painting_order(samples.algorithms):
         marks.append(Line(x, median[i], style.ink(name, width=width)))
         marks += _off_scale_marks(samples, median[i], y, style.plain(name))
-    digits = numbers.digits_for(median[:, samples.shown])
-    values = {
-        name: with_range(median[i], q1[i], q3[i], digits)
-        if shows_spread
-        else with_range(median[i], median[i], median[i], digits)
-        for i, name in algorithms
-    }
+    text = partial(numbers.number, digits=numbers.digits_for(median[:, samples.shown]))
+    low, high = (q1, q3) if shows_spread else (median, median)
+    values = {name: with_range(median[i], low[i], high[i], text) for i, name in algorithms}
     panel = along_effort(result, settings, "Convergence", y, marks)
     return replace(panel, readout=readout_along(x, samples.design.effort_name, values, style))
 

@@ -53,7 +53,7 @@ def evidence_strips(problem: ShownProblem, above: Panel, height: float, room_bes
     left, at = above.left or 0.0, effort_names(problem.samples.efforts, problem.samples.design.effort_name)
     strips = []
     for pair in shown_pairs(problem.result, problem.style, (left - 6 - text_width(" – ")) / 2, left - 6):
-        name = Text(-np.inf, 0, pair.label, anchor="end", dx=-4.5)
+        name = Text(-np.inf, 0, pair.brief_label, anchor="end", dx=-4.5)
         strip = Panel(
             pair.label,
             replace(above.x, hidden=True, grid=False),
@@ -65,7 +65,7 @@ def evidence_strips(problem: ShownProblem, above: Panel, height: float, room_bes
             right=above.right,
             top=1.0,
             bottom=1.5,
-            strip=pair.about,
+            strip=tuple(sorted(pair.about)),
             readout=Readout(tuple(problem.samples.efforts.tolist()), at, (_readout_line(problem, pair),)),
         )
         ending = tuple(_verdict_marks(problem, pair, room_beside - 3, 0.0))
@@ -149,7 +149,7 @@ def _readout_line(problem: ShownProblem, pair: ShownPair) -> ReadoutLine:
     for winner, first, last, p in _claims_on_average(problem, pair):
         for point in range(first, last + 1):
             texts[point] += f"; {winner} better on average, {numbers.p_is(p)}"
-    return ReadoutLine(pair.about, f"{pair.first} – {pair.second}", tuple(texts))
+    return ReadoutLine(tuple(sorted(pair.about)), f"{pair.first} – {pair.second}", tuple(texts))
 
 
 def last_verdict(problem: ShownProblem, pair: Pair) -> tuple[str, str]:
@@ -165,7 +165,11 @@ def last_verdict(problem: ShownProblem, pair: Pair) -> tuple[str, str]:
             return "", "the lead changes"
         if pair.passing and any(lead.shown and lead.passed_at is not None for lead in pair.leads):
             return "", "lead is passed later"
-        return "", _WORDS.get(pair.end_verdict, "undecided") + when
+        if design.is_solved_or_not or pair.outcome is Verdict.IDENTICAL:
+            return "", _WORDS.get(pair.outcome, "undecided") + when
+        if pair.end_verdict is Verdict.IDENTICAL:
+            return "", ("all solved" if pair.all_solved else "all runs tie") + when
+        return "", f"undecided{when}"
     winner = pair.a if verdict is Verdict.A else pair.b
     if design.is_solved_or_not:
         return winner, "better" if all(lead.best.measure != "success" for lead in pair.leads) else "faster"

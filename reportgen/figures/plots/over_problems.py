@@ -9,8 +9,9 @@ from reportgen.figures.layout.arrange import height_for
 from reportgen.figures.panel import Axis, Band, Ink, Intervals, Line, Mark, Panel, Points, Text
 from reportgen.figures.plots.axes import value_axis
 from reportgen.figures.plots.problem_page import in_rows
+from reportgen.figures.plots.readouts import readout_along, readout_of, some_positions, with_range
 from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
-from reportgen.text.numbers import fixed_point
+from reportgen.text.numbers import fixed_point, number, percent_with_decimal
 
 MOST_BARS = 10
 _LANE_WIDTH = 6.5  # points
@@ -27,7 +28,7 @@ def rank_curves(
 ) -> Panel:
     """Mean ranks along `x`, drawn thin where an algorithm is not `observed`."""
     marks: list[Mark] = []
-    for i, name in style.in_order(names):
+    for i, name in style.in_painting_order(names):
         marks.append(Line(at, np.where(observed[i], ranks[i], np.nan), style.ink(name)))
         if not observed[i, -1]:
             marks += [
@@ -36,19 +37,24 @@ def rank_curves(
             ]
         if len(at) <= 8:
             marks.append(Points(at, ranks[i], style.plain(name)))
-    return Panel(title, replace(x, grid=True), rank_axis(len(names)), tuple(marks))
+    values = {name: [fixed_point(rank, 2) for rank in ranks[i].tolist()] for i, name in enumerate(names)}
+    readout = readout_along(np.asarray(at, float), x.label, values, style)
+    return Panel(title, replace(x, grid=True), rank_axis(len(names)), tuple(marks), readout=readout)
 
 
 def banded_curves(
     title: str, x: Axis, y: Axis, at: np.ndarray, estimates: np.ndarray, names: Sequence[str], style: Style
 ) -> Panel:
     """`estimates` is (names, 3, points): a value and the ends of its interval."""
-    order = style.in_order(names)
+    order = style.in_painting_order(names)
     marks: list[Mark] = []
     if len(names) <= MOST_IN_DETAIL:
         marks += [Band(at, estimates[i, 1], estimates[i, 2], style.plain(name, opacity=0.18)) for i, name in order]
     marks += [Line(at, estimates[i, 0], style.ink(name)) for i, name in order]
-    return Panel(title, replace(x, grid=True), y, tuple(marks))
+    text = percent_with_decimal if y.percent else number
+    values = {name: with_range(estimates[i, 0], estimates[i, 1], estimates[i, 2], text) for i, name in order}
+    readout = readout_along(np.asarray(at, float), x.label, values, style)
+    return Panel(title, replace(x, grid=True), y, tuple(marks), readout=readout)
 
 
 def forest(title: str, label: str, estimates: np.ndarray, names: Sequence[str], style: Style) -> Panel:
@@ -59,7 +65,8 @@ def forest(title: str, label: str, estimates: np.ndarray, names: Sequence[str], 
         value, low, high = estimates[i]
         ink = style.plain(names[i])
         marks += [Intervals(low, high, row, row, ink, cap=3), Points(value, row, ink, size=4)]
-    return in_rows(title, value_axis(estimates, label, log_from=np.inf), [names[i] for i in order], marks)
+    rows = [names[i] for i in order]
+    return in_rows(title, value_axis(estimates, label, log_from=np.inf), rows, marks, about=style.about(rows))
 
 
 def critical_difference(
@@ -79,8 +86,10 @@ def critical_difference(
     for i in order:
         marks.append(Points(ranks[i], rows[i], style.plain(names[i]), size=5 if count <= 20 else 3))
         if count <= MOST_IN_DETAIL:
-            marks.append(Text(ranks[i], rows[i], fixed_point(ranks[i], 2), Ink(MUTED), "middle", dy=-6.5))
-    panel = in_rows("Critical difference diagram", x_axis, [names[i] for i in order], marks)
+            ink = Ink(MUTED, algorithm=style.index(names[i]))
+            marks.append(Text(ranks[i], rows[i], fixed_point(ranks[i], 2), ink, "middle", dy=-6.5))
+    labels = [names[i] for i in order]
+    panel = in_rows("Critical difference diagram", x_axis, labels, marks, about=style.about(labels))
     return _with_bars(panel, [rows[members] for members in drawn_groups]) if drawn_groups else panel
 
 
@@ -107,5 +116,9 @@ def _with_bars(panel: Panel, groups: Sequence[np.ndarray]) -> Panel:
 
 def performance_profile(factors: np.ndarray, shares: np.ndarray, y: Axis, names: Sequence[str], style: Style) -> Panel:
     x = Axis("factor over the fastest algorithm", "log", 1, factors[-1], pad=0.02, grid=True)
-    marks = [Line(factors, shares[i], style.ink(name), steps=True) for i, name in style.in_order(names)]
-    return Panel("Performance profile", x, y, tuple(marks))
+    marks = [Line(factors, shares[i], style.ink(name), steps=True) for i, name in style.in_painting_order(names)]
+    at = some_positions(factors)
+    shown = shares[:, np.searchsorted(factors, at, side="right") - 1]
+    values = {name: list(map(percent_with_decimal, shown[i].tolist())) for i, name in enumerate(names)}
+    readout = readout_of(at, (f"within a factor of {number(factor)}" for factor in at.tolist()), values, style)
+    return Panel("Performance profile", x, y, tuple(marks), readout=readout)

@@ -90,27 +90,30 @@ class ShownPair:
     first: str
     second: str
     label: str
+    brief_label: str  # Without the focus, which all pairs then share.
     about: tuple[int, int]  # The places of `first` and `second` in the style.
     side_of_first: int  # 1 if `first` is a in the comparisons, and −1 if it is b.
 
 
 def shown_pairs(result: ProblemResult, style: Style, width: float = 88.0, room: float = 0.0) -> list[ShownPair]:
-    """The pairs, and the two names of each, in the order of the style.
+    """The pairs, and the two names of each, in the order of the style, but with the focus first.
 
     Each name is shortened to `width`, unless all pairs fit in `room` as they are.
     """
     names, members = result.samples.algorithms, result.comparisons.pairs.tolist()
     fits = all(text_width(f"{names[a]} – {names[b]}") <= room for a, b in members)
     labels = {name: name for name in names} if fits else style.short_labels(width)
+    alone = style.short_labels(room - text_width("vs ")) if room and style.focus else labels
     pairs = []
     for index, (a, b) in enumerate(members):
-        first, second = sorted((names[a], names[b]), key=style.index)
+        first, second = sorted((names[a], names[b]), key=lambda name: (name != style.focus, style.index(name)))
         pairs.append(
             ShownPair(
                 index=index,
                 first=first,
                 second=second,
                 label=f"{labels[first]} – {labels[second]}",
+                brief_label=f"vs {alone[second]}" if first == style.focus else f"{labels[first]} – {labels[second]}",
                 about=(style.index(first), style.index(second)),
                 side_of_first=1 if first == names[a] else -1,
             )

@@ -1,14 +1,13 @@
 """The exact values that a plot gives to a reader who points at it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from reportgen.figures.panel import Readout, ReadoutLine
 from reportgen.figures.plots.axes import effort_with_unit
 from reportgen.figures.style import Style
-from reportgen.text.numbers import number
 
 _MOST_POSITIONS = 40
 
@@ -27,16 +26,15 @@ def effort_names(efforts: np.ndarray, unit: str) -> tuple[str, ...]:
     return tuple(effort_with_unit(effort, unit) for effort in efforts.tolist())
 
 
-def with_range(values: np.ndarray, lows: np.ndarray, highs: np.ndarray, digits: int = 4) -> list[str]:
+def with_range(values: np.ndarray, lows: np.ndarray, highs: np.ndarray, text: Callable[[float], str]) -> list[str]:
     """Each value as "5.28 (4.84 to 7.82)", or alone where its range is a point or unknown."""
 
-    def text(value: float, low: float, high: float) -> str:
+    def entry(value: float, low: float, high: float) -> str:
         if math.isnan(value):
             return ""
-        bounds = f" ({number(low, digits)} to {number(high, digits)})" if low < high else ""
-        return number(value, digits) + bounds
+        return f"{text(value)} ({text(low)} to {text(high)})" if low < high else text(value)
 
-    return list(map(text, values.tolist(), lows.tolist(), highs.tolist()))
+    return list(map(entry, values.tolist(), lows.tolist(), highs.tolist()))
 
 
 def some_positions(values: np.ndarray) -> np.ndarray:

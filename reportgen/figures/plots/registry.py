@@ -54,7 +54,7 @@ FIGURES: dict[str, Plot] = {
     "ecdf": Plot(
         draw=ecdf,
         title="Distribution",
-        caption="A curve dominates another if it lies wholly on its better side. The i-th of n runs is at i/(n+1).",
+        caption="A curve dominates another if it lies wholly on its better side. Run i of n is at height i/(n+1).",
     ),
     "p_values": Plot(
         draw=p_values,

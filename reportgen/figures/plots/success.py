@@ -1,5 +1,6 @@
 """How many runs have succeeded, and how many are feasible."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,20 +8,20 @@ import numpy as np
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.panel import Axis, Cells, Ink, Line, Mark, Panel, Text
 from reportgen.figures.plots.axes import at_effort, share_axis
-from reportgen.figures.plots.problem_page import ShownProblem, along_effort, in_rows, problem_title, upright
+from reportgen.figures.plots.problem_page import ShownProblem, along_effort, in_order, in_rows, problem_title, upright
 from reportgen.figures.plots.readouts import readout_along
 from reportgen.figures.style import Style
 from reportgen.model.samples import COUNTED_AS, Samples
 from reportgen.text import numbers
 
 
-def success(problem: ShownProblem) -> Panel | None:
+def success(problem: ShownProblem, order: Sequence[str] = ()) -> Panel | None:
     result, style, settings = problem.result, problem.style, problem.settings
     samples = result.samples
     if "success" not in samples.measures:
         return None
     if len(samples.efforts) == 1:
-        return _bars(samples, style, "success", "Success rate", "runs solved")
+        return _bars(samples, style, "success", "Success rate", "runs solved", order)
     if samples.design.has_traces and not np.isfinite(samples.solved_at).any():
         return None
     marks = [
@@ -35,7 +36,10 @@ def upright_successes(problem: ShownProblem, y: Axis) -> Panel:
     """The share of solved runs at the last effort, on the axis of the success rate."""
     samples = problem.samples
     bars = _bars(samples, problem.style, "success", "Success rate", "")
-    return upright(bars, y, f"solved at {numbers.effort(float(samples.efforts[-1]))}")
+    panel = upright(bars, y, f"solved at {numbers.effort(float(samples.efforts[-1]))}")
+    counts = [mark for mark in bars.marks if isinstance(mark, Text) and len(samples.algorithms) <= 5]
+    labels = [Text(mark.y, 0, mark.text.replace(" of ", "/"), mark.ink, "middle", dy=-6) for mark in counts]
+    return replace(panel, marks=(*panel.marks, *labels))
 
 
 def _with_counts(panel: Panel, problem: ShownProblem, measure: str) -> Panel:
@@ -82,13 +86,13 @@ def _success_steps(samples: Samples, algorithm: int) -> tuple[np.ndarray, np.nda
     return changes, np.asarray(times.searchsorted(changes, side="right")) / len(times)
 
 
-def _bars(samples: Samples, style: Style, measure: str, title: str, label: str) -> Panel:
-    algorithms, scores = style.in_order(samples.algorithms), samples.measures[measure].scores[:, -1]
+def _bars(samples: Samples, style: Style, measure: str, title: str, label: str, order: Sequence[str] = ()) -> Panel:
+    algorithms, scores = in_order(samples, style, order), samples.measures[measure].scores[:, -1]
     marks: list[Mark] = []
     for row, (i, name) in enumerate(algorithms):
         solved = int((scores[samples.rows(i)] == 0).sum())
         runs = int(samples.counts[i])
-        marks.append(Cells(0, solved / runs, row - 0.3, row + 0.3, style.plain(name)))
+        marks.append(Cells(0, solved / runs, row - 0.3, row + 0.3, style.plain(name, opacity=0.55)))
         marks.append(Text(solved / runs, row, f"{solved} of {runs}", Ink(algorithm=style.index(name)), dx=3))
     x = replace(share_axis(label + at_effort(samples, -1)), pad=0.0)
     names = [name for _, name in algorithms]

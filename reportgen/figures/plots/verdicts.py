@@ -21,7 +21,7 @@ from reportgen.figures.plots.problem_page import (
     shown_pairs,
 )
 from reportgen.figures.plots.readouts import readout_along
-from reportgen.figures.style import MUTED, REFERENCE, UNDECIDED, Style
+from reportgen.figures.style import MUTED, REFERENCE, UNDECIDED, Style, legible_on
 from reportgen.model.verdicts import Scope, Verdict
 from reportgen.text.numbers import percent
 
@@ -35,6 +35,7 @@ class Look(NamedTuple):
 
 Box = tuple[float, float, float, float]  # x0, x1, y0, y1
 
+_ROW_NAMES = 82.0  # The widest margin.
 _NEUTRAL = {
     Verdict.UNDECIDED: Ink(UNDECIDED, label="undecided"),
     Verdict.IDENTICAL: Ink(MUTED, 0.5, fill=WHITE, label="identical"),
@@ -150,7 +151,7 @@ def chance_curve(problem: ShownProblem) -> Panel:
     return replace(along_effort(result, settings, "Chances", y, [Rule("y", 0.5, REFERENCE), curve]), readout=readout)
 
 
-def matrix(problem: ShownProblem, width: float = HALF_WIDTH, pitch: float = 28.0, margin: float | None = None) -> Panel:
+def matrix(problem: ShownProblem, width: float = HALF_WIDTH, margin: float | None = None) -> Panel:
     """The verdicts at the effort shown. A `margin` holds only the numbers of rows that another plot names."""
     result, samples, style = problem.result, problem.samples, problem.style
     names, point = samples.algorithms, samples.shown
@@ -160,12 +161,37 @@ def matrix(problem: ShownProblem, width: float = HALF_WIDTH, pitch: float = 28.0
     pair_verdicts = dict(zip([(pair.a, pair.b) for pair in problem.pairs], verdicts_and_sides, strict=True))
     title, label = problem_title("Verdicts", samples), "opponent" + at_effort(samples, point)
     balances = result.claims.win_counts.balance[:, point]
-    panel = verdict_matrix(title, label, names, pair_verdicts, balances, style, width=width, pitch=pitch)
+    panel = verdict_matrix(title, label, names, pair_verdicts, balances, style, width=width)
+    if (width - _ROW_NAMES) / len(names) > 22:
+        panel = _with_chances(panel, problem)
     if margin is None:
         return panel
     numbers = tuple(str(row + 1) for row in range(len(names)))
     x, y = replace(panel.x, categories=numbers), replace(panel.y, categories=numbers)
     return replace(panel, x=x, y=y, left=margin, right=1.0)
+
+
+def _with_chances(panel: Panel, problem: ShownProblem) -> Panel:
+    """The matrix with the chance that a row's run wins in each cell, in place of the dots of its losses."""
+    result, style, samples = problem.result, problem.style, problem.samples
+    if samples.design.is_judged_by_success:
+        return panel
+    paired = result.comparisons.evidence.paired_a_better
+    chances = (result.comparisons.pointwise.columns["prob_a_better"] if paired is None else paired)[:, samples.shown]
+    place = {style.algorithms[index]: row for row, (index,) in enumerate(panel.y.about)}
+    marks = [mark for mark in panel.marks if not isinstance(mark, Points)]
+    texts = []
+    for pair, chance, verdict in zip(
+        problem.pairs, chances.tolist(), result.claims.verdict[:, samples.shown].tolist(), strict=True
+    ):
+        if verdict == Verdict.UNOBSERVED or np.isnan(chance):
+            continue
+        for own, other, share, side in ((pair.a, pair.b, chance, Verdict.A), (pair.b, pair.a, 1 - chance, Verdict.B)):
+            colour = legible_on(style.colour(own)) if verdict == side else MUTED
+            ink = Ink(colour, algorithm=style.index(own), rival=style.index(other))
+            texts.append(Text(place[other], place[own], percent(share), ink, "middle"))
+    note = f"{panel.note} How often the row's run wins. No fill: the row loses.".strip()
+    return replace(panel, marks=(*marks, *texts), note=note)
 
 
 def verdict_matrix(
@@ -177,20 +203,20 @@ def verdict_matrix(
     style: Style,
     *,
     width: float = HALF_WIDTH,
-    pitch: float = 28.0,
 ) -> Panel:
     """Each pair's verdict and favoured side, with the algorithms in order of their `balances` of wins."""
     order = by_balance(names, balances, style)
     marks = _matrix_marks(pair_verdicts, order, style)
     columns = rows = order
     column_width = max(map(text_width, order)) + 3
-    if column_width * len(order) > width - 0.34 * HALF_WIDTH - 10 * (width > HALF_WIDTH):
+    room = (width - _ROW_NAMES) / len(order)
+    if room < min(column_width, 55):
         columns = [str(row + 1) for row in range(len(order))]
         rows = [f"{name} ({column})" for name, column in zip(order, columns, strict=True)]
     possible_pairs = len(names) * (len(names) - 1) // 2
     note = "Blank: not compared." if len(pair_verdicts) < possible_pairs else ""
     about = style.about(order)
-    panel = in_rows(title, category_axis(columns, label, about), rows, marks, pitch=pitch, about=about)
+    panel = in_rows(title, category_axis(columns, label, about), rows, marks, pitch=28, about=about)
     return replace(panel, width=width, note=note)
 
 

@@ -15,6 +15,7 @@ from reportgen.model.pairs import Dominance
 from reportgen.text.lists import count_of, prose_list
 from reportgen.text.sentences import paragraph
 
+_SMALL_HEIGHT = 76.0
 _GAP = 10.0
 _OFF_THE_SCALE = "A run without a solution lies off the scale."
 _LIBERAL_TESTS = "Taillard's test and the U test reject too often."
@@ -31,22 +32,13 @@ def page_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figu
         names.insert(0, "boxes")
     small = [figure for name in names if (figure := _single_figure(name, problem, place, words, brief=True))]
     width = min(HALF_WIDTH, (FULL_WIDTH + _GAP) / max(len(small), 1) - _GAP)
-    figures = [
-        replace(figure, panel=replace(figure.panel, width=width, height=_small_height(figure, problem)))
-        for figure in small
-    ]
+    height = max([_SMALL_HEIGHT, *(29 + 7.6 * len(figure.panel.y.categories) for figure in small)])
+    figures = [replace(figure, panel=replace(figure.panel, width=width, height=height)) for figure in small]
     if not large:
         return figures
     title = f"The algorithms compared{words.on(problem.samples.problem.name)}"
     caption = paragraph(*_caption(large, problem, words))
     return [Figure(f"problem-{place + 1}-comparison", title=title, caption=caption, panel=large.panel), *figures]
-
-
-def _small_height(figure: Figure, problem: ShownProblem) -> float:
-    """Lower where two problems share a page, or many algorithms crowd one. Rows keep the height that names need."""
-    is_roomy = len(problem.samples.efforts) > 1 and len(problem.samples.algorithms) <= 5
-    rows = len(figure.panel.y.categories)
-    return max(116.0 if is_roomy else 90.0, min(figure.panel.height, 29 + 8.0 * rows))
 
 
 def single_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figure]:
@@ -101,15 +93,20 @@ def _caption(large: Comparison, problem: ShownProblem, words: Wording) -> Iterat
         yield FIGURES["efforts"].caption if Shows.EFFORTS in shows else ""
     if Shows.STRIPS in shows:
         yield (
-            "Below: each pair's p-value, further from the middle the smaller it is, and upwards for the first named. "
+            "Below: each pair's p-value, further from the middle the smaller it is, and upwards for "
+            f"{problem.style.focus or 'the first named'}. "
             f"Beyond the grey band (p ≤ {claim_level_text(problem)}) the better one is shown in its colour; a pale "
             "lead is only suggestive."
         )
     if Shows.DOTS in shows:
         yield "Right: each pair's p-value against the threshold that decides."
     if shows & {Shows.STRIPS, Shows.DOTS} and not samples.design.is_judged_by_success:
-        how_often = "the share of paired runs that it wins" if words.paired else "how often its run wins"
-        yield f"Beside the winner is {how_often}{' at the end' if Shows.STRIPS in shows else ''}."
+        how_often = "the winner's share of the paired runs" if words.paired else "how often the winner's run is better"
+        yield (
+            f"Right: the verdict at the end, with {how_often}."
+            if Shows.STRIPS in shows
+            else f"The percentage is {how_often}."
+        )
     if Shows.TESTS in shows:
         yield "Only the deciding test makes a claim; the others are one-sided" + (
             " and see one effort alone." if words.has_axis else "."

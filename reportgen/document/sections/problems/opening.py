@@ -1,9 +1,9 @@
 """The sentence that opens a problem's page: who ends best, or that nobody is shown to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.figures.plots.problem_page import ShownProblem
-from reportgen.model.design import Design
 from reportgen.model.ending import Ending
 from reportgen.model.pairs import Pair
 from reportgen.model.verdicts import Verdict
@@ -20,9 +20,8 @@ class _Verb:
     plural: str
     infinitive: str
 
-    @classmethod
-    def of(cls, design: Design) -> "_Verb":
-        return cls("ends", "end", "end") if design.has_traces else cls("is", "are", "be")
+
+_ENDS, _IS = _Verb("ends", "end", "end"), _Verb("is", "are", "be")
 
 
 def ending_of(problem: ShownProblem) -> Ending:
@@ -32,7 +31,7 @@ def ending_of(problem: ShownProblem) -> Ending:
 
 def opening(problem: ShownProblem, ending: Ending) -> str:
     samples, focus = problem.samples, problem.style.focus
-    verb = _Verb.of(samples.design)
+    verb = _ENDS if samples.design.has_traces else _IS
     if len(samples.algorithms) == 1:
         return f"Only {samples.algorithms[0]} has results here, so nothing is compared."
     if focus and focus not in samples.algorithms:
@@ -47,22 +46,24 @@ def opening(problem: ShownProblem, ending: Ending) -> str:
     return among + _with_winners(ending, problem.pairs, verb) if ending.best else _without_a_best(ending, verb)
 
 
-def _are_identical(pairs: list[Pair] | tuple[Pair, ...]) -> bool:
-    return bool(pairs) and all(pair.end_verdict is Verdict.IDENTICAL and not pair.outcome.is_claim for pair in pairs)
+def _are_identical(pairs: Sequence[Pair], verb: _Verb) -> bool:
+    """At the end of the curves or, without any, throughout: solvers that all finish in time may differ in speed."""
+    verdicts = {pair.end_verdict if verb is _ENDS else pair.outcome for pair in pairs}
+    return verdicts == {Verdict.IDENTICAL}
 
 
 def _without_winners(ending: Ending, pairs: tuple[Pair, ...], verb: _Verb) -> str:
     names = list(ending.beats)
     everyone = prose_list(names) if len(names) == 2 else f"All {len(names)} algorithms"
-    if _are_identical(pairs):
-        return f"{everyone} {'end with' if verb.plural == 'end' else 'have'} identical results{_why_identical(pairs)}."
+    if _are_identical(pairs, verb):
+        return f"{everyone} {'end with' if verb is _ENDS else 'have'} identical results{_why_identical(pairs)}."
     if all(pair.end is None for pair in pairs):
         return (
             f"{everyone} cannot be compared, as their logs share no effort."
             if len(names) == 2
             else "No two algorithms can be compared, as their logs share no effort."
         )
-    overall = " overall" if verb.plural == "are" and any(pair.outcome.is_claim for pair in pairs) else ""
+    overall = " overall" if verb is _IS and any(pair.outcome.is_claim for pair in pairs) else ""
     if len(names) == 2:
         return f"Neither {names[0]} nor {names[1]} is shown to {verb.infinitive} better{overall}."
     return f"No algorithm is shown to {verb.infinitive} better than another{overall}."
@@ -83,7 +84,7 @@ def _with_winners(ending: Ending, pairs: tuple[Pair, ...], verb: _Verb) -> str:
     if len(best) == 1:
         return f"{best[0]} {verb.singular} best, beating {'both' if count == 3 else f'all {count - 1}'} rivals."
     between = "between" if len(best) == 2 else "among"
-    are_identical = _are_identical([pair for pair in pairs if pair.a in best and pair.b in best])
+    are_identical = _are_identical([pair for pair in pairs if pair.a in best and pair.b in best], verb)
     level = "identical results" if are_identical else f"no winner shown {between} them"
     return f"{prose_list(best, _MOST_NAMES)} {verb.plural} best, with {level}."
 
@@ -107,10 +108,11 @@ def _from_the_side_of(focus: str, ending: Ending, pairs: tuple[Pair, ...], verb:
             return f"all {rivals} rivals"
         return prose_list(names) if len(names) <= _MOST_NAMES else f"{len(names)} of its {rivals} rivals"
 
-    are_identical = _are_identical([pair for pair in pairs if pair.a in still_open or pair.b in still_open])
+    are_identical = _are_identical([pair for pair in pairs if pair.a in still_open or pair.b in still_open], verb)
     if not beaten and not beating:
         if are_identical:
-            return f"{focus} has the same results as {some(still_open)}{_why_identical(pairs)}."
+            has = "ends with" if verb is _ENDS else "has"
+            return f"{focus} {has} the same results as {some(still_open)}{_why_identical(pairs)}."
         whom = still_open[0] if rivals == 1 else "any rival"
         return f"{focus} is not shown to {verb.infinitive} better or worse than {whom}."
     clauses = [f"{way} than {some(names)}" for way, names in (("worse", beating), ("better", beaten)) if names]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from reportgen.document.context import Context
 from reportgen.document.parts import Figure, Part, Section
 from reportgen.document.sections.problems.figures import page_figures, single_figures
+from reportgen.document.sections.problems.fitting import fitted, fitted_for_one_problem
 from reportgen.document.sections.problems.opening import ending_of, opening
 from reportgen.document.sections.problems.remark import remark
 from reportgen.document.sections.problems.tables import (
@@ -26,6 +27,9 @@ class PageJob:
     place: int
     problem: ShownProblem
     words: Wording
+    is_alone: bool  # The study has no other problem.
+    opens_section: bool
+    further_metrics: int
 
 
 def page_jobs(context: Context) -> list[PageJob]:
@@ -34,6 +38,9 @@ def page_jobs(context: Context) -> list[PageJob]:
             place=place,
             problem=shown_problem(context.analysis, place, context.style, context.settings),
             words=context.words,
+            is_alone=len(context.places) == 1,
+            opens_section=place == min(context.places_with_a_page),
+            further_metrics=len(context.analysis.further),
         )
         for place in sorted(context.places_with_a_page)
     ]
@@ -41,17 +48,21 @@ def page_jobs(context: Context) -> list[PageJob]:
 
 def problem_page(job: PageJob) -> Part:
     problem, ending = job.problem, ending_of(job.problem)
-    figures = page_figures(problem, job.place, job.words)
-    for figure in figures:
-        _ = figure.svg  # Painted here, where the work is spread.
-    return Part(
+    page = Part(
         problem.samples.problem.name,
         lead=opening(problem, ending),
         paragraphs=list(filter(None, [remark(problem, ending, job.words)])),
-        plates=figures,
+        plates=page_figures(problem, job.place, job.words),
         tables=[summary_table(problem, job.place, job.words)],
         anchor=f"problem-{job.place}",
     )
+    if job.is_alone:
+        page = fitted_for_one_problem(page)
+    else:
+        page = fitted(page, problem.settings.paper, job.opens_section, job.further_metrics)
+    for figure in page.plates:
+        _ = figure.svg  # Painted here, where the work is spread.
+    return page
 
 
 def figures_for_a_paper(context: Context) -> list[Figure]:

@@ -17,7 +17,8 @@ from reportgen.text import numbers
 from reportgen.text.lists import count_out_of, prose_list, word_for
 
 # A lead that is over by this share of the budget, and early on the axis, says more of the start than of the search.
-_START = 0.01
+_START = 0.03
+_START_OF_THE_GRID = 0.45
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,13 @@ class _Page:
         own = [pair for pair in self.problem.pairs if pair.a in self.subjects or pair.b in self.subjects]
         return sorted(own, key=lambda pair: sorted((place[pair.a], place[pair.b])))
 
-    def is_telling(self, lead: Lead) -> bool:
+    def is_past_the_start(self, lead: Lead) -> bool:
         efforts = self.problem.samples.efforts
-        is_early = lead.effort_to <= min(_START * efforts[-1], efforts[len(efforts) // 3])
-        return lead.shown and not (is_early and self.words.design.has_traces)
+        is_early = lead.effort_to <= min(_START * efforts[-1], efforts[int(_START_OF_THE_GRID * len(efforts))])
+        return not (is_early and self.words.design.has_traces)
+
+    def is_telling(self, lead: Lead) -> bool:
+        return lead.shown and self.is_past_the_start(lead)
 
     def wins(self, lead: Lead) -> bool:
         """Whether the lead is that of the algorithm that the report counts as the winner."""
@@ -62,7 +66,7 @@ class _Page:
             how = " on average"
         else:
             how = "" if lead.share == 1 else " at most efforts" if lead.share > 0.5 else " at some efforts"
-        if lasts:
+        if lasts and lead.scope is Scope.EACH:
             return f"{how} from {self.rounded([lead.effort_from], unit)} on"
         return f"{how} from {self.rounded([lead.effort_from, lead.effort_to], unit)}"
 
@@ -131,6 +135,10 @@ def _lost_lead(page: _Page) -> str:
     )
     if page.words.design.is_solved_or_not:
         return f"{who}{page.span(lead)}."
+    pair = next(pair for pair in page.pairs if pair.leads and pair.leads[-1] is lead)
+    if pair.end_verdict is Verdict.IDENTICAL:
+        tie = "every run of both is solved" if pair.all_solved else "all their runs tie"
+        return f"{who}{page.span(lead)}, but in the end {tie}."
     end = "the end alone" if lead.scope is Scope.AVERAGE else "the end"
     return f"{who}{page.span(lead)}, but no lead is shown at {end}."
 
@@ -177,13 +185,7 @@ def _size(page: _Page, lead: Lead, pair: Pair) -> str:
 
 def _suggestion(page: _Page) -> str:
     leads = [lead for pair in page.pairs if pair.outcome is Verdict.SUGGESTIVE for lead in pair.leads]
-    if not (
-        leads := [
-            lead
-            for lead in leads
-            if not lead.effort_to <= _START * page.problem.samples.efforts[-1] or not page.words.design.has_traces
-        ]
-    ):
+    if not (leads := list(filter(page.is_past_the_start, leads))):
         return ""
     lead = min(leads, key=lambda lead: lead.best.p)
     when = page.words.at(lead.best.effort)

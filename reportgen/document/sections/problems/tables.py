@@ -63,7 +63,17 @@ def _typical_scores(result: ProblemResult) -> tuple[str, np.ndarray]:
     samples, at = result.samples, result.samples.shown
     if samples.design.has_values:
         return "Median", np.nan_to_num(samples.metric.sign * result.summary["median"][:, at], nan=np.inf, posinf=np.inf)
+    if (efforts := _median_efforts(result)) is not None and np.isfinite(efforts).any():
+        return f"Half solved by ({samples.design.effort_name})", np.where(np.isnan(efforts), np.inf, efforts)
     return "Solved", -result.summary["solved"][:, at] / samples.counts
+
+
+def _median_efforts(result: ProblemResult) -> np.ndarray | None:
+    """Where success is all that the logs hold, the effort by which half of each algorithm's runs have succeeded."""
+    design, targets = result.samples.design, result.tables.get("targets")
+    if design.has_values or not design.has_effort_axis or not targets:
+        return None
+    return targets["median"][targets["main"].astype(bool)]
 
 
 def _summary_columns(result: ProblemResult) -> dict[str, Sequence[str]]:
@@ -83,6 +93,8 @@ def _summary_columns(result: ProblemResult) -> dict[str, Sequence[str]]:
             columns[label] = [number_cell(value, digits) for value in summary[key][:, at].tolist()]
     if "success" in samples.measures:
         columns["Solved"] = [count_cell(runs) for runs in summary["solved"][:, at].tolist()]
+    if (efforts := _median_efforts(result)) is not None:
+        columns[f"Half solved by ({design.effort_name})"] = [number_cell(effort) for effort in efforts.tolist()]
     if design.effort_name and not design.has_traces:
         columns[f"Run length ({design.effort_name})"] = [_run_lengths(samples, place) for place in places]
     return columns
