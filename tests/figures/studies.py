@@ -117,7 +117,7 @@ def marks(panel, kind, algorithm=None):
 
 
 def texts(panel):
-    return [element.text for element in ElementTree.fromstring(svg(panel)).findall("{*}text")]
+    return [element.text for element in ElementTree.fromstring(svg(panel)).findall(".//{*}text")]
 
 
 def box_of(label):
