@@ -156,7 +156,7 @@ def _scores_table(ranks: Ranking, aggregates: Aggregates, averages: Sequence[_Av
             score, low, high = average.estimates[algorithm]
             row += [_score_cell(score), _bounds_cell(low, high)]
         rows.append(tuple(row))
-    caption = f"The figures hold {on_these_problems(len(context.analysis.overall.shared))}{in_the_end(context)}."
+    caption = f"The figures are taken {on_these_problems(len(context.analysis.overall.shared))}{in_the_end(context)}."
     if averages:
         caption += (
             f" Intervals are from {context.settings.resamples:,} bootstrap resamples of the {aggregates.resampled}."
@@ -227,7 +227,7 @@ def _first_place_sentence(spells: Sequence[Spell], context: Context) -> str:
     for spell in sorted([*longest, last], key=lambda spell: spell.points[0]):
         span = context.words.span(efforts[spell.points[0]], efforts[spell.points[-1]], unit=context.unit)
         phrases.append(f"{names[spell.algorithm]}{span}")
-    return f"The first place{by_what} changes with effort: {prose_list(phrases, _MOST_SPELLS)}."
+    return f"The first place{by_what} changes with effort: it goes to {prose_list(phrases, _MOST_SPELLS)}."
 
 
 def _score_paragraph(aggregates: Aggregates, interquartile_means: np.ndarray, context: Context) -> str:

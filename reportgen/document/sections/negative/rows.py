@@ -171,7 +171,7 @@ def _suggestion(lead: Lead, pair: Pair, context: Context) -> Row:
     best = lead.best
     tests = {"Single p": p_value_cell(best.p), "Deciding p": p_value_cell(best.p_grid)}
     earlier = ""
-    if (before := pair.before) and lead is pair.leads[0]:
+    if (before := pair.before) and lead is pair.leads[0] and len(context.pairs) == 1:
         earlier = f"not significant{context.words.at(before.effort)} ({numbers.p_is(before.p)})"
     remarks = (_WHY_WITHHELD.get(lead.withheld_because, ""), earlier, _left_out(best), *_pair_remarks(pair, context))
     return Row(lead.winner, lead.loser, _moment_numbers(best) | tests, remarks=remarks)

@@ -73,7 +73,7 @@ def _share(count: int, total: int, noun: str) -> str:
 
 def _rankings_table(name: str, title: str, negative: RankingsDisagree, context: Context) -> Table:
     rows = [[method, prose_list(order, _MOST_RANKED)] for method, order in negative.orders.items()]
-    return Table(name, title, context.caveat.strip(), ["Ranked by", "Order, best first"], rows, remarks=1)
+    return Table(name, title, f"Ties are not marked.{context.caveat}", ["Ranked by", "Order, best first"], rows, remarks=1)
 
 
 def _table_of_cases(name: str, title: str, negatives: Sequence[Negative], context: Context) -> Table:
@@ -87,7 +87,8 @@ def _table_of_cases(name: str, title: str, negatives: Sequence[Negative], contex
     words = {head: [row.words.get(head, "") for row in rows] for head in rows[0].words}
     remarks = _filled(words | {"Remarks": [_joined_remarks(row) for row in rows]})
     columns = labels | values | remarks
-    caption = paragraph(wording.caption, *_key_to_columns(values, context))
+    both_sides = "A pair has two rows if each side is ahead at some effort." if len(rows) > len(negatives) else ""
+    caption = paragraph(wording.caption, both_sides, *_key_to_columns(values, context))
     return Table(
         name,
         title,
