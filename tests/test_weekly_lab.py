@@ -24,7 +24,7 @@ EVENTS = [
     ("rl-2 rl-3", {"names": {"td3": "td3_v2"}}, "FAIL: td3_v2 is worse on Hopper-v4.", []),
     ("rl-3 rl-4", {}, "FAIL", ["ppo lost 7 of 10 runs on Walker2d-v4", "1, 2 and 3 stopped early, unfinished on Ant"]),
     ("rl-4 rl-5", {}, "PASS", ["budget changed from 1,000,000 to 500,000"]),
-    ("rl-5 rl-6", {}, "PASS", ["Not gated", "peak_mem_mb of sac", "wall_seconds of sac"]),
+    ("rl-5 rl-6", {}, "PASS", ["not gated", "peak_mem_mb of sac", "wall_seconds of sac"]),
     (
         "rl-5 rl-6",
         {"value": "return,wall_seconds,peak_mem_mb"},

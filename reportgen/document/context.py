@@ -15,6 +15,7 @@ from reportgen.model.records import Status
 from reportgen.model.verdicts import Verdict
 from reportgen.settings import OPTIONS, Settings, flag
 from reportgen.text.lists import prose_list
+from reportgen.text.names import values_of
 from reportgen.text.numbers import level_in_percent
 
 ALL_PAGES_UP_TO = 100
@@ -173,10 +174,10 @@ class Context:
             problems.setdefault(result.samples.metric.maximize, []).append(result.samples.problem.name)
         maximize = min(problems, key=lambda maximize: len(problems[maximize]))  # The rarer direction is named first.
         direction, opposite = ("Higher", "lower") if maximize else ("Lower", "higher")
-        text = f"{direction} {self.analysis.records.metric.name} is better"
+        text = f"{direction} {values_of(self.analysis.records.metric.name)} are better"
         if len(problems) == 1:
             return text
-        return f"{text} on {prose_list(problems[maximize], 30)}, and {opposite} elsewhere"
+        return f"{text} on {prose_list(problems[maximize], 30)}, and {opposite} ones elsewhere"
 
     @cached_property
     def pairs(self) -> list[Pair]:

@@ -17,4 +17,6 @@ def values_of(metric: str) -> str:
 
 def in_units(effort: str) -> str:
     """What efforts are given in: "in seconds", but "in units of “epoch”"."""
+    if effort.lower() == "effort":
+        return "as logged"
     return f"in {effort}" if effort.partition(" per ")[0].endswith("s") else f"in units of “{effort}”"

@@ -44,7 +44,7 @@ def test_mirroring_a_problem_changes_no_conclusion(records, tmp_path):
 
 def test_the_results_table_names_the_problems_of_the_other_direction(records, tmp_path):
     folder = stored(mirrored(records, ["f2"]), tmp_path, "tex")
-    assert "Higher cost is better on f2, and lower elsewhere" in next(folder.rglob("results.tex")).read_text()
+    assert "Higher values of cost are better on f2, and lower ones" in next(folder.rglob("results.tex")).read_text()
 
 
 def test_a_problem_whose_direction_changed_is_refused(records, tmp_path):

@@ -1,5 +1,6 @@
 from reportgen.text.characters import printable
 from reportgen.text.lists import count_of, count_out_of, prose_list, word_for
+from reportgen.text.names import in_units, values_of
 from reportgen.text.sentences import paragraph
 
 
@@ -24,3 +25,17 @@ def test_a_paragraph_skips_empty_sentences():
 
 def test_control_characters_are_spelt_out():
     assert printable("a\x00b\n<μ>") == "a\\x00b\\n<μ>"
+
+
+def test_any_name_of_a_column_makes_a_phrase():
+    assert [values_of(name) for name in ("value", "Value", "", "objective value", "seconds")] == [
+        *["values"] * 3,
+        "objective values",
+        "values of seconds",
+    ]
+    assert [in_units(name) for name in ("seconds", "steps per dimension", "epoch", "effort")] == [
+        "in seconds",
+        "in steps per dimension",
+        "in units of “epoch”",
+        "as logged",
+    ]

@@ -3,7 +3,7 @@
 import math
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from reportgen.document.context import Context
 from reportgen.document.gate.limits import limits_of_comparison
@@ -47,25 +47,51 @@ def change_findings(context: Context, rows: Sequence[Row]) -> list[Sentence]:
     better = [row for row in rows if row.change.change is ChangeKind.BETTER]
     told = [*worse[:_MOST_CASES], *better[: max(1, _MOST_CASES - len(worse))]]
     return [
-        *map(Sentence, _common_shifts(context)),
+        *_common_shifts(context),
         Sentence(_count_of_changes(context), "changes"),
         *(Sentence(_case_text(row), row.anchor) for row in told),
-        *map(Sentence, _circumstances(context)),
+        *_circumstances(context),
     ]
 
 
 def circumstances(context: Context) -> list[str]:
-    """What a maintainer must know beside the table."""
-    return [*_common_shifts(context), *_circumstances(context)]
+    """What a maintainer must know beside the table, with the advice that goes with it."""
+    return [paragraph(each.text, each.hint) for each in (*_common_shifts(context), *_circumstances(context))]
 
 
-def _circumstances(context: Context) -> Iterator[str]:
-    metrics = gated_metrics(context)
-    main = metrics[0][1]
-    yield from _first_few(list(_lost_runs(main.lost)))
-    yield from _first_few([_gone(each) for each in main.gone if not each.is_retired])
-    yield from _first_few(list(_budgets(context)))
-    for counts in main.run_counts[:_MOST_OF_A_KIND]:
+def _circumstances(context: Context) -> Iterator[Sentence]:
+    main = gated_metrics(context)[0][1]
+    yield from _nothing_to_compare(context)
+    yield from _first_few(map(Sentence, _lost_runs(main.lost)))
+    yield from _first_few(_gone(each) for each in main.gone if not each.is_retired)
+    yield from _first_few(map(Sentence, _budgets(context)))
+    yield from map(Sentence, _run_counts(main, context))
+    yield from _costs(main)
+    yield from map(Sentence, _metrics(context))
+    yield from _first_few(_steps(context))
+    yield from _first_few(limits_of_comparison(context))
+    yield from map(Sentence, _too_few_runs(context))
+    for kind, label in (ChangeKind.ADDED, "Added"), (ChangeKind.REMOVED, "Removed"), (ChangeKind.RETIRED, "Retired"):
+        if phrases := _algorithms_on_problems(main, kind, context):
+            more = "; and more" if len(phrases) > _MOST_PHRASES else ""
+            yield Sentence(f"{label}: {'; '.join(phrases[:_MOST_PHRASES])}{more}.")
+
+
+def _first_few(every: Iterable[Sentence]) -> list[Sentence]:
+    sentences = list(every)
+    more = len(sentences) - _MOST_OF_A_KIND
+    return [*sentences[:_MOST_OF_A_KIND], *([Sentence(f"The same goes for {more:,} more.")] if more > 0 else [])]
+
+
+def _nothing_to_compare(context: Context) -> Iterator[Sentence]:
+    if (gate := context.analysis.gate) and gate.status == 3 and not gate.compared:
+        options = "--baseline, --control" if context.settings.control else "--baseline"
+        hint = f"Check {options}, and the names in both reports."
+        yield Sentence("No runs could be set against those of the baseline.", hint=hint)
+
+
+def _run_counts(changes: Changes, context: Context) -> Iterator[str]:
+    for counts in changes.run_counts[:_MOST_OF_A_KIND]:
         who = (
             "Each algorithm"
             if len(counts.algorithms) == len(context.algorithms) > 1
@@ -73,8 +99,10 @@ def _circumstances(context: Context) -> Iterator[str]:
         )
         verb = "have" if 1 < len(counts.algorithms) != len(context.algorithms) else "has"
         yield f"{who} now {verb} {count_of(counts.now, 'run')} on a problem, against {counts.before:,} in the baseline."
-    yield from _costs(main)
-    for metric, changes in metrics:
+
+
+def _metrics(context: Context) -> Iterator[str]:
+    for metric, changes in gated_metrics(context):
         if changes.control:
             moved = interval_cell(changes.control, percent_change_cell)
             yield (
@@ -85,46 +113,35 @@ def _circumstances(context: Context) -> Iterator[str]:
             yield f"The longer budget makes {metric.label} incomparable, so it is not gated this time."
     if not_in_baseline := [each.label for each in context.metrics if not each.analysis.changes]:
         yield f"The baseline has no {prose_list(not_in_baseline)}, which is therefore not gated."
-    yield from _first_few(list(_steps(context)))
-    yield from _first_few(list(limits_of_comparison(context)))
-    yield from _too_few_runs(context)
-    for kind, label in (ChangeKind.ADDED, "Added"), (ChangeKind.REMOVED, "Removed"), (ChangeKind.RETIRED, "Retired"):
-        if phrases := _algorithms_on_problems(main, kind, context):
-            more = "; and more" if len(phrases) > _MOST_PHRASES else ""
-            yield f"{label}: {'; '.join(phrases[:_MOST_PHRASES])}{more}."
 
 
-def _first_few(sentences: Sequence[str]) -> list[str]:
-    more = len(sentences) - _MOST_OF_A_KIND
-    return [*sentences[:_MOST_OF_A_KIND], *([f"The same goes for {more:,} more."] if more > 0 else [])]
-
-
-def _common_shifts(context: Context) -> Iterator[str]:
+def _common_shifts(context: Context) -> Iterator[Sentence]:
     for metric, changes in gated_metrics(context):
         if shift := changes.common_shift:
             names = list(dict.fromkeys(each.algorithm + _where(each, metric) for each in shift.beyond))
-            yield paragraph(
+            text = paragraph(
                 f"Everything moved together: the typical change in {measured_as(metric)} is "
                 f"{percent_change_cell(shift.percent)} for all algorithms, so the machine is a likely cause.",
                 "A change in code or data that they share would look the same.",
                 f"What moved differently from the rest: {prose_list(names, 5)}."
                 if names
                 else "Nothing moved differently from the rest.",
-                "An unchanged algorithm, named with --control, would take the machine out.",
             )
+            yield Sentence(text, hint="An unchanged algorithm, named with --control, would take the machine out.")
 
 
 def _where(change: Change, metric: Context) -> str:
     return " on average" if change.test is GateTest.SUITE else metric.words.on(change.problem)
 
 
-def _steps(context: Context) -> Iterator[str]:
+def _steps(context: Context) -> Iterator[Sentence]:
     for metric, changes in gated_metrics(context):
         for change in changes.headlines:
             if change.fails_gate and (report := report_of_step(change, metric)) is not None:
-                yield (
+                yield Sentence(
                     f"{change.algorithm} got worse{in_metric(metric, context)} in one step, at {report}, and has not "
-                    "recovered. To accept that, start --history there."
+                    "recovered.",
+                    hint=f"To accept the step at {report}, start --history there.",
                 )
 
 
@@ -206,16 +223,14 @@ def _lost_clause(fate: Fate, ids: Sequence[str], problems: Sequence[str], all_pr
     return f"{runs} {word_for(len(ids), *_FATES[fate])}" + (f" on {where}" if where else "")
 
 
-def _gone(gone: Gone) -> str:
+def _gone(gone: Gone) -> Sentence:
     opening = f"The {'algorithm' if gone.is_algorithm else 'problem'} {gone.name} is gone"
-    retire = f"--retired {shlex.quote(gone.name)}"
+    retire = f"dropped on purpose, add --retired {shlex.quote(gone.name)}."
     if gone.successor:
         rename = f"--names {shlex.quote(f'{gone.name}={gone.successor}')}"
-        return (
-            f"{opening}, and {gone.successor} is new. If it was renamed, add {rename}; "
-            f"if it was dropped on purpose, add {retire}."
-        )
-    return f"{opening}. If it was dropped on purpose, add {retire}."
+        hint = f"If {gone.name} was renamed, add {rename}; if it was {retire}"
+        return Sentence(f"{opening}, and {gone.successor} is new.", hint=hint)
+    return Sentence(f"{opening}.", hint=f"If {gone.name} was {retire}")
 
 
 def _budgets(context: Context) -> Iterator[str]:
@@ -234,7 +249,7 @@ def _budgets(context: Context) -> Iterator[str]:
                 yield text
 
 
-def _costs(changes: Changes) -> Iterator[str]:
+def _costs(changes: Changes) -> Iterator[Sentence]:
     largest_first = sorted(changes.costs, key=lambda each: -each.now / each.before)
     clauses = [
         f"{each.cost} of {each.algorithm} went from {number(each.before, 3)} to {number(each.now, 3)} "
@@ -243,7 +258,8 @@ def _costs(changes: Changes) -> Iterator[str]:
     ]
     if clauses:
         more = "; and more" if len(clauses) < len(largest_first) else ""
-        yield f"Not gated, since --value does not name them: {'; '.join(clauses)}{more}."
+        text = f"Some costs that are not gated have changed: {'; '.join(clauses)}{more}."
+        yield Sentence(text, hint="To gate a cost, name it with --value.")
 
 
 def _too_few_runs(context: Context) -> Iterator[str]:

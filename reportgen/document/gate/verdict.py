@@ -50,8 +50,7 @@ def verdict(context: Context) -> tuple[str, str] | None:
     if gate.status == 1:
         return "FAIL", f"{_first_few(list(_reasons(context)))}."
     if gate.status == 3 and not gate.compared:
-        check = "--baseline, --control" if context.settings.control else "--baseline"
-        return "FAIL", f"there is nothing to compare. Check {check}, and the names in both reports."
+        return "FAIL", "there is nothing to compare."
     if gate.status == 3:
         return "FAIL", f"the runs are too few for any test to ever fail. It needs {gate.needed} runs on each side."
     metrics = [changes for _, changes in gated_metrics(context)]

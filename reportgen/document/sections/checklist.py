@@ -39,8 +39,8 @@ def checklist_section(context: Context) -> Section:
         **{item: _check_statement(option, context) for option, item in STATEMENTS.items()},
     }
     met = sum(check.is_met is True for check in checks.values())
-    share = {0: "none of", len(checks): "all"}.get(met, f"{met} of")
-    text = f"The study is known to meet {share} these {len(checks)} points."
+    share = {0: "none", len(checks): "all"}.get(met, str(met))
+    text = f"As far as the logs and the author tell, the study meets {share} of these {len(checks)} points."
     table = Table(
         "checklist",
         title="What a reviewer looks for",

@@ -104,6 +104,8 @@ def _undecided_sentence(undecided: int, total: int, end: str) -> str:
         return f"The comparison is undecided{end}." if undecided else f"Nothing is left undecided{end}."
     if undecided == 0:
         return f"Of the {total:,} comparisons, none is undecided{end}."
+    if undecided == total:
+        return f"All {total:,} comparisons are undecided{end}."
     if undecided == 1:
         return f"Of the {total:,} comparisons, one is undecided{end}."
     return f"Of the {total:,} comparisons, {undecided:,} are undecided{end}."

@@ -143,7 +143,7 @@ def _caption(results: ResultCells, context: Context, places: list[int], efforts:
     total = len(results.rows)
     if len(places) < total:
         which = f"the {len(places):,} that have a page" if context.places_with_a_page else f"the first {len(places):,}"
-        yield escape_tex(f"Of {total:,} problems, {which} are shown (--tables full shows all); the totals count all.")
+        yield escape_tex(f"Of {total:,} problems, {which} are shown; the totals count all.")
 
 
 def _describe_numbers(results: ResultCells, context: Context, cells: Sequence[Cell], efforts: list[str]) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reportgen.analysis.across_problems.functions import size_families
-from tests.studies import analyzed, finals
+from tests.studies import analyzed, descent, finals, simulated
 
 SIZES = 2, 3, 5, 10, 20, 40
 
@@ -53,3 +53,11 @@ def test_other_problems_count_each(name, leads):
     results = study(name, leads)
     assert results.analysis.overall.functions == 24
     assert results.tables["overall"]["winner"].tolist() == ["A"]
+
+
+@pytest.mark.parametrize(("effort", "is_divided"), [("evaluations", True), ("checkpoints", False)])
+def test_only_work_is_divided_by_the_dimension(effort, is_divided):
+    table = simulated({"A": descent(20), "B": descent(20)}, 4, 2, effort=effort)
+    table["dimension"] = np.where(table["problem"] == "f1", 2, 10)
+    overall = analyzed(table, effort=effort, resamples=100).analysis.overall
+    assert (overall.per_dimension, overall.efforts[-1]) == (is_divided, 10 if is_divided else 20)

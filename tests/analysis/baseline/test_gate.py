@@ -87,7 +87,7 @@ def test_a_likely_new_name_is_suggested_and_hides_no_loss(compare):
     results = compare(before, now)
     [gone] = results.analysis.changes.gone
     assert (gone.successor, [each.problem for each in gone.changes if each.test == "problem"]) == ("td3_v2", ["p1"])
-    assert "--names td3=td3_v2" in " ".join(results.findings)
+    assert "--names td3=td3_v2" in " ".join(results.hints)
     assert ("problem", "td3_v2", "p1") in failing(compare(before, now, names={"td3": "td3_v2"}))
 
 

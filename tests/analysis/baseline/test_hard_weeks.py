@@ -123,5 +123,5 @@ def test_a_common_shift_is_the_reason_only_if_it_fails_and_hides_no_laggard(comp
 
 
 def test_suggested_options_can_be_pasted_into_a_shell(compare):
-    text = said(compare(timings(1, names=["my $x (v1)"]), timings(2, names=["my $x (v2)"])))
+    text = compare(timings(1, names=["my $x (v1)"]), timings(2, names=["my $x (v2)"])).hints[0]
     assert shlex.split(re.search("add (--names .*?);", text)[1]) == ["--names", "my $x (v1)=my $x (v2)"]

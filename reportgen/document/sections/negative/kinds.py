@@ -76,7 +76,8 @@ KINDS = {
     "never_solved": KindWording("Never solved", "On {problems}, at least one algorithm has no successful run."),
     "stagnation": KindWording(
         "Stagnation",
-        "In {cases} most runs on a problem stop improving in their first fifth, short of the best value seen.",
+        "In {cases} most runs on a problem stop improving in the first fifth of their effort, "
+        "short of the best value seen.",
     ),
     "failed": KindWording("Failed runs", "In all, {runs} failed.", "A failed run ranks worst, however soon it failed."),
     "timed_out": KindWording(

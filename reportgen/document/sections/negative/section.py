@@ -73,7 +73,9 @@ def _share(count: int, total: int, noun: str) -> str:
 
 def _rankings_table(name: str, title: str, negative: RankingsDisagree, context: Context) -> Table:
     rows = [[method, prose_list(order, _MOST_RANKED)] for method, order in negative.orders.items()]
-    return Table(name, title, f"Ties are not marked.{context.caveat}", ["Ranked by", "Order, best first"], rows, remarks=1)
+    return Table(
+        name, title, f"Ties are not marked.{context.caveat}", ["Ranked by", "Order, best first"], rows, remarks=1
+    )
 
 
 def _table_of_cases(name: str, title: str, negatives: Sequence[Negative], context: Context) -> Table:

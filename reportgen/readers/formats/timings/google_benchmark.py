@@ -34,8 +34,8 @@ _CSV_HEADER = "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,ite
 _CSV_TEXTS = ("name", "time_unit", "label", "error_occurred", "error_message")
 _REPETITIONS = Note(
     "runs",
-    "Each repetition counts as a run, though those of one process share its luck, such as its layout in memory. "
-    f"With several files for each algorithm, --run {RUN} counts each file once.",
+    "Each repetition counts as a run, though those of one process share its luck, such as its layout in memory.",
+    hint=f"Each repetition counts as a run. With several files for each algorithm, --run {RUN} counts each file once.",
 )
 
 Entry = Mapping[str, Any]
