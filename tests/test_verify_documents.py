@@ -72,12 +72,14 @@ def exchange_names(report, name):
         for place, (operands, operator) in enumerate(instructions):
             if str(operator) == "Tf":
                 entries = page.Resources.Font[operands[0]].ToUnicode.read_bytes().decode().lower().splitlines()
-                codes = {line[8:-1]: line[1:5] for line in entries if line.startswith("<")}
-                true, false = ("".join(codes.get(f"{each:04x}", "?") for each in text) for text in (TRUE, FALSE))
+                letters = {line[1:5]: line[8:-1] for line in entries if line.startswith("<")}
             elif str(operator) == "TJ":
-                glyphs = "".join(bytes(each).hex() for each in operands[0] if isinstance(each, pikepdf.String))
-                if true in glyphs:
-                    instructions[place] = ([pikepdf.Array([bytes.fromhex(glyphs.replace(true, false))])], operator)
+                glyphs = b"".join(bytes(each) for each in operands[0] if isinstance(each, pikepdf.String))
+                text = "".join(letters[code][:4] for code in glyphs.hex(" ", 2).split())
+                if (start := bytes.fromhex(text).find(TRUE.decode().encode("utf-16-be"))) >= 0:
+                    codes = {each: glyphs[start + 2 * at :][:2] for at, each in enumerate(TRUE)}
+                    glyphs = glyphs[:start] + b"".join(codes[each] for each in FALSE) + glyphs[start + 2 * len(TRUE) :]
+                    instructions[place] = ([pikepdf.Array([glyphs])], operator)
                     break
         page.Contents = document.make_stream(pikepdf.unparse_content_stream(instructions))
         document.save(file)

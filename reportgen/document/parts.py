@@ -229,12 +229,6 @@ class Table:
         widest = max(len(cell) for row in (self.columns, *self.rows[:200]) for cell in row)
         return len(self.rows) <= 200 and len(self.columns) > 7 and (widest + 2) * len(self.columns) <= 124
 
-    @property
-    def has_long_names(self) -> bool:
-        """Whether names must be broken within a word for the table to fit a page."""
-        names = {*self.columns, *(cell for row in self.rows for cell in (*row[: self.labels], row[-1]))}
-        return any(len(word) * max(2, self.labels) > 40 for name in names for word in name.split())
-
     def is_text(self, column: int) -> bool:
         return not self.labels <= column < len(self.columns) - self.remarks
 

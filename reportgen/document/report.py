@@ -16,7 +16,7 @@ from reportgen.document.hints import report_hints
 from reportgen.document.lost_runs import with_caveat
 from reportgen.document.parts import Figure, Part, Section, Sentence
 from reportgen.document.sections import experiment
-from reportgen.document.sections.appendix import appendix_section
+from reportgen.document.sections.appendix import appendix_section, selection_hints
 from reportgen.document.sections.changes import before_and_now_section, changes_section
 from reportgen.document.sections.checklist import checklist_section
 from reportgen.document.sections.first_page import findings_section
@@ -93,7 +93,8 @@ class Report:
 
     @cached_property
     def hints(self) -> list[str]:
-        return report_hints(self.context, [*self.changes, *self.findings])
+        on_rows = selection_hints(self.context, self.own_tables, len(self.metrics))
+        return [*report_hints(self.context, [*self.changes, *self.findings]), *on_rows]
 
     @cached_property
     def change_figures(self) -> list[Figure]:
@@ -137,12 +138,12 @@ class Report:
         ]
         if len(own) == 1:
             return own[0][1]
-        key = [text for context, section in own for text in section.parts[0].paragraphs[1:]]
+        key = [item for _, section in own for item in section.parts[0].items]
         selections = [f"For {context.label}: {section.parts[0].paragraphs[0]}" for context, section in own]
         if len({section.parts[0].paragraphs[0] for _, section in own}) == 1:
             selections = [own[0][1].parts[0].paragraphs[0]]
         parts = [part_of_metric(part, context) for context, section in own for part in section.parts[1:]]
-        return Section(own[0][1].title, [Part(paragraphs=[*selections, *dict.fromkeys(key)]), *parts])
+        return Section(own[0][1].title, [Part(paragraphs=selections, items=list(dict.fromkeys(key))), *parts])
 
 
 def _first_page_figures(report: Report) -> list[Figure]:

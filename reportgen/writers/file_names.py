@@ -17,7 +17,9 @@ def file_names(sections: Mapping[str, Section], problems: Sequence[str]) -> dict
         problem = part.heading if part.heading in known else part.heading.partition(": ")[2]
         items: list[Figure | Table] = [*part.plates, *part.tables]
         for item in items:
-            name = _name(item.title, problem, part.heading) if problem in known else _words(item.title.lower())
+            name = (
+                _name(item.title, problem, part.heading) if problem and problem in known else _words(item.title.lower())
+            )
             name = stem = name[:_LONGEST] or item.name
             copy = 1
             while name.lower() in taken:
@@ -29,9 +31,11 @@ def file_names(sections: Mapping[str, Section], problems: Sequence[str]) -> dict
 
 
 def _name(title: str, problem: str, heading: str) -> str:
-    """The heading has the problem's name, after that of any metric."""
-    rest = re.sub(rf"(?:\bon )?(?<!\w){re.escape(problem)}(?!\w)", "", title, count=1) if problem else title
-    return _words(f"{heading} {rest.lower()}")
+    """The heading has the problem's name, after that of any metric. The title need not repeat either."""
+    metric = heading.removesuffix(problem).removesuffix(": ")
+    for name in filter(None, (problem, metric)):
+        title = re.sub(rf"(?:\bo[nf] )?(?<!\w){re.escape(name)}(?!\w)", "", title, count=1)
+    return _words(f"{heading} {title.lower()}")
 
 
 def _words(text: str) -> str:

@@ -1,8 +1,10 @@
 """A table's cells as HTML. Full tables have 100,000 cells, too many to send through a template one by one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import accumulate
 
 from markupsafe import Markup
 
@@ -13,6 +15,8 @@ from reportgen.fonts import tabular_width
 from reportgen.text.characters import printable
 from reportgen.text.numbers import MISSING, literal
 
+_LONG_WORD = re.compile(r"\S{21,}")
+_LETTERS_A_PIECE = 10
 _PAIR_SEPARATORS = (" – ", " vs ", " against ")
 
 
@@ -37,12 +41,14 @@ class TableMarkup:
                 for group in table.groups
             ]
             rows.append(f'<tr class="groups">{"<td></td>" * table.ungrouped}{"".join(cells)}</tr>')
-        headings = zip(table.columns, about, strict=True)
-        cells = [f'<th scope="col"{self._about(names)}>{_text(heading)}</th>' for heading, names in headings]
+        cells = [
+            f'<th scope="col"{_class_of(table, column)}{self._about(about[column])}>{self._words(heading)}</th>'
+            for column, heading in enumerate(table.columns)
+        ]
         return Markup("".join([*rows, f"<tr>{''.join(cells)}</tr>"]))
 
     def group_heading(self, group: Group) -> Markup:
-        return Markup("".join(map(self._dot, group.about)) + _text(group.heading))
+        return Markup("".join(map(self._dot, group.about)) + self._words(group.heading))
 
     def rows(self, table: Table) -> Markup:
         """The body. For the screen, each cell of the first row carries the numbers of its whole column."""
@@ -51,7 +57,7 @@ class TableMarkup:
         return Markup("\n".join(map("".join, zip(starts, *columns, strict=True))))
 
     def _cells(self, table: Table, column: int, cells: Sequence[str]) -> list[str]:
-        contents = _aligned(cells)
+        contents = list(map(self._words, cells)) if table.is_text(column) else _aligned(cells)
         for row in (row for row, place in table.strong if place == column):
             contents[row] = f"<b>{contents[row]}</b>"
         if table.keyed and column == 0:
@@ -61,7 +67,13 @@ class TableMarkup:
             contents = [f'<a href="#{anchor}">{content}</a>' if anchor else content for anchor, content in links]
         lists = column_data(cells) if self.for_screen else {}
         attributes = "".join(f' {name}="{escape(entries)}"' for name, entries in lists.items())
-        return [f"<td{attributes}>{contents[0]}", *(f"<td>{content}" for content in contents[1:])]
+        tag = f"<td{_class_of(table, column)}"
+        return [f"{tag}{attributes}>{contents[0]}", *(f"{tag}>{content}" for content in contents[1:])]
+
+    def _words(self, text: str) -> str:
+        """Paper cannot scroll, so there a very long word may be broken."""
+        text = printable(text)
+        return escape(text if self.for_screen else _LONG_WORD.sub(_breakable, text), quote=False)
 
     def _dot(self, name: str) -> str:
         if name not in self.style.indices:
@@ -94,6 +106,17 @@ class TableMarkup:
         if not names or not self.for_screen:
             return ""
         return f' data-about="{" ".join(str(self.style.index(name)) for name in dict.fromkeys(names))}"'
+
+
+def _breakable(word: re.Match[str]) -> str:
+    starts = range(0, len(word[0]), _LETTERS_A_PIECE)
+    return "\N{ZERO WIDTH SPACE}".join(word[0][start : start + _LETTERS_A_PIECE] for start in starts)
+
+
+def _class_of(table: Table, column: int) -> str:
+    """Marks the first column of each group."""
+    starts = accumulate((group.span for group in table.groups), initial=table.ungrouped)
+    return ' class="first"' if column in starts else ""
 
 
 def _aligned(cells: Sequence[str]) -> list[str]:

@@ -49,6 +49,13 @@ def test_long_tables_are_thinned_and_say_so(limit, options, efforts, said, tmp_p
     assert said in page
 
 
+@pytest.mark.parametrize(("limit", "is_hinted"), [(10_000, False), (10, True)])
+def test_the_terminal_says_how_to_print_every_row(limit, is_hinted, monkeypatch):
+    monkeypatch.setitem(appendix.ROW_LIMITS, "pdf", limit)
+    results = analyzed(simulated({"A": random_search(500), "B": random_search(500, 3)}, runs=8), format="pdf")
+    assert any("--tables full" in hint for hint in results.hints) == is_hinted
+
+
 def test_of_many_algorithms_the_best_keep_their_colour(tmp_path):
     rng = np.random.default_rng(1)
     page = html_of(analyzed(finals({f"n{i}": rng.normal(-5 * i, size=8) for i in range(14)})), tmp_path)

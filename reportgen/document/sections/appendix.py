@@ -17,7 +17,14 @@ from reportgen.document.parts import (
     p_value_cell,
 )
 from reportgen.document.scope import meaning_of_a_faster_win, on_solve_times
-from reportgen.document.sections.effort_tables import Columns, key_to_tests, on_problem, summary_tables, tables_of_tests
+from reportgen.document.sections.effort_tables import (
+    Columns,
+    key_to_tests,
+    on_problem,
+    summary_tables,
+    tables_of_tests,
+    with_signs,
+)
 from reportgen.document.sections.first_page import PAIR_ROWS
 from reportgen.document.sections.sizes import problem_size_tables
 from reportgen.document.sections.targets import IN_DETAIL_UP_TO, detail_table, log_rank_tables
@@ -32,15 +39,12 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
     limit = ROW_LIMITS[medium] // metrics
     summary, tests, selection = _select_rows(context, tables["summary"], tables["tests"], limit)
     where = "attached to this PDF" if medium == "pdf" else "in the folder tables"
-    paragraphs = [f"{selection} The CSV files {where} hold every row at full precision."]
-    if len(tests):
-        paragraphs.append(key_to_tests(tests, context, medium))
-    parts = [Part(paragraphs=paragraphs)]
+    parts = []
     if PAIR_ROWS < len(context.analysis.tally) <= limit / 2:
         parts.append(Part("Every pair", tables=[_pairs_table(context)], anchor="tables-pairs"))
     by_problem: dict[str, list[Table]] = {}
-    for problem, table in (*summary_tables(summary, context), *tables_of_tests(tests, context, medium)):
-        by_problem.setdefault(problem, []).append(table)
+    for problem, table in (*summary_tables(summary, context), *tables_of_tests(tests, context)):
+        by_problem.setdefault(problem, []).append(with_signs(table) if medium == "pdf" else table)
     printed = set(by_problem)
     further = [
         *_average_tables(tables["claims"], printed, limit, context),
@@ -51,7 +55,18 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
         by_problem[problem].append(replace(table, title=on_problem(table.title, problem, context)))
     for problem, own_tables in by_problem.items():
         parts.append(Part(problem, tables=own_tables, anchor=f"tables-{context.places[problem]}"))
-    return Section("Full tables", parts)
+    key = key_to_tests(tests, [table for part in parts for table in part.tables], context) if len(tests) else []
+    opening = Part(paragraphs=[f"{selection} The CSV files {where} hold every row at full precision."], items=key)
+    return Section("Full tables", [opening, *parts])
+
+
+def selection_hints(context: Context, tables: Mapping[str, pd.DataFrame], metrics: int) -> list[str]:
+    """How to have every row printed, if a document that is being written leaves some out."""
+    rows, settings = len(tables["summary"]) + len(tables["tests"]), context.settings
+    is_selection = any(rows > limit // metrics for medium, limit in ROW_LIMITS.items() if medium in settings.format)
+    if not is_selection or settings.tables == "full":
+        return []
+    return ["The full tables print a selection of their rows. To print all, add --tables full."]
 
 
 def _pairs_table(context: Context) -> Table:
@@ -120,7 +135,7 @@ def _select_rows(
     total = len(summary) + len(tests)
     if total <= limit or context.settings.tables == "full":
         return summary, tests, "Every row is printed."
-    opening = f"There are {total:,} rows, more than the {limit:,} that are printed (--tables full prints all), so"
+    opening = f"There are {total:,} rows, more than the {limit:,} that are printed, so"
     problems = [result.samples for result in context.analysis.problems]
 
     decades = [_one_effort_a_decade(samples) for samples in problems]

@@ -11,6 +11,7 @@ from reportgen.document.context import Context
 from reportgen.document.parts import (
     Cell,
     Group,
+    Sentence,
     Table,
     column_cells,
     count_cell,
@@ -30,7 +31,7 @@ from reportgen.text.sentences import capitalise, paragraph
 _TEST_NAMES = dict(zip(TESTS, ("MW", "Welch", "Taillard", "U", "Boschloo", "Fisher"), strict=True))
 _VALUE_TESTS, _SUCCESS_TESTS = TESTS[:2], TESTS[2:]
 _VERDICT_WORDS = {Verdict.A.label: "a wins", Verdict.B.label: "b wins"}
-# On paper, signs leave room for a third pair across the page.
+_SIGNS_HEADING = "Win"
 _VERDICT_SIGNS = {
     Verdict.SUGGESTIVE.label: "?",
     Verdict.UNDECIDED.label: "·",
@@ -59,28 +60,41 @@ def on_problem(title: str, problem: str, context: Context) -> str:
     return f"{title} on {problem}{metric}" if problem else f"{title}{metric}"
 
 
-def key_to_tests(tests: pd.DataFrame, context: Context, medium: str) -> str:
+def key_to_tests(tests: pd.DataFrame, printed: Sequence[Table], context: Context) -> list[Sentence]:
+    """What the headings and signs of the `printed` tables mean."""
     level = number(context.analysis.claim_level, 3)
-    sentences = [
-        "The tests are about a pair of algorithms, a and b.",
-        "“a wins” is the chance that a run of a beats a run of b, ties counting half.",
-        "Each test has one-sided p-values for “a is better” and “b is better”.",
+    signs = ", ".join(f"“{sign}” is {verdict}" for verdict, sign in _VERDICT_SIGNS.items())
+    has_signs = any(_SIGNS_HEADING in table.columns for table in printed if table.groups)
+    on_tests = paragraph(
+        "Each test has one-sided p-values for “a is better” and “b is better”, and a dash where it does not apply.",
+        "MW is the Mann-Whitney test." if _has_test(tests, "mann_whitney") else "",
+        "The U test and Taillard's test reject too often, and decide nothing." if _has_test(tests, "taillard") else "",
+        "“Feasible” is Boschloo's test of the shares of feasible runs." if context.has_constraints else "",
+    )
+    key = [
+        "In a pair of algorithms, “a wins” is the chance that a run of a beats a run of b, ties counting half.",
+        on_tests,
         f"“Deciding p” is the adjusted p-value on which the verdict rests; a win needs it to be at most {level}.",
+        f"“{_SIGNS_HEADING}” is the verdict: “a” or “b” is shown to be better, {signs}." if has_signs else "",
     ]
-    if medium == "pdf":
-        signs = ", ".join(f"“{sign}” {verdict}" for verdict, sign in _VERDICT_SIGNS.items())
-        sentences.append(f"“Win” is the verdict: a or b for the one that is shown to be better, {signs}.")
-    if _has_test(tests, "mann_whitney"):
-        sentences.append("MW is the Mann-Whitney test.")
-    if _has_test(tests, "taillard"):
-        sentences.append("The U test and Taillard's test reject too often, and decide nothing.")
-    if context.has_constraints:
-        sentences.append("“Feasible” is Boschloo's test of the shares of feasible runs.")
-    sentences.append("A dash means that a test does not apply.")
     if context.words.has_axis:
-        sentences.append("A row speaks of its effort alone; claims.csv also has the wins on average over a window.")
-        sentences.append("† marks an effort past the algorithm's runs, where its last results stand.")
-    return paragraph(*sentences)
+        key.append("A row speaks of its effort alone; claims.csv also has the wins on average over a window.")
+        key.append("† marks an effort past the algorithm's runs, where its last results stand.")
+    return [Sentence(text) for text in key if text]
+
+
+def with_signs(table: Table) -> Table:
+    """On paper, signs for the verdicts leave room for a third pair across the page."""
+    places = {place for place, heading in enumerate(table.columns) if heading == "Verdict"}
+    if not table.groups or not places:
+        return table
+    signs = _VERDICT_SIGNS | {words: label for label, words in _VERDICT_WORDS.items()}
+    columns = [
+        [signs.get(cell, cell) for cell in cells] if place in places else cells
+        for place, cells in enumerate(zip(*table.rows, strict=True))
+    ]
+    headings = [_SIGNS_HEADING if place in places else heading for place, heading in enumerate(table.columns)]
+    return replace(table, columns=headings, rows=list(zip(*columns, strict=True)))
 
 
 def _has_test(tests: pd.DataFrame, test: str) -> bool:
@@ -107,7 +121,7 @@ def summary_tables(summary: pd.DataFrame, context: Context) -> Iterator[tuple[st
         yield from ((problem, table) for table in _filled(blank, rows, context))
 
 
-def tables_of_tests(tests: pd.DataFrame, context: Context, medium: str) -> Iterator[tuple[str, Table]]:
+def tables_of_tests(tests: pd.DataFrame, context: Context) -> Iterator[tuple[str, Table]]:
     """With both values and successes the tests fill two tables; the second leaves out the rows that say nothing."""
     has_both = _has_test(tests, "mann_whitney") and _has_test(tests, "fisher")
     columns: Columns = {"a wins": column_cells(tests["prob_a_better"], percent_cell)}
@@ -115,8 +129,7 @@ def tables_of_tests(tests: pd.DataFrame, context: Context, medium: str) -> Itera
     if context.has_constraints:
         columns |= _p_value_columns(tests, ["feasible_boschloo"])
     columns["Deciding p"] = column_cells(tests["p_grid"], _short_p_cell)
-    heading, words = ("Win", _VERDICT_SIGNS) if medium == "pdf" else ("Verdict", _VERDICT_WORDS)
-    columns[heading] = [words.get(verdict, verdict) for verdict in tests["verdict"].tolist()]
+    columns["Verdict"] = [_VERDICT_WORDS.get(verdict, verdict) for verdict in tests["verdict"].tolist()]
     yield from _pair_tables(Table("tests", "Tests", "", ["a", "b"], [], labels=2, remarks=1), tests, columns, context)
     if has_both:
         tests = tests[tests["u_p_a"].notna()]
