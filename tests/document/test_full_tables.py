@@ -32,7 +32,8 @@ def side_by_side(page, name):
     """{(the algorithms of a group, a heading): the texts by effort}"""
     (_, headings), rows = table_of(page, name)
     markup = page.split(f' data-name="{name}"')[1].partition("</thead>")[0]
-    about = ["".join("ABC"[int(i)] for i in each.split()) for each in re.findall(r'"col" data-about="(.*?)"', markup)]
+    indices = re.findall(r'"col"[^>]* data-about="(.*?)"', markup)
+    about = ["".join("ABC"[int(index)] for index in each.split()) for each in indices]
     frame = pd.DataFrame(rows).set_index(0)
     return {key: frame[place] for place, key in enumerate(zip(about, headings[1:], strict=True), 1)}
 

@@ -52,7 +52,7 @@ def test_long_tables_are_thinned_and_say_so(limit, options, efforts, said, tmp_p
 @pytest.mark.parametrize(("limit", "is_hinted"), [(10_000, False), (10, True)])
 def test_the_terminal_says_how_to_print_every_row(limit, is_hinted, monkeypatch):
     monkeypatch.setitem(appendix.ROW_LIMITS, "pdf", limit)
-    results = analyzed(simulated({"A": random_search(500), "B": random_search(500, 3)}, runs=8), format="pdf")
+    results = analyzed(simulated({"A": random_search(500), "B": random_search(500, 3)}, runs=8))
     assert any("--tables full" in hint for hint in results.hints) == is_hinted
 
 

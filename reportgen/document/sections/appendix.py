@@ -63,7 +63,8 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
 def selection_hints(context: Context, tables: Mapping[str, pd.DataFrame], metrics: int) -> list[str]:
     """How to have every row printed, if a document that is being written leaves some out."""
     rows, settings = len(tables["summary"]) + len(tables["tests"]), context.settings
-    is_selection = any(rows > limit // metrics for medium, limit in ROW_LIMITS.items() if medium in settings.format)
+    formats = settings.format or ROW_LIMITS  # By default both are written.
+    is_selection = any(rows > limit // metrics for medium, limit in ROW_LIMITS.items() if medium in formats)
     if not is_selection or settings.tables == "full":
         return []
     return ["The full tables print a selection of their rows. To print all, add --tables full."]
