@@ -1,19 +1,22 @@
 """The report as one page of HTML, for the screen or for WeasyPrint."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from markupsafe import Markup
 
 from reportgen.document.numbering import link_targets, number_everything, with_anchors
-from reportgen.document.parts import Section
+from reportgen.document.parts import Figure, Section
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
+from reportgen.figures.painters.svg import svg
+from reportgen.figures.panel import Link
 from reportgen.fonts import web_font_url
 from reportgen.text.characters import printable
 from reportgen.writers.file_names import file_names
 from reportgen.writers.html_tables import TableMarkup
+from reportgen.writers.page_data import page_data
 from reportgen.writers.table_lines import table_lines
 from reportgen.writers.templating import fill_template
 
@@ -23,6 +26,12 @@ _LONG_APPENDIX = 300  # rows
 def _printable_value(value: Any) -> Any:
     """Control characters in users' text are spelt out; line breaks are only white space."""
     return printable(value.replace("\n", " ")) if type(value) is str and not value.isprintable() else value
+
+
+def _picture(figure: Figure, anchors: Sequence[str]) -> Markup:
+    """A figure's SVG for the screen, where an area that stands for a problem is a link."""
+    marks = (mark for panel in (figure.panel, *figure.panel.beside) for mark in panel.marks)
+    return Markup(svg(figure.panel, anchors) if any(isinstance(mark, Link) for mark in marks) else figure.svg)
 
 
 def page(
@@ -54,6 +63,8 @@ def page(
         "tables": report.tables,
         "long_appendix": appendix_rows > _LONG_APPENDIX,
         "held_back": held_back,
+        "picture": partial(_picture, anchors=list(map(context.anchor, context.places))),
+        "page_data": page_data(context, sections) if medium == "html" else {},
         "table_head": tables.head,
         "table_rows": tables.rows,
         "web_font_url": web_font_url,

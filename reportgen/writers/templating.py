@@ -22,6 +22,7 @@ def fill_template(template: str, settings: Settings, context: dict[str, Any], **
         keep_trailing_newline=True,
         **options,
     )
+    environment.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
     try:
         return environment.get_template(template).render(context)
     except Exception as error:

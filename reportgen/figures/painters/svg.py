@@ -10,33 +10,48 @@ from reportgen.figures.layout.shapes import Item, Label, PlacedReadout, Point, R
 from reportgen.figures.panel import BLACK, TEXT_SIZE, Ink, Panel
 from reportgen.text.characters import printable
 
+_MOST_TAB_STOPS = 150
 
-def svg(panel: Panel) -> str:
-    """One self-contained element without ids, in points. Marks of algorithm i have the class "a<i>"."""
+
+def svg(panel: Panel, anchors: Sequence[str] = ()) -> str:
+    """One self-contained element without ids, in points. Marks of algorithm i have the class "a<i>".
+
+    With the `anchors` of the problems on a page, each problem's area is a link.
+    """
     drawing = layout(panel)
+    role = "group" if anchors else "img"  # The parts of an image are hidden from a screen reader.
     width, height = _coordinate(drawing.width), _coordinate(drawing.height)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="{role}" '
         f'aria-label="{_escape(drawing.title)}" font-family="{FONT_FAMILY}" font-size="{TEXT_SIZE:g}" '
-        f'fill="{BLACK}" stroke-linejoin="round">{_rows(drawing.rows)}</svg>'
+        f'fill="{BLACK}" stroke-linejoin="round">{_rows(drawing.rows, anchors)}</svg>'
     )
 
 
-def _rows(rows: Sequence[Row]) -> str:
+def _rows(rows: Sequence[Row], anchors: Sequence[str]) -> str:
     """Each strip is a group, and so is all that follows the last, so that a script can hide some and close the gaps."""
+    markup = [_row(row, anchors) for row in rows]
     strips = [place for place, row in enumerate(rows) if row.strip]
     if not strips:
-        return "".join(map(_row, rows))
-    before, after = ("".join(map(_row, each)) for each in (rows[: strips[-1] + 1], rows[strips[-1] + 1 :]))
+        return "".join(markup)
+    before, after = "".join(markup[: strips[-1] + 1]), "".join(markup[strips[-1] + 1 :])
     return f'{before}<g class="after-strips">{after}</g>'
 
 
-def _row(row: Row) -> str:
-    content = "".join(map(_element, row.items))
+def _row(row: Row, anchors: Sequence[str]) -> str:
+    content = "".join(
+        _link(item, anchors) if anchors and isinstance(item, Region) else _element(item) for item in row.items
+    )
     if not row.strip:
         return content
     place = f'data-top="{_coordinate(row.top)}" data-height="{_coordinate(row.height)}"'
     return f'<g class="strip {_classes(row.strip)}" {place}>{content}</g>'
+
+
+def _link(region: Region, anchors: Sequence[str]) -> str:
+    """The keyboard passes over links that are too many to step through."""
+    tab_stop = ' tabindex="-1"' if len(anchors) > _MOST_TAB_STOPS else ""
+    return f'<a href="#{anchors[region.problem]}"{tab_stop}>{_element(region)}</a>'
 
 
 def _classes(algorithms: Sequence[int]) -> str:

@@ -1,4 +1,4 @@
-// Figures as SVG files that stand alone. Part of report.js.
+// A figure as an SVG file that stands alone, with the algorithms that are shown.
 
 // The page's legend entries for the algorithms that a figure draws but has no key to.
 function missingKeys(svg) {
@@ -9,6 +9,9 @@ function missingKeys(svg) {
 
 function svgOf(original) {
   const svg = original.cloneNode(true);
+  for (const part of all(".readout, a", svg)) part.remove();
+  for (const mark of all("[class]", svg)) if (!ownersOf(mark).every(isChosen)) mark.remove();
+  for (const name of ["tabindex", "style", "aria-describedby"]) svg.removeAttribute(name);
   const shape = (tag, attributes, element = document.createElementNS(svg.namespaceURI, tag)) => {
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
     return element;
@@ -17,7 +20,7 @@ function svgOf(original) {
   ruler.font = `${10 * svg.getAttribute("font-size")}px ${svg.getAttribute("font-family")}`;
   let { width, height } = original.viewBox.baseVal;
   let x = Infinity;
-  for (const entry of missingKeys(original)) {
+  for (const entry of missingKeys(svg)) {
     const name = algorithms[entryOwner(entry)];
     const length = 20 + Math.ceil(ruler.measureText(name).width / 10);
     if (x + length > width) [x, height] = [4, height + 10];

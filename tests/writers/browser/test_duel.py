@@ -1,0 +1,107 @@
+"""Choosing algorithms, and the duel of two."""
+
+import re
+from itertools import combinations
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import reportgen
+from tests.writers.browser.pages import downloaded_rows, first_cells, settled, tick
+from tests.writers.browser.studies import crossing_runs
+
+ORDER = ["twin", "early", "poor", "late"]
+CLAIM = re.compile(r"(\w+) is better (on average )?(?:at|from) (\d+)(?: to (\d+))?")
+
+
+def test_each_duel_shows_the_claims_of_the_full_report(visit, crossing, crossing_folder):
+    claims, pairs, suite = (
+        pd.read_csv(crossing_folder / f"tables/{name}.csv") for name in ("claims", "pairs", "suite")
+    )
+    page = visit(crossing)
+    for names in combinations(ORDER, 2):
+        tick(page, *names)
+        _, overall, *rows = downloaded_rows(page, "duel")
+        own = claims[claims["winner"].isin(names) & claims["loser"].isin(names)]
+        assert {
+            (problem, winner, "average" if on_average else "each", float(first), float(last or first))
+            for problem, course, _ in rows
+            for winner, on_average, first, last in CLAIM.findall(course)
+        } == set(own[["problem", "winner", "scope", "effort_from", "effort_to"]].itertuples(index=False, name=None))
+
+        own = pairs[pairs["a"].isin(names) & pairs["b"].isin(names)]
+        winners = {row.problem: {"a": row.a, "b": row.b}.get(row.verdict, "undecided") for row in own.itertuples()}
+        assert {problem: verdict for problem, _, verdict in rows} == winners
+        counts = [list(winners.values()).count(name) for name in (names[0], "undecided", names[1])]
+        assert list(map(int, page.locator(".tally b").all_text_contents())) == counts
+
+        own = suite[suite["winner"].isin(names) & suite["loser"].isin(names)]
+        by_window = dict(zip(own["window"], own["winner"], strict=True))
+        assert overall[1].partition(" ")[0] == by_window.get("axis", "")
+        assert overall[2] == by_window.get("end", "undecided")
+        tick(page, *names)
+
+
+def test_a_span_lies_on_its_efforts_in_its_winners_colour(visit, crossing):
+    page = visit(crossing + "?show=early&show=late")
+    spans = page.locator(".duel tbody tr", has_text="p1").locator("[data-tip]:not(.average)")
+    ticks = {label: page.locator(f'.ticks [data-label="{label}"]').bounding_box()["x"] for label in ("1", "100")}
+    for span, name, effort in (spans.first, "early", "1"), (spans.last, "late", "100"):
+        box = span.bounding_box()
+        assert box["x"] <= ticks[effort] <= box["x"] + box["width"]
+        key = page.locator("#choice label", has_text=name).locator(".colour")
+        assert span.evaluate("span => span.style.background") == key.evaluate("key => key.style.background")
+        span.scroll_into_view_if_needed()
+        settled(page)
+        span.hover()
+        expect(page.locator("#readout")).to_contain_text(f"{name} is better")
+
+
+def test_a_duel_leaves_no_mark_row_or_column_of_the_others(visit, crossing):
+    page = visit(crossing)
+    page.evaluate("document.querySelectorAll('details').forEach(box => box.open = true)")
+    others = "figure:not(.among-all) svg :is(.a0, .a2), :is(tr, th):is([data-about~='0'], [data-about~='2'])"
+    shown = "elements => elements.filter(element => element.checkVisibility()).length"
+    before = page.locator(others).evaluate_all(shown)
+    tick(page, "early", "late")
+    assert page.locator(others).evaluate_all(shown) == 0 < before
+    assert sorted(first_cells(page.locator('.table[data-name="problem-1"] tr:not(.unchosen)'))) == ["early", "late"]
+    widths = page.locator(".table:not(.emptied) table").evaluate_all(
+        """tables => tables.map(table => new Set([...table.querySelectorAll("tr:not(.unchosen)")].map(row =>
+          [...row.querySelectorAll(":scope > :not(.unchosen)")].reduce((sum, cell) => sum + cell.colSpan, 0))).size)"""
+    )
+    assert set(widths) == {1}
+    assert not {"twin", "poor"} & {word for heading in downloaded_rows(page, "targets")[0] for word in heading.split()}
+    page.click("#view .undo")
+    assert page.locator(others).evaluate_all(shown) == before
+    assert page.locator(".duel, .replaced, .emptied").count() == 0
+
+
+def test_what_sums_over_all_rivals_is_replaced_or_says_so(visit, crossing):
+    page = visit(crossing)
+    assert page.locator(".of-all:visible").count() == 0
+    tick(page, "early", "late")
+    for name in "standings", "leader-map":
+        expect(page.locator(f'[data-name="{name}"]')).to_be_hidden()
+    ranks = page.locator(
+        ":is(figure, .table):visible", has=page.locator("th, text", has_text=re.compile("[Mm]ean rank"))
+    )
+    assert ranks.count() == ranks.locator(".of-all:visible").count() > 0
+    tick(page, "poor")
+    for name in "standings", "leader-map":
+        expect(page.locator(f'[data-name="{name}"] .of-all')).to_be_visible()
+
+
+def test_a_link_to_the_standings_leads_to_the_duel(visit, crossing):
+    page = visit(crossing + "?show=early&show=late#methods")
+    settled(page).evaluate("location.hash = 'table-standings'")
+    expect(page.locator(".duel .tally")).to_be_in_viewport()
+
+
+def test_a_pair_that_was_not_compared_gets_no_verdict(visit, tmp_path):
+    reportgen.build(crossing_runs().query("evaluations == 100"), tmp_path, format="html", jobs=1, focus="late")
+    page = visit((tmp_path / "report.html").as_uri() + "?show=early&show=poor")
+    expect(page.locator(".duel")).to_be_visible()
+    assert page.locator(".duel table, .tally").count() == 0
+    tick(page, "early", "late")
+    assert [row[-1] for row in downloaded_rows(page, "duel")[1:]] == ["late"] * 4
