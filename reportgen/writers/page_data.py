@@ -44,6 +44,7 @@ def page_data(context: Context, sections: Mapping[str, Section]) -> dict[str, An
     return {
         "algorithms": [printable(name) for name in style.algorithms],
         "colours": style.colours,
+        "dashes": [" ".join(f"{length:g}" for length in style.dash(name)) or "none" for name in style.algorithms],
         "problems": [(printable(name), context.anchor(name)) for name in problems],
         "furtherTables": {
             f"{each.prefix}tables-{place}": places[name]

@@ -16,11 +16,22 @@ const choice = make(
   make("div", {}, ...tickBoxes.map((box, index) => make("label", {}, box, dot(colours[index]), algorithms[index]))),
 );
 
+// A matrix has a transparent cover over each algorithm's row and column, since its cells are drawn all in one.
+const COVER = '[fill-opacity="0"]';
+
+// The thin grey curve of an algorithm in a crowded figure gets its colour back when the reader asks for it.
+const inOwnColour = (index) =>
+  `figure path.a${index}[stroke-width="0.4"][stroke-opacity] { stroke: ${colours[index]}; stroke-width: 1.2; stroke-opacity: 1; }`;
+
 // Figures that place each algorithm among all the others would mislead with some taken out, so they stay whole.
 function hideMarks() {
   const others = marksOf(everyAlgorithm.filter((index) => !isChosen(index)));
-  const rule = `figure:not(.among-all) svg ${others}, .legend > span:has(${others}) { display: none; }`;
-  hiding.textContent = isNarrowed() ? rule : "";
+  const rules = [
+    `figure:not(.among-all) svg ${others}:not(${COVER}), .legend > span:has(${others}) { display: none; }`,
+    `figure:not(.among-all) svg ${others}${COVER} { fill-opacity: 1; opacity: 1 !important; }`,
+    ...view.chosen.map(inOwnColour),
+  ];
+  hiding.textContent = isNarrowed() ? rules.join("\n") : "";
 }
 
 const fullHeight = remembered((svg) => svg.viewBox.baseVal.height);

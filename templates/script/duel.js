@@ -1,12 +1,12 @@
 // With two algorithms chosen, their own claims stand in place of the leader map and the standings.
 // writers/duel_data.py describes the data. Nothing is decided here.
 
-const SPARE_COLOURS = ["#0072b2", "#d55e00"];
+const DUEL_KEY = "Colour: shown to be better at each effort. Thin bar: on average over that span. Grey: undecided. ";
+const problemsOf = (duel) => duel.problems ?? problemNames;
 
-// The two sides by their letters. Among very many algorithms two may share a colour, which would hide who wins.
+// The two sides by their letters.
 function duelSides() {
   const [a, b] = view.chosen.map((index) => ({ name: algorithms[index], colour: colours[index] }));
-  if (a.colour === b.colour) b.colour = SPARE_COLOURS.find((colour) => colour !== a.colour);
   return { a, b };
 }
 
@@ -66,18 +66,17 @@ function axisHeader({ unit, ticks }) {
   return make("th", { scope: "col", className: "course" }, `Better, by ${unit}`, axis);
 }
 
-function duelTable(duel, pair, sides) {
-  const hasAxis = duel.ticks.length > 0;
+function problemRow(index, duel, pair, sides) {
+  const course = duel.courses[pair.courses[index]];
+  const along = duel.ticks.length ? [courseCell(spansOf(course, duel, sides))] : [];
+  return make("tr", {}, problemCell(problemsOf(duel)[index]), ...along, verdictCell(course[0], sides));
+}
+
+function duelTable(duel, rows) {
+  const along = duel.ticks.length ? [axisHeader(duel)] : [];
   const heading = (text) => make("th", { scope: "col" }, text);
-  const head = make("tr", {}, heading("Problem"), ...(hasAxis ? [axisHeader(duel)] : []), heading(duel.verdictHeading));
-  const body = make("tbody");
-  if (Object.keys(pair.suite).length) body.append(suiteRow(pair.suite, duel, sides));
-  (duel.problems ?? problemNames).forEach((name, index) => {
-    const course = duel.courses[pair.courses[index]];
-    const along = hasAxis ? [courseCell(spansOf(course, duel, sides))] : [];
-    body.append(make("tr", {}, problemCell(name), ...along, verdictCell(course[0], sides)));
-  });
-  return make("table", { className: hasAxis ? "along" : "" }, make("thead", {}, head), body);
+  const head = make("thead", {}, make("tr", {}, heading("Problem"), ...along, heading(duel.verdictHeading)));
+  return make("table", { className: along.length ? "along" : "" }, head, make("tbody", {}, ...rows));
 }
 
 function tallyLine({ tally: [wins, undecided, losses] }, { a, b }) {
@@ -94,18 +93,33 @@ function duelBox(prefix, duel) {
     box.firstChild.append(" The report does not compare these two.");
     return box;
   }
-  const key = "Colour: shown to be better at each effort. Thin bar: on average over that span. Grey: undecided. ";
   box.firstChild.append(
-    ` The full report's verdicts on this pair, in place of the standings and the leader map. `,
-    duel.ticks.length ? key : "",
+    " The full report's verdicts on this pair, in place of the standings and the leader map. ",
+    duel.ticks.length ? DUEL_KEY : "",
     `Undecided does not mean equal.${duel.caveat}`,
   );
-  const table = duelTable(duel, pair, sides);
+  const rows = problemsOf(duel).map((_, index) => problemRow(index, duel, pair, sides));
+  if (Object.keys(pair.suite).length) rows.unshift(suiteRow(pair.suite, duel, sides));
+  const table = duelTable(duel, rows);
   box.append(tallyLine(pair, sides), make("div", { className: "scroll" }, table));
   box.dataset.name = `${prefix}duel`;
   offerDownload(box);
   filterTable(table);
   return box;
+}
+
+// Where many pairs leave a problem's page only a matrix at one effort, the duel has room for its whole course.
+function addCoursesToPages(duel) {
+  const [sides, pair] = [duelSides(), duel?.pairs[view.chosen.join(" ")]];
+  if (!pair || !duel.ticks.length) return;
+  problemsOf(duel).forEach((name, index) => {
+    const figure = byId(`figure-problem-${index + 1}-comparison`);
+    if (!figure || figure.querySelector(".strip")) return;
+    const title = make("b", {}, `${sides.a.name} against ${sides.b.name} on ${name}.`);
+    const caption = make("p", { className: "caption" }, title, " ", DUEL_KEY);
+    const table = duelTable(duel, [problemRow(index, duel, pair, sides)]);
+    figure.after(make("div", { className: "table duel" }, caption, table));
+  });
 }
 
 watch(["chosen"], () => {
@@ -115,4 +129,5 @@ watch(["chosen"], () => {
     for (const box of ofAll) box.classList.toggle("replaced", view.chosen.length === 2);
     if (view.chosen.length === 2) ofAll[0]?.before(duelBox(prefix, duel));
   }
+  if (view.chosen.length === 2) addCoursesToPages(duels[""]);
 });

@@ -24,6 +24,15 @@ function ownersOf(mark) {
 
 const marksOf = (indices) => `:is(${indices.map((index) => `.a${index}`).join(",")})`;
 
+// A browser may refuse storage or a new URL, as it does to a preview in a sandboxed frame. The page works without.
+function ifAllowed(attempt) {
+  try {
+    return attempt();
+  } catch {
+    return null;
+  }
+}
+
 function onClick(selector, respond) {
   document.addEventListener("click", (event) => {
     const element = event.target.closest(selector);

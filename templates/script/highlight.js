@@ -18,7 +18,7 @@ function keyOwner(label) {
 function fadeFigures() {
   const others = marksOf(everyAlgorithm.filter((index) => index !== view.highlight));
   const rule = `figure svg ${others}:not(.a${view.highlight}, .strip *) { opacity: 0.22; }`;
-  fading.textContent = view.highlight >= 0 ? rule : "";
+  fading.textContent = view.highlight >= 0 ? rule + inOwnColour(view.highlight) : "";
 }
 
 function fadeTable(table) {

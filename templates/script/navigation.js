@@ -33,7 +33,7 @@ function go(id) {
   land(shown);
 }
 
-// The browser finds a visible target itself, and keeps the reader's place on going back or reloading.
+// The browser finds a visible target itself, and keeps the reader's place on going back.
 function arrive() {
   const id = location.hash.slice(1);
   const found = byId(id);
@@ -48,11 +48,11 @@ function arrive() {
 // The view may have moved the target since the browser found it. If the filter hides the target, the filter is the
 // later wish, and stays.
 function arriveFirst() {
+  const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
   const target = targetOf(location.hash.slice(1));
-  if (!target || target.closest(".unmatched")) return;
-  const isNewVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
-  if (isNewVisit || target.matches("tr")) land(reveal(target));
-  else arrive();
+  const shown = target && !target.closest(".unmatched") ? reveal(target) : null;
+  if (isReload) returnAfterReload();
+  else if (shown) land(shown);
 }
 
 function markPlace() {

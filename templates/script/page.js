@@ -2,7 +2,7 @@
 (() => {
   "use strict";
   const study = JSON.parse(document.getElementById("study").textContent);
-  const { algorithms, colours, problems, furtherTables, amongAll, duels } = study;
+  const { algorithms, colours, dashes, problems, furtherTables, amongAll, duels } = study;
   const nav = document.querySelector("main > nav") ?? document.createElement("nav");
 
   {% include "script/elements.js" %}

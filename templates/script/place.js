@@ -47,3 +47,21 @@ function land(target) {
   place = null;
   settle(() => target.scrollIntoView());
 }
+
+// The browser's own memory is a distance from the top, which is wrong while problem pages have only a guessed height.
+const PLACE_KEY = "reportgen-place";
+
+addEventListener("pagehide", () => {
+  const block = blocksBeingRead().findLast((each) => each.id);
+  const saved = { path: location.pathname, id: block?.id, top: block?.getBoundingClientRect().top };
+  ifAllowed(() => sessionStorage.setItem(PLACE_KEY, JSON.stringify(scrollY > 0 ? saved : null)));
+});
+
+function returnAfterReload() {
+  const saved = ifAllowed(() => JSON.parse(sessionStorage.getItem(PLACE_KEY)));
+  const block = saved?.path === location.pathname ? byId(saved.id) : null;
+  if (!block) return;
+  if (block.matches("details") && saved.top < 0) block.open = true;
+  const adjust = () => scrollBy(0, block.getBoundingClientRect().top - saved.top);
+  addEventListener("pageshow", () => settle(adjust, 6), { once: true });
+}

@@ -4,7 +4,7 @@ const tip = document.body.appendChild(make("div", { id: "readout", hidden: true,
 const hairline = document.body.appendChild(make("div", { id: "hairline", hidden: true }));
 const MOST_LINES = 12;
 const valuesOf = remembered((plot) => JSON.parse(plot.dataset.readout));
-const plotsOf = (svg) => all(".readout", svg).filter(isShown);
+const plotsOf = (svg) => all(".readout", svg).filter((plot) => ownersOf(plot.closest(".strip")).every(isChosen));
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 const belowMenu = () => parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop) || 0;
 let reading = null; // The plot and the position that are shown.

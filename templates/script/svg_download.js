@@ -1,16 +1,23 @@
 // A figure as an SVG file that stands alone, with the algorithms that are shown.
 
-// The page's legend entries for the algorithms that a figure draws but has no key to.
+// The algorithms that a figure draws in colour but has no key to.
 function missingKeys(svg) {
   const keyed = all("text", svg).map(keyOwner);
-  const entries = [...(document.querySelector(".legend")?.children ?? [])];
-  return entries.filter((entry) => svg.querySelector(`.a${entryOwner(entry)}`) && !keyed.includes(entryOwner(entry)));
+  const isDrawn = (index) => svg.querySelector(`.a${index}:not([fill="#ffffff"], [stroke-width="0.4"])`);
+  return everyAlgorithm.filter((index) => isDrawn(index) && !keyed.includes(index));
+}
+
+function removeUnchosen(svg) {
+  for (const mark of all("[class]", svg).filter((each) => !ownersOf(each).every(isChosen))) {
+    if (mark.matches(COVER)) mark.removeAttribute("fill-opacity");
+    else mark.remove();
+  }
 }
 
 function svgOf(original) {
   const svg = original.cloneNode(true);
   for (const part of all(".readout, a", svg)) part.remove();
-  for (const mark of all("[class]", svg)) if (!ownersOf(mark).every(isChosen)) mark.remove();
+  if (!original.closest(".among-all")) removeUnchosen(svg);
   for (const name of ["tabindex", "style", "aria-describedby"]) svg.removeAttribute(name);
   const shape = (tag, attributes, element = document.createElementNS(svg.namespaceURI, tag)) => {
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -20,14 +27,15 @@ function svgOf(original) {
   ruler.font = `${10 * svg.getAttribute("font-size")}px ${svg.getAttribute("font-family")}`;
   let { width, height } = original.viewBox.baseVal;
   let x = Infinity;
-  for (const entry of missingKeys(svg)) {
-    const name = algorithms[entryOwner(entry)];
+  for (const index of missingKeys(svg)) {
+    const name = algorithms[index];
     const length = 20 + Math.ceil(ruler.measureText(name).width / 10);
     if (x + length > width) [x, height] = [4, height + 10];
     width = Math.max(width, length + 8);
-    const sample = entry.querySelector("path").cloneNode();
+    const line = { fill: "none", stroke: colours[index], "stroke-width": 1.6, "stroke-dasharray": dashes[index] };
+    const sample = shape("path", { d: `M${x} ${height - 5.3}h17`, ...line });
     const label = Object.assign(shape("text", { x: x + 20, y: height - 3 }), { textContent: name });
-    svg.append(shape("path", { transform: `translate(${x} ${height - 8}) scale(0.667)` }, sample), label);
+    svg.append(sample, label);
     x += length + 8;
   }
   svg.prepend(shape("rect", { width, height, fill: "#ffffff" }));

@@ -26,11 +26,7 @@ function writeUrl() {
   for (const index of view.chosen) query.append("show", algorithms[index]);
   if (view.highlight >= 0) query.set("highlight", algorithms[view.highlight]);
   if (view.filter.trim()) query.set("filter", view.filter);
-  try {
-    history.replaceState({ filter: view.filter }, "", url);
-  } catch {
-    // A preview in a sandboxed frame has no URL of its own, and the view works without one.
-  }
+  ifAllowed(() => history.replaceState({ filter: view.filter }, "", url));
 }
 
 function applyView(changes) {

@@ -4,7 +4,7 @@ import csv
 import io
 from xml.etree import ElementTree
 
-from tests.writers.browser.pages import downloaded, downloaded_rows
+from tests.writers.browser.pages import anchor_of, downloaded, downloaded_rows
 from tests.writers.browser.studies import ALGORITHMS
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -48,11 +48,10 @@ def test_a_sorted_table_downloads_with_each_value_in_its_row(visit, small):
 def test_a_figure_downloads_with_a_legend(visit, small):
     page = visit(small)
     assert page.locator(".download").count() == page.locator("figure, .table").count()
-    name, text = downloaded(page, "problem-1-comparison")
-    assert name == "problem-1-comparison.svg"
+    _, text = downloaded(page, "problem-1-ecdf")
     assert [label.text for label in ElementTree.fromstring(text).iter(SVG + "text")][-4:] == ALGORITHMS
-    own = page.locator('[data-name="leader-map"] text').all_text_contents()
-    _, keyed = downloaded(page, "leader-map")
+    own = page.locator('[data-name="problem-1-comparison"] text').all_text_contents()
+    _, keyed = downloaded(page, "problem-1-comparison")
     assert [label.text for label in ElementTree.fromstring(keyed).iter(SVG + "text")] == own
 
     page.set_content(text)
@@ -78,3 +77,15 @@ def test_every_csv_has_unique_headings(visit, crossing):
         assert len(set(headings)) == len(headings)
         assert not [heading for heading in headings if heading.endswith("(2)")]
         assert {len(row) for row in rows} <= {len(headings)}
+
+
+def test_a_download_is_named_after_its_problem(visit, small):
+    page = visit(small)
+    for box in page.locator(f"#{anchor_of(page, 'f11 10D')} [data-name]").all():
+        assert downloaded(page, box.get_attribute("data-name"))[0].startswith("f11-10D-")
+
+
+def test_a_figure_downloads_as_the_duel_that_is_shown(visit, crossing):
+    _, text = downloaded(visit(crossing + "?show=early&show=late"), "problem-1-comparison")
+    labels = " ".join(label.text for label in ElementTree.fromstring(text).iter(SVG + "text"))
+    assert {"early", "late", "twin", "poor"} & set(labels.split()) == {"early", "late"}

@@ -4,11 +4,12 @@ import re
 from itertools import combinations
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import reportgen
 from tests.writers.browser.pages import downloaded_rows, first_cells, settled, tick
-from tests.writers.browser.studies import crossing_runs
+from tests.writers.browser.studies import crossing_runs, runs
 
 ORDER = ["twin", "early", "poor", "late"]
 CLAIM = re.compile(r"(\w+) is better (on average )?(?:at|from) (\d+)(?: to (\d+))?")
@@ -61,7 +62,8 @@ def test_a_duel_leaves_no_mark_row_or_column_of_the_others(visit, crossing):
     page = visit(crossing)
     page.evaluate("document.querySelectorAll('details').forEach(box => box.open = true)")
     others = "figure:not(.among-all) svg :is(.a0, .a2), :is(tr, th):is([data-about~='0'], [data-about~='2'])"
-    shown = "elements => elements.filter(element => element.checkVisibility()).length"
+    shown = """elements => elements.filter(element =>
+      [element, element.closest("g, .scroll")].every(each => getComputedStyle(each).display != "none")).length"""
     before = page.locator(others).evaluate_all(shown)
     tick(page, "early", "late")
     assert page.locator(others).evaluate_all(shown) == 0 < before
@@ -105,3 +107,32 @@ def test_a_pair_that_was_not_compared_gets_no_verdict(visit, tmp_path):
     assert page.locator(".duel table, .tally").count() == 0
     tick(page, "early", "late")
     assert [row[-1] for row in downloaded_rows(page, "duel")[1:]] == ["late"] * 4
+
+
+def test_the_strips_of_a_duel_close_up(visit, crossing):
+    page = visit(crossing + "#problem-0")
+    svg = page.locator("#figure-problem-1-comparison svg")
+    places = """svg => [".strip", ".strip.a1.a3", ".after-strips"].map(selector =>
+      svg.querySelector(selector + " text").getBoundingClientRect().top - svg.getBoundingClientRect().top)"""
+    (first, _, axis), height = svg.evaluate(places), svg.bounding_box()["height"]
+    tick(page, "early", "late")
+    _, own, lifted_axis = svg.evaluate(places)
+    assert own == pytest.approx(first, abs=2)
+    assert axis - lifted_axis == pytest.approx(height - svg.bounding_box()["height"], abs=1)
+    assert own < lifted_axis < axis
+    page.click("#view .undo")
+    assert svg.bounding_box()["height"] == pytest.approx(height)
+
+
+def test_in_a_crowd_a_duel_has_its_colours_its_two_cells_and_its_course(visit, tmp_path):
+    names = [f"alg{number}" for number in range(14)]
+    reportgen.build(runs(names, ["p1", "p2"], [1, 10, 100]), tmp_path, format="html", jobs=1, order=names)
+    page = visit((tmp_path / "report.html").as_uri() + "?show=alg9&show=alg13#problem-0")
+    figure = page.locator("#figure-problem-1-comparison")
+    covers = figure.locator('[fill-opacity="0"]').evaluate_all(
+        "covers => covers.filter(cover => getComputedStyle(cover).fillOpacity == 1).map(cover => cover.classList[0])"
+    )
+    assert set(covers) == {f"a{index}" for index in range(14)} - {"a9", "a13"}
+    colour = page.locator("#choice .colour").last.evaluate("key => key.style.background")
+    expect(figure.locator('path.a13[stroke-width="0.4"]').first).to_have_css("stroke", colour)
+    expect(page.locator("#problem-0 .duel td").last).to_have_text("alg9")
