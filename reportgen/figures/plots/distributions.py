@@ -215,7 +215,8 @@ def _box_marks(
     size = _dot_size(len(runs))
     yield Points(np.sort(runs), row + 0.9 * half_height * _jitter(runs), style.plain(name, opacity=0.8), size=size)
     if len(runs) > 1 and np.isfinite(summary["mean"]):
-        yield Points(summary["mean"], row, _MEAN, "diamond", 4.6)
+        yield Points(summary["mean"], row, replace(_MEAN, algorithm=style.index(name), label=""), "diamond", 4.6)
+        yield Points((), (), _MEAN, "diamond", 4.6)
 
 
 def efforts_to_success(problem: ShownProblem, order: Sequence[str] = ()) -> Panel | None:

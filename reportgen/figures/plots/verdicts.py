@@ -242,4 +242,10 @@ def _matrix_marks(
         marks.append(Cells((), (), (), (), Ink(style.colour(order[0]), label="colour: row wins")))
         xs, ys = np.transpose(losses)
         marks.append(Points(xs, ys, Ink(MUTED, label="row loses"), size=round(min(2.6, 70 / len(order)), 1)))
-    return [*marks, *_cell_marks(boxes, style)]
+    # A browser hides an algorithm by filling in a transparent cover over its row and its column.
+    covers = [_cross(row, Ink(WHITE, opacity=0, algorithm=style.index(name))) for name, row in place.items()]
+    return [*marks, *_cell_marks(boxes, style), *covers]
+
+
+def _cross(place: int, ink: Ink) -> Cells:
+    return Cells([-np.inf, place - 0.5], [np.inf, place + 0.5], [place - 0.5, -np.inf], [place + 0.5, np.inf], ink)
