@@ -7,6 +7,7 @@ const valuesOf = remembered((plot) => JSON.parse(plot.dataset.readout));
 const plotsOf = (svg) => all(".readout", svg).filter((plot) => ownersOf(plot.closest(".strip")).every(isChosen));
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 const belowMenu = () => parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop) || 0;
+let steppedTo = ""; // The effort that the keys chose, which is kept from plot to plot.
 let reading = null; // The plot and the position that are shown.
 
 const screenPositions = (plot) => {
@@ -74,12 +75,14 @@ function pointAt({ target, clientX: x, clientY: y }) {
 function stepThrough(svg, key) {
   const plots = plotsOf(svg);
   const from = plots.includes(reading?.plot) ? reading : null;
-  const plot = plots[clamp(plots.indexOf(from?.plot) + (key === "ArrowDown") - (key === "ArrowUp"), 0, plots.length - 1)];
+  const down = { ArrowUp: -1, ArrowDown: 1 }[key] ?? 0;
+  const plot = plots[clamp(plots.indexOf(from?.plot) + down, 0, plots.length - 1)];
   if (!plot) return;
   const { at } = valuesOf(plot);
-  const same = plot === from?.plot ? from.position : from ? at.indexOf(valuesOf(from.plot).at[from.position]) : -1;
+  const same = plot === from?.plot ? from.position : at.indexOf(from && steppedTo);
   const step = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[key] ?? 0;
   const position = clamp((same < 0 ? at.length - 1 : same) + step, 0, at.length - 1);
+  if (step || !from) steppedTo = at[position];
   const frame = svg.closest(".scroll");
   if (frame) {
     const { left, right } = frame.getBoundingClientRect();

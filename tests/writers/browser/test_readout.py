@@ -63,7 +63,8 @@ def test_the_arrow_keys_step_through_efforts_and_strips(visit, crossing):
     assert medians_shown(page) == medians_at(1)
     page.keyboard.press("ArrowRight")
     assert medians_shown(page) == medians_at(2)
-    page.keyboard.press("ArrowDown")
+    for _ in range(page.locator(f"{FIGURE} svg > .readout").count()):
+        page.keyboard.press("ArrowDown")
     expect(page.locator("#readout b")).to_have_text("2 evaluations")
     expect(page.locator("#readout div > :first-child")).to_have_text("twin – early")
     page.keyboard.press("Escape")
