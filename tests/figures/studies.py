@@ -113,7 +113,8 @@ def figure(key, name):
 
 
 def marks(panel, kind, algorithm=None):
-    return [mark for mark in panel.marks if isinstance(mark, kind) and mark.ink.algorithm == algorithm]
+    visible = [mark for mark in panel.marks if isinstance(mark, kind) and mark.ink.opacity]
+    return [mark for mark in visible if mark.ink.algorithm == algorithm]
 
 
 def texts(panel):
