@@ -23,12 +23,14 @@ const COVER = '[fill-opacity="0"]';
 const inOwnColour = (index) =>
   `figure path.a${index}[stroke-width="0.4"][stroke-opacity] { stroke: ${colours[index]}; stroke-width: 1.2; stroke-opacity: 1; }`;
 
-// Figures that place each algorithm among all the others would mislead with some taken out, so they stay whole.
+// These would mislead with some algorithms taken out: a gap would mean no leader, and a bar would join nobody.
+const STAYS_WHOLE = '[data-name$="leader-map"], [data-name$="critical-difference"]';
+
 function hideMarks() {
   const others = marksOf(everyAlgorithm.filter((index) => !isChosen(index)));
   const rules = [
-    `figure:not(.among-all) svg ${others}:not(${COVER}), .legend > span:has(${others}) { display: none; }`,
-    `figure:not(.among-all) svg ${others}${COVER} { fill-opacity: 1; opacity: 1 !important; }`,
+    `figure:not(${STAYS_WHOLE}) svg ${others}:not(${COVER}), .legend > span:has(${others}) { display: none; }`,
+    `figure:not(${STAYS_WHOLE}) svg ${others}${COVER} { fill-opacity: 1; opacity: 1 !important; }`,
     ...view.chosen.map(inOwnColour),
   ];
   hiding.textContent = isNarrowed() ? rules.join("\n") : "";
@@ -69,7 +71,6 @@ function narrowTable(table) {
 for (const box of all("figure[data-name], .table[data-name]")) {
   const meaning = amongAll[box.dataset.name];
   if (!meaning) continue;
-  box.classList.add("among-all");
   const lead = make("b", {}, `Among all ${algorithms.length} algorithms.`);
   box.querySelector(".scroll")?.before(make("p", { className: "of-all" }, lead, " ", meaning));
 }

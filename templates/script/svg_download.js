@@ -17,7 +17,7 @@ function removeUnchosen(svg) {
 function svgOf(original) {
   const svg = original.cloneNode(true);
   for (const part of all(".readout, a", svg)) part.remove();
-  if (!original.closest(".among-all")) removeUnchosen(svg);
+  if (!original.closest(STAYS_WHOLE)) removeUnchosen(svg);
   for (const name of ["tabindex", "style", "aria-describedby"]) svg.removeAttribute(name);
   const shape = (tag, attributes, element = document.createElementNS(svg.namespaceURI, tag)) => {
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);

@@ -61,7 +61,9 @@ def test_a_span_lies_on_its_efforts_in_its_winners_colour(visit, crossing):
 def test_a_duel_leaves_no_mark_row_or_column_of_the_others(visit, crossing):
     page = visit(crossing)
     page.evaluate("document.querySelectorAll('details').forEach(box => box.open = true)")
-    others = "figure:not(.among-all) svg :is(.a0, .a2), :is(tr, th):is([data-about~='0'], [data-about~='2'])"
+    figures = "figure:not(#figure-leader-map, #figure-critical-difference)"
+    marks = f"{figures} svg :is(.a0, .a2):not([fill-opacity='0'])"
+    others = f"{marks}, :is(tr, th):is([data-about~='0'], [data-about~='2'])"
     shown = """elements => elements.filter(element =>
       [element, element.closest("g, .scroll")].every(each => getComputedStyle(each).display != "none")).length"""
     before = page.locator(others).evaluate_all(shown)
