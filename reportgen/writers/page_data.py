@@ -25,6 +25,7 @@ _AMONG_ALL = {
     "rank-by-*": _RANKS,
     "by-*": _RANKS,
     "tuning*": _RANKS,
+    "negative-rankings_disagree": _RANKS,
     "scores": _SCORES,
     "final-*": _SCORES,
     "interquartile-mean-curve": _SCORES,
@@ -38,7 +39,7 @@ _AMONG_ALL = {
 def page_data(context: Context, sections: Mapping[str, Section]) -> dict[str, Any]:
     """Algorithms are in the order of their classes "a0", "a1", …, and problems in that of their anchors."""
     style, names = context.style, set(_names_in(sections))
-    with_a_map = [each for each in context.metrics if f"{each.prefix}leader-map" in names]
+    with_verdicts = [each for each in context.metrics if each.pairs and not each.single_runs]
     problems = list(dict.fromkeys(name for each in context.metrics for name in each.places))
     places = {name: place for place, name in enumerate(problems)}
     return {
@@ -58,7 +59,7 @@ def page_data(context: Context, sections: Mapping[str, Section]) -> dict[str, An
             for name in names
             if fnmatchcase(name, each.prefix + pattern)
         },
-        "duels": {each.prefix: duel_data(each) for each in with_a_map if len(style.algorithms) > 2},
+        "duels": {each.prefix: duel_data(each) for each in with_verdicts if len(style.algorithms) > 2},
     }
 
 

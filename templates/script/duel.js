@@ -82,19 +82,19 @@ function duelTable(duel, rows) {
 function tallyLine({ tally: [wins, undecided, losses] }, { a, b }) {
   const count = (side, number) => make("span", {}, dot(side.colour), `${side.name} wins `, make("b", {}, inFigures(number)));
   const open = make("span", {}, "undecided ", make("b", {}, inFigures(undecided)));
-  return make("p", { className: "tally" }, count(a, wins), open, count(b, losses));
+  return make("p", { className: "duel-counts" }, count(a, wins), open, count(b, losses));
 }
 
 function duelBox(prefix, duel) {
   const [sides, pair] = [duelSides(), duel.pairs[view.chosen.join(" ")]];
   const title = make("b", {}, `${sides.a.name} against ${sides.b.name}.`);
-  const box = make("div", { className: "table duel" }, make("p", { className: "caption" }, title));
+  const box = make("div", { id: `${prefix}duel`, className: "table duel" }, make("p", { className: "caption" }, title));
   if (!pair) {
     box.firstChild.append(" The report does not compare these two.");
     return box;
   }
   box.firstChild.append(
-    " The full report's verdicts on this pair, in place of the standings and the leader map. ",
+    " The full report's verdicts on this pair, in place of its summary of all algorithms. ",
     duel.ticks.length ? DUEL_KEY : "",
     `Undecided does not mean equal.${duel.caveat}`,
   );
@@ -126,7 +126,10 @@ watch(["chosen"], () => {
   for (const box of all(".duel")) box.remove();
   for (const [prefix, duel] of Object.entries(duels)) {
     const ofAll = all(`[data-name="${prefix}standings"], [data-name="${prefix}leader-map"]`);
-    for (const box of ofAll) box.classList.toggle("replaced", view.chosen.length === 2);
+    for (const box of ofAll) {
+      box.classList.toggle("replaced", view.chosen.length === 2);
+      box.dataset.standIn = `${prefix}duel`;
+    }
     if (view.chosen.length === 2) ofAll[0]?.before(duelBox(prefix, duel));
   }
   if (view.chosen.length === 2) addCoursesToPages(duels[""]);

@@ -19,7 +19,7 @@ function reveal(target) {
   for (let box = target.closest("details"); box; box = box.parentNode.closest("details")) box.open = true;
   for (const row of all("tr.sought")) row.classList.remove("sought");
   if (target.matches("tr")) target.classList.add("sought");
-  return target.closest(".replaced")?.parentNode.querySelector(".duel") ?? target;
+  return byId(target.closest(".replaced")?.dataset.standIn) ?? target;
 }
 
 function go(id) {

@@ -34,7 +34,7 @@ def test_each_duel_shows_the_claims_of_the_full_report(visit, crossing, crossing
         winners = {row.problem: {"a": row.a, "b": row.b}.get(row.verdict, "undecided") for row in own.itertuples()}
         assert {problem: verdict for problem, _, verdict in rows} == winners
         counts = [list(winners.values()).count(name) for name in (names[0], "undecided", names[1])]
-        assert list(map(int, page.locator(".tally b").all_text_contents())) == counts
+        assert list(map(int, page.locator(".duel-counts b").all_text_contents())) == counts
 
         own = suite[suite["winner"].isin(names) & suite["loser"].isin(names)]
         by_window = dict(zip(own["window"], own["winner"], strict=True))
@@ -99,14 +99,14 @@ def test_what_sums_over_all_rivals_is_replaced_or_says_so(visit, crossing):
 def test_a_link_to_the_standings_leads_to_the_duel(visit, crossing):
     page = visit(crossing + "?show=early&show=late#methods")
     settled(page).evaluate("location.hash = 'table-standings'")
-    expect(page.locator(".duel .tally")).to_be_in_viewport()
+    expect(page.locator(".duel-counts")).to_be_in_viewport()
 
 
 def test_a_pair_that_was_not_compared_gets_no_verdict(visit, tmp_path):
     reportgen.build(crossing_runs().query("evaluations == 100"), tmp_path, format="html", jobs=1, focus="late")
     page = visit((tmp_path / "report.html").as_uri() + "?show=early&show=poor")
     expect(page.locator(".duel")).to_be_visible()
-    assert page.locator(".duel table, .tally").count() == 0
+    assert page.locator(".duel table, .duel-counts").count() == 0
     tick(page, "early", "late")
     assert [row[-1] for row in downloaded_rows(page, "duel")[1:]] == ["late"] * 4
 
