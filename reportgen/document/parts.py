@@ -223,12 +223,6 @@ class Table:
             return False
         return sum(max(map(len, column)) for column in zip(self.columns, *self.rows, strict=True)) < 55
 
-    @property
-    def is_even(self) -> bool:
-        """Whether all cells are so short that columns of equal width hold them, which prints much faster."""
-        widest = max(len(cell) for row in (self.columns, *self.rows[:200]) for cell in row)
-        return len(self.rows) <= 200 and len(self.columns) > 7 and (widest + 2) * len(self.columns) <= 124
-
     def is_text(self, column: int) -> bool:
         return not self.labels <= column < len(self.columns) - self.remarks
 

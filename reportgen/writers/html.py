@@ -18,6 +18,7 @@ from reportgen.writers.file_names import file_names
 from reportgen.writers.html_tables import TableMarkup
 from reportgen.writers.page_data import page_data
 from reportgen.writers.table_lines import table_lines
+from reportgen.writers.table_widths import fit_to_page
 from reportgen.writers.templating import fill_template
 
 _LONG_APPENDIX = 300  # rows
@@ -68,6 +69,7 @@ def page(
         "table_head": tables.head,
         "table_rows": tables.rows,
         "web_font_url": web_font_url,
+        "fit_to_page": fit_to_page,
         "table_lines": table_lines,
         "group_heading": tables.group_heading,
         "file_names": file_names(sections, list(context.places)),

@@ -1,6 +1,5 @@
 """A table's cells as HTML. Full tables have 100,000 cells, too many to send through a template one by one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -14,9 +13,8 @@ from reportgen.figures.style import Style
 from reportgen.fonts import tabular_width
 from reportgen.text.characters import printable
 from reportgen.text.numbers import MISSING, literal
+from reportgen.writers.table_widths import breakable
 
-_LONG_WORD = re.compile(r"\S{21,}")
-_LETTERS_A_PIECE = 10
 _PAIR_SEPARATORS = (" – ", " vs ", " against ")
 
 
@@ -73,7 +71,7 @@ class TableMarkup:
     def _words(self, text: str) -> str:
         """Paper cannot scroll, so there a very long word may be broken."""
         text = printable(text)
-        return escape(text if self.for_screen else _LONG_WORD.sub(_breakable, text), quote=False)
+        return escape(text if self.for_screen else breakable(text), quote=False)
 
     def _dot(self, name: str) -> str:
         if name not in self.style.indices:
@@ -106,11 +104,6 @@ class TableMarkup:
         if not names or not self.for_screen:
             return ""
         return f' data-about="{" ".join(str(self.style.index(name)) for name in dict.fromkeys(names))}"'
-
-
-def _breakable(word: re.Match[str]) -> str:
-    starts = range(0, len(word[0]), _LETTERS_A_PIECE)
-    return "\N{ZERO WIDTH SPACE}".join(word[0][start : start + _LETTERS_A_PIECE] for start in starts)
 
 
 def _class_of(table: Table, column: int) -> str:

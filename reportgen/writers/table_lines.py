@@ -15,8 +15,8 @@ from reportgen.document.parts import Cell, Group, Table
 from reportgen.figures.layout.lettering import distinct_labels, has_right_to_left
 from reportgen.fonts import REGULAR, advances, tabular_width
 from reportgen.text.characters import printable
+from reportgen.writers.table_widths import PAGE_WIDTH
 
-_PAGE_WIDTH = 489.0  # points
 _LARGEST_SIZE, _SMALLEST_SIZE = 6.5, 5.5  # points
 _GAP, _WIDEST_GAP, _GROUP_GAP = 0.5, 8.0, 1.0
 _WIDEST_NAME = 17.0
@@ -66,7 +66,7 @@ def table_lines(table: Table) -> TableLines:
     if table.groups and table.ungrouped == 1:  # The efforts are narrower than their name, which moves up a line.
         corner, headings[0] = headings[0], ""
     headed = [_with_heading(column, [heading]) for column, heading in zip(whole, headings, strict=True)]
-    if _width([(None, headed)]) > _PAGE_WIDTH / _LARGEST_SIZE:
+    if _width([(None, headed)]) > PAGE_WIDTH / _LARGEST_SIZE:
         headed = [_with_heading(column, _in_two(heading)) for column, heading in zip(whole, headings, strict=True)]
     columns = iter(headed)
     labels: _Block = (None, list(islice(columns, table.ungrouped)))
@@ -75,13 +75,13 @@ def table_lines(table: Table) -> TableLines:
     for across in range(len(groups), 0, -1):
         even = math.ceil(len(groups) / math.ceil(len(groups) / across))
         bands = [[labels, *groups[start : start + even]] for start in range(0, len(groups), even)]
-        if max(map(_width, bands)) <= _PAGE_WIDTH / _SMALLEST_SIZE:
+        if max(map(_width, bands)) <= PAGE_WIDTH / _SMALLEST_SIZE:
             break
-    if len(bands) == 1 and len(table.rows) > 2 * _LINES_A_BLOCK and _width(bands[0] * 2) < _PAGE_WIDTH / _SMALLEST_SIZE:
+    if len(bands) == 1 and len(table.rows) > 2 * _LINES_A_BLOCK and _width(bands[0] * 2) < PAGE_WIDTH / _SMALLEST_SIZE:
         bands = [_folded(bands[0])]
-    size = min(_LARGEST_SIZE, math.floor(100 * _PAGE_WIDTH / max(map(_width, bands))) / 100)
+    size = min(_LARGEST_SIZE, math.floor(100 * PAGE_WIDTH / max(map(_width, bands))) / 100)
     fullest = max(bands, key=len)
-    room = _PAGE_WIDTH / size
+    room = PAGE_WIDTH / size
     return TableLines(size=size, corner=corner, bands=[_band(band, _gap(band, fullest, room)) for band in bands])
 
 
