@@ -137,7 +137,7 @@ def test_the_better_algorithm_wins_on_cost_though_it_runs_longer():
     assert claimed(results) == {("slow", "quick")}
     assert len(results.tables["tests"]) == 1
     assert results.tables["runs"]["effort"].max() == 109
-    assert "described" in results.tables["notes"].query("kind == 'effort'")["text"].iloc[0]
+    assert "not tested" in results.tables["notes"].query("kind == 'effort'")["text"].iloc[0]
 
 
 def test_one_short_algorithm_leaves_the_others_compared_to_the_end():

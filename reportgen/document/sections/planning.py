@@ -176,7 +176,8 @@ def _pairs_table(rows: pd.DataFrame, end: str, context: Context) -> Table:
         columns["Within the margin"] = [_yes_or_no(equivalent) for equivalent in shown["equivalent"]]
     caption = (
         f"Chance is how often a run of the first beats a run of the second{end}, as logged, with its "
-        f"{context.confidence} interval. Detectable is the smallest such chance that would be found 80% of the time."
+        f"{context.confidence} interval. Detectable is the smallest such chance that would be found 80% of the time. "
+        "A suggestive lead counts as undecided here."
     )
     if len(rows) > _MOST_ROWS:
         caption += f" These are the {_MOST_ROWS} largest effects of {len(rows):,}; planning.csv has all."

@@ -44,7 +44,7 @@ KINDS = {
     ),
     "undecided": KindWording(
         "Undecided comparisons",
-        "In {comparisons} the runs do not even suggest a winner{at_any_effort}, which does not make the two equal.",
+        "The runs leave {comparisons} undecided{at_every_effort}, which does not mean that the two are equal.",
         roles=_PAIR,
     ),
     "identical": KindWording(

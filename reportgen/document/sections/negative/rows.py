@@ -40,7 +40,7 @@ ON_AVERAGE, WITH_GAPS = "*", "†"
 _MOST_IDS = 6
 _WHY_WITHHELD = {
     WithheldBecause.EFFORT_NOT_TESTED: "no pair of runs has both results",
-    WithheldBecause.OTHER_COMPARISONS: "not once all comparisons are allowed for",
+    WithheldBecause.OTHER_COMPARISONS: "fails the correction for all comparisons",
     WithheldBecause.MEASURES_DISAGREE: "another measure names the other winner",
     WithheldBecause.LOSES_MOST_PAIRED_RUNS: "it does not win most pairs of runs",
 }

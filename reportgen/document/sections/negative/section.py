@@ -61,7 +61,7 @@ def _sentence(negatives: Sequence[Negative], context: Context) -> str:
         comparisons=_share(cases, len(context.pairs), "comparison"),
         leaders_comparisons=_share(cases, sum(leader in (pair.a, pair.b) for pair in context.pairs), "comparison"),
         at_some_effort=" at some effort" if context.words.has_axis else "",
-        at_any_effort=" at any effort" if context.words.has_axis else "",
+        at_every_effort=" at every effort" if context.words.has_axis else "",
     )
 
 
@@ -141,13 +141,16 @@ def _table_of_groups(name: str, title: str, negatives: Sequence[Negative], conte
     shown = sorted(groups, key=lambda key: -len(groups[key]))[:MOST_ROWS]
     members = {key: list(dict.fromkeys(groups[key])) for key in shown}
     most_listed = _MOST_LISTED if len(shown) <= MOST_ROWS // 4 else _MOST_LISTED // 4
+    listed = {key: prose_list(own, most_listed) for key, own in members.items()}
+    if not is_by_problem:
+        listed |= {key: "all problems" for key, own in members.items() if len(own) == len(context.places) > 1}
     rest = f", and the {len(groups) - len(shown):,} rows left out here" if len(groups) > len(shown) else ""
     return Table(
         name,
         title,
         f"The file negative.csv has the numbers of each case{rest}.",
         ["Problem", "Cases", " – ".join(headings)] if is_by_problem else [*headings, "Cases", "Problems"],
-        [[*key, count_cell(len(members[key])), prose_list(members[key], most_listed)] for key in shown],
+        [[*key, count_cell(len(members[key])), listed[key]] for key in shown],
         labels=len(shown[0]),
         remarks=1,
         links=[context.anchor(key[0]) for key in shown] if is_by_problem else (),
