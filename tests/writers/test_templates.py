@@ -53,6 +53,12 @@ def test_the_manuals_example_and_context_work(render):
     assert set(render({"report.html": uses}).split()) == {"True"}
 
 
+def test_every_macro_and_built_in_page_is_documented():
+    macros = re.findall(r"{% macro (\w+)", (ROOT / "templates" / "parts.html").read_text("utf-8"))
+    files = [path.name for path in (ROOT / "templates").iterdir() if path.suffix in (".html", ".css")]
+    assert {name for name in [*macros, *files] if f"`{name}`" not in MANUAL} == {"notebook.html"}
+
+
 def test_names_are_escaped_in_own_templates(render):
     assert render({"report.html": "{{ algorithms[0][0] }}"}) == "&lt;A&gt;"
 
