@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.across_problems.overall import function_notes, overall_negatives
+from reportgen.analysis.answer import Study, answer_of
 from reportgen.analysis.baseline.history import trend_of
 from reportgen.analysis.metrics.costs import costs_table
 from reportgen.analysis.negative import pair_negatives, problem_negatives
@@ -61,13 +62,26 @@ def assemble_analysis(
     wins_at_end, wins_anywhere = total_wins(every_pair, records.algorithms, counted)
     standings = standings_table(every_pair, records.algorithms, final_verdict)
     passings = usual_passings(every_pair)
+    stopped = {name for name, _ in passings}
     leader = settings.focus or leader_of(
         records.algorithms,
         wins_at_end,
         wins_anywhere,
         overall,
         losses=possible_losses(results),
-        passed={stopped for stopped, _ in passings},
+        passed=stopped,
+    )
+    study = Study(
+        algorithms=records.algorithms,
+        design=records.design,
+        results=results,
+        pairs=pairs,
+        overall=overall,
+        sizes=sizes,
+        win_counts=wins_at_end,
+        leader=leader,
+        has_focus=bool(settings.focus),
+        stopped=stopped,
     )
     tables = {name: _join_table(results, name, columns) for name, columns in _TABLES.items()}
     tables["reference"] = reference.with_outcomes(tables["reference"], settings.alpha)
@@ -81,6 +95,7 @@ def assemble_analysis(
         family=family,
         pairs=pairs,
         leader=leader,
+        answer=answer_of(study),
         runs=runs,
         claims=claims_table(results),
         standings=standings,

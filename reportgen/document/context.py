@@ -18,6 +18,7 @@ from reportgen.text.lists import prose_list
 from reportgen.text.names import values_of
 from reportgen.text.numbers import level_in_percent
 
+MOST_PAIRS = 28  # More are left to the files.
 ALL_PAGES_UP_TO = 100
 PAGES_IN_A_LARGE_STUDY = 40
 
@@ -84,6 +85,24 @@ class Context:
         """The algorithms with the best balance first."""
         balance = dict(zip(self.analysis.records.algorithms, self.analysis.win_counts.balance.tolist(), strict=True))
         return sorted(self.algorithms, key=lambda name: -balance[name])
+
+    @cached_property
+    def rivals_in_tables(self) -> list[str]:
+        """The rivals of the answer's subject, strongest first. Of very many, those that page one may speak of."""
+        answer = self.analysis.answer
+        rivals = [duel.rival for duel in answer.duels]
+        by_losses = sorted(answer.duels, key=lambda duel: -len(duel.problems_lost))
+        chosen = [*rivals[-1:], *answer.rivals(Verdict.A)[:1], *(duel.rival for duel in by_losses[:3])]
+        chosen += [lead.winner for lead in answer.leads if lead.loser == answer.subject]
+        shown = set(list(dict.fromkeys([*rivals[:8], *chosen, *rivals]))[:MOST_PAIRS])
+        return [name for name in rivals if name in shown]
+
+    def is_printed(self, a: str, b: str) -> bool:
+        """Whether a table of pairs has a row for this one. Of too many pairs, it has those of the answer's subject."""
+        subject = self.analysis.answer.subject
+        if len(self.analysis.tally) <= MOST_PAIRS:
+            return True
+        return subject in (a, b) and (b if a == subject else a) in self.rivals_in_tables
 
     @cached_property
     def algorithms_in_colour(self) -> list[str]:

@@ -30,8 +30,9 @@ def joined_section(name: str, sections: Sequence[tuple[Context, Section | None]]
 
 
 def sentence_of_metric(sentence: Sentence, context: Context) -> Sentence:
-    """The sentence as it stands among those about other metrics."""
-    return replace(sentence, text=f"For {context.label}: {sentence.text}", anchor=_anchor(sentence.anchor, context))
+    """The sentence with links to this metric's own figures and tables."""
+    also = tuple(_anchor(anchor, context) for anchor in sentence.also)
+    return replace(sentence, anchor=_anchor(sentence.anchor, context), also=also)
 
 
 def part_of_metric(part: Part, context: Context, opens_section: bool = False) -> Part:
@@ -41,7 +42,7 @@ def part_of_metric(part: Part, context: Context, opens_section: bool = False) ->
     return replace(
         part,
         heading=heading,
-        items=[replace(item, anchor=_anchor(item.anchor, context)) for item in part.items],
+        items=[sentence_of_metric(item, context) for item in part.items],
         plates=[_figure_of_metric(figure, context, context.main) for figure in part.plates],
         tables=[replace(table, name=context.prefix + table.name) for table in part.tables],
         anchor=part.anchor and context.prefix + part.anchor,
@@ -51,8 +52,8 @@ def part_of_metric(part: Part, context: Context, opens_section: bool = False) ->
 def _anchor(anchor: str, context: Context) -> str:
     if not anchor or not context.main or anchor.startswith(_SHARED_ANCHORS):
         return anchor
-    if anchor.startswith("table-"):
-        return anchor.replace("table-", f"table-{context.prefix}", 1)
+    if anchor.startswith(("table-", "figure-")):
+        return anchor.replace("-", f"-{context.prefix}", 1)
     return "" if anchor in _MAIN_ANCHORS else context.prefix + anchor
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 import pandas as pd
 
 from reportgen.document.context import Context
-from reportgen.document.findings import findings
+from reportgen.document.front.findings import findings
+from reportgen.document.front.several_metrics import scorecard_findings
 from reportgen.document.further_metrics import joined_section, part_of_metric
 from reportgen.document.gate.figures import change_figure
 from reportgen.document.gate.findings import change_findings
@@ -26,7 +27,7 @@ from reportgen.document.sections.overall import overall_section
 from reportgen.document.sections.planning import planning_section
 from reportgen.document.sections.problems.pages import page_jobs, problem_page, problems_section
 from reportgen.document.sections.reference import reference_section
-from reportgen.document.sections.scorecard import comparison_parts, scorecard_findings, scorecard_section
+from reportgen.document.sections.scorecard import comparison_parts, scorecard_section
 from reportgen.document.sections.sizes import sizes_section
 from reportgen.document.sections.targets import targets_section
 from reportgen.document.sections.tuning import tuning_section
@@ -154,12 +155,14 @@ def _first_page_figures(report: Report) -> list[Figure]:
 
 
 def _findings(report: Report) -> Section:
-    sentences = report.findings
-    if report.context.settings.preset != "weekly":  # A weekly report opens with the changes.
-        sentences = [*(each for each in report.changes if each.anchor == "changes"), *sentences]
     if scorecard := report.context.analysis.scorecard:
-        return scorecard_section(scorecard, sentences, report.context)
-    return findings_section(report.context, sentences, _first_page_figures(report))
+        section = scorecard_section(scorecard, report.findings, report.context)
+    else:
+        section = findings_section(report.context, report.findings, _first_page_figures(report))
+    if report.context.settings.preset == "weekly":  # It opens with the changes.
+        return section
+    changes = [replace(each, label="Changes") for each in report.changes if each.anchor == "changes"]
+    return replace(section, parts=[*([Part(items=changes)] if changes else []), *section.parts])
 
 
 def _metrics(report: Report) -> Section | None:
@@ -167,9 +170,9 @@ def _metrics(report: Report) -> Section | None:
     if not (scorecard := report.context.analysis.scorecard):
         return None
     parts = [
-        part_of_metric(part, each.context, opens_section=True)
+        part_of_metric(part, each.context, opens_section=not place)
         for each in report.metrics
-        for part in findings_section(each.context, each.own_findings, _first_page_figures(each)).parts
+        for place, part in enumerate(findings_section(each.context, each.own_findings, _first_page_figures(each)).parts)
     ]
     return Section("Metric by metric", [*comparison_parts(scorecard, report.context), *parts])
 

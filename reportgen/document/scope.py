@@ -6,13 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.document.context import Context
+from reportgen.document.context import MOST_PAIRS, Context
 from reportgen.model.verdicts import Verdict
 from reportgen.text.lists import prose_list
 from reportgen.text.numbers import number, percent, percent_with_decimal
-
-MOST_PAIRS = 28  # More are left to the files.
-VERDICT_WORDS = {Verdict.UNDECIDED: "undecided", Verdict.A: "a wins", Verdict.B: "b wins"}
 
 
 def on_these_problems(problems: int) -> str:
@@ -57,10 +54,15 @@ def meaning_of_a_faster_win(context: Context) -> str:
     )
 
 
-def with_more_wins(clauses: Sequence[str], wins: Sequence[int], most: int) -> str:
-    """The first clauses, and how many `wins` the others hold. A single win is stated, and not counted."""
-    hidden = sum(wins[most:])
-    return "; ".join([*clauses[:most], f"and {hidden:,} more wins"] if hidden > 1 else clauses)
+def selection_of_pairs(context: Context, file: str) -> str:
+    """What the caption of a table of pairs says where it cannot hold them all."""
+    if len(context.analysis.tally) <= MOST_PAIRS:
+        return ""
+    return f"Only pairs with {context.analysis.answer.subject} are printed; the file {file} goes on."
+
+
+def winner_words(a: str, b: str, verdict: int) -> str:
+    return {Verdict.A.value: f"{a} wins", Verdict.B.value: f"{b} wins"}.get(verdict, "undecided")
 
 
 def on_successes(context: Context) -> bool:
@@ -72,11 +74,6 @@ def rate_difference(prob: float) -> str:
     sign = "+" if prob >= 0.5 else ""
     digits = 3 if abs(prob - 0.5) > 0.49 else 2  # Two digits would round 99.6 to 100.
     return f"{sign}{number(200 * (prob - 0.5), digits)}"
-
-
-def short_effect(prob: float, context: Context) -> str:
-    """The size of a win at the end."""
-    return f"{rate_difference(prob)} points" if on_successes(context) and not on_solve_times(context) else percent(prob)
 
 
 def effort_caution(wins: Sequence[tuple[str, str]], context: Context) -> str:

@@ -26,6 +26,11 @@ def left_out_caveat(algorithms: Sequence[str]) -> str:
     return f"Runs without a result are left out, which may flatter {prose_list(algorithms, 4)}." if algorithms else ""
 
 
+def _round_for_prose(effort: float) -> str:
+    """Two digits: where a lead begins and ends is known no better than to a step of the grid."""
+    return numbers.effort(float(f"{effort:.2g}"))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Wording:
     """`all_failed` has each problem and algorithm of which every run failed."""
@@ -63,14 +68,20 @@ class Wording:
     def span(self, first: float, last: float, share: float = 1.0, unit: str = "") -> str:
         if math.isnan(first) or first == last:
             return self.at(first, unit)
-        ends = self.with_unit(f"{numbers.effort(first)} to {numbers.effort(last)}", unit)
+        start, end = numbers.effort(first), numbers.effort(last)
+        rounded = [_round_for_prose(effort) for effort in (first, last)]
+        if rounded[0] != rounded[1] and rounded != [start, end]:
+            start, end = (f"about {rounded[0]}", rounded[1]) if rounded[0] != start else (start, f"about {rounded[1]}")
+        ends = self.with_unit(f"{start} to {end}", unit)
         if share == 1:
             return f" from {ends}"
         return f" at most efforts from {ends}" if share > 0.5 else f" at some efforts from {ends}"
 
-    def extent(self, scope: Scope, first: float, last: float, share: float) -> str:
+    def extent(self, scope: Scope, first: float, last: float, share: float, unit: str = "") -> str:
         """Where a claim holds: " from 10 to 83 seconds", or " on average from 10 to 83 seconds"."""
-        return f" on average{self.span(first, last)}" if scope == Scope.AVERAGE else self.span(first, last, share)
+        if scope == Scope.AVERAGE:
+            return f" on average{self.span(first, last, unit=unit)}"
+        return self.span(first, last, share, unit)
 
     def extent_of(self, lead: Lead) -> str:
         return self.extent(lead.scope, lead.effort_from, lead.effort_to, lead.share)
@@ -133,7 +144,7 @@ class Wording:
     def pair(self, pair: Pair, named: bool = True, brief: bool = False) -> str:
         """The whole comparison. `named` adds the problem; `brief` leaves out what the figures beside it show."""
         problem = pair.problem if named else ""
-        return paragraph(self._outcome(pair, problem, brief), self._early_stop(pair), self._equivalence(pair))
+        return paragraph(self._outcome(pair, problem, brief), self._early_stop(pair), self.equivalence(pair))
 
     def _early_stop(self, pair: Pair) -> str:
         passing = pair.passing
@@ -141,7 +152,7 @@ class Wording:
             return ""
         return f"The runs of {passing.stopped} stop early, and {self._passes(passing.going, passing.effort)}."
 
-    def _equivalence(self, pair: Pair) -> str:
+    def equivalence(self, pair: Pair) -> str:
         if not pair.equivalent or not pair.end:
             return ""
         difference = capitalise(f"{self._opening_at(pair.end.effort)}their difference in {self.design.metric.name}")
@@ -151,10 +162,7 @@ class Wording:
         return f"{difference} is shown to lie within the margin, which makes them equivalent{there}."
 
     def _passes(self, name: str, effort: float) -> str:
-        return (
-            f"{name} passes their final results{self.at(effort)} (if both were allowed that much, state it "
-            "with --budget)"
-        )
+        return f"{name} passes their final results{self.at(effort)}"
 
     def _interval(self, pair: Pair) -> str:
         if pair.end and pair.end.assured is not None and not self.paired:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import pandas as pd
 
+from reportgen.model.answer import Answer
 from reportgen.model.changes import Changes, Gate, Trend, gate_of
 from reportgen.model.design import Design
 from reportgen.model.metrics import Scorecard
@@ -87,6 +88,7 @@ class Analysis:
     family: Family
     pairs: tuple[tuple[Pair, ...], ...]
     leader: str
+    answer: Answer
     runs: pd.DataFrame
     claims: pd.DataFrame
     standings: pd.DataFrame
@@ -119,6 +121,11 @@ class Analysis:
     @property
     def pairs_with_a_claim(self) -> int:
         return sum(count for outcome, count in self.outcomes.items() if outcome.is_claim)
+
+    @property
+    def undecided_comparisons(self) -> int:
+        """Those without a `counted_verdict` for either side. `win_counts` has each of them twice."""
+        return int(self.win_counts.undecided.sum()) // 2
 
     @property
     def claim_level(self) -> float:

@@ -194,6 +194,7 @@ class Overall:
 
     efforts: np.ndarray
     per_dimension: bool
+    ends_together: bool  # Whether the end of every problem is the last of the `efforts`.
     shared: tuple[int, ...]
     functions: int
     functions_needed: int  # Fewer can give no claim over problems.

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 
-def prose_list(items: Sequence[str], most: int = 8) -> str:
+def prose_list(items: Sequence[str], most: int = 8, conjunction: str = "and") -> str:
     """The items as "a, b and c". Past `most` of them, the last place says how many more there are."""
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     if len(items) <= 1:
         return "".join(items)
-    return f"{', '.join(items[:-1])} and {items[-1]}"
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
 def prose_range(texts: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """A table's cells as HTML. Full tables have 100,000 cells, too many to send through a template one by one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -60,6 +61,8 @@ class TableMarkup:
             contents[row] = f"<b>{contents[row]}</b>"
         if table.keyed and column == 0:
             contents = [self._dot(name) + content for name, content in zip(cells, contents, strict=True)]
+        if column == table.tally_column:
+            contents = [_tally_bar(cell) + content for cell, content in zip(cells, contents, strict=True)]
         if table.links and column == table.link_column % len(table.columns):
             links = zip(table.links, contents, strict=True)
             contents = [f'<a href="#{anchor}">{content}</a>' if anchor else content for anchor, content in links]
@@ -156,3 +159,10 @@ def _entries(lists: dict[str, list[str]], name: str, length: int) -> list[str]:
     if name not in lists:
         lists[name] = [""] * length
     return lists[name]
+
+
+def _tally_bar(cell: str) -> str:
+    counts = [cell.value, *(other.value for _, other in cell.others)] if isinstance(cell, Cell) else []
+    widths = [100 * count / (sum(counts) or 1) for count in counts]
+    shares = "".join(f'<span style="width: {math.floor(10 * width) / 10}%"></span>' for width in widths)
+    return f'<span class="tally">{shares}</span>'

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from reportgen.document.context import Context
+from reportgen.document.front.standings import standings
 from reportgen.document.gate.findings import circumstances
 from reportgen.document.gate.rows import changes_table
 from reportgen.document.gate.verdict import verdict
@@ -15,7 +16,6 @@ from reportgen.document.parts import Table
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
 from reportgen.document.sections.changes import speaks_as_gate
-from reportgen.document.sections.first_page import standings
 from reportgen.document.sections.negative import KINDS
 from reportgen.document.sections.scorecard import scorecard_tables
 from reportgen.text.characters import printable
@@ -38,7 +38,7 @@ def escape_markdown(text: object) -> Markup:
 def _table(context: Context) -> Table | None:
     if scorecard := context.analysis.scorecard:
         return scorecard_tables(scorecard, context, most_columns=len(scorecard.scores))[0]
-    return standings(context) if len(context.pairs) > 1 and not context.single_runs else None
+    return standings(context) if context.pairs else None
 
 
 def _negatives(context: Context) -> Iterator[tuple[str, int]]:

@@ -81,6 +81,7 @@ def overall_of(
     return Overall(
         efforts=axis.efforts,
         per_dimension=axis.per_dimension,
+        ends_together=not end_is_apart and (not records.design.has_effort_axis or ends == {axis.efforts[-1]}),
         shared=tuple(shared),
         functions=functions,
         functions_needed=contests.functions_needed

@@ -7,12 +7,10 @@ from itertools import chain, compress
 import numpy as np
 import pandas as pd
 
-from reportgen.model.analysis import Analysis, counted_verdict
+from reportgen.analysis.answer import Win, win_of
+from reportgen.model.analysis import Analysis
 from reportgen.model.metrics import Disagreement, Scorecard, Scores, Typical
 from reportgen.model.records import natural_order
-from reportgen.model.verdicts import Verdict
-
-Win = tuple[str, str]  # The winner and the loser.
 
 
 def scorecard_of(analyses: Sequence[Analysis], costs: Container[str]) -> Scorecard:
@@ -48,7 +46,7 @@ def _scores(analysis: Analysis, algorithms: Sequence[str], is_cost: bool) -> Sco
     typical, figures = _figures(analysis, is_cost)
     table = pd.DataFrame({"figures": figures, "wins": counts.wins, "losses": counts.losses}, records.algorithms)
     table = table.reindex(algorithms)
-    wins = _wins_over_problems(analysis)
+    wins = analysis.answer.wins
     beats_all = [name for name in algorithms if all((name, rival) in wins for rival in algorithms if rival != name)]
     return Scores(
         metric=records.label,
@@ -78,17 +76,8 @@ def _figures(analysis: Analysis, is_cost: bool) -> tuple[Typical, np.ndarray]:
 
 def _wins_on_problems(analysis: Analysis) -> Iterator[tuple[str, Win]]:
     for pair in chain.from_iterable(analysis.pairs):
-        verdict = counted_verdict(pair, analysis.records.design)
-        if verdict in (Verdict.A, Verdict.B):
-            yield pair.problem, (pair.a, pair.b) if verdict is Verdict.A else (pair.b, pair.a)
-
-
-def _wins_over_problems(analysis: Analysis) -> set[Win]:
-    """The claims about the end of the runs that hold for the whole study, which may be a single problem."""
-    if len(analysis.records.problems) == 1:
-        return {win for _, win in _wins_on_problems(analysis)}
-    on_these = {(claim.winner, claim.loser) for claim in analysis.overall.suite_claims if claim.at_end}
-    return on_these | {(lead.winner, lead.loser) for lead in analysis.overall.leads if lead.at_end}
+        if win := win_of(pair, analysis.records.design):
+            yield pair.problem, win
 
 
 def _disagreements(analyses: Sequence[Analysis]) -> Iterator[Disagreement]:
@@ -96,7 +85,7 @@ def _disagreements(analyses: Sequence[Analysis]) -> Iterator[Disagreement]:
     metrics: dict[tuple[str | None, str, str], list[str]] = defaultdict(list)
     for analysis in analyses:
         order = analysis.records.algorithms.index
-        for win in sorted(_wins_over_problems(analysis), key=lambda win: [*map(order, win)]):
+        for win in sorted(analysis.answer.wins, key=lambda win: [*map(order, win)]):
             metrics[None, *win].append(analysis.records.label)
     for analysis in analyses if any(len(each.records.problems) > 1 for each in analyses) else ():
         for problem, win in _wins_on_problems(analysis):

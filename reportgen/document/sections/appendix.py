@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.document.context import Context
+from reportgen.document.context import MOST_PAIRS, Context
 from reportgen.document.parts import (
     Part,
     Section,
@@ -25,7 +25,6 @@ from reportgen.document.sections.effort_tables import (
     tables_of_tests,
     with_signs,
 )
-from reportgen.document.sections.first_page import PAIR_ROWS
 from reportgen.document.sections.sizes import problem_size_tables
 from reportgen.document.sections.targets import IN_DETAIL_UP_TO, detail_table, log_rank_tables
 from reportgen.model.samples import Samples
@@ -40,7 +39,7 @@ def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], mediu
     summary, tests, selection = _select_rows(context, tables["summary"], tables["tests"], limit)
     where = "attached to this PDF" if medium == "pdf" else "in the folder tables"
     parts = []
-    if PAIR_ROWS < len(context.analysis.tally) <= limit / 2:
+    if MOST_PAIRS < len(context.analysis.tally) <= limit / 2:
         parts.append(Part("Every pair", tables=[_pairs_table(context)], anchor="tables-pairs"))
     by_problem: dict[str, list[Table]] = {}
     for problem, table in (*summary_tables(summary, context), *tables_of_tests(tests, context)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.document.context import Context
+from reportgen.document.context import MOST_PAIRS, Context
 from reportgen.document.parts import (
     Cell,
     Figure,
@@ -16,7 +16,6 @@ from reportgen.document.parts import (
     number_cell,
 )
 from reportgen.document.scope import (
-    MOST_PAIRS,
     highest_of,
     in_the_end,
     on_solve_times,

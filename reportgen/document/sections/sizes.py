@@ -106,17 +106,21 @@ def _pairs_to_print(problem: str, context: Context) -> tuple[list[PairSizes], in
     """Each pair's sizes, seen from the side that is printed first, and how many pairs there is no room for."""
     sizes, count = context.analysis.sizes, context.analysis.sizes.count_pairs(problem)
     is_selection = count > _MOST_PAIRS and context.settings.tables != "full"
-    chosen = (context.analysis.leader or context.by_balance_of_wins[0]) if is_selection else None
+    subject = context.analysis.answer.subject
+    chosen = subject if is_selection else None
     by_pair: dict[tuple[str, str], list[Size]] = {}
     for size in sizes.on(problem, chosen):
         by_pair.setdefault((size.a, size.b), []).append(size)
     position, seen = context.style.index, {}
     for pair, own in by_pair.items():
         favoured = next((size.interval_favours for size in own if size.interval_favours), None)
-        first = chosen or context.settings.focus or favoured or min(pair, key=position)
+        first = subject if subject in pair else favoured or min(pair, key=position)
         second = pair[1] if first == pair[0] else pair[0]
         seen[position(first), position(second)] = {size.kind: size.seen_from(first) for size in own}
-    pairs = [seen[key] for key in sorted(seen)][: _MOST_PAIRS if is_selection else None]
+    pairs = [seen[key] for key in sorted(seen)]
+    if is_selection:
+        rivals = set(context.rivals_in_tables)
+        pairs = [pair for pair in pairs if _any_size(pair).b in rivals]
     return pairs, count - len(pairs)
 
 
@@ -134,7 +138,7 @@ def _table(name: str, title: str, pairs: Sequence[PairSizes], figures: Columns) 
     return Table(name, title=title, caption="", columns=list(columns), rows=rows, labels=2)
 
 
-def _size_cell(size: Size | None) -> str:
+def size_cell(size: Size | None) -> str:
     if size is None:
         return MISSING
     make_cell = partial(_figure_cell, digits=digits_of(size))
@@ -152,7 +156,7 @@ def _range_cell(size: Size | None) -> str:
 def _typical_columns(pairs: Sequence[PairSizes]) -> Columns:
     columns: Columns = {}
     for kind in _kinds_of(pairs):
-        columns[_HEADINGS[kind]] = [_size_cell(pair.get(kind)) for pair in pairs]
+        columns[_HEADINGS[kind]] = [size_cell(pair.get(kind)) for pair in pairs]
         heading = "Range of speed-ups" if kind is SizeKind.SPEEDUP else "Range of ratios"
         columns[heading] = [_range_cell(pair.get(kind)) for pair in pairs]
     return columns
@@ -162,7 +166,7 @@ def _problem_columns(pairs: Sequence[PairSizes], context: Context) -> Columns:
     columns: Columns = {}
     for kind in _kinds_of(pairs):
         sizes = [pair.get(kind) for pair in pairs]
-        columns[_HEADINGS[kind]] = [_size_cell(size) for size in sizes]
+        columns[_HEADINGS[kind]] = [size_cell(size) for size in sizes]
         if any(size and not math.isnan(size.level) for size in sizes):
             columns["To reach"] = [number_cell(size.level if size else math.nan) for size in sizes]
     efforts = [pair[SizeKind.DIFFERENCE].effort if SizeKind.DIFFERENCE in pair else math.nan for pair in pairs]

@@ -1,4 +1,4 @@
-"""Who leads on each problem at each effort."""
+"""Who leads on each problem, and over all of them, at each effort."""
 
 import math
 from collections import defaultdict
@@ -12,8 +12,9 @@ from reportgen.figures.layout.arrange import height_for
 from reportgen.figures.layout.lettering import distinct_labels, text_width
 from reportgen.figures.layout.scales import placer
 from reportgen.figures.panel import FULL_WIDTH, RIGHT, TEXT_SIZE, Axis, Cells, Ink, Line, Link, Mark, Panel, Text
-from reportgen.figures.plots.axes import category_axis, effort_axis, effort_cells, stretches
-from reportgen.figures.style import MOST_IN_DETAIL, UNDECIDED, Style, legible_on
+from reportgen.figures.plots.axes import effort_axis, effort_cells, stretches
+from reportgen.figures.style import UNDECIDED, Style, legible_on
+from reportgen.model.answer import Leaders
 from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
 
@@ -29,47 +30,72 @@ Boxes = dict[Lead, list[tuple[float, float, float, float]]]
 
 _TITLE = "The leading algorithm on each problem"
 _PLOT_HEIGHT = 255.0
+_TOP_ROW, _GAP = 15.0, 5.0  # points
 _MOST_NAMED_ROWS = 3 * 33
 _MOST_NAMED_CELLS = 6 * 25
 
 
-def leader_map(results: Sequence[ProblemResult], style: Style, settings: Settings, room: float = _PLOT_HEIGHT) -> Panel:
+@dataclass(frozen=True, kw_only=True)
+class _Row:
+    name: str
+    efforts: np.ndarray
+    leads: Sequence[Lead]
+
+
+def leader_map(
+    results: Sequence[ProblemResult],
+    style: Style,
+    settings: Settings,
+    room: float = _PLOT_HEIGHT,
+    over_problems: Leaders | None = None,
+) -> Panel:
     """A row for each problem, or a cell where there is one effort. Too many to name are sorted by their leader.
 
     The rows shrink to fit in `room` points, as far as they stay legible.
     """
-    room = min(max(room, 120), _PLOT_HEIGHT)
-    leads = [_leads(result) for result in results]
-    if all(len(each) == 1 for each in leads):
-        panel = _grid(results, leads, style)
+    per_dimension = bool(over_problems and over_problems.per_dimension)
+    rows = [_problem_row(result, per_dimension) for result in results]
+    top = _top_row(over_problems, len(rows)) if over_problems else None
+    if all(len(row.leads) == 1 for row in rows):
+        panel = _grid(rows, top, style)
     else:
-        panel = _rows(results, leads, style, settings, room)
-    return replace(panel, marks=(*panel.marks, *_keys(leads, style)), legend=True)
+        unit = results[0].samples.design.effort_name + (" per dimension" if per_dimension else "")
+        panel = _along_effort(rows, top, unit, style, settings, min(max(room, 110), _PLOT_HEIGHT))
+    shown = {lead for row in (*rows, top) if row for lead in row.leads}
+    return replace(panel, marks=(*panel.marks, *_keys(shown, style)), legend=True)
 
 
-def _leads(result: ProblemResult) -> list[Lead]:
-    claims, names = result.claims, result.samples.algorithms
-    leaders = zip(
-        claims.leader.tolist(), claims.leader_beats_all.tolist(), claims.leader_on_average.tolist(), strict=True
-    )
+def _problem_row(result: ProblemResult, per_dimension: bool) -> _Row:
+    claims, samples = result.claims, result.samples
+    scale = samples.problem.dimension if per_dimension else None
+    leads = _leads(samples.algorithms, claims.leader, claims.leader_beats_all, claims.leader_on_average)
+    return _Row(name=samples.problem.name, efforts=samples.efforts / (scale or 1), leads=leads)
+
+
+def _top_row(leaders: Leaders, problems: int) -> _Row:
+    leads = _leads(leaders.algorithms, leaders.leader, leaders.beats_all, leaders.on_average)
+    return _Row(name=f"All {problems:,}", efforts=leaders.efforts, leads=leads)
+
+
+def _leads(names: Sequence[str], leader: np.ndarray, beats_all: np.ndarray, on_average: np.ndarray) -> list[Lead]:
     return [
-        Lead(names[i], beats_all) if i >= 0 else Lead("", False, names[on_average] if on_average >= 0 else "")
-        for i, beats_all, on_average in leaders
+        Lead(names[i], is_sure) if i >= 0 else Lead("", False, names[average] if average >= 0 else "")
+        for i, is_sure, average in zip(leader.tolist(), beats_all.tolist(), on_average.tolist(), strict=True)
     ]
 
 
-def _order_by_leader(leads: list[list[Lead]], style: Style) -> list[int]:
+def _order_by_leader(rows: Sequence[_Row], style: Style) -> list[int]:
     """The problems by their last leader, and then by their leads from the last effort backwards."""
 
     def place_of(lead: Lead) -> float:
         return style.index(lead.name) if lead.name else math.inf
 
     def key(problem: int) -> tuple[float, list[tuple[float, bool]]]:
-        backwards = leads[problem][::-1]
+        backwards = rows[problem].leads[::-1]
         last_lead = next((lead for lead in backwards if lead.name), _NO_LEAD)
         return place_of(last_lead), [(place_of(lead), not lead.beats_all) for lead in backwards]
 
-    return sorted(range(len(leads)), key=key)
+    return sorted(range(len(rows)), key=key)
 
 
 def _ink(lead: Lead, style: Style) -> Ink:
@@ -92,12 +118,13 @@ def _cells(boxes: Boxes, style: Style) -> Iterator[Mark]:
             yield Cells(x0, x1, y0 + inset, y1 - inset, _ink(Lead(lead.on_average, beats_all=True), style))
 
 
-def _keys(leads: list[list[Lead]], style: Style) -> list[Mark]:
-    shown = {lead for each in leads for lead in each}
+def _keys(shown: set[Lead], style: Style) -> list[Mark]:
     leaders = {lead.name or lead.on_average for lead in shown}
     inks = [style.key(name) for name in style.algorithms if name in leaders]
+    if sure := [name for name in style.algorithms if Lead(name, beats_all=True) in shown]:
+        inks.append(Ink(style.colour(sure[0]), label="full colour: beats all others"))
     if pale := [name for name in style.algorithms if Lead(name, beats_all=False) in shown]:
-        inks.append(Ink(style.pale(pale[0]), label="pale: leads, but has not beaten all"))
+        inks.append(Ink(style.pale(pale[0]), label="pale: unbeaten, and beats some"))
     if any(not lead.name for lead in shown):
         inks.append(Ink(UNDECIDED, label="no leader shown"))
     keys: list[Mark] = [Cells((), (), (), (), ink) for ink in inks]
@@ -106,36 +133,42 @@ def _keys(leads: list[list[Lead]], style: Style) -> list[Mark]:
     return keys
 
 
-def _rows(
-    results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style, settings: Settings, room: float
+def _along_effort(
+    rows: Sequence[_Row], top: _Row | None, unit: str, style: Style, settings: Settings, room: float
 ) -> Panel:
-    count, names = len(results), [result.samples.problem.name for result in results]
-    efforts = np.concatenate([result.samples.efforts for result in results])
-    x = effort_axis(efforts[np.isfinite(efforts)], results[0].samples.design.effort_name, settings)
-    is_named = count <= _MOST_NAMED_ROWS
-    columns = min(math.ceil(count * 9 / room if is_named else count / 500), 3)
-    rows, width = math.ceil(count / columns), FULL_WIDTH / columns
-    order = list(range(count)) if is_named else _order_by_leader(leads, style)
-    labels = distinct_labels(names, min(0.42 * width, 130)) if is_named else []
-    left = max(map(text_width, labels), default=0.0) + 6
-    labels += [""] * (rows * columns - len(labels))
-    half_height = 0.43 if is_named else 0.5
-    height = height_for(min(room, 8 + 12 * rows), x, TEXT_SIZE)
-    leader_labels = style.short_labels(60) if is_named and len(style.algorithms) > MOST_IN_DETAIL else {}
-    place = placer(x, left, width - RIGHT)
+    """Row i lies at y = i, and the row of all problems above them."""
+    efforts = np.concatenate([row.efforts for row in rows])
+    x = effort_axis(efforts[np.isfinite(efforts)], unit, settings)
+    count, is_named = len(rows), len(rows) <= _MOST_NAMED_ROWS
+    top_height = _TOP_ROW + _GAP if top else 0.0
+    columns = min(math.ceil(count * 9 / (room - top_height) if is_named else count / 500), 3)
+    in_a_column, width = math.ceil(count / columns), FULL_WIDTH / columns
+    pitch = min((room - top_height) / in_a_column, 13.5)
+    order = list(range(count)) if is_named else _order_by_leader(rows, style)
+    labels = distinct_labels([row.name for row in rows], min(0.42 * width, 130)) if is_named else []
+    left = max(map(text_width, [*labels, top.name if top else ""])) + 6
+    y = Axis(low=-0.5 - top_height / pitch, high=in_a_column - 0.5, hidden=True, reverse=True)
+    place, leader_labels = placer(x, left, width - RIGHT), style.short_labels(90)
+
+    def draw(row: _Row, label: str, middle: float, height: float, boxes: Boxes) -> Iterator[Mark]:
+        """Adds the row's cells to `boxes`, and gives its text. `height` is in points."""
+        if label:
+            yield Text(-math.inf, middle, label, anchor="end", dx=-4)
+        for lead, start, end in stretches(row.leads, *effort_cells(row.efforts, x, settings)):
+            boxes[lead].append((start, end, middle - height / pitch / 2, middle + height / pitch / 2))
+            name, length = leader_labels.get(lead.name), min(place(end), width - RIGHT) - max(place(start), left)
+            if name and height >= TEXT_SIZE and length > text_width(name) + 3:
+                yield Text(start, middle, name, _text_ink(lead, style), "middle", dx=length / 2)
+
     parts = []
-    for first in range(0, count, rows):
+    for first in range(0, count, in_a_column):
         boxes: Boxes = defaultdict(list)
-        on_top: list[Mark] = []
-        for row, problem in enumerate(order[first : first + rows]):
-            starts, ends = effort_cells(results[problem].samples.efforts, x, settings)
-            for lead, start, end in stretches(leads[problem], starts, ends):
-                boxes[lead].append((start, end, row - half_height, row + half_height))
-                label = leader_labels.get(lead.name)
-                if label and place(end) - place(start) > text_width(label) + 4:
-                    on_top.append(Text(start, row, label, _text_ink(lead, style), dx=2))
-            on_top.append(_link(problem, names[problem], -math.inf, math.inf, row))
-        y = replace(category_axis(labels[first : first + rows]), hidden=not is_named)
+        on_top = list(draw(top, top.name, y.low + _TOP_ROW / 2 / pitch, _TOP_ROW, boxes)) if top and not first else []
+        for line, problem in enumerate(order[first : first + in_a_column]):
+            label, height = (labels[problem], 0.88 * pitch) if is_named else ("", pitch)
+            on_top += draw(rows[problem], label, line, height, boxes)
+            on_top.append(_link(problem, rows[problem].name, -math.inf, math.inf, line))
+        height = height_for(top_height + pitch * in_a_column, x, TEXT_SIZE)
         parts.append(Panel(_TITLE, x, y, (*_cells(boxes, style), *on_top), width=width, height=height, left=left))
     note = "" if is_named else f"{count:,} problems, sorted by their last leader."
     return replace(parts[0], beside=tuple(parts[1:]), note=note)
@@ -178,19 +211,19 @@ def _grid_layout(names: Sequence[str], leads: Sequence[Lead], style: Style) -> _
     )
 
 
-def _grid(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Style) -> Panel:
-    count, names = len(results), [result.samples.problem.name for result in results]
-    grid = _grid_layout(names, [each[0] for each in leads], style)
+def _grid(rows: Sequence[_Row], top: _Row | None, style: Style) -> Panel:
+    count, names = len(rows), [row.name for row in rows]
+    grid = _grid_layout(names, [row.leads[0] for row in rows], style)
     half_width = half_height = 0.5
     if grid.row_height > 4:  # There is room for a gap between the cells.
         half_width -= 0.6 * grid.columns / FULL_WIDTH
         half_height -= 0.6 / grid.row_height
-    order = range(count) if grid.problem_labels else _order_by_leader(leads, style)
+    order = range(count) if grid.problem_labels else _order_by_leader(rows, style)
     boxes: Boxes = defaultdict(list)
     on_top: list[Mark] = []
     for place, problem in enumerate(order):
         y, x = divmod(place, grid.columns)
-        lead = leads[problem][0]
+        lead = rows[problem].leads[0]
         boxes[lead].append((x - half_width, x + half_width, y - half_height, y + half_height))
         if grid.problem_labels:
             ink = _text_ink(lead, style)
@@ -198,9 +231,17 @@ def _grid(results: Sequence[ProblemResult], leads: list[list[Lead]], style: Styl
             if lead.name in grid.leader_labels:
                 on_top.append(Text(x + half_width, y, grid.leader_labels[lead.name], ink, "end", dx=-3))
         on_top.append(_link(problem, names[problem], x - 0.5, x + 0.5, y))
+    top_height = (_TOP_ROW + _GAP) / grid.row_height if top else 0.0
+    if top:
+        lead, upper, lower = top.leads[-1], -0.5 - top_height, -0.5 - _GAP / grid.row_height
+        start, end, middle = -half_width, grid.columns - 1 + half_width, (upper + lower) / 2
+        boxes[lead].append((start, end, upper, lower))
+        on_top.append(Text(start, middle, top.name, _text_ink(lead, style), dx=3))
+        if lead.name:
+            on_top.append(Text(end, middle, style.short_labels(200)[lead.name], _text_ink(lead, style), "end", dx=-3))
     across = Axis(low=-0.5, high=grid.columns - 0.5, hidden=True)
-    down = Axis(low=-0.5, high=grid.rows - 0.5, hidden=True, reverse=True)
+    down = Axis(low=-0.5 - top_height, high=grid.rows - 0.5, hidden=True, reverse=True)
     marks = (*_cells(boxes, style), *on_top)
-    height = height_for(grid.rows * grid.row_height, across, TEXT_SIZE)
+    height = height_for((grid.rows + top_height) * grid.row_height, across, TEXT_SIZE)
     note = "" if grid.problem_labels else f"{count:,} problems, sorted by their leader."
     return Panel(_TITLE, across, down, marks, width=FULL_WIDTH, height=height, right=2.0, note=note)

@@ -1,0 +1,1 @@
+"""Page one: the headline, its labelled points and the standings."""

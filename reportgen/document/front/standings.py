@@ -1,0 +1,141 @@
+"""The table of page one: each algorithm's record, and how the subject fares against it."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from reportgen.document.context import Context
+from reportgen.document.parts import Table, count_cell, fixed_cell, number_cell, percent_cell
+from reportgen.document.scope import in_the_end, meaning_of_a_faster_win, on_solve_times, on_successes
+from reportgen.document.sections.sizes import size_cell
+from reportgen.model.answer import Duel
+from reportgen.model.sizes import Size, SizeKind
+from reportgen.model.verdicts import Verdict
+from reportgen.text.lists import prose_list
+from reportgen.text.numbers import digits_for
+from reportgen.text.sentences import paragraph
+
+_MOST_ROWS = 8
+_VERDICTS = {
+    Verdict.A: "worse",
+    Verdict.B: "better",
+    Verdict.UNDECIDED: "undecided",
+    Verdict.IDENTICAL: "tied",
+    Verdict.UNOBSERVED: "not tested",
+}
+_SIZE_HEADINGS = {
+    SizeKind.SPEEDUP: "Speed-up of {}",
+    SizeKind.RATIO: "{} ÷ this one",
+    SizeKind.DIFFERENCE: "{} − this one",
+}
+
+Columns = dict[str, Sequence[str]]
+
+
+def standings(context: Context) -> Table:
+    answer, names = context.analysis.answer, _names(context)
+    by_rival = {duel.rival: duel for duel in answer.duels}
+    duels = [by_rival.get(name) for name in names]
+    kind, sizes = _sizes(context)
+    columns: Columns = {"Algorithm": names, **_record(names, context), **_results(names, context)}
+    if _has_chances(context):
+        columns[f"{answer.subject} wins"] = [percent_cell(duel.prob) if duel else "" for duel in duels]
+    if kind:
+        columns[_SIZE_HEADINGS[kind].format(answer.subject)] = [
+            size_cell(sizes.get(duel.rival)) if duel else "" for duel in duels
+        ]
+    columns[f"Against {answer.subject}"] = [_verdict(duel) for duel in duels]
+    when = "" if on_solve_times(context) else in_the_end(context, pairwise=True)
+    return Table(
+        "standings",
+        title=f"Standings{when}",
+        caption=paragraph(*_caption(len(names), kind, context)),
+        columns=list(columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        remarks=1,
+        keyed=True,
+        strong=frozenset([(names.index(answer.subject), 0)]),
+    )
+
+
+def _verdict(duel: Duel | None) -> str:
+    return _VERDICTS[duel.verdict] if duel else ""
+
+
+def _names(context: Context) -> list[str]:
+    """All, or of many the first, the last, and those that the findings give figures for."""
+    answer = context.analysis.answer
+    quoted = [answer.subject, answer.order[-1], *answer.rivals(Verdict.A)[:1], context.by_balance_of_wins[0]]
+    shown = list(dict.fromkeys([*quoted, *answer.order]))[:_MOST_ROWS]
+    return [name for name in answer.order if name in shown]
+
+
+def _has_record(context: Context) -> bool:
+    return len(context.pairs) > 1 and not context.single_runs
+
+
+def _has_chances(context: Context) -> bool:
+    """Solved counts say more than the chance that follows from them."""
+    return len(context.places) > 1 or not on_successes(context)
+
+
+def _record(names: Sequence[str], context: Context) -> Columns:
+    if not _has_record(context):
+        return {}
+    cells = [
+        count_cell(wins).followed_by(
+            " · {undecided} · {lost}", undecided=count_cell(undecided), lost=count_cell(losses)
+        )
+        for wins, losses, undecided in map(context.score, names)
+    ]
+    return {"Won · undecided · lost": cells}
+
+
+def _results(names: Sequence[str], context: Context) -> Columns:
+    """The mean rank over several problems, and on a single one what the runs gave."""
+    analysis = context.analysis
+    if len(context.places) > 1:
+        if not (ranking := analysis.overall.ranking):
+            return {}
+        ranks = dict(zip(analysis.records.algorithms, ranking.at_end.means.tolist(), strict=True))
+        return {"Mean rank": [fixed_cell(ranks[name], 2) for name in names]}
+    [result] = analysis.problems
+    samples, columns = result.samples, Columns()
+    rows = [samples.algorithms.index(name) if name in samples.algorithms else None for name in names]
+    if samples.design.has_values:
+        medians = [math.nan if row is None else result.summary["median"][row, samples.shown] for row in rows]
+        columns[f"Median {samples.metric.label}"] = [number_cell(median, digits_for(medians)) for median in medians]
+    for measure, key in ("success", "solved"), ("feasible", "feasible"):
+        if measure in samples.measures:
+            counts = result.summary[key][:, samples.shown]
+            columns[key.title()] = ["" if row is None else count_cell(counts[row], samples.counts[row]) for row in rows]
+    return columns
+
+
+def _sizes(context: Context) -> tuple[SizeKind | None, dict[str, Size]]:
+    """The one kind of size that says most about the end, and the subject's against each rival."""
+    sizes, subject = context.analysis.sizes, context.analysis.answer.subject
+    problem = next(iter(context.places)) if len(context.places) == 1 else ""
+    own = [size.seen_from(subject) for size in sizes.on(problem, subject)]
+    of_values = [SizeKind.DIFFERENCE, SizeKind.RATIO, SizeKind.SPEEDUP]
+    for kind in [SizeKind.SPEEDUP] if sizes.are_solve_times else of_values:
+        if by_rival := {size.b: size for size in own if size.kind is kind}:
+            return kind, by_rival
+    return None, {}
+
+
+def _caption(shown: int, kind: SizeKind | None, context: Context) -> Iterator[str]:
+    subject, total = context.analysis.answer.subject, len(context.algorithms)
+    if shown < total:
+        yield f"These are {shown} of the {total:,} algorithms."
+    if _has_record(context):
+        where = " on single problems" if len(context.places) > 1 else ""
+        yield f"The counts are of comparisons{where}" + (f" with {subject}." if context.settings.focus else ".")
+        yield meaning_of_a_faster_win(context) if on_solve_times(context) else ""
+    if _has_chances(context):
+        contest = "on a problem" if context.single_runs else "run against run"
+        yield f"“Wins” is how often, {contest}, with ties counting half."
+    if kind in (SizeKind.RATIO, SizeKind.DIFFERENCE):
+        typically = "Typical sizes" if len(context.places) > 1 else "Sizes"
+        yield f"{typically} are in {context.words.design.metric.label}."
+    if names := context.with_runs_left_out:
+        yield f"Runs without a result cause no loss, which may flatter {prose_list(names, 4)}."

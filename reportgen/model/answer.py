@@ -1,0 +1,102 @@
+"""The study's answer to "who is best?", gathered from the claims for page one."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from reportgen.model.pairs import Pair
+from reportgen.model.verdicts import Scope, Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Duel:
+    """The answer's subject against one rival, at the end of the runs and over the whole study.
+
+    `verdict` is A if the subject wins, B if the rival does, UNOBSERVED if nothing could be tested, and otherwise
+    UNDECIDED or IDENTICAL. `prob` is the chance that a run of the subject wins, or NaN. `holds_elsewhere` says that
+    the win is also shown on problems like these. `pair` is their comparison in a study of a single problem.
+    """
+
+    rival: str
+    verdict: Verdict
+    prob: float
+    holds_elsewhere: bool
+    problems_lost: tuple[str, ...]
+    passed_on: int  # The problems on which the winner stops early and is passed.
+    rival_has_better_par2: bool
+    pair: Pair | None
+
+
+class Reach(Enum):
+    """What a claim over the whole study is about."""
+
+    ONE_PROBLEM = auto()
+    THESE_PROBLEMS = auto()  # Along the axis, such a claim is always on the average over the whole run.
+    PROBLEMS_LIKE_THESE = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyLead:
+    """A claim along the effort axis that holds for the whole study. `share` and `elsewhere` are as in `Lead`.
+
+    `lasts` says that the winner also wins at the end. A lead `at_start` is over so soon that it tells of how the
+    algorithms are initialised, and not of how they search.
+    """
+
+    winner: str
+    loser: str
+    reach: Reach
+    scope: Scope
+    effort_from: float
+    effort_to: float
+    share: float
+    elsewhere: bool
+    lasts: bool
+    at_start: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leaders:
+    """Who leads over all problems at each of the `efforts`, in the manner of `Claims.leader` and its fellows."""
+
+    algorithms: tuple[str, ...]
+    efforts: np.ndarray
+    per_dimension: bool
+    leader: np.ndarray
+    beats_all: np.ndarray
+    on_average: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """`order` is that of the standings. The `subject` is the focus, or else the first of them.
+
+    `best` has the algorithms that beat all the rest and not each other, if there are such. `duels` and the subject's
+    `leads` are in the order of the rivals. `loses_earlier` says that on some problem the subject loses a comparison
+    neither at the end nor only at the start.
+    """
+
+    order: tuple[str, ...]
+    subject: str
+    best: tuple[str, ...]
+    wins: frozenset[tuple[str, str]]  # Each winner and loser at the end, over the whole study.
+    duels: tuple[Duel, ...]
+    leads: tuple[StudyLead, ...]
+    loses_earlier: bool
+    leaders: Leaders | None
+
+    @property
+    def unbeaten(self) -> list[str]:
+        beaten = {loser for _, loser in self.wins}
+        return [name for name in self.order if name not in beaten]
+
+    @property
+    def has_clear_favourite(self) -> bool:
+        """Whether the subject is unbeaten, beats some rival, and trails none even by a margin that is not shown."""
+        return bool(self.rivals(Verdict.A)) and not any(
+            duel.verdict is Verdict.B or duel.prob < 0.5 for duel in self.duels
+        )
+
+    def rivals(self, *verdicts: Verdict) -> list[str]:
+        return [duel.rival for duel in self.duels if duel.verdict in verdicts]
