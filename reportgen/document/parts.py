@@ -206,6 +206,7 @@ class Table:
     see: Sentence | None = None
     groups: Sequence[Group] = ()
     link_column: int = -1
+    tally_column: int | None = None  # Its cells count wins, open comparisons and losses, which are drawn as a bar.
 
     @property
     def anchor(self) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Table, count_cell, fixed_cell, number_cell, percent_cell
@@ -22,10 +23,17 @@ _VERDICTS = {
     Verdict.IDENTICAL: "tied",
     Verdict.UNOBSERVED: "not tested",
 }
-_SIZE_HEADINGS = {
-    SizeKind.SPEEDUP: "Speed-up of {}",
-    SizeKind.RATIO: "{} ÷ this one",
-    SizeKind.DIFFERENCE: "{} − this one",
+
+
+class _SizeWords(NamedTuple):
+    noun: str
+    heading: str
+
+
+_SIZES = {
+    SizeKind.SPEEDUP: _SizeWords("speed-up", "Speed-up of {}"),
+    SizeKind.RATIO: _SizeWords("ratio", "{} ÷ rival"),
+    SizeKind.DIFFERENCE: _SizeWords("difference", "{} − rival"),
 }
 
 Columns = dict[str, Sequence[str]]
@@ -40,7 +48,7 @@ def standings(context: Context) -> Table:
     if _has_chances(context):
         columns[f"{answer.subject} wins"] = [percent_cell(duel.prob) if duel else "" for duel in duels]
     if kind:
-        columns[_SIZE_HEADINGS[kind].format(answer.subject)] = [
+        columns[_SIZES[kind].heading.format(answer.subject)] = [
             size_cell(sizes.get(duel.rival)) if duel else "" for duel in duels
         ]
     columns[f"Against {answer.subject}"] = [_verdict(duel) for duel in duels]
@@ -53,6 +61,7 @@ def standings(context: Context) -> Table:
         rows=list(zip(*columns.values(), strict=True)),
         remarks=1,
         keyed=True,
+        tally_column=1 if _has_record(context) else None,
         strong=frozenset([(names.index(answer.subject), 0)]),
     )
 
@@ -134,8 +143,9 @@ def _caption(shown: int, kind: SizeKind | None, context: Context) -> Iterator[st
     if _has_chances(context):
         contest = "on a problem" if context.single_runs else "run against run"
         yield f"“Wins” is how often, {contest}, with ties counting half."
-    if kind in (SizeKind.RATIO, SizeKind.DIFFERENCE):
-        typically = "Typical sizes" if len(context.places) > 1 else "Sizes"
-        yield f"{typically} are in {context.words.design.metric.label}."
+    if kind:
+        noun, typical = _SIZES[kind].noun, "typical " if len(context.places) > 1 else ""
+        of_what = "" if kind is SizeKind.SPEEDUP else f" is in {context.words.design.metric.label}, and"
+        yield f"The {typical}{noun}{of_what} has its {context.confidence} interval."
     if names := context.with_runs_left_out:
         yield f"Runs without a result cause no loss, which may flatter {prose_list(names, 4)}."
