@@ -3,7 +3,6 @@
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.document.scope import with_more_wins
 from reportgen.document.sections.suite import suite_part
 from reportgen.writers.html import page
 from tests.studies import analyzed, every, finals, learning, simulated, traces
@@ -18,12 +17,12 @@ def report(table, **options):
 def test_a_passed_lead_is_marked_in_its_row_whichever_side_it_is():
     early, late = learning(every(1000, 3000), lambda s: 50 + 0 * s), learning(every(1000, 10_000), lambda s: s / 100)
     for makers, row in [
-        ({"A": early, "B": late}, ("100%", "a leads, but is passed")),
-        ({"A": late, "B": early}, ("0%", "b leads, but is passed")),
+        ({"A": early, "B": late}, ("B", "A", "0%", "A leads, but is passed")),
+        ({"A": late, "B": early}, ("A", "B", "0%", "B leads, but is passed")),
     ]:
         analysis = report(simulated(makers, 5, 3, **REWARDS)).analysis
         at_end = suite_part(Context(analysis, analysis.settings)).tables[0].rows[0]
-        assert (at_end[3], at_end[5]) == row
+        assert (*at_end[:3], at_end[4]) == row
 
 
 def test_a_window_that_ends_differently_by_problem_does_not_name_the_longest_end():
@@ -32,14 +31,9 @@ def test_a_window_that_ends_differently_by_problem_does_not_name_the_longest_end
         steps = every(1000, end)
         makers = {"A": learning(steps, lambda s: 50 + 0 * s), "B": learning(steps, lambda s, end=end: 100 * (s == end))}
         runs |= {(problem, name): [make(rng) for _ in range(5)] for name, make in makers.items()}
-    [sentence] = [text for text in report(traces(runs, **REWARDS)).findings if text.startswith("Over these 3")]
-    assert "A beats B (a run of A wins" in sentence
+    [sentence] = [text for text in report(traces(runs, **REWARDS)).findings if text.startswith("A beats B")]
+    assert "on average over the whole run" in sentence
     assert "50,000" not in sentence
-
-
-def test_a_list_of_wins_counts_what_it_hides_and_never_hides_one():
-    assert with_more_wins(["x", "y", "z"], [3, 2, 1], 2) == "x; y; z"
-    assert with_more_wins(["x", "y", "z"], [3, 2, 2], 2) == "x; y; and 2 more wins"
 
 
 def test_a_leader_that_does_not_head_the_table_is_explained():
@@ -52,7 +46,8 @@ def test_a_leader_that_does_not_head_the_table_is_explained():
     results = report(finals(cells), independent=True)
     assert results.analysis.leader == "A"
     assert results.analysis.win_counts.balance.argmax() == 1
-    assert any("A is the leader by" in text and "B has the best balance" in text for text in results.findings)
+    assert results.findings[0].startswith("A ")
+    assert any("B has the best balance" in text for text in results.findings)
 
 
 def test_friedman_does_not_speak_for_problems_like_these_where_no_claim_does():
