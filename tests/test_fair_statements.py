@@ -26,7 +26,7 @@ def test_runs_that_begin_after_the_baselines_horizon_do_not_disarm_the_gate(late
 
 def test_a_tie_up_to_an_early_timeout_says_what_happened_later():
     rows = [("A", i, 10.0, False) for i in range(12)] + [("B", i, 11.0 + i, True) for i in range(12)]
-    finding = analyzed(pd.DataFrame(rows, columns=["algorithm", "run", "seconds", "solved"])).findings[0]
+    finding = analyzed(pd.DataFrame(rows, columns=["algorithm", "run", "seconds", "solved"])).findings[1]
     assert "up to 10 seconds: no run is solved" in finding
     assert "The runs of A stop early, and B passes" in finding
 
@@ -41,7 +41,7 @@ def test_one_late_success_is_no_sign_that_runs_stop_at_the_target():
 
 def test_values_that_tie_only_at_the_target_are_not_called_equivalent():
     results = analyzed(finals({"A": NOISE, "B": NOISE + 5}), target=10, margin=0.1)
-    assert "every run is solved, and values past the target are not compared" in results.findings[0]
+    assert "every run is solved, and values past the target are not compared" in results.findings[1]
     assert results.tables["planning"][["shift", "equivalent"]].to_numpy().tolist() == [[pytest.approx(-5), False]]
 
 
@@ -58,7 +58,8 @@ def test_the_leader_is_the_winner_over_problems():
     table = finals(slight | {("odd", "A"): NOISE, ("odd", "B"): NOISE + 1})
     results = analyzed(table, deterministic=["A", "B"], independent=True)
     assert results.analysis.leader == "B"
-    assert any(text.startswith("B is the leader, yet loses on 1 problem") for text in results.findings)
+    assert results.findings[0].startswith("B beats A on average")
+    assert "A beats B on odd." in results.findings
 
 
 def test_more_claims_over_problems_do_not_outweigh_a_better_record():
@@ -72,7 +73,7 @@ def test_more_claims_over_problems_do_not_outweigh_a_better_record():
 
 def test_equivalence_names_the_effort_at_which_it_holds():
     runs = {"A": falling([1, 10], [20, 10]), "B": falling([1, 10, 100], [20, 10, 0.1])}
-    finding = analyzed(traces(runs), margin="20%").findings[0]
+    finding = analyzed(traces(runs), margin="20%").findings[1]
     assert "At 10 evaluations, their difference in cost is shown to lie within the margin" in finding
     assert "B passes their final results" in finding
 
@@ -80,7 +81,8 @@ def test_equivalence_names_the_effort_at_which_it_holds():
 def test_an_absent_algorithm_is_not_said_to_be_beaten():
     cells = {(f"p{i}", name): NOISE + shift for i in range(7) for name, shift in (("A", 0), ("B", 1))}
     results = analyzed(finals(cells | {("p0", "C"): NOISE - 1}))
-    assert "A beats every other algorithm that ran there on 6 of the 7 problems" in " ".join(results.findings)
+    assert results.findings[0].startswith("No algorithm is shown to be best on average over the problems that each")
+    assert "C beats A on p0." in results.findings
 
 
 def test_a_paired_claim_needs_most_pairs():
@@ -88,7 +90,7 @@ def test_a_paired_claim_needs_most_pairs():
     own = np.where(np.arange(60) >= 33, other - 100, other + 0.1)
     results = analyzed(finals({"A": own, "B": other}), paired=True)
     tests = results.tables["tests"]
-    assert "does not win most pairs" in results.findings[0]
+    assert "does not win most pairs" in results.findings[1]
     assert tests["mann_whitney_p_a"].item() < 0.05 < tests["p_grid"].item()
     assert tests["verdict"].item() not in ("a", "b")
 
@@ -107,14 +109,13 @@ def test_a_lone_early_claim_does_not_stretch_the_stated_span():
     efforts = np.unique(np.round(10 ** (np.arange(31) / 10)))
     levels = np.where((efforts == 1) | (efforts >= 100), 1.0, 5.0)
     results = analyzed(traces({"A": falling(efforts, levels), "B": falling(efforts, levels * 0 + 5)}), track="current")
-    assert results.findings[0].startswith("A beats B from 100 to 1,000 evaluations")
-    assert "and briefly elsewhere" in results.findings[0]
+    assert results.findings[2].startswith("A beats B from 100 to 1,000 evaluations, and briefly elsewhere")
 
 
 def test_the_value_and_the_effort_can_be_renamed():
     runs = traces({"A": falling([1, 10], [2, 1]), "B": falling([1, 10], [4, 3])})
     results = analyzed(runs, names={"cost": "error", "evaluations": "calls"})
-    assert "10 calls" in results.findings[0]
+    assert "in error" in results.findings[0] and "10 calls" in results.findings[2]
     assert results.tables["notes"]["text"].str.startswith("Lower values of error are better").any()
 
 

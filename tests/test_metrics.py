@@ -273,7 +273,7 @@ def test_every_link_has_one_target(tmp_path, preset, problems):
         frame, tmp_path / "new", preset=preset, baseline=tmp_path / "old", history=tmp_path / "old", **options
     )
     page = (tmp_path / "new" / "report.html").read_text()
-    ids = re.findall(r'<(?:section|div|details)[^>]* id="([^"]+)"', page)
+    ids = re.findall(r'<\w+[^<>]* id="([^"]+)"', page)
     assert len(ids) == len(set(ids))
     assert set(re.findall(r'<a[^>]* href="#([^"]+)"', page.partition("<script")[0])) <= set(ids)
 
@@ -361,12 +361,13 @@ def test_page_one_tells_of_runs_that_only_a_further_metric_lost():
     for metric in "cost", "peak_mb":
         findings = analyzed(frame.assign(**{metric: frame[metric].mask(is_lost)}), value="cost,peak_mb").findings
         (sentence,) = (text for text in findings if "7 runs of B have no result" in text)
-        assert sentence.startswith(f"For {metric}")
+        assert f"For {metric}: 7 runs" in sentence
 
 
 def test_what_holds_for_each_metric_is_said_once():
     findings = analyzed(trade(problems=1).query("algorithm == 'A'"), value="cost,seconds,peak_mb").findings
-    assert len(findings) == 1
+    assert findings[0].startswith("There is one algorithm")
+    assert findings[1:] == ["All 10 runs have a result."]
 
 
 def test_a_focus_says_nothing_of_whether_another_beats_all():

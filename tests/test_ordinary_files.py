@@ -97,7 +97,7 @@ def test_runs_without_a_value_win_nothing_and_are_counted_on_page_one(mark, tmp_
     assert "B" not in winners(results)
     assert statuses(results) == {("A", "ok"): 20, ("B", "no_result"): 15, ("B", "ok"): 5}
     for text in " ".join(results.findings), (tmp_path / "report/report.md").read_text("utf-8"):
-        assert re.search(r"20 runs of B, 15 ", text)
+        assert re.search(r"15 runs of B have no result", text)
 
 
 def test_missing_says_what_a_run_without_a_value_counts_as():

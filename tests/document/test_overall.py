@@ -104,6 +104,7 @@ def test_any_small_study_gets_every_section_in_plain_words(seed, tmp_path):
         return
     tables = results.analysis.tables
     wanted = {
+        "overall": any(results.analysis.pairs),
         "tuning": "parameter" in options,
         "reference": "reference" in options,
         "targets": len(tables["targets"]) > 0,
@@ -124,8 +125,8 @@ def test_the_classic_report_shows_the_best_of_two():
 
 def test_a_slight_lead_in_successes_is_given_in_points():
     solved = {(f"p{i}", name): [True] * 9 + [name == "A" or i >= 10] for i in range(50) for name in "AB"}
-    first = analyzed(finals(solved, "solved"), resamples=100, independent=True).findings[0]
-    assert "A beats B (mean success rate +2 percentage points)" in first
+    headline, size, *_ = analyzed(finals(solved, "solved"), resamples=100, independent=True).findings
+    assert "A beats B" in headline and "+2 percentage points" in size
 
 
 def test_without_a_shared_problem_each_part_says_what_is_missing():
@@ -154,5 +155,5 @@ def test_targets_from_the_data_are_called_so():
 
 def test_the_first_page_names_only_those_that_differ_from_a_published_value():
     runs = np.linspace(-1, 1, 12)
-    last = analyzed(finals({"A": runs - 5, "B": runs, "C": runs + 5}), reference="0").findings[-1]
-    assert last.endswith("A is better; C is worse; no other is shown to differ.")
+    size = analyzed(finals({"A": runs - 5, "B": runs, "C": runs + 5}), reference="0").findings[1]
+    assert size.endswith("A is better; C is worse; no other is shown to differ.")

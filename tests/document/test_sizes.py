@@ -27,14 +27,15 @@ def context_of(results):
 
 
 def size_findings(results):
-    return [text for text in results.findings if " times " in text or "than that of" in text]
+    return [text for text in results.findings if " times " in text or re.search("(higher|lower) in", text)]
 
 
 def test_solve_times_open_with_the_speed_up_and_every_format_has_the_table(tmp_path):
     results = analyzed(RELEASE)
-    opening = results.findings[0]
-    assert opening.index("ours-2.0") < opening.index("ours-1.9") < opening.index("rival")
-    assert numbers_in(opening)[:10] == [1.68, 1.53, 1.85, 1.03, 2.47, 119, 120, 115, 9.48, 12.8]
+    headline, size, *_ = results.findings
+    assert headline.startswith("ours-2.0 is fastest")
+    assert size.index("rival") < size.index("ours-1.9")
+    assert numbers_in(size) == [1.24, 1.07, 1.47, 119, 120, 118, 9.48, 9.69, 1.7, 1.5, 1.9]
     reportgen.render(results, tmp_path, format=["html", "tex"])
     for file in "report.html", "tex/tables/sizes.tex":
         assert "1.68 (1.53 to 1.85)" in text_of((tmp_path / file).read_text("utf-8"))
@@ -57,7 +58,7 @@ def test_a_difference_is_stated_in_the_winners_direction():
     for maximize, word in (False, "lower"), (True, "higher"):
         [text] = size_findings(analyzed(finals({"A": a, "B": b}, "y"), maximize=maximize, minimize=not maximize))
         assert word in text
-        assert (text.index("B") < text.index("A")) == maximize
+        assert text.startswith("Against A, B " if maximize else "Against B, A ")
         assert numbers_in(text)[0] == round(np.median(b - a[:, None]), 2)
 
 
@@ -66,7 +67,7 @@ def test_an_open_interval_is_stated_as_a_bound():
     results = analyzed(times.assign(solved=times["seconds"] < 10))
     [row] = results.tables["sizes"].itertuples()
     assert row.high == np.inf
-    assert f"at least {row.low:.3g} times" in results.findings[0]
+    assert f"at least {row.low:.3g} times" in results.findings[1]
 
 
 def test_many_pairs_are_printed_for_one_algorithm():
@@ -79,12 +80,12 @@ def test_many_pairs_are_printed_for_one_algorithm():
         assert all(row[2].value < 1 for row in table.rows)
 
 
-def test_sizes_against_several_rivals_share_a_sentence():
+def test_the_runner_up_comes_before_the_weakest():
     study = finals(
         {(p, name): draws([k, ord(p)]) * k for p in "pqrstu" for k, name in enumerate(["A1", "B1", "C1"], 1)}
     )
     [text] = size_findings(analyzed(study, independent=True))
-    assert [text.count(name) for name in ("A1", "B1", "C1")] == [1, 1, 1]
+    assert re.findall(r"Against (\w+)", text) == ["B1", "C1"]
 
 
 def test_a_huge_ratio_has_an_exponent():

@@ -11,10 +11,10 @@ from tests.studies import finals
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
-def texts(markdown):
-    """What a reader sees in each paragraph, heading and cell. Any markup but code fails."""
+def texts(markdown, *markup):
+    """What a reader sees in each paragraph, heading and cell. Any further markup but code fails."""
     inline = [token.children for token in PARSER.parse(markdown) if token.type == "inline"]
-    assert {child.type for children in inline for child in children} <= {"text", "code_inline"}
+    assert {child.type for children in inline for child in children} <= {"text", "code_inline", *markup}
     return ["".join(child.content for child in children) for children in inline]
 
 
@@ -31,8 +31,9 @@ def test_text_that_looks_like_markup_stays_text(text):
 def test_odd_names_read_as_typed(tmp_path):
     study = finals({name: range(20 * i, 20 * i + 10) for i, name in enumerate(ODD_NAMES[-6:])})
     results = reportgen.build(study, tmp_path, format="md", title="# *Ours*")
-    shown = texts((tmp_path / "report.md").read_text("utf-8"))
-    assert {"# *Ours*", *ODD_NAMES[-6:], *results.findings} <= set(shown)
+    shown = texts((tmp_path / "report.md").read_text("utf-8"), "strong_open", "strong_close")
+    assert {"# *Ours*", *ODD_NAMES[-6:], results.findings[0]} <= set(shown)
+    assert {line.partition(". ")[2] for line in shown} >= set(results.findings[1:])
 
 
 def test_the_summary_has_changes_first_and_negative_results(tmp_path):

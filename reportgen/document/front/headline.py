@@ -34,14 +34,13 @@ def _why_nothing_is_compared(context: Context) -> str:
 
 def _where(context: Context) -> str:
     """What the verdict is about, with its leading space."""
-    overall, problems = context.analysis.overall, list(context.places)
+    answer, problems = context.analysis.answer, list(context.places)
     if len(problems) == 1:
         design = context.words.design
-        measure = "" if design.is_judged_by_success else f" in {design.metric.name}"
+        measures = {duel.pair.end.measure for duel in answer.duels if duel.pair and duel.pair.end}
+        measure = f" in {design.metric.name}" if measures == {"value"} and not design.is_judged_by_success else ""
         return measure + context.words.on(problems[0])
-    subject = context.analysis.answer.subject
-    shared = {each.problems for each in overall.suite if subject in (each.a, each.b)}
-    if shared - {len(problems)} or (not shared and len(overall.shared) < len(problems)):
+    if len(context.analysis.overall.shared) < len(problems):
         return " on average over the problems that each pair shares"
     return f" on average over these {len(problems):,} problems"
 
@@ -61,10 +60,11 @@ def _who_is_best(context: Context) -> str:
     neither = f"{opening}neither" if opening else "Neither"
 
     if answer.best == (subject,):
-        claim = f"is {better} than {answer.order[1]}" if has_one_rival else f"is {best}"
+        beats = "is faster than" if _is_about_speed(context) else "beats"
+        claim = f"{beats} {answer.order[1]}" if has_one_rival else f"is {best}"
         grounds = f": it {_record(context)}" if len(context.places) == 1 and not has_one_rival else ""
         return f"{opening}{subject} {claim}{where}{grounds}."
-    if has_one_rival and answer.rivals(Verdict.IDENTICAL):
+    if has_one_rival and answer.rivals(Verdict.IDENTICAL) and not context.analysis.passings:
         return f"{prose_list(answer.order)} have identical results{where.replace(' on average over', ' on')}."
     if has_one_rival and not answer.wins:
         return f"{neither} {subject} nor {answer.duels[0].rival} is shown to be {better}{where}."

@@ -29,7 +29,7 @@ def how_much(context: Context, brief: bool = False) -> Iterator[Sentence]:
     for place, duel in enumerate(duels):
         sizes = _sizes(duel, context)
         facts = [_size_phrase(size, context) for size in sizes]
-        facts += _counts(duel, context) if not place or len(sizes) < 2 else []
+        facts += _counts(duel, context) if not place or not sizes else []
         if facts:
             text = f"Against {duel.rival}{_role(duel, context)}, {answer.subject} {_in_a_row(facts)}."
             yield Sentence(text, "table-standings", also=("table-sizes",) if sizes else ())
@@ -167,7 +167,8 @@ def _counts(duel: Duel, context: Context) -> list[str]:
         return [f"differs by {rate_difference(duel.prob)} percentage points in mean success rate"]
     solving = context.analysis.sizes.solving.get((subject, duel.rival))
     if solving and solving.solved != solving.runs:
-        return [_chance(duel, context), f"solves {_runs_against(solving.solved, solving.runs)}"]
+        par2 = f" (PAR-2 {' against '.join(number(score, 3) for score in solving.par2)})" if solving.par2 else ""
+        return [_chance(duel, context), f"solves {_runs_against(solving.solved, solving.runs)}{par2}"]
     return [_chance(duel, context)]
 
 

@@ -77,11 +77,13 @@ def _verdicts_figure(contests: Contests, context: Context) -> Figure:
 
 def overall_section(context: Context) -> Section | None:
     overall = context.analysis.overall
-    if not context.pairs:
-        return None
     if len(context.places) == 1:
-        return Section("Each pair", [leads_part(context)])
-    parts = [suite_part(context), _claims_part(context), *([] if context.single_runs else [wins_part(context)])]
+        return Section("Each pair", [leads_part(context)]) if context.pairs else None
+    if len(context.algorithms) == 1:
+        return None
+    parts = [suite_part(context), _claims_part(context)]
+    if context.pairs and not context.single_runs:
+        parts.append(wins_part(context))
     if overall.ranking and overall.aggregates:
         parts.append(averages_part(overall.ranking, overall.aggregates, context))
         parts += filter(None, [subsets_part(overall.ranking, context)])

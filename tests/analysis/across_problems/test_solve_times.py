@@ -8,7 +8,7 @@ import pytest
 
 from reportgen.analysis.across_problems.solve_times import solve_time_margins
 from reportgen.document.context import Context
-from reportgen.document.sections.first_page import standings
+from reportgen.document.sections.pairs import wins_part
 from reportgen.writers.tex.cells import Mark, result_cells
 from reportgen.writers.tex.macros import look_ups
 from tests.studies import analyzed, simulated, time_to_solve
@@ -29,7 +29,12 @@ def like_these(makers, runs, problems):
 def test_page_one_and_latex_count_who_is_faster(release):
     context = Context(release.analysis, release.analysis.settings)
     counts = [("0", "9", "3"), ("2", "5", "5"), ("5", "2", "5")]
-    assert [row[2:] for row in standings(context).rows] == counts
+    printed = {row[:2]: row[2:] for row in wins_part(context).tables[0].rows}
+    assert printed == {
+        ("ours-2.0", "ours-1.9"): ("9", "0", "3"),
+        ("rival", "ours-1.9"): ("5", "2", "5"),
+        ("ours-2.0", "rival"): ("5", "2", "5"),
+    }
     cells = result_cells(context)
     assert re.findall(r"rg@pair{.}{.}{(\d+)}{(\d+)}{(\d+)}", look_ups(context, cells)) == counts
     assert [row["ours-1.9"].mark for row in cells.rows].count(Mark.LOSS) == 9

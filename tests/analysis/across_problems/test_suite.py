@@ -59,7 +59,7 @@ def test_the_two_windows_can_name_different_winners():
     results = report(simulated(makers, 4, 4, **REWARDS))
     assert claims(results) == {("B", "A", "end"), ("A", "B", "axis")}
     assert results.analysis.leader == "B"
-    assert any("on average from 1,000 to 10,000 steps, A beats B" in text for text in results.findings)
+    assert results.findings[0].endswith("On average over the whole run, A is ahead of B.")
 
 
 def test_a_seed_that_is_lucky_everywhere_gives_no_claim_of_either_kind():
@@ -180,7 +180,7 @@ def test_no_row_sets_an_interval_on_these_problems_beside_a_verdict():
     columns = [set(table.columns) for part in parts for table in part.tables]
     assert sum("Verdict" in each for each in columns) == 2
     assert [each for each in columns if "Probability of improvement" in each] == [
-        {"a", "b", "Probability of improvement"}
+        {"First", "Second", "Probability of improvement"}
     ]
 
 

@@ -68,7 +68,7 @@ def test_the_float32_twin_does_not_lose(form):
     assert not claimed(results)
     assert results.tables["tests"]["prob_a_better"].iloc[-1] == 1
     assert results.tables["tests"]["verdict"].iloc[-1] != "suggestive"
-    assert "100%" in results.findings[0] and "50%" in results.findings[0] and "interval" not in results.findings[0]
+    assert "100%" in results.findings[1] and "50%" in results.findings[1] and "interval" not in results.findings[1]
 
 
 def test_final_values_that_are_all_one_float32_tie():

@@ -21,4 +21,4 @@ def test_the_chance_of_a_lead_is_its_median_over_the_claimed_efforts(winner, los
     assert len({np.median(chances), chances.mean(), chances[-1]}) == 3
     ((pair,),) = results.analysis.pairs
     assert [(lead.winner, lead.prob) for lead in pair.leads] == [(winner, pytest.approx(np.median(chances)))]
-    assert f"{np.median(chances):.0%}" in results.findings[0]
+    assert f"wins {chances[-1]:.0%} of the time" in results.findings[1]
