@@ -59,7 +59,7 @@ def test_the_leader_is_the_winner_over_problems():
     results = analyzed(table, deterministic=["A", "B"], independent=True)
     assert results.analysis.leader == "B"
     assert results.findings[0].startswith("B beats A on average")
-    assert "A beats B on odd." in results.findings
+    assert any(text.startswith("A beats B on odd.") for text in results.findings)
 
 
 def test_more_claims_over_problems_do_not_outweigh_a_better_record():

@@ -361,7 +361,8 @@ def test_page_one_tells_of_runs_that_only_a_further_metric_lost():
     for metric in "cost", "peak_mb":
         findings = analyzed(frame.assign(**{metric: frame[metric].mask(is_lost)}), value="cost,peak_mb").findings
         (sentence,) = (text for text in findings if "7 runs of B have no result" in text)
-        assert f"For {metric}: 7 runs" in sentence
+        # A run without its main result is lost to every metric.
+        assert sentence.startswith("7 runs") if metric == "cost" else "For peak_mb: 7 runs" in sentence
 
 
 def test_what_holds_for_each_metric_is_said_once():

@@ -116,7 +116,8 @@ def _digits(size: Size) -> int:
     values = size.estimate, size.low, size.high
     is_near_one = any(abs(value - 1) < _NEAR_ONE for value in values)
     is_blurred = len({size_text(value, 2) for value in values}) < len(set(values))
-    return digits_of(size) if size.kind is SizeKind.DIFFERENCE or is_near_one or is_blurred else 2
+    is_bound = len(size.finite_limits) < 2
+    return digits_of(size) if size.kind is SizeKind.DIFFERENCE or is_near_one or is_blurred or is_bound else 2
 
 
 def _amount(size: Size) -> tuple[str, str]:
