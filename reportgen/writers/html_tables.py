@@ -1,7 +1,6 @@
 """A table's cells as HTML. Full tables have 100,000 cells, too many to send through a template one by one."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
