@@ -137,7 +137,7 @@ def style_for(
         colours=tuple(colours[name] for name in algorithms),
         muted=muted,
         focus=focus,
-        seniority={name: place for place, name in enumerate(by_seniority)},
+        seniority={name: place for place, name in enumerate(dict.fromkeys([*first, *by_seniority]))},
     )
 
 
@@ -148,9 +148,9 @@ def palette(count: int) -> tuple[str, ...]:
     brightness = candidates @ (299, 587, 114) // 1000
     candidates = candidates[
         (brightness >= 55)
-        & (brightness <= 170)
+        & (brightness <= 155)
         & (np.ptp(candidates, axis=1) >= 68)
-        & (np.ptp(candidates, axis=1) <= 204)
+        & (np.ptp(candidates, axis=1) <= 153)
     ]
     colours, nearest = list(COLOURS), np.min([_distances(candidates, colour) for colour in COLOURS], axis=0)
     while len(colours) < min(count, len(candidates)):

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from collections import Counter
 from shutil import which
 
 import numpy as np
@@ -63,10 +64,13 @@ def check_opening(text, wins, names):
     elif are_best:
         subject = re.match(r"(.*?) (ends?|is|are) (best|better)", text)[1]
         assert named(subject) == unbeaten or (len(unbeaten) > 4 and named(subject) < unbeaten)
-    elif len(unbeaten) == 1:
-        subject, rivals = text.split(" unbeaten")
-        assert named(subject) == unbeaten
-        assert named(rivals) == {other for other in set(names) - unbeaten if (*unbeaten, other) not in wins}
+    elif "not shown to beat" in text:
+        subject, rivals = map(named, text.split(" unbeaten"))
+        assert subject == unbeaten if text.startswith("Only") else subject < unbeaten
+        assert rivals == {other for other in set(names) - subject if (*subject, other) not in wins}
+        if "most wins" in text:
+            counts = Counter(winner for winner, _ in wins)
+            assert {name for name in names if counts[name] == max(counts.values())} == subject
     else:
         assert text.startswith("No algorithm")
         assert named(text) == unbeaten or (len(unbeaten) > 4 and named(text) < unbeaten)

@@ -150,7 +150,8 @@ def _single_pair_rows(problem: ShownProblem, top: Panel, tests: Panel) -> list[P
     """A single pair has room for the size of its lead, and for every test."""
     keys = len({mark.ink.label for mark in tests.marks if not isinstance(mark, Link)} - {""}) + 1
     tests = replace(_under(top, tests, max(56.0, 9.5 * keys)), legend_beside=True)
-    return [_under(top, chance_curve(problem), 30.0), tests]
+    chances = _under(top, chance_curve(problem), 30.0)
+    return [replace(chances, height=chances.height + 5, bottom=8.0), tests]
 
 
 def _wide_matrix(problem: ShownProblem) -> Panel:

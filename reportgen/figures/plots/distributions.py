@@ -56,7 +56,7 @@ def boxes(problem: ShownProblem, order: Sequence[str] = ()) -> Panel | None:
     for row, (i, name) in enumerate(algorithms):
         if i in runs:
             summary = {key: column[i, samples.shown] for key, column in result.summary.items()}
-            marks += _box_marks(summary, runs[i], row, half_height, style, name)
+            marks += _box_marks(summary, runs[i], row, half_height, style, name, 4.6 if len(names) <= 16 else 3.0)
             if summary["q1"] == summary["q3"] and len(names) <= 4:
                 marks += _tie_label(runs[i], summary["q1"], row - 0.8 * half_height, place(summary["q1"]))
         else:
@@ -201,7 +201,7 @@ def _dot_size(runs: int) -> float:
 
 
 def _box_marks(
-    summary: dict[str, float], runs: np.ndarray, row: int, half_height: float, style: Style, name: str
+    summary: dict[str, float], runs: np.ndarray, row: int, half_height: float, style: Style, name: str, mean_size: float
 ) -> Iterator[Mark]:
     if len(runs) > 1:
         q1, median, q3 = summary["q1"], summary["median"], summary["q3"]
@@ -215,7 +215,7 @@ def _box_marks(
     size = _dot_size(len(runs))
     yield Points(np.sort(runs), row + 0.9 * half_height * _jitter(runs), style.plain(name, opacity=0.8), size=size)
     if len(runs) > 1 and np.isfinite(summary["mean"]):
-        yield Points(summary["mean"], row, replace(_MEAN, algorithm=style.index(name), label=""), "diamond", 4.6)
+        yield Points(summary["mean"], row, replace(_MEAN, algorithm=style.index(name), label=""), "diamond", mean_size)
         yield Points((), (), _MEAN, "diamond", 4.6)
 
 

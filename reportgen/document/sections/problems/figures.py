@@ -79,9 +79,14 @@ def _caption(large: Comparison, problem: ShownProblem, words: Wording) -> Iterat
             if not has_spread
             else "the median and quartiles of the runs"
             if len(samples.algorithms) <= MOST_IN_DETAIL
-            else "the median run"
+            else "the medians"
         )
-        yield f"Top: {curves}{', and a box plot of every run' if has_spread and Shows.RUNS in shows else ''}."
+        where = "beside them" if large.panel.beside else "under them"
+        yield (
+            f"Top: {curves}, and {where} a box plot of every run."
+            if has_spread and Shows.RUNS in shows
+            else f"The curves show {curves}."
+        )
         if not problem.style.muted.isdisjoint(samples.algorithms):
             yield "The curves that the legend does not name are grey."
     elif Shows.SUCCESS in shows:

@@ -14,7 +14,8 @@ from reportgen.figures.layout.stretching import plots_height, stretched
 from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH
 
 _PAGE_HEIGHT = {"a4": 748.0, "letter": 726.0}
-_SECTION_HEADING = 40.0
+SECTION_HEADING = 36.0
+SELECTION = 32.0  # The paragraph that says which problems have a page.
 _HEADING = 28.0
 _TABLE_ROW = 13.0
 _AROUND_A_FIGURE = 8.0
@@ -25,8 +26,11 @@ _OVER_TWO_PAGES = 1.5
 _ON_THE_FIRST_PAGE = 320.0
 
 
-def fitted(page: Part, paper: str, opens_section: bool, further_metrics: int) -> Part:
-    """The page with its figures as high as there is room for. `further_metrics` get a row each in a second table."""
+def fitted(page: Part, paper: str, taken: float, further_metrics: int) -> Part:
+    """The page with its figures as high as there is room for.
+
+    So much of it is `taken` by what opens the section. `further_metrics` get a row each in a second table.
+    """
     large, small = _large_and_small(page)
     plots = sum(plots_height(figure.panel) for figure in (*large, *small[:1]))
     if not plots:
@@ -35,8 +39,7 @@ def fitted(page: Part, paper: str, opens_section: bool, further_metrics: int) ->
     if further_metrics:
         needed += _AROUND_A_CAPTION + _CAPTION[1] + _TABLE_ROW * (further_metrics + 1)
     whole = _PAGE_HEIGHT[paper]
-    half = whole / 2 - _SECTION_HEADING * opens_section
-    room = half if needed <= whole / 2 else whole - _SECTION_HEADING * opens_section
+    room = (whole / 2 if needed <= whole / 2 else whole) - taken
     factor = _OVER_TWO_PAGES if needed > whole else min(max(1 + (room - needed) / plots, 1), _MOST_STRETCH)
     return replace(page, plates=[_stretched(figure, factor) for figure in page.plates])
 

@@ -93,10 +93,13 @@ def _without_a_best(ending: Ending, verb: _Verb) -> str:
     unbeaten, nobody = ending.unbeaten, f"No algorithm is shown to {verb.infinitive} best"
     if not unbeaten:
         return f"{nobody}: each loses to another."
-    if len(unbeaten) > 1:
-        return f"{nobody}; {prose_list(unbeaten, _MOST_NAMES)} are unbeaten."
+    first, runner_up = ending.by_wins[:2]
     rivals = prose_list(ending.open_against(unbeaten[0]), _MOST_NAMES)
-    return f"Only {unbeaten[0]} {verb.singular} unbeaten, but it is not shown to beat {rivals}."
+    if len(unbeaten) == 1:
+        return f"Only {unbeaten[0]} {verb.singular} unbeaten, but it is not shown to beat {rivals}."
+    if first == unbeaten[0] and len(ending.beats[first]) > len(ending.beats[runner_up]):
+        return f"{first} {verb.singular} unbeaten and with most wins, but it is not shown to beat {rivals}."
+    return f"{nobody}; {prose_list(unbeaten, _MOST_NAMES)} are unbeaten."
 
 
 def _from_the_side_of(focus: str, ending: Ending, pairs: tuple[Pair, ...], verb: _Verb) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from reportgen.document.context import Context
 from reportgen.document.parts import Figure, Part, Section
 from reportgen.document.sections.problems.figures import page_figures, single_figures
-from reportgen.document.sections.problems.fitting import fitted, fitted_for_one_problem
+from reportgen.document.sections.problems.fitting import SECTION_HEADING, SELECTION, fitted, fitted_for_one_problem
 from reportgen.document.sections.problems.opening import ending_of, opening
 from reportgen.document.sections.problems.remark import remark
 from reportgen.document.sections.problems.tables import (
@@ -28,21 +28,23 @@ class PageJob:
     problem: ShownProblem
     words: Wording
     is_alone: bool  # The study has no other problem.
-    opens_section: bool
+    taken: float  # The height of what stands above it on its sheet.
     further_metrics: int
 
 
 def page_jobs(context: Context) -> list[PageJob]:
+    places = sorted(context.places_with_a_page)
+    above_first = SECTION_HEADING + (SELECTION if len(places) < len(context.places) else 0.0)
     return [
         PageJob(
             place=place,
             problem=shown_problem(context.analysis, place, context.style, context.settings),
             words=context.words,
             is_alone=len(context.places) == 1,
-            opens_section=place == min(context.places_with_a_page),
+            taken=above_first if place == places[0] else 0.0,
             further_metrics=len(context.analysis.further),
         )
-        for place in sorted(context.places_with_a_page)
+        for place in places
     ]
 
 
@@ -59,7 +61,7 @@ def problem_page(job: PageJob) -> Part:
     if job.is_alone:
         page = fitted_for_one_problem(page)
     else:
-        page = fitted(page, problem.settings.paper, job.opens_section, job.further_metrics)
+        page = fitted(page, problem.settings.paper, job.taken, job.further_metrics)
     for figure in page.plates:
         _ = figure.svg  # Painted here, where the work is spread.
     return page
