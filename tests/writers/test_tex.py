@@ -16,6 +16,7 @@ from pypdf import PdfReader
 
 import reportgen
 from reportgen.document.parts import Figure, Part, Section, Table
+from reportgen.document.sections.problems.pages import figures_for_a_paper
 from reportgen.figures.panel import Axis, Ink, Line, Panel
 from reportgen.writers.data import csv_bytes
 from reportgen.writers.tex import results as tex_results
@@ -136,8 +137,17 @@ def test_the_examples_compile_with_every_fragment_and_without_type_3_fonts(name,
     figures = [PdfReader(file).pages[0] for file in folder.glob("figures/*.pdf")]
     pages = compiled(folder / "main.tex")
     log = (folder / "main.log").read_text("latin-1").replace("\n", "")
+    alone = [figure.name for figure in figures_for_a_paper(report.context)]
+    calls = "".join(rf"\rgFigure{{{name}}}" for name in alone)
+    (folder / "paper.tex").write_text(
+        rf"\documentclass{{article}}\input{{macros}}\begin{{document}}{calls}\end{{document}}"
+    )
+    compiled(folder / "paper.tex")
+    log += (folder / "paper.log").read_text("latin-1").replace("\n", "")
     assert [fragment for fragment in fragments if fragment not in log] == []
-    assert len(figures) == sum(len(part.plates) for section in report.body.values() for part in section.parts) > 0
+    shown = [figure.name for section in report.body.values() for part in section.parts for figure in part.plates]
+    assert {"problem-1-comparison", "problem-1-verdicts", "problem-1-p-values"} <= {*shown, *alone}
+    assert len(figures) == len({*shown, *alone})
     assert all(font_kinds(page) and "/Type3" not in font_kinds(page) for page in [*figures, *pages])
     assert all(float(page.mediabox.width) < 491 and not page.images for page in figures)
     assert "Negativeresults" in text_of(pages)

@@ -30,7 +30,7 @@ def page_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figu
         names.insert(1, "success")
     if Shows.RUNS not in shows:
         names.insert(0, "boxes")
-    small = [figure for name in names if (figure := _single_figure(name, problem, place, words, brief=True))]
+    small = [figure for name in names if (figure := _single_figure(name, problem, place, words))]
     width = min(HALF_WIDTH, (FULL_WIDTH + _GAP) / max(len(small), 1) - _GAP)
     height = max([_SMALL_HEIGHT, *(29 + 7.6 * len(figure.panel.y.categories) for figure in small)])
     figures = [replace(figure, panel=replace(figure.panel, width=width, height=height)) for figure in small]
@@ -43,10 +43,10 @@ def page_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figu
 
 def single_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figure]:
     """Each plot as a figure of its own, for a paper."""
-    return [figure for name in FIGURES if (figure := _single_figure(name, problem, place, words, brief=False))]
+    return [figure for name in FIGURES if (figure := _single_figure(name, problem, place, words))]
 
 
-def _single_figure(name: str, problem: ShownProblem, place: int, words: Wording, brief: bool) -> Figure | None:
+def _single_figure(name: str, problem: ShownProblem, place: int, words: Wording) -> Figure | None:
     plot, samples = FIGURES[name], problem.samples
     panel = plot.draw(problem)
     if not panel:
@@ -56,7 +56,7 @@ def _single_figure(name: str, problem: ShownProblem, place: int, words: Wording,
         caption.insert(0, dominance(problem))
     if name == "p_values" and _has_liberal_tests(problem):
         caption.append(_LIBERAL_TESTS)
-    if name in ("convergence", "boxes", "ecdf") and samples.failed.any() and not (brief and name == "ecdf"):
+    if name in ("convergence", "boxes", "ecdf") and samples.failed.any():
         caption.append(_OFF_THE_SCALE)
     if plot.describes_runs:
         caption.append(left_out_caveat(samples.incomplete))

@@ -83,7 +83,16 @@ class _Page:
 def remark(problem: ShownProblem, ending: Ending, words: Wording) -> str:
     """The first that applies: what qualifies a win, what went otherwise earlier, and then how large a lead is."""
     page = _Page(problem, ending, words)
-    candidates = (_unequal_effort, _passed_lead, _change_of_lead, _lost_lead, _size_of_lead, _suggestion, _description)
+    candidates = (
+        _unequal_effort,
+        _passed_lead,
+        _change_of_lead,
+        _lost_lead,
+        _size_of_lead,
+        _equivalence,
+        _suggestion,
+        _description,
+    )
     return next(filter(None, (candidate(page) for candidate in candidates)), "")
 
 
@@ -195,20 +204,34 @@ def _suggestion(page: _Page) -> str:
     )
 
 
+def _equivalence(page: _Page) -> str:
+    for pair in page.pairs:
+        if pair.equivalent and pair.end:
+            when = page.words.at(pair.end.effort)
+            return f"The difference between {pair.a} and {pair.b}{when} is shown to lie within the margin."
+    return ""
+
+
 def _description(page: _Page) -> str:
-    """Without any lead: which algorithms are equivalent, or else what was observed."""
-    result, samples = page.problem.result, page.problem.samples
-    if equivalent := [pair for pair in page.pairs if pair.equivalent]:
-        pair = equivalent[0]
-        when = page.words.at(pair.end.effort) if pair.end else ""
-        return f"The difference between {pair.a} and {pair.b}{when} is shown to lie within the margin."
-    at, when = samples.shown, page.words.at(samples.efforts[samples.shown])
-    if samples.design.is_judged_by_success:
-        solved = int(result.summary["solved"][:, at].sum())
-        is_news = 0 < solved < len(samples.runs) or len(samples.algorithms) == 1
-        share = count_out_of(solved, len(samples.runs), "run")
-        return f"In all, {share} {word_for(solved, 'is', 'are')} solved{when}." if is_news else ""
-    medians = np.where(samples.measures["value"].can_lose[:, at], result.summary["median"][:, at], np.nan)
+    """Without any lead: what was observed."""
+    samples = page.problem.samples
+    when = page.words.at(samples.efforts[samples.shown])
+    text = _solved_runs(page, when) if samples.design.is_judged_by_success else _best_median(page, when)
+    left_out = ", leaving out the runs without a result" if samples.incomplete else ""
+    return text and f"{text}{left_out}."
+
+
+def _solved_runs(page: _Page, when: str) -> str:
+    samples = page.problem.samples
+    solved = int(page.problem.result.summary["solved"][:, samples.shown].sum())
+    if solved in (0, len(samples.runs)) and page.problem.pairs and samples.counts.max() > 1:
+        return ""  # The opening says so, or it is no news.
+    return f"In all, {count_out_of(solved, len(samples.runs), 'run')} {word_for(solved, 'is', 'are')} solved{when}"
+
+
+def _best_median(page: _Page, when: str) -> str:
+    samples, at = page.problem.samples, page.problem.samples.shown
+    medians = np.where(samples.measures["value"].can_lose[:, at], page.problem.result.summary["median"][:, at], np.nan)
     if not np.isfinite(medians).any():
         return ""
     best = medians[np.nanargmin(samples.metric.sign * medians)]
@@ -216,7 +239,7 @@ def _description(page: _Page) -> str:
     what = "median" if samples.counts.max() > 1 else "result"
     value = numbers.number(best, numbers.digits_for(medians))
     if len(samples.algorithms) == 1:
-        return f"Its {what}{when} is {value}."
+        return f"Its {what}{when} is {value}"
     if len(names) == len(samples.algorithms):
-        return f"Each has a {what} of {value}{when}."
-    return f"The best {what}{when}, {value}, is that of {prose_list(names, 4)}."
+        return f"Each has a {what} of {value}{when}"
+    return f"The best {what}{when}, {value}, is that of {prose_list(names, 4)}"
