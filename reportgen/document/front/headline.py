@@ -163,7 +163,7 @@ def _reassurance(context: Context) -> str:
     """What stands second where nothing qualifies the first sentence."""
     analysis, answer = context.analysis, context.analysis.answer
     if answer.rivals(Verdict.A):
-        if not context.words.design.has_traces or answer.rivals(Verdict.B):
+        if not context.words.design.has_traces or not answer.has_clear_favourite:
             return ""
         start = ", except at the very start" if any(lead.loser == answer.subject for lead in answer.leads) else ""
         who = f"{answer.order[1]} is not" if len(answer.order) == 2 else "No rival is"

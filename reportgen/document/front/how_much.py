@@ -32,7 +32,9 @@ def how_much(context: Context, brief: bool = False) -> Iterator[Sentence]:
         facts += _counts(duel, context) if not place or not sizes else []
         if facts:
             text = f"Against {duel.rival}{_role(duel, context)}, {answer.subject} {_in_a_row(facts)}."
-            yield Sentence(text, "table-standings", also=("table-sizes",) if sizes else ())
+            yield Sentence(
+                text, "table-standings", also=("table-sizes",) if sizes or _has_unsolved_runs(duel, context) else ()
+            )
     names = {answer.subject, *(duel.rival for duel in duels)}
     if duels and (caveat := left_out_caveat([name for name in context.with_runs_left_out if name in names])):
         yield Sentence(caveat)
@@ -143,12 +145,12 @@ def _size_phrase(size: Size, context: Context) -> str:
     if not design.has_traces:
         return f"is {typically}{amount} times as fast{interval}"
     if not design.has_values:
-        goal = "succeeds"
+        goal = "to succeed"
     else:
-        goal = "reaches the same level" if typically else f"reaches {design.metric.name} {number(size.level)}"
+        goal = "to reach the same level" if typically else f"to reach {design.metric.name} {number(size.level)}"
     if size.low >= 1 and design.effort_name.endswith("s"):
-        return f"{goal} with {amount} times fewer {design.effort_name}{interval}"
-    return f"{goal} {amount} times as fast in {design.effort_name}{interval}"
+        return f"needs {amount} times fewer {design.effort_name}{interval} {goal}"
+    return f"is {amount} times as fast in {design.effort_name}{interval} {goal}"
 
 
 def _counts(duel: Duel, context: Context) -> list[str]:
@@ -166,11 +168,16 @@ def _counts(duel: Duel, context: Context) -> list[str]:
         return []
     if on_successes(context) and not on_solve_times(context):
         return [f"differs by {rate_difference(duel.prob)} percentage points in mean success rate"]
-    solving = context.analysis.sizes.solving.get((subject, duel.rival))
-    if solving and solving.solved != solving.runs:
+    if _has_unsolved_runs(duel, context):
+        solving = context.analysis.sizes.solving[subject, duel.rival]
         par2 = f" (PAR-2 {' against '.join(number(score, 3) for score in solving.par2)})" if solving.par2 else ""
         return [_chance(duel, context), f"solves {_runs_against(solving.solved, solving.runs)}{par2}"]
     return [_chance(duel, context)]
+
+
+def _has_unsolved_runs(duel: Duel, context: Context) -> bool:
+    solving = context.analysis.sizes.solving.get((context.analysis.answer.subject, duel.rival))
+    return solving is not None and solving.solved != solving.runs
 
 
 def _reversed(moment: Moment) -> Moment:
