@@ -106,7 +106,7 @@ def _lost_run_counts(context: Context) -> Iterator[Sentence]:
     if kinds := [kind for kind in FATES if lost[kind]]:
         first, *others = (f"table-negative-{kind}" for kind in kinds)
         text = paragraph(*(_fate_sentence(kind, lost[kind], context) for kind in kinds))
-        yield Sentence(text, first, also=tuple(others))
+        yield Sentence(text, "table-algorithms", also=(first, *others))
 
 
 def _fate_sentence(kind: str, lost: Counter[str], context: Context) -> str:

@@ -82,7 +82,7 @@ def _unequal_terms(context: Context) -> Iterator[Sentence]:
     on_problems = {(lead.winner, lead.loser) for pair in context.pairs for lead in pair.leads if lead.shown}
     unequal = sorted(win for win in answer.wins | on_problems if win in ratios and answer.subject in win)
     if (len(unequal) > 1 or not answer.wins.issuperset(unequal)) and (caution := effort_caution(unequal, context)):
-        yield Sentence(caution.strip(), "experiment")
+        yield Sentence(caution.strip(), "table-algorithms")
     for duel in [duel for duel in answer.duels if duel.passed_on][:1]:
         winner, loser = (answer.subject, duel.rival) if duel.verdict is Verdict.A else (duel.rival, answer.subject)
         text = f"{winner} stops early, and is passed by {loser} on {count_of(duel.passed_on, 'problem')}."
@@ -96,6 +96,10 @@ def _fragile_results(context: Context) -> Iterator[Sentence]:
             yield Sentence(context.words.means(each.means, each.problem), context.anchor(each.problem))
     ranked_first = {order[0] for each in analysis.negatives_of(RankingsDisagree) for order in each.orders.values()}
     if len(ranked_first) > 1:
-        yield Sentence("Which algorithm ranks first depends on how results are averaged.", "negative-rankings_disagree")
+        yield Sentence(
+            "Which algorithm ranks first depends on how results are averaged.", "table-negative-rankings_disagree"
+        )
     if analysis.negatives_of(OneProblemDecides):
-        yield Sentence("Which algorithm has the best mean rank depends on a single problem.", "negative-one_problem")
+        yield Sentence(
+            "Which algorithm has the best mean rank depends on a single problem.", "table-negative-one_problem"
+        )

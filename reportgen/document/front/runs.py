@@ -15,7 +15,7 @@ _MOST_IMBALANCES = 3
 def runs(context: Context) -> Iterator[Sentence]:
     analysis = context.analysis
     if not analysis.negatives_of(LostRuns):
-        yield Sentence(_all_accounted_for(context), "experiment")
+        yield Sentence(_all_accounted_for(context), "table-algorithms")
     yield from lost_run_findings(context)
     yield from _flaws(context)
     imbalances = [note for note in analysis.notes if note.kind == "imbalance"]
@@ -40,8 +40,10 @@ def _all_accounted_for(context: Context) -> str:
 def _flaws(context: Context) -> Iterator[Sentence]:
     analysis = context.analysis
     if ended_early := sum(len(each.ids) - each.at_best for each in analysis.negatives_of(EndedEarly)):
-        yield Sentence(f"{count_of(ended_early, 'run')} ended early.", "negative-ended_early")
+        yield Sentence(f"{count_of(ended_early, 'run')} ended early.", "table-negative-ended_early")
     if copies := int((analysis.runs["copy_of"] != "").sum()):
         yield Sentence(f"{count_of(copies, 'run')} repeated others and did not count.", "notes")
     if gaps := sum(each.count == 0 for each in analysis.negatives_of(MissingRuns)):
-        yield Sentence(f"In {count_of(gaps, 'case')} an algorithm has no runs on a problem.", "negative-missing_runs")
+        yield Sentence(
+            f"In {count_of(gaps, 'case')} an algorithm has no runs on a problem.", "table-negative-missing_runs"
+        )

@@ -65,6 +65,10 @@ def study_line(context: Context) -> str:
     if context.words.has_axis:
         longest = max(result.samples.horizons.max() for result in analysis.problems)
         phrases.append(f"up to {context.words.with_unit(numbers.effort(longest))}")
+    metrics = {result.samples.metric for result in analysis.problems}
+    if len(context.metrics) == len(metrics) == 1 and not context.words.design.is_judged_by_success:
+        [metric] = metrics
+        phrases.append(f"{metric.label}, {'higher' if metric.maximize else 'lower'} is better")
     return " · ".join(phrases)
 
 
@@ -108,6 +112,8 @@ def assumptions(context: Context) -> str:
         if len(context.metrics) > 1:
             tests = "all metrics, efforts and comparisons" if context.words.has_axis else "all metrics and comparisons"
         sentences.append(f"“Beats” means shown at the {numbers.level(settings.alpha)} level, allowing for {tests}.")
+        if len(context.analysis.sizes.table):
+            sentences.append(f"Ranges in brackets are {context.confidence} intervals.")
     return paragraph(*sentences)
 
 
