@@ -231,11 +231,11 @@ def on_other_problems(facts, wide, narrow):
     assert set(names(wide)) == beaten and beaten.isdisjoint(names(narrow))
 
 
-@rule(rf"(?:All|Of the) ({N}) runs(?:, ({N}) ended unsolved)?")
-def all_runs(facts, total, unsolved):
+@rule(rf"(?:All|Of the) ({N}) runs(?:, ({N}) w\w+ solved)?")
+def all_runs(facts, total, solved):
     runs = facts.tables["runs"]
     assert number(total) == len(runs)
-    assert unsolved is None or number(unsolved) == runs["solved"].eq(False).sum()
+    assert solved is None or number(solved) == runs["solved"].eq(True).sum()
 
 
 @rule(rf"({N}) (?:runs? )?of ({NAME})(?=[^.]* failed)")

@@ -100,7 +100,7 @@ def numbers_under(anchor, sections):
 
 
 def test_each_point_links_to_the_numbers_that_it_quotes(studies):
-    for results in studies[:32]:
+    for results in studies[::2]:
         sections, problems = results._report.sections("pdf"), len(results.analysis.problems)
         for point in results._report.findings:
             printed = pd.unique(

@@ -23,7 +23,9 @@ def not_shown(context: Context) -> Iterator[Sentence]:
 def _closest_open_pair(context: Context) -> Iterator[Sentence]:
     pairs = [duel.pair for duel in context.analysis.answer.duels if duel.pair and not duel.pair.outcome.is_claim]
     for pair in pairs[:1]:
-        yield Sentence(context.words.pair(pair, named=False), "tables-0")
+        yield Sentence(
+            context.words.pair(pair, named=False), f"table-negative-{pair.outcome.label}", also=("tables-0",)
+        )
 
 
 def _beyond_these_problems(context: Context) -> Iterator[Sentence]:

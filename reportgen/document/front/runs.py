@@ -7,7 +7,7 @@ from reportgen.document.lost_runs import lost_run_findings
 from reportgen.document.parts import Sentence
 from reportgen.document.sections.experiment import grouped_notes
 from reportgen.model.negatives import EndedEarly, LostRuns, MissingRuns
-from reportgen.text.lists import count_of
+from reportgen.text.lists import count_of, word_for
 
 _MOST_IMBALANCES = 3
 
@@ -29,12 +29,10 @@ def _all_accounted_for(context: Context) -> str:
         return "There is one run."
     if not context.words.design.is_solved_or_not:
         return f"All {len(table):,} runs have a result."
-    unsolved = int(table["solved"].eq(False).sum())
-    return (
-        f"Of the {len(table):,} runs, {unsolved:,} ended unsolved."
-        if unsolved
-        else f"All {len(table):,} runs were solved."
-    )
+    solved = int(table["solved"].eq(True).sum())
+    if solved == len(table):
+        return f"All {solved:,} runs were solved."
+    return f"Of the {len(table):,} runs, {solved:,} {word_for(solved, 'was', 'were')} solved."
 
 
 def _flaws(context: Context) -> Iterator[Sentence]:
