@@ -105,6 +105,7 @@ function duelBox(prefix, duel) {
   box.dataset.name = `${prefix}duel`;
   offerDownload(box);
   filterTable(table);
+  makeSortable(table);
   return box;
 }
 

@@ -32,7 +32,7 @@ function sortBy(header) {
 function makeSortable(table) {
   if (table.querySelector(".sort") || rowsOf(table).length < 2) return;
   for (const { header } of columnsOf(table)) {
-    if (header.textContent.trim()) header.append(button("sort", ...header.childNodes));
+    if (!header.matches(".course") && header.textContent.trim()) header.append(button("sort", ...header.childNodes));
   }
 }
 
