@@ -36,7 +36,7 @@ function courseCell(spans) {
 
 function verdictCell(letter, sides) {
   const side = sides[letter];
-  if (side) return make("td", {}, dot(side.colour), side.name);
+  if (side) return make("td", { className: "winner" }, dot(side.colour), side.name);
   return make("td", { className: "open" }, { u: "undecided", i: "identical" }[letter] ?? "not compared");
 }
 
@@ -63,7 +63,7 @@ function axisHeader({ unit, ticks }) {
     return label;
   });
   const axis = make("div", { className: "ticks" }, ...labels);
-  return make("th", { scope: "col", className: "course" }, `Better, by ${unit}`, axis);
+  return make("th", { scope: "col", className: "course" }, unit[0].toUpperCase() + unit.slice(1), axis);
 }
 
 function problemRow(index, duel, pair, sides) {
@@ -119,7 +119,7 @@ function addCoursesToPages(duel) {
     const title = make("b", {}, `${sides.a.name} against ${sides.b.name} on ${name}.`);
     const caption = make("p", { className: "caption" }, title, " ", DUEL_KEY);
     const table = duelTable(duel, [problemRow(index, duel, pair, sides)]);
-    figure.after(make("div", { className: "table duel" }, caption, table));
+    figure.before(make("div", { className: "table duel" }, caption, table));
   });
 }
 

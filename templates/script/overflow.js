@@ -32,4 +32,11 @@ function watchOverflow(frame) {
   frame.addEventListener("scroll", () => markEdges(frame), { passive: true });
 }
 
+const SMALLEST_LETTERING = 9; // px
+
+for (const svg of all("figure svg")) {
+  const sizes = [svg, ...all("[font-size]", svg)].map((element) => element.getAttribute("font-size"));
+  const width = (svg.viewBox.baseVal.width * SMALLEST_LETTERING) / Math.min(...new Set(sizes));
+  svg.style.setProperty("--legible-width", `${Math.ceil(width)}px`);
+}
 for (const frame of all(".scroll")) whenNear(frame, () => watchOverflow(frame));

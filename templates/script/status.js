@@ -2,27 +2,33 @@
 
 const statusBar = make("div", { id: "view", role: "status" });
 
-function statusLine(name, lead, rest, undoLabel, changes) {
+// With its colour, since a crowded figure has no key to most of its algorithms.
+const keyedName = (index) => [dot(colours[index]), algorithms[index]];
+
+function statusLine(lead, rest, undoLabel, changes) {
   const undo = button("undo", undoLabel);
   undo.addEventListener("click", () => changeView(changes));
-  return make("p", { className: name }, make("span", {}, make("b", {}, lead), " ", rest), undo);
+  return make("p", {}, make("span", {}, make("b", {}, ...lead), " ", rest), undo);
+}
+
+function choiceLead() {
+  const names = view.chosen.map(keyedName);
+  if (names.length === 2) return [...names[0], " against ", ...names[1], "."];
+  if (names.length > 4) return [`Only ${names.length} algorithms.`];
+  return ["Only ", ...names.flatMap((name, place) => [...name, place < names.length - 1 ? ", " : "."])];
 }
 
 function choiceLine() {
-  const names = view.chosen.map((index) => algorithms[index]);
-  const few = names.length === 1 ? `Only ${names[0]}.` : `Only ${names.length} algorithms.`;
-  const lead = names.length === 2 ? `${names[0]} against ${names[1]}.` : few;
   const rest = `Text and verdicts are those of the full report, with all ${algorithms.length} algorithms.`;
-  return statusLine("of-choice", lead, rest, "Show all", { chosen: [] });
+  return statusLine(choiceLead(), rest, "Show all", { chosen: [] });
 }
 
 function filterLine() {
   const lead = `${tally.value} “${view.filter.trim()}”.`;
-  return statusLine("of-filter", lead, "Totals stay those of all problems.", "Show all", { filter: "" });
+  return statusLine([lead], "Totals stay those of all problems.", "Show all", { filter: "" });
 }
 
-const highlightLine = () =>
-  statusLine("of-highlight", `${algorithms[view.highlight]} is highlighted.`, "", "Undo", { highlight: -1 });
+const highlightLine = () => statusLine([...keyedName(view.highlight), " is highlighted."], "", "Undo", { highlight: -1 });
 
 watch(["chosen", "highlight", "filter"], () => {
   statusBar.replaceChildren(

@@ -54,6 +54,13 @@ def crossing(crossing_folder):
     return (crossing_folder / "report.html").as_uri()
 
 
+@pytest.fixture(scope="session")
+def crowd(tmp_path_factory):
+    output, names = tmp_path_factory.mktemp("crowd"), [f"alg{number}" for number in range(14)]
+    reportgen.build(runs(names, ["p1", "p2"], [1, 10, 100]), output, format="html", jobs=1, order=names)
+    return (output / "report.html").as_uri()
+
+
 @pytest.fixture(scope="module")
 def tab(browser):
     return browser.new_page()

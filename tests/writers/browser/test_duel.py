@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import reportgen
 from tests.writers.browser.pages import downloaded_rows, first_cells, settled, tick
-from tests.writers.browser.studies import crossing_runs, runs
+from tests.writers.browser.studies import crossing_runs
 
 ORDER = ["twin", "early", "poor", "late"]
 CLAIM = re.compile(r"(\w+) is better (on average )?(?:at|from) (\d+)(?: to (\d+))?")
@@ -126,10 +126,8 @@ def test_the_strips_of_a_duel_close_up(visit, crossing):
     assert svg.bounding_box()["height"] == pytest.approx(height)
 
 
-def test_in_a_crowd_a_duel_has_its_colours_its_two_cells_and_its_course(visit, tmp_path):
-    names = [f"alg{number}" for number in range(14)]
-    reportgen.build(runs(names, ["p1", "p2"], [1, 10, 100]), tmp_path, format="html", jobs=1, order=names)
-    page = visit((tmp_path / "report.html").as_uri() + "?show=alg9&show=alg13#problem-0")
+def test_in_a_crowd_a_duel_has_its_colours_its_two_cells_and_its_course(visit, crowd):
+    page = visit(crowd + "?show=alg9&show=alg13#problem-0")
     figure = page.locator("#figure-problem-1-comparison")
     covers = figure.locator('[fill-opacity="0"]').evaluate_all(
         "covers => covers.filter(cover => getComputedStyle(cover).fillOpacity == 1).map(cover => cover.classList[0])"

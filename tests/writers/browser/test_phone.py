@@ -17,17 +17,15 @@ def test_long_names_widen_neither_the_page_nor_a_table(visit, small):
         assert cell["x"] + cell["width"] < width
 
 
-@pytest.mark.parametrize("width", [390, 730])
-def test_no_lettering_in_a_figure_is_under_nine_pixels(visit, crossing, width):
-    sizes = (
-        visit(crossing, width=width)
-        .locator("figure svg")
-        .evaluate_all(
-            """figures => figures.flatMap(svg => [...svg.querySelectorAll("text")].map(text =>
+@pytest.mark.parametrize("study", ["crossing", "crowd"])
+def test_no_lettering_in_a_figure_is_under_nine_pixels(visit, request, study):
+    page = visit(request.getfixturevalue(study), width=390)
+    sizes = page.locator("figure svg").evaluate_all(
+        """figures => figures.flatMap(svg => [...svg.querySelectorAll("text")].map(text =>
           parseFloat(getComputedStyle(text).fontSize) * svg.getScreenCTM().a))"""
-        )
     )
-    assert min(sizes) >= 8.8
+    assert min(sizes) >= 8.99
+    assert not overflows(page)
 
 
 @pytest.mark.parametrize("name", ["cells", "leader-map"])
