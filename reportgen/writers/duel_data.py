@@ -8,9 +8,9 @@ Side a is the algorithm that the page shows first. Points and courses are listed
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from reportgen.figures.layout.ticks import numeric_ticks
 from reportgen.figures.panel import TEXT_SIZE, Axis
 from reportgen.figures.plots.axes import effort_axis, effort_cells
 from reportgen.model.analysis import counted_verdict
+from reportgen.model.overall import Overall, SuiteComparison, Window
 from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Scope, Verdict
@@ -27,37 +28,56 @@ from reportgen.text import numbers
 from reportgen.text.characters import printable
 
 Point = tuple[int, int, str]  # Where its cell starts and ends, in thousandths of the axis, and its effort as text.
+Span = tuple[str, int, int]  # Its letter, and its first and last grid point.
 Entry = TypeVar("Entry", bound=Hashable)
 
-_NOT_COMPARED = "n"
+_UNDECIDED, _NOT_COMPARED = "u", "n"
 _LETTERS = {Verdict.A: "a", Verdict.B: "b", Verdict.IDENTICAL: "i", Verdict.UNOBSERVED: _NOT_COMPARED}
 _OTHER_WAY_ROUND = str.maketrans("abAB", "baBA")
 _TICK_ROOM = 150.0  # points: the labels must stay apart on a phone.
 
 
+class _Course(NamedTuple):
+    """With the sides as the analysis has them."""
+
+    a: str
+    b: str
+    verdict: Verdict
+    spans: Sequence[Span]
+
+
 def duel_data(context: Context) -> dict[str, Any]:
-    """`pairs` has an entry such as "0 2" for each pair that was compared, with its course on each problem."""
-    analysis, axis = context.analysis, _common_axis(context)
+    """`pairs` has an entry such as "0 2" for each pair that was compared, with its course on each problem and on all."""
+    analysis = context.analysis
+    efforts = [_efforts(result, analysis.overall) for result in analysis.problems]
+    axis = _common_axis(efforts, context)
     points: dict[Point, int] = {}
     courses = {_NOT_COMPARED: 0}
+
+    def listed(own_courses: Iterable[_Course], grid: np.ndarray) -> Iterator[tuple[str, int]]:
+        own_points = _points(grid, axis, context)
+        for course in own_courses:
+            key, is_reversed = _key(course.a, course.b, context)
+            text = _as_text(course, own_points, points)
+            yield key, _place_in(courses, text.translate(_OTHER_WAY_ROUND) if is_reversed else text)
+
     by_pair: dict[str, list[int]] = defaultdict(lambda: [0] * len(analysis.problems))
     for place, (result, pairs) in enumerate(zip(analysis.problems, analysis.pairs, strict=True)):
-        for pair, course in zip(pairs, _courses(result, pairs, _points(result, axis, context), points), strict=True):
-            key, is_reversed = _key(pair.a, pair.b, context)
-            by_pair[key][place] = _place_in(courses, course.translate(_OTHER_WAY_ROUND) if is_reversed else course)
-    tallies, suite = _tallies(context), _suite(context)
+        for key, course in listed(_courses_on(result, pairs), efforts[place]):
+            by_pair[key][place] = course
+    overall = dict(listed(_courses_over_problems(context), analysis.overall.efforts))
+    tallies = _tallies(context)
     is_same_in_all = all(each.places == context.places for each in (context.main or context).metrics)
     return {
         "problems": None if is_same_in_all else [printable(name) for name in context.places],
-        "unit": printable(analysis.records.design.effort_name or "effort"),
+        "unit": printable(context.unit or "effort"),
         "ticks": _ticks(axis) if axis else [],
         "verdictHeading": _verdict_heading(context),
         "caveat": printable(context.caveat),
         "points": list(points),
         "courses": list(courses),
         "pairs": {
-            key: {"courses": own, "tally": tallies.get(key), "suite": suite.get(key, {})}
-            for key, own in by_pair.items()
+            key: {"courses": own, "overall": overall.get(key, 0), "tally": tallies[key]} for key, own in by_pair.items()
         },
     }
 
@@ -72,11 +92,16 @@ def _key(a: str, b: str, context: Context) -> tuple[str, bool]:
     return f"{min(first, second)} {max(first, second)}", second < first
 
 
-def _common_axis(context: Context) -> Axis | None:
-    results = context.analysis.problems
-    if all(len(result.samples.efforts) == 1 for result in results):
+def _efforts(result: ProblemResult, overall: Overall) -> np.ndarray:
+    """A problem's efforts on the axis that all share."""
+    scale = result.samples.problem.dimension if overall.per_dimension else None
+    return result.samples.efforts / (scale or 1)
+
+
+def _common_axis(grids: Sequence[np.ndarray], context: Context) -> Axis | None:
+    if all(len(grid) == 1 for grid in grids):
         return None
-    efforts = np.concatenate([result.samples.efforts for result in results])
+    efforts = np.concatenate(grids)
     return effort_axis(efforts[np.isfinite(efforts)], "", context.settings)
 
 
@@ -92,8 +117,7 @@ def _verdict_heading(context: Context) -> str:
     return "Better at the end" if context.words.has_axis else "Better"
 
 
-def _points(result: ProblemResult, axis: Axis | None, context: Context) -> list[Point]:
-    efforts = result.samples.efforts
+def _points(efforts: np.ndarray, axis: Axis | None, context: Context) -> list[Point]:
     if axis is None or not np.isfinite(efforts).all():
         return []
     place = placer(axis, 0, 1000)
@@ -104,28 +128,58 @@ def _points(result: ProblemResult, axis: Axis | None, context: Context) -> list[
     return list(zip(starts, ends, map(numbers.effort, efforts.tolist()), strict=True))
 
 
-def _courses(
-    result: ProblemResult, pairs: Sequence[Pair], own_points: list[Point], points: dict[Point, int]
-) -> Iterator[str]:
-    """The course of each pair of one problem. The points at which its spans end are added to `points`."""
+def _as_text(course: _Course, own_points: Sequence[Point], points: dict[Point, int]) -> str:
+    """The points at which its spans end are added to `points`."""
+    return _LETTERS.get(course.verdict, _UNDECIDED) + "".join(
+        f"{letter}{_place_in(points, own_points[first])}-{_place_in(points, own_points[last])}"
+        for letter, first, last in (dict.fromkeys(course.spans) if own_points else ())
+    )
+
+
+def _courses_on(result: ProblemResult, pairs: Sequence[Pair]) -> Iterator[_Course]:
     is_observed = (result.claims.verdict != Verdict.UNOBSERVED).tolist()
     for pair, observed, claims in zip(pairs, is_observed, result.claims.spans, strict=True):
-        spans = [("u", first, last) for first, last in _stretches(observed)]
+        spans = [(_UNDECIDED, first, last) for is_seen, first, last in _stretches(observed) if is_seen]
         for claim in claims:
             letter = _LETTERS[claim.side]
             spans.append((letter.upper() if claim.scope is Scope.AVERAGE else letter, claim.first, claim.last))
-        yield _LETTERS.get(counted_verdict(pair, result.samples.design), "u") + "".join(
-            f"{letter}{_place_in(points, own_points[first])}-{_place_in(points, own_points[last])}"
-            for letter, first, last in (dict.fromkeys(spans) if own_points else ())
-        )
+        yield _Course(pair.a, pair.b, counted_verdict(pair, result.samples.design), spans)
 
 
-def _stretches(flags: list[bool]) -> Iterator[tuple[int, int]]:
+def _courses_over_problems(context: Context) -> Iterator[_Course]:
+    """As in the leader map's row for all problems: the suite's claims, and at each effort those of the contests."""
+    overall, names = context.analysis.overall, context.analysis.records.algorithms
+    suite: dict[tuple[str, str], list[SuiteComparison]] = defaultdict(list)
+    for comparison in overall.suite:
+        suite[comparison.a, comparison.b].append(comparison)
+    along = {}
+    if contests := overall.contests:
+        pairs = [(names[a], names[b]) for a, b in contests.pairs.tolist()]
+        along = dict(zip(pairs, contests.along.verdict.tolist(), strict=True))
+    end = len(overall.efforts) - 1
+    for (a, b), comparisons in suite.items():
+        sides = along.get((a, b), [Verdict.UNDECIDED] * len(overall.efforts))
+        spans = [(_UNDECIDED, 0, end)]
+        for claim in (each for each in comparisons if each.verdict.is_claim):
+            if claim.window is not Window.END:
+                spans.append((_LETTERS[claim.verdict].upper(), *_nearest_points(claim, overall.efforts)))
+            elif overall.ends_together and claim.effort_to == overall.efforts[end]:
+                sides[end] = claim.verdict
+        spans += [(_LETTERS[side], first, last) for side, first, last in _stretches(sides) if side]
+        yield _Course(a, b, next(each.verdict for each in comparisons if each.at_end), spans)
+
+
+def _nearest_points(claim: SuiteComparison, efforts: np.ndarray) -> tuple[int, int]:
+    first, last = (int(np.abs(efforts - effort).argmin()) for effort in (claim.effort_from, claim.effort_to))
+    return first, last
+
+
+def _stretches(values: Sequence[Entry]) -> Iterator[tuple[Entry, int, int]]:
+    """Each run of equal values, with its first and last place."""
     first = 0
-    for flag, same in groupby(flags):
+    for value, same in groupby(values):
         length = len(list(same))
-        if flag:
-            yield first, first + length - 1
+        yield value, first, first + length - 1
         first += length
 
 
@@ -137,13 +191,3 @@ def _tallies(context: Context) -> dict[str, list[int]]:
         counts = [int(row.wins), int(row.undecided), int(row.losses)]
         tallies[key] = counts[::-1] if is_reversed else counts
     return tallies
-
-
-def _suite(context: Context) -> dict[str, dict[str, str]]:
-    """Each pair's verdicts on average over the problems, by the value of their `Window`."""
-    verdicts: dict[str, dict[str, str]] = defaultdict(dict)
-    for comparison in context.analysis.overall.suite:
-        key, is_reversed = _key(comparison.a, comparison.b, context)
-        letter = _LETTERS.get(comparison.verdict, "u")
-        verdicts[key][comparison.window.value] = letter.translate(_OTHER_WAY_ROUND) if is_reversed else letter
-    return verdicts

@@ -45,16 +45,6 @@ function problemCell(name) {
   return make("td", {}, anchor ? make("a", { href: `#${anchor}` }, name) : name);
 }
 
-function suiteRow(suite, duel, sides) {
-  const side = sides[suite.axis];
-  const text = `${side?.name} is better on average over these problems and the whole axis`;
-  const spans = "axis" in suite ? [{ start: 0, end: 1000 }] : [];
-  if (side) spans.push({ start: 0, end: 1000, side, isAverage: true, text });
-  const course = duel.ticks.length ? [courseCell(spans)] : [];
-  const verdict = verdictCell(suite.solve_time ?? suite.end, sides);
-  return make("tr", { className: "suite" }, make("td", {}, "All, on average"), ...course, verdict);
-}
-
 function axisHeader({ unit, ticks }) {
   const labels = ticks.map(([position, text]) => {
     const label = make("span");
@@ -66,10 +56,17 @@ function axisHeader({ unit, ticks }) {
   return make("th", { scope: "col", className: "course" }, unit[0].toUpperCase() + unit.slice(1), axis);
 }
 
-function problemRow(index, duel, pair, sides) {
-  const course = duel.courses[pair.courses[index]];
+function courseRow(label, course, duel, sides) {
   const along = duel.ticks.length ? [courseCell(spansOf(course, duel, sides))] : [];
-  return make("tr", {}, problemCell(problemsOf(duel)[index]), ...along, verdictCell(course[0], sides));
+  return make("tr", {}, label, ...along, verdictCell(course[0], sides));
+}
+
+const problemRow = (index, duel, pair, sides) =>
+  courseRow(problemCell(problemsOf(duel)[index]), duel.courses[pair.courses[index]], duel, sides);
+
+function overallRow(duel, pair, sides) {
+  const row = courseRow(make("td", {}, "All, on average"), duel.courses[pair.overall], duel, sides);
+  return Object.assign(row, { className: "overall" });
 }
 
 function duelTable(duel, rows) {
@@ -99,7 +96,7 @@ function duelBox(prefix, duel) {
     `Undecided does not mean equal.${duel.caveat}`,
   );
   const rows = problemsOf(duel).map((_, index) => problemRow(index, duel, pair, sides));
-  if (Object.keys(pair.suite).length) rows.unshift(suiteRow(pair.suite, duel, sides));
+  if (pair.overall) rows.unshift(overallRow(duel, pair, sides));
   const table = duelTable(duel, rows);
   box.append(tallyLine(pair, sides), make("div", { className: "scroll" }, table));
   box.dataset.name = `${prefix}duel`;

@@ -38,7 +38,8 @@ def test_each_duel_shows_the_claims_of_the_full_report(visit, crossing, crossing
 
         own = suite[suite["winner"].isin(names) & suite["loser"].isin(names)]
         by_window = dict(zip(own["window"], own["winner"], strict=True))
-        assert overall[1].partition(" ")[0] == by_window.get("axis", "")
+        on_average = [winner for winner, is_average, *_ in CLAIM.findall(overall[1]) if is_average]
+        assert on_average == ([by_window["axis"]] if "axis" in by_window else [])
         assert overall[2] == by_window.get("end", "undecided")
         tick(page, *names)
 
@@ -136,3 +137,23 @@ def test_in_a_crowd_a_duel_has_its_colours_its_two_cells_and_its_course(visit, c
     colour = page.locator("#choice .colour").last.evaluate("key => key.style.background")
     expect(figure.locator('path.a13[stroke-width="0.4"]').first).to_have_css("stroke", colour)
     expect(page.locator("#problem-0 .duel td").last).to_have_text("alg9")
+
+
+def test_the_row_of_all_problems_has_the_claims_at_each_effort_per_dimension(visit, tmp_path):
+    one = crossing_runs().query("problem == 'p1' and algorithm != 'twin'")
+    table = pd.concat(
+        [one.assign(problem=f"g{letter}", run=one["run"].astype(str) + letter) for letter in "abcdefghij"]
+    )
+    table = table.assign(dimension=10, evaluations=table["evaluations"] * 10)
+    reportgen.build(table, tmp_path, format="html,csv", jobs=1)
+    page = visit((tmp_path / "report.html").as_uri() + "?show=early&show=late")
+    claims = pd.read_csv(tmp_path / "tables/overall.csv").query("winner != 'poor' and loser != 'poor'")
+    _, overall, first_problem, *_ = downloaded_rows(page, "duel")
+    shown = {
+        (winner, float(first), float(last or first))
+        for winner, is_average, first, last in CLAIM.findall(overall[1])
+        if not is_average
+    }
+    assert shown == set(claims[["winner", "effort_from", "effort_to"]].itertuples(index=False, name=None))
+    assert {winner for winner, *_ in shown} == {"early", "late"}
+    assert CLAIM.findall(first_problem[1])[-1][-1] == "100"
