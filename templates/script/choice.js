@@ -23,8 +23,8 @@ const COVER = '[fill-opacity="0"]';
 const inOwnColour = (index) =>
   `figure path.a${index}[stroke-width="0.4"][stroke-opacity] { stroke: ${colours[index]}; stroke-width: 1.2; stroke-opacity: 1; }`;
 
-// These would mislead with some algorithms taken out: a gap would mean no leader, and a bar would join nobody.
-const STAYS_WHOLE = '[data-name$="leader-map"], [data-name$="critical-difference"]';
+// These would mislead with some algorithms taken out: a gap would mean no leader, and a line would join nobody.
+const STAYS_WHOLE = '[data-name$="leader-map"], [data-name$="critical-difference"], [data-name^="trade-off"]';
 
 function hideMarks() {
   const others = marksOf(everyAlgorithm.filter((index) => !isChosen(index)));

@@ -54,13 +54,14 @@ def boxes(problem: ShownProblem, order: Sequence[str] = ()) -> Panel | None:
     place, half_height = placer(x, 0, 1), min(0.33, 0.13 * len(names))
     marks: list[Mark] = [Points((), (), Ink(MUTED, label="run"))]
     for row, (i, name) in enumerate(algorithms):
+        remark = Ink(MUTED, algorithm=style.index(name))
         if i in runs:
             summary = {key: column[i, samples.shown] for key, column in result.summary.items()}
             marks += _box_marks(summary, runs[i], row, half_height, style, name, 4.6 if len(names) <= 16 else 3.0)
             if summary["q1"] == summary["q3"] and len(names) <= 4:
-                marks += _tie_label(runs[i], summary["q1"], row - 0.8 * half_height, place(summary["q1"]))
+                marks += _tie_label(runs[i], summary["q1"], row - 0.8 * half_height, place(summary["q1"]), remark)
         else:
-            marks.append(Text(-np.inf, row, "not observed", Ink(MUTED), dx=3))
+            marks.append(Text(-np.inf, row, "not observed", remark, dx=3))
     extremes = [value for values in runs.values() for value in (values.min(), values.max())]
     if not all(0 <= place(value) <= 1 for value in extremes):
         marks.append(off_scale_key("left" if samples.metric.maximize else "right"))
@@ -121,14 +122,14 @@ def _range_of_runs(problem: ShownProblem, name: str, runs: dict[int, np.ndarray]
     return f"median {median}, all runs from {low} to {high}" if low != high else median
 
 
-def _tie_label(runs: np.ndarray, value: float, y: float, share_of_axis: float) -> list[Mark]:
+def _tie_label(runs: np.ndarray, value: float, y: float, share_of_axis: float, ink: Ink) -> list[Mark]:
     """How many runs a box without length stands for, on the side that has room."""
     tied = int((runs == value).sum())
     if tied <= 1:
         return []
     if share_of_axis < 0.8:
-        return [Text(value, y, f"{tied} runs", Ink(MUTED), anchor="start", dx=4)]
-    return [Text(value, y, f"{tied} runs", Ink(MUTED), anchor="end", dx=-4)]
+        return [Text(value, y, f"{tied} runs", ink, anchor="start", dx=4)]
+    return [Text(value, y, f"{tied} runs", ink, anchor="end", dx=-4)]
 
 
 def ecdf(problem: ShownProblem) -> Panel | None:

@@ -42,7 +42,7 @@ def trade_off(
     places = np.column_stack([_share_along(x, points[:, 0]), _share_along(y, points[:, 1])]) * plot
     short = style.short_labels(_LABEL_WIDTH)
     for i, anchor, dx, dy in _label_places({i: short[names[i]] for i in named}, places, plot):
-        marks.append(Text(points[i, 0], points[i, 1], short[names[i]], Ink(style.colour(names[i])), anchor, dx, dy))
+        marks.append(Text(points[i, 0], points[i, 1], short[names[i]], style.plain(names[i]), anchor, dx, dy))
     title = f"The trade-off between {across.metric} and {upwards.metric}"
     return Panel(title, x, y, tuple(marks), width=width, height=_HEIGHT, left=MARGIN, legend=True)
 
