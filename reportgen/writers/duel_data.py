@@ -47,7 +47,7 @@ class _Course(NamedTuple):
 
 
 def duel_data(context: Context) -> dict[str, Any]:
-    """`pairs` has an entry such as "0 2" for each pair that was compared, with its course on each problem and on all."""
+    """`pairs` has an entry such as "0 2" for each compared pair, with its course on each problem and on all."""
     analysis = context.analysis
     efforts = [_efforts(result, analysis.overall) for result in analysis.problems]
     axis = _common_axis(efforts, context)

@@ -75,7 +75,7 @@ def test_the_plots_share_their_axes(name):
 def test_every_final_run_stands_beside_the_curves():
     samples, panel = problem_of("four").samples, large("four")
     for place in range(4):
-        (dots,) = marks(panel.beside[0], Points, place)
+        (dots,) = (mark for mark in marks(panel.beside[0], Points, place) if mark.symbol == "dot")
         np.testing.assert_array_equal(dots.y, np.sort(samples.values[samples.rows(place), -1]))
         assert panel.y.low <= dots.y.min() <= dots.y.max() <= panel.y.high
 

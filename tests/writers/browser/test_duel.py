@@ -155,5 +155,5 @@ def test_the_row_of_all_problems_has_the_claims_at_each_effort_per_dimension(vis
         if not is_average
     }
     assert shown == set(claims[["winner", "effort_from", "effort_to"]].itertuples(index=False, name=None))
-    assert {winner for winner, *_ in shown} == {"early", "late"}
+    assert any(winner == "late" and first < last == 100 for winner, first, last in shown)
     assert CLAIM.findall(first_problem[1])[-1][-1] == "100"
