@@ -8,7 +8,7 @@ from reportgen.document.parts import Figure, Part, Section, Sentence
 from reportgen.figures.panel import Link, Mark
 
 # The places that all metrics share, and those that only the main one has.
-_SHARED_ANCHORS = ("problem", "other-problems", "notes", "experiment", "methods")
+_SHARED_ANCHORS = ("problem", "other-problems", "notes", "table-algorithms", "experiment", "methods")
 _MAIN_ANCHORS = ("planning", "checklist")
 
 

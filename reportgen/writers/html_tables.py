@@ -62,7 +62,7 @@ class TableMarkup:
         if table.keyed and column == 0:
             contents = [self._dot(name) + content for name, content in zip(cells, contents, strict=True)]
         if column == table.tally_column:
-            contents = [_tally_bar(cell) + content for cell, content in zip(cells, contents, strict=True)]
+            contents = [content + _tally_bar(cell) for cell, content in zip(cells, contents, strict=True)]
         if table.links and column == table.link_column % len(table.columns):
             links = zip(table.links, contents, strict=True)
             contents = [f'<a href="#{anchor}">{content}</a>' if anchor else content for anchor, content in links]

@@ -177,7 +177,10 @@ def _pairs_table(contests: Contests, end: str, context: Context) -> Table:
     aggregates, names = _chances_like_these(context), context.analysis.records.algorithms
     pairs = [(names[a], names[b]) for a, b in contests.pairs.tolist()]
     rows = [row for row, pair in enumerate(pairs) if context.is_printed(*pair)]
-    columns: dict[str, Sequence[str]] = {"a": [pairs[row][0] for row in rows], "b": [pairs[row][1] for row in rows]}
+    columns: dict[str, Sequence[str]] = {
+        "First": [pairs[row][0] for row in rows],
+        "Second": [pairs[row][1] for row in rows],
+    }
     if aggregates:
         columns["Probability of improvement"] = [improvement_cell(chance) for chance in aggregates.improvement.T[rows]]
     if contests.has_enough_functions:

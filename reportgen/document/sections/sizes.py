@@ -26,7 +26,11 @@ from reportgen.text.sentences import paragraph
 _MOST_PAIRS = 28
 _MOST_DIGITS = 7
 _LARGE = 1e6
-_HEADINGS = {SizeKind.SPEEDUP: "Speed-up of a", SizeKind.RATIO: "Final a ÷ b", SizeKind.DIFFERENCE: "Final a − b"}
+_HEADINGS = {
+    SizeKind.SPEEDUP: "Speed-up of first",
+    SizeKind.RATIO: "First ÷ second",
+    SizeKind.DIFFERENCE: "First − second",
+}
 
 PairSizes = dict[SizeKind, Size]
 Columns = dict[str, Sequence[str]]
@@ -133,7 +137,11 @@ def _kinds_of(pairs: Sequence[PairSizes]) -> list[SizeKind]:
 
 
 def _table(name: str, title: str, pairs: Sequence[PairSizes], figures: Columns) -> Table:
-    columns = {"a": [_any_size(pair).a for pair in pairs], "b": [_any_size(pair).b for pair in pairs], **figures}
+    columns = {
+        "First": [_any_size(pair).a for pair in pairs],
+        "Second": [_any_size(pair).b for pair in pairs],
+        **figures,
+    }
     rows = list(zip(*columns.values(), strict=True))
     return Table(name, title=title, caption="", columns=list(columns), rows=rows, labels=2)
 
@@ -182,9 +190,9 @@ def _solving_columns(pairs: Sequence[PairSizes], context: Context) -> Columns:
     own = [solving[size.a, size.b] for size in map(_any_size, pairs)]
     columns: Columns = {
         f"Solved by {name}": [count_cell(each.solved[side], each.runs[side], "/") for each in own]
-        for side, name in enumerate("ab")
+        for side, name in enumerate(("first", "second"))
     }
-    for side, name in enumerate("ab"):
+    for side, name in enumerate(("first", "second")):
         columns[f"PAR-2 of {name}"] = [number_cell(each.par2[side] if each.par2 else math.nan, 3) for each in own]
     return columns
 
@@ -201,10 +209,10 @@ def _meaning_of_kinds(pairs: Sequence[PairSizes], context: Context) -> Iterator[
     kinds, design = _kinds_of(pairs), context.analysis.records.design
     if SizeKind.SPEEDUP in kinds:
         effort = design.effort_name if design.has_effort_axis else design.metric.name
-        yield f"A speed-up of 2 says that a needs half as much effort ({effort}) as b {_goal(context)}."
+        yield f"A speed-up of 2 says that the first needs half as much effort ({effort}) as the second {_goal(context)}."
     if kinds != [SizeKind.SPEEDUP]:
         when = " at the pair's last common effort" if design.has_effort_axis else ""
-        yield f"The final sizes compare the {design.metric.label} of a with that of b{when}. {context.directions}."
+        yield f"Ratios and differences are in {design.metric.label}{when}. {context.directions}."
 
 
 def _early_stops(pairs: Sequence[PairSizes], context: Context) -> Iterator[str]:
