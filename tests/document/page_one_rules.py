@@ -217,9 +217,9 @@ def record(facts, name, wins, losses, in_all):
     assert wins is None or number(wins) == sum(winner == name for _, winner, _ in facts.on_problems)
 
 
-@rule(rf"Of the ({N}) comparisons[a-z ]*, ({N}) ha\w+ no winner")
+@rule(rf"Of the ({N}) comparisons[a-z ]*, (?:({N}) ha\w+ no|none has a) winner")
 def undecided(facts, total, count):
-    assert (number(total), number(count)) == (len(facts.tables["pairs"]), number(total) - len(facts.on_problems))
+    assert number(total) == len(facts.tables["pairs"]) == number(count or total) + len(facts.on_problems)
 
 
 @rule(rf"On other problems like these, . is (?:shown to beat ({NAMES}), but not|not shown to beat) ({NAMES})")
@@ -243,10 +243,11 @@ def failed_runs(facts, count, name):
     assert number(count) == facts.runs_of(name)["status"].eq("failed").sum()
 
 
-@rule(rf"too few for a claim in ({N}) of the ({N}) comparisons.*? takes at least ({N}) runs a side(?:, and ({N}) if)?")
-def too_few_runs(facts, count, total, *needed):
+@rule(rf"too few for (?:any claim|a claim in {N} of the ({N})).*? takes at least {N} runs a side(?:, and {N} if)?")
+def too_few_runs(facts, total):
     [text] = facts.tables["negative"].query("kind == 'too_few_runs'")["text"]
-    assert number(total) == len(facts.tables["pairs"]) and all(each in text for each in (count, *filter(None, needed)))
+    assert facts.sentence in text
+    assert total is None or number(total) == len(facts.tables["pairs"])
 
 
 @rule(

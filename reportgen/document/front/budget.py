@@ -35,8 +35,9 @@ def _leads_to_tell(context: Context) -> Sequence[StudyLead]:
     losses = [lead for lead in leads if lead.loser == answer.subject]
     passing = [lead for lead in leads if lead.winner == answer.subject and not lead.lasts]
     lasting = [lead for lead in leads if lead.lasts and lead.loser in answer.rivals(Verdict.A)[:1]]
-    if context.words.design.is_solved_or_not and len(context.places) > 1:
-        lasting = []  # They would only say again who is faster.
+    only_repeats_who_is_faster = context.words.design.is_solved_or_not and len(context.places) > 1
+    if only_repeats_who_is_faster or (losses and passing):
+        lasting = []
     return [*losses, *passing, *lasting]
 
 

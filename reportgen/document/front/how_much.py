@@ -113,7 +113,7 @@ def _sizes(duel: Duel, context: Context) -> list[Size]:
     return [size for size in (ratio if is_large_factor else difference or ratio, speedup) if size]
 
 
-def _digits(size: Size) -> int:
+def prose_digits(size: Size) -> int:
     """Two digits are enough for prose, unless they would hide how far a ratio is from 1 or from its limits."""
     values = size.estimate, size.low, size.high
     is_near_one = any(abs(value - 1) < _NEAR_ONE for value in values)
@@ -124,10 +124,10 @@ def _digits(size: Size) -> int:
 
 def _amount(size: Size) -> tuple[str, str]:
     """The estimate and its interval or, where that is open, its one limit. A difference loses its sign."""
-    limits = [size_text(limit, _digits(size)) for limit in sorted(map(abs, size.finite_limits))]
+    limits = [size_text(limit, prose_digits(size)) for limit in sorted(map(abs, size.finite_limits))]
     if len(limits) == 2:
         interval = f" ({limits[0]} to {limits[1]})" if limits[0] != limits[1] else ""
-        return size_text(abs(size.estimate), _digits(size)), interval
+        return size_text(abs(size.estimate), prose_digits(size)), interval
     is_at_least = size.kind is SizeKind.DIFFERENCE or size.finite_limits[0] == size.low
     return f"{'at least' if is_at_least else 'at most'} {limits[0]}", ""
 

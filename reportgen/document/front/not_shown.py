@@ -65,7 +65,8 @@ def _open_comparisons(context: Context) -> Iterator[Sentence]:
     where = " on single problems" if len(context.places) > 1 else ""
     when = " at the end" if context.words.design.has_traces else ""
     verb = word_for(undecided, "has", "have")
-    text = f"Of the {total:,} comparisons{where}, {undecided:,} {verb} no winner{when}, which does not mean equal."
+    share = "none has a winner" if undecided == total else f"{undecided:,} {verb} no winner"
+    text = f"Of the {total:,} comparisons{where}, {share}{when}, which does not mean equal."
     yield Sentence(text, "table-wins" if len(context.places) > 1 else "table-leads")
     if equivalent:
         text = f"In {count_of(equivalent, 'comparison')} the two are equivalent: they differ by less than the margin."

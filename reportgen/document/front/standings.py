@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reportgen.document.context import Context
+from reportgen.document.front.how_much import prose_digits
 from reportgen.document.parts import Table, count_cell, fixed_cell, number_cell, percent_cell
 from reportgen.document.scope import in_the_end, meaning_of_a_faster_win, on_solve_times, on_successes
 from reportgen.document.sections.sizes import size_cell
@@ -49,7 +50,7 @@ def standings(context: Context) -> Table:
         columns[f"{answer.subject} wins"] = [percent_cell(duel.prob) if duel else "" for duel in duels]
     if kind:
         columns[_SIZES[kind].heading.format(answer.subject)] = [
-            size_cell(sizes.get(duel.rival)) if duel else "" for duel in duels
+            size_cell(sizes.get(duel.rival), prose_digits) if duel else "" for duel in duels
         ]
     columns[f"Against {answer.subject}"] = [_verdict(duel) for duel in duels]
     when = "" if on_solve_times(context) else in_the_end(context, pairwise=True)

@@ -1,7 +1,7 @@
 """The section on the size of the leads, and each problem's sizes for the full tables."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -146,10 +146,10 @@ def _table(name: str, title: str, pairs: Sequence[PairSizes], figures: Columns) 
     return Table(name, title=title, caption="", columns=list(columns), rows=rows, labels=2)
 
 
-def size_cell(size: Size | None) -> str:
+def size_cell(size: Size | None, digits: Callable[[Size], int] = digits_of) -> str:
     if size is None:
         return MISSING
-    make_cell = partial(_figure_cell, digits=digits_of(size))
+    make_cell = partial(_figure_cell, digits=digits(size))
     if math.isnan(size.estimate):
         return make_cell(size.estimate).followed_by(
             " ({low} to {high})", low=make_cell(size.low), high=make_cell(size.high)
@@ -209,7 +209,7 @@ def _meaning_of_kinds(pairs: Sequence[PairSizes], context: Context) -> Iterator[
     kinds, design = _kinds_of(pairs), context.analysis.records.design
     if SizeKind.SPEEDUP in kinds:
         effort = design.effort_name if design.has_effort_axis else design.metric.name
-        yield f"A speed-up of 2 says that the first needs half as much effort ({effort}) as the second {_goal(context)}."
+        yield f"With a speed-up of 2, the first needs half the effort ({effort}) of the second {_goal(context)}."
     if kinds != [SizeKind.SPEEDUP]:
         when = " at the pair's last common effort" if design.has_effort_axis else ""
         yield f"Ratios and differences are in {design.metric.label}{when}. {context.directions}."

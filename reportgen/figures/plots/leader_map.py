@@ -121,12 +121,6 @@ def _cells(boxes: Boxes, style: Style) -> Iterator[Mark]:
 def _keys(shown: set[Lead], style: Style) -> list[Mark]:
     leaders = {lead.name or lead.on_average for lead in shown}
     inks = [style.key(name) for name in style.algorithms if name in leaders]
-    if sure := [name for name in style.algorithms if Lead(name, beats_all=True) in shown]:
-        inks.append(Ink(style.colour(sure[0]), label="full colour: beats all others"))
-    if pale := [name for name in style.algorithms if Lead(name, beats_all=False) in shown]:
-        inks.append(Ink(style.pale(pale[0]), label="pale: unbeaten, and beats some"))
-    if any(not lead.name for lead in shown):
-        inks.append(Ink(UNDECIDED, label="no leader shown"))
     keys: list[Mark] = [Cells((), (), (), (), ink) for ink in inks]
     if bars := [name for name in style.algorithms if Lead("", False, name) in shown]:
         keys.append(Line(np.empty(0), np.empty(0), Ink(style.colour(bars[0]), 2, label="bar: beats all on average")))
