@@ -71,7 +71,6 @@ def page(
         "web_font_url": web_font_url,
         "fit_to_page": fit_to_page,
         "table_lines": table_lines,
-        "group_heading": tables.group_heading,
         "file_names": file_names(sections, list(context.places)),
     }
     return fill_template("report.html", context.settings, values, autoescape=True, finalize=_printable_value)

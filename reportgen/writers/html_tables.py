@@ -9,7 +9,7 @@ from itertools import accumulate
 from markupsafe import Markup
 
 from reportgen.document.columns import printed_columns
-from reportgen.document.parts import Cell, Group, Table
+from reportgen.document.parts import Cell, Table
 from reportgen.figures.style import Style
 from reportgen.fonts import tabular_width
 from reportgen.text.characters import printable
@@ -36,7 +36,7 @@ class TableMarkup:
             about[table.ungrouped :] = [group.about for group in table.groups for _ in range(group.span)]
             cells = [
                 f'<th scope="colgroup" colspan="{group.span}"{self._about(group.about)}>'
-                f"{self.group_heading(group)}</th>"
+                f"{''.join(map(self._dot, group.about))}{self._words(group.heading)}</th>"
                 for group in table.groups
             ]
             rows.append(f'<tr class="groups">{"<td></td>" * table.ungrouped}{"".join(cells)}</tr>')
@@ -45,9 +45,6 @@ class TableMarkup:
             for column, heading in enumerate(table.columns)
         ]
         return Markup("".join([*rows, f"<tr>{''.join(cells)}</tr>"]))
-
-    def group_heading(self, group: Group) -> Markup:
-        return Markup("".join(map(self._dot, group.about)) + self._words(group.heading))
 
     def rows(self, table: Table) -> Markup:
         """The body. For the screen, each cell of the first row carries the numbers of its whole column."""

@@ -4,15 +4,16 @@ WeasyPrint takes about as long over one cell as over a whole line. All lengths h
 """
 
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache
 from itertools import accumulate, combinations_with_replacement, islice
 from typing import NamedTuple
 
 from reportgen.document.columns import printed_columns
 from reportgen.document.parts import Cell, Group, Table
-from reportgen.figures.layout.lettering import distinct_labels, has_right_to_left
+from reportgen.figures.layout.lettering import distinct_labels, has_right_to_left, text_width
 from reportgen.fonts import REGULAR, advances, tabular_width
 from reportgen.text.characters import printable
 from reportgen.writers.table_widths import PAGE_WIDTH
@@ -25,11 +26,19 @@ _EM_SPACE, _NARROW_SPACES = "\u2003", " \u2002\u2004\u2005\u2006\u2007\u2009\u20
 _STEPS_AN_EM = 200
 
 
+class Span(NamedTuple):
+    """A line of a group's heading, after a `gap`, and with as much `padding` on each side as fills the group."""
+
+    text: str
+    gap: float
+    padding: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Band:
-    """As many columns as fit across the page. `groups` has each heading, the gap before it, and its width."""
+    """As many columns as fit across the page. `groups` has the lines of their headings."""
 
-    groups: list[tuple[Group, float, float]]
+    groups: list[list[Span]]
     header: str
     blocks: list[str]
 
@@ -82,7 +91,9 @@ def table_lines(table: Table) -> TableLines:
     size = min(_LARGEST_SIZE, math.floor(100 * PAGE_WIDTH / max(map(_width, bands))) / 100)
     fullest = max(bands, key=len)
     room = PAGE_WIDTH / size
-    return TableLines(size=size, corner=corner, bands=[_band(band, _gap(band, fullest, room)) for band in bands])
+    return TableLines(
+        size=size, corner=corner, bands=[_band(band, _gap(band, fullest, room), corner) for band in bands]
+    )
 
 
 def _column(cells: Sequence[str], is_text: bool) -> _Column:
@@ -140,21 +151,40 @@ def _folded(band: Sequence[_Block]) -> list[_Block]:
     return [(group, [half(column, side) for column in columns]) for side in (0, 1) for group, columns in band]
 
 
-def _band(band: Sequence[_Block], gap: float) -> Band:
+def _band(band: Sequence[_Block], gap: float, corner: str) -> Band:
     columns = [column for _, own in band for column in own]
     gaps = [gap + _GROUP_GAP * (place == 0) for _, own in band for place in range(len(own))]
     gaps[0] = 0
     depth = max(len(column.heading) for column in columns)
     headings = [[_Entry()] * (depth - len(column.heading)) + column.heading for column in columns]
     lines = list(_lines(columns, [column.cells for column in columns], gaps))
-    groups, before = [], 0.0
+    groups, before = [], -tabular_width(corner)
     for group, own in band:
         width = sum(column.width + gap for column in own) - gap
         if group:
-            groups.append((group, round(before, 2), round(width, 2)))
+            groups.append(_spans(group.heading, before, width))
         before = gap + _GROUP_GAP + (0 if group else before + width)
     blocks = ["\n".join(lines[start : start + _LINES_A_BLOCK]) for start in range(0, len(lines), _LINES_A_BLOCK)]
-    return Band(groups=groups, header="\n".join(_lines(columns, headings, gaps)), blocks=blocks)
+    header = "\n".join(_lines(columns, headings, gaps))
+    return Band(groups=[list(line) for line in zip(*_of_one_height(groups), strict=True)], header=header, blocks=blocks)
+
+
+def _spans(heading: str, gap: float, width: float) -> list[Span]:
+    """A heading in as many lines as it takes to stay over its group."""
+    heading = printable(heading)
+    for length in range(len(heading), 0, -1):
+        lines = textwrap.wrap(heading, length)
+        if (text_widths := [text_width(line, 1, bold=True) for line in lines]) and max(text_widths) <= width:
+            break
+    return [Span(line, gap, (width - own) / 2) for line, own in zip(lines, text_widths, strict=True)]
+
+
+def _of_one_height(headings: Sequence[list[Span]]) -> Iterator[list[Span]]:
+    """The headings, with empty lines above the shorter ones."""
+    for spans in headings:
+        text, gap, padding = spans[0]
+        empty = Span("", gap, padding + text_width(text, 1, bold=True) / 2)
+        yield [empty] * (max(map(len, headings)) - len(spans)) + spans
 
 
 def _lines(columns: Sequence[_Column], entries: Sequence[Sequence[_Entry]], gaps: Sequence[float]) -> Iterator[str]:
@@ -164,19 +194,23 @@ def _lines(columns: Sequence[_Column], entries: Sequence[Sequence[_Entry]], gaps
         for column, end, (text, width, indent) in zip(columns, ends, row, strict=True):
             if text:
                 start = end - column.width if column.is_text else end - indent - width
-                spaces, taken = _spaces(round((start - reached) * _STEPS_AN_EM))
+                spaces, taken = _spaces(start - reached)
                 line += spaces + text
                 reached += taken + width
         yield line
 
 
-@lru_cache(maxsize=8192)
-def _spaces(steps: int) -> tuple[str, float]:
+def _spaces(length: float) -> tuple[str, float]:
     """The spaces that come nearest to a length, and their width."""
-    whole = max(0, math.floor(steps / _STEPS_AN_EM - _GAP))
-    rest = steps / _STEPS_AN_EM - whole
-    spaces, width = min(_stretches(), key=lambda stretch: abs(stretch[1] - rest) + 0.004 * len(stretch[0]))
+    whole = int(length - _GAP)
+    spaces, width = _short_spaces(round((length - whole) * _STEPS_AN_EM))
     return _EM_SPACE * whole + spaces, whole + width
+
+
+@cache
+def _short_spaces(steps: int) -> tuple[str, float]:
+    """Of two stretches that are about as near, that with fewer spaces is quicker to set."""
+    return min(_stretches(), key=lambda stretch: abs(stretch[1] - steps / _STEPS_AN_EM) + 0.004 * len(stretch[0]))
 
 
 @cache

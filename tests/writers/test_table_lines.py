@@ -25,7 +25,7 @@ def test_every_cell_is_printed_within_the_page_at_a_legible_size(groups, rows):
     layout = table_lines(table)
     lines = [line for band in layout.bands for block in band.blocks for line in block.split("\n")]
     assert {word for line in lines for word in line.split()} == {cell for row in table.rows for cell in row}
-    assert {group for band in layout.bands for group, _, _ in band.groups} == set(table.groups)
+    assert {span.text for band in layout.bands for span in band.groups[0]} == {group.heading for group in table.groups}
     assert layout.size >= 5.5
     assert 400 < layout.size * max(map(tabular_width, lines)) < 490
 
