@@ -20,7 +20,7 @@ def number(value: float, digits: int = 4) -> str:
     """At most `digits` significant digits, or a whole number where that is no longer."""
     if not math.isfinite(value):
         return MISSING if math.isnan(value) else "∞" if value > 0 else "−∞"
-    if 1000 <= abs(value) < 10.0 ** max(12, digits):
+    if min(1000, 10**digits - 0.5) <= abs(value) < 10.0 ** max(12, digits):
         decimals = max(digits - len(f"{abs(value):.0f}"), 0)
         text = fixed_point(value, decimals)
         return text.rstrip("0").rstrip(".") if decimals else text

@@ -59,3 +59,8 @@ def test_spellings():
 @pytest.mark.parametrize(("alpha", "printed", "confidence"), [(0.05, "0.05", "95%"), (1e-5, "1e−5", "99.999%")])
 def test_levels_have_the_notation_of_all_other_numbers(alpha, printed, confidence):
     assert (level(alpha), level_in_percent(1 - alpha)) == (printed, confidence)
+
+
+@pytest.mark.parametrize(("value", "text"), [(248.3, "248"), (99.7, "100"), (99.4, "99")])
+def test_a_whole_number_needs_no_exponent_for_want_of_digits(value, text):
+    assert number(value, 2) == text
