@@ -38,7 +38,7 @@ def _picture(figure: Figure, anchors: Sequence[str]) -> Markup:
 def page(
     report: Report, medium: str, sections: Mapping[str, Section] | None = None, held_back: Container[str] = ()
 ) -> str:
-    """The figures named in `held_back` get an empty place, whose id is their name."""
+    """The figures named in `held_back` get an empty place, whose id is "place-" and their name."""
     context, sections = report.context, with_anchors(sections or report.sections(medium))
     appendix_rows = sum(
         len(table.rows) * (len(table.groups) or 1) for part in sections["tables"].parts for table in part.tables

@@ -10,14 +10,15 @@ from reportgen.figures.layout.lettering import font_covers, has_right_to_left
 from reportgen.writers.html import page
 from reportgen.writers.typesetting import Place, typeset
 
-_MANY_FIGURES = 12
+_MANY_FIGURES = 16
 _SECONDS_A_FIGURE = 0.01
 
 
 def report_pdf(report: Report, attachments: Mapping[str, bytes]) -> bytes:
-    """WeasyPrint draws SVG slowly, so the problems' figures are painted meanwhile, and placed on its pages after."""
+    """WeasyPrint draws SVG slowly, so the figures are painted meanwhile, and placed on its pages after."""
     sections = report.sections("pdf")
-    figures = [figure for part in sections["problems"].parts for figure in part.plates if _can_be_painted(figure)]
+    parts = [part for section in sections.values() for part in section.parts]
+    figures = [figure for part in parts for figure in part.plates if _can_be_painted(figure)]
     if len(figures) < _MANY_FIGURES:
         return typeset(page(report, "pdf", sections), attachments)[0]
 
@@ -26,7 +27,7 @@ def report_pdf(report: Report, attachments: Mapping[str, bytes]) -> bytes:
     panels, names = [figure.panel for figure in figures], [figure.name for figure in figures]
     wait_for_figures = report.tasks.start(pdf_pages, panels, len(panels) * _SECONDS_A_FIGURE)
     text, places = typeset(page(report, "pdf", sections, held_back=set(names)), attachments)
-    return _place_figures(text, wait_for_figures(), [places.get(name) for name in names])
+    return _place_figures(text, wait_for_figures(), [places.get(f"place-{name}") for name in names])
 
 
 def _can_be_painted(figure: Figure) -> bool:
