@@ -91,7 +91,7 @@ def check_opening_of_focus(text, wins, names, focus):
 
 def leads_in(text):
     """Each lead that a sentence states: its winner, its loser and the words about its efforts."""
-    if not (first := re.search(f"({NAME}) (beats|loses to) ({NAME})(.*?)(, and|, but|;|\\.$)", text)):
+    if not (first := re.search(f"({NAME}) (beats|loses to) ({NAME})(.*?)(, and|, but|, where|;|\\.$)", text)):
         return []
     winner, loser = (first[1], first[3]) if first[2] == "beats" else (first[3], first[1])
     second = re.search(r", and (?:loses to|beats) it(.*)\.$", text)

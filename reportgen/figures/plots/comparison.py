@@ -24,7 +24,7 @@ MOST_BESIDE = 16  # The runs of more algorithms stand in rows.
 _BESIDE = 124.0
 _WIDEST_MARGIN = 104.0
 _CURVES_HEIGHT = {"values": 100.0, "successes": 66.0}
-_ROOM_FOR_A_HEADING = 11.0
+_ROOM_FOR_A_HEADING = 12.0
 _RUNS_WIDTH = 215.0
 _NO_AXIS = Axis(hidden=True)
 

@@ -61,7 +61,8 @@ def shown_problem(analysis: Analysis, place: int, style: Style, settings: Settin
     result, pairs = analysis.problems[place], analysis.pairs[place]
     if style.muted:
         names, claims = result.samples.algorithms, result.claims
-        leaders = [names[i] for i in claims.leader[::-1].tolist() if i >= 0]
+        later_half = claims.leader[len(claims.leader) // 2 :]
+        leaders = [names[i] for i in later_half[::-1].tolist() if i >= 0]
         in_colour = [name for name in style.algorithms if name in (analysis.leader, *settings.colors)]
         best = by_balance(names, claims.win_counts.balance[:, result.samples.shown], style)
         ranked = list(dict.fromkeys([*in_colour, *best[:4], *leaders, *best]))
@@ -161,7 +162,7 @@ def in_rows(
 
 def upright(panel: Panel, y: Axis, heading: str) -> Panel:
     """A panel with a row for each algorithm, turned so that it can share the axis `y` of a plot on its left."""
-    heading_mark = Text((len(panel.y.categories) - 1) / 2, np.inf, heading, Ink(MUTED), "middle", dy=-6.5)
+    heading_mark = Text((len(panel.y.categories) - 1) / 2, np.inf, heading, Ink(MUTED), "middle", dy=-7.5)
     marks = [_turned(mark) for mark in panel.marks if not isinstance(mark, Text)]
     return Panel(panel.title, panel.y, replace(y, hidden=True), (*marks, heading_mark))
 

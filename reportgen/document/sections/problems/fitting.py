@@ -17,7 +17,8 @@ _PAGE_HEIGHT = {"a4": 748.0, "letter": 726.0}
 SECTION_HEADING = 36.0
 SELECTION = 32.0  # The paragraph that says which problems have a page.
 _HEADING = 28.0
-_TABLE_ROW = 13.0
+_TABLE_ROW, _CROWDED_ROW = 13.0, 9.4
+_MOST_ROOMY_ROWS = 8
 _AROUND_A_FIGURE = 8.0
 _AROUND_A_CAPTION = 9.0
 _TEXT, _CAPTION = (9.2, 12.4), (7.2, 9.0)  # The size, with an allowance for bold, and the height of a line.
@@ -75,11 +76,12 @@ def _caption_height(title: str, caption: str, width: float) -> float:
 
 
 def _text_height(page: Part) -> float:
-    height = _HEADING + _lines_height(" ".join([page.lead, *page.paragraphs]), FULL_WIDTH, _TEXT)
+    """With two lines of text at least, so that a study's problems seldom differ in the room that they take."""
+    height = _HEADING + max(_lines_height(" ".join([page.lead, *page.paragraphs]), FULL_WIDTH, _TEXT), 2 * _TEXT[1])
     for table in page.tables:
         caption = f"{table.caption} {table.see.text} Section 10.10" if table.see else table.caption
         height += _AROUND_A_CAPTION + _caption_height(table.title, caption, FULL_WIDTH)
-        height += _TABLE_ROW * (len(table.rows) + 1)
+        height += _TABLE_ROW + len(table.rows) * (_TABLE_ROW if len(table.rows) <= _MOST_ROOMY_ROWS else _CROWDED_ROW)
     return height
 
 

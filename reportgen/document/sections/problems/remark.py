@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.document.wording import Wording
 from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.model.ending import Ending
-from reportgen.model.pairs import Lead, Pair
+from reportgen.model.pairs import Lead, Moment, Pair
 from reportgen.model.verdicts import Scope, Verdict
 from reportgen.text import numbers
 from reportgen.text.lists import count_out_of, prose_list, word_for
@@ -131,25 +131,23 @@ def _change_of_lead(page: _Page) -> str:
 
 
 def _lost_lead(page: _Page) -> str:
-    """A lead that is shown for a while, but not at the end. Those over a subject come first."""
-    leads = [pair.leads[-1] for pair in page.pairs if pair.leads]
-    leads = [lead for lead in leads if page.is_telling(lead) and not page.wins(lead)]
-    if not leads:
+    """A lead that is shown for a while, but that the report counts as no win. Those over a subject come first."""
+    lost = [
+        (pair.leads[-1], pair)
+        for pair in page.pairs
+        if pair.leads and page.is_telling(pair.leads[-1]) and pair.b in page.ending.open_against(pair.a)
+    ]
+    if not lost:
         return ""
-    lead = max(leads, key=lambda lead: (lead.loser in page.subjects, lead.points))
-    who = (
-        f"{lead.loser} loses to {lead.winner}"
-        if lead.loser == page.problem.style.focus
-        else f"{lead.winner} beats {lead.loser}"
-    )
+    lead, pair = max(lost, key=lambda entry: (entry[0].loser in page.subjects, entry[0].points))
+    is_of_focus = lead.loser == page.problem.style.focus
+    who = f"{lead.loser} loses to {lead.winner}" if is_of_focus else f"{lead.winner} beats {lead.loser}"
+    claim = who + page.span(lead)
     if page.words.design.is_solved_or_not:
-        return f"{who}{page.span(lead)}."
-    pair = next(pair for pair in page.pairs if pair.leads and pair.leads[-1] is lead)
+        return f"{claim}."
     if pair.end_verdict is Verdict.IDENTICAL:
-        tie = "every run of both is solved" if pair.all_solved else "all their runs tie"
-        return f"{who}{page.span(lead)}, but in the end {tie}."
-    end = "the end alone" if lead.scope is Scope.AVERAGE else "the end"
-    return f"{who}{page.span(lead)}, but no lead is shown at {end}."
+        return f"{claim}, but in the end {'every run of both is solved' if pair.all_solved else 'all their runs tie'}."
+    return f"{claim}, but no lead is shown at {'the end alone' if lead.scope is Scope.AVERAGE else 'the end'}."
 
 
 def _size_of_lead(page: _Page) -> str:
@@ -162,34 +160,33 @@ def _size_of_lead(page: _Page) -> str:
         return ""
 
     def chance(entry: tuple[Lead, Pair]) -> float:
-        lead, pair = entry
-        if not pair.end or page.words.design.is_solved_or_not:
-            return lead.prob
-        return pair.end.prob if lead.winner == pair.a else 1 - pair.end.prob
+        return _moment_of_size(page, *entry).prob
 
     lead, pair = max(losses, key=chance) if losses else min(wins, key=chance)
+    moment = _moment_of_size(page, lead, pair)
+    is_at_best = moment is lead.best
+    size = page.words.effect(lead.winner, moment)
+    if not page.words.has_axis:
+        return f"Against {lead.loser}, {size}."
     claim = f"{lead.winner} beats {lead.loser}{page.span(lead)}"
-    size = _size(page, lead, pair)
-    if page.words.has_axis:
-        return f"{claim}; {size}."
-    return f"Against {lead.loser}, {size}."
-
-
-def _size(page: _Page, lead: Lead, pair: Pair) -> str:
-    words, end = page.words, pair.end
-    if not end or words.design.is_solved_or_not:
-        best = lead.best
-        when = (
-            ""
-            if lead.points == 1 or best.measure == "value"
-            else f"at {page.rounded([best.effort], words.with_unit)}, "
-        )
-        return when + words.effect(lead.winner, best)
-    is_last = end.point == len(page.problem.samples.efforts) - 1
-    when = "at the end " if is_last else f"where the first of them stops,{words.at(end.effort)}, "
-    return (when if words.has_axis else "") + words.effect(
-        lead.winner, end if lead.winner == pair.a else end.reversed()
+    if is_at_best and moment.measure == "value":
+        return f"{claim}: {size}."
+    if lead.effort_from == lead.effort_to == moment.effort:
+        return f"{claim}, where {size}."
+    if is_at_best:
+        return f"{claim}; at {page.rounded([moment.effort], page.words.with_unit)}, {size}."
+    if moment.point == len(page.problem.samples.efforts) - 1:
+        return f"{claim}; at the end {size}."
+    return (
+        f"{claim}; at {page.rounded([moment.effort], page.words.with_unit)}, the last effort that they share, {size}."
     )
+
+
+def _moment_of_size(page: _Page, lead: Lead, pair: Pair) -> Moment:
+    """Seen from the winner: the end or, since solvers often all finish in time, the clearest effort."""
+    if not pair.end or page.words.design.is_solved_or_not:
+        return lead.best
+    return pair.end if lead.winner == pair.a else pair.end.reversed()
 
 
 def _suggestion(page: _Page) -> str:
