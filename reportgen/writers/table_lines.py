@@ -79,7 +79,7 @@ def table_lines(table: Table) -> TableLines:
         headed = [_with_heading(column, _in_two(heading)) for column, heading in zip(whole, headings, strict=True)]
     columns = iter(headed)
     labels: _Block = (None, list(islice(columns, table.ungrouped)))
-    groups: list[_Block] = [(group, list(islice(columns, group.span))) for group in table.groups]
+    groups: list[_Block] = [_under(group, list(islice(columns, group.span))) for group in table.groups]
     bands = [[labels]]
     for across in range(len(groups), 0, -1):
         even = math.ceil(len(groups) / math.ceil(len(groups) / across))
@@ -87,7 +87,9 @@ def table_lines(table: Table) -> TableLines:
         if max(map(_width, bands)) <= PAGE_WIDTH / _SMALLEST_SIZE:
             break
     if len(bands) == 1 and len(table.rows) > 2 * _LINES_A_BLOCK and _width(bands[0] * 2) < PAGE_WIDTH / _SMALLEST_SIZE:
-        bands = [_folded(bands[0])]
+        if corner:
+            corner, labels = "", (None, [_with_heading(whole[0], [corner])])
+        bands = [_folded([labels, *groups])]
     size = min(_LARGEST_SIZE, math.floor(100 * PAGE_WIDTH / max(map(_width, bands))) / 100)
     fullest = max(bands, key=len)
     room = PAGE_WIDTH / size
@@ -112,6 +114,13 @@ def _column(cells: Sequence[str], is_text: bool) -> _Column:
 def _with_heading(column: _Column, lines: Sequence[str]) -> _Column:
     heading = [_Entry(_isolated(line), tabular_width(_isolated(line))) for line in lines]
     return replace(column, heading=heading, width=max(column.width, *(line.width for line in heading)))
+
+
+def _under(group: Group, columns: Sequence[_Column]) -> _Block:
+    """A group's columns. If they are narrower than its heading, the first grows."""
+    wanted = min(text_width(group.heading, 1, bold=True) + _GAP, _WIDEST_NAME)
+    first, *others = columns
+    return group, [replace(first, width=first.width + max(0, wanted - _width([(group, list(columns))]))), *others]
 
 
 def _isolated(text: str) -> str:
