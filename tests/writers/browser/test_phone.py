@@ -51,3 +51,9 @@ def test_every_cell_of_the_changes_table_is_whole(visit, crossing_folder, tmp_pa
     )
     assert cells
     assert all(right <= 390 and hidden <= 0 for right, hidden in cells)
+
+
+@pytest.mark.parametrize("width", [390, 740, 1000])
+def test_no_cell_of_the_standings_runs_into_the_next(visit, crossing, width):
+    cells = visit(crossing, width=width).locator('[data-name="standings"] td')
+    assert set(cells.evaluate_all("cells => cells.map(cell => cell.scrollWidth > cell.clientWidth + 1)")) == {False}
