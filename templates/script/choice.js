@@ -20,8 +20,10 @@ const choice = make(
 const COVER = '[fill-opacity="0"]';
 
 // The thin grey curve of an algorithm in a crowded figure gets its colour back when the reader asks for it.
-const inOwnColour = (index) =>
-  `figure path.a${index}[stroke-width="0.4"][stroke-opacity] { stroke: ${colours[index]}; stroke-width: 1.2; stroke-opacity: 1; }`;
+function inOwnColour(index) {
+  const greyCurve = `figure path.a${index}[stroke-width="0.4"][stroke-opacity]`;
+  return `${greyCurve} { stroke: ${colours[index]}; stroke-width: 1.2; stroke-opacity: 1; }`;
+}
 
 // These would mislead with some algorithms taken out: a gap would mean no leader, and a line would join nobody.
 const STAYS_WHOLE = '[data-name$="leader-map"], [data-name$="critical-difference"], [data-name^="trade-off"]';
@@ -42,7 +44,7 @@ function closeGaps(svg) {
   const height = fullHeight(svg);
   const strips = all(".strip", svg).sort((a, b) => a.dataset.top - b.dataset.top);
   let gap = 0;
-  const lift = (group) => (gap ? group.setAttribute("transform", `translate(0 ${-gap})`) : group.removeAttribute("transform"));
+  const lift = (group) => group.setAttribute("transform", `translate(0 ${-gap})`);
   for (const strip of strips) {
     lift(strip);
     if (!ownersOf(strip).every(isChosen)) gap += Number(strip.dataset.height);
@@ -72,7 +74,7 @@ for (const box of all("figure[data-name], .table[data-name]")) {
   const meaning = amongAll[box.dataset.name];
   if (!meaning) continue;
   const lead = make("b", {}, `Among all ${algorithms.length} algorithms.`);
-  box.querySelector(".scroll")?.before(make("p", { className: "of-all" }, lead, " ", meaning));
+  box.querySelector(".scroll, svg, table")?.before(make("p", { className: "of-all" }, lead, " ", meaning));
 }
 
 watch(["chosen"], () => {

@@ -12,8 +12,11 @@ function duelSides() {
 
 function spanMark({ start, end, side, isAverage, text }) {
   const mark = make("span", { className: !side ? "observed" : isAverage ? "colour average" : "colour" });
-  Object.assign(mark.style, { left: `${start / 10}%`, width: `${(end - start) / 10}%`, background: side?.colour ?? "" });
-  if (side) mark.dataset.tip = text;
+  Object.assign(mark.style, { left: `${start / 10}%`, width: `${(end - start) / 10}%` });
+  if (side) {
+    mark.style.background = side.colour;
+    mark.dataset.tip = text;
+  }
   return mark;
 }
 
@@ -77,8 +80,9 @@ function duelTable(duel, rows) {
 }
 
 function tallyLine({ tally: [wins, undecided, losses] }, { a, b }) {
-  const count = (side, number) => make("span", {}, dot(side.colour), `${side.name} wins `, make("b", {}, inFigures(number)));
-  const open = make("span", {}, "undecided ", make("b", {}, inFigures(undecided)));
+  const bold = (number) => make("b", {}, inFigures(number));
+  const count = (side, number) => make("span", {}, dot(side.colour), `${side.name} wins `, bold(number));
+  const open = make("span", {}, "undecided ", bold(undecided));
   return make("p", { className: "duel-counts" }, count(a, wins), open, count(b, losses));
 }
 

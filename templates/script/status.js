@@ -28,7 +28,9 @@ function filterLine() {
   return statusLine([lead], "Totals stay those of all problems.", "Show all", { filter: "" });
 }
 
-const highlightLine = () => statusLine([...keyedName(view.highlight), " is highlighted."], "", "Undo", { highlight: -1 });
+function highlightLine() {
+  return statusLine([...keyedName(view.highlight), " is highlighted."], "", "Undo", { highlight: -1 });
+}
 
 watch(["chosen", "highlight", "filter"], () => {
   statusBar.replaceChildren(

@@ -157,3 +157,12 @@ def test_the_row_of_all_problems_has_the_claims_at_each_effort_per_dimension(vis
     assert shown == set(claims[["winner", "effort_from", "effort_to"]].itertuples(index=False, name=None))
     assert any(winner == "late" and first < last == 100 for winner, first, last in shown)
     assert CLAIM.findall(first_problem[1])[-1][-1] == "100"
+
+
+def test_each_metric_has_its_own_duel_and_obeys_the_filter(visit, tmp_path):
+    table = crossing_runs().query("evaluations == 100").drop(columns="evaluations")
+    reportgen.build(table.assign(cost=1 / table["error"]), tmp_path, format="html", jobs=1, value="error,cost")
+    page = visit((tmp_path / "report.html").as_uri() + "?show=poor&show=late&filter=p2")
+    assert downloaded_rows(page, "duel")[-1] == ["p2", "late"]
+    assert downloaded_rows(page, "metric-2-duel")[-1] == ["p2", "poor"]
+    assert [text[-2:] for text in page.locator("#tables summary:visible").all_text_contents()] == ["p2", "p2"]

@@ -20,9 +20,12 @@ def test_the_page_reads_without_the_script(visit, small):
 def test_a_name_in_the_leader_map_is_a_link_without_the_script(visit, small):
     page = visit(small, java_script_enabled=False)
     link = page.locator("#figure-leader-map").get_by_role("link", name="f11 10D")
-    link.press("Enter")
-    expect(page.locator(f"{link.get_attribute('href')} h3")).to_contain_text("f11 10D")
-    assert page.url.endswith(link.get_attribute("href"))
+    anchor, name = link.get_attribute("href"), page.locator("#figure-leader-map text", has_text="f11 10D")
+    expect(page.locator(f"{anchor} h3")).to_contain_text("f11 10D")
+    for follow in lambda: name.click(force=True), lambda: link.press("Enter"):
+        follow()
+        expect(page).to_have_url(small + anchor)
+        page.go_back()
 
 
 def test_the_contents_stay_in_view_and_mark_the_section(visit, small):
