@@ -141,10 +141,10 @@ class Wording:
             size += f"; {feasibility}{when}" if in_values else f"; {feasibility}"
         return size + self._runs_left_out(best)
 
-    def pair(self, pair: Pair, named: bool = True, brief: bool = False) -> str:
-        """The whole comparison. `named` adds the problem; `brief` leaves out what the figures beside it show."""
+    def pair(self, pair: Pair, named: bool = True) -> str:
+        """The whole comparison. `named` adds the problem."""
         problem = pair.problem if named else ""
-        return paragraph(self._outcome(pair, problem, brief), self._early_stop(pair), self.equivalence(pair))
+        return paragraph(self._outcome(pair, problem), self._early_stop(pair), self.equivalence(pair))
 
     def _early_stop(self, pair: Pair) -> str:
         passing = pair.passing
@@ -173,15 +173,15 @@ class Wording:
         confidence = level_in_percent(1 - self.alpha)
         return f"; {confidence} interval {percent(pair.interval[0])} to {percent(pair.interval[1])}"
 
-    def _outcome(self, pair: Pair, problem: str, brief: bool) -> str:
+    def _outcome(self, pair: Pair, problem: str) -> str:
         both, where = f"{pair.a} and {pair.b}", self.on(problem)
         match pair.outcome:
             case Verdict.A | Verdict.B:
-                return paragraph(f"{self.lead(pair.leads[0], problem)}.", "" if brief else self._ending(pair))
+                return paragraph(f"{self.lead(pair.leads[0], problem)}.", self._ending(pair))
             case Verdict.BOTH:
                 return f"The lead changes hands{where}: {'; '.join(map(self.lead, pair.leads))}."
             case Verdict.SUGGESTIVE:
-                suggestions = [self._suggestion(lead, pair, problem, brief) for lead in pair.leads]
+                suggestions = [self._suggestion(lead, pair, problem) for lead in pair.leads]
                 return paragraph(*suggestions, self._spread(pair))
             case Verdict.UNDECIDED:
                 detail = f" ({self._moment(pair.a, pair.end)}{self._interval(pair)})" if pair.end else ""
@@ -226,11 +226,9 @@ class Wording:
             return ""
         return f"The runs of {pair.steadier} vary less." if pair.steadier else "Neither varies clearly less."
 
-    def _suggestion(self, lead: Lead, pair: Pair, problem: str, brief: bool) -> str:
+    def _suggestion(self, lead: Lead, pair: Pair, problem: str) -> str:
         best = lead.best
         opening = f"The lead of {lead.winner} over {lead.loser}{self.on(problem)} is suggestive, and not shown"
-        if brief:
-            return f"{opening} ({self._moment(lead.winner, best)})."
         when = "Here" if math.isnan(best.effort) else f"At {self._effort(best.effort)}"
         text = (
             f"{opening}. {when}, {self.effect(lead.winner, best)}. "

@@ -17,8 +17,8 @@ def report(table, **options):
 def test_a_passed_lead_is_marked_in_its_row_whichever_side_it_is():
     early, late = learning(every(1000, 3000), lambda s: 50 + 0 * s), learning(every(1000, 10_000), lambda s: s / 100)
     for makers, row in [
-        ({"A": early, "B": late}, ("B", "A", "0%", "A leads, but is passed")),
-        ({"A": late, "B": early}, ("A", "B", "0%", "B leads, but is passed")),
+        ({"A": early, "B": late}, ("B", "A", "0%", "trails, but passes it")),
+        ({"A": late, "B": early}, ("A", "B", "0%", "trails, but passes it")),
     ]:
         analysis = report(simulated(makers, 5, 3, **REWARDS)).analysis
         at_end = suite_part(Context(analysis, analysis.settings)).tables[0].rows[0]

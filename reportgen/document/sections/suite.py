@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Group, Part, Table, p_value_cell, percent_cell
-from reportgen.document.scope import in_the_end, selection_of_pairs, winner_words
+from reportgen.document.scope import in_the_end, selection_of_pairs
 from reportgen.model.overall import SuiteComparison, Window
-from reportgen.text.lists import count_of
 from reportgen.text.numbers import effort
 from reportgen.text.sentences import paragraph
 
@@ -55,13 +54,14 @@ def _windows_sentence(suite: Sequence[SuiteComparison], context: Context) -> str
     return f"Runs are compared {final}." if final else ""
 
 
-def _verdict_words(comparison: SuiteComparison) -> str:
+def _verdict_words(comparison: SuiteComparison, first: str) -> str:
+    """The outcome for the algorithm that heads the row."""
     if comparison.passed_lead:
-        return f"{comparison.passed_lead} leads, but is passed"
-    words = winner_words(comparison.a, comparison.b, comparison.verdict)
-    if comparison.verdict.is_claim and comparison.passed_on:
-        return f"{words}, but is passed on {count_of(comparison.passed_on, 'problem')}"
-    return words
+        return "leads, but is passed" if comparison.passed_lead == first else "trails, but passes it"
+    if not comparison.verdict.is_claim:
+        return "undecided"
+    outcome, passing = ("wins", "is passed") if comparison.winner == first else ("loses", "passes it")
+    return f"{outcome}, but {passing} on {comparison.passed_on:,}" if comparison.passed_on else outcome
 
 
 def _suite_table(suite: Sequence[SuiteComparison], context: Context) -> Table:
@@ -75,13 +75,13 @@ def _suite_table(suite: Sequence[SuiteComparison], context: Context) -> Table:
         row = [first, second]
         for each in windows:
             chance = each.prob_a_better if each.a == first else round(1 - each.prob_a_better, 9)
-            row += [percent_cell(chance), p_value_cell(each.p), _verdict_words(each)]
+            row += [percent_cell(chance), p_value_cell(each.p), _verdict_words(each, first)]
         rows.append(row)
     has_average = any(each.window is Window.AXIS for each in suite)
     groups = [Group("At the end", 3), Group("On average over the run", 3)] if has_average else []
     opponent = "its partner" if context.settings.paired else "a run of the second"
     caption = paragraph(
-        f"“Wins” is how often a run of the first beats {opponent}, ties counting half, as a mean over the problems "
+        f"Chance is how often a run of the first beats {opponent}, ties counting half, as a mean over the problems "
         "that both ran.",
         selection_of_pairs(context, "suite.csv"),
         _windows_sentence(suite, context),
@@ -100,8 +100,9 @@ def _suite_table(suite: Sequence[SuiteComparison], context: Context) -> Table:
         "suite-pairs",
         title="Each pair on these problems",
         caption=caption,
-        columns=["Algorithm", "Against", *["Wins", "Adjusted p", "Verdict"] * (2 if has_average else 1)],
+        columns=["Algorithm", "Against", *["Chance", "Adjusted p", "Verdict"] * (2 if has_average else 1)],
         rows=rows,
         labels=2,
+        remarks=0 if has_average else 1,
         groups=groups,
     )
