@@ -59,7 +59,7 @@ def test_the_leader_is_the_winner_over_problems():
     results = analyzed(table, deterministic=["A", "B"], independent=True)
     assert results.analysis.leader == "B"
     assert results.findings[0].startswith("B beats A on average")
-    assert any(text.startswith("A beats B on odd.") for text in results.findings)
+    assert any(text.startswith("B loses to A on odd.") for text in results.findings)
 
 
 def test_more_claims_over_problems_do_not_outweigh_a_better_record():
@@ -82,7 +82,7 @@ def test_an_absent_algorithm_is_not_said_to_be_beaten():
     cells = {(f"p{i}", name): NOISE + shift for i in range(7) for name, shift in (("A", 0), ("B", 1))}
     results = analyzed(finals(cells | {("p0", "C"): NOISE - 1}))
     assert results.findings[0].startswith("No algorithm is shown to be best on average over the problems that each")
-    assert "C beats A on p0." in results.findings
+    assert "A loses to C on p0." in results.findings
 
 
 def test_a_paired_claim_needs_most_pairs():

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,6 +42,10 @@ class Study:
     def has_one_problem(self) -> bool:
         return len(self.results) == 1
 
+    @cached_property
+    def efforts(self) -> dict[str, np.ndarray]:
+        return {result.samples.problem.name: result.samples.efforts for result in self.results}
+
 
 def answer_of(study: Study) -> Answer:
     wins = frozenset(_wins(study))
@@ -67,7 +72,6 @@ def answer_of(study: Study) -> Answer:
         wins=wins,
         duels=tuple(duels),
         leads=tuple(leads),
-        loses_earlier=any(_earlier_losses(study, subject)),
         leaders=_leaders(study, wins),
     )
 
@@ -157,10 +161,15 @@ def _duel(study: Study, wins: frozenset[Win], subject: str, rival: str, pairs: S
         prob=prob,
         holds_elsewhere=any(lead.at_end and {lead.winner, lead.loser} == names for lead in study.overall.leads),
         problems_lost=tuple(pair.problem for pair in pairs if win_of(pair, study.design) == (rival, subject)),
+        earlier_losses=sum(_loses_earlier(study, pair, subject) for pair in pairs),
+        ever_lost=sum(any(lead.shown and lead.loser == subject for lead in pair.leads) for pair in pairs),
+        lead_changes=sum(pair.outcome is Verdict.BOTH for pair in pairs),
         passed_on=sum(
             each.passed_on for each in study.overall.suite_claims if each.at_end and {each.a, each.b} == names
         ),
-        rival_has_better_par2=bool(solving and solving.par2 and solving.par2[1] < solving.par2[0]),
+        rival_has_better_par2=bool(
+            solving and solving.par2 and solving.solved != solving.runs and solving.par2[1] < solving.par2[0]
+        ),
         pair=only_pair,
     )
 
@@ -215,12 +224,15 @@ def _leads(study: Study, wins: frozenset[Win]) -> Iterator[StudyLead]:
             yield study_lead(win, Reach.THESE_PROBLEMS, Scope.AVERAGE, claim.effort_from, claim.effort_to)
 
 
-def _earlier_losses(study: Study, subject: str) -> Iterator[bool]:
-    for result, pairs in zip(study.results, study.pairs, strict=True):
-        for pair in pairs:
-            for lead in pair.leads:
-                if lead.shown and lead.loser == subject and win_of(pair, study.design) != (lead.winner, subject):
-                    yield not is_at_start(lead.effort_to, result.samples.efforts, study.design)
+def _loses_earlier(study: Study, pair: Pair, subject: str) -> bool:
+    """Whether the subject loses neither at the end nor only at the start."""
+    return any(
+        lead.shown
+        and lead.loser == subject
+        and win_of(pair, study.design) != (lead.winner, subject)
+        and not is_at_start(lead.effort_to, study.efforts[pair.problem], study.design)
+        for lead in pair.leads
+    )
 
 
 def _leaders(study: Study, wins: frozenset[Win]) -> Leaders | None:

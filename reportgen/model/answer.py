@@ -23,6 +23,9 @@ class Duel:
     prob: float
     holds_elsewhere: bool
     problems_lost: tuple[str, ...]
+    earlier_losses: int  # The other problems on which the rival leads, later than at the very start.
+    ever_lost: int  # The problems on which it leads at any effort.
+    lead_changes: int
     passed_on: int  # The problems on which the winner stops early and is passed.
     rival_has_better_par2: bool
     pair: Pair | None
@@ -73,8 +76,7 @@ class Answer:
     """`order` is that of the standings. The `subject` is the focus, or else the first of them.
 
     `best` has the algorithms that beat all the rest and not each other, if there are such. `duels` and the subject's
-    `leads` are in the order of the rivals. `loses_earlier` says that on some problem the subject loses a comparison
-    neither at the end nor only at the start.
+    `leads` are in the order of the rivals.
     """
 
     order: tuple[str, ...]
@@ -83,7 +85,6 @@ class Answer:
     wins: frozenset[tuple[str, str]]  # Each winner and loser at the end, over the whole study.
     duels: tuple[Duel, ...]
     leads: tuple[StudyLead, ...]
-    loses_earlier: bool
     leaders: Leaders | None
 
     @property
@@ -97,6 +98,10 @@ class Answer:
         return bool(self.rivals(Verdict.A)) and not any(
             duel.verdict is Verdict.B or duel.prob < 0.5 for duel in self.duels
         )
+
+    @property
+    def slower_with_better_par2(self) -> list[str]:
+        return [duel.rival for duel in self.duels if duel.rival_has_better_par2 and duel.verdict is Verdict.A]
 
     def rivals(self, *verdicts: Verdict) -> list[str]:
         return [duel.rival for duel in self.duels if duel.verdict in verdicts]

@@ -1,6 +1,5 @@
 """A table's cells as HTML. Full tables have 100,000 cells, too many to send through a template one by one."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -159,7 +158,9 @@ def _entries(lists: dict[str, list[str]], name: str, length: int) -> list[str]:
 
 
 def _tally_bar(cell: str) -> str:
+    """The wins and the open comparisons, on a ground that shows the losses."""
     counts = [cell.value, *(other.value for _, other in cell.others)] if isinstance(cell, Cell) else []
-    widths = [100 * count / (sum(counts) or 1) for count in counts]
-    shares = "".join(f'<span style="width: {math.floor(10 * width) / 10}%"></span>' for width in widths)
-    return f'<span class="tally">{shares}</span>'
+    if not sum(counts):
+        return ""
+    won, not_lost = (f"{100 * sum(counts[:end]) / sum(counts):.1f}%" for end in (1, 2))
+    return f'<span class="tally"><span style="width: {not_lost}"></span><span style="width: {won}"></span></span>'

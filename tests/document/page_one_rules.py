@@ -84,12 +84,12 @@ class Facts:
         return [(row.effort_from, row.effort_to, False) for row in each.itertuples()] + [(0, 0, True)] * len(whole)
 
 
-@rule(rf"({NAMES}) (?:is|are) (?:best|fastest)")
+@rule(rf"({NAMES}) (?:is|are) (?:best|(?:typically )?fastest)")
 def best(facts, group):
     assert all((name, rival) in facts.wins for name in names(group) for rival in facts.algorithms - set(names(group)))
 
 
-@rule(r"[Nn]o algorithm is shown to be|[Nn]either . nor . is shown to be \w+ (?!in the end)|but is not shown to be ")
+@rule(r"[Nn]o algorithm is shown to be|[Nn]either . nor . is shown to be \w+ (?!in the end)|, but is not shown to be ")
 def nobody_is_best(facts):
     assert max(Counter(winner for winner, _ in facts.wins).values(), default=0) < len(facts.algorithms) - 1
 
@@ -100,7 +100,7 @@ def unbeaten(facts, group):
 
 
 @rule(
-    rf"^(?:At [^,]*, )?({NAME}) (?:beats|is faster than) ({NAMES})(?= on average over these| in \w+ on"
+    rf"^(?:At [^,]*, )?({NAME}) (?:beats|is (?:typically )?faster than) ({NAMES})(?= on average over these| on these| in \w+ on"
     rf"| on \w\w\.$)|it beats ({NAMES})"
 )
 def beats(facts, winner, losers, rivals):
@@ -111,7 +111,9 @@ def beats(facts, winner, losers, rivals):
 
 @rule(rf"loses to ({NAMES})")
 def loses(facts, rivals):
-    assert set(names(rivals)) == {winner for winner, loser in facts.wins if loser == facts.subject}
+    assert not facts.is_headline or set(names(rivals)) == {
+        winner for winner, loser in facts.wins if loser == facts.subject
+    }
 
 
 @rule(rf"is not shown to differ from ({NAMES})")
@@ -119,7 +121,7 @@ def open_duels(facts, rivals):
     assert not any({facts.subject, rival} == set(win) for win in facts.wins for rival in names(rivals))
 
 
-@rule(rf"({NAMES}) (?:is|are) ahead of ({NAMES})")
+@rule(rf"(?:budget|run|limits), ({NAMES}) (?:is|are) ahead of ({NAMES})")
 def ahead(facts, winners, losers):
     for win in [(winner, loser) for winner in names(winners) for loser in names(losers)]:
         assert facts.leads(*win) and win not in facts.wins
@@ -195,9 +197,11 @@ def changes_of_lead(facts, count):
     assert number(count) == facts.tables["pairs"]["outcome"].eq("both").sum()
 
 
-@rule(rf"({NAME})(?: beats {NAME})? on (({N}) problems|(?:(?:, | and )?([p-y])\4)+)(?=[;.])")
-def losses_on_problems(facts, rival, listed, count, _):
+@rule(rf"(At one budget or another, . loses )?to ({NAME}) on (({N}) problems?|(?:(?:, | and )?([p-y])\5)+)(?=[,.])")
+def losses_on_problems(facts, is_ever, rival, listed, count, _):
     lost = [problem for problem, *win in facts.on_problems if win == [rival, facts.subject]]
+    if is_ever:
+        lost = set(facts.tables["claims"].query("winner == @rival and loser == @facts.subject")["problem"])
     if facts.is_suite:
         assert number(count) == len(lost) if count else re.findall(r"\b\w\w\b", listed) == lost
 
@@ -222,8 +226,8 @@ def undecided(facts, total, count):
     assert number(total) == len(facts.tables["pairs"]) == number(count or total) + len(facts.on_problems)
 
 
-@rule(rf"On other problems like these, . is (?:shown to beat ({NAMES}), but not|not shown to beat) ({NAMES})")
-def on_other_problems(facts, wide, narrow):
+@rule(rf"On other problems like these, . is not shown to beat ({NAMES})(?:, though it does beat ({NAMES}))?")
+def on_other_problems(facts, narrow, wide):
     claims = facts.tables["overall"]
     end = facts.tables["tests"]["effort"].max()
     lasting = claims[claims["effort_to"].isna() | (claims["effort_to"].eq(end) & (not facts.is_race))]

@@ -33,7 +33,7 @@ def size_findings(results):
 def test_solve_times_open_with_the_speed_up_and_every_format_has_the_table(tmp_path):
     results = analyzed(RELEASE)
     headline, size, *_ = results.findings
-    assert headline.startswith("ours-2.0 is fastest")
+    assert headline.startswith("ours-2.0 is typically fastest")
     assert size.index("rival") < size.index("ours-1.9")
     assert numbers_in(size) == [1.24, 1.07, 1.47, 119, 120, 118, 9.48, 9.69, 1.7, 1.5, 1.9]
     reportgen.render(results, tmp_path, format=["html", "tex"])

@@ -7,7 +7,7 @@ from reportgen.document.parts import Sentence
 from reportgen.model.answer import Reach, StudyLead
 from reportgen.model.negatives import Overtaken
 from reportgen.model.verdicts import Verdict
-from reportgen.text.lists import count_of
+from reportgen.text.lists import count_of, word_for
 
 _MOST_WINS = 3
 _WHERE_PRINTED = {
@@ -55,7 +55,9 @@ def _on_single_problems(context: Context) -> Iterator[Sentence]:
     if changes := analysis.outcomes[Verdict.BOTH]:
         opening = "On single problems, the" if len(context.places) > 1 else "The"
         share = count_of(changes, "comparison")
-        yield Sentence(f"{opening} lead changes hands in {share}.", "table-negative-lead_change")
+        is_involved = any(duel.lead_changes for duel in analysis.answer.duels)
+        others = "" if is_involved else f" that {word_for(changes, 'does', 'do')} not involve {analysis.answer.subject}"
+        yield Sentence(f"{opening} lead changes hands in {share}{others}.", "table-negative-lead_change")
     if passed := len(analysis.negatives_of(Overtaken)):
         text = f"In {count_of(passed, 'comparison')} the winner stops early and is passed later."
         yield Sentence(text, "table-negative-overtaken")

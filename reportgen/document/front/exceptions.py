@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.document.context import Context
 from reportgen.document.front.headline import MOST_NAMES
+from reportgen.document.front.how_much import runs_against
 from reportgen.document.parts import Sentence
 from reportgen.document.scope import effort_caution, in_the_end, on_solve_times
 from reportgen.model.answer import Duel
@@ -32,21 +33,23 @@ def _losses_on_problems(context: Context) -> Iterator[Sentence]:
     when = "" if on_solve_times(context) else in_the_end(context, pairwise=True)
     is_listed = subject == context.analysis.leader  # The negative results list the losses of the leader alone.
     if duels:
-        first, *others = duels[:_MOST_RIVALS]
-        clauses = [f"{first.rival} beats {subject} on {_problems(first)}"]
-        clauses += [f"{duel.rival} on {_problems(duel)}" for duel in others]
+        *clauses, last = (f"to {duel.rival} on {_problems(duel)}" for duel in duels[:_MOST_RIVALS])
+        losses = f"{', '.join(clauses)}, and {last}" if clauses else last
         opening = f"{capitalise(when.strip())}, " if when else ""
         also = ("table-negative-loss",) if is_listed else ()
-        yield Sentence(f"{opening}{'; '.join(clauses)}.", "table-wins", also=also)
+        yield Sentence(f"{opening}{subject} loses {losses}.", "table-wins", also=also)
         if len(duels) > _MOST_RIVALS:
             yield Sentence(f"In all it loses {count_of(context.score(subject)[1], 'comparison')}.", "table-standings")
     elif context.analysis.pairs_with_a_claim:
         doubt = ", but some of its runs have no result" if subject in context.with_runs_left_out else ""
         yield Sentence(f"No rival is shown to beat {subject} on any single problem{when}{doubt}.", "table-wins")
-    if answer.loses_earlier:
-        where = "under some time limits" if on_solve_times(context) else "earlier in the runs"
-        text = f"It has {'further ' if duels else ''}losses {where}."
+    most = max(answer.duels, key=lambda duel: duel.earlier_losses)
+    if most.earlier_losses and on_solve_times(context):
+        text = f"Under some time limits, {subject} trails {most.rival} on problems that it does not lose."
         yield Sentence(text, "table-negative-loss" if is_listed else "table-wins")
+    elif most.earlier_losses:
+        text = f"At one budget or another, {subject} loses to {most.rival} on {count_of(most.ever_lost, 'problem')}."
+        yield Sentence(text, "table-wins")
 
 
 def _problems(duel: Duel) -> str:
@@ -66,14 +69,11 @@ def _better_record(context: Context) -> Iterator[Sentence]:
 def _better_par2(context: Context) -> Iterator[Sentence]:
     """A solver that is usually slower may still be the better one where timeouts are costly."""
     answer, solving = context.analysis.answer, context.analysis.sizes.solving
-    for duel in [duel for duel in answer.duels if duel.rival_has_better_par2 and duel.verdict is Verdict.A][:1]:
-        own = solving[duel.rival, answer.subject]
-        if own.par2 and own.solved != own.runs:
-            scores = " against ".join(number(score, 3) for score in own.par2)
-            solved = f"{own.solved[0]:,} of {own.runs[0]:,} runs against {own.solved[1]:,} of {own.runs[1]:,}"
-            yield Sentence(
-                f"{duel.rival} has a better PAR-2 than {answer.subject} ({scores}), and solves {solved}.", "table-sizes"
-            )
+    for rival in answer.slower_with_better_par2[:1]:
+        own = solving[rival, answer.subject]
+        scores = " against ".join(number(score, 3) for score in own.par2 or ())
+        text = f"{rival} has a better PAR-2 than {answer.subject} ({scores}), and solves {runs_against(own.solved, own.runs)}."
+        yield Sentence(text, "table-sizes")
 
 
 def _unequal_terms(context: Context) -> Iterator[Sentence]:

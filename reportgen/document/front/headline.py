@@ -40,9 +40,10 @@ def _where(context: Context) -> str:
         measures = {duel.pair.end.measure for duel in answer.duels if duel.pair and duel.pair.end}
         measure = f" in {design.metric.name}" if measures == {"value"} and not design.is_judged_by_success else ""
         return measure + context.words.on(problems[0])
+    over = "on" if on_solve_times(context) else "on average over"  # An average would be taken for one of times.
     if len(context.analysis.overall.shared) < len(problems):
-        return " on average over the problems that each pair shares"
-    return f" on average over these {len(problems):,} problems"
+        return f" {over} the problems that each pair shares"
+    return f" {over} these {len(problems):,} problems"
 
 
 def _is_about_speed(context: Context) -> bool:
@@ -53,14 +54,15 @@ def _is_about_speed(context: Context) -> bool:
 def _who_is_best(context: Context) -> str:
     answer, where = context.analysis.answer, _where(context)
     subject, has_one_rival = answer.subject, len(answer.order) == 2
-    best, better = ("fastest", "faster") if _is_about_speed(context) else ("best", "better")
+    typically = "typically " if len(context.places) > 1 else ""
+    best, better = (f"{typically}fastest", f"{typically}faster") if _is_about_speed(context) else ("best", "better")
     when = "" if on_solve_times(context) else in_the_end(context, pairwise=True).strip()
     opening = f"{when[:1].upper()}{when[1:]}, " if when else ""
     nobody = f"{opening}no" if opening else "No"
     neither = f"{opening}neither" if opening else "Neither"
 
     if answer.best == (subject,):
-        beats = "is faster than" if _is_about_speed(context) else "beats"
+        beats = f"is {better} than" if _is_about_speed(context) else "beats"
         claim = f"{beats} {answer.order[1]}" if has_one_rival else f"is {best}"
         grounds = f": it {_record(context)}" if len(context.places) == 1 and not has_one_rival else ""
         return f"{opening}{subject} {claim}{where}{grounds}."
@@ -85,7 +87,7 @@ def _unbeaten(context: Context) -> str:
         return ""
     if len(names) > MOST_NAMES:
         return f": {len(names):,} of the {len(answer.order):,} are unbeaten, among them {prose_list(names[:2])}"
-    return f": {prose_list(names)} {word_for(len(names), 'is', 'are')} unbeaten"
+    return f": {prose_list(sorted(names, key=context.style.index))} {word_for(len(names), 'is', 'are')} unbeaten"
 
 
 def _record(context: Context, where: str = "") -> str:
@@ -111,7 +113,7 @@ def _names(rivals: Sequence[str], context: Context) -> str:
 
 def qualification(context: Context) -> str:
     """The one thing that a reader of the first sentence would most regret not to know."""
-    return _early_stop(context) or _unequal_effort(context) or _other_budgets(context)
+    return _early_stop(context) or _unequal_effort(context) or _fewer_timeouts(context) or _other_budgets(context)
 
 
 def _early_stop(context: Context) -> str:
@@ -131,7 +133,17 @@ def _unequal_effort(context: Context) -> str:
     if not own:
         return ""
     winner, loser = max(own, key=ratios.__getitem__)
-    return f"The efforts are unequal: {winner} beats {loser}{context.words.more_effort(ratios[winner, loser])}."
+    return f"The efforts are unequal: {winner} had {context.words.times_the_effort(ratios[winner, loser], loser)}."
+
+
+def _fewer_timeouts(context: Context) -> str:
+    answer = context.analysis.answer
+    if not (rivals := answer.slower_with_better_par2):
+        return ""
+    verb = word_for(len(rivals), "is", "are")
+    return (
+        f"By mean time, with timeouts counted twice, {prose_list(rivals, MOST_NAMES)} {verb} ahead of {answer.subject}."
+    )
 
 
 def _other_budgets(context: Context) -> str:

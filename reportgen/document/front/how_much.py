@@ -26,6 +26,10 @@ def how_much(context: Context, brief: bool = False) -> Iterator[Sentence]:
     answer, duels = context.analysis.answer, _duels_to_tell(context)
     if brief:
         duels = sorted(duels, key=lambda duel: not duel.verdict.is_claim)[:1]
+    if duels and len(answer.duels) > 1 and not stands_out(context):
+        yield Sentence(
+            f"The figures are for {answer.subject}, which comes first in the standings but is not shown to be best."
+        )
     for place, duel in enumerate(duels):
         sizes = _sizes(duel, context)
         facts = [_size_phrase(size, context) for size in sizes]
@@ -38,6 +42,12 @@ def how_much(context: Context, brief: bool = False) -> Iterator[Sentence]:
     names = {answer.subject, *(duel.rival for duel in duels)}
     if duels and (caveat := left_out_caveat([name for name in context.with_runs_left_out if name in names])):
         yield Sentence(caveat)
+
+
+def stands_out(context: Context) -> bool:
+    """Whether the headline is about the subject, so that a reader knows why the points are."""
+    answer = context.analysis.answer
+    return bool(context.settings.focus) or answer.has_clear_favourite or answer.subject in answer.best
 
 
 def _in_a_row(facts: list[str]) -> str:
@@ -160,9 +170,9 @@ def _counts(duel: Duel, context: Context) -> list[str]:
         end = duel.pair.end if duel.pair.a == subject else _reversed(duel.pair.end)
         facts = []
         if end.measure == "success" and end.solved:
-            facts.append(f"solves {_runs_against(end.solved, end.runs)}")
+            facts.append(f"solves {runs_against(end.solved, end.runs)}")
         if end.feasible and end.feasible != end.runs:
-            facts.append(f"is feasible in {_runs_against(end.feasible, end.runs)}")
+            facts.append(f"is feasible in {runs_against(end.feasible, end.runs)}")
         return facts if end.measure != "value" else [_chance(duel, context), *facts]
     if math.isnan(duel.prob):
         return []
@@ -171,7 +181,7 @@ def _counts(duel: Duel, context: Context) -> list[str]:
     if _has_unsolved_runs(duel, context):
         solving = context.analysis.sizes.solving[subject, duel.rival]
         par2 = f" (PAR-2 {' against '.join(number(score, 3) for score in solving.par2)})" if solving.par2 else ""
-        return [_chance(duel, context), f"solves {_runs_against(solving.solved, solving.runs)}{par2}"]
+        return [_chance(duel, context), f"solves {runs_against(solving.solved, solving.runs)}{par2}"]
     return [_chance(duel, context)]
 
 
@@ -188,7 +198,7 @@ def _reversed(moment: Moment) -> Moment:
     return replace(moment, solved=swapped(moment.solved), feasible=swapped(moment.feasible), runs=runs)
 
 
-def _runs_against(counts: tuple[int, int], runs: tuple[int, int]) -> str:
+def runs_against(counts: tuple[int, int], runs: tuple[int, int]) -> str:
     other = f"{counts[1]:,}" if runs[0] == runs[1] else f"{counts[1]:,} of {runs[1]:,}"
     return f"{counts[0]:,} of {runs[0]:,} runs against {other}"
 

@@ -38,16 +38,13 @@ def _beyond_these_problems(context: Context) -> Iterator[Sentence]:
     wide = [duel.rival for duel in won if duel.holds_elsewhere]
     anchor = "table-overall-pairs" if contests else "like-these"
     if narrow:
-        rivals = prose_list(narrow, MOST_NAMES, "or")
-        claim = (
-            f"is shown to beat {prose_list(wide, MOST_NAMES)}, but not {rivals}"
-            if wide
-            else f"is not shown to beat {rivals}"
-        )
-        yield Sentence(f"On other problems like these, {answer.subject} {claim}.", anchor)
+        text = f"On other problems like these, {answer.subject} is not shown to beat {prose_list(narrow, MOST_NAMES, 'or')}"
+        yield Sentence(f"{text}, though it does beat {prose_list(wide, MOST_NAMES)}." if wide else f"{text}.", anchor)
     elif wide:
         leads = word_for(len(wide), "lead of {} holds", "leads of {} hold").format(answer.subject)
-        yield Sentence(f"The {leads} for problems like these; nothing is shown about other kinds.", anchor)
+        yield Sentence(
+            f"Nothing is shown about other kinds of problem, though the {leads} for problems like these.", anchor
+        )
 
 
 def _open_comparisons(context: Context) -> Iterator[Sentence]:

@@ -15,7 +15,7 @@ _MOST_IMBALANCES = 3
 def runs(context: Context) -> Iterator[Sentence]:
     analysis = context.analysis
     if not analysis.negatives_of(LostRuns):
-        yield Sentence(_all_accounted_for(context), "table-algorithms")
+        yield Sentence(_all_accounted_for(context), "experiment")
     yield from lost_run_findings(context)
     yield from _flaws(context)
     imbalances = [note for note in analysis.notes if note.kind == "imbalance"]

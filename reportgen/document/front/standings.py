@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reportgen.document.context import Context
-from reportgen.document.front.how_much import prose_digits
-from reportgen.document.parts import Table, count_cell, fixed_cell, number_cell, percent_cell
+from reportgen.document.front.how_much import prose_digits, stands_out
+from reportgen.document.parts import Cell, Table, count_cell, fixed_cell, number_cell, percent_cell
 from reportgen.document.scope import in_the_end, meaning_of_a_faster_win, on_solve_times, on_successes
 from reportgen.document.sections.sizes import size_cell
 from reportgen.model.answer import Duel
@@ -49,22 +49,49 @@ def standings(context: Context) -> Table:
     if _has_chances(context):
         columns[f"{answer.subject} wins"] = [percent_cell(duel.prob) if duel else "" for duel in duels]
     if kind:
+        ends = [
+            abs(end)
+            for size in sizes.values()
+            for end in (size.estimate, *size.finite_limits)
+            if 0 < abs(end) < math.inf
+        ]
+        is_spread_out = bool(ends) and max(ends) > 10 * min(ends)
         columns[_SIZES[kind].heading.format(answer.subject)] = [
-            size_cell(sizes.get(duel.rival), prose_digits) if duel else "" for duel in duels
+            _size_cell(sizes.get(duel.rival), is_spread_out) if duel else "" for duel in duels
         ]
     columns[f"Against {answer.subject}"] = [_verdict(duel) for duel in duels]
+    rows = list(_with_gaps(list(zip(*columns.values(), strict=True)), answer.order))
     when = "" if on_solve_times(context) else in_the_end(context, pairwise=True)
     return Table(
         "standings",
         title=f"Standings{when}",
-        caption=paragraph(*_caption(len(names), kind, context)),
+        caption=paragraph(*_caption(kind, context)),
         columns=list(columns),
-        rows=list(zip(*columns.values(), strict=True)),
+        rows=rows,
         remarks=1,
         keyed=True,
         tally_column=1 if _has_record(context) else None,
-        strong=frozenset([(names.index(answer.subject), 0)]),
+        strong=frozenset([([row[0] for row in rows].index(answer.subject), 0)] if stands_out(context) else []),
     )
+
+
+def _with_gaps(rows: Sequence[Sequence[str]], order: Sequence[str]) -> Iterator[Sequence[str]]:
+    """The rows, with one that counts the algorithms wherever some are left out."""
+    last = -1
+    for row in rows:
+        if skipped := order.index(row[0]) - last - 1:
+            yield (f"… {skipped:,} more", *[""] * (len(row) - 1))
+        last = order.index(row[0])
+        yield row
+
+
+def _size_cell(size: Size | None, is_spread_out: bool) -> str:
+    """Sizes of very different magnitudes share their number of digits, since shared decimals would be too many."""
+    cell = size_cell(size, prose_digits)
+    if not is_spread_out or not isinstance(cell, Cell):
+        return cell
+    pieces = [Cell(piece, piece.value, piece.digits) if isinstance(piece, Cell) else piece for piece in cell.pieces]
+    return cell.with_pieces(pieces) if pieces else Cell(cell, cell.value, cell.digits)
 
 
 def _verdict(duel: Duel | None) -> str:
@@ -133,10 +160,8 @@ def _sizes(context: Context) -> tuple[SizeKind | None, dict[str, Size]]:
     return None, {}
 
 
-def _caption(shown: int, kind: SizeKind | None, context: Context) -> Iterator[str]:
-    subject, total = context.analysis.answer.subject, len(context.algorithms)
-    if shown < total:
-        yield f"These are {shown} of the {total:,} algorithms."
+def _caption(kind: SizeKind | None, context: Context) -> Iterator[str]:
+    subject = context.analysis.answer.subject
     if _has_record(context):
         where = " on single problems" if len(context.places) > 1 else ""
         yield f"The counts are of comparisons{where}" + (f" with {subject}." if context.settings.focus else ".")

@@ -255,7 +255,6 @@ def _runs_table(context: Context) -> Table:
     has_range = any(cell.others for cells in sizes.values() for cell in cells)
     unit = context.words.design.effort_name
     caption = paragraph(
-        f"The logs hold {count_of(len(context.analysis.runs), 'run')}.",
         f"Lengths are {in_units(unit)}." if unit else "",
         "Where a figure differs between problems, its range is given." if has_range else "",
         "In a log of improvements, a run is measured up to its last improvement."

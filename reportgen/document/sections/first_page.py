@@ -31,8 +31,9 @@ def _leader_figure(context: Context, room: float) -> Figure:
     analysis, focus = context.analysis, context.settings.focus
     panel = leader_map(analysis.problems, context.style, context.settings, room, analysis.answer.leaders)
     caption = paragraph(
-        "Full colour: beats every other algorithm. Pale: unbeaten, and beats some. Grey: no leader is shown.",
-        "A lead is one in the runs that are solved by that time." if on_solve_times(context) else "",
+        "Full colour: beats every other algorithm. Pale: does best among the unbeaten, but is not shown to beat all."
+        " Grey: no leader is shown.",
+        "To lead is to have solved more runs by then." if on_solve_times(context) else "",
         f"Only pairs with {focus} are tested, so a pale cell also needs the runs that rank best of all."
         if focus and len(context.algorithms) > 2
         else "",
