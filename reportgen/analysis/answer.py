@@ -2,30 +2,27 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from reportgen.model.analysis import counted_verdict
+from reportgen.model.analysis import counted_win
 from reportgen.model.answer import Answer, Duel, Leaders, Reach, StudyLead
 from reportgen.model.design import Design
+from reportgen.model.ending import Ending, Win, is_at_start
 from reportgen.model.overall import Overall
 from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult
 from reportgen.model.sizes import Sizes
 from reportgen.model.verdicts import Scope, Verdict, WinCounts
-
-Win = tuple[str, str]  # The winner and the loser.
-
-# The start of a run is what lies both in this share of its effort and in the first half of the logarithmic axis.
-_START = 0.05
+from reportgen.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """The parts of an `Analysis` that the answer is gathered from. `stopped` algorithms end early and are passed."""
+    """The parts of an `Analysis` that the answer is gathered from."""
 
     algorithms: tuple[str, ...]
     design: Design
@@ -35,8 +32,16 @@ class Study:
     sizes: Sizes
     win_counts: WinCounts
     leader: str
-    has_focus: bool
-    stopped: Container[str]
+    passings: Collection[tuple[str, str]]
+    settings: Settings
+
+    @cached_property
+    def stopped(self) -> set[str]:
+        return {name for name, _ in self.passings}
+
+    @cached_property
+    def with_unknown_results(self) -> set[str]:
+        return {name for result in self.results for name in result.samples.left_out}
 
     @property
     def has_one_problem(self) -> bool:
@@ -50,7 +55,7 @@ class Study:
 def answer_of(study: Study) -> Answer:
     wins = frozenset(_wins(study))
     order = _order(study, wins)
-    subject = study.leader if study.has_focus else order[0]
+    subject = study.leader if study.settings.focus else order[0]
     own_pairs = _pairs_by_rival(study, subject)
     chances = _chances(study, subject, own_pairs)
     duels = [
@@ -58,7 +63,7 @@ def answer_of(study: Study) -> Answer:
         for name in order
         if name != subject
     ]
-    if study.has_focus:
+    if study.settings.focus:
         duels.sort(key=_hardest_first)
         ahead = [duel.rival for duel in duels if duel.verdict is Verdict.B]
         order = [*ahead, subject, *(duel.rival for duel in duels if duel.verdict is not Verdict.B)]
@@ -68,7 +73,7 @@ def answer_of(study: Study) -> Answer:
     return Answer(
         order=tuple(order),
         subject=subject,
-        best=_best(order, wins),
+        ending=Ending.of(order, wins, study.stopped),
         wins=wins,
         duels=tuple(duels),
         leads=tuple(leads),
@@ -76,14 +81,9 @@ def answer_of(study: Study) -> Answer:
     )
 
 
-def win_of(pair: Pair, design: Design) -> Win | None:
-    """The win that the report counts for a comparison on one problem."""
-    return {Verdict.A: (pair.a, pair.b), Verdict.B: (pair.b, pair.a)}.get(counted_verdict(pair, design))
-
-
 def _wins(study: Study) -> Iterator[Win]:
     if study.has_one_problem:
-        yield from filter(None, (win_of(pair, study.design) for pair in study.pairs[0]))
+        yield from filter(None, (counted_win(pair, study.design) for pair in study.pairs[0]))
     yield from ((claim.winner, claim.loser) for claim in study.overall.suite_claims if claim.at_end)
     yield from ((lead.winner, lead.loser) for lead in study.overall.leads if lead.at_end)
 
@@ -99,22 +99,15 @@ def _order(study: Study, wins: frozenset[Win]) -> list[str]:
         return (
             won[name] < len(study.algorithms) - 1,
             name != study.leader,
-            lost[name] - won[name],
             name in study.stopped,
+            lost[name] - won[name],
             -study.win_counts.balance[place],
             ranks[place],
         )
 
     first, *others = sorted(range(len(study.algorithms)), key=standing)
-    others.sort(key=lambda place: (lost[study.algorithms[place]] > 0, ranks[place]))
+    others.sort(key=lambda place: (study.algorithms[place] in {*lost, *study.stopped}, ranks[place]))
     return [study.algorithms[place] for place in (first, *others)]
-
-
-def _best(order: Sequence[str], wins: frozenset[Win]) -> tuple[str, ...]:
-    beaten = {loser for _, loser in wins}
-    unbeaten = [name for name in order if name not in beaten]
-    stand_apart = bool(beaten) and all((name, loser) in wins for name in unbeaten for loser in beaten)
-    return tuple(unbeaten) if stand_apart else ()
 
 
 def _pairs_by_rival(study: Study, subject: str) -> dict[str, list[Pair]]:
@@ -155,12 +148,19 @@ def _duel(study: Study, wins: frozenset[Win], subject: str, rival: str, pairs: S
     else:
         verdict = Verdict.UNDECIDED
     solving = study.sizes.solving.get((subject, rival))
+    stopped = next((name for name, going in study.passings if {name, going} == names), "")
+    # Such a chance would be a bound for unknown results, or be taken where one side stops.
+    is_misleading = stopped or (not study.has_one_problem and names & study.with_unknown_results)
+    chances = [pair.end.prob if pair.a == subject else 1 - pair.end.prob for pair in pairs if pair.end]
     return Duel(
         rival=rival,
         verdict=verdict,
-        prob=prob,
+        prob=math.nan if is_misleading and not verdict.is_claim else prob,
+        stopped=stopped,
+        observed=(sum(each > 0.5 for each in chances), chances.count(0.5), sum(each < 0.5 for each in chances)),
+        is_within_margin=bool(pairs) and all(pair.equivalent for pair in pairs),
         holds_elsewhere=any(lead.at_end and {lead.winner, lead.loser} == names for lead in study.overall.leads),
-        problems_lost=tuple(pair.problem for pair in pairs if win_of(pair, study.design) == (rival, subject)),
+        problems_lost=tuple(pair.problem for pair in pairs if counted_win(pair, study.design) == (rival, subject)),
         earlier_losses=sum(_loses_earlier(study, pair, subject) for pair in pairs),
         ever_lost=sum(any(lead.shown and lead.loser == subject for lead in pair.leads) for pair in pairs),
         lead_changes=sum(pair.outcome is Verdict.BOTH for pair in pairs),
@@ -177,14 +177,6 @@ def _duel(study: Study, wins: frozenset[Win], subject: str, rival: str, pairs: S
 def _hardest_first(duel: Duel) -> tuple[bool, int, float]:
     side = duel.verdict if duel.verdict.is_claim else 0
     return duel.verdict is Verdict.UNOBSERVED, side, np.nan_to_num(duel.prob, nan=0.5)
-
-
-def is_at_start(effort: float, efforts: np.ndarray, design: Design) -> bool:
-    """Whether `effort` lies so early on the axis `efforts` that the algorithms have hardly begun."""
-    if not design.has_traces:
-        return False
-    first, last = float(efforts[0]), float(efforts[-1])
-    return effort <= _START * last and (first <= 0 or effort**2 <= first * last)
 
 
 def _leads(study: Study, wins: frozenset[Win]) -> Iterator[StudyLead]:
@@ -205,7 +197,7 @@ def _leads(study: Study, wins: frozenset[Win]) -> Iterator[StudyLead]:
             share=share,
             elsewhere=elsewhere,
             lasts=win in wins,
-            at_start=is_at_start(last, overall.efforts, study.design),
+            at_start=is_at_start(last, overall.efforts, study.design, study.settings),
         )
 
     for pair in study.pairs[0] if study.has_one_problem else ():
@@ -229,8 +221,8 @@ def _loses_earlier(study: Study, pair: Pair, subject: str) -> bool:
     return any(
         lead.shown
         and lead.loser == subject
-        and win_of(pair, study.design) != (lead.winner, subject)
-        and not is_at_start(lead.effort_to, study.efforts[pair.problem], study.design)
+        and counted_win(pair, study.design) != (lead.winner, subject)
+        and not is_at_start(lead.effort_to, study.efforts[pair.problem], study.design, study.settings)
         for lead in pair.leads
     )
 
@@ -257,7 +249,7 @@ def _leaders(study: Study, wins: frozenset[Win]) -> Leaders | None:
     won, lost = beats.sum(axis=1), beats.sum(axis=0)
     ranks = np.nan_to_num(overall.ranking.along.means.round(9), nan=count) if overall.ranking else np.ones(won.shape)
     is_candidate = (lost == 0) & (won > 0)
-    if study.has_focus:  # The numbers of wins then say only who was tested more.
+    if study.settings.focus:  # The numbers of wins then say only who was tested more.
         is_candidate &= (won == count - 1) | (ranks == ranks.min(axis=0))
     standing = np.where(is_candidate, won + 1 - ranks / (count + 1), 0)
     is_alone = (standing.max(axis=0) > 0) & ((standing == standing.max(axis=0)).sum(axis=0) == 1)

@@ -62,14 +62,13 @@ def assemble_analysis(
     wins_at_end, wins_anywhere = total_wins(every_pair, records.algorithms, counted)
     standings = standings_table(every_pair, records.algorithms, final_verdict)
     passings = usual_passings(every_pair)
-    stopped = {name for name, _ in passings}
     leader = settings.focus or leader_of(
         records.algorithms,
         wins_at_end,
         wins_anywhere,
         overall,
         losses=possible_losses(results),
-        passed=stopped,
+        passed={stopped for stopped, _ in passings},
     )
     study = Study(
         algorithms=records.algorithms,
@@ -80,8 +79,8 @@ def assemble_analysis(
         sizes=sizes,
         win_counts=wins_at_end,
         leader=leader,
-        has_focus=bool(settings.focus),
-        stopped=stopped,
+        passings=passings,
+        settings=settings,
     )
     tables = {name: _join_table(results, name, columns) for name, columns in _TABLES.items()}
     tables["reference"] = reference.with_outcomes(tables["reference"], settings.alpha)

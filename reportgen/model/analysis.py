@@ -10,6 +10,7 @@ import pandas as pd
 from reportgen.model.answer import Answer
 from reportgen.model.changes import Changes, Gate, Trend, gate_of
 from reportgen.model.design import Design
+from reportgen.model.ending import Win
 from reportgen.model.metrics import Scorecard
 from reportgen.model.negatives import Negative, TooFewRuns
 from reportgen.model.overall import Overall
@@ -41,6 +42,10 @@ def counted_verdict(pair: Pair, design: Design) -> Verdict:
     if winner is None or (pair.passing and pair.passing.stopped == winner):
         return Verdict.UNDECIDED
     return pair.outcome
+
+
+def counted_win(pair: Pair, design: Design) -> Win | None:
+    return {Verdict.A: (pair.a, pair.b), Verdict.B: (pair.b, pair.a)}.get(counted_verdict(pair, design))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
+from reportgen.model.ending import Ending, Win
 from reportgen.model.pairs import Pair
 from reportgen.model.verdicts import Scope, Verdict
 
@@ -21,6 +22,9 @@ class Duel:
     rival: str
     verdict: Verdict
     prob: float
+    stopped: str  # Whichever of the two stops early and is passed by the other, if either.
+    observed: tuple[int, int, int]  # The problems on which the subject's runs are better, level and worse, untested.
+    is_within_margin: bool  # On every problem.
     holds_elsewhere: bool
     problems_lost: tuple[str, ...]
     earlier_losses: int  # The other problems on which the rival leads, later than at the very start.
@@ -75,28 +79,24 @@ class Leaders:
 class Answer:
     """`order` is that of the standings. The `subject` is the focus, or else the first of them.
 
-    `best` has the algorithms that beat all the rest and not each other, if there are such. `duels` and the subject's
-    `leads` are in the order of the rivals.
+    `duels` and the subject's `leads` are in the order of the rivals.
     """
 
     order: tuple[str, ...]
     subject: str
-    best: tuple[str, ...]
-    wins: frozenset[tuple[str, str]]  # Each winner and loser at the end, over the whole study.
+    wins: frozenset[Win]  # At the end, over the whole study.
+    ending: Ending
     duels: tuple[Duel, ...]
     leads: tuple[StudyLead, ...]
     leaders: Leaders | None
 
     @property
-    def unbeaten(self) -> list[str]:
-        beaten = {loser for _, loser in self.wins}
-        return [name for name in self.order if name not in beaten]
-
-    @property
     def has_clear_favourite(self) -> bool:
         """Whether the subject is unbeaten, beats some rival, and trails none even by a margin that is not shown."""
-        return bool(self.rivals(Verdict.A)) and not any(
-            duel.verdict is Verdict.B or duel.prob < 0.5 for duel in self.duels
+        return bool(self.rivals(Verdict.A)) and all(
+            duel.verdict is Verdict.A
+            or (duel.verdict is not Verdict.B and (duel.prob >= 0.5 or duel.stopped == duel.rival))
+            for duel in self.duels
         )
 
     @property

@@ -7,8 +7,8 @@ from itertools import chain, compress
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.answer import Win, win_of
-from reportgen.model.analysis import Analysis
+from reportgen.model.analysis import Analysis, counted_win
+from reportgen.model.ending import Win
 from reportgen.model.metrics import Disagreement, Scorecard, Scores, Typical
 from reportgen.model.records import natural_order
 
@@ -76,7 +76,7 @@ def _figures(analysis: Analysis, is_cost: bool) -> tuple[Typical, np.ndarray]:
 
 def _wins_on_problems(analysis: Analysis) -> Iterator[tuple[str, Win]]:
     for pair in chain.from_iterable(analysis.pairs):
-        if win := win_of(pair, analysis.records.design):
+        if win := counted_win(pair, analysis.records.design):
             yield pair.problem, win
 
 

@@ -43,7 +43,11 @@ def _leads_to_tell(context: Context) -> Sequence[StudyLead]:
 
 def _extent(lead: StudyLead, context: Context) -> str:
     if lead.reach is Reach.THESE_PROBLEMS:
-        return " on average over the whole run"
+        if context.settings.at:
+            return " on average over the chosen efforts"
+        return " on average over the whole run" + (
+            "" if context.settings.grid == "linear" else " (on a logarithmic axis)"
+        )
     extent = context.words.extent(lead.scope, lead.effort_from, lead.effort_to, lead.share, context.unit)
     return f"{extent}, and briefly elsewhere" if lead.elsewhere else extent
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from reportgen.document.context import Context
 from reportgen.document.parts import Sentence
 from reportgen.document.scope import in_the_end, on_solve_times
-from reportgen.model.answer import Reach, StudyLead
+from reportgen.model.answer import StudyLead
+from reportgen.model.negatives import Overtaken
 from reportgen.model.verdicts import Scope, Verdict
 from reportgen.text.lists import count_of, prose_list, word_for
 from reportgen.text.sentences import paragraph
@@ -61,20 +62,21 @@ def _who_is_best(context: Context) -> str:
     nobody = f"{opening}no" if opening else "No"
     neither = f"{opening}neither" if opening else "Neither"
 
-    if answer.best == (subject,):
+    if answer.ending.best == [subject]:
         beats = f"is {better} than" if _is_about_speed(context) else "beats"
         claim = f"{beats} {answer.order[1]}" if has_one_rival else f"is {best}"
         grounds = f": it {_record(context)}" if len(context.places) == 1 and not has_one_rival else ""
         return f"{opening}{subject} {claim}{where}{grounds}."
-    if has_one_rival and answer.rivals(Verdict.IDENTICAL) and not context.analysis.passings:
-        return f"{prose_list(answer.order)} have identical results{where.replace(' on average over', ' on')}."
+    if set(context.analysis.outcomes) == {Verdict.IDENTICAL} and not context.analysis.passings:
+        everyone = prose_list(answer.order) if has_one_rival else f"All {len(answer.order):,} algorithms"
+        return f"{everyone} have identical results{where.replace(' on average over', ' on')}."
     if has_one_rival and not answer.wins:
         return f"{neither} {subject} nor {answer.duels[0].rival} is shown to be {better}{where}."
     if context.settings.focus:
         return f"{opening}{subject} {_record(context, where)}."
-    if 1 < len(answer.best) <= _MOST_BEST:
-        among = "between" if len(answer.best) == 2 else "among"
-        return f"{opening}{prose_list(answer.best)} are {best}{where}, with no winner {among} them."
+    if 1 < len(answer.ending.best) <= _MOST_BEST:
+        among = "between" if len(answer.ending.best) == 2 else "among"
+        return f"{opening}{prose_list(answer.ending.best)} are {best}{where}, with no winner {among} them."
     if answer.has_clear_favourite:
         return f"{opening}{subject} leads{where}, but is not shown to be {best}: it {_record(context)}."
     return f"{nobody} algorithm is shown to be {best}{where}{_unbeaten(context)}."
@@ -82,9 +84,11 @@ def _who_is_best(context: Context) -> str:
 
 def _unbeaten(context: Context) -> str:
     answer = context.analysis.answer
-    names = answer.unbeaten
-    if not answer.wins or not names:
+    names = answer.ending.unbeaten
+    if not answer.wins:
         return ""
+    if not names:
+        return "" if context.analysis.passings else ": each loses to another"
     if len(names) > MOST_NAMES:
         return f": {len(names):,} of the {len(answer.order):,} are unbeaten, among them {prose_list(names[:2])}"
     return f": {prose_list(sorted(names, key=context.style.index))} {word_for(len(names), 'is', 'are')} unbeaten"
@@ -93,10 +97,13 @@ def _unbeaten(context: Context) -> str:
 def _record(context: Context, where: str = "") -> str:
     """What the subject does against each rival, as "beats B and C, and is not shown to differ from D"."""
     answer = context.analysis.answer
+    still_open = answer.rivals(Verdict.UNDECIDED, Verdict.IDENTICAL)
+    outlasted = [duel.rival for duel in answer.duels if duel.stopped == duel.rival and duel.rival in still_open]
     outcomes = {
         "beats": answer.rivals(Verdict.A),
         "loses to": answer.rivals(Verdict.B),
-        "is not shown to differ from": answer.rivals(Verdict.UNDECIDED, Verdict.IDENTICAL),
+        "outlasts": outlasted,
+        "is not shown to differ from": [name for name in still_open if name not in outlasted],
         "cannot be compared with": answer.rivals(Verdict.UNOBSERVED),
     }
     first, *others = (f"{verb} {_names(rivals, context)}" for verb, rivals in outcomes.items() if rivals)
@@ -113,18 +120,33 @@ def _names(rivals: Sequence[str], context: Context) -> str:
 
 def qualification(context: Context) -> str:
     """The one thing that a reader of the first sentence would most regret not to know."""
-    return _early_stop(context) or _unequal_effort(context) or _fewer_timeouts(context) or _other_budgets(context)
+    candidates = _early_stop, _unequal_effort, _within_margin, _fewer_timeouts, _other_budgets
+    return next(filter(None, (candidate(context) for candidate in candidates)), "")
 
 
 def _early_stop(context: Context) -> str:
-    """Without this, the lead of an algorithm that died early would pass for a win."""
-    for (stopped, going), problems in context.analysis.passings.most_common(1):
-        where = f" on {problems:,} of the {len(context.places):,} problems" if len(context.places) > 1 else ""
-        return (
-            f"The runs of {stopped} stop early, and {going} passes their final results{where}, "
-            "so an early lead there is no win at the end."
-        )
-    return ""
+    """Without this, the lead of an algorithm that died early would pass for a win, or its rival's for none."""
+    analysis = context.analysis
+    led = {(each.algorithm, each.other) for each in analysis.negatives_of(Overtaken)}
+    led |= {(lead.winner, lead.loser) for lead in (*analysis.overall.suite_claims, *analysis.overall.leads)}
+    left_open = [names for names in analysis.passings if names[::-1] not in analysis.answer.wins]
+    told = [names for names in left_open if analysis.answer.subject in names] or [n for n in left_open if n in led]
+    if not told:
+        return ""
+    stopped, going = max(told, key=lambda names: (names in led, analysis.passings[names]))
+    problems = len(context.places)
+    where = f" on {analysis.passings[stopped, going]:,} of the {problems:,} problems" if problems > 1 else ""
+    so = ", so their early lead is no win at the end" if (stopped, going) in led else ""
+    return f"The runs of {stopped} stop early, and {going} passes their final results{where}{so}."
+
+
+def _within_margin(context: Context) -> str:
+    """A difference can be real and still too small to matter."""
+    answer = context.analysis.answer
+    if not (rivals := [duel.rival for duel in answer.duels if duel.is_within_margin and not duel.stopped]):
+        return ""
+    where = " on every problem" if len(context.places) > 1 else ""
+    return f"{answer.subject} differs from {prose_list(rivals, MOST_NAMES)} by less than the margin{where}."
 
 
 def _unequal_effort(context: Context) -> str:
@@ -165,10 +187,7 @@ def _when(leads: Sequence[StudyLead], context: Context) -> str:
     holds_at_some_effort = pairs == {(lead.winner, lead.loser) for lead in leads if lead.scope is Scope.EACH}
     if on_solve_times(context):
         return "Under some time limits"
-    if holds_at_some_effort:
-        return "With a smaller budget"
-    is_whole_run = all(lead.reach is Reach.THESE_PROBLEMS for lead in leads)
-    return "On average over the whole run" if is_whole_run else "Over part of the run"
+    return "With a smaller budget" if holds_at_some_effort else "Over part of the run"
 
 
 def _reassurance(context: Context) -> str:
@@ -177,7 +196,13 @@ def _reassurance(context: Context) -> str:
     if answer.rivals(Verdict.A):
         if not context.words.design.has_traces or not answer.has_clear_favourite:
             return ""
-        start = ", except at the very start" if any(lead.loser == answer.subject for lead in answer.leads) else ""
+        if ahead := [duel.rival for duel in answer.duels if duel.earlier_losses]:
+            where = " on some problems" if len(context.places) > 1 else ""
+            verb = word_for(len(ahead), "is", "are")
+            return f"Earlier in the runs, {prose_list(ahead, MOST_NAMES)} {verb} ahead of {answer.subject}{where}."
+        if any(duel.problems_lost for duel in answer.duels):
+            return ""
+        start = ", except at the very start" if any(duel.ever_lost for duel in answer.duels) else ""
         who = f"{answer.order[1]} is not" if len(answer.order) == 2 else "No rival is"
         return f"{who} shown to be ahead of {answer.subject} with a smaller budget{start}."
     if answer.wins:

@@ -47,7 +47,7 @@ def how_much(context: Context, brief: bool = False) -> Iterator[Sentence]:
 def stands_out(context: Context) -> bool:
     """Whether the headline is about the subject, so that a reader knows why the points are."""
     answer = context.analysis.answer
-    return bool(context.settings.focus) or answer.has_clear_favourite or answer.subject in answer.best
+    return bool(context.settings.focus) or answer.has_clear_favourite or answer.subject in answer.ending.best
 
 
 def _in_a_row(facts: list[str]) -> str:

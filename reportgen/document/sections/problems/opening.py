@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.figures.plots.problem_page import ShownProblem
+from reportgen.model.analysis import counted_win
 from reportgen.model.ending import Ending
 from reportgen.model.pairs import Pair
 from reportgen.model.verdicts import Verdict
@@ -26,7 +27,8 @@ _ENDS, _IS = _Verb("ends", "end", "end"), _Verb("is", "are", "be")
 
 def ending_of(problem: ShownProblem) -> Ending:
     names = [name for _, name in problem.style.in_order(problem.samples.algorithms)]
-    return Ending.of(names, problem.pairs, problem.samples.design)
+    wins = {counted_win(pair, problem.samples.design) for pair in problem.pairs}
+    return Ending.of(names, wins, {pair.passing.stopped for pair in problem.pairs if pair.passing})
 
 
 def opening(problem: ShownProblem, ending: Ending) -> str:
@@ -92,7 +94,11 @@ def _with_winners(ending: Ending, pairs: tuple[Pair, ...], verb: _Verb) -> str:
 def _without_a_best(ending: Ending, verb: _Verb) -> str:
     unbeaten, nobody = ending.unbeaten, f"No algorithm is shown to {verb.infinitive} best"
     if not unbeaten:
-        return f"{nobody}: each loses to another."
+        return (
+            f"{nobody}: each loses to another, or is passed by one."
+            if ending.passed
+            else f"{nobody}: each loses to another."
+        )
     first, runner_up = ending.by_wins[:2]
     rivals = prose_list(ending.open_against(unbeaten[0]), _MOST_NAMES)
     if len(unbeaten) == 1:

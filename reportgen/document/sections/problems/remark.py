@@ -10,15 +10,11 @@ import numpy as np
 
 from reportgen.document.wording import Wording
 from reportgen.figures.plots.problem_page import ShownProblem
-from reportgen.model.ending import Ending
+from reportgen.model.ending import Ending, is_at_start
 from reportgen.model.pairs import Lead, Moment, Pair
 from reportgen.model.verdicts import Scope, Verdict
 from reportgen.text import numbers
 from reportgen.text.lists import count_out_of, prose_list, word_for
-
-# A lead that is over by this share of the budget, and early on the axis, says more of the start than of the search.
-_START = 0.03
-_START_OF_THE_GRID = 0.45
 
 
 @dataclass(frozen=True)
@@ -41,9 +37,7 @@ class _Page:
         return sorted(own, key=lambda pair: sorted((place[pair.a], place[pair.b])))
 
     def is_past_the_start(self, lead: Lead) -> bool:
-        efforts = self.problem.samples.efforts
-        is_early = lead.effort_to <= min(_START * efforts[-1], efforts[int(_START_OF_THE_GRID * len(efforts))])
-        return not (is_early and self.words.design.has_traces)
+        return not is_at_start(lead.effort_to, self.problem.samples.efforts, self.words.design, self.problem.settings)
 
     def is_telling(self, lead: Lead) -> bool:
         return lead.shown and self.is_past_the_start(lead)
