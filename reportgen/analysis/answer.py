@@ -149,8 +149,8 @@ def _duel(study: Study, wins: frozenset[Win], subject: str, rival: str, pairs: S
         verdict = Verdict.UNDECIDED
     solving = study.sizes.solving.get((subject, rival))
     stopped = next((name for name, going in study.passings if {name, going} == names), "")
-    # Such a chance would be a bound for unknown results, or be taken where one side stops.
-    is_misleading = stopped or (not study.has_one_problem and names & study.with_unknown_results)
+    # Such a chance would be taken where one side stops, rest on one problem, or be a bound for unknown results.
+    is_misleading = stopped or (not study.has_one_problem and (len(pairs) < 2 or names & study.with_unknown_results))
     chances = [pair.end.prob if pair.a == subject else 1 - pair.end.prob for pair in pairs if pair.end]
     return Duel(
         rival=rival,

@@ -8,7 +8,7 @@ from reportgen.model.design import Design
 from reportgen.model.pairs import Lead, Means, Moment, Pair
 from reportgen.model.verdicts import Scope, Verdict, WithheldBecause
 from reportgen.text import numbers
-from reportgen.text.lists import count_of, prose_list, prose_range
+from reportgen.text.lists import count_of, prose_list, prose_range, word_for
 from reportgen.text.numbers import digits_for, level_in_percent, number, p_is, percent
 from reportgen.text.sentences import capitalise, paragraph
 
@@ -24,6 +24,12 @@ _WHY_WITHHELD = {
 def left_out_caveat(algorithms: Sequence[str]) -> str:
     """A sentence for figures from which runs of these algorithms are left out, or nothing if there are none."""
     return f"Runs without a result are left out, which may flatter {prose_list(algorithms, 4)}." if algorithms else ""
+
+
+def name_problems(names: Sequence[str]) -> str:
+    """A problem that is called 9 must not be read as a count."""
+    is_numbered = any(name.isdigit() for name in names)
+    return f"{word_for(len(names), 'problem')} {prose_list(names)}" if is_numbered else prose_list(names)
 
 
 def _round_for_prose(effort: float) -> str:
@@ -70,9 +76,12 @@ class Wording:
             return self.at(first, unit)
         start, end = numbers.effort(first), numbers.effort(last)
         rounded = [_round_for_prose(effort) for effort in (first, last)]
-        if rounded[0] != rounded[1] and rounded != [start, end]:
-            start, end = (f"about {rounded[0]}", rounded[1]) if rounded[0] != start else (start, f"about {rounded[1]}")
-        ends = self.with_unit(f"{start} to {end}", unit)
+        about = ""
+        if rounded[0] != rounded[1] and rounded[0] != start:
+            about, (start, end) = "about ", rounded
+        elif rounded[0] != rounded[1] and rounded[1] != end:
+            end = f"about {rounded[1]}"
+        ends = about + self.with_unit(f"{start} to {end}", unit)
         if share == 1:
             return f" from {ends}"
         return f" at most efforts from {ends}" if share > 0.5 else f" at some efforts from {ends}"
@@ -87,7 +96,7 @@ class Wording:
         return self.extent(lead.scope, lead.effort_from, lead.effort_to, lead.share)
 
     def on(self, problem: str) -> str:
-        return f" on {problem}" if problem else ""
+        return f" on {name_problems([problem])}" if problem else ""
 
     def chance(self, name: str, prob: float) -> str:
         if self.paired:
@@ -170,7 +179,7 @@ class Wording:
     def _interval(self, pair: Pair) -> str:
         if pair.end and pair.end.assured is not None and not self.paired:
             ahead, assured = pair.a if pair.end.prob > 0.5 else pair.b, percent(pair.end.assured)
-            return f" as logged; with rounding, gaps and early stops allowed for, {ahead} keeps only {assured}"
+            return f"; that is as logged, and with rounding, gaps and early stops allowed for, {ahead} keeps only {assured}"
         if self.paired or not pair.end or pair.end.measure != "value" or self.design.is_solved_or_not:
             return ""
         confidence = level_in_percent(1 - self.alpha)

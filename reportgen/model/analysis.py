@@ -1,7 +1,7 @@
 """Everything that a report shows, decided and ready to phrase."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen.model.answer import Answer
 from reportgen.model.changes import Changes, Gate, Trend, gate_of
 from reportgen.model.design import Design
-from reportgen.model.ending import Win
+from reportgen.model.ending import Ending, Win
 from reportgen.model.metrics import Scorecard
 from reportgen.model.negatives import Negative, TooFewRuns
 from reportgen.model.overall import Overall
@@ -46,6 +46,11 @@ def counted_verdict(pair: Pair, design: Design) -> Verdict:
 
 def counted_win(pair: Pair, design: Design) -> Win | None:
     return {Verdict.A: (pair.a, pair.b), Verdict.B: (pair.b, pair.a)}.get(counted_verdict(pair, design))
+
+
+def ending_on_problem(algorithms: Sequence[str], pairs: Sequence[Pair], design: Design) -> Ending:
+    wins = {win for pair in pairs if (win := counted_win(pair, design))}
+    return Ending.of(algorithms, wins, {pair.passing.stopped for pair in pairs if pair.passing})
 
 
 @dataclass(frozen=True, kw_only=True)

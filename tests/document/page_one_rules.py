@@ -100,7 +100,8 @@ def unbeaten(facts, group):
 
 
 @rule(
-    rf"^(?:At [^,]*, )?({NAME}) (?:beats|is (?:typically )?faster than) ({NAMES})(?= on average over these| on these| in \w+ on"
+    rf"^(?:At [^,]*, )?({NAME}) (?:beats|is (?:typically )?faster than) ({NAMES})(?="
+    rf" on average over these| on these| in \w+ on"
     rf"| on \w\w\.$)|it beats ({NAMES})"
 )
 def beats(facts, winner, losers, rivals):

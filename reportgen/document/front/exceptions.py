@@ -7,10 +7,11 @@ from reportgen.document.front.headline import MOST_NAMES
 from reportgen.document.front.how_much import runs_against
 from reportgen.document.parts import Sentence
 from reportgen.document.scope import effort_caution, in_the_end, on_solve_times
+from reportgen.document.wording import name_problems
 from reportgen.model.answer import Duel
 from reportgen.model.negatives import MeansDisagree, OneProblemDecides, RankingsDisagree
 from reportgen.model.verdicts import Verdict
-from reportgen.text.lists import count_of, prose_list
+from reportgen.text.lists import count_of
 from reportgen.text.numbers import number
 from reportgen.text.sentences import capitalise
 
@@ -19,15 +20,19 @@ _MEANS_UP_TO = 6  # Among more pairs, some mean always misleads.
 
 
 def exceptions(context: Context) -> Iterator[Sentence]:
-    if len(context.places) > 1 and not context.single_runs and not context.analysis.too_few_runs_for_any_claim:
-        yield from _losses_on_problems(context)
+    if has_verdicts_on_problems(context):
+        yield from losses_on_problems(context)
         yield from _better_record(context)
     yield from _better_par2(context)
     yield from _unequal_terms(context)
     yield from _fragile_results(context)
 
 
-def _losses_on_problems(context: Context) -> Iterator[Sentence]:
+def has_verdicts_on_problems(context: Context) -> bool:
+    return len(context.places) > 1 and not context.single_runs and not context.analysis.too_few_runs_for_any_claim
+
+
+def losses_on_problems(context: Context) -> Iterator[Sentence]:
     answer, subject = context.analysis.answer, context.analysis.answer.subject
     duels = sorted((duel for duel in answer.duels if duel.problems_lost), key=lambda duel: -len(duel.problems_lost))
     when = "" if on_solve_times(context) else in_the_end(context, pairwise=True)
@@ -54,7 +59,7 @@ def _losses_on_problems(context: Context) -> Iterator[Sentence]:
 
 def _problems(duel: Duel) -> str:
     lost = duel.problems_lost
-    return prose_list(lost) if len(lost) <= MOST_NAMES else count_of(len(lost), "problem")
+    return name_problems(lost) if len(lost) <= MOST_NAMES else count_of(len(lost), "problem")
 
 
 def _better_record(context: Context) -> Iterator[Sentence]:
@@ -72,7 +77,8 @@ def _better_par2(context: Context) -> Iterator[Sentence]:
     for rival in answer.slower_with_better_par2[:1]:
         own = solving[rival, answer.subject]
         scores = " against ".join(number(score, 3) for score in own.par2 or ())
-        text = f"{rival} has a better PAR-2 than {answer.subject} ({scores}), and solves {runs_against(own.solved, own.runs)}."
+        solved = runs_against(own.solved, own.runs)
+        text = f"{rival} has a better PAR-2 than {answer.subject} ({scores}), and solves {solved}."
         yield Sentence(text, "table-sizes")
 
 

@@ -128,7 +128,8 @@ def _early_stop(context: Context) -> str:
     """Without this, the lead of an algorithm that died early would pass for a win, or its rival's for none."""
     analysis = context.analysis
     led = {(each.algorithm, each.other) for each in analysis.negatives_of(Overtaken)}
-    led |= {(lead.winner, lead.loser) for lead in (*analysis.overall.suite_claims, *analysis.overall.leads)}
+    led |= {(claim.winner, claim.loser) for claim in analysis.overall.suite_claims}
+    led |= {(lead.winner, lead.loser) for lead in analysis.overall.leads}
     left_open = [names for names in analysis.passings if names[::-1] not in analysis.answer.wins]
     told = [names for names in left_open if analysis.answer.subject in names] or [n for n in left_open if n in led]
     if not told:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Sentence
@@ -10,7 +9,6 @@ from reportgen.document.scope import on_solve_times, on_successes, rate_differen
 from reportgen.document.sections.sizes import digits_of, size_text
 from reportgen.document.wording import left_out_caveat
 from reportgen.model.answer import Duel
-from reportgen.model.pairs import Moment
 from reportgen.model.sizes import Size, SizeKind
 from reportgen.model.verdicts import Verdict
 from reportgen.text.lists import count_of, prose_list
@@ -39,8 +37,8 @@ def how_much(context: Context, brief: bool = False) -> Iterator[Sentence]:
             yield Sentence(
                 text, "table-standings", also=("table-sizes",) if sizes or _has_unsolved_runs(duel, context) else ()
             )
-    names = {answer.subject, *(duel.rival for duel in duels)}
-    if duels and (caveat := left_out_caveat([name for name in context.with_runs_left_out if name in names])):
+    names = {answer.subject, *(duel.rival for duel in duels if duel.pair or _sizes(duel, context))}
+    if len(names) > 1 and (caveat := left_out_caveat([name for name in context.with_runs_left_out if name in names])):
         yield Sentence(caveat)
 
 
@@ -55,17 +53,20 @@ def _in_a_row(facts: list[str]) -> str:
 
 
 def _duels_to_tell(context: Context) -> list[Duel]:
-    """The strongest rival; then the weakest, or the closest that is beaten if the strongest is not.
+    """A rival that beats it, or else the strongest; then the weakest, or the closest that is beaten if the strongest is not.
 
     On a single problem, a comparison without any claim is told among what is not shown.
     """
     duels = [
         duel
         for duel in context.analysis.answer.duels
-        if duel.verdict not in (Verdict.UNOBSERVED, Verdict.IDENTICAL) and (not duel.pair or duel.pair.outcome.is_claim)
+        if duel.verdict not in (Verdict.UNOBSERVED, Verdict.IDENTICAL)
+        and (duel.verdict.is_claim or not duel.stopped)
+        and (not duel.pair or duel.pair.outcome.is_claim)
     ]
     if not duels:
         return []
+    duels.sort(key=lambda duel: duel.verdict is not Verdict.B)
     first, beaten = duels[0], [duel for duel in duels[1:] if duel.verdict is Verdict.A]
     return [first, *(beaten[-1:] if first.verdict is Verdict.A else beaten[:1])]
 
@@ -78,7 +79,7 @@ def _role(duel: Duel, context: Context) -> str:
         return ", with which it is undecided" + (" at the end" if context.words.design.has_traces else "")
     if len(answer.duels) == 1:
         return ""
-    if duel is answer.duels[0]:
+    if duel is answer.duels[0] and answer.subject in answer.ending.unbeaten:
         return ", the runner-up"
     return ", which comes last" if duel is answer.duels[-1] else ", which it beats"
 
@@ -167,13 +168,16 @@ def _counts(duel: Duel, context: Context) -> list[str]:
     """How often the subject wins, or how many runs each side solves."""
     subject = context.analysis.answer.subject
     if duel.pair and duel.pair.end:
-        end = duel.pair.end if duel.pair.a == subject else _reversed(duel.pair.end)
+        end = duel.pair.end if duel.pair.a == subject else duel.pair.end.reversed()
         facts = []
         if end.measure == "success" and end.solved:
             facts.append(f"solves {runs_against(end.solved, end.runs)}")
         if end.feasible and end.feasible != end.runs:
             facts.append(f"is feasible in {runs_against(end.feasible, end.runs)}")
         return facts if end.measure != "value" else [_chance(duel, context), *facts]
+    if context.single_runs:
+        better, level, worse = duel.observed
+        return [f"does better on {count_of(better, 'problem')}, the same on {level:,} and worse on {worse:,}"]
     if math.isnan(duel.prob):
         return []
     if on_successes(context) and not on_solve_times(context):
@@ -190,22 +194,12 @@ def _has_unsolved_runs(duel: Duel, context: Context) -> bool:
     return solving is not None and solving.solved != solving.runs
 
 
-def _reversed(moment: Moment) -> Moment:
-    def swapped(counts: tuple[int, int] | None) -> tuple[int, int] | None:
-        return counts and (counts[1], counts[0])
-
-    runs = moment.runs[1], moment.runs[0]
-    return replace(moment, solved=swapped(moment.solved), feasible=swapped(moment.feasible), runs=runs)
-
-
 def runs_against(counts: tuple[int, int], runs: tuple[int, int]) -> str:
     other = f"{counts[1]:,}" if runs[0] == runs[1] else f"{counts[1]:,} of {runs[1]:,}"
     return f"{counts[0]:,} of {runs[0]:,} runs against {other}"
 
 
 def _chance(duel: Duel, context: Context) -> str:
-    if context.single_runs and len(context.places) > 1:
-        return f"wins {percent(duel.prob)} of the problems"
     return f"wins {percent(duel.prob)} of the {'paired runs' if context.settings.paired else 'time'}"
 
 

@@ -38,7 +38,8 @@ def _beyond_these_problems(context: Context) -> Iterator[Sentence]:
     wide = [duel.rival for duel in won if duel.holds_elsewhere]
     anchor = "table-overall-pairs" if contests else "like-these"
     if narrow:
-        text = f"On other problems like these, {answer.subject} is not shown to beat {prose_list(narrow, MOST_NAMES, 'or')}"
+        rivals = prose_list(narrow, MOST_NAMES, "or")
+        text = f"On other problems like these, {answer.subject} is not shown to beat {rivals}"
         yield Sentence(f"{text}, though it does beat {prose_list(wide, MOST_NAMES)}." if wide else f"{text}.", anchor)
     elif wide:
         leads = word_for(len(wide), "lead of {} holds", "leads of {} hold").format(answer.subject)
@@ -50,21 +51,21 @@ def _beyond_these_problems(context: Context) -> Iterator[Sentence]:
 def _open_comparisons(context: Context) -> Iterator[Sentence]:
     analysis, total = context.analysis, len(context.pairs)
     undecided, equivalent = analysis.undecided_comparisons, analysis.planning.within_margin
-    if not undecided:
-        return
     if total == 1:
         [pair] = context.pairs
-        if pair.outcome.is_claim:
+        if undecided and pair.outcome.is_claim:
             yield Sentence(_open_end(context), "tables-0")
         elif pair.outcome in (Verdict.UNDECIDED, Verdict.SUGGESTIVE) and not equivalent:
             yield Sentence("That does not mean that they are equal.")
         return
-    where = " on single problems" if len(context.places) > 1 else ""
-    when = " at the end" if context.words.design.has_traces else ""
-    verb = word_for(undecided, "has", "have")
-    share = "none has a winner" if undecided == total else f"{undecided:,} {verb} no winner"
-    text = f"Of the {total:,} comparisons{where}, {share}{when}, which does not mean equal."
-    yield Sentence(text, "table-wins" if len(context.places) > 1 else "table-leads")
+    if undecided:
+        where = " on single problems" if len(context.places) > 1 else ""
+        when = " at the end" if context.words.design.has_traces else ""
+        verb = word_for(undecided, "has", "have")
+        share = "none has a winner" if undecided == total else f"{undecided:,} {verb} no winner"
+        why = "since the runs tie" if analysis.outcomes[Verdict.IDENTICAL] == undecided else "which does not mean equal"
+        text = f"Of the {total:,} comparisons{where}, {share}{when}, {why}."
+        yield Sentence(text, "table-wins" if len(context.places) > 1 else "table-leads")
     if equivalent:
         text = f"In {count_of(equivalent, 'comparison')} the two are equivalent: they differ by less than the margin."
         yield Sentence(text, "planning")

@@ -9,6 +9,7 @@ from itertools import chain, compress
 import numpy as np
 
 from reportgen.document.context import Context
+from reportgen.document.front.exceptions import has_verdicts_on_problems, losses_on_problems
 from reportgen.document.front.findings import labelled_points
 from reportgen.document.front.headline import headline, qualification
 from reportgen.document.front.how_much import how_much
@@ -19,6 +20,7 @@ from reportgen.document.lost_runs import lost_run_findings
 from reportgen.document.parts import Sentence
 from reportgen.model.metrics import Disagreement, Scorecard
 from reportgen.model.negatives import LostRuns
+from reportgen.model.verdicts import Verdict
 from reportgen.text.lists import count_of, prose_list, word_for
 from reportgen.text.sentences import capitalise, paragraph
 
@@ -39,16 +41,18 @@ def scorecard_findings(scorecard: Scorecard, context: Context) -> list[Sentence]
     points = {
         "Trade-off": trade_off if decided else (),
         "By how much": _of_each(partial(how_much, brief=True), told, context),
-        "Exceptions": _of_each(_qualification, compared, context, _EACH_METRIC_UP_TO),
+        "Exceptions": _of_each(_exceptions, compared, context, _EACH_METRIC_UP_TO),
         "Not shown": _of_each(not_shown, compared[:1], context) if decided else [nothing],
         "Runs": _runs(context),
     }
     return [Sentence(_best_on_each(scorecard, context), "table-scorecard"), *labelled_points(points)]
 
 
-def _qualification(context: Context) -> list[Sentence]:
-    text = qualification(context)
-    return [Sentence(text, "table-standings")] if text else []
+def _exceptions(context: Context) -> Iterator[Sentence]:
+    if text := qualification(context):
+        yield Sentence(text, "table-standings")
+    if has_verdicts_on_problems(context) and any(duel.problems_lost for duel in context.analysis.answer.duels):
+        yield from losses_on_problems(context)
 
 
 def _of_each(
@@ -84,7 +88,7 @@ def at_the_end(context: Context) -> str:
 
 
 def _over_problems(context: Context) -> str:
-    return "over all problems" if len(context.places) > 1 else ""
+    return f"on average over these {len(context.places):,} problems" if len(context.places) > 1 else ""
 
 
 def _best_on_each(scorecard: Scorecard, context: Context) -> str:
@@ -92,14 +96,16 @@ def _best_on_each(scorecard: Scorecard, context: Context) -> str:
     for scores in scorecard.scores:
         metrics[scores.best].append(scores.metric)
     rivals = "the other" if len(scorecard.algorithms) == 2 else "all others"
-    scope = (_over_problems(context) + at_the_end(context)).strip()
+    scope = ", ".join(filter(None, [at_the_end(context).strip(), _over_problems(context)]))
     undecided = metrics.pop("", [])
     # With a focus the others are not compared with each other, so none of them could beat all.
     focus = context.analysis.settings.focus if len(scorecard.algorithms) > 2 else None
     nobody = f"{focus} is not" if focus else "no algorithm is"
+    beaten_on = [each.label for each in context.metrics if focus and each.analysis.answer.rivals(Verdict.B)]
+    defeats = f" It loses to some rival on {prose_list(beaten_on, 9)}." if beaten_on else ""
     if not metrics:
         which = "either metric" if len(undecided) == 2 else f"any of the {len(undecided)} metrics"
-        text = f"{nobody} shown to beat {rivals} on {which}."
+        text = f"{nobody} shown to beat {rivals} on {which}.{defeats}"
     else:
         (first, own), *others = metrics.items()
         which = prose_list(own, 9)
@@ -108,7 +114,7 @@ def _best_on_each(scorecard: Scorecard, context: Context) -> str:
         clauses = [f"{first} beats {rivals} on {which}"]
         clauses += [f"{name} does so on {prose_list(names, 9)}" for name, names in others]
         rest = f" On {prose_list(undecided, 9)} {nobody} shown to do so." if undecided else ""
-        text = f"{'; '.join(clauses)}.{rest}"
+        text = f"{'; '.join(clauses)}.{defeats or rest}"
     if scope:
         return f"{capitalise(scope)}, {text}"
     return text if metrics or focus else capitalise(text)

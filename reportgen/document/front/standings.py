@@ -46,7 +46,11 @@ def standings(context: Context) -> Table:
     duels = [by_rival.get(name) for name in names]
     kind, sizes = _sizes(context)
     columns: Columns = {"Algorithm": names, **_record(names, context), **_results(names, context)}
-    if _has_chances(context):
+    if context.single_runs and len(context.places) > 1:
+        columns[f"{answer.subject} better · same · worse"] = [
+            _three_counts(*duel.observed) if duel else "" for duel in duels
+        ]
+    elif _has_chances(context):
         columns[f"{answer.subject} wins"] = [percent_cell(duel.prob) if duel else "" for duel in duels]
     if kind:
         ends = [
@@ -95,6 +99,8 @@ def _size_cell(size: Size | None, is_spread_out: bool) -> str:
 
 
 def _verdict(duel: Duel | None) -> str:
+    if duel and duel.stopped and not duel.verdict.is_claim:
+        return "stops early" if duel.stopped == duel.rival else "passes it"
     return _VERDICTS[duel.verdict] if duel else ""
 
 
@@ -118,13 +124,14 @@ def _has_chances(context: Context) -> bool:
 def _record(names: Sequence[str], context: Context) -> Columns:
     if not _has_record(context):
         return {}
-    cells = [
-        count_cell(wins).followed_by(
-            " · {undecided} · {lost}", undecided=count_cell(undecided), lost=count_cell(losses)
-        )
-        for wins, losses, undecided in map(context.score, names)
-    ]
+    cells = [_three_counts(wins, undecided, losses) for wins, losses, undecided in map(context.score, names)]
     return {"Won · undecided · lost": cells}
+
+
+def _three_counts(won: int, undecided: int, lost: int) -> Cell:
+    return count_cell(won).followed_by(
+        " · {undecided} · {lost}", undecided=count_cell(undecided), lost=count_cell(lost)
+    )
 
 
 def _results(names: Sequence[str], context: Context) -> Columns:
@@ -166,9 +173,10 @@ def _caption(kind: SizeKind | None, context: Context) -> Iterator[str]:
         where = " on single problems" if len(context.places) > 1 else ""
         yield f"The counts are of comparisons{where}" + (f" with {subject}." if context.settings.focus else ".")
         yield meaning_of_a_faster_win(context) if on_solve_times(context) else ""
-    if _has_chances(context):
-        contest = "on a problem" if context.single_runs else "run against run"
-        yield f"“Wins” is how often, {contest}, with ties counting half."
+    if context.single_runs and len(context.places) > 1:
+        yield "The counts are of problems, with one run each."
+    elif _has_chances(context):
+        yield "“Wins” is how often, run against run, with ties counting half."
     if kind:
         noun, typical = _SIZES[kind].noun, "typical " if len(context.places) > 1 else ""
         of_what = "" if kind is SizeKind.SPEEDUP else f" is in {context.words.design.metric.label}, and"

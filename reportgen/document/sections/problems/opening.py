@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.figures.plots.problem_page import ShownProblem
-from reportgen.model.analysis import counted_win
+from reportgen.model.analysis import ending_on_problem
 from reportgen.model.ending import Ending
 from reportgen.model.pairs import Pair
 from reportgen.model.verdicts import Verdict
@@ -27,8 +27,7 @@ _ENDS, _IS = _Verb("ends", "end", "end"), _Verb("is", "are", "be")
 
 def ending_of(problem: ShownProblem) -> Ending:
     names = [name for _, name in problem.style.in_order(problem.samples.algorithms)]
-    wins = {counted_win(pair, problem.samples.design) for pair in problem.pairs}
-    return Ending.of(names, wins, {pair.passing.stopped for pair in problem.pairs if pair.passing})
+    return ending_on_problem(names, problem.pairs, problem.samples.design)
 
 
 def opening(problem: ShownProblem, ending: Ending) -> str:

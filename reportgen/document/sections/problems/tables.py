@@ -10,7 +10,7 @@ from reportgen.document.parts import Cell, Sentence, Table, count_cell, number_c
 from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.figures.style import MOST_IN_DETAIL
-from reportgen.model.ending import Ending
+from reportgen.model.analysis import ending_on_problem
 from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.text import numbers
@@ -136,7 +136,7 @@ def _algorithms_in_columns(context: Context) -> Sequence[str]:
 def _wins_in_brief(pairs: Sequence[Pair], result: ProblemResult, context: Context) -> str:
     """Who beats whom at the end: every claim among a few algorithms, and else those of the one that wins most."""
     names = [name for _, name in context.style.in_order(result.samples.algorithms)]
-    ending, rivals = Ending.of(names, pairs, result.samples.design), len(names) - 1
+    ending, rivals = ending_on_problem(names, pairs, result.samples.design), len(names) - 1
     ranked = [(name, ending.beats[name]) for name in ending.by_wins if ending.beats[name]]
     clauses = []
     for winner, losers in ranked[:2]:
