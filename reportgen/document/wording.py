@@ -179,7 +179,7 @@ class Wording:
     def _interval(self, pair: Pair) -> str:
         if pair.end and pair.end.assured is not None and not self.paired:
             ahead, assured = pair.a if pair.end.prob > 0.5 else pair.b, percent(pair.end.assured)
-            return f"; that is as logged, and with rounding, gaps and early stops allowed for, {ahead} keeps only {assured}"
+            return f"; with rounding, gaps and early stops allowed for, {ahead} keeps only {assured}"
         if self.paired or not pair.end or pair.end.measure != "value" or self.design.is_solved_or_not:
             return ""
         confidence = level_in_percent(1 - self.alpha)

@@ -100,9 +100,8 @@ def unbeaten(facts, group):
 
 
 @rule(
-    rf"^(?:At [^,]*, )?({NAME}) (?:beats|is (?:typically )?faster than) ({NAMES})(?="
-    rf" on average over these| on these| in \w+ on"
-    rf"| on \w\w\.$)|it beats ({NAMES})"
+    rf"^(?:At [^,]*, )?({NAME}) (?:beats|is (?:typically )?faster than) ({NAMES})"
+    rf"(?= on average over these| on these| in \w+ on| on \w\w\.$)|it beats ({NAMES})"
 )
 def beats(facts, winner, losers, rivals):
     if facts.is_suite and winner and not facts.is_headline:

@@ -53,7 +53,7 @@ def _in_a_row(facts: list[str]) -> str:
 
 
 def _duels_to_tell(context: Context) -> list[Duel]:
-    """A rival that beats it, or else the strongest; then the weakest, or the closest that is beaten if the strongest is not.
+    """A rival that beats it, or else the strongest. Then the weakest or, if the first is not beaten, one that is.
 
     On a single problem, a comparison without any claim is told among what is not shown.
     """
