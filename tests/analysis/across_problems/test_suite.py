@@ -59,7 +59,8 @@ def test_the_two_windows_can_name_different_winners():
     results = report(simulated(makers, 4, 4, **REWARDS))
     assert claims(results) == {("B", "A", "end"), ("A", "B", "axis")}
     assert results.analysis.leader == "B"
-    assert results.findings[0].endswith("On average over the whole run, A is ahead of B.")
+    assert results.findings[0].endswith("Over part of the run, A is ahead of B.")
+    assert any(text.startswith("A beats B on average over the whole run") for text in results.findings)
 
 
 def test_a_seed_that_is_lucky_everywhere_gives_no_claim_of_either_kind():
