@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from reportgen.document.parts import Cell, Quantity, Table
+from reportgen.document.parts import Cell, Quantity, Rounded, Table
 
 # The characters that a number may have beyond its significant digits, as in 0.0001234, before it needs an exponent.
 _SPARE_CHARACTERS = 5
@@ -39,6 +39,15 @@ def in_one_format(cells: Sequence[str]) -> Sequence[str]:
     return list(map(reprint, cells))
 
 
+def overhang_of(cell: str) -> str:
+    """What stands to the right of the place at which the cell's column is aligned."""
+    if isinstance(cell, Rounded):
+        return "".join(cell.partition(".")[1:])
+    if isinstance(cell, Cell) and cell.pieces:
+        return overhang_of(next(piece for piece in cell.pieces if isinstance(piece, Cell))) + cell.rest
+    return ""
+
+
 def _common_format(quantities: Sequence[Quantity]) -> Callable[[Quantity], Cell]:
     shown = [Decimal(text.replace(",", "").replace("−", "-")).normalize() for text in set(quantities)]
     decimals = max(0, *(-int(each.as_tuple().exponent) for each in shown))
@@ -52,9 +61,17 @@ def _common_format(quantities: Sequence[Quantity]) -> Callable[[Quantity], Cell]
 
 
 def _fixed(quantity: Quantity, decimals: int) -> Cell:
+    kind: type[Cell] = Cell
+    if isinstance(quantity, Rounded):
+        kind, decimals = Rounded, min(decimals, _significant_decimals(quantity))
     text = f"{quantity.value + 0.0:,.{decimals}f}"  # Adding zero turns −0 into 0.
     digits = len(text.lstrip("-0.").replace(",", "").replace(".", ""))
-    return Cell(text.replace("-", "−"), quantity.value, max(digits, quantity.digits))
+    return kind(text.replace("-", "−"), quantity.value, max(digits, quantity.digits))
+
+
+def _significant_decimals(quantity: Quantity) -> int:
+    exponent = int(f"{quantity.value:.{quantity.digits - 1}e}".partition("e")[2])
+    return max(0, quantity.digits - 1 - exponent) if quantity.value else 0
 
 
 def _scientific(quantity: Quantity, digits: int, exponent_length: int) -> Cell:

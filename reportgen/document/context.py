@@ -97,6 +97,11 @@ class Context:
         shown = set(list(dict.fromkeys([*rivals[:8], *chosen, *rivals]))[:MOST_PAIRS])
         return [name for name in rivals if name in shown]
 
+    def best_algorithms(self, most: int) -> list[str]:
+        """Those for which a table has columns: all, or of too many those with the best records."""
+        best = set(list(dict.fromkeys([*filter(None, [self.analysis.leader]), *self.by_balance_of_wins]))[:most])
+        return [name for name in self.algorithms if name in best or len(self.algorithms) <= most]
+
     def is_printed(self, a: str, b: str) -> bool:
         """Whether a table of pairs has a row for this one. Of too many pairs, it has those of the answer's subject."""
         subject = self.analysis.answer.subject

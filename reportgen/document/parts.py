@@ -123,8 +123,21 @@ class Quantity(Cell):
     __slots__ = ()
 
 
+class Rounded(Quantity):
+    """A quantity whose further digits mean nothing, such as an estimate or a point of the grid.
+
+    It takes its column's decimals only as far as its significant digits go, and is aligned by its decimal point.
+    """
+
+    __slots__ = ()
+
+
 def number_cell(value: float, digits: int = 4) -> Cell:
     return Quantity(numbers.number(value, digits), value, digits)
+
+
+def rounded_cell(value: float, digits: int = 3) -> Cell:
+    return Rounded(numbers.number(value, digits), value, digits)
 
 
 def fixed_cell(value: float, decimals: int) -> Cell:
@@ -133,11 +146,11 @@ def fixed_cell(value: float, decimals: int) -> Cell:
 
 
 def effort_cell(effort: float) -> Cell:
-    return Quantity(numbers.effort(effort), effort)
+    return rounded_cell(effort, numbers.effort_digits(effort))
 
 
 def target_cell(target: float) -> Cell:
-    return Quantity(numbers.target(target), target, 8)
+    return rounded_cell(target, numbers.target_digits(target))
 
 
 def p_value_cell(p: float) -> Cell:

@@ -58,7 +58,7 @@ def selection_of_pairs(context: Context, file: str) -> str:
     """What the caption of a table of pairs says where it cannot hold them all."""
     if len(context.analysis.tally) <= MOST_PAIRS:
         return ""
-    return f"Only pairs with {context.analysis.answer.subject} are printed; the file {file} goes on."
+    return f"Only pairs with {context.analysis.answer.subject} are printed; the file {file} has the rest."
 
 
 def winner_words(a: str, b: str, verdict: int) -> str:

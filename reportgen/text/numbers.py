@@ -70,13 +70,25 @@ def digits_for(values: Iterable[float] | np.ndarray) -> int:
 
 
 def target(value: float) -> str:
-    return number(value, 3 if _is_on_log_grid(value) else 8)
+    return number(value, target_digits(value))
+
+
+def target_digits(value: float) -> int:
+    """Three for a point of the regular grid, and else as many as it was given with, up to eight."""
+    if _is_on_log_grid(value) or not math.isfinite(value):
+        return 3
+    mantissa = f"{abs(value):.7e}".partition("e")[0].replace(".", "")
+    return max(3, len(mantissa.rstrip("0")))
 
 
 @lru_cache(maxsize=4096)
 def effort(value: float) -> str:
+    return number(value, effort_digits(value))
+
+
+def effort_digits(value: float) -> int:
     """A point of the regular grid needs three digits; a logged effort may need more to differ from its neighbours."""
-    return number(value, 3 if _is_on_log_grid(value) else 4)
+    return 3 if _is_on_log_grid(value) else 4
 
 
 def _is_on_log_grid(value: float) -> bool:

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from markupsafe import Markup
 
-from reportgen.document.columns import printed_columns
+from reportgen.document.columns import overhang_of, printed_columns
 from reportgen.document.parts import Cell, Table
 from reportgen.figures.style import Style
 from reportgen.fonts import tabular_width
@@ -112,17 +112,17 @@ def _class_of(table: Table, column: int) -> str:
 
 
 def _aligned(cells: Sequence[str]) -> list[str]:
-    """The cells' markup. Their first numbers end under each other, and what follows in brackets is muted."""
-    rests = [cell.rest if isinstance(cell, Cell) and cell.pieces else "" for cell in cells]
-    if not any(rests):
+    """The cells' markup. Their first numbers are aligned, and what follows in brackets is muted."""
+    overhangs = list(map(overhang_of, cells))
+    if not any(overhangs):
         whole = "".join(cells)
         return list(cells if _text(whole) == whole else map(_text, cells))
-    widest, contents = max(map(tabular_width, rests)), []
-    for cell, rest in zip(cells, rests, strict=True):
-        content = _text(cell)
+    widest, contents = max(map(tabular_width, overhangs)), []
+    for cell, overhang in zip(cells, overhangs, strict=True):
+        content, rest = _text(cell), cell.rest if isinstance(cell, Cell) else ""
         if rest.startswith(" ("):
             content = f'{_text(cell.removesuffix(rest))}<span class="aside">{_text(rest)}</span>'
-        room = round(widest - tabular_width(rest), 2)
+        room = round(widest - tabular_width(overhang), 2)
         if room and (isinstance(cell, Cell) or cell == MISSING):
             content = f'<span style="margin-right: {room:g}em">{content}</span>'
         contents.append(content)

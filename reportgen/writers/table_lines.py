@@ -11,8 +11,8 @@ from functools import cache
 from itertools import accumulate, combinations_with_replacement, islice
 from typing import NamedTuple
 
-from reportgen.document.columns import printed_columns
-from reportgen.document.parts import Cell, Group, Table
+from reportgen.document.columns import overhang_of, printed_columns
+from reportgen.document.parts import Group, Table
 from reportgen.figures.layout.lettering import distinct_labels, has_right_to_left, text_width
 from reportgen.fonts import REGULAR, advances, tabular_width
 from reportgen.text.characters import printable
@@ -102,7 +102,7 @@ def _column(cells: Sequence[str], is_text: bool) -> _Column:
     """Words stand at the left. Numbers stand at the right, as far as what follows them in any row allows."""
     if is_text:
         cells = distinct_labels(cells, _WIDEST_NAME, size=1)
-    rests = {cell: tabular_width(cell.rest) if isinstance(cell, Cell) and cell.pieces else 0.0 for cell in cells}
+    rests = {cell: tabular_width(overhang_of(cell)) for cell in cells}
     widest_rest, entries = max(rests.values()), {}
     for cell, rest in rests.items():
         text = _isolated(cell)

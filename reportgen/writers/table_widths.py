@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reportgen.document.columns import printed_columns
-from reportgen.document.parts import Cell, Table
+from reportgen.document.columns import overhang_of, printed_columns
+from reportgen.document.parts import Table
 from reportgen.fonts import tabular_width
 
 PAGE_WIDTH = 489.0  # points
@@ -54,7 +54,7 @@ def _least_width(heading: str, cells: Sequence[str], is_text: bool) -> float:
     if is_text:
         body = max(map(_widest_word, cells), default=0)
     else:
-        rests = [tabular_width(cell.rest) if isinstance(cell, Cell) else 0 for cell in cells]
+        rests = [tabular_width(overhang_of(cell)) for cell in cells]
         firsts = [tabular_width(cell) - rest for cell, rest in zip(cells, rests, strict=True)]
         body = max(firsts, default=0) + max(rests, default=0)
     return max(body, _BOLD * _widest_word(heading)) + _PADDING

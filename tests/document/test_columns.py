@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.document.columns import in_one_format
-from reportgen.document.parts import count_cell, interval_cell, number_cell, percent_cell
+from reportgen.document.columns import in_one_format, overhang_of
+from reportgen.document.parts import count_cell, effort_cell, interval_cell, number_cell, percent_cell, rounded_cell
 
 
 def value_of(text):
@@ -32,6 +32,15 @@ def test_second_numbers_share_the_format_and_keep_their_names_and_marks():
     assert (first, second) == ("2.00 (1.25 to 3.00)†", "* 10.00")
     assert {name: cell.value for name, cell in first.others} == {"low": 1.25, "high": 3}
     assert (first.mark, first.rest, second.rest) == ("†", " (1.25 to 3.00)†", "")
+
+
+def test_efforts_and_estimates_gain_no_digit_and_are_aligned_by_their_point():
+    efforts = in_one_format([effort_cell(effort) for effort in (10**-1.6, 10**1.4, 60, 3600)])
+    assert efforts == ["0.0251", "25.1", "60.00", "3,600"]
+    assert list(map(overhang_of, efforts)) == [".0251", ".1", ".00", ""]
+    sizes = in_one_format([interval_cell(size, rounded_cell) for size in [(10.395, 6.571, 15.377), (0.48, 0.2641, 1)]])
+    assert sizes == ["10.4 (6.57 to 15.4)", "0.480 (0.264 to 1.00)"]
+    assert overhang_of(sizes[0]) == ".4 (6.57 to 15.4)"
 
 
 def test_counts_shares_and_words_stay_as_they_are():

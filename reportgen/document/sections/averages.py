@@ -150,7 +150,7 @@ def _scores_table(ranks: Ranking, aggregates: Aggregates, averages: Sequence[_Av
         columns += [average.title, f"{context.confidence} interval"]
     rows = []
     for algorithm in np.argsort(ranks.at_end.means, kind="stable").tolist():
-        row = [context.analysis.records.algorithms[algorithm], fixed_cell(ranks.at_end.means[algorithm], 4)]
+        row = [context.analysis.records.algorithms[algorithm], fixed_cell(ranks.at_end.means[algorithm], 2)]
         for average in averages:
             score, low, high = average.estimates[algorithm]
             row += [_score_cell(score), _bounds_cell(low, high)]
@@ -203,7 +203,7 @@ def _friedman_sentences(test: MeanRanks, context: Context) -> str:
     finds = "finds" if test.significant else "does not show"
     ranks = "final ranks" if context.words.has_axis else "ranks"
     figures = (
-        f"χ² = {fixed_point(float(test.chi_square), 3)} with ties corrected; "
+        f"χ² = {number(float(test.chi_square))} with ties corrected; "
         f"Iman-Davenport F = {number(float(test.f))}, {p_is(float(test.p))}"
     )
     if test.significant and not any(lead.at_end for lead in context.analysis.overall.leads):

@@ -266,7 +266,7 @@ def _runs_table(context: Context) -> Table:
         title="The runs",
         caption=caption,
         columns=["Algorithm", *columns],
-        rows=_merge_equal_rows(rows) if len(rows) > _ROWS_APART else rows,
+        rows=merge_equal_rows(rows),
         keyed=True,
     )
 
@@ -311,8 +311,10 @@ def _outcome_columns(runs: pd.DataFrame, names: Sequence[str]) -> dict[str, Sequ
     return columns
 
 
-def _merge_equal_rows(rows: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
-    """Algorithms whose numbers print alike share a row."""
+def merge_equal_rows(rows: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
+    """Of many algorithms, those whose numbers print alike share a row."""
+    if len(rows) <= _ROWS_APART:
+        return rows
     names_by_cells: dict[tuple[str, ...], list[str]] = {}
     for name, *cells in rows:
         names_by_cells.setdefault(tuple(cells), []).append(name)

@@ -12,6 +12,8 @@ from reportgen.document.sections.suite import suite_part
 from reportgen.figures.plots.over_problems import MOST_BARS, critical_difference
 from reportgen.figures.plots.verdicts import verdict_matrix
 from reportgen.model.overall import Aggregates, Contests, OverallLead, Ranking
+from reportgen.text.lists import prose_list
+from reportgen.text.names import in_units
 from reportgen.text.numbers import fixed_point
 from reportgen.text.sentences import paragraph
 
@@ -124,7 +126,7 @@ def _leads_table(leads: Sequence[OverallLead], context: Context) -> Table:
         for lead in sorted(leads, key=lambda lead: (place(lead.winner), place(lead.loser), lead.effort_from))
     ]
     caption = paragraph(
-        f"The efforts are in {context.unit}.",
+        f"Efforts are {in_units(context.unit)}.",
         "“Wins” is how often a run of the winner wins, as the median over the efforts at which the lead is shown.",
         selection_of_pairs(context, "overall.csv"),
     )
@@ -140,8 +142,8 @@ def _leads_table(leads: Sequence[OverallLead], context: Context) -> Table:
 
 
 def _where_it_holds(lead: OverallLead) -> str:
-    within = "throughout" if lead.share == 1 else "at most of these" if lead.share > 0.5 else "at some of these"
-    return ", ".join([within, *["briefly elsewhere"] * lead.elsewhere, *["and at the end"] * lead.at_end])
+    within = "throughout" if lead.share == 1 else f"at {'most' if lead.share > 0.5 else 'some'} of these efforts"
+    return prose_list([within, *["briefly elsewhere"] * lead.elsewhere, *["at the end"] * lead.at_end])
 
 
 def _claims_sentences(contests: Contests, context: Context) -> Iterator[str]:
@@ -152,7 +154,8 @@ def _claims_sentences(contests: Contests, context: Context) -> Iterator[str]:
     )
     if overall.suite:
         yield "It is the stronger kind, and also needs a claim on these problems."
-    yield from _pooled_sizes(context)
+    if contests.has_enough_functions or overall.leads:
+        yield from _pooled_sizes(context)
     if not overall.leads:
         yield "The data support none." if contests.has_enough_functions else too_few_problems(contests, context)
     if len(contests.pairs) > MOST_PAIRS and overall.aggregates:
@@ -161,10 +164,9 @@ def _claims_sentences(contests: Contests, context: Context) -> Iterator[str]:
 
 def _pooled_sizes(context: Context) -> Iterator[str]:
     overall = context.analysis.overall
-    if overall.functions_by_name:
-        yield from (note.text for note in context.analysis.notes if note.kind == "functions")
-    elif overall.functions < len(context.places):
-        yield f"The dimensions of one function count as one problem, which leaves {overall.functions}."
+    if overall.functions < len(context.places):
+        variants = "sizes" if overall.functions_by_name else "dimensions"
+        yield f"The {variants} of one function count as one problem, which leaves {overall.functions:,}."
 
 
 def _chances_like_these(context: Context) -> Aggregates | None:

@@ -9,7 +9,7 @@ from reportgen.document.context import Context
 from reportgen.document.parts import (
     Cell,
     Part,
-    Quantity,
+    Rounded,
     Section,
     Table,
     count_cell,
@@ -20,6 +20,7 @@ from reportgen.document.parts import (
 )
 from reportgen.model.sizes import Size, SizeKind
 from reportgen.text.lists import count_of, prose_list
+from reportgen.text.names import values_of
 from reportgen.text.numbers import MISSING, number, scientific
 from reportgen.text.sentences import paragraph
 
@@ -50,7 +51,7 @@ def size_text(value: float, digits: int = 3) -> str:
 
 
 def _figure_cell(value: float, digits: int = 3) -> Cell:
-    return Quantity(size_text(value, digits), value, digits)
+    return Rounded(size_text(value, digits), value, digits)
 
 
 def sizes_section(context: Context) -> Section | None:
@@ -64,8 +65,8 @@ def sizes_section(context: Context) -> Section | None:
         table = _table("sizes", "Sizes", pairs, _problem_columns(pairs, context) | _solving_columns(pairs, context))
     caption = paragraph(*_caption(pairs, context), *_early_stops(pairs, context), _selection(pairs, left_out))
     text = paragraph(
-        "A size is the handicap at which the two algorithms would win equally often.",
-        "Over all problems that is a typical size, which resembles a median." if is_typical else "",
+        "The size of a lead is the handicap that would make the two algorithms win equally often.",
+        "Taken over all problems, it is a typical size, much like a median." if is_typical else "",
         f"The {context.confidence} intervals describe and decide nothing: they are not adjusted over the pairs.",
         "A limit of ∞, or of 0 for a ratio, says that timeouts or too few runs leave that side open.",
         _on_intervals(context) if is_typical else "",
@@ -212,7 +213,7 @@ def _meaning_of_kinds(pairs: Sequence[PairSizes], context: Context) -> Iterator[
         yield f"With a speed-up of 2, the first needs half the effort ({effort}) of the second {_goal(context)}."
     if kinds != [SizeKind.SPEEDUP]:
         when = " at the pair's last common effort" if design.has_effort_axis else ""
-        yield f"Ratios and differences are in {design.metric.label}{when}. {context.directions}."
+        yield f"Ratios and differences compare {values_of(design.metric.label)}{when}. {context.directions}."
 
 
 def _early_stops(pairs: Sequence[PairSizes], context: Context) -> Iterator[str]:
@@ -241,4 +242,4 @@ def _goal(context: Context) -> str:
 def _selection(pairs: Sequence[PairSizes], left_out: int) -> str:
     if not left_out:
         return ""
-    return f"Only pairs with {_any_size(pairs[0]).a} are printed; sizes.csv has {count_of(left_out, 'more pair')}."
+    return f"Only pairs with {_any_size(pairs[0]).a} are printed; the file sizes.csv has {count_of(left_out, 'more pair')}."

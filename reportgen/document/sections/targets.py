@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,12 +16,13 @@ from reportgen.document.parts import (
     column_cells,
     count_cell,
     interval_cell,
-    number_cell,
     p_value_cell,
     percent_cell,
+    rounded_cell,
     target_cell,
 )
 from reportgen.document.scope import highest_of, on_these_problems, on_which_problems, percent_for, with_scope
+from reportgen.document.sections.experiment import merge_equal_rows
 from reportgen.figures.plots.axes import effort_axis, share_axis
 from reportgen.figures.plots.over_problems import banded_curves, performance_profile
 from reportgen.model.overall import Runtimes
@@ -36,7 +36,6 @@ IN_DETAIL_UP_TO = 24
 _MOST_COLUMNS = 6
 _UNEQUAL_HORIZONS = 1.25  # The longest over the shortest.
 _GAP_MEASURED_FROM = {"within": "optimum", "data": "best value seen"}  # By the origin of a target.
-_time_cell = partial(number_cell, digits=3)
 
 
 def targets_section(context: Context) -> Section | None:
@@ -184,8 +183,8 @@ def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
     columns["Success rate"] = [interval_cell(rate, percent_cell) for rate in rates]
     if context.words.has_axis:
         times = zip(rows["ert"], rows["ert_low"], rows["ert_high"], strict=True)
-        columns["Expected running time"] = [interval_cell(time, _time_cell) for time in times]
-        columns["Median"] = [_time_cell(median) for median in rows["median"]]
+        columns["Expected running time"] = [interval_cell(time, rounded_cell) for time in times]
+        columns["Median"] = [rounded_cell(median) for median in rows["median"]]
     return Table(
         name,
         title="Reaching the target",
@@ -240,7 +239,7 @@ def log_rank_tables(name: str, rows: pd.DataFrame, context: Context) -> list[Tab
 
 def _overview_table(main: pd.DataFrame, context: Context) -> Table:
     """One row for each problem with a page, or for each problem if none has one."""
-    names, has_targets = context.algorithms[:_MOST_COLUMNS], main["target"].notna().any()
+    names, has_targets = context.best_algorithms(_MOST_COLUMNS), main["target"].notna().any()
     problems = {name for name, place in context.places.items() if place in context.places_with_a_page} or set(
         context.places
     )
@@ -265,7 +264,9 @@ def _overview_table(main: pd.DataFrame, context: Context) -> Table:
 
 def _overview_caption(problems: int, rows: int, context: Context) -> str:
     targets, has_axis = context.analysis.tables["targets"], context.words.has_axis
-    limits = [f"the first {_MOST_COLUMNS} algorithms"] if len(context.algorithms) > _MOST_COLUMNS else []
+    limits = (
+        [f"the {_MOST_COLUMNS} algorithms with the best records"] if len(context.algorithms) > _MOST_COLUMNS else []
+    )
     if rows > ALL_PAGES_UP_TO:
         limits.append(f"the first {ALL_PAGES_UP_TO} problems")
     elif problems < len(context.places):
@@ -284,7 +285,9 @@ def _overview_caption(problems: int, rows: int, context: Context) -> str:
 def _overview_cell(expected_time: float, solved: int, runs: int, context: Context) -> Cell:
     if not context.words.has_axis:
         return count_cell(solved, runs, separator="/")
-    return _time_cell(expected_time).followed_by(" ({solved}/{runs})", solved=count_cell(solved), runs=count_cell(runs))
+    return rounded_cell(expected_time).followed_by(
+        " ({solved}/{runs})", solved=count_cell(solved), runs=count_cell(runs)
+    )
 
 
 def _time_to_best(context: Context) -> Iterator[Part]:
@@ -301,7 +304,7 @@ def _time_to_best(context: Context) -> Iterator[Part]:
     for name in context.algorithms:
         if name in medians.index:
             best_at, effort, share = medians.loc[name].tolist()
-            rows.append((name, _time_cell(best_at), _time_cell(effort), percent_cell(share)))
+            rows.append((name, rounded_cell(best_at), rounded_cell(effort), percent_cell(share)))
     pooled = "all runs and problems" if len(context.places) > 1 else "all runs"
     caption = paragraph(
         f"Each column is a median over {pooled}, and efforts are {in_units(design.effort_name)}.",
@@ -309,6 +312,11 @@ def _time_to_best(context: Context) -> Iterator[Part]:
     )
     columns = ["Algorithm", "Effort to its best", "Effort logged", "Share"]
     table = Table(
-        "time-to-best", title="Time to the best solution", caption=caption, columns=columns, rows=rows, keyed=True
+        "time-to-best",
+        title="Time to the best solution",
+        caption=caption,
+        columns=columns,
+        rows=merge_equal_rows(rows),
+        keyed=True,
     )
     yield Part(tables=[table])

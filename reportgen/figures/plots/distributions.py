@@ -59,7 +59,7 @@ def boxes(problem: ShownProblem, order: Sequence[str] = ()) -> Panel | None:
             summary = {key: column[i, samples.shown] for key, column in result.summary.items()}
             marks += _box_marks(summary, runs[i], row, half_height, style, name, 4.6 if len(names) <= 16 else 3.0)
             if summary["q1"] == summary["q3"] and len(names) <= 4:
-                marks += _tie_label(runs[i], summary["q1"], row - 0.8 * half_height, place(summary["q1"]), remark)
+                marks += _tie_label(runs[i], summary["q1"], row - 1.1 * half_height, place(summary["q1"]), remark)
         else:
             marks.append(Text(-np.inf, row, "not observed", remark, dx=3))
     extremes = [value for values in runs.values() for value in (values.min(), values.max())]

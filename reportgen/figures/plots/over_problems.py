@@ -15,6 +15,7 @@ from reportgen.text.numbers import fixed_point, number, percent_with_decimal
 
 MOST_BARS = 10
 _LANE_WIDTH = 6.5  # points
+_PITCH = 18.0  # points from row to row
 _GUIDE = Ink("#bbbbbb", 0.4)
 
 
@@ -66,7 +67,7 @@ def forest(title: str, label: str, estimates: np.ndarray, names: Sequence[str], 
         ink = style.plain(names[i])
         marks += [Intervals(low, high, row, row, ink, cap=3), Points(value, row, ink, size=4)]
     rows = [names[i] for i in order]
-    return in_rows(title, value_axis(estimates, label, log_from=np.inf), rows, marks, about=style.about(rows))
+    return in_rows(title, value_axis(estimates, label, log_from=np.inf), rows, marks, _PITCH, about=style.about(rows))
 
 
 def critical_difference(
@@ -89,7 +90,7 @@ def critical_difference(
             ink = Ink(MUTED, algorithm=style.index(names[i]))
             marks.append(Text(ranks[i], rows[i], fixed_point(ranks[i], 2), ink, "middle", dy=-6.5))
     labels = [names[i] for i in order]
-    panel = in_rows("Critical difference diagram", x_axis, labels, marks, about=style.about(labels))
+    panel = in_rows("Critical difference diagram", x_axis, labels, marks, _PITCH, about=style.about(labels))
     return _with_bars(panel, [rows[members] for members in drawn_groups]) if drawn_groups else panel
 
 

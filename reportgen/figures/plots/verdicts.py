@@ -216,7 +216,7 @@ def verdict_matrix(
     possible_pairs = len(names) * (len(names) - 1) // 2
     note = "Blank: not compared." if len(pair_verdicts) < possible_pairs else ""
     about = style.about(order)
-    panel = in_rows(title, category_axis(columns, label, about), rows, marks, pitch=28, about=about)
+    panel = in_rows(title, category_axis(columns, label, about), rows, marks, pitch=18, about=about)
     return replace(panel, width=width, note=note)
 
 

@@ -15,6 +15,7 @@ from reportgen.text.sentences import paragraph
 MOST_ROWS = 40
 MOST_LOSSES = 120  # The findings quote single losses, so these keep their own rows for longer.
 _MOST_LISTED = 30
+_MOST_PAIRS_LISTED = 6
 _MOST_RANKED = 12
 _MARKS = {ON_AVERAGE: "Shown on average over these efforts.", WITH_GAPS: "Not shown at every effort in between."}
 
@@ -46,7 +47,7 @@ def _kind_part(kind: str, negatives: Sequence[Negative], context: Context) -> Pa
         table = _table_of_cases(name, title, negatives, context)
     else:
         table = _table_of_groups(name, title, negatives, context)
-    return Part(paragraphs=[_sentence(negatives, context)], tables=[table], anchor=name)
+    return Part(lead=_sentence(negatives, context), tables=[table], anchor=name)
 
 
 def _sentence(negatives: Sequence[Negative], context: Context) -> str:
@@ -141,6 +142,8 @@ def _table_of_groups(name: str, title: str, negatives: Sequence[Negative], conte
     shown = sorted(groups, key=lambda key: -len(groups[key]))[:MOST_ROWS]
     members = {key: list(dict.fromkeys(groups[key])) for key in shown}
     most_listed = _MOST_LISTED if len(shown) <= MOST_ROWS // 4 else _MOST_LISTED // 4
+    if is_by_problem and len(headings) > 1:
+        most_listed = _MOST_PAIRS_LISTED
     listed = {key: prose_list(own, most_listed) for key, own in members.items()}
     if not is_by_problem:
         listed |= {key: "all problems" for key, own in members.items() if len(own) == len(context.places) > 1}

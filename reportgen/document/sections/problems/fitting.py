@@ -14,7 +14,7 @@ from reportgen.figures.layout.stretching import plots_height, stretched
 from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH
 
 _PAGE_HEIGHT = {"a4": 748.0, "letter": 726.0}
-SECTION_HEADING = 36.0
+SECTION_HEADING = 12.0  # Less the margin that the first problem does without.
 SELECTION = 32.0  # The paragraph that says which problems have a page.
 _HEADING = 28.0
 _TABLE_ROW, _CROWDED_ROW = 13.0, 9.4

@@ -99,11 +99,11 @@ def _without_a_best(ending: Ending, verb: _Verb) -> str:
             else f"{nobody}: each loses to another."
         )
     first, runner_up = ending.by_wins[:2]
-    rivals = prose_list(ending.open_against(unbeaten[0]), _MOST_NAMES)
+    rivals = prose_list(ending.open_against(unbeaten[0]), _MOST_NAMES, "or")
     if len(unbeaten) == 1:
         return f"Only {unbeaten[0]} {verb.singular} unbeaten, but it is not shown to beat {rivals}."
     if first == unbeaten[0] and len(ending.beats[first]) > len(ending.beats[runner_up]):
-        return f"{first} {verb.singular} unbeaten and with most wins, but it is not shown to beat {rivals}."
+        return f"{first} {verb.singular} unbeaten and has the most wins, but it is not shown to beat {rivals}."
     return f"{nobody}; {prose_list(unbeaten, _MOST_NAMES)} are unbeaten."
 
 

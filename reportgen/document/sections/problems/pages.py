@@ -68,8 +68,12 @@ def problem_page(job: PageJob) -> Part:
 
 
 def figures_for_a_paper(context: Context) -> list[Figure]:
-    """Each plot of each page, as a figure that stands alone."""
-    return [figure for job in page_jobs(context) for figure in single_figures(job.problem, job.place, job.words)]
+    """Each plot of each page as a figure that stands alone, and the large figure before it is stretched."""
+    figures = []
+    for job in page_jobs(context):
+        figures += [figure for figure in page_figures(job.problem, job.place, job.words) if figure.wide]
+        figures += single_figures(job.problem, job.place, job.words)
+    return figures
 
 
 def problems_section(context: Context, pages: Sequence[Part]) -> Section:

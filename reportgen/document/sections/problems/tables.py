@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Cell, Sentence, Table, count_cell, number_cell, range_cell
+from reportgen.document.parts import Cell, Sentence, Table, count_cell, number_cell, range_cell, rounded_cell
 from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.figures.style import MOST_IN_DETAIL
@@ -15,6 +15,7 @@ from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult, Samples
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list
+from reportgen.text.names import in_units
 from reportgen.text.numbers import digits_for
 from reportgen.text.sentences import capitalise, paragraph
 
@@ -130,7 +131,7 @@ def further_metrics_table(problem: str, context: Context) -> Table | None:
 
 
 def _algorithms_in_columns(context: Context) -> Sequence[str]:
-    return context.algorithms[:_ALGORITHM_COLUMNS]
+    return context.best_algorithms(_ALGORITHM_COLUMNS)
 
 
 def _wins_in_brief(pairs: Sequence[Pair], result: ProblemResult, context: Context) -> str:
@@ -162,15 +163,15 @@ def further_row_tables(context: Context) -> Iterator[Table]:
 
 
 def row_table(results: Sequence[ProblemResult], context: Context) -> Table:
-    """A row for each problem, and a column for each of the first algorithms."""
+    """A row for each problem, and a column for each algorithm, or for the best of many."""
     names = _algorithms_in_columns(context)
     is_tested = any(result.samples.counts.max() > 1 for result in results)
     rows = []
     for result in results:
-        cells = dict(zip(result.samples.algorithms, _typical_results(result), strict=True))
+        cells = dict(zip(result.samples.algorithms, _row_results(result), strict=True))
         row = [result.samples.problem.name, *(cells.get(name, numbers.MISSING) for name in names)]
         if is_tested:
-            row.append(_leader_label(result))
+            row.append(_leader_label(result, context))
         rows.append(row)
     remarks = ["Leader"] if is_tested else []
     return Table(
@@ -194,7 +195,17 @@ def _typical_results(result: ProblemResult) -> list[Cell]:
     return [count_cell(solved, runs, separator="/") for solved, runs in counts]
 
 
-def _leader_label(result: ProblemResult) -> str:
+def _row_results(result: ProblemResult) -> list[Cell]:
+    """Solvers that finish every run differ only in their times."""
+    efforts = _median_efforts(result)
+    return _typical_results(result) if efforts is None else list(map(rounded_cell, efforts.tolist()))
+
+
+def _leader_label(result: ProblemResult, context: Context) -> str:
+    if _median_efforts(result) is not None:
+        pairs = context.analysis.pairs[context.places[result.samples.problem.name]]
+        best = Ending.of(result.samples.algorithms, pairs, result.samples.design).best
+        return best[0] if len(best) == 1 else ""
     claims, at = result.claims, result.samples.shown
     if claims.leader[at] < 0:
         return ""
@@ -206,10 +217,21 @@ def _row_caption(results: Sequence[ProblemResult], context: Context, is_tested: 
     label, has_values = context.analysis.records.metric.label, context.analysis.records.design.has_values
     subject = f"Median {label}" if has_values and is_tested else capitalise(label or "solved runs")
     when = " at the end of the runs" if context.words.has_axis else ""
-    which = f", for the first {_ALGORITHM_COLUMNS} algorithms" if len(context.algorithms) > _ALGORITHM_COLUMNS else ""
+    which = (
+        f", for the {_ALGORITHM_COLUMNS} algorithms with the best records"
+        if len(context.algorithms) > _ALGORITHM_COLUMNS
+        else ""
+    )
     sentences = [f"{subject}{when}{which}."]
+    leader = "The leader is unbeaten and has most wins; * marks one that beats all others."
+    if _median_efforts(results[0]) is not None:
+        sentences = [
+            f"The effort by which half of the runs are solved{which}.",
+            f"Efforts are {in_units(context.words.design.effort_name)}; a dash means that too few runs succeeded.",
+        ]
+        leader = "The leader is shown to be faster than all others."
     if is_tested:
-        sentences.append("The leader is unbeaten and has most wins; * marks one that beats all others.")
+        sentences.append(leader)
     if has_values and any(result.samples.failed.any() for result in results):
         sentences.append("A failed run counts as infinitely bad (∞).")
     return paragraph(*sentences) + context.caveat
