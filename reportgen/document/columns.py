@@ -8,6 +8,7 @@ from reportgen.document.parts import Cell, Quantity, Rounded, Table
 
 # The characters that a number may have beyond its significant digits, as in 0.0001234, before it needs an exponent.
 _SPARE_CHARACTERS = 5
+_SPARE_IF_ROUNDED = 7  # These gain no digits, so only the column grows.
 _LARGEST_WHOLE = 1e12
 
 
@@ -52,7 +53,8 @@ def _common_format(quantities: Sequence[Quantity]) -> Callable[[Quantity], Cell]
     shown = [Decimal(text.replace(",", "").replace("−", "-")).normalize() for text in set(quantities)]
     decimals = max(0, *(-int(each.as_tuple().exponent) for each in shown))
     most_digits, largest = max(each.digits for each in quantities), max(abs(each.value) for each in quantities)
-    is_short = len(f"{largest:,.{decimals}f}") <= most_digits + _SPARE_CHARACTERS
+    spare = _SPARE_IF_ROUNDED if all(isinstance(each, Rounded) for each in quantities) else _SPARE_CHARACTERS
+    is_short = len(f"{largest:,.{decimals}f}") <= most_digits + spare
     if is_short or (not decimals and largest < _LARGEST_WHOLE):
         return lambda quantity: _fixed(quantity, decimals)
     digits = min(most_digits, max(len(each.as_tuple().digits) for each in shown))

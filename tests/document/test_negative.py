@@ -56,7 +56,7 @@ def test_lost_runs_are_counted_and_named():
     study["status"] = np.where(study.index.isin([7, 9]), "failed", "ok")
     part = parts_by_kind(analyzed(study))["failed"]
     assert records(part.tables[0]) == [{"Algorithm": "B", "Runs": "2 of 6", "Which": "r1 and r3"}]
-    assert re.findall(r"\d+", part.paragraphs[0]) == ["2"]
+    assert re.findall(r"\d+", part.lead) == ["2"]
 
 
 @pytest.mark.parametrize(("algorithms", "problems"), [(2, 70), (12, 2)])
@@ -68,4 +68,4 @@ def test_many_cases_are_gathered_and_all_counted(algorithms, problems):
     part = parts_by_kind(results)["undecided"]
     assert len(part.tables[0].rows) <= MOST_ROWS < undecided
     assert sum(row["Cases"].value for row in records(part.tables[0])) == undecided
-    assert re.findall(r"\d+", part.paragraphs[0])[0] == str(undecided)
+    assert re.findall(r"\d+", part.lead)[0] == str(undecided)

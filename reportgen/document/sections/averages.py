@@ -245,7 +245,7 @@ def _normalisation_sentence(aggregates: Aggregates) -> str:
         return f"Values are normalised by the author's reference scores for {count_of(aggregates.scored, 'problem')}."
     scale = ""
     if aggregates.logarithmic:
-        problems = count_of(aggregates.logarithmic, "problem")
+        problems = count_of(aggregates.logarithmic, "problem") if aggregates.logarithmic > 1 else "one problem"
         scale = f", on a logarithmic scale for the {problems} whose values span three decades or more"
     return f"On each problem the worst value seen scores 0 and the best scores 1{scale}."
 

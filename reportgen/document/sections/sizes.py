@@ -242,4 +242,5 @@ def _goal(context: Context) -> str:
 def _selection(pairs: Sequence[PairSizes], left_out: int) -> str:
     if not left_out:
         return ""
-    return f"Only pairs with {_any_size(pairs[0]).a} are printed; the file sizes.csv has {count_of(left_out, 'more pair')}."
+    rest = count_of(left_out, "more pair")
+    return f"Only pairs with {_any_size(pairs[0]).a} are printed; the file sizes.csv has {rest}."

@@ -123,7 +123,7 @@ def _key_to_columns(values: dict[str, list[str]], context: Context) -> list[str]
         whose = "that leader" if "Next chance" in values else "the algorithm named first"
         sentences.append(f"Chance is how often a run of {whose} beats {rival}{interval}.")
     marks = {cell.mark for cell in cells}
-    return sentences + [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in marks]
+    return sentences + [f"{mark}\N{NO-BREAK SPACE}{meaning}" for mark, meaning in _MARKS.items() if mark in marks]
 
 
 def _table_of_groups(name: str, title: str, negatives: Sequence[Negative], context: Context) -> Table:

@@ -71,7 +71,7 @@ class _Page:
         if len(set(texts)) < len(texts):
             texts = list(map(numbers.effort, efforts))
         about = "" if texts == list(map(numbers.effort, efforts)) else "about "
-        return unit(about + " to ".join(texts))
+        return about + unit(" to ".join(texts))
 
 
 def remark(problem: ShownProblem, ending: Ending, words: Wording) -> str:

@@ -6,7 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Cell, Sentence, Table, count_cell, number_cell, range_cell, rounded_cell
+from reportgen.document.parts import (
+    Cell,
+    Sentence,
+    Table,
+    count_cell,
+    effort_cell,
+    number_cell,
+    range_cell,
+    rounded_cell,
+)
 from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.figures.style import MOST_IN_DETAIL
@@ -91,11 +100,11 @@ def _summary_columns(result: ProblemResult) -> dict[str, Sequence[str]]:
     if design.has_values:
         digits = digits_for(samples.values[:, at])
         for key, label in STATISTICS.items():
-            columns[label] = [number_cell(value, digits) for value in summary[key][:, at].tolist()]
+            columns[label] = [rounded_cell(value, digits) for value in summary[key][:, at].tolist()]
     if "success" in samples.measures:
         columns["Solved"] = [count_cell(runs) for runs in summary["solved"][:, at].tolist()]
     if (efforts := _median_efforts(result)) is not None:
-        columns[f"Half solved by ({design.effort_name})"] = [number_cell(effort) for effort in efforts.tolist()]
+        columns[f"Half solved by ({design.effort_name})"] = [rounded_cell(effort, 4) for effort in efforts.tolist()]
     if design.effort_name and not design.has_traces:
         columns[f"Run length ({design.effort_name})"] = [_run_lengths(samples, place) for place in places]
     return columns
@@ -105,7 +114,7 @@ def _run_lengths(samples: Samples, algorithm: int) -> str:
     """The range of the efforts of the runs that did not fail."""
     rows = samples.rows(algorithm)
     ends = samples.ends[rows][~samples.failed[rows] & ~np.isnan(samples.ends[rows])]
-    return range_cell(ends.min(), ends.max()) if len(ends) else numbers.MISSING
+    return range_cell(ends.min(), ends.max(), effort_cell) if len(ends) else numbers.MISSING
 
 
 def further_metrics_table(problem: str, context: Context) -> Table | None:
