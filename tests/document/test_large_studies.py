@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import reportgen
@@ -62,3 +63,22 @@ def test_of_many_algorithms_the_best_keep_their_colour(tmp_path):
     legend = re.search(r'<p class="legend">(.*?)</p>', page, re.S)[1]
     assert re.findall(r"&nbsp;(n\d+)", legend) == [f"n{i}" for i in range(6, 14)]
     assert "the other 6" in legend
+
+
+def test_of_many_algorithms_the_best_has_its_pairs_printed(tmp_path):
+    rng = np.random.default_rng(1)
+    cells = {(f"p{p}", f"n{i}"): rng.normal(-5 * i, size=8) for p in range(2) for i in range(14)}
+    _, rows = table_of(html_of(analyzed(finals(cells)), tmp_path), "best-of-k")
+    assert len(rows) == 13 and all("n13" in row[:2] for row in rows)
+
+
+def test_a_solver_without_a_page_has_its_times_and_its_leader_in_a_row(tmp_path):
+    runs = [
+        {"problem": f"p{problem}", "algorithm": name, "run": run, "seconds": start + run, "solved": True}
+        for problem in range(101)
+        for name, start in (("fast", 1), ("slow", 51))
+        for run in range(9)
+    ]
+    head, rows = table_of(html_of(analyzed(pd.DataFrame(runs)), tmp_path), "other-problems")
+    assert head[-1] == ["Problem", "fast", "slow", "Leader"]
+    assert {tuple(row[1:]) for row in rows} == {("5", "55", "fast")}

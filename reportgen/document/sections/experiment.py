@@ -318,4 +318,6 @@ def merge_equal_rows(rows: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
     names_by_cells: dict[tuple[str, ...], list[str]] = {}
     for name, *cells in rows:
         names_by_cells.setdefault(tuple(cells), []).append(name)
+    if len(names_by_cells) == 1:
+        return [(f"All {len(rows)} algorithms", *rows[0][1:])]
     return [(", ".join(names), *cells) for cells, names in names_by_cells.items()]

@@ -234,19 +234,25 @@ def _repeats_table(layout: _RepeatsLayout, context: Context) -> Table:
         cell = percent_cell(better).followed_by(" / {worse}", worse=percent_cell(worse))
         cells.setdefault(tuple(names), {})[k] = cell
     ks = sorted(chances["k"].unique())
-    rows = [(*names, *(by_k.get(k, MISSING) for k in ks)) for names, by_k in cells.items()]
+    if len(layout.labels) == 2:
+        shown = [pair for pair in cells if context.is_printed(*pair)]
+        selection = f"Only pairs with {context.analysis.answer.subject} are printed"
+    else:
+        shown = [(name,) for name in context.best_algorithms(_MOST_ROWS) if (name,) in cells]
+        selection = "Only the algorithms with the best records are printed"
+    rows = [(*names, *(cells[names].get(k, MISSING) for k in ks)) for names in shown]
     problems = chances["problem"].nunique()
     caption = paragraph(
         f"{layout.meaning}, averaged over {problems:,} problems." if problems > 1 else f"{layout.meaning}.",
         "The rest are ties.",
-        f"These are the first {_MOST_ROWS} rows of {layout.source}.csv." if len(rows) > _MOST_ROWS else "",
+        f"{selection}; the file {layout.source}.csv has the rest." if len(shown) < len(cells) else "",
     )
     return Table(
         layout.name,
         title=layout.title,
         caption=caption,
         columns=[*layout.labels.values(), *(f"k = {k}" for k in ks)],
-        rows=rows[:_MOST_ROWS],
+        rows=rows,
         labels=len(layout.labels),
         keyed=len(layout.labels) == 1,
     )

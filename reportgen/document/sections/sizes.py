@@ -17,6 +17,7 @@ from reportgen.document.parts import (
     interval_cell,
     number_cell,
     range_cell,
+    rounded_cell,
 )
 from reportgen.model.sizes import Size, SizeKind
 from reportgen.text.lists import count_of, prose_list
@@ -194,7 +195,7 @@ def _solving_columns(pairs: Sequence[PairSizes], context: Context) -> Columns:
         for side, name in enumerate(("first", "second"))
     }
     for side, name in enumerate(("first", "second")):
-        columns[f"PAR-2 of {name}"] = [number_cell(each.par2[side] if each.par2 else math.nan, 3) for each in own]
+        columns[f"PAR-2 of {name}"] = [rounded_cell(each.par2[side] if each.par2 else math.nan, 3) for each in own]
     return columns
 
 

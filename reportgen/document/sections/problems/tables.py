@@ -213,7 +213,7 @@ def _row_results(result: ProblemResult) -> list[Cell]:
 def _leader_label(result: ProblemResult, context: Context) -> str:
     if _median_efforts(result) is not None:
         pairs = context.analysis.pairs[context.places[result.samples.problem.name]]
-        best = Ending.of(result.samples.algorithms, pairs, result.samples.design).best
+        best = ending_on_problem(result.samples.algorithms, pairs, result.samples.design).best
         return best[0] if len(best) == 1 else ""
     claims, at = result.claims, result.samples.shown
     if claims.leader[at] < 0:
