@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Table, number_cell, range_cell
+from reportgen.document.parts import Table, range_cell, rounded_cell
 from reportgen.text.numbers import MISSING
 from reportgen.text.sentences import paragraph
 
@@ -18,10 +18,9 @@ def cost_tables(context: Context) -> Iterator[Table]:
         # Problems differ widely in cost, so only those that all these algorithms ran are summed up.
         shared = rows[rows.groupby("problem")["algorithm"].transform("size") == rows["algorithm"].nunique()]
         figures = shared.groupby("algorithm").agg(median=("median", "median"), low=("min", "min"), high=("max", "max"))
-        columns[f"{name}, median"] = {own: number_cell(value, 3) for own, value in figures["median"].items()}
+        columns[f"{name}, median"] = {own: rounded_cell(value) for own, value in figures["median"].items()}
         columns[f"{name}, range"] = {
-            own: range_cell(low, high, lambda value: number_cell(value, 3))
-            for own, _, low, high in figures.itertuples()
+            own: range_cell(low, high, rounded_cell) for own, _, low, high in figures.itertuples()
         }
     caption = paragraph(
         "These figures describe the runs that ended well, and are not tested.",
