@@ -26,7 +26,8 @@ def in_the_end(context: Context, pairwise: bool = False) -> str:
     The final result of a solver is the time that it took.
     """
     if on_solve_times(context):
-        return f" in {context.analysis.records.design.effort_name} to solve"
+        unit = context.analysis.records.design.effort_name
+        return f" in {unit} to solve" if unit.endswith("s") else f" by the {unit} needed to solve"
     if not context.words.has_axis:
         return ""
     for result in context.analysis.problems:

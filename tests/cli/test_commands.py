@@ -78,7 +78,7 @@ def test_bad_usage_exits_2_and_writes_nothing(tmp_path, words, said):
 
 def test_the_findings_are_printed_and_no_bar_reaches_a_pipe():
     result = run("build", ABC, "-o", "out", *CSV)
-    assert "- B beats A" in result.stdout
+    assert "- B is best" in result.stdout
     assert result.stdout.endswith("The report is in out\n")
     assert not result.stderr
 

@@ -21,10 +21,14 @@ def budget(context: Context) -> Iterator[Sentence]:
     by_win: dict[tuple[str, str], list[StudyLead]] = {}
     for lead in _leads_to_tell(context):
         by_win.setdefault((lead.winner, lead.loser), []).append(lead)
-    for (winner, loser), leads in list(by_win.items())[:_MOST_WINS]:
+    told = dict(list(by_win.items())[:_MOST_WINS])
+    for (winner, loser), leads in told.items():
         first, *others = (_WHERE_PRINTED[lead.reach] for lead in leads)
         extents = ", and".join(_extent(lead, context) for lead in leads)
         yield Sentence(f"{winner} beats {loser}{extents}.", first, also=tuple(others))
+    has_average = any(lead.reach is Reach.THESE_PROBLEMS for leads in told.values() for lead in leads)
+    if has_average and context.settings.grid != "linear" and not context.settings.at:
+        yield Sentence("The average is along a logarithmic axis.")
     yield from _on_single_problems(context)
 
 
@@ -45,9 +49,7 @@ def _extent(lead: StudyLead, context: Context) -> str:
     if lead.reach is Reach.THESE_PROBLEMS:
         if context.settings.at:
             return " on average over the chosen efforts"
-        return " on average over the whole run" + (
-            "" if context.settings.grid == "linear" else " (on a logarithmic axis)"
-        )
+        return " on average over the whole run"
     extent = context.words.extent(lead.scope, lead.effort_from, lead.effort_to, lead.share, context.unit)
     return f"{extent}, and briefly elsewhere" if lead.elsewhere else extent
 

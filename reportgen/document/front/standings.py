@@ -179,7 +179,7 @@ def _caption(kind: SizeKind | None, context: Context) -> Iterator[str]:
         yield "“Wins” is how often, run against run, with ties counting half."
     if kind:
         noun, typical = _SIZES[kind].noun, "typical " if len(context.places) > 1 else ""
-        of_what = "" if kind is SizeKind.SPEEDUP else f" is in {context.words.design.metric.label}, and"
+        of_what = "" if kind is SizeKind.SPEEDUP else f" compares values of {context.words.design.metric.label}, and"
         yield f"The {typical}{noun}{of_what} has its {context.confidence} interval."
     if names := context.with_runs_left_out:
         yield f"Runs without a result cause no loss, which may flatter {prose_list(names, 4)}."

@@ -44,7 +44,7 @@ def wins_part(context: Context) -> Part:
 
 def _totals(context: Context) -> str:
     total, undecided = len(context.pairs), context.analysis.undecided_comparisons
-    if total == 1:
+    if total == 1 or not undecided:
         return ""
     return f"Of all {count_of(total, 'comparison')}, {undecided:,} {word_for(undecided, 'has', 'have')} no winner."
 
