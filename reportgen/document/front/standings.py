@@ -53,15 +53,8 @@ def standings(context: Context) -> Table:
     elif _has_chances(context):
         columns[f"{answer.subject} wins"] = [percent_cell(duel.prob) if duel else "" for duel in duels]
     if kind:
-        ends = [
-            abs(end)
-            for size in sizes.values()
-            for end in (size.estimate, *size.finite_limits)
-            if 0 < abs(end) < math.inf
-        ]
-        is_spread_out = bool(ends) and max(ends) > 10 * min(ends)
         columns[_SIZES[kind].heading.format(answer.subject)] = [
-            _size_cell(sizes.get(duel.rival), is_spread_out) if duel else "" for duel in duels
+            size_cell(sizes.get(duel.rival), prose_digits) if duel else "" for duel in duels
         ]
     columns[f"Against {answer.subject}"] = [_verdict(duel) for duel in duels]
     rows = list(_with_gaps(list(zip(*columns.values(), strict=True)), answer.order))
@@ -87,15 +80,6 @@ def _with_gaps(rows: Sequence[Sequence[str]], order: Sequence[str]) -> Iterator[
             yield (f"… {skipped:,} more", *[""] * (len(row) - 1))
         last = order.index(row[0])
         yield row
-
-
-def _size_cell(size: Size | None, is_spread_out: bool) -> str:
-    """Sizes of very different magnitudes share their number of digits, since shared decimals would be too many."""
-    cell = size_cell(size, prose_digits)
-    if not is_spread_out or not isinstance(cell, Cell):
-        return cell
-    pieces = [Cell(piece, piece.value, piece.digits) if isinstance(piece, Cell) else piece for piece in cell.pieces]
-    return cell.with_pieces(pieces) if pieces else Cell(cell, cell.value, cell.digits)
 
 
 def _verdict(duel: Duel | None) -> str:
