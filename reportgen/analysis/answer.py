@@ -228,7 +228,7 @@ def _loses_earlier(study: Study, pair: Pair, subject: str) -> bool:
 
 
 def _leaders(study: Study, wins: frozenset[Win]) -> Leaders | None:
-    """At each effort, the unbeaten algorithm with the most wins; among equals, the one with the best mean rank.
+    """At each effort, who beats all; or else the unbeaten algorithm with the best mean rank, if it beats any.
 
     The wins at the end stand at the last effort if all problems end there. For solve times they are an average.
     """
@@ -248,10 +248,9 @@ def _leaders(study: Study, wins: frozenset[Win]) -> Leaders | None:
             beats[code[winner], code[loser], -1] = True
     won, lost = beats.sum(axis=1), beats.sum(axis=0)
     ranks = np.nan_to_num(overall.ranking.along.means.round(9), nan=count) if overall.ranking else np.ones(won.shape)
-    is_candidate = (lost == 0) & (won > 0)
-    if study.settings.focus:  # The numbers of wins then say only who was tested more.
-        is_candidate &= (won == count - 1) | (ranks == ranks.min(axis=0))
-    standing = np.where(is_candidate, won + 1 - ranks / (count + 1), 0)
+    ranks = np.where(lost == 0, ranks, np.inf)
+    leads = (won == count - 1) | ((won > 0) & (lost == 0) & (ranks == ranks.min(axis=0)))
+    standing = np.where(leads, won, 0)
     is_alone = (standing.max(axis=0) > 0) & ((standing == standing.max(axis=0)).sum(axis=0) == 1)
     wins_on_average = Counter(winner for winner, _ in averages)
     on_average = next((code[name] for name, total in wins_on_average.items() if total == count - 1), -1)

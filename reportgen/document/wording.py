@@ -122,11 +122,8 @@ class Wording:
         """ " with 1,000 times the effort in evaluations", or nothing where the efforts are alike."""
         if not ratio:
             return ""
-        return f" with {self.times_the_effort(ratio)}"
-
-    def times_the_effort(self, ratio: float, rival: str = "") -> str:
-        rounded, whose = float(f"{ratio:.2g}"), f" of {rival}," if rival else ""
-        return f"{number(rounded)} times the effort{whose} in {self.design.effort_name}"
+        rounded = float(f"{ratio:.2g}")
+        return f" with {number(rounded)} times the effort in {self.design.effort_name}"
 
     def lead(self, lead: Lead, problem: str = "") -> str:
         """A claim, without its full stop."""

@@ -98,3 +98,15 @@ def test_a_focus_that_loses_says_so_first(rng):
 def test_runs_that_all_tie_are_not_called_undecided():
     said = points(finals({(p, name): [1.0] * 10 for p in PROBLEMS for name in "ABC"}))
     assert "identical" in said[""] and "does not mean equal" not in said["Not shown"]
+
+
+def test_the_row_of_all_problems_names_nobody_whom_an_unbeaten_rival_outranks(rng):
+    """A always edges out C. B is far ahead of both on most problems, but too often last for any claim."""
+    cells = {}
+    for i in range(12):
+        for name, mean in ("A", 10), ("B", 0 if i < 9 else 30), ("C", 10.5):
+            cells[f"p{i}", name] = rng.normal(mean, 0.01, 1)
+    analysis = analyzed(finals(cells), resamples=100).analysis
+    assert analysis.answer.wins == {("A", "C")}
+    assert analysis.overall.ranking.at_end.means.argmin() == 1
+    assert analysis.answer.leaders.leader.tolist() == [-1]

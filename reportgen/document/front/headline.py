@@ -156,7 +156,7 @@ def _unequal_effort(context: Context) -> str:
     if not own:
         return ""
     winner, loser = max(own, key=ratios.__getitem__)
-    return f"The efforts are unequal: {winner} had {context.words.times_the_effort(ratios[winner, loser], loser)}."
+    return f"The win of {winner} over {loser} comes{context.words.more_effort(ratios[winner, loser])}."
 
 
 def _fewer_timeouts(context: Context) -> str:

@@ -33,6 +33,9 @@ def _leader_figure(context: Context, room: float) -> Figure:
     caption = paragraph(
         "Full colour: beats every other algorithm. Pale: does best among the unbeaten, but is not shown to beat all."
         " Grey: no leader is shown.",
+        "With so few problems, the top row shows no leader at single efforts on the way."
+        if context.words.has_axis and not analysis.overall.has_enough_functions
+        else "",
         "To lead is to have solved more runs by then." if on_solve_times(context) else "",
         f"Only pairs with {focus} are tested, so a pale cell also needs the runs that rank best of all."
         if focus and len(context.algorithms) > 2
