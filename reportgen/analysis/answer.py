@@ -106,7 +106,8 @@ def _order(study: Study, wins: frozenset[Win]) -> list[str]:
         )
 
     first, *others = sorted(range(len(study.algorithms)), key=standing)
-    others.sort(key=lambda place: (study.algorithms[place] in {*lost, *study.stopped}, ranks[place]))
+    behind = {*lost, *study.stopped}
+    others.sort(key=lambda place: (study.algorithms[place] in behind, ranks[place]))
     return [study.algorithms[place] for place in (first, *others)]
 
 

@@ -41,6 +41,16 @@ def in_the_end(context: Context, pairwise: bool = False) -> str:
     return " at the end of the budget" if context.settings.budget else " at the end of the runs"
 
 
+def when_wins_count(context: Context) -> str:
+    """Where a pair's counted verdict is taken. That of solve times belongs to no one effort."""
+    return "" if on_solve_times(context) else in_the_end(context, pairwise=True)
+
+
+def spared_losses(context: Context) -> str:
+    names = context.with_runs_left_out
+    return f"Runs without a result cause no loss, which may flatter {prose_list(names, 4)}." if names else ""
+
+
 def on_solve_times(context: Context) -> bool:
     return context.analysis.records.design.is_solved_or_not
 
@@ -78,11 +88,11 @@ def rate_difference(prob: float) -> str:
 
 
 def effort_caution(wins: Sequence[tuple[str, str]], context: Context) -> str:
-    """A sentence to append to these (winner, loser) pairs, on the winners that had far more effort."""
+    """A sentence on those of these (winner, loser) pairs in which the winner had far more effort."""
     ratios = context.analysis.effort_ratios
     unequal = sorted((win for win in wins if win in ratios), key=lambda win: -ratios[win])
     clauses = [f"{winner} beats {loser}{context.words.more_effort(ratios[winner, loser])}" for winner, loser in unequal]
-    return f" The efforts are unequal: {prose_list(clauses, 4)}." if clauses else ""
+    return f"The efforts are unequal: {prose_list(clauses, 4)}." if clauses else ""
 
 
 class Highest(NamedTuple):

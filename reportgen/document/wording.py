@@ -32,11 +32,6 @@ def name_problems(names: Sequence[str]) -> str:
     return f"{word_for(len(names), 'problem')} {prose_list(names)}" if is_numbered else prose_list(names)
 
 
-def _round_for_prose(effort: float) -> str:
-    """Two digits: where a lead begins and ends is known no better than to a step of the grid."""
-    return numbers.effort(float(f"{effort:.2g}"))
-
-
 @dataclass(frozen=True, kw_only=True)
 class Wording:
     """`all_failed` has each problem and algorithm of which every run failed."""
@@ -75,7 +70,7 @@ class Wording:
         if math.isnan(first) or first == last:
             return self.at(first, unit)
         start, end = numbers.effort(first), numbers.effort(last)
-        rounded = [_round_for_prose(effort) for effort in (first, last)]
+        rounded = [numbers.rough_effort(effort) for effort in (first, last)]
         about = ""
         if rounded[0] != rounded[1] and rounded[0] != start:
             about, (start, end) = "about ", rounded
@@ -151,7 +146,7 @@ class Wording:
         return size + self._runs_left_out(best)
 
     def pair(self, pair: Pair, named: bool = True) -> str:
-        """The whole comparison. `named` adds the problem."""
+        """A comparison without a single winner. `named` adds the problem."""
         problem = pair.problem if named else ""
         return paragraph(self._outcome(pair, problem), self._early_stop(pair), self.equivalence(pair))
 
@@ -185,8 +180,6 @@ class Wording:
     def _outcome(self, pair: Pair, problem: str) -> str:
         both, where = f"{pair.a} and {pair.b}", self.on(problem)
         match pair.outcome:
-            case Verdict.A | Verdict.B:
-                return paragraph(f"{self.lead(pair.leads[0], problem)}.", self._ending(pair))
             case Verdict.BOTH:
                 return f"The lead changes hands{where}: {'; '.join(map(self.lead, pair.leads))}."
             case Verdict.SUGGESTIVE:
@@ -200,7 +193,9 @@ class Wording:
             case Verdict.IDENTICAL:
                 until = f" up to {self._effort(pair.end.effort)}" if pair.end and pair.end.effort > 0 else ""
                 return f"{both} have identical results{where}{until}: {self._why_identical(pair)}."
-        return f"{both} cannot be compared{where}: their logs share no effort."
+            case Verdict.UNOBSERVED:
+                return f"{both} cannot be compared{where}: their logs share no effort."
+        raise ValueError("A comparison with a single winner is told by its lead.")
 
     def _why_identical(self, pair: Pair) -> str:
         if pair.end and pair.end.feasible == (0, 0):
@@ -213,22 +208,6 @@ class Wording:
 
     def _moment(self, name: str, moment: Moment) -> str:
         return self._opening_at(moment.effort) + self.effect(name, moment)
-
-    def _ending(self, pair: Pair) -> str:
-        """What the last common effort shows, where the sentence about the lead leaves that open."""
-        lead = pair.leads[0]
-        if lead.passed_at is not None:
-            return ""
-        if not pair.end or (lead.scope is Scope.EACH and not pair.end.effort > lead.effort_to):
-            return ""
-        opening = f"In the end,{self.at(pair.end.effort)},"
-        if pair.end_verdict.is_claim:
-            return f"{opening} it wins too." if lead.scope is Scope.AVERAGE else ""
-        if pair.end_verdict is Verdict.IDENTICAL:
-            return f"{opening} all their runs tie."
-        if pair.end.effort > lead.effort_to:
-            return f"{opening} the lead is no longer shown."
-        return f"The end alone,{self.at(pair.end.effort)}, does not show a lead."
 
     def _spread(self, pair: Pair) -> str:
         if pair.steadier is None:

@@ -87,11 +87,6 @@ class Contests:
     functions_needed: int  # Fewer can give no claim.
     has_enough_functions: bool
 
-    @property
-    def undecided_pairs(self) -> int:
-        """How many pairs have no winner at the end. `win_counts` has each of them once for either side."""
-        return int(self.win_counts.undecided.sum()) // 2
-
 
 @dataclass(frozen=True, kw_only=True)
 class OverallLead:

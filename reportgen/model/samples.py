@@ -113,6 +113,11 @@ class Samples:
         """The algorithms that ran on this problem, but of whose results none is known."""
         return [name for name in self.unknown if name not in self.algorithms]
 
+    def scaled_efforts(self, per_dimension: bool) -> np.ndarray:
+        """The efforts on the axis that all problems share."""
+        scale = self.problem.dimension if per_dimension else None
+        return self.efforts / (scale or 1)
+
     def rows(self, algorithm: int) -> slice:
         return slice(self.bounds[algorithm], self.bounds[algorithm + 1])
 

@@ -12,6 +12,12 @@ def prose_list(items: Sequence[str], most: int = 8, conjunction: str = "and") ->
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
+def clause_list(clauses: Sequence[str]) -> str:
+    """The clauses as "a, b, and c". The last comma sets them apart from any lists within them."""
+    *opening, last = clauses
+    return f"{', '.join(opening)}, and {last}" if opening else last
+
+
 def prose_range(texts: Sequence[str]) -> str:
     """The first and last of some formatted numbers, or one if they are the same."""
     return texts[0] if texts[0] == texts[-1] else f"{texts[0]} to {texts[-1]}"

@@ -91,6 +91,11 @@ def effort_digits(value: float) -> int:
     return 3 if _is_on_log_grid(value) else 4
 
 
+def rough_effort(value: float) -> str:
+    """Two digits, for prose: where a lead begins and ends is known no better than to a step of the grid."""
+    return effort(float(f"{value:.2g}"))
+
+
 def _is_on_log_grid(value: float) -> bool:
     """Whether the value is one of ten even steps in a decade."""
     return 0 < value < math.inf and abs((10 * math.log10(value) + 0.5) % 1 - 0.5) < 1e-9

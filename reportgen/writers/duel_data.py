@@ -20,7 +20,7 @@ from reportgen.figures.layout.ticks import numeric_ticks
 from reportgen.figures.panel import TEXT_SIZE, Axis
 from reportgen.figures.plots.axes import effort_axis, effort_cells
 from reportgen.model.analysis import counted_verdict
-from reportgen.model.overall import Overall, SuiteComparison, Window
+from reportgen.model.overall import SuiteComparison, Window
 from reportgen.model.pairs import Pair
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Scope, Verdict
@@ -49,7 +49,7 @@ class _Course(NamedTuple):
 def duel_data(context: Context) -> dict[str, Any]:
     """`pairs` has an entry such as "0 2" for each compared pair, with its course on each problem and on all."""
     analysis = context.analysis
-    efforts = [_efforts(result, analysis.overall) for result in analysis.problems]
+    efforts = [result.samples.scaled_efforts(analysis.overall.per_dimension) for result in analysis.problems]
     axis = _common_axis(efforts, context)
     points: dict[Point, int] = {}
     courses = {_NOT_COMPARED: 0}
@@ -90,12 +90,6 @@ def _key(a: str, b: str, context: Context) -> tuple[str, bool]:
     """The pair's key, and whether the page shows b first."""
     first, second = context.style.index(a), context.style.index(b)
     return f"{min(first, second)} {max(first, second)}", second < first
-
-
-def _efforts(result: ProblemResult, overall: Overall) -> np.ndarray:
-    """A problem's efforts on the axis that all share."""
-    scale = result.samples.problem.dimension if overall.per_dimension else None
-    return result.samples.efforts / (scale or 1)
 
 
 def _common_axis(grids: Sequence[np.ndarray], context: Context) -> Axis | None:

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 from reportgen.document.context import Context
 from reportgen.document.front.headline import MOST_NAMES
-from reportgen.document.front.how_much import runs_against
+from reportgen.document.front.how_much import par2_against, runs_against
 from reportgen.document.parts import Sentence
-from reportgen.document.scope import effort_caution, in_the_end, on_solve_times
+from reportgen.document.scope import effort_caution, on_solve_times, when_wins_count
 from reportgen.document.wording import name_problems
 from reportgen.model.answer import Duel
 from reportgen.model.negatives import MeansDisagree, OneProblemDecides, RankingsDisagree
 from reportgen.model.verdicts import Verdict
-from reportgen.text.lists import count_of
-from reportgen.text.numbers import number
+from reportgen.text.lists import clause_list, count_of
 from reportgen.text.sentences import capitalise
 
 _MOST_RIVALS = 3
@@ -35,11 +34,10 @@ def has_verdicts_on_problems(context: Context) -> bool:
 def losses_on_problems(context: Context) -> Iterator[Sentence]:
     answer, subject = context.analysis.answer, context.analysis.answer.subject
     duels = sorted((duel for duel in answer.duels if duel.problems_lost), key=lambda duel: -len(duel.problems_lost))
-    when = "" if on_solve_times(context) else in_the_end(context, pairwise=True)
+    when = when_wins_count(context)
     is_listed = subject == context.analysis.leader  # The negative results list the losses of the leader alone.
     if duels:
-        *clauses, last = (f"to {duel.rival} on {_problems(duel)}" for duel in duels[:_MOST_RIVALS])
-        losses = f"{', '.join(clauses)}, and {last}" if clauses else last
+        losses = clause_list([f"to {duel.rival} on {_problems(duel)}" for duel in duels[:_MOST_RIVALS]])
         opening = f"{capitalise(when.strip())}, " if when else ""
         also = ("table-negative-loss",) if is_listed else ()
         yield Sentence(f"{opening}{subject} loses {losses}.", "table-wins", also=also)
@@ -76,8 +74,7 @@ def _better_par2(context: Context) -> Iterator[Sentence]:
     answer, solving = context.analysis.answer, context.analysis.sizes.solving
     for rival in answer.slower_with_better_par2[:1]:
         own = solving[rival, answer.subject]
-        scores = " against ".join(number(score, 3) for score in own.par2 or ())
-        solved = runs_against(own.solved, own.runs)
+        scores, solved = par2_against(own), runs_against(own.solved, own.runs)
         text = f"{rival} has a better PAR-2 than {answer.subject} ({scores}), and solves {solved}."
         yield Sentence(text, "table-sizes")
 
@@ -88,7 +85,7 @@ def _unequal_terms(context: Context) -> Iterator[Sentence]:
     on_problems = {(lead.winner, lead.loser) for pair in context.pairs for lead in pair.leads if lead.shown}
     unequal = sorted(win for win in answer.wins | on_problems if win in ratios and answer.subject in win)
     if (len(unequal) > 1 or not answer.wins.issuperset(unequal)) and (caution := effort_caution(unequal, context)):
-        yield Sentence(caution.strip(), "table-algorithms")
+        yield Sentence(caution, "table-algorithms")
     for duel in [duel for duel in answer.duels if duel.passed_on][:1]:
         winner, loser = (answer.subject, duel.rival) if duel.verdict is Verdict.A else (duel.rival, answer.subject)
         text = f"{winner} stops early, and is passed by {loser} on {count_of(duel.passed_on, 'problem')}."

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Sentence
-from reportgen.document.scope import in_the_end, on_solve_times
+from reportgen.document.scope import on_solve_times, when_wins_count
 from reportgen.model.answer import StudyLead
 from reportgen.model.negatives import Overtaken
 from reportgen.model.verdicts import Scope, Verdict
-from reportgen.text.lists import count_of, prose_list, word_for
-from reportgen.text.sentences import paragraph
+from reportgen.text.lists import clause_list, count_of, prose_list, word_for
+from reportgen.text.sentences import capitalise, paragraph
 
 MOST_NAMES = 4
 _MOST_BEST = 3
@@ -57,8 +57,8 @@ def _who_is_best(context: Context) -> str:
     subject, has_one_rival = answer.subject, len(answer.order) == 2
     typically = "typically " if len(context.places) > 1 else ""
     best, better = (f"{typically}fastest", f"{typically}faster") if _is_about_speed(context) else ("best", "better")
-    when = "" if on_solve_times(context) else in_the_end(context, pairwise=True).strip()
-    opening = f"{when[:1].upper()}{when[1:]}, " if when else ""
+    when = when_wins_count(context).strip()
+    opening = f"{capitalise(when)}, " if when else ""
     nobody = f"{opening}no" if opening else "No"
     neither = f"{opening}neither" if opening else "Neither"
 
@@ -107,8 +107,7 @@ def _record(context: Context, where: str = "") -> str:
         "cannot be compared with": answer.rivals(Verdict.UNOBSERVED),
     }
     first, *others = (f"{verb} {_names(rivals, context)}" for verb, rivals in outcomes.items() if rivals)
-    *opening, last = first + where, *others
-    return f"{', '.join(opening)}, and {last}" if opening else last
+    return clause_list([first + where, *others])
 
 
 def _names(rivals: Sequence[str], context: Context) -> str:

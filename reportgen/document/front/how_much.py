@@ -9,9 +9,9 @@ from reportgen.document.scope import on_solve_times, on_successes, rate_differen
 from reportgen.document.sections.sizes import digits_of, size_text
 from reportgen.document.wording import left_out_caveat
 from reportgen.model.answer import Duel
-from reportgen.model.sizes import Size, SizeKind
+from reportgen.model.sizes import Size, SizeKind, Solving
 from reportgen.model.verdicts import Verdict
-from reportgen.text.lists import count_of, prose_list
+from reportgen.text.lists import clause_list, count_of, prose_list
 from reportgen.text.numbers import number, percent
 from reportgen.text.sentences import paragraph
 
@@ -28,17 +28,20 @@ def how_much(context: Context, brief: bool = False) -> Iterator[Sentence]:
         yield Sentence(
             f"The figures are for {answer.subject}, which comes first in the standings but is not shown to be best."
         )
+    observed_rivals = set()  # Those with figures from which runs without a result are left out.
     for place, duel in enumerate(duels):
         sizes = _sizes(duel, context)
+        if sizes or duel.pair:
+            observed_rivals.add(duel.rival)
         facts = [_size_phrase(size, context) for size in sizes]
         facts += _counts(duel, context) if not place or not sizes else []
         if facts:
-            text = f"Against {duel.rival}{_role(duel, context)}, {answer.subject} {_in_a_row(facts)}."
+            text = f"Against {duel.rival}{_role(duel, context)}, {answer.subject} {clause_list(facts)}."
             yield Sentence(
                 text, "table-standings", also=("table-sizes",) if sizes or _has_unsolved_runs(duel, context) else ()
             )
-    names = {answer.subject, *(duel.rival for duel in duels if duel.pair or _sizes(duel, context))}
-    if len(names) > 1 and (caveat := left_out_caveat([name for name in context.with_runs_left_out if name in names])):
+    flattered = [name for name in context.with_runs_left_out if name == answer.subject or name in observed_rivals]
+    if observed_rivals and (caveat := left_out_caveat(flattered)):
         yield Sentence(caveat)
 
 
@@ -46,10 +49,6 @@ def stands_out(context: Context) -> bool:
     """Whether the headline is about the subject, so that a reader knows why the points are."""
     answer = context.analysis.answer
     return bool(context.settings.focus) or answer.has_clear_favourite or answer.subject in answer.ending.best
-
-
-def _in_a_row(facts: list[str]) -> str:
-    return f"{', '.join(facts[:-1])}, and {facts[-1]}" if len(facts) > 1 else facts[0]
 
 
 def _duels_to_tell(context: Context) -> list[Duel]:
@@ -84,7 +83,7 @@ def _role(duel: Duel, context: Context) -> str:
     return ", which comes last" if duel is answer.duels[-1] else ", which it beats"
 
 
-def sizes_beside_claims(duel: Duel, context: Context) -> dict[SizeKind, Size]:
+def _sizes_beside_claims(duel: Duel, context: Context) -> dict[SizeKind, Size]:
     """The sizes that are about the same thing as a claim, and wholly on its side. They are seen from the subject.
 
     A claim about solve times, or one along the way, is about speed alone.
@@ -119,7 +118,7 @@ def _kinds_of_win(duel: Duel, context: Context) -> set[SizeKind]:
 
 def _sizes(duel: Duel, context: Context) -> list[Size]:
     """One size of the final values, and the speed-up."""
-    speedup, ratio, difference = map(sizes_beside_claims(duel, context).get, SizeKind)
+    speedup, ratio, difference = map(_sizes_beside_claims(duel, context).get, SizeKind)
     is_large_factor = ratio and not 1 / _READS_BETTER_AS_RATIO < ratio.estimate < _READS_BETTER_AS_RATIO
     return [size for size in (ratio if is_large_factor else difference or ratio, speedup) if size]
 
@@ -184,7 +183,7 @@ def _counts(duel: Duel, context: Context) -> list[str]:
         return [f"differs by {rate_difference(duel.prob)} percentage points in mean success rate"]
     if _has_unsolved_runs(duel, context):
         solving = context.analysis.sizes.solving[subject, duel.rival]
-        par2 = f" (PAR-2 {' against '.join(number(score, 3) for score in solving.par2)})" if solving.par2 else ""
+        par2 = f" (PAR-2 {par2_against(solving)})" if solving.par2 else ""
         return [_chance(duel, context), f"solves {runs_against(solving.solved, solving.runs)}{par2}"]
     return [_chance(duel, context)]
 
@@ -192,6 +191,10 @@ def _counts(duel: Duel, context: Context) -> list[str]:
 def _has_unsolved_runs(duel: Duel, context: Context) -> bool:
     solving = context.analysis.sizes.solving.get((context.analysis.answer.subject, duel.rival))
     return solving is not None and solving.solved != solving.runs
+
+
+def par2_against(solving: Solving) -> str:
+    return " against ".join(number(score, 3) for score in solving.par2 or ())
 
 
 def runs_against(counts: tuple[int, int], runs: tuple[int, int]) -> str:

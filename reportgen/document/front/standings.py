@@ -7,12 +7,17 @@ from typing import NamedTuple
 from reportgen.document.context import Context
 from reportgen.document.front.how_much import prose_digits, stands_out
 from reportgen.document.parts import Cell, Table, count_cell, fixed_cell, number_cell, percent_cell
-from reportgen.document.scope import in_the_end, meaning_of_a_faster_win, on_solve_times, on_successes
+from reportgen.document.scope import (
+    meaning_of_a_faster_win,
+    on_solve_times,
+    on_successes,
+    spared_losses,
+    when_wins_count,
+)
 from reportgen.document.sections.sizes import size_cell
 from reportgen.model.answer import Duel
 from reportgen.model.sizes import Size, SizeKind
 from reportgen.model.verdicts import Verdict
-from reportgen.text.lists import prose_list
 from reportgen.text.numbers import digits_for
 from reportgen.text.sentences import paragraph
 
@@ -58,7 +63,7 @@ def standings(context: Context) -> Table:
         ]
     columns[f"Against {answer.subject}"] = [_verdict(duel) for duel in duels]
     rows = list(_with_gaps(list(zip(*columns.values(), strict=True)), answer.order))
-    when = "" if on_solve_times(context) else in_the_end(context, pairwise=True)
+    when = when_wins_count(context)
     return Table(
         "standings",
         title=f"Standings{when}",
@@ -165,5 +170,4 @@ def _caption(kind: SizeKind | None, context: Context) -> Iterator[str]:
         noun, typical = _SIZES[kind].noun, "typical " if len(context.places) > 1 else ""
         of_what = "" if kind is SizeKind.SPEEDUP else f" compares values of {context.words.design.metric.label}, and"
         yield f"The {typical}{noun}{of_what} has its {context.confidence} interval."
-    if names := context.with_runs_left_out:
-        yield f"Runs without a result cause no loss, which may flatter {prose_list(names, 4)}."
+    yield spared_losses(context)

@@ -7,11 +7,10 @@ from dataclasses import replace
 from reportgen.document.context import Context
 from reportgen.document.front.standings import standings
 from reportgen.document.parts import Figure, Part, Section, Sentence, Table
-from reportgen.document.scope import on_solve_times
+from reportgen.document.scope import on_solve_times, spared_losses
 from reportgen.document.sections.experiment import assumptions
 from reportgen.document.sections.overall import rank_figures
 from reportgen.figures.plots.leader_map import leader_map
-from reportgen.text.lists import prose_list
 from reportgen.text.sentences import paragraph
 
 _PAGE = {"a4": 555.0, "letter": 530.0}  # points, less the title, the captions and the map's axis
@@ -40,9 +39,7 @@ def _leader_figure(context: Context, room: float) -> Figure:
         f"Only pairs with {focus} are tested, so a pale cell also needs the runs that rank best of all."
         if focus and len(context.algorithms) > 2
         else "",
-        f"Runs without a result cause no loss, which may flatter {prose_list(context.with_runs_left_out, 4)}."
-        if context.with_runs_left_out
-        else "",
+        spared_losses(context),
     )
     return Figure("leader-map", title="Who leads where", caption=caption, panel=panel)
 

@@ -67,9 +67,8 @@ def leader_map(
 
 def _problem_row(result: ProblemResult, per_dimension: bool) -> _Row:
     claims, samples = result.claims, result.samples
-    scale = samples.problem.dimension if per_dimension else None
     leads = _leads(samples.algorithms, claims.leader, claims.leader_beats_all, claims.leader_on_average)
-    return _Row(name=samples.problem.name, efforts=samples.efforts / (scale or 1), leads=leads)
+    return _Row(name=samples.problem.name, efforts=samples.scaled_efforts(per_dimension), leads=leads)
 
 
 def _top_row(leaders: Leaders, problems: int) -> _Row:

@@ -67,7 +67,7 @@ class _Page:
     def rounded(self, efforts: Sequence[float], unit: Callable[[str], str]) -> str:
         """One effort or the two ends of a span, with two digits. The last effort of the axis stays as it is."""
         last = self.problem.samples.efforts[-1]
-        texts = [numbers.effort(each if each == last else float(f"{each:.2g}")) for each in efforts]
+        texts = [numbers.effort(each) if each == last else numbers.rough_effort(each) for each in efforts]
         if len(set(texts)) < len(texts):
             texts = list(map(numbers.effort, efforts))
         about = "" if texts == list(map(numbers.effort, efforts)) else "about "
