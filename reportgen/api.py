@@ -19,7 +19,7 @@ from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Records, natural_order
 from reportgen.readers.frames import ArrowFrame, as_frame, frame_of_arrays, is_array, joined_frames
-from reportgen.settings import OPTIONS, Settings, read_config
+from reportgen.settings import OPTIONS, Settings, option_name, read_config
 from reportgen.store.folder import reserve_destination
 from reportgen.tasks import Progress, Tasks, silent
 from reportgen.writers.html import notebook_html
@@ -133,7 +133,9 @@ def resolve_config(
     inputs: Inputs | None, output: Location | None, config: Location | None, options: Mapping[str, Any]
 ) -> tuple[Any, Location | None, dict[str, Any]]:
     """The inputs, output and options, with a configuration file filling in what the caller left out."""
-    options = {name: value for name, value in options.items() if value is not None or name not in OPTIONS}
+    options = {
+        option_name(name, value): value for name, value in options.items() if value is not None or name not in OPTIONS
+    }
     if config is not None:
         file = read_config(config)
         reversed_here = {"minimize", "maximize"} if options.get("minimize") or options.get("maximize") else set()

@@ -27,6 +27,7 @@ from reportgen.model.records import Records
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Family
 from reportgen.packed import records_if_report, report_folder
+from reportgen.paper.files import requested_files
 from reportgen.readers.load import load_records, selected_baseline, selected_records
 from reportgen.readers.normalise.annotate import annotate_records
 from reportgen.readers.vocabulary.quantities import names_cost, names_time
@@ -124,7 +125,7 @@ def files_of(
     analysis: Analysis, settings: Settings, formats: Sequence[str], tasks: Tasks
 ) -> tuple[Report, dict[str, bytes]]:
     report = Report(Context(analysis, settings), tasks)
-    return report, report_files(report, formats) | record_files(analysis.records)
+    return report, report_files(report, formats, requested_files(report)) | record_files(analysis.records)
 
 
 def render(analysis: Analysis, settings: Settings, folder: Path, formats: Sequence[str], tasks: Tasks) -> Report:

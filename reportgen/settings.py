@@ -7,56 +7,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from reportgen import option_values as values
 from reportgen.conditions import condition_text
 from reportgen.errors import ReportgenError, closest_names
+from reportgen.option import Option, option_section, parse_option
+from reportgen.requests.base import refuse_shared_files
+from reportgen.requests.figure import FigureRequest
+from reportgen.requests.table import TableRequest
 
-Stage = Literal["load", "analyze", "render", "run"]
-
-
-@dataclass(frozen=True)
-class Option:
-    """How an option is typed and shown.
-
-    `stage` is the first stage that reads it; a "run" option changes no output and is not stored.
-    `shape` is "one", "flag", "list" (also split at commas), "repeat" (never split) or "map" (KEY=VALUE).
-    """
-
-    stage: Stage
-    heading: str
-    help: str
-    metavar: str
-    parse: Callable[[Any], Any]
-    shape: str
-    choices: tuple[str, ...]
-
-
-def _section(stage: Stage, heading: str) -> Callable[..., Any]:
-    def option(
-        metavar: str, help: str, default: Any = None, parse: Callable[[Any], Any] = values.text, shape: str = "one"
-    ) -> Any:
-        choices = tuple(metavar.split("|")) if metavar.islower() else ()
-        if not metavar:
-            default, parse, shape = False, values.flag, "flag"
-        metadata = {"option": Option(stage, heading, help, metavar, parse, shape, choices)}
-        if shape == "map":
-            return field(default_factory=dict, metadata=metadata)
-        return field(default=(default or ()) if shape in ("list", "repeat") else default, metadata=metadata)
-
-    return option
-
-
-_columns = _section("load", "Columns, where their names are not recognised")
-_files = _section("load", "Files and layouts")
-_meaning = _section("load", "What the logs mean")
-_axis = _section("analyze", "Targets and efforts")
-_verdicts = _section("analyze", "Verdicts")
-_weekly = _section("analyze", "Comparing with earlier reports")
-_report = _section("render", "The report")
-_author = _section("render", "What only the author knows")
-_running = _section("run", "Running")
+_columns = option_section("load", "Columns, where their names are not recognised")
+_files = option_section("load", "Files and layouts")
+_meaning = option_section("load", "What the logs mean")
+_axis = option_section("analyze", "Targets and efforts")
+_verdicts = option_section("analyze", "Verdicts")
+_weekly = option_section("analyze", "Comparing with earlier reports")
+_report = option_section("render", "The report")
+_paper = option_section("render", "For a paper")
+_author = option_section("render", "What only the author knows")
+_running = option_section("run", "Running")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,6 +127,14 @@ class Settings:
         "DIR", "Templates and a stylesheet that override the built-in ones.", None, values.path
     )
 
+    tex_prefix: str = _paper("NAME", "What LaTeX macros and labels begin with.", "rg", values.macro_prefix)
+    figures: tuple[FigureRequest, ...] = _paper(
+        "BLOCK", "Figures to write, each with the keywords of results.figure().", (), FigureRequest.of, "blocks"
+    )
+    results_tables: tuple[TableRequest, ...] = _paper(
+        "BLOCK", "Tables to write, each with the keywords of results.table().", (), TableRequest.of, "blocks"
+    )
+
     title: str | None = _author("TEXT", "The report's title.")
     authors: tuple[str, ...] = _author("NAME", "An author.", shape="repeat")
     date: str | None = _author("TEXT", "A date to print; none appears otherwise.")
@@ -173,11 +151,12 @@ class Settings:
         for name, option in OPTIONS.items():
             given = getattr(self, name)
             try:
-                object.__setattr__(self, name, None if given is None else _parse_option(option, given))
+                object.__setattr__(self, name, None if given is None else parse_option(option, given))
             except ValueError as error:
                 raise ReportgenError(f"{flag(name)} cannot be {given!r}.", f"It takes {error}.") from None
         if self.minimize and self.maximize:
             raise ReportgenError("--minimize and --maximize contradict each other.", "Give one of them.")
+        refuse_shared_files([*self.figures, *self.results_tables])
 
     @property
     def main_value(self) -> str | None:
@@ -195,7 +174,7 @@ class Settings:
 
     def with_options(self, options: Mapping[str, Any]) -> "Settings":
         """These settings with `options` laid over them. An option set to None is left as it is."""
-        given = {name: value for name, value in options.items() if value is not None}
+        given = {option_name(name, value): value for name, value in options.items() if value is not None}
         for name in sorted(options.keys() - OPTIONS.keys()):
             raise ReportgenError(f"There is no option '{name}'.", closest_names(name, OPTIONS))
         if given.get("minimize") or given.get("maximize"):
@@ -224,25 +203,9 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _parse_option(option: Option, given: Any) -> Any:
-    def one(item: Any) -> Any:
-        value = option.parse(item)
-        if option.choices and (value := value.lower()) not in option.choices:
-            raise ValueError(", ".join(option.choices[:-1]) + " or " + option.choices[-1])
-        return value
-
-    if option.shape == "map":
-        if not isinstance(given, Mapping):
-            entries = list(values.items(given, split=False, parse=values.entry))
-            if len({entry[0] for entry in entries if len(entry) == 2}) < len(entries):
-                raise ValueError(f"{option.metavar}, with each name once")
-            given = dict(entries)
-        return {str(key): one(value) for key, value in given.items()}
-    if option.parse is condition_text and isinstance(given, Mapping):
-        given = list(given.items())
-    if option.shape in ("list", "repeat"):
-        return tuple(values.items(given, option.shape == "list", one))
-    return one(given)
+def option_name(key: str, value: Any) -> str:
+    """The option that a key sets. `tables` is a word, and the blocks of `[[tables]]` are `results_tables`."""
+    return "results_tables" if key == "tables" and isinstance(value, list | tuple | Mapping) else key
 
 
 def _each_path(name: str, value: Any, change: Callable[[str], str]) -> Any:
@@ -257,6 +220,8 @@ def _impersonal(name: str, value: Any) -> Any:
     """`value` without what would tell where it was typed."""
     if name == "templates":
         return "own"
+    if OPTIONS[name].shape == "blocks":
+        return [block.keywords() for block in value]
     if name == "exclude":
         return tuple(last_part(glob) if Path(glob).is_absolute() else glob for glob in value)
     if name == "pattern" and Path(value).is_absolute():
@@ -313,14 +278,26 @@ def read_config(path: str | os.PathLike[str]) -> Config:
         raise ReportgenError(f"Cannot read it ({cause}).", "`reportgen init` writes a valid one.", str(file)) from None
     keys: dict[str, Any] = {}
     for key, value in table.items():
-        try:
-            keys[key.replace("-", "_")] = _check_option(key.replace("-", "_"), value, keys)
-        except ReportgenError as error:
-            start = re.compile(rf"""[\s\["']*{re.escape(key)}["']?\s*[=.\]]""")
-            line = next((i for i, text in enumerate(source.split("\n"), 1) if start.match(text)), None)
-            raise ReportgenError(error.problem, error.remedy, str(file), line) from None
+        name = option_name(key.replace("-", "_"), value)
+        # Blocks are checked one more at a time, so that an error has the line of its own block.
+        has_blocks = name in OPTIONS and OPTIONS[name].shape == "blocks" and isinstance(value, list) and value
+        steps = [value[: end + 1] for end in range(len(value))] if has_blocks else [value]
+        for occurrence, step in enumerate(steps):
+            try:
+                keys[name] = _check_option(name, step, keys)
+            except ReportgenError as error:
+                raise ReportgenError(
+                    error.problem, error.remedy, str(file), _line_of(key, occurrence, source)
+                ) from None
     config = Config(keys.pop("inputs", ()), keys.pop("output", None), keys)
     return config.with_paths_moved(lambda typed: str(file.parent / os.path.expanduser(typed)))  # noqa: PTH111 (never raises)
+
+
+def _line_of(key: str, occurrence: int, source: str) -> int | None:
+    """Where a key is set in a TOML file. A key that is set only once has all its blocks on from that line."""
+    start = re.compile(rf"""[\s\["']*{re.escape(key)}["']?\s*[=.\]]""")
+    lines = [number for number, text in enumerate(source.split("\n"), 1) if start.match(text)]
+    return lines[min(occurrence, len(lines) - 1)] if lines else None
 
 
 def _check_option(key: str, value: Any, earlier: Mapping[str, Any]) -> Any:

@@ -33,6 +33,7 @@ _EXAMPLES: dict[str, Any] = {
     "exclude": ["*.log"],
     "pattern": "{algorithm}/{problem}/{run}.txt",
 }
+_EXAMPLE_BLOCKS = {"figures": {"name": "leader-map", "size": "page"}, "tables": {"cell": "mean_sd"}}
 
 
 def _toml(value: Any) -> str:
@@ -99,7 +100,7 @@ def config_lines(
     for heading in dict.fromkeys([*first, *(option.heading for option in OPTIONS.values())]):
         yield from ("", f"# ---- {heading} ----")
         for name, option in OPTIONS.items():
-            if option.heading == heading:
+            if option.heading == heading and option.shape != "blocks":
                 choices = f" One of: {', '.join(option.choices)}." if option.choices and option.shape == "one" else ""
                 yield from ("", f"# {option.help}{choices}")
                 yield (
@@ -107,6 +108,13 @@ def config_lines(
                     if name in options
                     else f"# {name} = {_toml(_example(name, option, algorithms))}"
                 )
+    yield from ("", "# ---- Figures and tables for a paper: one block each, after all other keys ----")
+    for key, name in ("figures", "figures"), ("tables", "results_tables"):
+        given = [block.keywords() for block in options.get(name, ())]
+        yield from ("", f"# {OPTIONS[name].help}")
+        for block in given or [_EXAMPLE_BLOCKS[key]]:
+            lines = [f"[[{key}]]", *(f"{keyword} = {_toml(value)}" for keyword, value in block.items())]
+            yield from (line if given else f"# {line}" for line in lines)
 
 
 def write_config(inputs: Sequence[str], options: Mapping[str, Any], file: Path) -> None:

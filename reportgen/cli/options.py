@@ -85,7 +85,7 @@ def stage_options(*stages: str) -> Decorator:
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         for name, option in reversed(OPTIONS.items()):
-            if option.stage in stages:
+            if option.stage in stages and option.shape != "blocks":
                 command = _click_option(name)(command)
         command = click.option("--config", metavar="FILE", help="A report.toml; options given here win.")(command)
         return click.argument("inputs", nargs=-1, metavar="INPUT...")(command)

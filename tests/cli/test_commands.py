@@ -191,8 +191,11 @@ def test_init_writes_a_file_that_builds_from_anywhere_and_is_never_replaced(tmp_
 def test_every_commented_example_is_valid(tmp_path):
     saved(small_study(), tmp_path / "runs.csv")
     run("init", "runs.csv")
-    text = (tmp_path / "report.toml").read_text("utf-8")
+    text, heading, blocks = (tmp_path / "report.toml").read_text("utf-8").partition("# ---- Figures and tables")
     examples = {key: line for line, key in re.findall(r"^# ((\w+) = .*)$", text, re.MULTILINE)}
+    for key, block in zip(["figures", "results_tables"], re.findall(r"# \[\[.*\n(?:# .*\n)+", blocks), strict=True):
+        examples[key] = block.replace("# ", "")
+    assert heading
     assert examples.keys() == OPTIONS.keys()
     for key, line in examples.items():
         (tmp_path / "one.toml").write_text(line, "utf-8")

@@ -65,7 +65,7 @@ def report_of(source, figures=True, **options):
 
 
 def written(report, folder):
-    for name, content in tex_files(report, {}).items():
+    for name, content in tex_files(report).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return folder / "tex"
@@ -227,7 +227,7 @@ def test_the_table_agrees_with_the_csv_files(traced):
 def test_found_or_not_studies_count_the_solved_runs():
     file = EXAMPLES / "classic" / "fant_mmas.csv"
     solved = pd.read_csv(file).query("solved == 'Yes'")["algorithm"].value_counts()
-    rows = rows_of(tex_files(report_of(file, figures=False), {})["tex/tables/results.tex"].decode())
+    rows = rows_of(tex_files(report_of(file, figures=False))["tex/tables/results.tex"].decode())
     assert rows[1:3] == [
         ["FANT", rf"\rgBest{{{solved['FANT']}/10}}", ""],
         ["MMAS", f"{solved['MMAS']}/10", r"\rgOpen"],
@@ -237,7 +237,7 @@ def test_found_or_not_studies_count_the_solved_runs():
 def test_bold_follows_the_direction_and_tells_close_medians_apart():
     rows = [(name, value) for name, value in (("A", 1.0), ("B", 500.001), ("C", 500.002))]
     report = report_of(pd.DataFrame(rows, columns=["algorithm", "reward"]), figures=False, maximize=True)
-    assert re.findall(r"rgBest\{(.*?)\}", tex_files(report, {})["tex/tables/results.tex"].decode()) == ["500.002"]
+    assert re.findall(r"rgBest\{(.*?)\}", tex_files(report)["tex/tables/results.tex"].decode()) == ["500.002"]
 
 
 def test_a_paper_quotes_numbers_and_floats_the_fragments(traced, tmp_path):
@@ -305,7 +305,7 @@ def test_a_large_study_shows_some_problems_and_says_so(monkeypatch):
     monkeypatch.setattr(tex_results, "MOST_CELLS", 50)
     study = final_values("AB", [f"f{i}" for i in range(60)], 1)
     some, every = (
-        tex_files(report_of(study, figures=False, tables=tables), {})["tex/tables/results.tex"].decode()
+        tex_files(report_of(study, figures=False, tables=tables))["tex/tables/results.tex"].decode()
         for tables in ("auto", "full")
     )
     assert "Of 60 problems" in some and "f59" not in some and "f59" in every
@@ -316,17 +316,17 @@ def test_a_template_can_be_extended(tmp_path):
     block = '<% extends "reportgen/main.tex" %><% block header %>\\emph{<< title >>}<% endblock %>'
     (tmp_path / "main.tex").write_text(block)
     report = report_of(EXAMPLES / "classic" / "abc.csv", figures=False, templates=tmp_path, title="5%")
-    assert rb"\emph{5\%}" in tex_files(report, {})["tex/main.tex"].replace(rb"{\%}", rb"\%")
+    assert rb"\emph{5\%}" in tex_files(report)["tex/main.tex"].replace(rb"{\%}", rb"\%")
 
 
 def test_the_files_are_the_same_in_other_surroundings(tmp_path):
     file = EXAMPLES / "classic" / "abc.csv"
     script = (
         "import sys, pathlib, reportgen; from reportgen.writers.tex.files import tex_files\n"
-        "files = tex_files(reportgen.analyze(reportgen.load(sys.argv[1]))._report, {})\n"
+        "files = tex_files(reportgen.analyze(reportgen.load(sys.argv[1]))._report)\n"
         "pathlib.Path('all').write_bytes(b''.join(files.values()))"
     )
     (tmp_path / "matplotlibrc").write_text("pdf.fonttype: 3")
     other = {"PYTHONHASHSEED": "7", "LC_ALL": "C", "TZ": "Asia/Tokyo", "PYTHONPATH": str(ROOT)}
     subprocess.run([sys.executable, "-c", script, file], cwd=tmp_path, env=os.environ | other, check=True)
-    assert (tmp_path / "all").read_bytes() == b"".join(tex_files(report_of(file), {}).values())
+    assert (tmp_path / "all").read_bytes() == b"".join(tex_files(report_of(file)).values())

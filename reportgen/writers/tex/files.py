@@ -1,7 +1,7 @@
 """The report as LaTeX: fragments for a paper, and a document that uses them all."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -9,6 +9,7 @@ from reportgen.document.parts import Figure, Part, Section, Table
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
 from reportgen.document.sections.problems.pages import figures_for_a_paper
+from reportgen.writers.requested import RequestedFiles
 from reportgen.writers.templating import fill_template
 from reportgen.writers.tex import results as tex_results
 from reportgen.writers.tex.cells import result_cells
@@ -31,7 +32,7 @@ _SYNTAX = {
 }
 
 
-def tex_files(report: Report, data: Mapping[str, bytes]) -> dict[str, bytes]:
+def tex_files(report: Report, requested: Sequence[RequestedFiles] = ()) -> dict[str, bytes]:
     context, sections = report.context, _with_file_names(report.body)
     parts = [part for section in sections.values() for part in section.parts]
     # A plot that a page shows small, or within its large figure, is also there to stand alone in a paper.

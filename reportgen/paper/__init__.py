@@ -1,0 +1,1 @@
+"""The figures and tables that a user asks for, made from a finished report."""

@@ -1,0 +1,1 @@
+"""What a user asks for with `results.figure`, `results.table` and their blocks in `report.toml`."""
