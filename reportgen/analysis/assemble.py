@@ -29,6 +29,7 @@ from reportgen.analysis.standings import (
 )
 from reportgen.model.analysis import Analysis, counted_verdict, final_verdict
 from reportgen.model.changes import Changes
+from reportgen.model.known import BEST_KNOWN_COLUMNS
 from reportgen.model.overall import Overall
 from reportgen.model.records import Records
 from reportgen.model.samples import ProblemResult
@@ -86,6 +87,7 @@ def assemble_analysis(
     tables["reference"] = reference.with_outcomes(tables["reference"], settings.alpha)
     tables["planning"] = planning_table(results, pairs, family, settings.alpha)
     tables["runs_needed"] = runs_needed_table(results, family, settings.alpha)
+    tables["best_known"] = pd.DataFrame(columns=list(BEST_KNOWN_COLUMNS))
     tables["costs"] = costs_table(records, runs, effort_is_cost)
     return Analysis(
         records=records,

@@ -88,7 +88,7 @@ class Analysis:
     others, and `outcomes` the pairs with each `Pair.outcome`.
     `passings` has each algorithm that stops early with a rival that then passes its final results, if that happens on
     at least half of their problems, and counts those problems. A lead that is passed is no win in any of these counts.
-    `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts, reference and costs.
+    `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts, reference, best_known and costs.
     The main metric's analysis holds those of the `further` ones, and with them a `scorecard`. All share one `family`.
     """
 
@@ -123,6 +123,11 @@ class Analysis:
     @property
     def metrics(self) -> tuple["Analysis", ...]:
         return (self, *self.further)
+
+    @property
+    def best_known(self) -> pd.DataFrame:
+        """A row for each problem that has a best known value and each algorithm on it, at the end of the runs."""
+        return self.tables["best_known"]
 
     @property
     def gate(self) -> Gate | None:

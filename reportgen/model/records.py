@@ -11,6 +11,7 @@ import pandas as pd
 from natsort import natsort_keygen, ns
 
 from reportgen.model.design import Design, Metric, metric_label
+from reportgen.model.known import Published
 from reportgen.model.precision import PRECISION, precision_of
 from reportgen.settings import Settings
 
@@ -67,6 +68,9 @@ class Problem:
     format's own. `optimum`, `reference` and `scale` (the values that normalise to 0 and 1) come from options.
     Where the value is a time and some runs failed, `budget` is the cutoff at which those count as unsolved.
     `maximize` is set where the direction is not that of the study's `Metric`.
+    `size` is what a column such as `n` says; unlike a dimension, it is no part of the name and scales no effort.
+    `best_known` is the value that gaps are measured from, and `is_optimal` says that nothing should beat it. It comes
+    from a column or from `--optima`; only the option also sets `optimum`, which is a target.
     """
 
     name: str
@@ -80,6 +84,13 @@ class Problem:
     reference: float | None = None
     scale: tuple[float, float] | None = None
     maximize: bool | None = None
+    size: int | None = None
+    best_known: float | None = None
+    is_optimal: bool = False
+
+    @property
+    def size_or_dimension(self) -> int | None:
+        return self.dimension if self.size is None else self.size
 
 
 @dataclass(frozen=True)
@@ -218,6 +229,7 @@ class Records:
     solution yet. It is NaN throughout a run that broke down, ran out of time or was never feasible. A run without a
     result has one record, whose value is NaN; an unfinished run has the records that it got to.
     `history` holds the final score of each run of earlier reports, with that report's name and place in the series.
+    `published` has other people's results on these problems, which take no part in any verdict.
     """
 
     runs: pd.DataFrame
@@ -226,6 +238,7 @@ class Records:
     design: Design
     problems: tuple[Problem, ...]
     variants: tuple[Variant, ...] = ()
+    published: tuple[Published, ...] = ()
     notes: tuple[Note, ...] = ()
     inputs: tuple[Input, ...] = ()
     columns: tuple[Column, ...] = ()

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 from reportgen.errors import ReportgenError
 from reportgen.model.design import Design, metric_label
+from reportgen.model.known import Published
 from reportgen.model.records import Baseline, Column, Input, Note, Problem, Records, Variant
 from reportgen.settings import Settings
 from reportgen.store.folder import MANIFEST, json_bytes, required_manifest
@@ -41,7 +42,7 @@ def record_files(records: Records, under: str = "data") -> dict[str, bytes]:
 
 def _description(records: Records) -> dict[str, Any]:
     study: dict[str, Any] = {"metric": records.design.to_json(), "on_further_axis": records.on_further_axis}
-    for name in "problems", "variants", "notes", "inputs", "columns":
+    for name in "problems", "variants", "published", "notes", "inputs", "columns":
         study[name] = [vars(item) for item in getattr(records, name)]
     study["colour_order"] = records.colour_order
     study["run_columns"] = list(records.runs)
@@ -124,6 +125,7 @@ def _metrics(data: StoredData) -> list[Records]:
             design=design,
             problems=tuple(problems),
             variants=tuple(Variant(**item) for item in study["variants"]),
+            published=tuple(Published(**item) for item in study.get("published", ())),
             notes=tuple(Note(**item) for item in study["notes"]),
             inputs=tuple(Input(**item) for item in study["inputs"]),
             columns=tuple(Column(**item) for item in study["columns"]),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import Chebyshev
+from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from reportgen.stats.describe import mean_and_sd
@@ -27,11 +28,28 @@ def welch(a: np.ndarray, b: np.ndarray, confidence: float = 0.95) -> TTest:
     on a side, with a value that is not finite, or when both samples are constant; the difference needs only the means.
     """
     (mean_a, sd_a), (mean_b, sd_b) = mean_and_sd(a), mean_and_sd(b)
+    return welch_from_summaries(mean_a, sd_a, len(a), mean_b, sd_b, len(b), confidence)
+
+
+def welch_from_summaries(
+    mean_a: ArrayLike,
+    sd_a: ArrayLike,
+    n_a: ArrayLike,
+    mean_b: ArrayLike,
+    sd_b: ArrayLike,
+    n_b: ArrayLike,
+    confidence: float = 0.95,
+) -> TTest:
+    """Welch's test from each side's mean, sample standard deviation and number of runs, which broadcast.
+
+    It is undefined where `welch` is. So two deviations of zero give no p-value, where SciPy gives 0 to unequal means:
+    a printed mean is rounded, and without any spread the rounding alone would be significant.
+    """
     with np.errstate(all="ignore"):
-        error_a, error_b = sd_a / np.sqrt(len(a)), sd_b / np.sqrt(len(b))
+        error_a, error_b = np.divide(sd_a, np.sqrt(n_a)), np.divide(sd_b, np.sqrt(n_b))
         error = np.hypot(error_a, error_b)
-        freedom = 1 / ((error_a / error) ** 4 / (len(a) - 1) + (error_b / error) ** 4 / (len(b) - 1))
-        return _t_test(mean_a - mean_b, error, freedom, confidence)
+        freedom = 1 / ((error_a / error) ** 4 / np.subtract(n_a, 1) + (error_b / error) ** 4 / np.subtract(n_b, 1))
+        return _t_test(np.subtract(mean_a, mean_b), error, freedom, confidence)
 
 
 def one_sample_t(x: np.ndarray, mu: float | np.ndarray, confidence: float = 0.95) -> TTest:
