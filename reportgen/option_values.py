@@ -69,6 +69,10 @@ def scalable_effort(given: Any) -> Effort:
         raise ValueError("a number above 0, or one for each dimension such as 100D") from None
 
 
+def is_per_dimension(effort: Effort | None) -> bool:
+    return isinstance(effort, str)
+
+
 def effort_on(effort: Effort, dimension: int | None) -> float:
     """An effort as a number, on a problem of that dimension."""
     if not isinstance(effort, str):

@@ -13,6 +13,7 @@ from reportgen import option_values as values
 from reportgen.conditions import condition_text
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.option import Option, option_section, parse_option
+from reportgen.option_values import Effort
 from reportgen.requests.base import refuse_shared_files
 from reportgen.requests.figure import FigureRequest
 from reportgen.requests.table import TableRequest
@@ -93,8 +94,12 @@ class Settings:
     within: tuple[str, ...] = _axis(
         "P%,P%", "Also time these gaps to the best known value.", (), values.percent, "list"
     )
-    budget: float | None = _axis("E", "The effort that every run was allowed.", None, values.positive)
-    at: tuple[float, ...] = _axis("E,E", "Test only these efforts, chosen in advance.", (), values.positive, "list")
+    budget: Effort | None = _axis(
+        "E", "The effort that every run was allowed; 1000D is 1000 for each dimension.", None, values.scalable_effort
+    )
+    at: tuple[Effort, ...] = _axis(
+        "E,E", "Test only these efforts, chosen in advance, such as 500 or 100D.", (), values.scalable_effort, "list"
+    )
     grid: str | None = _axis("log|linear", "The spacing of the effort grid; by default linear for learning curves.")
 
     alpha: float = _verdicts("A", "The significance level.", 0.05, values.level)
@@ -156,6 +161,8 @@ class Settings:
                 raise ReportgenError(f"{flag(name)} cannot be {given!r}.", f"It takes {error}.") from None
         if self.minimize and self.maximize:
             raise ReportgenError("--minimize and --maximize contradict each other.", "Give one of them.")
+        if len(set(map(values.is_per_dimension, self.at))) > 1:
+            raise ReportgenError("--at mixes plain efforts with efforts for each dimension.", "Give only one kind.")
         refuse_shared_files([*self.figures, *self.results_tables])
 
     @property
@@ -166,6 +173,18 @@ class Settings:
     @property
     def main_effort(self) -> str | None:
         return self.effort[0] if self.effort else None
+
+    def budget_on(self, dimension: int | None) -> float | None:
+        """`--budget` on a problem of this dimension."""
+        return values.effort_on(self.budget, dimension) if self.budget else None
+
+    def at_on(self, dimension: int | None) -> list[float]:
+        """The efforts of `--at` on a problem of this dimension, rising."""
+        return sorted({values.effort_on(effort, dimension) for effort in self.at})
+
+    @property
+    def at_is_per_dimension(self) -> bool:
+        return any(map(values.is_per_dimension, self.at))
 
     @property
     def deterministic_names(self) -> set[str]:
@@ -275,7 +294,10 @@ def read_config(path: str | os.PathLike[str]) -> Config:
         table = tomllib.loads(source)
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise ReportgenError(f"Cannot read it ({cause}).", "`reportgen init` writes a valid one.", str(file)) from None
+        remedy = "`reportgen init` writes a valid one."
+        if isinstance(error, tomllib.TOMLDecodeError) and re.search(r"(?ms)^tables\s*=.*^\[\[tables]]", source):
+            remedy = "TOML allows the name `tables` only once, so write [[results_tables]] in place of [[tables]]."
+        raise ReportgenError(f"Cannot read it ({cause}).", remedy, str(file)) from None
     keys: dict[str, Any] = {}
     for key, value in table.items():
         name = option_name(key.replace("-", "_"), value)

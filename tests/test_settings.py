@@ -25,6 +25,15 @@ from reportgen.settings import OPTIONS, read_config
         ('output = ["a"]', "line 1: output cannot be"),
         ("minimize = true\nmaximize = true", "line 2: --minimize and --maximize contradict"),
         ("\ntitle = unquoted", "line 2"),
+        ('at = ["10D", 100]', "line 1: --at mixes"),
+        ('budget = "D"', "such as 100D"),
+        ('tex_prefix = "tsp2"', "letters from a to z"),
+        ('tables = "full"\n[[tables]]\ncell = "gap"', "[[results_tables]]"),
+        ('[[tables]]\ncell = "gap"\n\n[[tables]]\ncell = "mean"', "line 4: A table's cell cannot be 'mean'"),
+        ('[[tables]]\ncell = "gap"\n\n[[tables]]\ncell = "gap"', "line 4: Two blocks would write the file gap.tex"),
+        ('[[figures]]\nname = "boxes"\nalpha = 0.1', "own options come before any block"),
+        ('[[figures]]\nname = "boxes"\nfile = "../boxes.pdf"', "line 1: A figure's file cannot be"),
+        ('[figures]\nname = "boxes"', "line 1: --figures cannot be"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line(tmp_path, text, said):

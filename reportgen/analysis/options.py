@@ -8,6 +8,7 @@ from reportgen.analysis.baseline.control import can_be_scaled
 from reportgen.analysis.baseline.names import new_names
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Records
+from reportgen.option_values import is_per_dimension
 from reportgen.settings import Settings, flag
 
 
@@ -86,6 +87,12 @@ def check_options(records: Records, settings: Settings) -> None:
         if getattr(settings, name):
             problem = f"{flag(name)} needs an effort axis, and these logs hold one final value for each run."
             raise ReportgenError(problem, f"Drop {flag(name)}.")
+    if without := [problem.name for problem in records.problems if not problem.dimension]:
+        for name, effort in ("budget", settings.budget), *(("at", effort) for effort in settings.at):
+            if is_per_dimension(effort):
+                which = f"'{without[0]}' has" if without[0] else "these logs give"
+                problem = f"{flag(name)} {effort} is an effort for each dimension, but {which} no dimension."
+                raise ReportgenError(problem, "Name the column of dimensions with --dimension, or give a plain number.")
     for name in () if design.has_values else ("target", "within", "optima", "margin", "reference"):
         if getattr(settings, name) not in (None, ()) and not (name == "margin" and design.has_effort_axis):
             problem = f"{flag(name)} needs values, and these logs only say which runs were solved."

@@ -23,7 +23,7 @@ _STAGNANT = 0.2  # A run is stuck if it found its best value within this share o
 
 def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
     """A row for each run, as it stood at its end or at `--budget`."""
-    runs, budget = records.runs, settings.budget or np.inf
+    runs, budget = records.runs, records.run_budgets(settings.budget)
     feasible_too_late = (runs["status"] == Status.OK) & (runs["feasible_at"] > budget)
     status = runs["status"].mask(feasible_too_late, Status.INFEASIBLE)
     failed = status.isin(RANKED_WORST).to_numpy()
@@ -33,7 +33,7 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
     # What a run reached before it diverged still counts, unlike what it reached before any other failure.
     progress_counts = ~failed | (runs["cause"] == Cause.DIVERGED).to_numpy()
 
-    last = _last_records(records, settings.budget)
+    last = _last_records(records, budget)
     value = records.value[last]
     solved = runs["solved"].to_numpy() * ((runs["solved_at"].to_numpy() <= budget) & progress_counts)
     if records.design.has_values:
@@ -74,11 +74,12 @@ def _flags_of_runs(records: Records, flags_by_problem: Iterable[tuple[Traces, np
     return np.array([name in flagged for name in names]) & (runs["copy_of"] == "").to_numpy()
 
 
-def _last_records(records: Records, budget: float | None) -> np.ndarray:
-    """The index of each run's last record within the budget, or of its first if it has none there."""
-    if not budget:
+def _last_records(records: Records, budgets: np.ndarray) -> np.ndarray:
+    """The index of each run's last record within its budget, or of its first if it has none there."""
+    if np.isinf(budgets).all():
         return records.offsets[1:] - 1
-    within_budget = np.add.reduceat(records.effort <= budget, records.offsets[:-1], dtype=int)
+    is_within = records.effort <= np.repeat(budgets, np.diff(records.offsets))
+    within_budget = np.add.reduceat(is_within, records.offsets[:-1], dtype=int)
     return records.offsets[:-1] + np.maximum(within_budget - 1, 0)
 
 

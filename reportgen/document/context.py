@@ -163,6 +163,12 @@ class Context:
         return f"{unit} per dimension" if self.analysis.overall.per_dimension else unit
 
     @property
+    def chosen_efforts(self) -> list[float]:
+        """Those of `--at`, rising, in the `unit`."""
+        problem = self.analysis.problems[0].samples.problem
+        return self.settings.at_on(1 if self.analysis.overall.per_dimension else problem.dimension)
+
+    @property
     def margin(self) -> str | None:
         """That of values. Where the logs hold none, a margin serves only the gate."""
         return self.settings.margin if self.words.design.has_values else None

@@ -37,7 +37,7 @@ def in_the_end(context: Context, pairwise: bool = False) -> str:
                 " at each pair's last common effort" if pairwise else " at the last effort that most algorithms reach"
             )
     if context.settings.at:
-        return context.words.at(max(context.settings.at))
+        return context.words.at(context.chosen_efforts[-1], context.unit)
     return " at the end of the budget" if context.settings.budget else " at the end of the runs"
 
 

@@ -13,6 +13,7 @@ from natsort import natsort_keygen, ns
 from reportgen.model.design import Design, Metric, metric_label
 from reportgen.model.known import Published
 from reportgen.model.precision import PRECISION, precision_of
+from reportgen.option_values import Effort, effort_on
 from reportgen.settings import Settings
 
 _natural_key = natsort_keygen(alg=ns.IGNORECASE)
@@ -314,6 +315,13 @@ class Records:
         has_ends = any(name in each.format for each in self.inputs for name in _FORMATS_WITH_ENDS)
         return (self.runs["status"] == Status.OK).to_numpy() & (has_status or has_ends)
 
+    def run_budgets(self, budget: Effort | None) -> np.ndarray:
+        """A `budget` as an effort for each of `runs`, which is infinite without one."""
+        if not budget:
+            return np.full(len(self.runs), np.inf)
+        on_problem = {problem.name: effort_on(budget, problem.dimension) for problem in self.problems}
+        return self.runs["problem"].map(on_problem).to_numpy(float)
+
     def traces(self) -> Iterator[Traces]:
         """Each problem's counted runs, in the order of `problems`."""
         column = {name: self.runs[name].to_numpy() for name in self.runs}
@@ -363,4 +371,4 @@ class Baseline:
 
     name: str
     records: Records
-    budget: float | None
+    budget: Effort | None

@@ -116,7 +116,7 @@ def _grid(job: _Job, has_pairs: bool) -> np.ndarray:
     """
     traces, settings = job.traces, job.settings
     if settings.at:
-        return np.unique(settings.at)
+        return np.array(settings.at_on(traces.problem.dimension))
     if len(job.efforts) and (has_pairs or not traces.design.is_learning_curve):
         return job.efforts
     if job.before_0_3 and traces.design.is_learning_curve:

@@ -204,6 +204,8 @@ def test_every_commented_example_is_valid(tmp_path):
     theirs = {"baseline", "history", "fail_on_regression", "optima", "scores", "templates", "scheduler", "maximize"}
     theirs |= {"control", "retired"}
     theirs |= {key for key, option in OPTIONS.items() if option.heading.startswith(("Columns", "Files"))}
+    # TOML cannot hold both `tables = "auto"` and `[[tables]]`.
+    examples["results_tables"] = examples["results_tables"].replace("[[tables]]", "[[results_tables]]")
     text += "\n".join(line for key, line in examples.items() if key not in theirs).replace("[100, 1000]", "[10, 100]")
     (tmp_path / "report.toml").write_text(text, "utf-8")
     run("build", "--config", "report.toml", "--format", "html,md", "--jobs", "1")

@@ -69,11 +69,14 @@ def common_axis(problems: Sequence[Samples], settings: Settings) -> CommonAxis:
     dimensions = [samples.problem.dimension or 0 for samples in problems]
     # The number of a record is no amount of work, so it does not grow with the dimension.
     is_work = has_axis and problems[0].design.effort_name != CHECKPOINTS
-    per_dimension = all(dimensions) and is_work and not settings.at and len(problems) > 1
+    suits_scaling = settings.at_is_per_dimension if settings.at else is_work
+    per_dimension = all(dimensions) and suits_scaling and len(problems) > 1
     scales = np.array(dimensions if per_dimension else [1] * len(problems), float)
     grids = [samples.efforts / scale for samples, scale in zip(problems, scales, strict=True)]
     efforts = max(grids, key=len)
-    if has_axis and not all(np.isin(grid, efforts).all() for grid in grids):
+    if settings.at and per_dimension:
+        efforts = np.array(settings.at_on(1))
+    elif has_axis and not all(np.isin(grid, efforts).all() for grid in grids):
         efforts = _efforts_spanning(grids, problems, per_dimension, settings)
     return CommonAxis(
         efforts=efforts,

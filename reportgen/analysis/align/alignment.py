@@ -58,7 +58,7 @@ class Aligned:
 
 def horizons_of(traces: Traces, settings: Settings) -> np.ndarray:
     """The effort that each algorithm was allowed: the budget, or else that of its longest run."""
-    if budget := settings.budget or traces.problem.budget:
+    if budget := settings.budget_on(traces.problem.dimension) or traces.problem.budget:
         return np.full(len(traces.algorithms), budget)
     horizons = longest_runs(traces)
     horizons[np.logical_and.reduceat(traces.failed, traces.bounds[:-1])] = horizons.max()

@@ -91,7 +91,7 @@ def effort_grid(
     `step` is the least distance between the points of a linear grid.
     """
     if settings.at:
-        return np.unique(settings.at)
+        return np.array(settings.at_on(traces.problem.dimension))
     high = limits.max()
     if high <= 0:
         return np.zeros(1)

@@ -65,7 +65,7 @@ def cut_short(traces: Traces, marks: Checkpoints, settings: Settings) -> np.ndar
 
     If all runs were allowed a budget that none used up, the algorithm has a stopping rule of its own.
     """
-    budget = settings.budget or traces.problem.budget
+    budget = settings.budget_on(traces.problem.dimension) or traces.problem.budget
     is_short = _stops_early(traces, marks, budget) & ~traces.ended_well
     if not is_short.any():
         return is_short

@@ -14,25 +14,31 @@ from reportgen.analysis.baseline.cases import Case, Key
 from reportgen.analysis.baseline.stopping import stop_of
 from reportgen.model.changes import BudgetChange
 from reportgen.model.records import Cause, Records, Status, Traces
+from reportgen.option_values import Effort, effort_on
 from reportgen.settings import Settings
 
 _CLEARLY_SHORTER = 1.25  # The last improvements of a log that shows no ends can come this much earlier by chance.
 
 
 def with_budgets(
-    cases: Mapping[Key, Case], added: Iterable[Traces], earlier_budget: float | None, settings: Settings
+    cases: Mapping[Key, Case], added: Iterable[Traces], earlier_budget: Effort | None, settings: Settings
 ) -> tuple[dict[Key, Case], tuple[BudgetChange, ...]]:
     """The cases with their budgets, and how those changed. `added` are the runs of new algorithms."""
     if not cases or not next(iter(cases.values())).now.design.has_effort_axis:
         return dict(cases), ()
-    before = {key: earlier_budget or case.before.problem.budget or _horizon(case) for key, case in cases.items()}
+    before = {key: _earlier_budget(case, earlier_budget) for key, case in cases.items()}
     if settings.budget:
-        now = dict.fromkeys(cases, settings.budget)
+        now = {key: effort_on(settings.budget, case.now.problem.dimension) for key, case in cases.items()}
     else:
         added = list(added)
         now = _common_timeout(cases, added, before, settings) | _budgets_in_logs(cases, added, before, settings)
     budgeted = {key: replace(case, budget=min(before[key], now.get(key, np.inf))) for key, case in cases.items()}
     return budgeted, tuple(_budget_changes(now, before))
+
+
+def _earlier_budget(case: Case, stated: Effort | None) -> float:
+    problem = case.before.problem
+    return effort_on(stated, problem.dimension) if stated else problem.budget or _horizon(case)
 
 
 def _budget_changes(now: Mapping[Key, float], before: Mapping[Key, float]) -> list[BudgetChange]:

@@ -14,6 +14,7 @@ from reportgen.errors import ReportgenError
 from reportgen.model.design import Design, Metric
 from reportgen.model.records import COST, Baseline, Note, Problem, Records, Status, natural_order
 from reportgen.model.units import conversion_factor
+from reportgen.option_values import Effort
 from reportgen.settings import Settings
 
 _DIRECTION_OPTIONS = "--minimize, --maximize or --directions"
@@ -82,7 +83,7 @@ def _runs_to_compare(metric: Records, main: Records, report: EarlierReport) -> R
     return _comparable_records(replace(metric, settings=main.settings), before or report.records, report.path)
 
 
-def _budget_for(metric: Records, main: Records) -> float | None:
+def _budget_for(metric: Records, main: Records) -> Effort | None:
     """A report's `--budget` is about its main axis."""
     is_on_main_axis = metric.design.has_effort_axis and metric.design.effort_name == main.design.effort_name
     return main.settings.budget if is_on_main_axis else None

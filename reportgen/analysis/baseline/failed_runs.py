@@ -36,13 +36,14 @@ class FailedRuns:
     can_fail: bool
 
 
-def fates_of(metrics: Sequence[Records], names: Mapping[str, str], budget: float | None) -> Fates:
-    """A run is lost if it is on any of these metrics. What comes after the `budget` does not count."""
+def fates_of(metrics: Sequence[Records], names: Mapping[str, str], budgets: Mapping[str, float]) -> Fates:
+    """A run is lost if it is on any of these metrics. What comes after its problem's budget does not count."""
     fates: Fates = defaultdict(dict)
     for records in metrics:
         runs = records.runs
         is_unfinished = found_unfinished(records, records.settings) | (runs["status"] == Status.UNFINISHED).to_numpy()
-        got_there = records.effort[records.offsets[1:] - 1] >= (budget or np.inf)
+        own_budgets = [budgets.get(names.get(problem, problem), np.inf) for problem in runs["problem"].tolist()]
+        got_there = records.effort[records.offsets[1:] - 1] >= own_budgets
         statuses = (
             runs["status"].mask(is_unfinished, Status.UNFINISHED.value).mask(is_unfinished & got_there, Status.OK.value)
         )

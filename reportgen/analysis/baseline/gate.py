@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from reportgen.analysis.baseline import each_problem, history, over_problems
 from reportgen.analysis.baseline.budgets import with_budgets, with_common_cutoff
 from reportgen.analysis.baseline.cases import Case, Key, by_algorithm, side_by_side, with_level_as_ceiling, with_stops
@@ -209,10 +211,11 @@ def _with_runs_and_names(
     """The main metric's changes, with what is about whole runs and so about no single metric."""
     main, settings = metrics[0], metrics[0].records.settings
     names, results = new_names(main.records), [each for each in metrics if not each.is_cost]
-    budget = min((each.now for each in main.budgets if each.now < each.before), default=settings.budget)
+    budgets = {each.name: settings.budget_on(each.dimension) or np.inf for each in main.records.problems}
+    budgets |= {problem: each.now for each in main.budgets if each.now < each.before for problem in each.problems}
     now, before = (
-        fates_of([each.records for each in results], {}, budget),
-        fates_of([each.baseline.records for each in results], names, budget),
+        fates_of([each.records for each in results], {}, budgets),
+        fates_of([each.baseline.records for each in results], names, budgets),
     )
     mark_early_ends(now, before, main.cases, settings)
     for cost in (each for each in metrics if each.is_cost):

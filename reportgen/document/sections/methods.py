@@ -48,8 +48,8 @@ def _alignment(context: Context) -> Iterator[str]:
     settings, design = context.settings, context.analysis.records.design
     yield f"The runs were analysed with reportgen {VERSION}."
     if settings.at:
-        efforts = prose_list([numbers.effort(effort) for effort in settings.at], 99)
-        yield f"They were compared at {context.words.with_unit(efforts)}."
+        efforts = prose_list([numbers.effort(effort) for effort in context.chosen_efforts], 99)
+        yield f"They were compared at {context.words.with_unit(efforts, context.unit)}."
     elif context.words.has_axis:
         grid = "an evenly spaced grid" if settings.grid == "linear" else "a logarithmic grid with ten points a decade"
         yield (

@@ -199,7 +199,9 @@ def _with_successes(study: Merged, design: Design, problems: Sequence[Problem], 
     if design.is_solved_or_not:
         has_solution = np.isfinite(columns["value"][starts]) if design.has_values else np.False_
         movable = (solved == 0) & (np.isnan(effort[starts]) | (names_time(design.effort_name) & ~has_solution))
-        budgets = runs["problem"].map({each.name: settings.budget or each.budget for each in problems})
+        budgets = runs["problem"].map(
+            {each.name: settings.budget_on(each.dimension) or each.budget for each in problems}
+        )
         effort = study.each_record(efforts_at_cutoff(runs, effort[starts], movable, budgets.to_numpy(float)))
     elif design.has_traces and np.isnan(effort[starts]).any():
         effort = np.nan_to_num(effort)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.document.context import Context
 from reportgen.model.verdicts import Verdict
+from reportgen.option_values import Effort, effort_on, is_per_dimension
 from reportgen.text import numbers
 from reportgen.text.lists import prose_range
 from reportgen.version import VERSION
@@ -26,7 +27,7 @@ def headline_numbers(context: Context, results: ResultCells) -> dict[str, str]:
         "Problems": f"{len(analysis.problems):,}",
         "Runs": f"{sum(runs):,}",
         "RunsEach": prose_range([f"{runs[0]:,}", f"{runs[-1]:,}"]),
-        "Budget": numbers.number(settings.budget or longest_run, 10) if context.words.has_axis else "",
+        "Budget": _budget_text(settings.budget or longest_run) if context.words.has_axis else "",
         "EffortName": design.effort_name,
         "ValueName": metric.name,
         "Level": numbers.level(settings.alpha),
@@ -40,6 +41,10 @@ def headline_numbers(context: Context, results: ResultCells) -> dict[str, str]:
         "LeaderUndecided": undecided,
         "Version": VERSION,
     }
+
+
+def _budget_text(budget: Effort) -> str:
+    return numbers.number(effort_on(budget, 1), 10) + ("D" if is_per_dimension(budget) else "")
 
 
 def look_ups(context: Context, results: ResultCells) -> Tex:
