@@ -94,7 +94,7 @@ class Settings:
     within: tuple[str, ...] = _axis(
         "P%,P%", "Also time these gaps to the best known value.", (), values.percent, "list"
     )
-    budget: Effort | None = _axis(
+    budget: float | str | None = _axis(
         "E", "The effort that every run was allowed; 1000D is 1000 for each dimension.", None, values.scalable_effort
     )
     at: tuple[Effort, ...] = _axis(
