@@ -135,7 +135,10 @@ def with_caveat(section: Section, context: Context) -> Section:
     parts = [
         replace(
             part,
-            plates=[replace(figure, caption=figure.caption + context.caveat) for figure in part.plates],
+            plates=[
+                figure if figure.tells_of_lost_runs else replace(figure, caption=figure.caption + context.caveat)
+                for figure in part.plates
+            ],
             tables=[replace(table, caption=(table.caption + context.caveat).strip()) for table in part.tables],
         )
         for part in section.parts

@@ -38,12 +38,16 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Figure:
-    """A figure. `name` is safe as a file name and unique in the report."""
+    """A figure. `name` is safe as a file name and unique in the report.
+
+    A caption that `tells_of_lost_runs` says itself what became of the runs without a result.
+    """
 
     name: str
     title: str
     caption: str
     panel: Panel
+    tells_of_lost_runs: bool = False
 
     @property
     def anchor(self) -> str:

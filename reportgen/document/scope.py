@@ -51,6 +51,14 @@ def spared_losses(context: Context) -> str:
     return f"Runs without a result cause no loss, which may flatter {prose_list(names, 4)}." if names else ""
 
 
+def lost_runs_count_as(outcome: str, context: Context) -> str:
+    """For a figure in which runs without a result are worst, unless the user has chosen to drop them."""
+    if any(result.samples.unknown for result in context.analysis.problems):
+        names = prose_list(context.with_runs_left_out, 4)
+        return f"Runs without a result count as {outcome}, which may understate {names}."
+    return context.caveat.strip()
+
+
 def on_solve_times(context: Context) -> bool:
     return context.analysis.records.design.is_solved_or_not
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.document.context import Context
+from reportgen.document.curve_tables import cactus_table, runtimes_table, scaling_table, score_profile_table
 from reportgen.document.sections.negative import negative_text
 from reportgen.model.changes import CHANGE_COLUMNS
 from reportgen.model.samples import Columns, ProblemResult
@@ -142,9 +143,10 @@ def aggregates_table(context: Context) -> pd.DataFrame:
         for statistic, by_algorithm in (
             ("median", aggregates.median),
             ("median_of_medians", aggregates.median_of_medians),
+            ("optimality_gap", aggregates.profile.gaps if aggregates.profile else None),
         ):
-            medians = () if by_algorithm is None else zip(names, by_algorithm, strict=True)
-            rows += [(statistic, name, "", np.nan, *estimate) for name, estimate in medians]
+            estimates_at_end = () if by_algorithm is None else zip(names, by_algorithm, strict=True)
+            rows += [(statistic, name, "", np.nan, *estimate) for name, estimate in estimates_at_end]
         chances = zip(aggregates.pairs.tolist(), aggregates.improvement.T, strict=True)
         rows += [("improvement", names[a], names[b], np.nan, *estimate) for (a, b), estimate in chances]
     return pd.DataFrame(rows, columns=["statistic", "algorithm", "other", "effort", "value", "low", "high"])
@@ -217,6 +219,10 @@ TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
     "overall": lambda context: context.analysis.overall.claims,
     "sizes": lambda context: context.analysis.sizes.table,
     "aggregates": aggregates_table,
+    "score_profile": score_profile_table,
+    "runtimes": runtimes_table,
+    "cactus": cactus_table,
+    "scaling": scaling_table,
     "tuning": lambda context: context.analysis.overall.tuning,
     **{name: partial(_from_analysis, name) for name in _FROM_ANALYSIS},
     "changes": changes_table,

@@ -8,9 +8,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from reportgen.model.samples import Ladder
 from reportgen.model.verdicts import Verdict, WinCounts
 
 Resampled = Literal["runs", "problems"]
+_UNEQUAL_HORIZONS = 1.25  # The longest over the shortest.
 
 
 class Window(Enum):
@@ -138,6 +140,17 @@ class Ranking:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ScoreProfile:
+    """Estimates as (value, low, high), from the final scores. `shares` (algorithms, 3, thresholds) are those of the
+    runs that score above each threshold, and `gaps` (algorithms, 3) the mean of how far a run falls short of 1.
+    """
+
+    thresholds: np.ndarray
+    shares: np.ndarray
+    gaps: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True)
 class Aggregates:
     """Estimates as (value, low, high). `interquartile_along` is (algorithms, 3, efforts). The others are at the end:
     `interquartile_at_end` and the medians over problems, of their runs' means and of their runs' medians, are
@@ -150,6 +163,7 @@ class Aggregates:
     interquartile_at_end: np.ndarray | None
     median: np.ndarray | None
     median_of_medians: np.ndarray | None
+    profile: ScoreProfile | None
     pairs: np.ndarray
     improvement: np.ndarray
     resampled: Resampled
@@ -159,12 +173,29 @@ class Aggregates:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RuntimeSubset:
+    """The runtime distribution of one `group`, one `dimension` or both, without intervals.
+
+    `dimensions` are those of its problems. The arrays have a row for each algorithm.
+    """
+
+    group: str
+    dimension: int | None
+    dimensions: tuple[int, ...]
+    problems: int
+    shares_along: np.ndarray
+    shares_at_end: np.ndarray
+    horizons: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True)
 class Runtimes:
     """The shares of runs and targets reached, as (value, low, high).
 
     `shares_along` is (algorithms, 3, efforts), and `shares_at_end` is (algorithms, 3).
-    `profile` (algorithms, factors) is the share of targets on which an algorithm is within that factor of the fastest.
-    `by_dimension` has the final share, with a row for each dimension and a column for each algorithm.
+    They count the `rungs` of each problem's `ladder`, which for COCO's lie at these `errors`.
+    `profile` (algorithms, factors) is the share of the `targets` of targets.csv on which an algorithm is within that
+    factor of the fastest.
     """
 
     shares_along: np.ndarray
@@ -172,10 +203,67 @@ class Runtimes:
     horizons: np.ndarray
     factors: np.ndarray
     profile: np.ndarray
-    by_dimension: pd.DataFrame
+    ladder: Ladder
+    has_targets_of_its_own: bool  # Whether the ladder differs from the targets of targets.csv.
+    errors: tuple[float, ...]
+    subsets: tuple[RuntimeSubset, ...]
+    dimensions: tuple[int, ...]
     problems: int
+    rungs: int
     targets: int
     resampled: Resampled
+
+    @property
+    def has_unequal_horizons(self) -> bool:
+        return bool(self.horizons.max() > _UNEQUAL_HORIZONS * self.horizons.min())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cactus:
+    """For each algorithm, rising `times` and how many of the `instances` it has `solved` by each.
+
+    `limits` are the distinct cutoffs, as far as they are known.
+    """
+
+    times: tuple[np.ndarray, ...]
+    solved: tuple[np.ndarray, ...]
+    instances: int
+    limits: tuple[float, ...]
+
+
+class TimeKind(Enum):
+    """What grows with the size of a problem. The values are those of `scaling.csv`."""
+
+    EXPECTED = "ert"
+    TO_SOLVE = "median_time_to_solve"
+    VALUE = "median_time"  # The metric is itself a time.
+    TO_BEST = "median_time_to_best"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScalingFamily:
+    """One function or family at its rising `sizes`, with so many `problems` at each.
+
+    `times` and the `shares` of the runs that get there are (algorithms, sizes), and NaN where there are no runs.
+    `target` is NaN unless all problems have the same.
+    """
+
+    name: str
+    target: float
+    sizes: np.ndarray
+    problems: np.ndarray
+    times: np.ndarray
+    shares: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scaling:
+    """`target_is_chosen` says that each family's target is an error, picked from COCO's by how far the runs got."""
+
+    kind: TimeKind
+    against: Literal["dimension", "size"]
+    target_is_chosen: bool
+    families: tuple[ScalingFamily, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,6 +290,8 @@ class Overall:
     groups: tuple[tuple[int, ...], ...]
     aggregates: Aggregates | None
     runtimes: Runtimes | None
+    cactus: Cactus | None
+    scaling: Scaling | None
     tuning: pd.DataFrame
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 import numpy as np
 
@@ -146,12 +147,30 @@ class Effects:
     margin: np.ndarray
 
 
+class Ladder(Enum):
+    """The targets that a runtime distribution counts."""
+
+    ERRORS = auto()  # COCO's, above a known optimum.
+    DATA = auto()  # Steps from a typical first value to the best value seen.
+    OWN = auto()  # Those of `targets.csv`.
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorLadder:
+    """Targets that lie these `errors` above the score `optimum`. It `fits` where the runs show that it suits them."""
+
+    errors: np.ndarray
+    optimum: float
+    fits: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class TargetTimes:
     """`targets` run from easy to hard, with NaN for a logged success, and `main` indexes the one to print.
 
     An origin is "given", "within" (a gap to a given optimum) or "data". `hits` (runs, targets) is inf where unreached.
     `ends` is the effort that each run has spent on the targets that it did not reach.
+    `ladders` has the like of `hits` for each ladder that this problem allows. All problems together choose one.
     """
 
     targets: np.ndarray
@@ -159,6 +178,8 @@ class TargetTimes:
     main: int
     hits: np.ndarray
     ends: np.ndarray
+    ladders: Mapping[Ladder, np.ndarray]
+    error_ladder: ErrorLadder | None
 
 
 Columns = dict[str, np.ndarray]

@@ -17,7 +17,10 @@ from reportgen.version import FORMAT_VERSION
 # What a spreadsheet would run. A plain signed number is no formula.
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
-_ONLY_IN_CSV = ("runs", "summary", "tests", "targets", "logrank", "best_of_k", "restarts", "costs")
+_ONLY_IN_CSV = (
+    *("runs", "summary", "tests", "targets", "logrank", "best_of_k", "restarts", "costs"),
+    *("score_profile", "runtimes", "cactus", "scaling"),
+)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:

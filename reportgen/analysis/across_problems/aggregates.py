@@ -13,6 +13,7 @@ from reportgen.analysis.across_problems.resampling import (
     seconds_to_resample,
     split_by_algorithm,
 )
+from reportgen.analysis.across_problems.score_profiles import score_profile
 from reportgen.analysis.across_problems.solve_times import final_scores
 from reportgen.analysis.scale import Scale, scale_of
 from reportgen.model.overall import Aggregates
@@ -37,7 +38,7 @@ def aggregates(
     shared_results = [results[place] for place in shared]
     resampling = resampling_of(shared_results, settings)
     improvement = _chances_of_improvement([result.samples for result in shared_results], pairs, resampling, tasks)
-    interquartile, of_means, of_medians, scales = None, None, None, []
+    interquartile, of_means, of_medians, profile, scales = None, None, None, None, []
     if not shared_results[0].samples.design.is_judged_by_success:
         # If the user has given scales, only the problems that have one are averaged.
         scored = [place for place in shared if results[place].samples.problem.scale] or shared
@@ -52,11 +53,13 @@ def aggregates(
             estimate, split_by_algorithm(scored_results, scores), "Resampling", seconds_to_resample(scores, settings)
         )
         interquartile, of_means, of_medians = (np.array(each) for each in zip(*estimates, strict=True))
+        profile = score_profile(scored_results, [runs[AT_END] for runs in scores], settings, tasks)
     return Aggregates(
         interquartile_along=None if interquartile is None else interquartile[ALONG],
         interquartile_at_end=None if interquartile is None else interquartile[AT_END],
         median=of_means,
         median_of_medians=of_medians,
+        profile=profile,
         pairs=pairs,
         improvement=improvement,
         resampled=resampling.unit,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from reportgen.analysis.across_problems.aggregates import aggregates
 from reportgen.analysis.across_problems.axis import CommonAxis, common_axis, has_results, with_end
+from reportgen.analysis.across_problems.cactus import cactus_of
 from reportgen.analysis.across_problems.claims import (
     decide_contests,
     functions_needed,
@@ -17,6 +18,7 @@ from reportgen.analysis.across_problems.claims import (
 from reportgen.analysis.across_problems.functions import function_codes, functions_by_name, with_functions
 from reportgen.analysis.across_problems.ranking import decisive_problems, ranking, undecided_groups
 from reportgen.analysis.across_problems.runtimes import runtimes
+from reportgen.analysis.across_problems.scaling import scaling_of
 from reportgen.analysis.across_problems.suite import suite_of
 from reportgen.analysis.across_problems.tuning import tuning_table
 from reportgen.analysis.verdicts.comparisons import pairs_to_compare
@@ -61,9 +63,10 @@ def contests_of(
 
 
 def overall_of(
-    records: Records, results: Sequence[ProblemResult], settings: Settings, tasks: Tasks, metrics: int
+    records: Records, results: Sequence[ProblemResult], settings: Settings, tasks: Tasks, metrics: int, names_time: bool
 ) -> Overall:
-    """`metrics` counts those of the report, which share the level."""
+    """`metrics` counts those of the report, which share the level. `names_time` is about this one's name."""
+    value_is_time = names_time and not records.design.has_effort_axis and not records.metric.maximize
     algorithms, axis = records.algorithms, common_axis([result.samples for result in results], settings)
     by_name = functions_by_name(results, algorithms, settings.seed)
     results = with_functions(results, by_name)
@@ -98,6 +101,8 @@ def overall_of(
         groups=undecided_groups(contests, order) if contests and ranks else (),
         aggregates=aggregates(results, shared, pairs, axis, settings, tasks) if len(shared) > 1 else None,
         runtimes=runtimes(results, shared, axis, settings, tasks),
+        cactus=cactus_of([result.samples for result in results], algorithms, settings, value_is_time),
+        scaling=scaling_of(records, results, settings, value_is_time),
         tuning=tuning_table(records, results, axis, ranks, contests),
     )
 

@@ -1,28 +1,32 @@
 """The share of targets reached by each effort, and the performance profile of expected running times."""
 
-from collections.abc import Sequence
-from functools import partial
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pandas as pd
 
 from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, with_end
 from reportgen.analysis.across_problems.resampling import (
     AlgorithmRuns,
-    Resampling,
+    means_over_problems,
     resampling_of,
-    seconds_to_resample,
-    split_by_algorithm,
+    with_unknown_runs,
 )
-from reportgen.model.overall import Runtimes
-from reportgen.model.samples import ProblemResult
+from reportgen.model.overall import Runtimes, RuntimeSubset
+from reportgen.model.records import Problem
+from reportgen.model.samples import Ladder, ProblemResult, TargetTimes
 from reportgen.settings import Settings
-from reportgen.stats.bootstrap import mean_of_means
 from reportgen.tasks import Tasks
 
 _PROFILE_POINTS = 60
-_CELLS_A_TASK = 10_000_000
+
+
+def ladder_in_use(problems: Sequence[TargetTimes]) -> Ladder:
+    """One for all problems: COCO's if all values are errors and it fits some of them, or else that from the data."""
+    errors = [times.error_ladder for times in problems if times.error_ladder]
+    if len(errors) == len(problems) and any(ladder.fits for ladder in errors):
+        return Ladder.ERRORS
+    return Ladder.DATA if all(Ladder.DATA in times.ladders for times in problems) else Ladder.OWN
 
 
 def runtimes(
@@ -33,46 +37,72 @@ def runtimes(
     if not times_at or not results[0].samples.design.has_effort_axis:
         return None
     timed_results = [results[place] for place in times_at]
+    problems, ladder = [result.samples.problem for result in timed_results], ladder_in_use(list(times_at.values()))
     limits = with_end(axis.efforts * (1 + 1e-9), np.finfo(float).max)
-    # For each problem, the share of its targets that each run has reached: (runs, efforts and end).
-    reached = [
-        (times.hits[:, :, None] / axis.scales[place] <= limits).mean(axis=1) for place, times in times_at.items()
-    ]
-
+    reached = [_shares_reached(times.ladders[ladder] / axis.scales[place], limits) for place, times in times_at.items()]
+    algorithms = with_unknown_runs(timed_results, reached, [0.0] * len(reached))
     resampling = resampling_of(timed_results, settings)
-    algorithms = split_by_algorithm(timed_results, reached)
-    estimate = partial(_estimate_shares, resampling=resampling)
-    seconds = seconds_to_resample(reached, settings) / 10
-    shares = np.concatenate(tasks.map(estimate, _group_by_run_counts(algorithms), "Resampling", seconds))
+    shares = means_over_problems(algorithms, resampling, tasks)
 
     erts = [result.tables["targets"]["ert"].reshape(len(algorithms), -1) for result in timed_results]
     factors, profile = _performance_profile(erts)
+    horizons = np.array([results[place].samples.horizons / axis.scales[place] for place in times_at])
+    errors = next(iter(times_at.values())).error_ladder
     return Runtimes(
         shares_along=shares[ALONG],
         shares_at_end=shares[AT_END],
-        horizons=np.max([results[place].samples.horizons / axis.scales[place] for place in times_at], axis=0),
+        horizons=horizons.max(axis=0),
         factors=factors,
         profile=profile,
-        by_dimension=_final_shares_by_dimension(timed_results, reached),
+        ladder=ladder,
+        has_targets_of_its_own=any(not np.array_equal(each.ladders[ladder], each.hits) for each in times_at.values()),
+        errors=tuple(errors.errors.tolist()) if errors and ladder is Ladder.ERRORS else (),
+        subsets=tuple(_subsets(problems, algorithms, horizons)),
+        dimensions=_dimensions(problems),
         problems=len(timed_results),
+        rungs=sum(times.ladders[ladder].shape[1] for times in times_at.values()),
         targets=sum(ert.shape[1] for ert in erts),
         resampled=resampling.unit,
     )
 
 
-def _group_by_run_counts(algorithms: Sequence[AlgorithmRuns]) -> list[list[AlgorithmRuns]]:
-    """Neighbours with the same numbers of runs, as many at a time as fit in one task."""
-    groups = [list(group) for _, group in groupby(algorithms, lambda problems: [len(runs) for runs in problems])]
-    most_cells = max(sum(runs.size for runs in problems) for problems in algorithms)
-    step = max(1, _CELLS_A_TASK // most_cells)
-    return [group[start : start + step] for group in groups for start in range(0, len(group), step)]
+def _shares_reached(hits: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """The share of `hits` (runs, targets) within each of the rising `limits`, as (runs, limits)."""
+    width = len(limits) + 1
+    cells = np.searchsorted(limits, hits) + width * np.arange(len(hits))[:, None]
+    counts = np.bincount(cells.ravel(), minlength=width * len(hits)).reshape(-1, width)
+    return np.asarray(counts[:, :-1].cumsum(axis=1) / hits.shape[1])
 
 
-def _estimate_shares(algorithms: list[AlgorithmRuns], resampling: Resampling) -> np.ndarray:
-    """(algorithms, 3, efforts and end). The same numbers of runs get the same draws, so they go side by side."""
-    side_by_side = [np.hstack(runs) for runs in zip(*algorithms, strict=True)]
-    estimate = mean_of_means(side_by_side, resampling.bootstrap())
-    return np.reshape(estimate, (3, len(algorithms), -1)).swapaxes(0, 1)
+def _dimensions(problems: Sequence[Problem]) -> tuple[int, ...]:
+    return tuple(sorted({problem.dimension for problem in problems if problem.dimension}))
+
+
+def _subsets(
+    problems: Sequence[Problem], algorithms: Sequence[AlgorithmRuns], horizons: np.ndarray
+) -> Iterator[RuntimeSubset]:
+    """Each dimension, and then each group, whole and in each dimension. `horizons` is (problems, algorithms)."""
+    members: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for place, problem in enumerate(problems):
+        group, dimension = problem.group, problem.dimension or 0
+        for key in {(group, 0), ("", dimension), (group, dimension)} - {("", 0)}:
+            members[key].append(place)
+    if not members:
+        return
+    means = np.array([[runs.mean(axis=0) for runs in own] for own in algorithms])
+    groups = list(dict.fromkeys(["", *(problem.group for problem in problems)]))
+    for group, dimension in sorted(members, key=lambda key: (groups.index(key[0]), key[1])):
+        places = members[group, dimension]
+        shares = means[:, places].mean(axis=1)
+        yield RuntimeSubset(
+            group=group,
+            dimension=dimension or None,
+            dimensions=_dimensions([problems[place] for place in places]),
+            problems=len(places),
+            shares_along=shares[ALONG],
+            shares_at_end=shares[AT_END],
+            horizons=horizons[places].max(axis=0),
+        )
 
 
 def _performance_profile(erts: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -89,12 +119,3 @@ def _performance_profile(erts: Sequence[np.ndarray]) -> tuple[np.ndarray, np.nda
     factors = np.geomspace(1, max(2.0, largest_ratio), _PROFILE_POINTS)
     within_factor = (own[:, None] <= factors * (1 + 1e-9) for own in ratios)
     return factors, np.array([(within * weights[:, None]).sum(axis=0) for within in within_factor])
-
-
-def _final_shares_by_dimension(results: Sequence[ProblemResult], reached: Sequence[np.ndarray]) -> pd.DataFrame:
-    final_shares = [
-        np.add.reduceat(runs[AT_END], result.samples.bounds[:-1]) / result.samples.counts
-        for result, runs in zip(results, reached, strict=True)
-    ]
-    dimensions = np.array([result.samples.problem.dimension for result in results], float)
-    return pd.DataFrame(final_shares).groupby(dimensions).mean()

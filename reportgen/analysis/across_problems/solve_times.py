@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 import numpy as np
 
 from reportgen.analysis.across_problems.ends import rival_ends
+from reportgen.analysis.across_problems.resampling import runs_by_name
 from reportgen.analysis.batches import batches
 from reportgen.analysis.verdicts.ranked_pairs import last_true
 from reportgen.analysis.verdicts.unknown_results import with_worst_runs
@@ -21,6 +22,13 @@ def final_scores(samples: Samples) -> np.ndarray:
     if not samples.design.is_solved_or_not:
         return scores
     return np.where(scores < WORST_SCORE["success"], samples.solved_at, np.inf)
+
+
+def final_times(samples: Samples) -> dict[str, np.ndarray]:
+    """The `runs_by_name` of each run's effort to solve, or of its value if that is a time. An unsolved run has inf."""
+    if samples.design.is_solved_or_not:
+        return runs_by_name(samples, samples.solved_at, np.inf)
+    return runs_by_name(samples, np.where(samples.failed, np.inf, samples.values[:, samples.shown]), np.inf)
 
 
 def cut_off_times(samples: Samples, scores: np.ndarray, rows: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """One problem's effort to reach each target. A run that does not reach it is censored at its end."""
 
-from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -8,9 +7,9 @@ import numpy as np
 
 from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.analysis.batches import batches
-from reportgen.analysis.scale import observed_scale
+from reportgen.analysis.per_problem.ladders import COCO_TARGETS, error_ladder, ladder_from_data, ladder_of_format
 from reportgen.model.records import Traces
-from reportgen.model.samples import Columns, Samples, TargetTimes
+from reportgen.model.samples import Columns, ErrorLadder, Ladder, Samples, TargetTimes
 from reportgen.settings import Settings
 from reportgen.stats.classic.proportions import clopper_pearson
 from reportgen.stats.classic.survival import kaplan_meier_median, log_rank
@@ -22,9 +21,6 @@ TARGET_COLUMNS = (
     *("rate_low", "rate_high", "origin", "main", "open_ended"),
 )
 LOG_RANK_COLUMNS = ("a", "b", "target", "logrank_p_a", "logrank_p_b")
-LADDER_STEPS = 10
-COCO_TARGETS = 10.0 ** (np.arange(10, -41, -1) / 5)
-COCO_BIOBJECTIVE_TARGETS = 10.0 ** (np.arange(0, -51, -1) / 10)
 
 
 class _SharedBootstrap(Bootstrap):
@@ -62,24 +58,20 @@ def _goals(samples: Samples, settings: Settings) -> dict[float, str]:
     user_chose_targets = settings.within or settings.optima or settings.target is not None
     if user_chose_targets or not design.has_traces:
         return goals
-    for ladder in (COCO_TARGETS, COCO_BIOBJECTIVE_TARGETS):
-        if problem.target and np.isclose(problem.target, ladder[-1], atol=0):
-            return dict.fromkeys([*ladder[:-1].tolist(), problem.target], "given")
+    if problem.target and (ladder := ladder_of_format(problem)) is not None:
+        return dict.fromkeys([*ladder[:-1].tolist(), problem.target], "given")
     if not goals and np.isfinite(best):
-        return dict.fromkeys(_ladder_of_goals(samples, float(best)), "data")
+        return dict.fromkeys(ladder_from_data(samples, float(best)), "data")
     return goals
 
 
-def _ladder_of_goals(samples: Samples, best: float) -> list[float]:
-    """Evenly spaced scores from the median first score down to `best`."""
-    scale = observed_scale(samples)
-    first_scores = np.sort(samples.values[:, 0] * samples.metric.sign)
-    start = float(np.clip(first_scores[len(first_scores) // 2], scale.best, scale.worst))
-    steps = replace(scale, worst=start).ladder(LADDER_STEPS)
-    # Round targets read better, where rounding moves them by little.
-    size_over_range = np.abs(steps).max() / (np.ptp(steps) or 1)
-    digits = 3 + int(np.clip(np.log10(size_over_range + 1e-9), 0, 9))
-    return [*(float(f"{step:.{digits}g}") for step in steps[:-1]), best]
+def _ladders(samples: Samples, errors: ErrorLadder | None) -> dict[Ladder, np.ndarray]:
+    """The scores that a runtime distribution may count. The target that defines success does not change them."""
+    ladders = {Ladder.ERRORS: errors.optimum + errors.errors} if errors else {}
+    best = float((samples.values * samples.metric.sign).min())
+    if samples.tied_on_success:  # Runs stop there, and how far they overshoot is chance.
+        best = float(samples.main.scores.min())
+    return ladders | {Ladder.DATA: np.array(ladder_from_data(samples, best) if np.isfinite(best) else [-np.inf])}
 
 
 def _efforts_to_goals(traces: Traces, samples: Samples, goals: np.ndarray) -> np.ndarray:
@@ -132,13 +124,22 @@ def target_times(traces: Traces, samples: Samples, settings: Settings) -> Target
     if not origins:
         return None
     goals = np.array(sorted(origins, key=lambda goal: np.inf if np.isnan(goal) else -goal))
-    hits = _efforts_to_goals(traces, samples, goals)
+    has_chosen_steps = settings.within and len(goals) > 1
+    needs_ladder = samples.design.has_traces and samples.design.has_values and not has_chosen_steps
+    errors = error_ladder(samples) if needs_ladder else None
+    ladders = {Ladder.OWN: goals} | (_ladders(samples, errors) if needs_ladder else {})
+    all_hits = _efforts_to_goals(traces, samples, np.concatenate(list(ladders.values())))
+    starts = np.cumsum([len(ladder) for ladder in ladders.values()])[:-1]
+    hits_by_ladder = dict(zip(ladders, np.hsplit(all_hits, starts), strict=True))
+    hits = hits_by_ladder[Ladder.OWN]
     return TargetTimes(
         targets=goals * samples.metric.sign + 0.0,
         origins=tuple("given" if np.isnan(goal) else origins[goal] for goal in goals.tolist()),
         main=_main_goal(samples, goals, hits),
         hits=hits,
         ends=_censoring_efforts(traces, samples),
+        ladders=hits_by_ladder,
+        error_ladder=errors,
     )
 
 

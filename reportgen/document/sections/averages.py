@@ -18,6 +18,7 @@ from reportgen.document.parts import (
 from reportgen.document.scope import (
     highest_of,
     in_the_end,
+    lost_runs_count_as,
     on_solve_times,
     on_successes,
     on_these_problems,
@@ -26,7 +27,8 @@ from reportgen.document.scope import (
     with_scope,
 )
 from reportgen.figures.plots.axes import effort_axis, value_axis
-from reportgen.figures.plots.over_problems import banded_curves, forest, rank_curves
+from reportgen.figures.plots.over_problems import banded_curves, forest, rank_curves, score_profile
+from reportgen.figures.style import MOST_IN_DETAIL
 from reportgen.model.overall import Aggregates, MeanRanks, Ranking, Spell
 from reportgen.text.lists import count_of, prose_list
 from reportgen.text.numbers import MISSING, fixed_point, number, p_is
@@ -65,6 +67,7 @@ def averages_part(ranks: Ranking, aggregates: Aggregates, context: Context) -> P
         *_rank_curves(ranks, context),
         *_score_curves(aggregates, context),
         *(_average_figure(average, aggregates, context) for average in averages),
+        *_profile_figures(aggregates, context),
     ]
     tables = [_scores_table(ranks, aggregates, averages, context)]
     if aggregates.resampled == "runs" and len(aggregates.pairs) <= MOST_PAIRS:
@@ -287,3 +290,31 @@ def _average_figure(average: _Average, aggregates: Aggregates, context: Context)
     where = on_which_problems(aggregates.resampled, aggregates.scored)
     caption = f"Each point is the {average.meaning}{in_the_end(context)}, with a {context.confidence} interval {where}."
     return Figure(average.figure_name, title=average.title, caption=caption, panel=panel)
+
+
+def _profile_figures(aggregates: Aggregates, context: Context) -> Iterator[Figure]:
+    """Without the user's scores, 1 is only the best value seen, and no optimum."""
+    if not (profile := aggregates.profile):
+        return
+    names, end = context.analysis.records.algorithms, in_the_end(context)
+    where, lost = on_which_problems(aggregates.resampled, aggregates.scored), lost_runs_count_as("failed", context)
+    caption = paragraph(
+        f"Each curve is the share of runs that score above τ{end}; higher is better.",
+        f"Bands are pointwise {context.confidence} intervals {where}." if len(names) <= MOST_IN_DETAIL else "",
+        "" if aggregates.given else "Scores run from the worst to the best value seen in this study.",
+        lost,
+    )
+    panel = score_profile(profile.thresholds, profile.shares, names, context.style)
+    yield Figure("score-profile", title="Score profile", caption=caption, panel=panel, tells_of_lost_runs=True)
+
+    title = "Optimality gap" if aggregates.given else "Gap to the best value seen"
+    has_failures = lost or any(result.samples.failed.any() for result in context.analysis.problems)
+    caption = paragraph(
+        f"Each point is the mean amount by which a run's score falls short of 1{end}, with a {context.confidence} "
+        f"interval {where}; lower is better.",
+        "" if aggregates.given else "This is the optimality gap with the best value seen in place of an optimum.",
+        "A failed run scores 0, or as the worst run on its problem if that is less." if has_failures else "",
+        lost,
+    )
+    panel = forest(title, title.lower(), profile.gaps, names, context.style, lowest_first=True)
+    yield Figure("optimality-gap", title=title, caption=caption, panel=panel, tells_of_lost_runs=True)

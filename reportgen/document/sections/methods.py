@@ -212,7 +212,7 @@ def _over_problems(context: Context) -> Iterator[str]:
 
 def _intervals_of_averages(context: Context) -> Iterator[str]:
     overall, settings = context.analysis.overall, context.settings
-    if overall.aggregates or (overall.runtimes and overall.runtimes.targets > 1):
+    if overall.aggregates or (overall.runtimes and overall.runtimes.rungs > 1):
         yield (
             f"Intervals of averages are percentile intervals from {settings.resamples:,} "
             "stratified bootstrap resamples, widened for small samples; with skewed results and few runs they "

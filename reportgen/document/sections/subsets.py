@@ -8,9 +8,10 @@ import pandas as pd
 
 from reportgen.document.context import Context
 from reportgen.document.parts import Figure, Part, Table, count_cell, fixed_cell, number_cell
-from reportgen.document.scope import highest_of, in_the_end
+from reportgen.document.scope import highest_of, in_the_end, lost_runs_count_as
+from reportgen.document.sections.distributions import which_targets
 from reportgen.figures.panel import Axis
-from reportgen.figures.plots.over_problems import banded_curves, rank_curves
+from reportgen.figures.plots.over_problems import banded_curves, rank_curves, without_intervals
 from reportgen.model.overall import Ranking
 from reportgen.model.records import natural_order
 from reportgen.text.lists import prose_list
@@ -110,15 +111,18 @@ def _dimension_figures(subsets: Subsets, context: Context) -> Iterator[Figure]:
         caption="A rising curve gains on the others as the dimension grows.",
         panel=rank_curves("Mean rank against dimension", x, dimensions, ranks, np.ones_like(ranks, bool), names, style),
     )
-    if runtimes and len(runtimes.by_dimension) > 1:
-        shares = runtimes.by_dimension.to_numpy().T
-        no_bound = np.full(shares.shape, np.nan)
-        estimates = np.stack([shares, no_bound, no_bound], axis=1)
-        dimensions = runtimes.by_dimension.index.to_numpy()
+    by_dimension = [subset for subset in runtimes.subsets if not subset.group] if runtimes else []
+    if runtimes and len(by_dimension) > 1:
+        estimates = without_intervals(np.transpose([subset.shares_at_end for subset in by_dimension]))
+        dimensions = np.array(runtimes.dimensions, float)
         y = Axis("targets reached", pad=0.03, percent=True, grid=True)
         yield Figure(
             "targets-by-dimension",
             title="Success against dimension",
-            caption="Each point is the share of targets that a run reaches within its budget.",
+            caption=paragraph(
+                f"Each point is the share of {which_targets(runtimes)} that a run reaches within its budget.",
+                lost_runs_count_as("reaching no target", context),
+            ),
+            tells_of_lost_runs=True,
             panel=banded_curves("Targets reached against dimension", x, y, dimensions, estimates, names, style),
         )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from reportgen.document.context import ALL_PAGES_UP_TO, Context
@@ -21,12 +20,15 @@ from reportgen.document.parts import (
     rounded_cell,
     target_cell,
 )
-from reportgen.document.scope import highest_of, on_these_problems, on_which_problems, percent_for, with_scope
+from reportgen.document.scope import highest_of, lost_runs_count_as, on_these_problems, percent_for, with_scope
+from reportgen.document.sections.distributions import distribution_figure, figures_by_subset, is_drawn, which_targets
 from reportgen.document.sections.experiment import merge_equal_rows
-from reportgen.figures.plots.axes import effort_axis, share_axis
-from reportgen.figures.plots.over_problems import banded_curves, performance_profile
+from reportgen.document.sections.scaling import cactus_figure, scaling_parts
+from reportgen.figures.plots.axes import share_axis
+from reportgen.figures.plots.over_problems import performance_profile
 from reportgen.model.overall import Runtimes
 from reportgen.model.records import Status
+from reportgen.model.samples import Ladder
 from reportgen.text.lists import count_of, prose_list
 from reportgen.text.names import in_units
 from reportgen.text.numbers import MISSING, percent
@@ -34,26 +36,37 @@ from reportgen.text.sentences import capitalise, paragraph
 
 IN_DETAIL_UP_TO = 24
 _MOST_COLUMNS = 6
-_UNEQUAL_HORIZONS = 1.25  # The longest over the shortest.
+_LADDERS = {
+    Ladder.ERRORS: "The values give errors to a known optimum, so the runtime distribution counts {targets} instead.",
+    Ladder.DATA: "The runtime distribution counts targets from the data instead, in even steps or ratios from a "
+    "typical first value to the best value seen.",
+}
 _GAP_MEASURED_FROM = {"within": "optimum", "data": "best value seen"}  # By the origin of a target.
 
 
 def targets_section(context: Context) -> Section | None:
     design = context.analysis.records.design
-    targets, runtimes = context.analysis.tables["targets"], context.analysis.overall.runtimes
+    overall, targets = context.analysis.overall, context.analysis.tables["targets"]
+    runtimes, cactus = overall.runtimes, [cactus_figure(overall.cactus, context)] if overall.cactus else []
     if targets.empty:
-        parts = list(_time_to_best(context))
-        return Section("Time to the best solution", parts) if parts else None
+        to_best = list(_time_to_best(context))
+        parts = [*to_best, *(Part(plates=[figure]) for figure in cactus), *scaling_parts(context)]
+        return Section("Time to the best solution" if to_best else "Running times", parts) if parts else None
     paragraphs = [paragraph(*_origin_sentences(targets, context), *_censoring_sentences(targets, context))]
-    figures = []
-    if runtimes and runtimes.targets > 1:
-        paragraphs.append(paragraph(*_outcome_sentences(runtimes, context)) + context.caveat)
+    figures, by_subset = [], []
+    if runtimes and runtimes.rungs > 1:
+        paragraphs.append(paragraph(*_outcome_sentences(runtimes, context)))
         figures = list(_runtime_figures(runtimes, context))
+        by_subset = list(figures_by_subset(runtimes, context)) if is_drawn(runtimes, context) else []
     elif not runtimes and context.words.has_axis:
         paragraphs.append("No runtime distribution is drawn, as no problem with a target was run by all algorithms.")
-    part = Part(paragraphs=paragraphs, plates=figures, tables=_target_tables(targets, context))
+    parts = [Part(paragraphs=paragraphs, plates=[*figures, *cactus], tables=_target_tables(targets, context))]
+    parts += [
+        *_time_to_best(context),
+        *([Part("Targets by group and dimension", plates=by_subset)] if by_subset else []),
+    ]
     title = "Time to target" if design.has_effort_axis else "Success at a target"
-    return Section(title, [part, *_time_to_best(context)])
+    return Section(title, [*parts, *scaling_parts(context)])
 
 
 def _target_tables(targets: pd.DataFrame, context: Context) -> list[Table]:
@@ -128,43 +141,51 @@ def _censoring_sentences(targets: pd.DataFrame, context: Context) -> Iterator[st
 
 def _outcome_sentences(runtimes: Runtimes, context: Context) -> Iterator[str]:
     shares, where = runtimes.shares_at_end, capitalise(on_these_problems(runtimes.problems))
+    reach, goals = ("reach", "the targets") if runtimes.rungs > runtimes.problems else ("solve", "the problems")
+    if runtimes.has_targets_of_its_own:
+        reach, goals = "reach", "those targets"
+        yield _LADDERS[runtimes.ladder].format(targets=which_targets(runtimes))
     if not shares[:, 0].any():
-        yield f"{where}, no run reaches any target."
+        yield f"{where}, no run reaches any target.{context.caveat}"
         return
     best, names, _ = highest_of(shares[:, 0], context)
     share = with_scope(shares[best], percent_for(shares[best]), runtimes.resampled, context)
-    reach, goals = ("reach", "targets") if runtimes.targets > runtimes.problems else ("solve", "problems")
     if len(context.algorithms) == 1:
-        yield f"{where}, the share of the {goals} that the runs of {names} {reach} is {share}."
-        return
-    yield f"{where}, the runs of {names} {reach} the largest share of the {goals}, {share}."
-    if runtimes.horizons.max() > _UNEQUAL_HORIZONS * runtimes.horizons.min():
-        yield "Some algorithms ran for longer than others, so compare the curves at equal effort."
-    fastest, names, is_tie = highest_of(runtimes.profile[:, 0], context)
-    verb = "each have" if is_tie else "has"
-    yield (
-        f"{names} {verb} the shortest expected running time for {percent(runtimes.profile[fastest, 0])} of the "
-        f"{goals}, which is more than any other."
-    )
+        yield f"{where}, the share of {goals} that the runs of {names} {reach} is {share}."
+    else:
+        yield f"{where}, the runs of {names} {reach} the largest share of {goals}, {share}."
+    yield lost_runs_count_as("reaching no target", context)
+    if len(context.algorithms) > 1:
+        if runtimes.has_unequal_horizons:
+            yield "Some algorithms ran for longer than others, so compare the curves at equal effort."
+        yield from _fastest_sentence(runtimes, context)
+
+
+def _fastest_sentence(runtimes: Runtimes, context: Context) -> Iterator[str]:
+    if runtimes.targets > 1 and runtimes.profile[:, 0].any():
+        fastest, names, is_tie = highest_of(runtimes.profile[:, 0], context)
+        verb, goals = "each have" if is_tie else "has", _goals_of_profile(runtimes)
+        yield (
+            f"{names} {verb} the shortest expected running time for {percent(runtimes.profile[fastest, 0])} of "
+            f"{goals}, which is more than any other.{context.caveat}"
+        )
+
+
+def _goals_of_profile(runtimes: Runtimes) -> str:
+    if runtimes.targets == runtimes.problems:
+        return "the problems"
+    return "the targets in targets.csv" if runtimes.has_targets_of_its_own else "the targets"
 
 
 def _runtime_figures(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
-    names, efforts, style = context.analysis.records.algorithms, context.analysis.overall.efforts, context.style
-    if len(efforts) > 1:
-        before_runs_end = efforts <= runtimes.horizons[:, None, None] * (1 + 1e-9)
-        curves = np.where(before_runs_end, runtimes.shares_along, np.nan)
-        x = effort_axis(efforts, context.unit, context.settings)
-        panel = banded_curves("Runtime distribution", x, share_axis("targets reached"), efforts, curves, names, style)
-        caption = (
-            "Each curve is the share of targets that a run has reached; higher is better. Bands are pointwise "
-            f"{context.confidence} intervals {on_which_problems(runtimes.resampled, runtimes.problems)}."
-        )
-        yield Figure("runtime-distribution", title="Runtime distribution", caption=caption, panel=panel)
-    if len(names) > 1:
+    names, style = context.analysis.records.algorithms, context.style
+    if is_drawn(runtimes, context):
+        yield distribution_figure(runtimes, context)
+    if len(names) > 1 and runtimes.targets > 1:
         panel = performance_profile(runtimes.factors, runtimes.profile, share_axis("share of targets"), names, style)
         caption = (
-            "Each curve is the share of targets for which the expected running time is within the given factor of "
-            "the shortest; higher is better."
+            f"Each curve is the share of {_goals_of_profile(runtimes)} for which the expected running time is within "
+            "the given factor of the shortest; higher is better."
         )
         yield Figure("performance-profile", title="Performance profile", caption=caption, panel=panel)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.figures.layout.arrange import height_for
 from reportgen.figures.panel import Axis, Band, Ink, Intervals, Line, Mark, Panel, Points, Text
-from reportgen.figures.plots.axes import value_axis
+from reportgen.figures.plots.axes import share_axis, value_axis
 from reportgen.figures.plots.problem_page import in_rows
 from reportgen.figures.plots.readouts import readout_along, readout_of, some_positions, with_range
 from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
@@ -49,7 +49,7 @@ def banded_curves(
     """`estimates` is (names, 3, points): a value and the ends of its interval."""
     order = style.in_painting_order(names)
     marks: list[Mark] = []
-    if len(names) <= MOST_IN_DETAIL:
+    if len(names) <= MOST_IN_DETAIL and not np.isnan(estimates[:, 1]).all():
         marks += [Band(at, estimates[i, 1], estimates[i, 2], style.plain(name, opacity=0.18)) for i, name in order]
     marks += [Line(at, estimates[i, 0], style.ink(name)) for i, name in order]
     text = percent_with_decimal if y.percent else number
@@ -58,9 +58,28 @@ def banded_curves(
     return Panel(title, replace(x, grid=True), y, tuple(marks), readout=readout)
 
 
-def forest(title: str, label: str, estimates: np.ndarray, names: Sequence[str], style: Style) -> Panel:
-    """`estimates` (names, 3) as points with intervals, the highest first."""
-    order = np.argsort(-np.nan_to_num(estimates[:, 0], nan=-np.inf), kind="stable").tolist()
+def without_intervals(values: np.ndarray) -> np.ndarray:
+    """`values` (names, points) as the estimates of `banded_curves`."""
+    no_bound = np.full(values.shape, np.nan)
+    return np.stack([values, no_bound, no_bound], axis=1)
+
+
+def score_profile(thresholds: np.ndarray, shares: np.ndarray, names: Sequence[str], style: Style) -> Panel:
+    x = Axis("normalised score τ", "linear", thresholds[0], thresholds[-1], pad=0.02)
+    panel = banded_curves("Score profile", x, share_axis("runs with a score above τ"), thresholds, shares, names, style)
+    at = some_positions(thresholds)
+    shown = shares[..., np.searchsorted(thresholds, at)]
+    values = {
+        name: with_range(own[0], own[1], own[2], percent_with_decimal) for name, own in zip(names, shown, strict=True)
+    }
+    return replace(panel, readout=readout_of(at, (f"above {number(score)}" for score in at.tolist()), values, style))
+
+
+def forest(
+    title: str, label: str, estimates: np.ndarray, names: Sequence[str], style: Style, lowest_first: bool = False
+) -> Panel:
+    """`estimates` (names, 3) as points with intervals, by default the highest first."""
+    order = np.argsort(estimates[:, 0] if lowest_first else -estimates[:, 0], kind="stable").tolist()
     marks: list[Mark] = []
     for row, i in enumerate(order):
         value, low, high = estimates[i]
