@@ -37,6 +37,7 @@ class Axis:
 
     `reverse` turns the axis round, `whole` keeps ticks at whole numbers, and `percent` writes 0.5 as 50%.
     A `hidden` axis places marks but is not drawn. `grid` adds a faint line at each tick.
+    Given `ticks` take the place of round ones.
     """
 
     label: str = ""
@@ -54,6 +55,7 @@ class Axis:
     percent: bool = False
     hidden: bool = False
     grid: bool = False
+    ticks: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,8 @@ def numeric_ticks(axis: Axis, length: float, size: float, across: bool) -> Ticks
     def inside(value: float) -> bool:
         return -1e-6 <= place(value) <= length + 1e-6
 
+    if given := [value for value in axis.ticks if inside(value)]:
+        return next(filter(labels_stay_apart, (_given_ticks(given, stride) for stride in count(1))))
     if axis.scale != "linear":
         ticks = next(filter(labels_stay_apart, _log_candidates(axis, inside, length)))
         near, far = sorted((abs(axis.low), abs(axis.high)))
@@ -65,6 +67,15 @@ def numeric_ticks(axis: Axis, length: float, size: float, across: bool) -> Ticks
         if len(ticks.values) > 1
         else next(filter(labels_stay_apart, _linear_candidates(axis, low, high, across, (2, 3, 4, 6, 8))))
     )
+
+
+def _given_ticks(values: list[float], stride: int) -> Ticks:
+    labelled = tuple(values[::stride])
+    exponents = [round(math.log10(abs(value) or 1)) for value in labelled]
+    powers = [_Round(value, 1, exponent) for value, exponent in zip(labelled, exponents, strict=True)]
+    are_powers = all(math.isclose(value, 10.0**exponent) for value, _, exponent in powers)
+    labels = _log_labels(powers) if are_powers else map(number, labelled)
+    return Ticks(values=labelled, labels=tuple(labels), minor=tuple(each for each in values if each not in labelled))
 
 
 def _linear_candidates(axis: Axis, low: float, high: float, across: bool, digits: tuple[int, ...]) -> Iterator[Ticks]:
