@@ -150,7 +150,8 @@ def test_targets_from_the_data_are_called_so():
     table = simulated({"A": random_search(100), "B": random_search(100)}, runs=4)
     for options in {}, {"within": "5%"}:
         assert "no verdict rests" in words(analyzed(table, **options), "targets").lower()
-    assert "from the data" not in words(analyzed(table, target=0.1), "targets")
+    on_the_target, on_the_distribution = analyzed(table, target=0.1)._report.body["targets"].parts[0].paragraphs
+    assert "from the data" not in on_the_target and "from the data" in on_the_distribution
 
 
 def test_the_first_page_names_only_those_that_differ_from_a_published_value():

@@ -1,5 +1,6 @@
 """Times against the size of a problem, and against the number of instances solved."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from reportgen.figures.style import MUTED, REFERENCE, Style
 from reportgen.model.overall import Cactus, ScalingFamily
 from reportgen.text.numbers import number, percent
 
-_MOST_DOTS = 30
+_MOST_DOTS, _MOST_TICKS = 30, 8
 _MOST_CORNERS = 400
 _LANE = 0.16  # The height of the lane for infinite times, as a share of the others' span.
 _SHIFT = 0.035  # From one triangle in that lane to the next, as a share of the x axis.
@@ -24,6 +25,7 @@ def scaling_curves(
     """Infinite times stand side by side in a lane above all others. The legend calls them `never`."""
     sizes, is_infinite = family.sizes.astype(float), np.isinf(family.times)
     x = Axis(x_label, "log", sizes[0], sizes[-1], pad=0.1, whole=True, grid=True)
+    x = replace(x, ticks=tuple(sizes.tolist())) if len(sizes) <= _MOST_TICKS else x
     y = _time_axis(family.times, y_label)
     marks: list[Mark] = []
     for i, name in style.in_painting_order(names):
@@ -36,6 +38,7 @@ def scaling_curves(
     if (np.isfinite(family.times) & (family.shares < 1)).any():
         marks.append(Points((), (), Ink(MUTED, 0.8, fill=WHITE, label="some runs do not get there"), size=3.8))
     if is_infinite.any():
+        y = _in_whole_decades(y)
         marks += _lane(family, y, never, names, style)
         y = replace(y, high=_above(y, 2 * _LANE - y.pad))
     values = {name: list(map(_time_with_share, family.times[i], family.shares[i])) for i, name in enumerate(names)}
@@ -50,6 +53,18 @@ def _time_axis(times: np.ndarray, label: str) -> Axis:
         return axis
     widening = max(10 * axis.low / axis.high, 1) ** 0.5
     return replace(axis, low=axis.low / widening, high=axis.high * widening, whole=False)
+
+
+def _in_whole_decades(axis: Axis) -> Axis:
+    """The axis with two or more powers of ten as its only ticks, so that none can stand beside the lane."""
+    if axis.scale != "log":
+        return replace(axis, ticks=(axis.low, float(f"{axis.high:.3g}")))
+    first, last = math.ceil(math.log10(axis.low)), math.floor(math.log10(axis.high))
+    if first >= last:
+        is_nearer_below = axis.low / 10.0 ** (last - 1) < 10.0 ** (last + 1) / axis.high
+        first, last = (last - 1, last) if is_nearer_below else (last, last + 1)
+    ticks = tuple(float(f"1e{exponent}") for exponent in range(first, last + 1))
+    return replace(axis, low=min(axis.low, ticks[0]), high=max(axis.high, ticks[-1]), ticks=ticks)
 
 
 def _above(axis: Axis, share: float) -> float:

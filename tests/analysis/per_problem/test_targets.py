@@ -95,9 +95,12 @@ def test_the_runtime_distribution_and_profile_match_counting():
     table = simulated({"A": descent(60, 0.05), "B": slow}, runs=4, problems=3)
     results = analyzed(table, target=0.08)
     overall = results.analysis.overall
-    hits = table[table["cost"] <= 0.08].groupby(["algorithm", "problem", "run"], observed=True)["evaluations"].min()
+    # The distribution counts the targets that the data give without --target.
+    ladders = analyzed(table).tables["targets"][["problem", "target"]].drop_duplicates()
+    reached = table.merge(ladders).query("cost <= target")
+    hits = reached.groupby(["algorithm", "problem", "run", "target"], observed=True)["evaluations"].min()
     for i, name in enumerate("AB"):
-        expected = [(hits[name] <= effort).sum() / 12 for effort in overall.efforts]
+        expected = [(hits[name] <= effort).sum() / 120 for effort in overall.efforts]
         assert overall.runtimes.shares_along[i, 0] == pytest.approx(expected)
     ert = results.tables["targets"].pivot(index="algorithm", columns="problem", values="ert").to_numpy()
     within = (ert / ert.min(axis=0))[:, :, None] <= overall.runtimes.factors * (1 + 1e-9)
