@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -18,11 +18,17 @@ from reportgen.document.report import Report
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Records, natural_order
+from reportgen.paper.figures import Catalogue, matplotlib_figure
 from reportgen.readers.frames import ArrowFrame, as_frame, frame_of_arrays, is_array, joined_frames
+from reportgen.requests.figure import FigureRequest
 from reportgen.settings import OPTIONS, Settings, option_name, read_config
 from reportgen.store.folder import reserve_destination
 from reportgen.tasks import Progress, Tasks, silent
 from reportgen.writers.html import notebook_html
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 Location: TypeAlias = str | os.PathLike[str]
 Frame: TypeAlias = pd.DataFrame | ArrowFrame
@@ -58,6 +64,24 @@ class Results:
     def tables(self) -> dict[str, pd.DataFrame]:
         """Each CSV table of the report, by its name without the ending."""
         return {name: table.copy() for name, table in self._report.tables.items()}
+
+    def figure(self, name: str = "convergence", *, ax: "Axes | None" = None, **keywords: Any) -> "Figure":
+        """One of `figure_names()` as a matplotlib figure, which follows the rcParams. With `ax`, it is drawn there.
+
+        `problems` (names or globs) and `algorithms` choose and order; several problems give a grid of `columns`.
+        `size` is "column", "page", "slide", a width such as "122mm", or a width and a height. `efforts` is the range
+        of that axis, as in (100, "1000D"). `metric` chooses among several. "convergence" also takes `centre`
+        ("median" or "mean") and `band` ("quartiles", "sd", "range", "interval" or "none").
+        """
+        return matplotlib_figure(self._figures, FigureRequest.of({"name": name, **keywords}), ax)
+
+    def figure_names(self, metric: str | None = None) -> list[str]:
+        """The names of the figures that this study has."""
+        return self._figures.names(self._figures.context(metric))
+
+    @cached_property
+    def _figures(self) -> Catalogue:
+        return Catalogue(self._report)
 
     def __repr__(self) -> str:
         return "\n".join(f"- {text}" for text in self.findings)

@@ -115,9 +115,9 @@ class Report:
     def body(self) -> dict[str, Section]:
         """The preset's sections that are the same in every medium."""
         names = [name for name in PRESETS[self.context.settings.preset] if name in SECTIONS]
-        return {name: section for name in names if (section := self._section(name))}
+        return {name: section for name in names if (section := self.section(name))}
 
-    def _section(self, name: str) -> Section | None:
+    def section(self, name: str) -> Section | None:
         def own(report: Report) -> Section | None:
             section = SECTIONS[name](report)
             return with_caveat(section, report.context) if section and name in _AVERAGES else section

@@ -25,6 +25,7 @@ DASHES: tuple[tuple[float, ...], ...] = (
 UNDECIDED = "#e2e2e2"
 MUTED = "#666666"
 REFERENCE = Ink(MUTED, 0.6, (2.5, 1.5))
+MUTED_CURVE = Ink(MUTED, 0.4, opacity=0.35)
 LINE_WIDTH = 1.2
 FOCUS_WIDTH = 2.1
 # With more algorithms than this, colour alone no longer tells them apart, and figures leave out detail.
@@ -74,7 +75,7 @@ class Style:
     def ink(self, name: str, **changes: Any) -> Ink:
         """The algorithm's line, with its name for the legend, and any `changes` to the fields of `Ink`."""
         if name in self.muted:
-            return Ink(MUTED, 0.4, opacity=0.35, algorithm=self.index(name))
+            return replace(MUTED_CURVE, algorithm=self.index(name))
         return self.key(name, **(changes | {"width": FOCUS_WIDTH} if name == self.focus else changes))
 
     def key(self, name: str, **changes: Any) -> Ink:

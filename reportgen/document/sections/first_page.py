@@ -13,6 +13,7 @@ from reportgen.document.sections.overall import rank_figures
 from reportgen.figures.plots.leader_map import leader_map
 from reportgen.text.sentences import paragraph
 
+LEADER_MAP_TITLE = "Who leads where"
 _PAGE = {"a4": 555.0, "letter": 530.0}  # points, less the title, the captions and the map's axis
 
 
@@ -27,13 +28,18 @@ def findings_section(context: Context, sentences: Sequence[Sentence], first_figu
 
 
 def _leader_figure(context: Context, room: float) -> Figure:
-    analysis, focus = context.analysis, context.settings.focus
+    analysis = context.analysis
     panel = leader_map(analysis.problems, context.style, context.settings, room, analysis.answer.leaders)
-    caption = paragraph(
+    return Figure("leader-map", title=LEADER_MAP_TITLE, caption=leader_map_caption(context), panel=panel)
+
+
+def leader_map_caption(context: Context, has_top_row: bool = True) -> str:
+    analysis, focus = context.analysis, context.settings.focus
+    return paragraph(
         "Full colour: beats every other algorithm. Pale: does best among the unbeaten, but is not shown to beat all."
         " Grey: no leader is shown.",
         "With so few problems, the top row shows no leader at single efforts on the way."
-        if context.words.has_axis and not analysis.overall.has_enough_functions
+        if has_top_row and context.words.has_axis and not analysis.overall.has_enough_functions
         else "",
         "To lead is to have solved more runs by then." if on_solve_times(context) else "",
         f"Only pairs with {focus} are tested, so a pale cell also needs the runs that rank best of all."
@@ -41,7 +47,6 @@ def _leader_figure(context: Context, room: float) -> Figure:
         else "",
         spared_losses(context),
     )
-    return Figure("leader-map", title="Who leads where", caption=caption, panel=panel)
 
 
 def _room_for_map(context: Context, sentences: Sequence[Sentence], tables: Sequence[Table]) -> float:

@@ -71,6 +71,12 @@ def effort_with_unit(effort: float, unit: str) -> str:
     return f"{amount} {noun.removesuffix('s') if amount == '1' else noun}{per}{divisor}"
 
 
+def values_between(x: np.ndarray, y: np.ndarray, low: float, high: float) -> np.ndarray:
+    """A curve's values from x = `low` to `high`, with those at which it crosses either."""
+    crossings = [np.interp(end, x, y) for end in (low, high) if x.size and x[0] < end < x[-1]]
+    return np.append(y[(x >= low) & (x <= high)], crossings)
+
+
 def value_axis(values: Numbers, label: str, *, nearby: Numbers = (), log_from: float = 50.0) -> Axis:
     """An axis for the finite `values`, stretched to those of `nearby` that cost it little.
 

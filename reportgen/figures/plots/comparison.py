@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from reportgen.figures.layout.arrange import bottom_margin
 from reportgen.figures.layout.lettering import text_width
-from reportgen.figures.panel import FULL_WIDTH, TEXT_SIZE, TOP, Axis, Link, Panel
+from reportgen.figures.panel import TEXT_SIZE, TOP, Axis, Link, Panel
 from reportgen.figures.plots.axes import MARGIN
 from reportgen.figures.plots.convergence import convergence
 from reportgen.figures.plots.distributions import boxes, efforts_to_success, extent_of_runs, upright_boxes
@@ -21,11 +21,12 @@ from reportgen.figures.plots.verdicts import chance_curve, matrix
 
 MOST_PAIRS = 12  # More get a matrix.
 MOST_BESIDE = 16  # The runs of more algorithms stand in rows.
+LEAST_WIDTH = 320.0
 _BESIDE = 124.0
 _WIDEST_MARGIN = 104.0
 _CURVES_HEIGHT = {"values": 100.0, "successes": 66.0}
 _ROOM_FOR_A_HEADING = 12.0
-_RUNS_WIDTH = 215.0
+_RUNS_SHARE = 0.439
 _NO_AXIS = Axis(hidden=True)
 
 
@@ -81,7 +82,7 @@ def _along_effort(problem: ShownProblem) -> Comparison | None:
         below.append(_under(top, efforts, 8.0 * len(samples.algorithms)))
         shows.add(Shows.EFFORTS)
     if has_strips:
-        below += evidence_strips(problem, top, 13.0 if pairs > 1 else 20.0, FULL_WIDTH - top.width)
+        below += evidence_strips(problem, top, 13.0 if pairs > 1 else 20.0, problem.width - top.width)
         shows.add(Shows.STRIPS)
     if has_strips and pairs == 1 and (tests := p_values(problem)):
         below += _single_pair_rows(problem, top, tests)
@@ -111,7 +112,7 @@ def _top_row(problem: ShownProblem, curves: Panel, at_end: Panel | None, has_str
     x = replace(curves.x, label="") if names else curves.x
     bottom = bottom_margin(x, TEXT_SIZE) + 1
     beside = min(max(_BESIDE, 12.0 * len(samples.algorithms)), 170.0) if at_end or has_strips else 0.0
-    parts = [replace(curves, x=x, width=FULL_WIDTH - beside, left=left, right=6.0)]
+    parts = [replace(curves, x=x, width=problem.width - beside, left=left, right=6.0)]
     if at_end:
         columns, room = _with_fitting_names(at_end.x, beside - 8)
         bottom = max(bottom, room)
@@ -155,7 +156,7 @@ def _single_pair_rows(problem: ShownProblem, top: Panel, tests: Panel) -> list[P
 
 
 def _wide_matrix(problem: ShownProblem) -> Panel:
-    panel = matrix(problem, FULL_WIDTH)
+    panel = matrix(problem, problem.width)
     return _with_plot_height(replace(panel, right=2.0), 8.2 * len(problem.samples.algorithms))
 
 
@@ -181,8 +182,8 @@ def _at_one_effort(problem: ShownProblem, with_evidence: bool = True) -> Compari
     rows = count if has_matrix else max(count, pairs)
     runs = _with_plot_height(runs, max(48.0, (runs.text_size + 0.6) * rows, 12.0 * min(count, 8)))
     if not pairs:
-        return Comparison(replace(runs, width=FULL_WIDTH), frozenset({shows}))
-    rest = FULL_WIDTH - _RUNS_WIDTH
+        return Comparison(replace(runs, width=problem.width), frozenset({shows}))
+    rest = problem.width - round(_RUNS_SHARE * problem.width)
     beside: tuple[Panel, ...]
     if has_matrix:
         beside, evidence = (replace(matrix(problem, rest, margin=16.0), height=runs.height),), Shows.MATRIX
@@ -192,7 +193,7 @@ def _at_one_effort(problem: ShownProblem, with_evidence: bool = True) -> Compari
         beside, evidence = _tests_beside(problem, tests, rest, runs.height)
     else:
         beside, evidence = evidence_rows(problem, rest, runs.height), Shows.DOTS
-    return Comparison(replace(runs, width=_RUNS_WIDTH, beside=beside), frozenset({shows, evidence}))
+    return Comparison(replace(runs, width=problem.width - rest, beside=beside), frozenset({shows, evidence}))
 
 
 def _tests_beside(

@@ -1,12 +1,12 @@
 """Values against effort."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from reportgen.figures.panel import Axis, Band, Ink, Line, Mark, Numbers, Panel, Points, Rule
-from reportgen.figures.plots.axes import value_axis
+from reportgen.figures.plots.axes import value_axis, values_between
 from reportgen.figures.plots.problem_page import ShownProblem, along_effort, log_from, off_scale_key, where_observed
 from reportgen.figures.plots.readouts import readout_along, with_range
 from reportgen.figures.style import LINE_WIDTH, MOST_IN_DETAIL, MUTED, REFERENCE, Style
@@ -14,13 +14,26 @@ from reportgen.model.samples import Samples
 from reportgen.text import numbers
 
 
+@dataclass(frozen=True, kw_only=True)
+class Curves:
+    """The entry of the summary that the lines show, and any band: its key, and `bounds` (2, algorithms, efforts)."""
+
+    centre: str
+    band: str = ""
+    bounds: np.ndarray | None = None
+
+
+def has_curves(samples: Samples) -> bool:
+    if not samples.design.has_traces or len(samples.efforts) < 2 or "value" not in samples.measures:
+        return False
+    return bool(np.isfinite(samples.values).any())
+
+
 def convergence(problem: ShownProblem, room_for: Numbers = ()) -> Panel | None:
     """The axis of values also has `room_for` those of a plot that shares it."""
     result, style, settings = problem.result, problem.style, problem.settings
     samples = result.samples
-    if not samples.design.has_traces or len(samples.efforts) < 2 or "value" not in samples.measures:
-        return None
-    if not np.isfinite(samples.values).any():
+    if not has_curves(samples):
         return None
     x, algorithms = samples.efforts, style.in_order(samples.algorithms)
     median, q1, q3, mean = (where_observed(result.summary[key], samples) for key in ("median", "q1", "q3", "mean"))
@@ -32,19 +45,59 @@ def convergence(problem: ShownProblem, room_for: Numbers = ()) -> Panel | None:
         nearby=np.append(mean if shows_spread else [], target),
         log_from=log_from(samples.metric),
     )
-    width = LINE_WIDTH if len(algorithms) <= MOST_IN_DETAIL or style.muted else 0.8
-    marks: list[Mark] = [Line((), (), Ink(MUTED, width, label="median"))]
+    marks: list[Mark] = [Line((), (), Ink(MUTED, _line_width(problem), label="median"))]
     if shows_spread:
         marks += _spread_marks(samples, style, y, q1=q1, q3=q3, mean=mean)
-    marks += [Rule("y", value, REFERENCE, f"target {numbers.target(value)}") for value in target]
-    for i, name in style.in_painting_order(samples.algorithms):
-        marks.append(Line(x, median[i], style.ink(name, width=width)))
-        marks += _off_scale_marks(samples, median[i], y, style.plain(name))
+    marks += _curve_marks(problem, median, y)
     text = partial(numbers.number, digits=numbers.digits_for(median[:, samples.shown]))
     low, high = (q1, q3) if shows_spread else (median, median)
     values = {name: with_range(median[i], low[i], high[i], text) for i, name in algorithms}
     panel = along_effort(result, settings, "Convergence", y, marks)
     return replace(panel, readout=readout_along(x, samples.design.effort_name, values, style))
+
+
+def chosen_convergence(problem: ShownProblem, curves: Curves, window: tuple[float, float] | None = None) -> Panel:
+    """One line for each algorithm, and at most one band. The axis of values fits the `window` of efforts."""
+    result, samples, style = problem.result, problem.samples, problem.style
+    x, centre = samples.efforts, where_observed(result.summary[curves.centre], samples)
+    start, end = window or (x[0], x[-1])
+
+    def in_view(*arrays: np.ndarray) -> np.ndarray:
+        return np.concatenate([values_between(x, curve, start, end) for curve in np.concatenate(arrays)])
+
+    values, overshoot = in_view(centre), np.empty(0)
+    target = [] if samples.target is None else [samples.target]
+    marks: list[Mark] = []
+    if samples.counts.max() > 1:
+        marks.append(Line((), (), Ink(MUTED, LINE_WIDTH, label=curves.centre)))
+    if curves.bounds is not None:
+        low, high = where_observed(curves.bounds, samples)
+        # Mean − sd can lie below every run, and below zero. That is no reason to give up a log axis.
+        values = np.append(values, in_view(np.maximum(low, result.summary["min"]), high))
+        overshoot = in_view(low)
+        marks += [
+            Band(x, low[i], high[i], style.plain(name, opacity=0.15)) for i, name in style.in_order(samples.algorithms)
+        ]
+        marks.append(Band((), (), (), Ink(MUTED, opacity=0.25, label=curves.band)))
+    fit = partial(value_axis, values, samples.metric.label or "value", log_from=log_from(samples.metric))
+    y = fit(nearby=np.append(target, overshoot if fit().scale == "linear" else []))
+    marks += _curve_marks(problem, centre, y, (x >= start) & (x <= end))
+    return along_effort(result, problem.settings, "Convergence", y, marks)
+
+
+def _line_width(problem: ShownProblem) -> float:
+    return LINE_WIDTH if len(problem.samples.algorithms) <= MOST_IN_DETAIL or problem.style.muted else 0.8
+
+
+def _curve_marks(problem: ShownProblem, centre: np.ndarray, y: Axis, in_view: np.ndarray | bool = True) -> list[Mark]:
+    """The target, and each algorithm's line."""
+    samples, style, marks = problem.samples, problem.style, list[Mark]()
+    if samples.target is not None:
+        marks.append(Rule("y", samples.target, REFERENCE, f"target {numbers.target(samples.target)}"))
+    for i, name in style.in_painting_order(samples.algorithms):
+        marks.append(Line(samples.efforts, centre[i], style.ink(name, width=_line_width(problem))))
+        marks += _off_scale_marks(samples, np.where(in_view, centre[i], np.nan), y, style.plain(name))
+    return marks
 
 
 def _spread_marks(

@@ -30,6 +30,9 @@ Boxes = dict[Lead, list[tuple[float, float, float, float]]]
 
 _TITLE = "The leading algorithm on each problem"
 _PLOT_HEIGHT = 255.0
+_STANDALONE_HEIGHT = 380.0
+_NARROWEST_COLUMN = 150.0
+_ANOTHER = "#3a3a3a"
 _TOP_ROW, _GAP = 15.0, 5.0  # points
 _MOST_NAMED_ROWS = 3 * 33
 _MOST_NAMED_CELLS = 6 * 25
@@ -40,6 +43,16 @@ class _Row:
     name: str
     efforts: np.ndarray
     leads: Sequence[Lead]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Space:
+    """The room for a map, in points, and its axis `x` if that is not to span all efforts."""
+
+    width: float
+    height: float
+    most_columns: int = 3
+    x: Axis | None = None
 
 
 def leader_map(
@@ -54,15 +67,62 @@ def leader_map(
     The rows shrink to fit in `room` points, as far as they stay legible.
     """
     per_dimension = bool(over_problems and over_problems.per_dimension)
+    space = _Space(width=FULL_WIDTH, height=min(max(room, 110), _PLOT_HEIGHT))
+    panel, shown = _map(results, style, settings, over_problems, per_dimension, space)
+    return replace(panel, marks=(*panel.marks, *_keys(shown, style)), legend=True)
+
+
+def standalone_leader_map(
+    results: Sequence[ProblemResult],
+    style: Style,
+    settings: Settings,
+    over_problems: Leaders | None,
+    *,
+    per_dimension: bool,
+    width: float,
+    in_colour: Sequence[str],
+    x: Axis | None = None,
+) -> Panel:
+    """The map for a paper: as high as its rows need, and with a key to every look.
+
+    A leader that is not among those `in_colour` is dark grey, so that nobody else seems to lead there.
+    """
+    names = list(dict.fromkeys([*in_colour, *style.algorithms]))
+    colours = tuple(style.colour(name) if name in in_colour else _ANOTHER for name in names)
+    style = replace(style, indices={name: place for place, name in enumerate(names)}, colours=colours)
+    most_columns = min(max(int(width // _NARROWEST_COLUMN), 1), 3)
+    named_rows = math.ceil(len(results) / most_columns) if len(results) <= _MOST_NAMED_ROWS else 0
+    height = max(_STANDALONE_HEIGHT, 9.01 * named_rows + _TOP_ROW + _GAP)
+    space = _Space(width=width, height=height, most_columns=most_columns, x=x)
+    panel, shown = _map(results, style, settings, over_problems, per_dimension, space)
+    keys = [key for key in _keys(shown, style) if not isinstance(key, Cells) or key.ink.label in in_colour]
+    inks = []
+    if any((lead.name or lead.on_average) not in ("", *in_colour) for lead in shown):
+        inks.append(Ink(_ANOTHER, label="another algorithm"))
+    if pale := [name for name in names if Lead(name, beats_all=False) in shown]:
+        inks.append(Ink(style.pale(pale[0]), label="pale: not shown to beat all"))
+    if any(not lead.name for lead in shown):
+        inks.append(Ink(UNDECIDED, label="no leader shown"))
+    return replace(panel, marks=(*panel.marks, *keys, *(Cells((), (), (), (), ink) for ink in inks)), legend=True)
+
+
+def _map(
+    results: Sequence[ProblemResult],
+    style: Style,
+    settings: Settings,
+    over_problems: Leaders | None,
+    per_dimension: bool,
+    space: _Space,
+) -> tuple[Panel, set[Lead]]:
+    """The map without its keys, and the leads that it shows."""
     rows = [_problem_row(result, per_dimension) for result in results]
     top = _top_row(over_problems, len(rows)) if over_problems else None
     if all(len(row.leads) == 1 for row in rows):
-        panel = _grid(rows, top, style)
+        panel = _grid(rows, top, style, space.width)
     else:
         unit = results[0].samples.design.effort_name + (" per dimension" if per_dimension else "")
-        panel = _along_effort(rows, top, unit, style, settings, min(max(room, 110), _PLOT_HEIGHT))
-    shown = {lead for row in (*rows, top) if row for lead in row.leads}
-    return replace(panel, marks=(*panel.marks, *_keys(shown, style)), legend=True)
+        panel = _along_effort(rows, top, unit, style, settings, space)
+    return panel, {lead for row in (*rows, top) if row for lead in row.leads}
 
 
 def _problem_row(result: ProblemResult, per_dimension: bool) -> _Row:
@@ -127,15 +187,15 @@ def _keys(shown: set[Lead], style: Style) -> list[Mark]:
 
 
 def _along_effort(
-    rows: Sequence[_Row], top: _Row | None, unit: str, style: Style, settings: Settings, room: float
+    rows: Sequence[_Row], top: _Row | None, unit: str, style: Style, settings: Settings, space: _Space
 ) -> Panel:
     """Row i lies at y = i, and the row of all problems above them."""
     efforts = np.concatenate([row.efforts for row in rows])
-    x = effort_axis(efforts[np.isfinite(efforts)], unit, settings)
+    x, room = space.x or effort_axis(efforts[np.isfinite(efforts)], unit, settings), space.height
     count, is_named = len(rows), len(rows) <= _MOST_NAMED_ROWS
     top_height = _TOP_ROW + _GAP if top else 0.0
-    columns = min(math.ceil(count * 9 / (room - top_height) if is_named else count / 500), 3)
-    in_a_column, width = math.ceil(count / columns), FULL_WIDTH / columns
+    columns = min(math.ceil(count * 9 / (room - top_height) if is_named else count / 500), space.most_columns)
+    in_a_column, width = math.ceil(count / columns), space.width / columns
     pitch = min((room - top_height) / in_a_column, 13.5)
     order = list(range(count)) if is_named else _order_by_leader(rows, style)
     labels = distinct_labels([row.name for row in rows], min(0.42 * width, 130)) if is_named else []
@@ -180,36 +240,34 @@ class _GridLayout:
     leader_labels: Mapping[str, str]  # Empty if a cell has no room for its leader.
 
 
-def _grid_layout(names: Sequence[str], leads: Sequence[Lead], style: Style) -> _GridLayout:
+def _grid_layout(names: Sequence[str], leads: Sequence[Lead], style: Style, width: float) -> _GridLayout:
     count = len(names)
     if count > _MOST_NAMED_CELLS:
         columns = math.ceil(math.sqrt(count * 3))
         rows = math.ceil(count / columns)
-        return _GridLayout(
-            columns=columns, rows=rows, row_height=FULL_WIDTH / columns, problem_labels=(), leader_labels={}
-        )
+        return _GridLayout(columns=columns, rows=rows, row_height=width / columns, problem_labels=(), leader_labels={})
     leader_labels = style.short_labels(60 if count > 12 else 110)
     leader_room = max(text_width(leader_labels.get(lead.name, "")) for lead in leads) + 14
-    columns_that_fit = int(FULL_WIDTH // (max(map(text_width, names)) + leader_room + 2))
-    columns = max(min(columns_that_fit, 6, count), math.ceil(count / 25), 1)
+    columns_that_fit = int(width // (max(map(text_width, names)) + leader_room + 2))
+    columns = max(min(columns_that_fit, 6, count), min(math.ceil(count / 25), int(width // 80)), 1)
     rows = math.ceil(count / columns)
-    if FULL_WIDTH / columns - leader_room < 35:
+    if width / columns - leader_room < 35:
         leader_labels, leader_room = {}, 9.0
     return _GridLayout(
         columns=columns,
         rows=rows,
-        row_height=min(15.0, 275 / rows),
-        problem_labels=distinct_labels(names, (FULL_WIDTH - 4) / columns - leader_room),
+        row_height=min(15.0, max(275 / rows, 11.0)),
+        problem_labels=distinct_labels(names, (width - 4) / columns - leader_room),
         leader_labels=leader_labels,
     )
 
 
-def _grid(rows: Sequence[_Row], top: _Row | None, style: Style) -> Panel:
+def _grid(rows: Sequence[_Row], top: _Row | None, style: Style, width: float) -> Panel:
     count, names = len(rows), [row.name for row in rows]
-    grid = _grid_layout(names, [row.leads[0] for row in rows], style)
+    grid = _grid_layout(names, [row.leads[0] for row in rows], style, width)
     half_width = half_height = 0.5
     if grid.row_height > 4:  # There is room for a gap between the cells.
-        half_width -= 0.6 * grid.columns / FULL_WIDTH
+        half_width -= 0.6 * grid.columns / width
         half_height -= 0.6 / grid.row_height
     order = range(count) if grid.problem_labels else _order_by_leader(rows, style)
     boxes: Boxes = defaultdict(list)
@@ -237,4 +295,4 @@ def _grid(rows: Sequence[_Row], top: _Row | None, style: Style) -> Panel:
     marks = (*_cells(boxes, style), *on_top)
     height = height_for((grid.rows + top_height) * grid.row_height, across, TEXT_SIZE)
     note = "" if grid.problem_labels else f"{count:,} problems, sorted by their leader."
-    return Panel(_TITLE, across, down, marks, width=FULL_WIDTH, height=height, right=2.0, note=note)
+    return Panel(_TITLE, across, down, marks, width=width, height=height, right=2.0, note=note)

@@ -73,15 +73,20 @@ def _every_test(problem: ShownProblem) -> Panel | None:
             tests["deciding test"] = for_leader[0]
         return _dots(tests, label, problem)
     by_test = {ink.label: p for ink, p in curves.items()} | {"deciding test": for_leader}
-    curves = {replace(ink, label=f"{ink.label} {_p_text(p[last])}".strip()): p for ink, p in curves.items()}
+
+    def keyed(ink: Ink, p: np.ndarray) -> Ink:
+        return ink if problem.shares_legend else replace(ink, label=f"{ink.label} {_p_text(p[last])}".strip())
+
+    curves = {keyed(ink, p): p for ink, p in curves.items()}
     if not np.isnan(for_leader).all():
-        curves[Ink(BLACK, 1.5, label=f"deciding test {_p_text(for_leader[last])}".strip())] = for_leader
+        curves[keyed(Ink(BLACK, 1.5, label="deciding test"), for_leader)] = for_leader
     if (result.claims.verdict[0] == -leading_side).any():
-        curves[Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"the same, for {other}")] = for_other
+        whom = "the other" if problem.shares_legend else other
+        curves[Ink(BLACK, 1.1, (1.2, 1.2), fill=WHITE, label=f"the same, for {whom}")] = for_other
     marks = [*_rules("y", problem), *(_curve(result, p, ink, settings) for ink, p in curves.items())]
     marks += _average_marks(result, 0, [Ink(MUTED, 3, label="the same, on average")], leading_side)
     y = p_axis(_with_claims(np.array(list(curves.values())), result), label, problem)
-    note = capitalise(at_effort(samples, last).lstrip()) + ":"
+    note = "" if problem.shares_legend else capitalise(at_effort(samples, last).lstrip()) + ":"
     lines = (ReadoutLine((), name, tuple(map(_p_text, p.tolist()))) for name, p in by_test.items())
     at = effort_names(samples.efforts, samples.design.effort_name)
     readout = Readout(tuple(samples.efforts.tolist()), at, tuple(lines))

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.figures.layout.arrange import height_for
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.panel import (
+    FULL_WIDTH,
     HEIGHT,
     TEXT_SIZE,
     Axis,
@@ -37,13 +38,18 @@ _WIDEST_NAME = 78.0
 
 @dataclass(frozen=True, kw_only=True)
 class ShownProblem:
-    """All that the figures of one problem draw on. A claim needs a p of at most `claim_level`."""
+    """All that the figures of one problem draw on. A claim needs a p of at most `claim_level`.
+
+    `width` is that of its large figure. Where it `shares_legend` with other problems, no key holds a number of its own.
+    """
 
     result: ProblemResult
     pairs: tuple[Pair, ...]
     claim_level: float
     style: Style
     settings: Settings
+    width: float = FULL_WIDTH
+    shares_legend: bool = False
 
     @property
     def samples(self) -> Samples:

@@ -37,7 +37,7 @@ def page_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figu
     if not large:
         return figures
     title = f"The algorithms compared{words.on(problem.samples.problem.name)}"
-    caption = paragraph(*_caption(large, problem, words))
+    caption = paragraph(*comparison_caption(large, problem, words))
     return [Figure(f"problem-{place + 1}-comparison", title=title, caption=caption, panel=large.panel), *figures]
 
 
@@ -54,23 +54,28 @@ def _single_figure(name: str, problem: ShownProblem, place: int, words: Wording)
     caption = [plot.caption]
     if name == "ecdf":
         caption.insert(0, dominance(problem))
-    if name == "p_values" and _has_liberal_tests(problem):
-        caption.append(_LIBERAL_TESTS)
-    if name in ("convergence", "boxes", "ecdf") and samples.failed.any():
-        caption.append(_OFF_THE_SCALE)
-    if plot.describes_runs:
-        caption.append(left_out_caveat(samples.incomplete))
+    caption += plot_remarks(name, problem)
     file_name = f"problem-{place + 1}-{name.replace('_', '-')}"
     return Figure(
         file_name, title=plot.title + words.on(samples.problem.name), caption=paragraph(*caption), panel=panel
     )
 
 
+def plot_remarks(name: str, problem: ShownProblem) -> Iterator[str]:
+    """What the caption of a plot must add on this problem."""
+    if name == "p_values" and _has_liberal_tests(problem):
+        yield _LIBERAL_TESTS
+    if name in ("convergence", "boxes", "ecdf") and problem.samples.failed.any():
+        yield _OFF_THE_SCALE
+    if FIGURES[name].describes_runs:
+        yield left_out_caveat(problem.samples.incomplete)
+
+
 def _has_liberal_tests(problem: ShownProblem) -> bool:
     return len(problem.pairs) == 1 and "taillard_p_a" in problem.result.comparisons.pointwise.columns
 
 
-def _caption(large: Comparison, problem: ShownProblem, words: Wording) -> Iterator[str]:
+def comparison_caption(large: Comparison, problem: ShownProblem, words: Wording) -> Iterator[str]:
     samples, shows = problem.samples, large.shows
     has_spread = samples.counts.max() > 1
     if Shows.CONVERGENCE in shows:

@@ -1,0 +1,6 @@
+"""The figures that a user asks for. matplotlib is imported only once one is drawn."""
+
+from reportgen.paper.figures.catalogue import Catalogue
+from reportgen.paper.figures.painting import figure_files, matplotlib_figure
+
+__all__ = ["Catalogue", "figure_files", "matplotlib_figure"]
