@@ -73,7 +73,7 @@ def chosen_convergence(problem: ShownProblem, curves: Curves, window: tuple[floa
     if curves.bounds is not None:
         low, high = where_observed(curves.bounds, samples)
         # Mean − sd can lie below every run, and below zero. That is no reason to give up a log axis.
-        values = np.append(values, in_view(np.maximum(low, result.summary["min"]), high))
+        values = np.append(values, in_view(np.where(low >= result.summary["min"], low, np.nan), high))
         overshoot = in_view(low)
         marks += [
             Band(x, low[i], high[i], style.plain(name, opacity=0.15)) for i, name in style.in_order(samples.algorithms)

@@ -1,11 +1,12 @@
 """The figures that a report has, by name."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
 
 from reportgen.document.context import Context
+from reportgen.document.further_figures import further_figures
 from reportgen.document.parts import Figure
 from reportgen.document.report import SECTIONS, Report
 from reportgen.errors import ReportgenError, closest_names
@@ -59,8 +60,15 @@ class Catalogue:
     def _over_problems(self, context: Context) -> Iterator[tuple[str, Callable[[], Figure]]]:
         for section in _SECTIONS:
             for figure in self._figures_of(section):
-                if name := _plain_name(figure, context):
-                    yield name, partial(lambda found: found, figure)
+                if name := _plain_name(figure.name, context):
+                    yield name, partial(replace, figure)
+            if section == "targets":
+                yield from self._variants(context)
+
+    def _variants(self, context: Context) -> Iterator[tuple[str, Callable[[], Figure]]]:
+        for full_name, make in further_figures(self.report.context).items():
+            if name := _plain_name(full_name, context):
+                yield name, partial(_with_caveat, make, context)
 
     def _figures_of(self, name: str) -> list[Figure]:
         if name not in self._figures_by_section:
@@ -74,15 +82,20 @@ def has_leader_map(context: Context) -> bool:
     return bool(context.pairs) and not context.single_runs
 
 
-def _plain_name(figure: Figure, context: Context) -> str:
-    """Its name without the number of its metric, or "" if it is another metric's or is drawn by request alone.
+def _with_caveat(make: Callable[[], Figure], context: Context) -> Figure:
+    figure = make()
+    return replace(figure, caption=figure.caption + context.caveat)
+
+
+def _plain_name(full_name: str, context: Context) -> str:
+    """A figure's name without the number of its metric, or "" if it is another metric's or is drawn by request alone.
 
     A trade-off belongs to the further metric in it, and the first also to the main one.
     """
-    if figure.name.startswith(_TRADE_OFF):
-        number = figure.name.removeprefix(_TRADE_OFF)
+    if full_name.startswith(_TRADE_OFF):
+        number = full_name.removeprefix(_TRADE_OFF)
         return _TRADE_OFF if context.prefix in ("", f"metric{number}-") else ""
-    if not figure.name.startswith(context.prefix):
+    if not full_name.startswith(context.prefix):
         return ""
-    name = figure.name.removeprefix(context.prefix)
+    name = full_name.removeprefix(context.prefix)
     return "" if name.startswith(("metric-", "problem-")) or name == LEADER_MAP else name

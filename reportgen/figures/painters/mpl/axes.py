@@ -23,6 +23,7 @@ Side = Literal["x", "y"]
 _POWER = re.compile("10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
 _EXPONENT_SIZE = 0.7  # of the text's
 _LARGEST_EXPONENT = 300
+_CLOSER = 0.7  # Decades stand closer than in the report, so that a low plot still has three or four.
 
 
 def value_at(axis: Axis, position: float) -> float:
@@ -129,7 +130,8 @@ class _RoundTicks(Locator):
         length = (box.width if self.side == "x" else box.height) * 72 / self.axis.axes.figure.dpi
         low, high = sorted((float(low), float(high)))
         axis = replace(self.described, low=low, high=high, pad=0.0, reverse=False)
-        return _ticks(axis, max(round(length), 1), self.size * self.font_width, self.side == "x")
+        size = self.size * (self.font_width if self.side == "x" else 1 if axis.scale == "linear" else _CLOSER)
+        return _ticks(axis, max(round(length), 1), size, self.side == "x")
 
     def current(self) -> Ticks:
         assert self.axis
@@ -185,5 +187,5 @@ class _TickLabels(Formatter):
             return self.look.escaped(label)
         sign, exponent = label[: power.start()], unicodedata.normalize("NFKC", power[1])
         if _EXPONENT_SIZE * self.locator.size < TEXT_SIZE - 1e-6 or not (self.look.usetex or self.look.parses_math):
-            return self.look.escaped(f"{sign}1e{exponent}")
+            return self.look.escaped(sign + ("10" if exponent == "1" else f"1e{exponent}"))
         return rf"$\mathdefault{{{sign}10^{{{exponent}}}}}$".replace("−", "-")
