@@ -15,9 +15,11 @@ from reportgen.analysis.metrics.costs import costs_table
 from reportgen.analysis.negative import pair_negatives, problem_negatives
 from reportgen.analysis.notes import analysis_notes, budget_notes
 from reportgen.analysis.per_problem import reference, repeats, targets
+from reportgen.analysis.per_problem.best_known import gaps_of
 from reportgen.analysis.per_problem.efforts import effort_ratios
 from reportgen.analysis.per_problem.pairs import claims_table, pairs_of
 from reportgen.analysis.per_problem.planning import planning_summary, planning_table, runs_needed_table
+from reportgen.analysis.per_problem.published import published_table
 from reportgen.analysis.runs import run_flaws, runs_table
 from reportgen.analysis.standings import (
     leader_of,
@@ -29,7 +31,6 @@ from reportgen.analysis.standings import (
 )
 from reportgen.model.analysis import Analysis, counted_verdict, final_verdict
 from reportgen.model.changes import Changes
-from reportgen.model.known import BEST_KNOWN_COLUMNS
 from reportgen.model.overall import Overall
 from reportgen.model.records import Records
 from reportgen.model.samples import ProblemResult
@@ -87,7 +88,7 @@ def assemble_analysis(
     tables["reference"] = reference.with_outcomes(tables["reference"], settings.alpha)
     tables["planning"] = planning_table(results, pairs, family, settings.alpha)
     tables["runs_needed"] = runs_needed_table(results, family, settings.alpha)
-    tables["best_known"] = pd.DataFrame(columns=list(BEST_KNOWN_COLUMNS))
+    tables["published"] = published_table(results, records.published, settings.alpha)
     tables["costs"] = costs_table(records, runs, effort_is_cost)
     return Analysis(
         records=records,
@@ -124,6 +125,7 @@ def assemble_analysis(
         tables=tables,
         planning=planning_summary(tables["planning"], tables["best_of_k"], tables["restarts"]),
         reference=reference.agreed_outcomes(tables["reference"]),
+        gaps=gaps_of(records, runs, settings),
         changes=changes,
         trend=None
         if records.history is None

@@ -18,6 +18,7 @@ from reportgen.document.lost_runs import with_caveat
 from reportgen.document.parts import Figure, Part, Section, Sentence
 from reportgen.document.sections import experiment
 from reportgen.document.sections.appendix import appendix_section, selection_hints
+from reportgen.document.sections.best_known import best_known_section
 from reportgen.document.sections.changes import before_and_now_section, changes_section
 from reportgen.document.sections.checklist import checklist_section
 from reportgen.document.sections.first_page import findings_section
@@ -36,20 +37,53 @@ from reportgen.tasks import Tasks
 
 PRESETS = {
     "supplement": (
-        *("findings", "changes", "before-and-now", "metrics", "experiment", "overall", "sizes", "targets", "tuning"),
+        *(
+            "findings",
+            "changes",
+            "before-and-now",
+            "metrics",
+            "experiment",
+            "overall",
+            "sizes",
+            "best-known",
+            "targets",
+            "tuning",
+        ),
         *("reference", "problems", "negative", "planning", "checklist", "tables", "methods"),
     ),
     "release": (
-        *("findings", "changes", "before-and-now", "metrics", "overall", "sizes", "targets", "negative", "experiment"),
+        *(
+            "findings",
+            "changes",
+            "before-and-now",
+            "metrics",
+            "overall",
+            "sizes",
+            "best-known",
+            "targets",
+            "negative",
+            "experiment",
+        ),
         *("tuning", "reference", "problems", "tables", "methods"),
     ),
     "weekly": (
-        *("changes", "findings", "before-and-now", "metrics", "negative", "experiment", "overall", "sizes", "tuning"),
+        *(
+            "changes",
+            "findings",
+            "before-and-now",
+            "metrics",
+            "negative",
+            "experiment",
+            "overall",
+            "sizes",
+            "best-known",
+            "tuning",
+        ),
         *("reference", "problems", "tables", "methods"),
     ),
 }
-_AVERAGES = ("changes", "overall", "sizes", "targets", "tuning", "reference", "planning")
-_OF_EACH_METRIC = ("overall", "sizes", "targets", "tuning", "reference", "negative")
+_AVERAGES = ("changes", "overall", "sizes", "best-known", "targets", "tuning", "reference", "planning")
+_OF_EACH_METRIC = ("overall", "sizes", "best-known", "targets", "tuning", "reference", "negative")
 
 
 @dataclass(frozen=True)
@@ -195,6 +229,7 @@ SECTIONS: dict[str, Callable[[Report], Section | None]] = {
     "before-and-now": lambda report: before_and_now_section(report.change_figures),
     "overall": lambda report: overall_section(report.context),
     "sizes": lambda report: sizes_section(report.context),
+    "best-known": lambda report: best_known_section(report.context),
     "targets": lambda report: targets_section(report.context),
     "tuning": lambda report: tuning_section(report.context),
     "reference": lambda report: reference_section(report.context),

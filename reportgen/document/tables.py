@@ -225,6 +225,8 @@ TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
     "scaling": scaling_table,
     "tuning": lambda context: context.analysis.overall.tuning,
     **{name: partial(_from_analysis, name) for name in _FROM_ANALYSIS},
+    "published": partial(_from_analysis, "published"),
+    "best_known": lambda context: context.analysis.best_known,
     "changes": changes_table,
     "negative": negative_table,
     "notes": notes_table,

@@ -11,6 +11,7 @@ from reportgen.model.answer import Answer
 from reportgen.model.changes import Changes, Gate, Trend, gate_of
 from reportgen.model.design import Design
 from reportgen.model.ending import Ending, Win
+from reportgen.model.known import Gaps
 from reportgen.model.metrics import Scorecard
 from reportgen.model.negatives import Negative, TooFewRuns
 from reportgen.model.overall import Overall
@@ -88,7 +89,7 @@ class Analysis:
     others, and `outcomes` the pairs with each `Pair.outcome`.
     `passings` has each algorithm that stops early with a rival that then passes its final results, if that happens on
     at least half of their problems, and counts those problems. A lead that is passed is no win in any of these counts.
-    `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts, reference, best_known and costs.
+    `tables` holds targets, logrank, planning, runs_needed, best_of_k, restarts, reference, published and costs.
     The main metric's analysis holds those of the `further` ones, and with them a `scorecard`. All share one `family`.
     """
 
@@ -114,6 +115,7 @@ class Analysis:
     tables: Mapping[str, pd.DataFrame]
     planning: Planning
     reference: Mapping[str, ReferenceOutcome]
+    gaps: Gaps
     changes: Changes | None
     trend: Trend | None
     effort_ratios: Mapping[tuple[str, str], float]
@@ -127,7 +129,7 @@ class Analysis:
     @property
     def best_known(self) -> pd.DataFrame:
         """A row for each problem that has a best known value and each algorithm on it, at the end of the runs."""
-        return self.tables["best_known"]
+        return self.gaps.table
 
     @property
     def gate(self) -> Gate | None:

@@ -106,7 +106,8 @@ class Log:
     `batch` is its source's. The same run id in two batches is asked about, and within one batch it is another run.
     `source` is the name of a file that it was read from. `setting` describes its algorithm further, and can tell two
     of one name apart; `repetition` is the part of such a description that gives a seed.
-    `costs` holds, like `columns`, the time and memory that are logged beside the value.
+    `costs` holds, like `columns`, the time and memory that are logged beside the value, and `problem_facts` the
+    columns that may give a problem's best known value or size.
     `conditions_met` holds the conditions of `--where` that the reader has applied to columns of its own, and
     `has_fields` says that its problems and runs already bear the names that `--pattern` gives them.
     """
@@ -130,6 +131,7 @@ class Log:
     run_parts: Mapping[str, pd.Categorical] = field(default_factory=dict)
     units: pd.Categorical | None = None
     costs: Mapping[str, np.ndarray] = field(default_factory=dict)
+    problem_facts: Mapping[str, np.ndarray] = field(default_factory=dict)
     batch: str = ""
     setting: str = ""
     repetition: str = ""
@@ -168,6 +170,7 @@ class Log:
             run_parts={name: column[kept] for name, column in self.run_parts.items()},
             units=None if self.units is None else self.units[kept],
             costs={name: column[kept] for name, column in self.costs.items()},
+            problem_facts={name: column[kept] for name, column in self.problem_facts.items()},
         )
 
 

@@ -16,6 +16,7 @@ from reportgen.readers.metrics import read_metrics
 from reportgen.readers.normalise.annotate import annotate_records
 from reportgen.readers.normalise.costs import with_effort_as_value
 from reportgen.readers.normalise.one_study import as_one_study
+from reportgen.readers.normalise.published import published_rows, selected_rows
 from reportgen.readers.normalise.records import normalise
 from reportgen.readers.normalise.selection import Selection
 from reportgen.readers.normalise.spellings import check_spellings
@@ -33,6 +34,8 @@ def load_records(inputs: Sequence[str] | pd.DataFrame, settings: Settings) -> Re
 
 def _records(inputs: Sequence[str] | pd.DataFrame, parsed: dict[Hashable, Any], settings: Settings) -> Records:
     request = Request(settings, parsed=parsed)
+    # This comes first, since --where may name a published algorithm.
+    selected_rows(published_rows(settings) or (), request)
     records = read_metrics(partial(_one_metric, inputs), request)
     _check_all_matched(records, request)
     records = annotate_records(as_one_study(records), settings)

@@ -20,6 +20,7 @@ _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 _ONLY_IN_CSV = (
     *("runs", "summary", "tests", "targets", "logrank", "best_of_k", "restarts", "costs"),
     *("score_profile", "runtimes", "cactus", "scaling"),
+    *("published", "best_known"),
 )
 
 

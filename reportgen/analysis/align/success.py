@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.analysis.align.alignment import Aligned
 from reportgen.analysis.align.grid import OVERRUN, STEP
+from reportgen.analysis.align.known import beats_best_known
 from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.model.records import Problem, Traces
 from reportgen.model.samples import Measure
@@ -56,7 +57,9 @@ def success_of(
     has_failed = (traces.failed & np.isinf(solved_at))[:, None] & np.isinf(value.scores)
     settled = np.logical_and.reduceat(solved | has_failed, traces.bounds[:-1]) & (not design.is_learning_curve)
     tie_score = None
-    if solved.any() and _overshoot_means_nothing(traces, aligned.horizons, solved_at, goal, settings):
+    # To beat the best known value is more than to reach it.
+    may_tie = solved.any() and not beats_best_known(traces)
+    if may_tie and _overshoot_means_nothing(traces, aligned.horizons, solved_at, goal, settings):
         tie_score = _worst_solved_score(traces, value.scores, solved) if goal is None else goal
     return Success(
         solved_at=solved_at,

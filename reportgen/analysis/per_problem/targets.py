@@ -49,9 +49,11 @@ def _goals(samples: Samples, settings: Settings) -> dict[float, str]:
         goals[np.nan] = "given"
     if design.is_judged_by_success:
         return goals
-    best = (samples.values * sign).min() if problem.optimum is None else problem.optimum * sign
+    known = problem.best_known if problem.optimum is None else problem.optimum
+    is_given = known is not None and bool(settings.within or settings.optima)
+    best = known * sign if known is not None and is_given else (samples.values * sign).min()
     if np.isfinite(best):
-        origin = "data" if problem.optimum is None else "within"
+        origin = "within" if is_given else "data"
         for gap in settings.within:
             percent = float(gap[:-1])
             goals.setdefault(float(best + abs(best) * percent / 100), origin)

@@ -1,4 +1,4 @@
-"""The headline, and under it at most five labelled points."""
+"""The headline, and under it at most six labelled points."""
 
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -11,16 +11,22 @@ from reportgen.document.front.how_much import description, how_much
 from reportgen.document.front.not_shown import not_shown
 from reportgen.document.front.runs import runs
 from reportgen.document.parts import Sentence
+from reportgen.document.sections.best_known import beaten_findings
 from reportgen.document.sections.reference import reference_findings
 from reportgen.text.sentences import paragraph
 
 
 def findings(context: Context) -> list[Sentence]:
     if not context.pairs:
-        points = {"Results": chain(description(context), reference_findings(context)), "Runs": runs(context)}
+        points = {
+            "Results": chain(description(context), reference_findings(context)),
+            "Best known": beaten_findings(context),
+            "Runs": runs(context),
+        }
     else:
         points = {
             "By how much": chain(how_much(context), reference_findings(context)),
+            "Best known": beaten_findings(context),
             "Budget": budget(context),
             "Exceptions": exceptions(context),
             "Not shown": not_shown(context),

@@ -18,6 +18,7 @@ from reportgen.document.front.runs import runs
 from reportgen.document.further_metrics import sentence_of_metric
 from reportgen.document.lost_runs import lost_run_findings
 from reportgen.document.parts import Sentence
+from reportgen.document.sections.best_known import beaten_findings
 from reportgen.model.metrics import Disagreement, Scorecard
 from reportgen.model.negatives import LostRuns
 from reportgen.model.verdicts import Verdict
@@ -33,7 +34,7 @@ def scorecard_findings(scorecard: Scorecard, context: Context) -> list[Sentence]
     """Each metric has its full findings in a section of its own."""
     compared = [each for each in context.metrics if each.pairs]
     if not compared:
-        return [headline(context), *labelled_points({"Runs": _runs(context)})]
+        return [headline(context), *labelled_points({"Best known": _beaten(context), "Runs": _runs(context)})]
     decided = [each for each in compared if each.analysis.pairs_with_a_claim or each.analysis.overall.has_claims]
     told = decided if len(decided) <= _EACH_METRIC_UP_TO else decided[:1]
     nothing = Sentence("No comparison has a winner on any metric, which does not mean equal.", "negative")
@@ -41,11 +42,18 @@ def scorecard_findings(scorecard: Scorecard, context: Context) -> list[Sentence]
     points = {
         "Trade-off": trade_off if decided else (),
         "By how much": _of_each(partial(how_much, brief=True), told, context),
+        "Best known": _beaten(context),
         "Exceptions": _of_each(_exceptions, compared, context, _EACH_METRIC_UP_TO),
         "Not shown": _of_each(not_shown, compared[:1], context) if decided else [nothing],
         "Runs": _runs(context),
     }
     return [Sentence(_best_on_each(scorecard, context), "table-scorecard"), *labelled_points(points)]
+
+
+def _beaten(context: Context) -> Iterator[Sentence]:
+    return _of_each(
+        beaten_findings, [each for each in context.metrics if not each.analysis.records.on_further_axis], context
+    )
 
 
 def _exceptions(context: Context) -> Iterator[Sentence]:

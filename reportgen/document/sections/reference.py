@@ -1,15 +1,25 @@
 """The section on published values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Part, Section, Sentence, Table, count_cell, number_cell, p_value_cell
+from reportgen.document.parts import (
+    Cell,
+    Part,
+    Section,
+    Sentence,
+    Table,
+    count_cell,
+    effort_cell,
+    number_cell,
+    p_value_cell,
+)
 from reportgen.model.analysis import ReferenceOutcome
 from reportgen.text.lists import count_of, prose_list, word_for
-from reportgen.text.numbers import digits_for
-from reportgen.text.sentences import paragraph
+from reportgen.text.numbers import MISSING, digits_for
+from reportgen.text.sentences import capitalise, paragraph
 
 _MOST_ROWS, _MOST_NAMED = 200, 3
 
@@ -48,20 +58,69 @@ def _difference(outcome: ReferenceOutcome, *, several_problems: bool) -> str:
 
 
 def reference_section(context: Context) -> Section | None:
-    tests = context.analysis.tables["reference"]
+    records, tests = context.analysis.records, context.analysis.tables["reference"]
+    when = " (at its last tested effort)" if context.words.has_axis else ""
+    parts = []
     if len(tests):
-        when = " (at its last tested effort)" if context.words.has_axis else ""
         text = (
             f"Each algorithm's final values{when} are tested against a published number: their mean by the "
             "one-sample t-test, and their median by the sign test. Both treat that number as exact, although it came "
             "from runs too, so they overstate the evidence."
         )
-        part = Part(paragraphs=[text], tables=[_reference_table(tests, context)])
-    elif context.settings.reference:
-        part = Part(paragraphs=["No algorithm has results at a tested effort on a problem with a published value."])
-    else:
-        return None
-    return Section("Against published values", [part])
+        parts.append(Part(paragraphs=[text], tables=[_reference_table(tests, context)]))
+    if len(published := context.analysis.tables["published"]):
+        text = (
+            f"Each algorithm's final values{when} are tested against a published mean, standard deviation and number "
+            "of runs, by Welch's t-test. It assumes means that are about normal, which skewed errors may not give. "
+            "Nothing here shows that the published runs had the same instances, budget or machine, so they take no "
+            "part in the report's verdicts, ranks or counts of wins."
+        )
+        parts.append(Part(paragraphs=[text], tables=[_published_table(published, context)]))
+    if not parts and (records.published or any(problem.reference is not None for problem in records.problems)):
+        parts = [Part(paragraphs=["No algorithm has results at a tested effort on a problem with a published value."])]
+    return Section("Against published values", parts) if parts else None
+
+
+def _published_table(tests: pd.DataFrame, context: Context) -> Table:
+    """Each published result in a row of its own, above those of the algorithms that are tested against it."""
+    several_problems = len(context.places) > 1
+    has_efforts = context.words.has_axis
+    order = {name: place for place, name in enumerate(context.algorithms)}
+    rows: list[Sequence[str]] = []
+    for (problem, name), own in tests.head(_MOST_ROWS).groupby(["problem", "published"], sort=False):
+        where, first = [problem] if several_problems else [], own.iloc[0]
+        digits = digits_for([first["published_mean"], *own["mean"]])
+        summary = _summary_cells(first["published_mean"], first["published_sd"], first["published_n"], digits)
+        rows.append((*where, f"{name} †", *[Cell(MISSING)] * has_efforts, *summary, Cell(MISSING), "published"))
+        for test in sorted(own.itertuples(), key=lambda test: order[test.algorithm]):
+            effort = [effort_cell(test.effort)] if has_efforts else []
+            summary = _summary_cells(test.mean, test.sd, test.runs, digits)
+            outcome = f"{test.outcome} than {name}" if test.outcome in ("better", "worse") else test.outcome
+            rows.append((*where, test.algorithm, *effort, *summary, p_value_cell(test.welch_p_holm), outcome))
+    labels = ["Problem", "Algorithm"] if several_problems else ["Algorithm"]
+    efforts = [capitalise(context.words.design.effort_name)] if has_efforts else []
+    return Table(
+        "published",
+        title="Against the published results",
+        caption=paragraph(
+            "† Published, not run here. The p-values are two-sided, and adjusted over all rows by Holm's method.",
+            "There is no test of a single run, of failed runs, or where neither side varies."
+            if (tests["outcome"] == "untested").any()
+            else "",
+            "A difference within the rounding of the published mean, or a lead with runs missing, stays undecided."
+            if tests["withheld"].any()
+            else "",
+            "The file published.csv has the rest." if len(tests) > _MOST_ROWS else "",
+        ),
+        columns=[*labels, *efforts, "Mean", "SD", "Runs", "Welch's test", "Outcome"],
+        rows=rows,
+        labels=len(labels),
+        remarks=1,
+    )
+
+
+def _summary_cells(mean: float, sd: float, runs: int, digits: int) -> list[Cell]:
+    return [number_cell(mean, digits), number_cell(sd, 3), count_cell(runs)]
 
 
 def _reference_table(tests: pd.DataFrame, context: Context) -> Table:

@@ -41,7 +41,7 @@ _LADDERS = {
     Ladder.DATA: "The runtime distribution counts targets from the data instead, in even steps or ratios from a "
     "typical first value to the best value seen.",
 }
-_GAP_MEASURED_FROM = {"within": "optimum", "data": "best value seen"}  # By the origin of a target.
+_GAP_MEASURED_FROM = {"within": "best known value", "data": "best value seen"}  # By the origin of a target.
 
 
 def targets_section(context: Context) -> Section | None:

@@ -15,7 +15,9 @@ from reportgen.text.lists import count_of
 UNMATCHED = "not matched by the pattern of names"
 DOCUMENT = "a document, a script or settings"
 BESIDE_OTHER_LOGS = "beside other logs, which may hold the same runs"
+SUMMARIES = "means and deviations, not runs"
 _HINTS = {
+    SUMMARIES: "A table of means and deviations was passed over. To test against it, name it with --reference.",
     BESIDE_OTHER_LOGS: "Files beside other logs were passed over. To read them instead, use --pattern or --exclude.",
     LINK: "Links that lead out of an input were passed over. To read one, give its target as an input.",
 }

@@ -9,8 +9,12 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
+from reportgen.model.known import Published, agree
 from reportgen.model.records import Note, Problem, Records, natural_order
-from reportgen.readers.tables import read_lookup
+from reportgen.readers.normalise.known import BEST_KNOWN, OPTIMUM
+from reportgen.readers.normalise.published import published_rows, with_published
+from reportgen.readers.phrases import shell_option
+from reportgen.readers.tables import read_lookup, read_optima
 from reportgen.settings import Settings, as_number
 from reportgen.text.names import values_of
 
@@ -18,7 +22,10 @@ from reportgen.text.names import values_of
 def annotate_records(records: Records, settings: Settings) -> Records:
     """`records` with the options' facts written in, so that a stored report needs none of their files."""
     _check_globs_match(records, settings)
-    _check_names_known(records, settings.names)
+    all_published = published_rows(settings)
+    _check_names_known(records, settings.names, [row.result.algorithm for row in all_published or ()])
+    if all_published is not None:
+        records, settings = with_published(records, all_published), replace(settings, reference=None)
     further = [_with_known_values(each, settings) if each.on_further_axis else each for each in records.further]
     records = replace(_with_known_values(records, settings), further=tuple(further))
     records = records.with_each(lambda each: _apply_display_names(_with_groups(each, settings), settings.names))
@@ -30,11 +37,11 @@ def annotate_records(records: Records, settings: Settings) -> Records:
 def _with_known_values(records: Records, settings: Settings) -> Records:
     """Optima, references and scores are values of the main metric."""
     if settings.optima is not None:
-        records = _with_lookup(records, "optimum", settings.optima, settings)
+        records = _with_optima(records, settings.optima, settings)
     if settings.reference is not None:
         records = _with_reference(records, settings.reference, settings)
     if settings.scores is not None:
-        records = _with_lookup(records, "scale", settings.scores, settings)
+        records = _with_lookup(records, "scale", read_lookup(Path(settings.scores), 2), settings.scores, settings)
     return records
 
 
@@ -60,13 +67,36 @@ def _with_reference(records: Records, given: str, settings: Settings) -> Records
     """`given` is one number for all problems, or a file with a number for each."""
     number = as_number(given)
     if number is None:
-        return _with_lookup(records, "reference", given, settings)
+        return _with_lookup(records, "reference", read_lookup(Path(given), 1), given, settings)
     return replace(records, problems=tuple(replace(problem, reference=number) for problem in records.problems))
 
 
-def _with_lookup(records: Records, field: str, file: str, settings: Settings) -> Records:
+def _with_optima(records: Records, file: str, settings: Settings) -> Records:
+    """The file's values are both targets and best known values. They must agree with any that a column gives."""
+    values, are_optima = read_optima(Path(file))
+    given = _with_lookup(records, "optimum", values.to_frame(), file, settings)
+    rows = _rows_of_problems(records.problems, values.to_frame(), file, settings.names)
+    problems = []
+    for before, problem, row in zip(records.problems, given.problems, rows, strict=True):
+        if row and before.optimum is None and before.best_known is not None and not agree(before.best_known, row[0]):
+            heading = next((each.name for each in records.columns if each.role in (BEST_KNOWN, OPTIMUM)), "bks")
+            raise ReportgenError(
+                f"It gives '{problem.name}' the value {row[0]:.15g}, but column '{heading}' of the logs gives it "
+                f"{before.best_known:.15g}.",
+                f"To use the file, build from the logs with {shell_option('ignore', heading)}. "
+                "To use the column, drop --optima.",
+                file,
+                suggestions=[{"ignore": (heading,)}],
+            )
+        # Where a column has the value too, its heading says which kind it is.
+        is_optimal = before.is_optimal if before.optimum is None and before.best_known is not None else are_optima
+        problems.append(replace(problem, best_known=row[0], is_optimal=is_optimal) if row else problem)
+    return replace(given, problems=tuple(problems))
+
+
+def _with_lookup(records: Records, field: str, table: pd.DataFrame, file: str, settings: Settings) -> Records:
     """`records` with this field of each problem taken from a file. A scale is two numbers, and any other field one."""
-    rows = _rows_of_problems(records.problems, file, 2 if field == "scale" else 1, settings.names)
+    rows = _rows_of_problems(records.problems, table, file, settings.names)
     problems = []
     notes = list(records.notes)
     for problem, row in zip(records.problems, rows, strict=True):
@@ -83,10 +113,9 @@ def _with_lookup(records: Records, field: str, file: str, settings: Settings) ->
 
 
 def _rows_of_problems(
-    problems: Sequence[Problem], file: str, width: int, display_names: Mapping[str, str]
+    problems: Sequence[Problem], table: pd.DataFrame, file: str, display_names: Mapping[str, str]
 ) -> list[list[float] | None]:
     """Each problem's row, which the file may list under its name, its display name or its function."""
-    table = read_lookup(Path(file), width)
     known = {str(name): row for name, row in zip(table.index, table.to_numpy(float).tolist(), strict=True)}
     rows = []
     for problem in problems:
@@ -139,14 +168,28 @@ def _apply_display_names(records: Records, names: Mapping[str, str]) -> Records:
         value=records.value[record_order],
         problems=tuple(described[name] for name in runs["problem"].unique()),
         variants=tuple(replace(variant, name=shown(variant.name)) for variant in records.variants),
+        published=_renamed_published(records, names),
         notes=tuple(rename_in_note(note) for note in records.notes),
     )
 
 
-def _check_names_known(records: Records, names: Mapping[str, str]) -> None:
-    known: list[str] = []
+def _renamed_published(records: Records, names: Mapping[str, str]) -> tuple[Published, ...]:
+    algorithms = {*records.algorithms, *(each.algorithm for each in records.published)}
+    if len({names.get(name, name) for name in algorithms}) < len(algorithms):
+        raise ReportgenError("--names gives two algorithms the same name.", "Give each a name of its own.")
+    return tuple(
+        replace(
+            each, algorithm=names.get(each.algorithm, each.algorithm), problem=names.get(each.problem, each.problem)
+        )
+        for each in records.published
+    )
+
+
+def _check_names_known(records: Records, names: Mapping[str, str], published: Sequence[str]) -> None:
+    known = list(published)
     for each in records.metrics:
         known += [*each.algorithms, *(problem.name for problem in each.problems)]
+        known += [result.algorithm for result in each.published]
         known += filter(None, (each.metric.name, each.design.effort_name))
     for old, new in names.items():
         if old not in known and new not in known:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from reportgen.model.records import COST, Column, Records, Status, natural_order
 from reportgen.readers.base import KEYS
+from reportgen.readers.normalise.known import BEST_KNOWN, OPTIMUM, known_of_one_metric
 from reportgen.readers.vocabulary.quantities import names_cost
 
 _CELL = ["problem", "algorithm"]
@@ -20,15 +21,17 @@ _WITHOUT_RESULT = {
 def as_one_study(records: Records) -> Records:
     if not records.further:
         return records
+    records = known_of_one_metric(records)
     metrics = [_with_absent_runs(each, records.metrics) for each in records.metrics]
     main, further = metrics[0], [_as_further_metric(each, metrics[0]) for each in metrics[1:]]
     columns = [column for each in metrics for column in each.columns]
     compared = {column.name: column for role in ("effort", "value") for column in columns if column.role == role}
+    known = {column.name: column for column in columns if column.role in (BEST_KNOWN, OPTIMUM)}
     values = [COST + column.name for column in compared.values()]
     return replace(
         main,
         runs=main.runs.drop(columns=values, errors="ignore"),
-        columns=_listing(main.columns, compared),
+        columns=_listing(main.columns, compared | known),
         further=tuple(further),
     )
 

@@ -15,6 +15,7 @@ from reportgen.readers.normalise.copies import with_copies
 from reportgen.readers.normalise.costs import as_cost, judged_by_value, with_costs_of_runs
 from reportgen.readers.normalise.direction import stated_directions
 from reportgen.readers.normalise.endings import Result, endings_of
+from reportgen.readers.normalise.known import with_known_columns
 from reportgen.readers.normalise.merge import Merged, common_name, merge
 from reportgen.readers.normalise.spellings import spelling_notes
 from reportgen.readers.normalise.statuses import check_some_result, efforts_at_cutoff, placeholders, with_statuses
@@ -57,13 +58,14 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     stated, direction_roles = stated_directions(study)
     roles |= units.roles | direction_roles
     roles = {label.name: "value" for label in study.labels if _is_other_metric(label.name, request)} | roles
+    problems, known_roles = with_known_columns(_problems(study, logs, longest_work), logs, value_name)
+    roles |= known_roles
     roles |= harmless_roles(study, logs, roles, request)
     roles |= {name.removeprefix(COST): "not tested: a described cost" for name in study.runs if name.startswith(COST)}
     if _is_cost(study, value_name, has_traces, request) and (cost := as_cost(study, value_name, has_traces)):
         study, has_traces = cost, False
     elif request.other_metrics and value_name and not has_traces:
         study = judged_by_value(study, stands_unsolved=result == Result.QUALITY)
-    problems = _problems(study, logs, longest_work)
 
     metric = Metric(name=value_name, maximize=False, unit=units.common)
     design = Design(kind=_kind(study, has_traces, effort_name), metric=metric, effort_name=effort_name)

@@ -31,7 +31,14 @@ class Selection:
         return replace(log, notes=_notes_about(log.notes, log.names("algorithm"), log.names("problem")))
 
     def of_records(self, records: Records) -> Records:
-        return _with_runs(records, self._keeps(self._conditions, records.runs, records.problems, records.variants))
+        published = tuple(each for each in records.published if self.keeps_algorithm(each.algorithm))
+        kept = self._keeps(self._conditions, records.runs, records.problems, records.variants)
+        return _with_runs(replace(records, published=published), kept)
+
+    def keeps_algorithm(self, name: str) -> bool:
+        """Whether the conditions on algorithms admit one that has no runs, only published results."""
+        conditions = [each for each in self._conditions if role_to_select_by(each.column) == "algorithm"]
+        return bool(self._keeps(conditions, dict.fromkeys(KEYS, np.array([name], object)), (), ())[0])
 
     def of_baseline(self, records: Records) -> Records:
         """`records` without those runs of its baseline that the conditions leave out now, and would seem to be gone."""
@@ -104,6 +111,7 @@ def _with_runs(records: Records, kept: np.ndarray) -> Records:
         value=records.value[rows],
         problems=tuple(problem for problem in records.problems if problem.name in problems),
         variants=tuple(variant for variant in records.variants if variant.name in algorithms),
+        published=tuple(each for each in records.published if each.problem in problems),
         notes=_notes_about(records.notes, algorithms, problems),
     )
 

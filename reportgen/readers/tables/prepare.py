@@ -6,6 +6,7 @@ from reportgen.readers.base import Request, Source
 from reportgen.readers.tables.files.header import rename_columns
 from reportgen.readers.tables.metric_column import rows_of_one_metric
 from reportgen.readers.tables.parameters import with_parameters
+from reportgen.readers.tables.published import check_not_published
 from reportgen.readers.tables.questions import check_unsummarised
 from reportgen.readers.tables.resumed import without_superseded_rows
 from reportgen.readers.tables.roles import Roles, position, roles_of
@@ -19,6 +20,7 @@ def long_table(table: Table, source: Source, request: Request) -> tuple[Table, R
     """The selected rows and columns, and the roles of those."""
     settings = request.settings
     check_unsummarised(table)
+    check_not_published(table, settings)
     table = without_superseded_rows(rename_columns(table, settings.columns))
     if not settings.wide:
         table, settings = with_parameters(table, source, settings)

@@ -25,6 +25,7 @@ NUMBERED = re.compile(r"(run|trial|seed|rep|repetition|exec|[a-z])?\d+")
 _NAMED_RUN = re.compile(r".*(?<![a-z])(run|trial|seed|rep|repetition)[-_ =]?\d+( - .*)?", re.IGNORECASE)
 TRANSPOSE = "Transpose the table, so that each run is a column."
 _SUMMARY = "The tests need the value of every run: give the files that it was made from."
+_PUBLISHED = "If these are published results to test against, give the file with --reference."
 
 
 def check_unsummarised(table: Table) -> None:
@@ -70,7 +71,7 @@ def statistics_side_by_side(table: Table, places: Sequence[int], has_runs: bool)
     """In a folder, such a table without run ids is a summary of the files beside it."""
     names = [table.header[place] for place in places]
     problem = f"The columns {quoted_list(names)} are summaries of one quantity, so a row may stand for many runs."
-    remedy = f"{_SUMMARY} To count each row as one result all the same, name its column with --value."
+    remedy = f"{_SUMMARY} {_PUBLISHED} To count each row as one result all the same, name its column with --value."
     kind = ReportgenError if has_runs else NotRuns
     suggestions = [{"value": name} for name in names]
     return kind(problem, remedy, table.shown, suggestions=suggestions, candidates=table.first_values(places))
@@ -90,7 +91,7 @@ def no_value(table: Table, columns: Mapping[str, tuple[int, ...]], fields: Mappi
     if not table.start:
         return no_rows(table.shown)
     if any(re.search(r"\d\s*(±|\+/-)\s*\d", cell) for cell in table.start[0]):
-        return NotRuns("This table holds means and deviations, not runs.", _SUMMARY, table.shown)
+        return NotRuns("This table holds means and deviations, not runs.", f"{_SUMMARY} {_PUBLISHED}", table.shown)
     if not has_numbers(table):
         problem = "This is not a table of runs: no column holds numbers."
         return NotRuns(problem, "Give a table of results.", table.shown)

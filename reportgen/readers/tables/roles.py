@@ -18,7 +18,6 @@ from reportgen.readers.tables.questions import no_value, statistics_side_by_side
 from reportgen.readers.tables.table import NotRuns, Table
 from reportgen.readers.vocabulary.columns import (
     BEST,
-    BOUNDS,
     RANK,
     RESOURCES,
     ROLE_OF,
@@ -31,6 +30,7 @@ from reportgen.readers.vocabulary.columns import (
     statistic_in,
     words_of,
 )
+from reportgen.readers.vocabulary.known import names_bound
 from reportgen.readers.vocabulary.outcomes import TRUTHS, may_say_outcome, names_error_message, outcome_of_cell
 from reportgen.settings import Settings, as_number
 
@@ -234,7 +234,7 @@ def _cumulative(table: Table, columns: Places, efforts: list[int]) -> int:
 def _check_value(table: Table, columns: Places, places: list[int], fields: Mapping[str, str]) -> None:
     """Several results, or several statistics of one, are never chosen from."""
     statistics = {place: word for place, name in enumerate(table.header) if (word := statistic_in(name))}
-    statistics = {place: word for place, word in statistics.items() if key(table.header[place]) not in BOUNDS}
+    statistics = {place: word for place, word in statistics.items() if not names_bound(table.header[place])}
     if "value" in columns and _summarises(table, columns, statistics):
         shown = sorted({*statistics, *columns["value"]})
         raise statistics_side_by_side(table, shown, "run" in columns or "run" in fields)

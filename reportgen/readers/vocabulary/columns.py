@@ -79,13 +79,9 @@ RANK = {name: rank for names in ROLES.values() for rank, name in enumerate(names
 SUMMARIES = set(_words("mean average avg median std sd stdev stddev standarddeviation var variance sem iqr"))
 SUMMARIES |= set(_words("min max best worst total sum rank meanrank averagerank avgrank geomean wins"))
 SUMMARIES |= set(_words("mittelwert stdabw summe gesamt moyenne somme média promedio suma"))
-# In a wide table, the columns that number the rows, give a problem's size, or give a value to compare with.
+# In a wide table, the columns that number the rows or give a problem's size.
 COUNTERS = set(_words("no nr num id sno slno srno"))
 SIZES = set(_words("n size nodes vertices edges cities jobs machines customers"))
-BOUNDS = set(
-    _words("""bks bkv bestknown bestknownvalue bestknownsolution bestknowncost knownbest optimum opt optimal
-    optimalvalue optimalcost optvalue knownoptimum fopt fstar lb ub lowerbound upperbound""")
-)
 # What a run used up, beside its time.
 RESOURCES = set(_words("memory mem rss maxrss ram peak mb kb gb bytes cpu energy calls decisions restarts"))
 SETTINGS = set(

@@ -63,7 +63,7 @@ def test_a_setting_is_seen_across_the_files_of_single_runs(tmp_path):
         {"zeit": NOISE},
         {"vehicles": (NOISE * 4).astype(int) + 7},
         {"popsize": [10] * 12 + [50] * 12},
-        {"bks": 0.0},
+        {"lb": 2.5},
         {"status": "final"},
     ],
 )

@@ -11,11 +11,13 @@ from reportgen.errors import ReportgenError
 from reportgen.model.records import Column
 from reportgen.readers.base import SIGNS, sign_codes
 from reportgen.readers.tables.cells import Names, is_number
+from reportgen.readers.tables.long.known import holds_known_values
 from reportgen.readers.tables.long.rows import Rows
 from reportgen.readers.tables.numbers import columns_of
 from reportgen.readers.tables.roles import Roles, holds_timestamps
 from reportgen.readers.tables.table import Table
-from reportgen.readers.vocabulary.columns import BOUNDS, ROLE_OF, incidental_role, is_index, key, names_measurement
+from reportgen.readers.vocabulary.columns import ROLE_OF, incidental_role, is_index, key, names_measurement
+from reportgen.readers.vocabulary.known import names_bound
 from reportgen.readers.vocabulary.outcomes import (
     TRUTHS,
     may_say_outcome,
@@ -88,7 +90,7 @@ def _evident_role(table: Table, roles: Roles, place: int, has_traces: bool, has_
         return f"not used: {'another measurement' if names_measurement(name) else 'bookkeeping of the tool'}"
     if is_index(name) and are_numbers:
         return "not used: a row number"
-    if key(name) in BOUNDS and not is_flag:
+    if (names_bound(name) and not is_flag) or holds_known_values(table, place):
         return "not used: a best known value or a bound"
     role = "a timestamp" if holds_timestamps(table, place) else incidental_role(name, cells)
     if role == "a timestamp":

@@ -12,6 +12,7 @@ from reportgen.readers.base import Log, Outcome, Request, Source
 from reportgen.readers.tables.cells import Names
 from reportgen.readers.tables.dialects import Dialect
 from reportgen.readers.tables.long import naming, runs
+from reportgen.readers.tables.long.known import problem_facts
 from reportgen.readers.tables.long.labels import leftovers
 from reportgen.readers.tables.long.paths import path_names
 from reportgen.readers.tables.long.repeats import Keyed, check_elapsed_time, period, repetition, times_of_day
@@ -237,6 +238,7 @@ def _log(rows: Rows, table: Table, roles: Roles, source: Source, named_runs: boo
         other_columns=(*(roles.wide_columns or further), *rest.explained),
         labels=rest.labels,
         costs=rest.costs,
+        problem_facts=problem_facts(table, roles, rows, rest.labels),
         run_parts={name: part.categorical() for name, part in rows.parts["run"] if len(rows.parts["run"]) > 1},
         units=rows.units.categorical() if rows.units else None,
         batch="" if dialect.repeats_rows else source.batch,

@@ -22,7 +22,8 @@ from reportgen.readers.tables.split import HEADINGS, unmatched_error, unmatched_
 from reportgen.readers.tables.table import Table
 from reportgen.readers.tables.wide.headings import check_one_quantity, run_headings
 from reportgen.readers.tables.wide.matrix import Matrix, matrix_of
-from reportgen.readers.vocabulary.columns import BOUNDS, COUNTERS, ROLE_OF, SIZES, is_index, key
+from reportgen.readers.vocabulary.columns import COUNTERS, ROLE_OF, SIZES, is_index, key
+from reportgen.readers.vocabulary.known import names_bound
 from reportgen.readers.vocabulary.outcomes import outcome_of_cell
 from reportgen.settings import Settings
 
@@ -38,7 +39,7 @@ def _label_role(table: Table, place: int, settings: Settings, across: str, is_le
     role = ROLE_OF.get(key(name))
     if across != "problem" and holds_integers and key(name) in SIZES and (is_leading or name != "N"):
         return "problem"
-    if key(name) in BOUNDS:
+    if names_bound(name):
         return "unused"
     if is_leading and holds_integers and table.headed and role not in _LABELS and _numbers_rows(name, cells):
         return "unused"
