@@ -206,6 +206,7 @@ class Panel:
     `below` holds further rows of plots. They share a legend underneath, and this row's own then stands above it.
     With `legend_beside`, one of those rows has its own on its right instead.
     A row that is a `strip` about a pair of algorithms can be hidden in a browser.
+    Where all plots are alike, `multiples` has them as they were before they were set in rows, for other widths.
     `legend` says whether the legend names the algorithms too.
     """
 
@@ -226,6 +227,7 @@ class Panel:
     legend_beside: bool = False
     beside: tuple["Panel", ...] = ()
     below: tuple["Panel", ...] = ()
+    multiples: tuple["Panel", ...] = ()
     strip: tuple[int, ...] = ()
     readout: Readout | None = None
 

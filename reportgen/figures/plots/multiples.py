@@ -42,7 +42,7 @@ def small_multiples(title: str, panels: Sequence[Panel]) -> Panel:
         replace(placed[start], beside=tuple(placed[start + 1 : start + columns]))
         for start in range(0, len(placed), columns)
     )
-    return replace(first, below=tuple(below))
+    return replace(first, below=tuple(below), multiples=tuple(panels))
 
 
 def _without_label(mark: Mark) -> Mark:

@@ -84,7 +84,7 @@ def has_leader_map(context: Context) -> bool:
 
 def _with_caveat(make: Callable[[], Figure], context: Context) -> Figure:
     figure = make()
-    return replace(figure, caption=figure.caption + context.caveat)
+    return figure if figure.tells_of_lost_runs else replace(figure, caption=figure.caption + context.caveat)
 
 
 def _plain_name(full_name: str, context: Context) -> str:

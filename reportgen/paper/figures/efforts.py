@@ -40,9 +40,9 @@ def _without_points_beyond(mark: Mark, x: Axis) -> Mark:
 
 
 def refitted(panel: Panel) -> Panel:
-    """The y axis fitted to the curves in view. One of shares, ranks or rows keeps its range, which has a meaning."""
+    """The y axis fitted to the curves in view. One of shares, ranks, rows or given ticks keeps its range."""
     y = panel.y
-    if y.percent or y.reverse or y.hidden or y.categories:
+    if y.percent or y.reverse or y.hidden or y.categories or y.ticks:
         return panel
     curves = [(mark.x, mark.y) for mark in panel.marks if isinstance(mark, Line | Points)]
     curves += [(mark.x, side) for mark in panel.marks if isinstance(mark, Band) for side in (mark.low, mark.high)]

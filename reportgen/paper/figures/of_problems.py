@@ -23,7 +23,7 @@ from reportgen.requests.figure import FigureRequest
 from reportgen.text.lists import prose_list
 from reportgen.text.sentences import paragraph
 
-MOST_PROBLEMS, MOST_COMPARISONS = 60, 3  # Where the user names none.
+MOST_PROBLEMS, MOST_COMPARISONS = 60, 12  # Where the user names none.
 ONLY_CONVERGENCE = dict.fromkeys(("centre", "band"), "Only the figure 'convergence' does.")
 
 

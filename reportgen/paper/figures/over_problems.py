@@ -19,7 +19,7 @@ from reportgen.paper.figures.of_problems import ONLY_CONVERGENCE, with_key_to_mu
 from reportgen.requests.figure import FigureRequest
 from reportgen.text.sentences import paragraph
 
-_NO_GRID = "Only a grid of plots of single problems does."
+_NO_GRID = "Only a grid of several plots does."
 _NO_EFFORT_AXIS = "It has no axis of effort."
 
 
@@ -53,18 +53,23 @@ def leader_map_figure(request: FigureRequest, context: Context, width: float) ->
 
 
 def narrowed_figure(figure: Figure, request: FigureRequest, context: Context) -> ChosenFigure:
-    of_all = "It is computed from all problems. To choose some, analyse the study again with `where`, as in "
-    refuse_keywords(request, problems=of_all + 'where="dimension=10".', columns=_NO_GRID, **ONLY_CONVERGENCE)
-    style, caption = chosen_style(request, context), figure.caption
-    if request.algorithms and not all(map(_can_lose_algorithms, plots_of(figure.panel))):
-        remedy = "It relates all algorithms to each other. To choose some, analyse the study again with `where`, as in "
-        refuse_keywords(request, algorithms=remedy + 'where="algorithm=A,B".')
+    again = "To choose some, analyse the study again with `where`, as in "
+    refuse_keywords(request, problems=f'It is computed from all problems. {again}where="dimension=10".')
+    refuse_keywords(request, **ONLY_CONVERGENCE, **({} if figure.panel.multiples else {"columns": _NO_GRID}))
+    panels, style, caption = figure.panel.multiples or (figure.panel,), chosen_style(request, context), figure.caption
+    if not all(_can_lose_algorithms(plot) for panel in panels for plot in plots_of(panel)):
+        refuse_keywords(request, algorithms=f'It relates all algorithms to each other. {again}where="algorithm=A,B".')
     if request.algorithms and len(style.algorithms) < len(context.algorithms):
         caption = paragraph(caption, f"It is computed from all {len(context.algorithms)} algorithms of the study.")
-    panel = _narrowed(figure.panel, request, context, style)
-    if request.algorithms and not any(map(_has_data, (mark for plot in plots_of(panel) for mark in plot.marks))):
+    sheet = Sheet(
+        panels=tuple(_narrowed(panel, request, context, style) for panel in panels),
+        algorithms=style.algorithms,
+        titles=tuple(panel.title for panel in figure.panel.multiples),
+        columns=request.columns,
+    )
+    if request.algorithms and not any(_has_data(mark) for plot in sheet.plots for mark in plot.marks):
         raise ReportgenError(f"The figure '{request.name}' shows none of these algorithms.", "Choose others.")
-    return ChosenFigure(sheet=Sheet(panels=(panel,), algorithms=style.algorithms), title=figure.title, caption=caption)
+    return ChosenFigure(sheet=sheet, title=figure.title, caption=caption)
 
 
 def _narrowed(panel: Panel, request: FigureRequest, context: Context, style: Style) -> Panel:

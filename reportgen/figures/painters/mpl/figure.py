@@ -1,6 +1,7 @@
 """A sheet as a matplotlib figure, or within an Axes of the user's. It follows the rcParams and needs no pyplot."""
 
 import io
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -25,6 +26,7 @@ _MARGIN = 30.0
 _LEAST_PLOT = 30.0
 _LEAST_PITCH = 1.15 * TEXT_SIZE
 _GAP = 6.0
+_COMPOSITES_ON_A_PAGE = 2
 _CURVES_IN_A_COMPOSITE = 1.2  # The report stretches these to fill its page.
 
 
@@ -78,7 +80,8 @@ def new_figure(sheet: Sheet, size: Size, look: Look) -> Figure:
         borderaxespad=0.15,
     )
     text_height = arrangement.arrange(figure, size.width, height, place_in_figure)
-    _fit_rows(arrangement.rows, (size.height or size.most_height) - text_height)
+    pages = 1 if sheet.is_grid else math.ceil(len(sheet.panels) / _COMPOSITES_ON_A_PAGE)
+    _fit_rows(arrangement.rows, (size.height or pages * size.most_height) - text_height)
     if not size.height:
         figure.set_size_inches(size.width / 72, round(text_height + sum(row.height for row in arrangement.rows)) / 72)
     elif (needed := text_height + sum(row.least for row in arrangement.rows)) > size.height:
@@ -230,8 +233,15 @@ def _draw(
         for slot, cell in zip(slots, cells, strict=True):
             _draw_cell(slot.ax, cell, sheet, (cell.end - cell.start) * width, look)
             if cell.plot.legend_beside:
-                beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "labelspacing": 0.2, "frameon": False}
-                add_legend(slot.ax, [cell.plot], look, (1 - cell.end) * width, most_columns=1, **beside)
+                beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "borderaxespad": 0.8, "frameon": False}
+                add_legend(
+                    slot.ax,
+                    [cell.plot],
+                    look,
+                    (1 - cell.end) * width - look.size("legend.fontsize"),
+                    most_columns=1,
+                    **beside,
+                )
         height, least = max(cell.height for cell in cells), max(cell.least for cell in cells)
         drawn.append(Row(slots=slots, height=height, least=least))
     return Arrangement(rows=drawn, is_grid=sheet.is_grid, gap=_GAP * look.text_scale)
