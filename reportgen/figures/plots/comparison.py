@@ -21,7 +21,7 @@ from reportgen.figures.plots.verdicts import chance_curve, matrix
 
 MOST_PAIRS = 12  # More get a matrix.
 MOST_BESIDE = 16  # The runs of more algorithms stand in rows.
-LEAST_WIDTH = 320.0
+LEAST_WIDTH = 300.0
 _BESIDE = 124.0
 _WIDEST_MARGIN = 104.0
 _CURVES_HEIGHT = {"values": 100.0, "successes": 66.0}

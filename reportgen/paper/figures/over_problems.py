@@ -9,10 +9,10 @@ from reportgen.document.context import Context
 from reportgen.document.parts import Figure
 from reportgen.document.sections.first_page import LEADER_MAP_TITLE, leader_map_caption
 from reportgen.errors import ReportgenError
-from reportgen.figures.panel import Axis, Cells, Ink, Intervals, Line, Link, Mark, Panel, Points, Rule, Text
+from reportgen.figures.panel import Axis, Band, Cells, Ink, Intervals, Line, Link, Mark, Panel, Points, Rule, Text
 from reportgen.figures.plots.leader_map import standalone_leader_map
 from reportgen.figures.sheet import Sheet, plots_of
-from reportgen.figures.style import MUTED_CURVE, Style
+from reportgen.figures.style import MUTED, MUTED_CURVE, Style
 from reportgen.paper.figures.chosen import ChosenFigure, chosen_places, chosen_style, refuse_keywords
 from reportgen.paper.figures.efforts import between_efforts, effort_range, fitted_to, refitted
 from reportgen.paper.figures.of_problems import ONLY_CONVERGENCE, with_key_to_muted_curves
@@ -85,7 +85,17 @@ def _narrowed(panel: Panel, request: FigureRequest, context: Context, style: Sty
             refuse_keywords(request, efforts=_NO_EFFORT_AXIS)
         window = _shared_range(request, context, list(context.places.values()), panel.x.label != unit)
         panel = between_efforts(panel, *window)
-    return with_key_to_muted_curves(refitted(panel) if request.algorithms or request.efforts else panel)
+    panel = refitted(panel) if request.algorithms or request.efforts else panel
+    return with_key_to_muted_curves(_with_key_to_bands(panel, context))
+
+
+def _with_key_to_bands(panel: Panel, context: Context) -> Panel:
+    """Over problems, the band of an algorithm is a confidence interval. The report says so in the caption alone."""
+    bands = [mark for mark in panel.marks if isinstance(mark, Band) and mark.ink.algorithm is not None]
+    if all(np.isnan(band.low).all() for band in bands):
+        return panel
+    key = Band((), (), (), Ink(MUTED, opacity=0.25, label=f"{context.confidence} interval"))
+    return replace(panel, marks=(*panel.marks, key))
 
 
 def _shared_range(

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis as MatplotlibAxis
 from matplotlib.ticker import Formatter, Locator, NullFormatter, NullLocator
 
-from reportgen.figures.layout.scales import limits, transform
+from reportgen.figures.layout.scales import limits, placer, transform
 from reportgen.figures.layout.ticks import Ticks, numeric_ticks
 from reportgen.figures.painters.mpl.look import Look
 from reportgen.figures.panel import TEXT_SIZE, Axis, Panel
@@ -155,11 +155,24 @@ class _RoundTicks(Locator):
 @lru_cache(maxsize=512)
 def _ticks(axis: Axis, length: float, size: float, across: bool) -> Ticks:
     """Digits that the report would move to the axis's label stay with each tick, since the user may relabel it."""
+    if axis.scale == "symlog" and -axis.threshold < axis.low <= 0 and axis.high > 1e3 * axis.threshold:
+        return _decades_and_zero(axis, length, size, across)
     ticks = numeric_ticks(axis, length, size, across)
     if not ticks.suffix:
         return ticks
     stride = math.ceil(len(ticks.values) / 3) if across else 1
     return Ticks(values=ticks.values[::stride], labels=tuple(_in_full(value) for value in ticks.values[::stride]))
+
+
+def _decades_and_zero(axis: Axis, length: float, size: float, across: bool) -> Ticks:
+    """The ticks of a log axis, and 0. Counted from the threshold instead, a few ticks would miss the upper end."""
+    place = placer(axis, 0, length)
+    decades = numeric_ticks(
+        replace(axis, scale="log", low=axis.threshold), length - place(axis.threshold), size, across
+    )
+    clear = [i for i, value in enumerate(decades.values) if place(value) - place(0) >= (3.2 if across else 2) * size]
+    values, labels = [decades.values[i] for i in clear], [decades.labels[i] for i in clear]
+    return Ticks(values=(0.0, *values), labels=("0", *labels), minor=decades.minor)
 
 
 def _in_full(value: float) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -171,6 +172,9 @@ def _grid_cells(sheet: Sheet, titles: Sequence[str], size: Size, look: Look) -> 
     shares_x, shares_y = len({each.x.label for each in drawn}) == 1, len({each.y.label for each in drawn}) == 1
     shares_rows = len({each.y.categories for each in drawn}) == 1
     usual = min(0.52 * size.width / columns, max(0.38 * size.width, 125 * look.text_scale))
+    with_text = ((size.height or size.most_height) - _MARGIN * look.text_scale) / math.ceil(len(panels) / columns)
+    room = max(with_text - _MARGIN * look.text_scale, _LEAST_PLOT * look.text_scale)
+    usual = room if size.height else min(max(usual, 45 * look.text_scale), room)
     cells = []
     for place, (panel, title) in enumerate(zip(panels, titles, strict=True)):
         column = place % columns
@@ -178,7 +182,9 @@ def _grid_cells(sheet: Sheet, titles: Sequence[str], size: Size, look: Look) -> 
         has_one_before = any(not each.y.hidden for each in panels[place - column : place])
         x = replace(panel.x, label="") if shares_x and has_one_under else panel.x
         y = replace(panel.y, label="") if shares_y and has_one_before else panel.y
-        height, least = _heights(panel, look, max(usual, 45 * look.text_scale))
+        height, least = _heights(panel, look, usual)
+        if y.categories and len(panels) > 1:
+            height = min(height, max(1.6 * least, 45 * look.text_scale))
         cell = _Cell(
             plot=replace(panel, x=x, y=y),
             start=column / columns,
@@ -221,7 +227,8 @@ def _heights(plot: Panel, look: Look, of_curves: float) -> tuple[float, float]:
         return max(own, least), least
     if plot.y.hidden or plot.legend_beside:
         return own, 0.8 * own
-    return of_curves, min(of_curves, _LEAST_PLOT * look.text_scale)
+    label = look.width(plot.y.label, look.size("axes.labelsize"))
+    return of_curves, min(0.8 * of_curves, max(label, _LEAST_PLOT * look.text_scale))
 
 
 def _draw(
@@ -259,4 +266,5 @@ def _draw_cell(ax: Axes, cell: _Cell, sheet: Sheet, width: float, look: Look) ->
     if plot.y.label and not plot.y.hidden:
         look.write(ax.set_ylabel(""), look.wrapped(plot.y.label, cell.height + label_size, label_size, most_lines=3))
     if cell.title:
-        look.write(ax.set_title(""), look.wrapped(cell.title, plot_width + 2 * label_size, look.size("axes.titlesize")))
+        title = ax.set_title("", y=rcParams["axes.titley"] or 1.0)  # To have matplotlib find its place is slow.
+        look.write(title, look.wrapped(cell.title, plot_width + 2 * label_size, look.size("axes.titlesize")))

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox, TransformedBbox
 
 from reportgen.figures.layout.marks import place_marks
 from reportgen.figures.layout.scales import placer
@@ -36,6 +37,7 @@ _MARKERS = {"dot": "o", "diamond": "D", "cross": "x", "up": "^", "down": "v", "l
 _ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 _FAR = 20.0  # An infinite side lies this many lengths of the axis beyond it, so that wider limits do not reach it.
 _OFF_SCALE_SIZE = 4.2
+_ROOM_FOR_SYMBOLS = 0.03  # They are cut this share of the plot beyond its edge, so that those on the edge stay whole.
 _ABOVE_GRID, _BELOW_USERS_LINES = 1.6, 2.0
 
 
@@ -141,9 +143,7 @@ def _points(ax: Axes, mark: Points, panel: Panel, look: Look, zorder: float) -> 
             alpha=1.0 if way else keywords["alpha"],
             zorder=zorder,
         )
-        # Symbols at the very edge stay whole. Those that narrower limits leave outside are still cut.
-        at_edge = (np.abs(across - 0.5) > 0.49) | (np.abs(up - 0.5) > 0.49)
-        points.set_clip_on(not at_edge[ways == way].all())
+        points.set_clip_box(TransformedBbox(Bbox.unit().padded(_ROOM_FOR_SYMBOLS), ax.transAxes))
 
 
 def _cells(ax: Axes, mark: Cells, panel: Panel, look: Look, zorder: float) -> None:
@@ -217,7 +217,7 @@ def _annotate(
     """The text is centred on `at`, and then moved right and up by `offset`, in a panel's points."""
     right, up = offset[0] * look.text_scale * look.font_width, (offset[1] - HALF_HEIGHT * TEXT_SIZE) * look.text_scale
     note = ax.annotate(
-        "", at, (right, up), systems, "offset points", annotation_clip=False, ha=alignment, va="baseline", color=colour
+        "", at, (right, up), systems, "offset points", annotation_clip=True, ha=alignment, va="baseline", color=colour
     )
     look.write(note, printable(text))
 
