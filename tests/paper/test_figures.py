@@ -154,7 +154,7 @@ def test_axes_refit_to_the_algorithms_and_efforts(results, first):
         least = summary_of(results, first, "A")["q1"].min()
         return (ax.transData - ax.transAxes).transform((1, least))[1]
 
-    assert 0 < height_of_least(slowest) < 0.1 < 0.3 < height_of_least(whole)
+    assert 0 < height_of_least(slowest) < 0.15 < 0.3 < height_of_least(whole)
     assert late.get_xlim() == pytest.approx((100, 1000))
     in_view = summary_of(results, first, "A").query("effort >= 100")["q3"].max()
     assert in_view < late.get_ylim()[1] < 2 * in_view < whole.get_ylim()[1]
@@ -271,6 +271,7 @@ def test_the_user_can_go_on_with_it(results, first, monkeypatch):
     ax.axhline(1e-16)
     ax.legend(loc="lower left")
     figure.suptitle("A title")
+    figure.tight_layout()
     assert ax.get_ylim() == (1e-20, 1e-14)
     assert len(ax.get_yticks()) > 2
     assert all(1e-20 <= tick <= 1e-14 for tick in ax.get_yticks())

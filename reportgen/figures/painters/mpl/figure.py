@@ -5,12 +5,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Any
 
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox, TransformedBbox
+from matplotlib.transforms import Bbox, TransformedBbox, offset_copy
 
 from reportgen.errors import ReportgenError
 from reportgen.figures.layout.arrange import bottom_margin
@@ -33,6 +34,11 @@ _CURVES_IN_A_COMPOSITE = 1.2  # The report stretches these to fill its page.
 
 class PaperFigure(Figure):
     """A figure that a notebook shows even if pyplot has never set up its inline backend."""
+
+    def tight_layout(self, **keywords: Any) -> None:
+        """While the margins fit their text by themselves, this could only push the plots onto the legend."""
+        if not isinstance(self.get_layout_engine(), FittedMargins):
+            super().tight_layout(**keywords)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         file = io.BytesIO()
@@ -107,7 +113,7 @@ def draw_into(ax: Axes, sheet: Sheet, look: Look) -> Figure:
     if len(sheet.plots) == 1:
         (cell,), *_ = _cells(sheet, size, look)
         _draw_cell(ax, replace(cell, height=size.height), sheet, size.width + _MARGIN * look.text_scale, look)
-        add_legend(ax, sheet.plots, look, size.width, most_columns=1 + len(sheet.algorithms) // 6)
+        _add_legend_of_one_plot(ax, sheet, look, size.width)
         return figure
 
     def place(inset: Axes, box: Bbox) -> None:
@@ -123,6 +129,18 @@ def draw_into(ax: Axes, sheet: Sheet, look: Look) -> Figure:
     arrangement.arrange(figure, size.width, size.height, place)
     _refuse_slivers(arrangement, look)
     return figure
+
+
+def _add_legend_of_one_plot(ax: Axes, sheet: Sheet, look: Look, width: float) -> None:
+    """Among curves, matplotlib finds a free place. A plot of rows has none, so its legend stands under it."""
+    (plot,) = sheet.plots
+    if not (plot.y.categories or plot.y.hidden):
+        add_legend(ax, [plot], look, width, most_columns=1 + len(sheet.algorithms) // 6)
+        return
+    box = ax.xaxis.get_tightbbox()
+    drop = (ax.bbox.y0 - box.y0) * 72 / ax.figure.dpi if box else 0.0
+    under = offset_copy(ax.transAxes, ax.figure.figure, y=-drop, units="points")
+    add_legend(ax, [plot], look, width, loc="upper center", bbox_to_anchor=(0.5, 0), bbox_transform=under)
 
 
 @dataclass(frozen=True)

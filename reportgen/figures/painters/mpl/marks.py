@@ -142,6 +142,7 @@ def _points(ax: Axes, mark: Points, panel: Panel, look: Look, zorder: float) -> 
             linewidths=keywords["markeredgewidth"],
             alpha=1.0 if way else keywords["alpha"],
             zorder=zorder,
+            in_layout=False,
         )
         points.set_clip_box(TransformedBbox(Bbox.unit().padded(_ROOM_FOR_SYMBOLS), ax.transAxes))
 
