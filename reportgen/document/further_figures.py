@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure
+from reportgen.document.parts import Figure, Topic
 from reportgen.document.sections.distributions import is_drawn, multiples_figure, subset_figure
 from reportgen.document.sections.scaling import scaling_figure
 
-_Variant = tuple[str, Callable[[str], Figure]]  # The name that it would like, and how to make it under a name.
+_Variant = tuple[str, Topic, Callable[[str], Figure]]  # The name that it would like, and how to make it under a name.
 _PRINTED = ("runtime-distribution-by-dimension", "runtime-distribution-by-group")
 
 
@@ -18,14 +19,19 @@ def further_figures(context: Context) -> dict[str, Callable[[], Figure]]:
     figures: dict[str, Callable[[], Figure]] = {}
     for metric in context.metrics:
         taken = set(_PRINTED)
-        for wanted, make in (*_distributions(metric), *_scalings(metric)):
+        for wanted, topic, make in (*_distributions(metric), *_scalings(metric)):
             name, copy = wanted, 1
             while name.lower() in taken:
                 copy += 1
                 name = f"{wanted}-{copy}"
             taken.add(name.lower())
-            figures[metric.prefix + name] = partial(make, metric.prefix + name)
+            of_metric = replace(topic, metric=metric.label) if metric.main else topic
+            figures[metric.prefix + name] = partial(_figure, make, metric.prefix + name, of_metric)
     return figures
+
+
+def _figure(make: Callable[[str], Figure], name: str, topic: Topic) -> Figure:
+    return replace(make(name), topic=topic)
 
 
 def _distributions(context: Context) -> Iterator[_Variant]:
@@ -36,14 +42,15 @@ def _distributions(context: Context) -> Iterator[_Variant]:
         group = _safe(subset.group, "group") if subset.group else ""
         dimension = f"{subset.dimension}D" if subset.dimension else ""
         name = "-".join(filter(None, ["runtime-distribution", group, dimension]))
-        yield name, partial(subset_figure, subset=subset, runtimes=runtimes, context=context)
+        topic = Topic("runtime-distribution", group=subset.group or "", dimension=subset.dimension)
+        yield name, topic, partial(subset_figure, subset=subset, runtimes=runtimes, context=context)
     for size in runtimes.dimensions:
         groups = [subset for subset in runtimes.subsets if subset.group and subset.dimension == size]
         if len(groups) > 1:
             make = partial(
                 multiples_figure, how=f"by group, {size}D", subsets=groups, runtimes=runtimes, context=context
             )
-            yield f"runtime-distribution-by-group-{size}D", make
+            yield f"runtime-distribution-by-group-{size}D", Topic("runtime-distribution-by-group", dimension=size), make
 
 
 def _scalings(context: Context) -> Iterator[_Variant]:
@@ -51,7 +58,7 @@ def _scalings(context: Context) -> Iterator[_Variant]:
         for family in scaling.families:
             if family.name:
                 make = partial(scaling_figure, families=[family], scaling=scaling, context=context)
-                yield f"scaling-{_safe(family.name, 'family')}", make
+                yield f"scaling-{_safe(family.name, 'family')}", Topic("scaling", group=family.name), make
 
 
 def _safe(name: str, otherwise: str) -> str:

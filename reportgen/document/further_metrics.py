@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure, Part, Section, Sentence
+from reportgen.document.parts import Figure, Part, Section, Sentence, Table, Topic
 from reportgen.figures.panel import Link, Mark
 
 # The places that all metrics share, and those that only the main one has.
@@ -44,9 +44,15 @@ def part_of_metric(part: Part, context: Context, opens_section: bool = False) ->
         heading=heading,
         items=[sentence_of_metric(item, context) for item in part.items],
         plates=[_figure_of_metric(figure, context, context.main) for figure in part.plates],
-        tables=[replace(table, name=context.prefix + table.name) for table in part.tables],
+        tables=[
+            replace(table, name=context.prefix + table.name, topic=_topic(table, context)) for table in part.tables
+        ],
         anchor=part.anchor and context.prefix + part.anchor,
     )
+
+
+def _topic(piece: Figure | Table, context: Context) -> Topic:
+    return replace(piece.topic or Topic(piece.name), metric=context.label)
 
 
 def _anchor(anchor: str, context: Context) -> str:
@@ -66,4 +72,5 @@ def _figure_of_metric(figure: Figure, context: Context, main: Context) -> Figure
             marks.append(mark)
         elif (place := places[mark.problem]) is not None:
             marks.append(replace(mark, problem=place))
-    return replace(figure, name=context.prefix + figure.name, panel=replace(figure.panel, marks=tuple(marks)))
+    panel = replace(figure.panel, marks=tuple(marks))
+    return replace(figure, name=context.prefix + figure.name, panel=panel, topic=_topic(figure, context))

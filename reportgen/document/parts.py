@@ -37,6 +37,19 @@ class Sentence:
 
 
 @dataclass(frozen=True)
+class Topic:
+    """What a figure or table shows, and of what. Its file is named after this where its own name holds a position."""
+
+    kind: str
+    _: KW_ONLY
+    metric: str = ""
+    algorithm: str = ""
+    problem: str = ""
+    group: str = ""  # Of problems.
+    dimension: int | None = None
+
+
+@dataclass(frozen=True)
 class Figure:
     """A figure. `name` is safe as a file name and unique in the report.
 
@@ -48,6 +61,7 @@ class Figure:
     caption: str
     panel: Panel
     tells_of_lost_runs: bool = False
+    topic: Topic | None = None
 
     @property
     def anchor(self) -> str:
@@ -224,6 +238,7 @@ class Table:
     groups: Sequence[Group] = ()
     link_column: int = -1
     tally_column: int | None = None  # Its cells count wins, open comparisons and losses, which are drawn as a bar.
+    topic: Topic | None = None
 
     @property
     def anchor(self) -> str:

@@ -75,8 +75,8 @@ def _text_of(name: str, content: bytes) -> str:
 
 
 def _without_commands(source: str) -> str:
-    """LaTeX without its groups and the places where a long word may break."""
-    return re.sub(r"\\rgBreak\b|[{}]", "", source)
+    """LaTeX without its groups and the places where a long word may break, and without our macros' prefix."""
+    return re.sub(r"\\[A-Za-z]+(?:Break\b|(?=(?:Code|Symbol)\b))|[{}]", "", source)
 
 
 def _letters(text: str) -> str:

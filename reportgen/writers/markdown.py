@@ -19,6 +19,7 @@ from reportgen.document.sections.changes import speaks_as_gate
 from reportgen.document.sections.negative import KINDS
 from reportgen.document.sections.scorecard import scorecard_tables
 from reportgen.text.characters import printable
+from reportgen.writers.lasting_names import lasting_names, topic_of
 from reportgen.writers.templating import fill_template
 
 MOST_BYTES = 65_536  # GitHub takes no longer comment.
@@ -67,20 +68,28 @@ def _gate_comment(report: Report, most_rows: int) -> GateComment | None:
         return None
     table = changes_table(rows, context, most_rows)
     folded = [*rows[sum(map(bool, table.links)) if table else 0 :], *rest]
+    files = _figure_files(report)
     return GateComment(
         word=outcome[0],
         reason=outcome[1],
         table=table,
-        links=[Markup(anchor and f"figures/{anchor}.svg") for anchor in (table.links if table else ())],
+        links=[Markup(anchor and files[anchor]) for anchor in (table.links if table else ())],
         notes=circumstances(context),
         rest=changes_table(folded, context, 5 * most_rows, "other-changes"),
     )
 
 
+def _figure_files(report: Report) -> dict[str, str]:
+    """The file of each change's figure, by its anchor."""
+    figures = report.change_figures if speaks_as_gate(report.context) else []
+    names = lasting_names(map(topic_of, figures), report.context)
+    return {figure.anchor: f"figures/{names[topic_of(figure)]}.svg" for figure in figures}
+
+
 def markdown_files(report: Report) -> dict[str, bytes]:
     """The summary, and the figures that a gate's comment links to."""
-    figures = report.change_figures if speaks_as_gate(report.context) else []
-    files = {f"figures/{figure.name}.svg": _on_white(figure.svg).encode() for figure in figures}
+    names = _figure_files(report)
+    files = {names[figure.anchor]: _on_white(figure.svg).encode() for figure in report.change_figures} if names else {}
     text = _markdown(report, _MOST_ROWS, _LONGEST_TEXT)
     for rows, length in (_MOST_ROWS // 2, 300), (2, 100):  # Only very long names call for these.
         text = text if len(text) <= MOST_BYTES else _markdown(report, rows, length)

@@ -1,7 +1,6 @@
 import io
 import os
 import re
-import shutil
 import subprocess
 import sys
 import unicodedata
@@ -14,87 +13,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pypdf import PdfReader
 
-import reportgen
 from reportgen.document.parts import Figure, Part, Section, Table
 from reportgen.document.sections.problems.pages import figures_for_a_paper
 from reportgen.figures.panel import Axis, Ink, Line, Panel
 from reportgen.writers.data import csv_bytes
+from reportgen.writers.lasting_names import topic_of
 from reportgen.writers.tex import results as tex_results
 from reportgen.writers.tex.figures import picture
 from reportgen.writers.tex.files import tex_files
 from reportgen.writers.tex.tables import table_source
 from reportgen.writers.tex.text import escape_tex, key
 from tests.support import EXAMPLES, ROOT
+from tests.writers.latex import compiled, final_values, paper, pdflatex, report_of, text_of, traces, written
 
 LONG = "W" * 79
 ODD = ["_base", "a$b$c", "50% & more", "<b>x</b>", "=1+1", "(μ,λ)-ES", "../x", "a\\b{", "[x]", "*s", "--budget"]
 ODD += ["算法😀", "算术😀", 'a  "b" ^^M~#', "a\tb", LONG + "a", LONG + "b"]
-
-
-def final_values(algorithms, problems, runs):
-    generator = np.random.default_rng(0)
-    rows = [
-        (algorithm, problem, run, generator.normal() + 3 * i * (j % 3 - 0.7))
-        for i, algorithm in enumerate(algorithms)
-        for j, problem in enumerate(problems)
-        for run in range(runs)
-    ]
-    return pd.DataFrame(rows, columns=["algorithm", "problem", "run", "cost"])
-
-
-def traces():
-    """Three algorithms, of which one stops early and one lacks a problem."""
-    generator = np.random.default_rng(1)
-    rows = [
-        (algorithm, f"f{problem}", run, effort, scale * generator.uniform(1, 2) / effort**0.5)
-        for algorithm, scales, last in (("A", (1, 9, 3), 1000), ("B", (9, 1, 3), 1000), ("C", (30, 3), 100))
-        for problem, scale in enumerate(scales)
-        for run in range(8)
-        for effort in (1, 10, 100, 1000)
-        if effort <= last
-    ]
-    return pd.DataFrame(rows, columns=["algorithm", "problem", "run", "evaluations", "cost"])
-
-
-def report_of(source, figures=True, **options):
-    report = reportgen.analyze(reportgen.load(source, **options))._report
-    if not figures:
-        for name, section in report.body.items():
-            report.body[name] = replace(section, parts=[replace(part, plates=()) for part in section.parts])
-    return report
-
-
-def written(report, folder):
-    for name, content in tex_files(report).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    return folder / "tex"
-
-
-def pdflatex(file):
-    if not shutil.which("pdflatex") and not os.environ.get("CI"):
-        pytest.skip("needs pdflatex")
-    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", file.name]
-    subprocess.run(command, cwd=file.parent, capture_output=True, check=False, timeout=120)
-    return file.with_suffix(".log").read_text("latin-1")
-
-
-def compiled(file):
-    """The document's pages, once its log is found clean."""
-    log = pdflatex(file)
-    assert not re.findall(r"^!.*|^Missing character.*|.*(?:undefined|multiply defined|too large).*", log, re.M)
-    assert not re.findall(r"Overfull \\.box \([1-9].*\n.*", log)
-    return PdfReader(file.with_suffix(".pdf")).pages
-
-
-def paper(folder, body, options="", preamble=r"\usepackage[T1]{fontenc}\usepackage{lmodern}"):
-    source = rf"\documentclass[{options}]{{article}}{preamble}\input{{tex/macros}}\begin{{document}}"
-    (folder / "paper.tex").write_text(f"{source}\n{body}\n\\end{{document}}\n", "utf-8")
-    return folder / "paper.tex"
-
-
-def text_of(pages):
-    return re.sub(r"\s", "", unicodedata.normalize("NFKC", "".join(page.extract_text() for page in pages)))
 
 
 def font_kinds(holder):
@@ -133,11 +67,11 @@ def traced(tmp_path_factory):
 def test_the_examples_compile_with_every_fragment_and_without_type_3_fonts(name, tmp_path):
     report = report_of(EXAMPLES / "classic" / f"{name}.csv")
     folder = written(report, tmp_path)
-    fragments = [file.relative_to(folder).as_posix() for file in folder.rglob("*.*")]
+    fragments = [file.relative_to(folder).as_posix() for file in folder.rglob("*.*") if file.suffix != ".bib"]
     figures = [PdfReader(file).pages[0] for file in folder.glob("figures/*.pdf")]
     pages = compiled(folder / "main.tex")
     log = (folder / "main.log").read_text("latin-1").replace("\n", "")
-    alone = [figure.name for figure in figures_for_a_paper(report.context)]
+    alone = [figure.topic.kind.replace("_", "-") for figure in figures_for_a_paper(report.context)]
     calls = "".join(rf"\rgFigure{{{name}}}" for name in alone)
     (folder / "paper.tex").write_text(
         rf"\documentclass{{article}}\input{{macros}}\begin{{document}}{calls}\end{{document}}"
@@ -145,8 +79,9 @@ def test_the_examples_compile_with_every_fragment_and_without_type_3_fonts(name,
     compiled(folder / "paper.tex")
     log += (folder / "paper.log").read_text("latin-1").replace("\n", "")
     assert [fragment for fragment in fragments if fragment not in log] == []
-    shown = [figure.name for section in report.body.values() for part in section.parts for figure in part.plates]
-    assert {"problem-1-comparison", "problem-1-verdicts", "problem-1-p-values"} <= {*shown, *alone}
+    plates = [figure for section in report.body.values() for part in section.parts for figure in part.plates]
+    shown = [topic_of(figure).kind for figure in plates]
+    assert {"comparison", "verdicts", "p-values"} <= {*shown, *alone}
     assert len(figures) == len({*shown, *alone})
     assert all(font_kinds(page) and "/Type3" not in font_kinds(page) for page in [*figures, *pages])
     assert all(float(page.mediabox.width) < 491 and not page.images for page in figures)
@@ -184,14 +119,14 @@ def test_source_is_balanced_ascii_and_keys_are_distinct(text, first, second):
 
 def test_names_outside_the_font_stay_distinct_in_figures():
     marks = tuple(Line([0, 1], [0, 1], Ink(algorithm=i, label=name)) for i, name in enumerate(["算法", "算术"]))
-    text = text_of(PdfReader(io.BytesIO(picture(Panel("", Axis(), Axis(), marks)))).pages)
+    text = text_of(PdfReader(io.BytesIO(picture(Panel("", Axis(), Axis(), marks)).pdf)).pages)
     assert "[U+7B97][U+6CD5]" in text and "[U+7B97][U+672F]" in text
 
 
 def test_hebrew_names_are_painted_in_their_own_letters_from_right_to_left():
     name = "שלום"
     line = Line([0, 1], [0, 1], Ink(algorithm=0, label=name))
-    page = PdfReader(io.BytesIO(picture(Panel("", Axis(), Axis(), (line,))))).pages[0]
+    page = PdfReader(io.BytesIO(picture(Panel("", Axis(), Axis(), (line,))).pdf)).pages[0]
     assert name in page.extract_text()  # The reader turns painted order back into reading order.
 
 

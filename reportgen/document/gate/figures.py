@@ -4,7 +4,7 @@ from collections.abc import Sized
 
 from reportgen.document.context import Context
 from reportgen.document.gate.rows import Row
-from reportgen.document.parts import Figure
+from reportgen.document.parts import Figure, Topic
 from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH, Panel
 from reportgen.figures.plots import changes as plots
 from reportgen.model.changes import GateTest, Trend
@@ -15,7 +15,19 @@ def change_figure(row: Row) -> Figure:
     change, metric = row.change, row.metric
     panel, caption = _panel_and_caption(row)
     where = metric.words.on(change.problem) if change.test is GateTest.PROBLEM else ""
-    return Figure(row.anchor, title=f"{row.algorithm}{where}", caption=caption, panel=panel)
+    return Figure(row.anchor, title=f"{row.algorithm}{where}", caption=caption, panel=panel, topic=change_topic(row))
+
+
+def change_topic(row: Row) -> Topic:
+    """A case that is better at some efforts and worse at others has two rows, which share one picture."""
+    change = row.change
+    kind = {GateTest.FAILED_RUNS: "lost-runs", GateTest.DRIFT: "drift"}.get(change.test, "change")
+    problem = change.problem if kind == "change" else ""
+    return Topic(kind, metric=_further_label(row.metric), algorithm=change.algorithm, problem=problem)
+
+
+def _further_label(context: Context) -> str:
+    return context.label if context.main else ""
 
 
 def _panel_and_caption(row: Row) -> tuple[Panel, str]:
@@ -52,7 +64,8 @@ def trend_figure(trend: Trend, context: Context) -> Figure:
     names = [name for _, name in context.style.in_order(context.analysis.records.algorithms)]
     panel = _trend_panel(trend, context, names, FULL_WIDTH)
     title = f"Trend of {context.label}" if context.main or context.analysis.further else "Trend"
-    return Figure(context.prefix + "trend", title=title, caption=_trend_caption(trend, context), panel=panel)
+    topic = Topic("trend", metric=_further_label(context))
+    return Figure(context.prefix + "trend", title, _trend_caption(trend, context), panel, topic=topic)
 
 
 def _quantity(context: Context) -> str:

@@ -9,7 +9,18 @@ import numpy as np
 
 from reportgen.document.context import Context
 from reportgen.document.front.several_metrics import at_the_end, opposite_verdicts
-from reportgen.document.parts import Cell, Figure, Part, Section, Sentence, Table, count_cell, fixed_cell, number_cell
+from reportgen.document.parts import (
+    Cell,
+    Figure,
+    Part,
+    Section,
+    Sentence,
+    Table,
+    Topic,
+    count_cell,
+    fixed_cell,
+    number_cell,
+)
 from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH
 from reportgen.figures.plots.trade_off import trade_off
 from reportgen.model.metrics import Scorecard, Scores, Typical
@@ -61,6 +72,7 @@ def scorecard_tables(scorecard: Scorecard, context: Context, most_columns: int |
                 for name, place in zip(names, places, strict=True)
             ],
             keyed=True,
+            topic=Topic("scorecard", metric=metrics[0].metric) if first else None,
         )
         tables.append(table)
     return tables
@@ -132,6 +144,7 @@ def _trade_offs(scorecard: Scorecard, context: Context) -> Iterator[Figure]:
             title=f"The trade-off between {main.metric} and {scores.metric}",
             caption="Up and to the right is better. A filled point is non-dominated on these two, as observed.",
             panel=trade_off(main, scores, labels, scorecard.algorithms, fronts[place], context.style, width),
+            topic=Topic("trade-off", metric=scores.metric),
         )
 
 

@@ -1,7 +1,7 @@
 """The section on a tuned parameter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from reportgen.document.parts import (
     Part,
     Section,
     Table,
+    Topic,
     effort_cell,
 )
 from reportgen.document.scope import on_these_problems
@@ -79,11 +80,12 @@ def _budgets(rows: pd.DataFrame) -> list[_Budget]:
 def _algorithm_part(name: str, algorithm: str, budgets: Sequence[_Budget], context: Context) -> Part:
     """`name` is that of the figure and of the table."""
     parameter = context.settings.parameter or "setting"
+    topic = Topic("tuning", algorithm=algorithm)
     return Part(
         algorithm,
         paragraphs=[_outcome_paragraph(parameter, budgets[-1], context)],
-        plates=[_rank_figure(name, algorithm, parameter, budgets, context)],
-        tables=[_settings_table(name, budgets, context)],
+        plates=[replace(_rank_figure(name, algorithm, parameter, budgets, context), topic=topic)],
+        tables=[replace(_settings_table(name, budgets, context), topic=topic)],
     )
 
 

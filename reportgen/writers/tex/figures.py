@@ -1,25 +1,71 @@
 """Figures as files that stand alone in a paper."""
 
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
 from reportgen.document.parts import Figure
 from reportgen.figures.layout.lettering import font_covers
-from reportgen.figures.panel import Panel
+from reportgen.figures.layout.narrowing import narrowed, width_of
+from reportgen.figures.panel import Link, Panel
 from reportgen.text.characters import printable
+from reportgen.text.lists import prose_list
+from reportgen.text.sentences import paragraph
+from reportgen.writers.requested import RequestedPicture
 from reportgen.writers.tex.text import prose
+
+# The text of llncs, 122 mm, in points. macros.tex takes a picture's second page where its first is too wide.
+NARROW_PAGE = 345.0
+_MOST_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Picture:
+    pdf: bytes
+    has_narrow_page: bool
 
 
 def figure_source(figure: Figure) -> str:
-    kind = "rgfigure*" if figure.wide else "rgfigure"
-    caption = rf"\rgFigureCaption{{{figure.name}}}{{{prose(figure.title)}}}{{{prose(figure.caption)}}}"
-    return f"\\begin{{{kind}}}\n\\rgGraphic{{{figure.name}}}\n{caption}\n\\end{{{kind}}}%\n"
+    return _float_source(figure.name, figure.title, figure.caption, _description(figure.panel), figure.wide)
 
 
-def picture(panel: Panel) -> bytes:
-    from reportgen.figures.painters.pdf import pdf  # Its libraries are slow to import.
+def requested_figure_source(name: str, picture: RequestedPicture) -> str:
+    description = f"A plot: {picture.title}. {picture.caption}"
+    return _float_source(name, picture.title, picture.caption, description, picture.wide)
 
-    return pdf(_with_code_points(panel.with_legend()))
+
+def _float_source(name: str, title: str, caption: str, description: str, is_wide: bool) -> str:
+    kind = "rgfigure*" if is_wide else "rgfigure"
+    return (
+        f"\\begin{{{kind}}}\n"
+        f"\\rgGraphic{{{name}}}\n"
+        f"\\rgFigureCaption{{{name}}}{{{prose(title)}}}{{{prose(caption)}}}%\n"
+        f"\\ifdefined\\Description\\Description{{{prose(description)}}}\\fi\n"
+        f"\\end{{{kind}}}%\n"
+    )
+
+
+def _description(panel: Panel) -> str:
+    """What acmart gives a reader who cannot see the picture: its subject, its axes and its keys."""
+    keys = dict.fromkeys(mark.ink.label for mark in panel.marks if not isinstance(mark, Link) and mark.ink.label)
+    axes = [
+        f"The {direction} axis shows {shown}."
+        for direction, axis in (("horizontal", panel.x), ("vertical", panel.y))
+        if not axis.hidden and (shown := axis.label or prose_list(list(filter(None, axis.categories)), _MOST_NAMED))
+    ]
+    return paragraph(
+        f"{panel.title.rstrip('.')}." if panel.title else "A plot.",
+        *axes,
+        f"The legend names {prose_list(list(keys), _MOST_NAMED)}." if keys else "",
+    )
+
+
+def picture(panel: Panel) -> Picture:
+    """A wide picture has a second page, on which it is laid out again for a narrow page, with text of the same size."""
+    from reportgen.figures.painters.pdf import pdf_pages  # Its libraries are slow to import.
+
+    panel = _with_code_points(panel.with_legend())
+    narrow = narrowed(panel, NARROW_PAGE) if width_of(panel) > NARROW_PAGE else None
+    return Picture(pdf_pages([panel, narrow] if narrow else [panel]), has_narrow_page=bool(narrow))
 
 
 def _with_code_points(value: Any) -> Any:

@@ -1,8 +1,11 @@
 """The numbers that a paper's text can quote through macros."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
 from reportgen.document.context import Context
+from reportgen.document.sections.sizes import digits_of, size_text
+from reportgen.model.sizes import Size
 from reportgen.model.verdicts import Verdict
 from reportgen.option_values import Effort, effort_on, is_per_dimension
 from reportgen.text import numbers
@@ -10,6 +13,8 @@ from reportgen.text.lists import prose_range
 from reportgen.version import VERSION
 from reportgen.writers.tex.cells import ResultCells
 from reportgen.writers.tex.text import NEVER_BREAK, Tex, escape_tex, key
+
+MOST_SIZES = 5000  # Of single problems. TeX has room for only so many names, and a paper may read several reports.
 
 
 def headline_numbers(context: Context, results: ResultCells) -> dict[str, str]:
@@ -47,8 +52,9 @@ def _budget_text(budget: Effort) -> str:
     return numbers.number(effort_on(budget, 1), 10) + ("D" if is_per_dimension(budget) else "")
 
 
-def look_ups(context: Context, results: ResultCells) -> Tex:
-    return Tex("\n".join(_definitions(context, results)))
+def look_ups(context: Context, results: ResultCells, with_narrow_page: Sequence[str]) -> Tex:
+    pages = [rf"\rg@set{{narrow}}{{{figure}}}{{page}}{{2}}" for figure in with_narrow_page]
+    return Tex("\n".join([*_definitions(context, results), *pages]))
 
 
 def _definitions(context: Context, results: ResultCells) -> Iterator[str]:
@@ -62,6 +68,64 @@ def _definitions(context: Context, results: ResultCells) -> Iterator[str]:
         yield rf"\rg@pair{{{index[a]}}}{{{index[b]}}}{{{wins:,}}}{{{losses:,}}}{{{undecided:,}}}"
     for place, row in enumerate(results.rows):
         for name, cell in row.items():
-            for kind, text in ("median", cell.median), ("solved", cell.solved):
-                if text:
-                    yield rf"\rg@set{{{kind}}}{{{index[name]}}}{{{place}}}{{{escape_tex(text, NEVER_BREAK)}}}"
+            texts = {"median": cell.median, "solved": cell.solved}
+            if cell.median:
+                texts |= _mean_and_sd(context, place, name)
+            yield from _entries(index[name], place, texts)
+    yield from _sizes(context, index)
+    yield from _gaps(context, index)
+
+
+def _entries(first: int | str, second: int | str, texts: Mapping[str, str]) -> Iterator[str]:
+    for kind, text in texts.items():
+        if text and text != numbers.MISSING:
+            yield rf"\rg@set{{{kind}}}{{{first}}}{{{second}}}{{{escape_tex(text, NEVER_BREAK)}}}"
+
+
+def _mean_and_sd(context: Context, place: int, algorithm: str) -> dict[str, str]:
+    result = context.analysis.problems[place]
+    own = result.samples.algorithms.index(algorithm)
+    means, deviations = (result.summary[name][:, result.samples.shown].tolist() for name in ("mean", "sd"))
+    return {"mean": numbers.number(means[own], numbers.digits_for(means)), "sd": numbers.number(deviations[own], 3)}
+
+
+def _sizes(context: Context, index: Mapping[str, int]) -> Iterator[str]:
+    """Each size from both sides. Of too many on single problems, only the leader's, and of too many of those none."""
+    sizes, leader = context.analysis.sizes, context.analysis.leader
+    places: dict[str, int | str] = {**context.places} if len(context.places) == 1 else {**context.places, "": "all"}
+    on_problems = sizes.table[sizes.table["problem"] != ""]
+    has_all = len(on_problems) <= MOST_SIZES
+    has_leaders = bool(leader) and (on_problems[["a", "b"]] == leader).any(axis=1).sum() <= MOST_SIZES
+    for problem, place in places.items():
+        is_complete = has_all or place == "all"
+        if not is_complete and not has_leaders:
+            continue
+        own = sizes.on(problem, None if is_complete else leader)
+        for size in (each.seen_from(name) for each in own for name in (each.a, each.b)):
+            pair = f"{index[size.a]}@{index[size.b]}"
+            yield rf"\rg@set{{{size.kind}}}{{{pair}}}{{{place}}}{{{_estimate_and_limits(size)}}}"
+
+
+def _estimate_and_limits(size: Size) -> str:
+    values = size.estimate, size.low, size.high
+    texts = ["" if math.isnan(value) else size_text(value, digits_of(size)) for value in values]
+    return "".join(f"{{{escape_tex(text, NEVER_BREAK)}}}" for text in texts)
+
+
+def _gaps(context: Context, index: Mapping[str, int]) -> Iterator[str]:
+    table = context.analysis.best_known
+    for problem, value in dict(zip(table["problem"], table["best_known"], strict=True)).items():
+        yield from _entries("", context.places[problem], {"best known": numbers.number(value, 12)})
+    for row in table.to_dict("records"):
+        texts = {
+            "best gap": numbers.fixed_point(row["best_gap"], _gap_decimals(row["best_gap"])),
+            "mean gap": numbers.fixed_point(row["mean_gap"], _gap_decimals(row["mean_gap"])),
+            "best": numbers.number(row["best"], 12),
+            "hits": numbers.fixed_point(row["hits"]),
+        }
+        yield from _entries(index[row["algorithm"]], context.places[row["problem"]], texts)
+
+
+def _gap_decimals(gap: float) -> int:
+    """Two, or as many as keep a gap from looking like none."""
+    return max(2, -math.floor(math.log10(abs(gap)))) if 0 < abs(gap) < 1 else 2

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reportgen.document.parts import Figure
+from reportgen.document.parts import Figure, Topic
 from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH
 from reportgen.figures.plots.comparison import Comparison, Shows, comparison
@@ -38,7 +38,8 @@ def page_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figu
         return figures
     title = f"The algorithms compared{words.on(problem.samples.problem.name)}"
     caption = paragraph(*comparison_caption(large, problem, words))
-    return [Figure(f"problem-{place + 1}-comparison", title=title, caption=caption, panel=large.panel), *figures]
+    topic = Topic("comparison", problem=problem.samples.problem.name)
+    return [Figure(f"problem-{place + 1}-comparison", title, caption, large.panel, topic=topic), *figures]
 
 
 def single_figures(problem: ShownProblem, place: int, words: Wording) -> list[Figure]:
@@ -57,7 +58,11 @@ def _single_figure(name: str, problem: ShownProblem, place: int, words: Wording)
     caption += plot_remarks(name, problem)
     file_name = f"problem-{place + 1}-{name.replace('_', '-')}"
     return Figure(
-        file_name, title=plot.title + words.on(samples.problem.name), caption=paragraph(*caption), panel=panel
+        file_name,
+        title=plot.title + words.on(samples.problem.name),
+        caption=paragraph(*caption),
+        panel=panel,
+        topic=Topic(name, problem=samples.problem.name),
     )
 
 

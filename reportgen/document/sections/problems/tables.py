@@ -10,6 +10,7 @@ from reportgen.document.parts import (
     Cell,
     Sentence,
     Table,
+    Topic,
     count_cell,
     effort_cell,
     number_cell,
@@ -65,6 +66,7 @@ def summary_table(problem: ShownProblem, place: int, words: Wording) -> Table:
         keyed=True,
         strong=frozenset((row, list(columns).index(heading)) for row in best),
         see=Sentence("Every effort and test:" if words.has_axis else "Every test:", f"tables-{place}"),
+        topic=Topic("summary", problem=samples.problem.name),
     )
 
 
@@ -134,6 +136,7 @@ def further_metrics_table(problem: str, context: Context) -> Table | None:
         title=f"Medians of the other metrics{context.words.on(problem)}{when}",
         caption="",
         columns=["Metric", *names, "Verdicts"],
+        topic=Topic("metrics", problem=problem),
         rows=rows,
         remarks=1,
     )
