@@ -37,7 +37,7 @@ from reportgen.text.sentences import capitalise, paragraph
 IN_DETAIL_UP_TO = 24
 _MOST_COLUMNS = 6
 _LADDERS = {
-    Ladder.ERRORS: "The runtime distribution counts {targets} instead, where an error is the distance from the optimum.",
+    Ladder.ERRORS: "The runtime distribution counts {targets} instead; an error is the distance from the optimum.",
     Ladder.DATA: "The runtime distribution counts targets from the data instead, in even steps or ratios from a "
     "typical first value to the best value seen.",
 }
