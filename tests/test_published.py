@@ -86,6 +86,7 @@ def test_papers_spellings_are_read(file, text):
         ("X,q,1,,5", "'sd'"),
         ("X,q,1,one,5", "not a number"),
         ("X,p,1,1,5", "twice"),
+        ("x,q,1,1,5", "only in spelling"),
         ("A,q,1,1,5", "also the name"),
     ],
 )

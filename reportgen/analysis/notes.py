@@ -39,6 +39,7 @@ _STOPS = Note(
     "Most runs stop once they reach some level, so their algorithm cannot lose by not going past it.",
     hint="Some runs seem to stop at a target. If a tighter level matters, name it with --target.",
 )
+_TIED_UNLESS_BEATEN = "Runs are taken to stop on success, so solved runs tie unless one beats the best known value."
 _TIED = Note(
     "target",
     "Runs are taken to stop on success, so all solved runs tie, however far they overshot.",
@@ -65,7 +66,8 @@ def analysis_notes(results: Sequence[ProblemResult], settings: Settings) -> Iter
         if samples.windows:
             yield Note("windows", _WINDOWS, name)
         if samples.tied_on_success:
-            yield replace(_TIED, problem=name)
+            text = _TIED.text if samples.problem.best_known is None else _TIED_UNLESS_BEATEN
+            yield replace(_TIED, text=text, problem=name)
         if "value" in samples.measures and (samples.counts[comparisons.pairs].sum(axis=1) > EXACT_RUNS_WITH_TIES).any():
             yield Note("approximation", _APPROXIMATE, name)
         if settings.paired:

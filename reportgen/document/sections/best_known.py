@@ -22,43 +22,55 @@ from reportgen.text.lists import count_of, count_out_of, prose_list, word_for
 from reportgen.text.numbers import MISSING, number
 from reportgen.text.sentences import paragraph
 
-_MOST_NAMED, _MOST_TABLES, _MOST_ROWS = 2, 6, 100
+_MOST_TABLES, _MOST_ROWS = 6, 100
+_LONGEST_EXAMPLES = 150  # characters
 _ALL_DIGITS = 12
 _MEANINGS = {
     Beating.NEW_BEST: "new best known value",
     Beating.OPTIMUM: "in doubt: given as optimal",
     Beating.TOO_COMMON: "in doubt: too many runs beat it",
 }
-_OPTIMUM_HINT = "Runs beat a value that is given as an optimum. If it is only the best known, head its column 'bks'."
+# What page one says, the doubt that follows it, and a hint.
+_FINDINGS = {
+    Beating.NEW_BEST: ("There is a new best known value", "", ""),
+    Beating.OPTIMUM: (
+        "Runs beat the given optimum",
+        "That suggests a wrong optimum, direction or solution.",
+        "Runs beat a given optimum. Head its column 'bks' if it is only the best known value, "
+        "or 'target' in the file of --optima if it is only a level to reach.",
+    ),
+    Beating.TOO_COMMON: (
+        "Implausibly many runs beat the best known value",
+        "That suggests a wrong value or direction.",
+        "",
+    ),
+}
 
 
 def beaten_findings(context: Context) -> Iterator[Sentence]:
-    beaten = context.analysis.gaps.beaten
-    by_meaning = {meaning: [each for each in beaten if each.meaning is meaning] for meaning in Beating}
-    if own := by_meaning[Beating.NEW_BEST]:
-        opening = word_for(len(own), "A new best known value", f"New best known values on {len(own):,} problems")
-        yield Sentence(f"{opening}{_examples(own, _MOST_NAMED)}.", "table-beaten")
-    if own := by_meaning[Beating.OPTIMUM]:
-        text = f"Runs beat the given optimum{_where(own)}{_examples(own, 1)}."
-        doubt = "That suggests a wrong optimum, a wrong direction or an invalid solution."
-        yield Sentence(paragraph(text, doubt), "table-beaten", hint=_OPTIMUM_HINT)
-    if own := by_meaning[Beating.TOO_COMMON]:
-        text = f"Implausibly many runs beat the best known value{_where(own)}{_examples(own, 1)}."
-        yield Sentence(paragraph(text, "That suggests a wrong value or a wrong direction."), "table-beaten")
+    """Page one has little room, so only the first sentence gives values. The table has them all."""
+    beaten, is_first = context.analysis.gaps.beaten, True
+    for meaning, (claim, doubt, hint) in _FINDINGS.items():
+        if own := [each for each in beaten if each.meaning is meaning]:
+            is_listed = is_first and len(own) == 1
+            where = "" if is_listed else f" on {own[0].problem if len(own) == 1 else count_of(len(own), 'problem')}"
+            text = f"{claim}{where}{_examples(own) if is_first else ''}."
+            yield Sentence(paragraph(text, doubt), "table-beaten", hint=hint)
+            is_first = False
 
 
-def _where(beaten: Sequence[Beaten]) -> str:
-    return f" on {len(beaten):,} problems" if len(beaten) > 1 else ""
-
-
-def _examples(beaten: Sequence[Beaten], most: int) -> str:
-    clauses = []
-    for each in beaten[:most]:
+def _examples(beaten: Sequence[Beaten]) -> str:
+    """The first of them, and more while the text stays short."""
+    clauses: list[str] = []
+    for each in beaten:
         verb = word_for(len(each.algorithms), "reaches", "reach")
         where = f" on {each.problem}" if each.problem else ""
         value, known = number(each.value, _digits(each)), number(each.known, _ALL_DIGITS)
-        clauses.append(f"{prose_list(each.algorithms, 3)} {verb} {value}{where}, against {known}")
-    return f"{'. For instance,' if len(beaten) > most else ':'} {'; '.join(clauses)}"
+        clause = f"{prose_list(each.algorithms, 2)} {verb} {value}{where}, against {known}"
+        if clauses and sum(map(len, [*clauses, clause])) > _LONGEST_EXAMPLES:
+            break
+        clauses.append(clause)
+    return f"{'. For instance,' if len(beaten) > len(clauses) else ':'} {'; '.join(clauses)}"
 
 
 def _digits(beaten: Beaten) -> int:
@@ -106,6 +118,8 @@ def _limits(context: Context, algorithms_left_out: int) -> Iterator[str]:
         yield f"No best known value is given for {prose_list(without, 4)}."
     if zeros := table.loc[table["best_known"] == 0, "problem"].unique().tolist():
         yield f"The best known value is 0 on {prose_list(zeros, 4)}, which leaves no percentage."
+    if doubtful := [each.problem or "the problem" for each in gaps.beaten if each.meaning is not Beating.NEW_BEST]:
+        yield f"The given value is in doubt on {prose_list(doubtful, 4)}, and so is every figure that rests on it."
     if table["mean"].abs().eq(float("inf")).any():
         yield "A run that failed or has no valid solution makes its algorithm's mean and gap infinite."
     if len(listed) > 1 and not gaps.averaged:

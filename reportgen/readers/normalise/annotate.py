@@ -15,6 +15,7 @@ from reportgen.readers.normalise.known import BEST_KNOWN, OPTIMUM
 from reportgen.readers.normalise.published import published_rows, with_published
 from reportgen.readers.phrases import shell_option
 from reportgen.readers.tables import read_lookup, read_optima
+from reportgen.readers.vocabulary.known import admits_better, names_target
 from reportgen.settings import Settings, as_number
 from reportgen.text.names import values_of
 
@@ -65,17 +66,20 @@ def _with_groups(records: Records, settings: Settings) -> Records:
 
 def _with_reference(records: Records, given: str, settings: Settings) -> Records:
     """`given` is one number for all problems, or a file with a number for each."""
-    number = as_number(given)
+    number, records = as_number(given), replace(records, published=())
     if number is None:
         return _with_lookup(records, "reference", read_lookup(Path(given), 1), given, settings)
     return replace(records, problems=tuple(replace(problem, reference=number) for problem in records.problems))
 
 
 def _with_optima(records: Records, file: str, settings: Settings) -> Records:
-    """The file's values are both targets and best known values. They must agree with any that a column gives."""
-    values, are_optima = read_optima(Path(file))
-    given = _with_lookup(records, "optimum", values.to_frame(), file, settings)
-    rows = _rows_of_problems(records.problems, values.to_frame(), file, settings.names)
+    """The file's values are targets. Unless headed as mere targets, they are best known values too."""
+    values = read_optima(Path(file))
+    given = _with_lookup(records, "optimum", values, file, settings)
+    if names_target(values.columns[0]):
+        return given
+    are_optima = not admits_better(values.columns[0])
+    rows = _rows_of_problems(records.problems, values, file, settings.names)
     problems = []
     for before, problem, row in zip(records.problems, given.problems, rows, strict=True):
         if row and before.optimum is None and before.best_known is not None and not agree(before.best_known, row[0]):

@@ -10,6 +10,7 @@ from reportgen.model.known import Published
 from reportgen.model.records import Note, Records, natural_order
 from reportgen.readers.base import Request
 from reportgen.readers.normalise.selection import Selection
+from reportgen.readers.normalise.spellings import plain_spelling
 from reportgen.readers.tables.published import PublishedRow, read_published
 from reportgen.readers.vocabulary.columns import key, role_to_select_by
 from reportgen.settings import Settings, as_number
@@ -37,12 +38,16 @@ def with_published(records: Records, rows: Sequence[PublishedRow]) -> Records:
     spellings = {each.label: _spellings([p.name for p in each.problems], settings.names) for each in metrics}
     logged = _spellings([name for each in metrics for name in each.algorithms], settings.names)
     results: dict[tuple[str, str, str], Published] = {}
+    first_spellings: dict[str, str] = {}
     left_out, rows = [], selected_rows(rows, Request(settings))
     for row in rows:
         algorithm, label = row.result.algorithm, _metric_of(row, metrics, settings.names)
         if algorithm in logged or settings.names.get(algorithm) in logged:
             remedy = f"Give the published one a name of its own in this file, such as '{algorithm} (published)'."
             raise row.error(f"'{algorithm}' is also the name of an algorithm in the logs.", remedy)
+        if (first := first_spellings.setdefault(plain_spelling(algorithm), algorithm)) != algorithm:
+            remedy = "If they are one, spell them alike. If not, rename one."
+            raise row.error(f"The algorithms '{algorithm}' and '{first}' differ only in spelling.", remedy)
         problem = _problem_of(row, spellings[label], settings)
         if problem is None:
             left_out.append(row.result.problem)
@@ -53,7 +58,10 @@ def with_published(records: Records, rows: Sequence[PublishedRow]) -> Records:
             results[label, problem, algorithm] = replace(row.result, problem=problem)
 
     def with_own(each: Records) -> Records:
-        return replace(each, published=tuple(result for cell, result in results.items() if cell[0] == each.label))
+        own = tuple(result for cell, result in results.items() if cell[0] == each.label)
+        return replace(
+            each, published=own, problems=tuple(replace(problem, reference=None) for problem in each.problems)
+        )
 
     notes = [note for note in records.notes if note.kind != _LEFT_OUT]
     if left_out or not rows:

@@ -10,13 +10,17 @@ from reportgen.model.records import Note, Records
 from reportgen.readers.phrases import first_few
 
 
+def plain_spelling(name: str) -> str:
+    return normalize("NFKC", name).casefold().rstrip(".")
+
+
 def check_spellings(records: Records) -> None:
     """Refuse such a pair, unless both have a full share of runs side by side, as two real names would."""
     runs = records.runs
     for role, other in ("algorithm", "problem"), ("problem", "algorithm"):
         alike: dict[str, list[str]] = {}
         for name in runs[role].unique().tolist():
-            alike.setdefault(normalize("NFKC", name).casefold().rstrip("."), []).append(name)
+            alike.setdefault(plain_spelling(name), []).append(name)
         for pair in (pair for names in alike.values() for pair in combinations(names, 2)):
             (rare, few), (usual, many) = sorted(
                 ((name, runs.loc[runs[role] == name, other]) for name in pair), key=lambda entry: len(entry[1])

@@ -12,8 +12,7 @@ from reportgen.readers.tables.files.types import file_type, single_table
 from reportgen.readers.tables.long.known import holds_known_values
 from reportgen.readers.tables.numbers import Columns, columns_of
 from reportgen.readers.tables.table import Table
-from reportgen.readers.vocabulary.columns import ROLE_OF, key, words_of
-from reportgen.readers.vocabulary.known import names_best_known
+from reportgen.readers.vocabulary.columns import ROLE_OF, key
 from reportgen.settings import Settings
 from reportgen.text.lists import count_of
 
@@ -43,8 +42,8 @@ def read_lookup(path: Path, width: int) -> pd.DataFrame:
     return _numbers_by_problem(side_table(path), width)
 
 
-def read_optima(path: Path) -> tuple[pd.Series, bool]:
-    """Each problem's value, and whether those are optima: they are, unless their heading says "best known".
+def read_optima(path: Path) -> pd.DataFrame:
+    """Each problem's value, under the file's heading for it.
 
     A list of instances may have further columns, if the headings show which two are meant.
     """
@@ -57,9 +56,7 @@ def read_optima(path: Path) -> tuple[pd.Series, bool]:
             remedy = "Head one column 'instance' and one 'bks' or 'optimum', or give only these two."
             raise table.error(f"It is not clear which of its {len(header)} columns hold the names and values.", remedy)
         table = table.with_columns([names[0] if names else 0, values[0]])
-    values_of_problems = _numbers_by_problem(table, 1).iloc[:, 0]
-    heading = table.header[1]
-    return values_of_problems, not (names_best_known(heading) or {"best", "record", "ub"} & set(words_of(heading)))
+    return _numbers_by_problem(table, 1)
 
 
 def _numbers_by_problem(table: Table, width: int) -> pd.DataFrame:

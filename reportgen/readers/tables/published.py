@@ -52,6 +52,7 @@ def check_not_published(table: Table, settings: Settings) -> None:
             "To test your runs against these results, give the file with --reference and not as an input. "
             "To count each row as one result all the same, name its column with --value.",
             table.shown,
+            candidates=table.first_values(place for place, name in enumerate(table.header) if statistic_in(name)),
         )
 
 

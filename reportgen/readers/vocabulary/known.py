@@ -30,6 +30,16 @@ def names_optimum(name: str) -> bool:
     return bool(_OPTIMUM.fullmatch(key(name)))
 
 
+def admits_better(name: str) -> bool:
+    """Whether the heading of a table of optima says that they are only the best so far."""
+    return names_best_known(name) or bool({"best", "record", "ub"} & set(words_of(name)))
+
+
+def names_target(name: str) -> bool:
+    """Whether the heading is that of a level which runs are meant to pass."""
+    return bool({"target", "threshold", "goal"} & set(words_of(name)))
+
+
 def names_bound(name: str) -> bool:
     """Whether the column gives a value to compare the results with, and is no result itself."""
     return names_best_known(name) or names_optimum(name) or key(name) in ("lb", "ub", "lowerbound", "upperbound")

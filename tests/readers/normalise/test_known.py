@@ -55,3 +55,13 @@ def test_a_column_that_disagrees_with_the_option_is_asked_about(tmp_path):
         reportgen.load(RUNS.assign(bks=KNOWN), optima=path)
     records = reportgen.load(RUNS.assign(bks=KNOWN), optima=path, **caught.value.suggestions[0])
     assert described(records) == [("p", None, 100, False), ("q", None, 104, False)]
+
+
+@pytest.mark.parametrize(
+    ("header", "known", "is_optimal"),
+    [("problem,BKS\n", 100, False), ("problem,best\n", 100, False), ("", 100, True), ("problem,target\n", None, False)],
+)
+def test_the_heading_of_the_optima_says_what_they_are(tmp_path, header, known, is_optimal):
+    (path := tmp_path / "known.csv").write_text(f"{header}p,100\nq,104\n")
+    problem = reportgen.load(RUNS, optima=path).problems[0]
+    assert (problem.optimum, problem.best_known, problem.is_optimal) == (100, known, is_optimal)
