@@ -35,7 +35,9 @@ class Sheet:
         count = len(self.panels)
         if self.columns:
             return min(self.columns, count)
-        has_names = any(panel.y.categories or panel.x.categories for panel in self.panels)
+        if matrices := [panel.width for panel in self.panels if panel.x.categories]:
+            return min(max(int(width / max(matrices) + 0.01), 1), count)
+        has_names = any(panel.y.categories for panel in self.panels)
         columns = max(int(width // (_WIDTH_WITH_NAMES if has_names else _COMFORTABLE_WIDTH)), 1)
         most = int(width // (_COMFORTABLE_WIDTH if has_names else _LEAST_WIDTH))
         while columns < most and math.ceil(count / columns) * _USUAL_ROW > height:

@@ -41,6 +41,7 @@ STUDIES = {
         finals("ABC", problems=2).eval("cost = 30 - value"),
         {"value": "value,cost", "minimize": True},
     ),
+    "six": lambda: (traces([f"algorithm {i}" for i in range(6)], problems=3), {"minimize": True}),
     "odd names": lambda: (traces(NAMES, runs=6), {"minimize": True}),
     "crowd": lambda: (traces([f"algorithm {i}" for i in range(14)], runs=3), {"minimize": True}),
 }
@@ -83,6 +84,13 @@ def test_every_figure_is_tidy_at_its_final_size(name, monkeypatch):
             assert figure.get_figwidth() * 72 == pytest.approx(width)
             assert faults(figure, monkeypatch) == [], figure_name
             assert all(text.get_window_extent().width > 1 for ax in figure.axes for text in ax.texts), figure_name
+
+
+@pytest.mark.parametrize("name", ["convergence", "verdicts", "boxes"])
+def test_a_grid_is_tidy(name, monkeypatch):
+    with report_style():
+        figure = study("six").figure(name, size="page")
+        assert (len(figure.axes), len(legends(figure)), faults(figure, monkeypatch)) == (3, 1, [])
 
 
 def test_the_check_of_tidiness_finds_faults(monkeypatch):
@@ -200,6 +208,13 @@ def test_a_figure_over_problems_loses_algorithms_but_keeps_its_numbers(results):
     (_, everyone), (rows, some) = dots(), dots(algorithms="A,C")
     assert rows == ["A", "C"]
     assert some == {name: everyone[name] for name in rows}
+
+
+def test_a_mean_stops_where_a_run_diverges_and_the_legend_says_so():
+    table = traces(change=lambda values, i, run: values * np.inf if (i, run) == (0, 0) else values)
+    figure = reportgen.analyze(reportgen.load(table, minimize=True)).figure("convergence", centre="mean")
+    assert [np.isnan(line.get_ydata()).all() for line in figure.axes[0].lines] == [True, False]
+    assert "no mean" in legends(figure)[0].get_title().get_text()
 
 
 def test_each_metric_has_its_own_figures():

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -122,7 +123,14 @@ def _map(
     else:
         unit = results[0].samples.design.effort_name + (" per dimension" if per_dimension else "")
         panel = _along_effort(rows, top, unit, style, settings, space)
-    return panel, {lead for row in (*rows, top) if row for lead in row.leads}
+    return panel, {lead for row in (*rows, top) if row for lead in _leads_in_view(row, space.x, settings)}
+
+
+def _leads_in_view(row: _Row, x: Axis | None, settings: Settings) -> Iterable[Lead]:
+    if not x:
+        return row.leads
+    starts, ends = effort_cells(row.efforts, x, settings)
+    return compress(row.leads, (starts < x.high) & (ends > x.low))
 
 
 def _problem_row(result: ProblemResult, per_dimension: bool) -> _Row:

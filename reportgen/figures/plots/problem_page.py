@@ -40,7 +40,8 @@ _WIDEST_NAME = 78.0
 class ShownProblem:
     """All that the figures of one problem draw on. A claim needs a p of at most `claim_level`.
 
-    `width` is that of its large figure. Where it `shares_legend` with other problems, no key holds a number of its own.
+    `width` is the most that a figure of it may take. Where it `shares_legend` with other problems, no key holds
+    a number of its own.
     """
 
     result: ProblemResult

@@ -46,7 +46,7 @@ _NEUTRAL = {
 def verdicts(problem: ShownProblem) -> Panel | None:
     pairs, points = problem.result.claims.verdict.shape
     if pairs > MOST_STRIPS or (points == 1 and pairs > 1):
-        return matrix(problem)
+        return matrix(problem, min(problem.width, HALF_WIDTH))
     return _strips(problem) if pairs and points > 1 else None
 
 

@@ -24,6 +24,7 @@ from reportgen.text.lists import prose_list
 from reportgen.text.sentences import paragraph
 
 MOST_PROBLEMS, MOST_COMPARISONS = 60, 12  # Where the user names none.
+_NARROWEST_MATRIX = 150.0
 ONLY_CONVERGENCE = dict.fromkeys(("centre", "band"), "Only the figure 'convergence' does.")
 
 
@@ -47,18 +48,20 @@ _BAND_WORDS = {
 def figure_of_problems(name: str, request: FigureRequest, context: Context, width: float) -> ChosenFigure | None:
     """None if no problem of the study has this plot. `width` is in points at the panels' own text size."""
     places = chosen_places(request, context)
-    problems = [_shown(place, request, context, len(places) > 1, width) for place in places]
+    columns = min(request.columns or max(int(width // _NARROWEST_MATRIX), 1), len(places))
+    room = max(width, LEAST_WIDTH) if name == "comparison" else width / columns
+    problems = [_shown(place, request, context, len(places) > 1, room) for place in places]
     shown = list(filter(None, problems))
     if name == "convergence":
         request = _with_centre_and_band(request, shown)
-    panels = [problem and _panel(name, problem, request, context) for problem in problems]
+    panels = [_panel(name, problem, request, context) if problem else None for problem in problems]
     if not any(panels):
         _refuse_empty_choice(name, request, context)
         return None
     _refuse_misfits(name, request, len(places), width)
     names = [context.analysis.problems[place].samples.problem.name for place in places]
     sheet = Sheet(
-        panels=tuple(panel or _nothing_to_show() for panel in panels),
+        panels=tuple(panel or _nothing_to_show(name, problem) for problem, panel in zip(problems, panels, strict=True)),
         algorithms=shown[0].style.algorithms,
         titles=tuple(names) if len(context.places) > 1 else (),
         columns=request.columns,
@@ -99,7 +102,7 @@ def _shown(
 ) -> ShownProblem | None:
     """Problems that share a legend have the same algorithms in colour."""
     problem = shown_problem(context.analysis, place, context.style, context.settings)
-    problem = replace(problem, width=max(width, LEAST_WIDTH), shares_legend=is_one_of_many)
+    problem = replace(problem, width=width, shares_legend=is_one_of_many)
     if request.algorithms:
         return with_algorithms(problem, chosen_style(request, context))
     return replace(problem, style=context.style) if is_one_of_many else problem
@@ -127,6 +130,8 @@ def _panel(name: str, problem: ShownProblem, request: FigureRequest, context: Co
         panel = PLOTS[name].draw(problem)
     if not panel:
         return None
+    if (request.centre == "mean" or request.band == "sd") and np.isinf(samples.values).any():
+        panel = replace(panel, note="There is no mean where a run has no finite value.")
     if window:
         if name == "comparison" or panel.x.label != (samples.design.effort_name or "effort"):
             refuse_keywords(request, efforts="It shows results at one effort, which the report's `budget` sets.")
@@ -152,10 +157,15 @@ def _curves(problem: ShownProblem, request: FigureRequest, context: Context) -> 
     return Curves(centre=centre, band=_BAND_KEYS[band].format(confidence=context.confidence), bounds=bounds)
 
 
-def _nothing_to_show() -> Panel:
+def _nothing_to_show(name: str, problem: ShownProblem | None) -> Panel:
     """A problem keeps its place in the grid, so that a reader sees that it is not left out."""
-    nowhere = Axis(hidden=True)
-    return Panel("", nowhere, nowhere, (Text(0.5, 0.5, "nothing to show", Ink(MUTED), "middle"),), height=40.0)
+    nowhere, measures = Axis(hidden=True), problem.samples.measures if problem else {}
+    reason = "nothing to show"
+    if name == "feasibility" and "feasible" in measures:
+        reason = "every run is feasible"
+    elif name == "success" and "success" in measures:
+        reason = "no run is solved"
+    return Panel("", nowhere, nowhere, (Text(0.5, 0.5, reason, Ink(MUTED), "middle"),), height=40.0)
 
 
 def _caption(name: str, problems: Sequence[ShownProblem], request: FigureRequest, context: Context) -> Iterator[str]:
@@ -185,6 +195,3 @@ def _convergence_caption(problems: Sequence[ShownProblem], request: FigureReques
     else:
         yield "Higher is better." if higher else "Lower is better."
     yield "A curve covers only the efforts at which its algorithm was observed."
-    uses_mean = request.centre == "mean" or request.band == "sd"
-    if uses_mean and any(np.isinf(problem.samples.values).any() for problem in problems):
-        yield "There is no mean where a run has no solution."

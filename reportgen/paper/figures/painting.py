@@ -13,7 +13,7 @@ from reportgen.paper.figures.of_problems import PLOTS, figure_of_problems
 from reportgen.paper.figures.over_problems import leader_map_figure, narrowed_figure
 from reportgen.requests.figure import FigureRequest
 from reportgen.writers.requested import RequestedFiles, RequestedPicture
-from reportgen.writers.tex.figures import _with_code_points
+from reportgen.writers.tex.figures import with_code_points
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,7 +78,7 @@ def figure_files(report: Report, request: FigureRequest) -> RequestedFiles:
         chosen = chosen_figure(Catalogue(report), request, size.width / look.text_scale / look.font_width)
         if not request.size and not _is_wide(chosen):
             size = Size(width=points_of("column"), most_height=size.most_height)
-        figure = new_figure(_with_code_points(chosen.sheet), size, look)
+        figure = new_figure(with_code_points(chosen.sheet), size, look)
         files = {each: file_of(figure, each) for each in dict.fromkeys(("pdf", kind))}
     wide = size.width > _WIDEST_COLUMN
     picture = RequestedPicture(pdf=files["pdf"], title=chosen.title, caption=chosen.caption, wide=wide)

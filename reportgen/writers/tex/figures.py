@@ -63,19 +63,19 @@ def picture(panel: Panel) -> Picture:
     """A wide picture has a second page, on which it is laid out again for a narrow page, with text of the same size."""
     from reportgen.figures.painters.pdf import pdf_pages  # Its libraries are slow to import.
 
-    panel = _with_code_points(panel.with_legend())
+    panel = with_code_points(panel.with_legend())
     narrow = narrowed(panel, NARROW_PAGE) if width_of(panel) > NARROW_PAGE else None
     return Picture(pdf_pages([panel, narrow] if narrow else [panel]), has_narrow_page=bool(narrow))
 
 
-def _with_code_points(value: Any) -> Any:
+def with_code_points(value: Any) -> Any:
     """A panel or a part of one, with code points for the characters that the font lacks."""
     if isinstance(value, str):
         if value.isascii():
             return value
         return "".join(each if font_covers(each) else f"[U+{ord(each):04X}]" for each in printable(value))
     if type(value) is tuple:
-        return tuple(map(_with_code_points, value))
+        return tuple(map(with_code_points, value))
     if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{each.name: _with_code_points(getattr(value, each.name)) for each in fields(value)})
+        return replace(value, **{each.name: with_code_points(getattr(value, each.name)) for each in fields(value)})
     return value

@@ -86,7 +86,9 @@ class Look:
 def current_look() -> Look:
     font = FontProperties()
     size = font.get_size_in_points()
-    width, _, _ = text_to_path.get_text_width_height_descent(_SAMPLE, font, ismath=False)
+    width = text_width(_SAMPLE, size)  # The fonts of LaTeX are no wider, and are not among matplotlib's.
+    if not rcParams["text.usetex"]:
+        width, _, _ = text_to_path.get_text_width_height_descent(_SAMPLE, font, ismath=False)
     return Look(
         text_scale=size / TEXT_SIZE,
         line_scale=rcParams["lines.linewidth"] / LINE_WIDTH or 1.0,
