@@ -1,6 +1,7 @@
 """The score profile and the optimality gap of final scores, as Agarwal and others (2021) define them."""
 
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from reportgen.settings import Settings
 from reportgen.tasks import Tasks
 
 _MOST_STEPS = 100
+_PARTS = 10_000  # Steps are whole multiples of one part in this many, so that thresholds are round.
 _LARGEST_THRESHOLD = 1e6
 _SHOWN_QUANTILES = (0.05, 0.9)  # The scores of a few games can be hundreds of times those of the others.
 
@@ -37,10 +39,11 @@ def score_profile(
 
 
 def _thresholds(scores: np.ndarray) -> np.ndarray:
-    """Round steps that span 0, 1 and most of the scores."""
+    """Round steps that span 0, 1 and most of the scores. If all are above one half, the steps start just below them."""
     ordinary = scores[np.abs(scores) <= _LARGEST_THRESHOLD]
     low, high = np.quantile(ordinary, _SHOWN_QUANTILES) if len(ordinary) else (0, 1)
-    low, high = 100 * min(low, 0), 100 * max(high, 1)
-    steps = (digit * 10**exponent for exponent in range(8) for digit in (1, 2, 5))
+    low = min(ordinary.min(), 1) - 0.01 if low > 0.5 and ordinary.min() > 0.5 else min(low, 0)
+    low, high = _PARTS * low, _PARTS * max(high, 1)
+    steps = (digit * 10**exponent for exponent in count() for digit in (1, 2, 5))
     step = next(step for step in steps if high - low <= _MOST_STEPS * step)
-    return np.arange(int(np.floor(low / step)), int(np.ceil(high / step)) + 1) * step / 100
+    return np.arange(int(np.floor(low / step)), int(np.ceil(high / step)) + 1) * step / _PARTS

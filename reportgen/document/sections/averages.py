@@ -316,5 +316,12 @@ def _profile_figures(aggregates: Aggregates, context: Context) -> Iterator[Figur
         "A failed run scores 0, or as the worst run on its problem if that is less." if has_failures else "",
         lost,
     )
-    panel = forest(title, title.lower(), profile.gaps, names, context.style, lowest_first=True)
+    panel = forest(
+        title,
+        "optimality gap" if aggregates.given else "gap in normalised score",
+        profile.gaps,
+        names,
+        context.style,
+        lowest_first=True,
+    )
     yield Figure("optimality-gap", title=title, caption=caption, panel=panel, tells_of_lost_runs=True)

@@ -13,7 +13,6 @@ from reportgen.figures.plots.growth import cactus_curves, scaling_curves
 from reportgen.figures.plots.multiples import small_multiples
 from reportgen.model.overall import Cactus, Scaling, ScalingFamily, TimeKind
 from reportgen.text.lists import count_of
-from reportgen.text.names import in_units
 from reportgen.text.numbers import target
 from reportgen.text.sentences import paragraph
 
@@ -94,7 +93,7 @@ def cactus_figure(cactus: Cactus, context: Context) -> Figure:
     if cactus.instances < problems:
         instances = f"the {cactus.instances:,} instances that all attempted"
     caption = paragraph(
-        f"Each curve shows how many of {instances} are solved within a given time for each, {in_units(unit)}; "
+        f"Each curve shows how many of {instances} are solved within a given time for each; "
         "lower and further right is better.",
         "" if context.single_runs else "Each of an instance's n runs counts 1/n.",
         "Runs that time out or fail solve nothing, so a curve ends at the number solved.",

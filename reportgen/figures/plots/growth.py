@@ -16,7 +16,7 @@ from reportgen.text.numbers import number, percent
 _MOST_DOTS, _MOST_TICKS = 30, 8
 _MOST_CORNERS = 400
 _LANE = 0.16  # The height of the lane for infinite times, as a share of the others' span.
-_SHIFT = 0.035  # From one triangle in that lane to the next, as a share of the x axis.
+_SHIFT = 0.055  # From one triangle in that lane to the next, as a share of the x axis.
 
 
 def scaling_curves(
@@ -24,7 +24,7 @@ def scaling_curves(
 ) -> Panel:
     """Infinite times stand side by side in a lane above all others. The legend calls them `never`."""
     sizes, is_infinite = family.sizes.astype(float), np.isinf(family.times)
-    x = Axis(x_label, "log", sizes[0], sizes[-1], pad=0.1, whole=True, grid=True)
+    x = Axis(x_label, "log", sizes[0], sizes[-1], pad=0.12, whole=True, grid=True)
     x = replace(x, ticks=tuple(sizes.tolist())) if len(sizes) <= _MOST_TICKS else x
     y = _time_axis(family.times, y_label)
     marks: list[Mark] = []
@@ -79,7 +79,7 @@ def _lane(family: ScalingFamily, y: Axis, never: str, names: Sequence[str], styl
     in_colour = [(i, name) for i, name in style.in_order(names) if name not in style.muted]
     is_infinite = np.isinf(family.times[[i for i, _ in in_colour]])
     offsets = is_infinite.cumsum(axis=0) - (is_infinite.sum(axis=0) + 1) / 2
-    shift = min(_SHIFT, 0.18 / max(is_infinite.sum(axis=0).max(), 1))
+    shift = min(_SHIFT, 0.23 / max(is_infinite.sum(axis=0).max(), 1))
     at = np.where(is_infinite, sizes * (sizes[-1] / sizes[0]) ** (shift * offsets), np.nan)
     height = _above(y, 1.35 * _LANE)
     return [
