@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.document.context import Context
-from reportgen.document.parts import Figure
+from reportgen.document.parts import Figure, Part
 from reportgen.document.scope import lost_runs_count_as, on_these_problems, on_which_problems
 from reportgen.figures.panel import Panel
 from reportgen.figures.plots.axes import effort_axis, share_axis
@@ -57,13 +57,14 @@ def subset_figure(name: str, subset: RuntimeSubset, runtimes: Runtimes, context:
     return Figure(name, title=title, caption=caption, panel=panel, tells_of_lost_runs=True)
 
 
-def figures_by_subset(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
+def subset_parts(runtimes: Runtimes, context: Context) -> Iterator[Part]:
     """Small multiples by dimension, and by group."""
     by_dimension = [subset for subset in runtimes.subsets if not subset.group]
     by_group = [subset for subset in runtimes.subsets if subset.dimension is None]
     for kind, subsets in ("dimension", by_dimension), ("group", by_group):
-        if len(subsets) > 1:
-            yield multiples_figure(f"runtime-distribution-by-{kind}", f"by {kind}", subsets, runtimes, context)
+        if len(subsets) > 1 and is_drawn(runtimes, context):
+            figure = multiples_figure(f"runtime-distribution-by-{kind}", f"by {kind}", subsets, runtimes, context)
+            yield Part(f"Targets reached in each {kind}", plates=[figure])
 
 
 def multiples_figure(

@@ -21,7 +21,7 @@ from reportgen.document.parts import (
     target_cell,
 )
 from reportgen.document.scope import highest_of, lost_runs_count_as, on_these_problems, percent_for, with_scope
-from reportgen.document.sections.distributions import distribution_figure, figures_by_subset, is_drawn, which_targets
+from reportgen.document.sections.distributions import distribution_figure, is_drawn, subset_parts, which_targets
 from reportgen.document.sections.experiment import merge_equal_rows
 from reportgen.document.sections.scaling import cactus_figure, scaling_parts
 from reportgen.figures.plots.axes import share_axis
@@ -57,14 +57,11 @@ def targets_section(context: Context) -> Section | None:
     if runtimes and runtimes.rungs > 1:
         paragraphs.append(paragraph(*_outcome_sentences(runtimes, context)))
         figures = list(_runtime_figures(runtimes, context))
-        by_subset = list(figures_by_subset(runtimes, context)) if is_drawn(runtimes, context) else []
+        by_subset = list(subset_parts(runtimes, context))
     elif not runtimes and context.words.has_axis:
         paragraphs.append("No runtime distribution is drawn, as no problem with a target was run by all algorithms.")
     parts = [Part(paragraphs=paragraphs, plates=[*figures, *cactus], tables=_target_tables(targets, context))]
-    parts += [
-        *_time_to_best(context),
-        *([Part("Targets by group and dimension", plates=by_subset)] if by_subset else []),
-    ]
+    parts += [*_time_to_best(context), *by_subset]
     title = "Time to target" if design.has_effort_axis else "Success at a target"
     return Section(title, [*parts, *scaling_parts(context)])
 
