@@ -11,7 +11,7 @@ from reportgen.model.samples import ProblemResult
 from reportgen.settings import Settings
 from reportgen.tasks import Tasks
 
-_MOST_STEPS = 100
+_MOST_STEPS = 50
 _PARTS = 10_000  # Steps are whole multiples of one part in this many, so that thresholds are round.
 _LARGEST_THRESHOLD = 1e6
 _SHOWN_QUANTILES = (0.05, 0.9)  # The scores of a few games can be hundreds of times those of the others.

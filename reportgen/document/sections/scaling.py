@@ -44,7 +44,10 @@ def scaling_figure(name: str, families: Sequence[ScalingFamily], scaling: Scalin
         panel = small_multiples(title, panels)
     else:
         title = f"{title}: {panels[0].title}" if panels[0].title else title
-        panel = replace(panels[0], title=title)
+        # A plot that stands alone has no heading, so its axis names the target.
+        y = panels[0].y
+        label = ", ".join(filter(None, [y.label, _target_words(shown[0])]))
+        panel = replace(panels[0], title=title, y=replace(y, label=label))
     caption = paragraph(*_scaling_caption(shown, len(families), scaling, context))
     return Figure(name, title=title, caption=caption, panel=panel, tells_of_lost_runs=True)
 
@@ -55,11 +58,14 @@ def _time_unit(context: Context) -> str:
     return design.metric.label if is_value else design.effort_name or "effort"
 
 
+def _target_words(family: ScalingFamily) -> str:
+    return "" if np.isnan(family.target) else f"target {target(family.target)}"
+
+
 def _family_panel(family: ScalingFamily, scaling: Scaling, context: Context) -> Panel:
-    goal = "" if np.isnan(family.target) else f"target {target(family.target)}"
     never = "no run gets there" if scaling.kind is TimeKind.EXPECTED else "half or more do not get there"
     label = _AXIS_LABELS[scaling.kind].format(unit=_time_unit(context))
-    title, names = ", ".join(filter(None, [family.name, goal])), context.analysis.records.algorithms
+    title, names = ", ".join(filter(None, [family.name, _target_words(family)])), context.analysis.records.algorithms
     return scaling_curves(title, family, scaling.against, label, never, names, context.style)
 
 
