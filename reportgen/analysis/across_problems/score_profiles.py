@@ -39,10 +39,10 @@ def score_profile(
 
 
 def _thresholds(scores: np.ndarray) -> np.ndarray:
-    """Round steps that span 0, 1 and most of the scores. If all are above one half, the steps start just below them."""
+    """Round steps that span 0, 1 and most of the scores above −1, or start just below scores that all pass a half."""
     ordinary = scores[np.abs(scores) <= _LARGEST_THRESHOLD]
     low, high = np.quantile(ordinary, _SHOWN_QUANTILES) if len(ordinary) else (0, 1)
-    low = min(ordinary.min(), 1) - 0.01 if low > 0.5 and ordinary.min() > 0.5 else min(low, 0)
+    low = min(ordinary.min(), 1) - 0.01 if low > 0.5 and ordinary.min() > 0.5 else np.clip(low, -1, 0)
     low, high = _PARTS * low, _PARTS * max(high, 1)
     steps = (digit * 10**exponent for exponent in count() for digit in (1, 2, 5))
     step = next(step for step in steps if high - low <= _MOST_STEPS * step)

@@ -62,10 +62,8 @@ def test_the_score_profile_and_optimality_gap_match_rliable(inputs, expected, tm
     results = analyzed(table, minimize=True, scores=scores, resamples=5000)
     profile = results.tables["score_profile"].set_index(["algorithm", "score"])
     for name, wanted in expected.items():
-        drawn = [place for place, score in enumerate(inputs["thresholds"]) if (name, score) in profile.index]
-        assert len(drawn) >= 3
-        ours = profile.loc[name].loc[np.take(inputs["thresholds"], drawn), ["share", "low", "high"]].to_numpy().T
-        theirs = np.array(wanted["profile"])[:, drawn]
+        ours = profile.loc[name].loc[inputs["thresholds"], ["share", "low", "high"]].to_numpy().T
+        theirs = np.array(wanted["profile"])
         assert ours[0] == pytest.approx(theirs[0], abs=1e-12)
         assert ours[1:] == pytest.approx(theirs[1:], abs=2 / 180)  # Two of the 180 runs.
         gap, low, high = statistic(results, "optimality_gap").loc[name, ["value", "low", "high"]]
