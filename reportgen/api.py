@@ -19,8 +19,10 @@ from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.records import Records, natural_order
 from reportgen.paper.figures import Catalogue, matplotlib_figure
+from reportgen.paper.tables import Table, requested_table
 from reportgen.readers.frames import ArrowFrame, as_frame, frame_of_arrays, is_array, joined_frames
 from reportgen.requests.figure import FigureRequest
+from reportgen.requests.table import TableRequest
 from reportgen.settings import OPTIONS, Settings, option_name, read_config
 from reportgen.store.folder import reserve_destination
 from reportgen.tasks import Progress, Tasks, silent
@@ -64,6 +66,17 @@ class Results:
     def tables(self) -> dict[str, pd.DataFrame]:
         """Each CSV table of the report, by its name without the ending."""
         return {name: table.copy() for name, table in self._report.tables.items()}
+
+    def table(self, cell: str | None = None, **keywords: Any) -> Table:
+        """The results table of a paper, with `.to_frame()`, `.to_latex()`, `.to_markdown()` and `.caption`.
+
+        `cell` is "median_iqr", "mean_sd", "best_mean_worst", "gap", "solved" or "ert". Numbers have `digits`
+        significant digits, in the `notation` "auto", "scientific", "scientific_upper" or "fixed". `marks` are "report",
+        "holm", "holm_by_problem" or "none", `against` one algorithm. `problems`, `algorithms`, `metric`, `at` and
+        `target` choose what is shown, and `by` ("dimension" or "group") makes blocks. LaTeX takes `size` and `name`,
+        and `caption` opens the caption.
+        """
+        return requested_table(self._report, TableRequest.of({"cell": cell, **keywords}))
 
     def figure(self, name: str = "convergence", *, ax: "Axes | None" = None, **keywords: Any) -> "Figure":
         """One of `figure_names()` as a matplotlib figure, which follows the rcParams. With `ax`, it is drawn there.

@@ -2,8 +2,11 @@
 
 from reportgen.document.report import Report
 from reportgen.paper.figures import figure_files
+from reportgen.paper.tables import table_files
 from reportgen.writers.requested import RequestedFiles
 
 
 def requested_files(report: Report) -> list[RequestedFiles]:
-    return [figure_files(report, request) for request in report.context.settings.figures]
+    settings = report.context.settings
+    figures = [figure_files(report, request) for request in settings.figures]
+    return figures + [table_files(report, request) for request in settings.results_tables]

@@ -32,7 +32,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
             continue
         # Each distinct text is looked at once, however many rows repeat it.
         categorical = pd.Categorical(column)
-        texts = [_disarm_formula(text) for text in categorical.categories.tolist()]
+        texts = [disarm_formula(text) for text in categorical.categories.tolist()]
         needs_quotes = needs_quotes or any(map(_NEEDS_QUOTES.search, texts))
         codes = pa.array(categorical.codes, mask=categorical.codes < 0)
         columns[name] = pa.array(texts, pa.large_string()).take(codes)
@@ -49,7 +49,7 @@ def _holds_numbers(column: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(column) or pd.api.types.infer_dtype(column) in ("floating", "empty")
 
 
-def _disarm_formula(text: str) -> str:
+def disarm_formula(text: str) -> str:
     return "'" + text if _FORMULA.match(text) else text
 
 

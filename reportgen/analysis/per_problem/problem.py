@@ -21,7 +21,7 @@ def compare_problem(traces: Traces, settings: Settings) -> ComparedProblem:
     samples = samples_of(traces, settings)
     comparisons = compare_pairs(samples, pairs_to_compare(samples.algorithms, settings.focus), settings)
     effects = effects_of(samples, comparisons, settings)
-    return ComparedProblem(samples=samples, summary=_summary(samples), comparisons=comparisons, effects=effects)
+    return ComparedProblem(samples=samples, summary=summary_of(samples), comparisons=comparisons, effects=effects)
 
 
 def examine_problem(traces: Traces, settings: Settings) -> ComparedProblem:
@@ -50,7 +50,7 @@ def expected_seconds(records: Records, settings: Settings) -> float:
     return len(records.problems) * (0.006 + pairs * seconds_a_pair) + len(records.effort) * 1e-7
 
 
-def _summary(samples: Samples) -> dict[str, np.ndarray]:
+def summary_of(samples: Samples) -> dict[str, np.ndarray]:
     shape = (len(samples.algorithms), len(samples.efforts))
     summary: dict[str, np.ndarray] = {}
     for count in np.unique(samples.counts):

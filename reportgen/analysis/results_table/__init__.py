@@ -1,0 +1,1 @@
+"""The results table of a paper: its numbers, marks and summary rows."""

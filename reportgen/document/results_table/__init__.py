@@ -1,0 +1,1 @@
+"""A results table as the text that every format prints."""

@@ -1,0 +1,255 @@
+"""What a results table says of itself: its numbers, its marks, and every sign in it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reportgen.document.context import Context
+from reportgen.document.results_table.entries import Printer
+from reportgen.document.results_table.printed import Entry, Note, Sign, with_true_minus
+from reportgen.document.scope import meaning_of_a_faster_win, on_solve_times
+from reportgen.model.results_table import Cell, CellKind, Marks, ResultsTable, Row, TablePlan, Tested
+from reportgen.requests.table import TableRequest
+from reportgen.text import numbers
+from reportgen.text.lists import count_of, prose_list, prose_range
+from reportgen.text.names import values_of
+from reportgen.text.sentences import capitalise, paragraph
+
+_STATISTICS = {
+    CellKind.MEDIAN_IQR: "median (interquartile range)",
+    CellKind.MEAN_SD: "mean ± standard deviation",
+    CellKind.BEST_MEAN_WORST: "best, mean and worst",
+    CellKind.GAP: "best, mean and gap to the best known value",
+}
+_CENTRES = {"median": "median", "mean": "mean", "share": "share of solved runs", "ert": "expected running time"}
+_MOST_EXAMPLES = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shown:
+    """The `rows` of a table that are printed, and the algorithms' `entries` in them."""
+
+    table: ResultsTable
+    rows: Sequence[Row]
+    entries: Sequence[Entry]
+    printer: Printer
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for row in self.rows for cell in row.cells.values()]
+
+
+def title_of(plan: TablePlan, context: Context) -> str:
+    design = context.analysis.records.design
+    if plan.cell is CellKind.SOLVED:
+        return "Solved runs"
+    if plan.cell is CellKind.ERT:
+        return "Expected running time"
+    return capitalise(f"{design.effort_name} to success" if plan.shows_solve_times else design.metric.label)
+
+
+def common_effort(rows: Sequence[Row], plan: TablePlan, context: Context) -> str | None:
+    """ " at 1,000D evaluations", or nothing where no effort applies. None says that each row must give its own."""
+    is_of_whole_runs = plan.cell is CellKind.ERT or (plan.cell is CellKind.GAP and plan.at is None)
+    if not context.words.has_axis or is_of_whole_runs:
+        return ""
+    text = numbers.effort if plan.at is None else lambda effort: numbers.number(effort, 10)
+    efforts = {text(row.effort) for row in rows}
+    if len(efforts) > 1 and all(row.problem.dimension for row in rows):
+        efforts = {text(row.effort / (row.problem.dimension or 1)) + "D" for row in rows}
+    return f" at {context.words.with_unit(efforts.pop())}" if len(efforts) == 1 else None
+
+
+def caption_and_notes(shown: Shown, context: Context, request: TableRequest) -> tuple[str, list[Note]]:
+    """The user's caption takes the place of the opening, which then leads the notes."""
+    opening = f"{title_of(shown.table.plan, context)}. {_describe_numbers(shown, context)}"
+    has_marks = any(cell.mark for cell in shown.cells)
+    source = _name_marks(shown.table.plan) if has_marks else ""
+    notes = [Note(text=opening)] if request.caption else []
+    if has_marks:
+        notes += _explain_marks(shown, context)
+    notes += _explain_signs(shown, context)
+    notes += [Note(text=text) for text in _further_notes(shown, context) if text]
+    own = " ".join((request.caption or "").split())
+    if own and not own.endswith((".", "?", "!")):
+        own += "."
+    return paragraph(own or opening, source), notes
+
+
+def _describe_numbers(shown: Shown, context: Context) -> str:
+    plan, design = shown.table.plan, context.analysis.records.design
+    when = common_effort(shown.rows, plan, context)
+    when = " at the effort given for each problem" if when is None else when
+    if plan.cell is CellKind.SOLVED:
+        return f"The runs that succeeded, out of all runs{when and ','}{when}."
+    if plan.cell is CellKind.ERT:
+        targets = {row.facts.get("target") for row in shown.rows}
+        goal = "each problem's target" if len(targets) > 1 else "a success"
+        if len(targets) == 1 and (target := targets.pop()) is not None:
+            goal = f"the target {numbers.target(target)}"
+        return f"{capitalise(design.effort_name)} to reach {goal} and, in brackets, the successful runs."
+    runs = sorted(cell.runs for cell in shown.cells) or [0]
+    direction = "Lower is better." if plan.shows_solve_times else f"{context.directions}."
+    if runs[-1] <= 1:
+        return f"The result of a single run{when}. {direction}"
+    return f"The {_STATISTICS[plan.cell]} of {prose_range([f'{runs[0]:,}', f'{runs[-1]:,}'])} runs{when}. {direction}"
+
+
+def _name_marks(plan: TablePlan) -> str:
+    if plan.marks is Marks.REPORT:
+        return f"Marks are the report's verdicts on each algorithm against {plan.reference}."
+    return f"Marks are two-sided rank-sum tests of each algorithm against {plan.reference}, with Holm's correction."
+
+
+def _explain_marks(shown: Shown, context: Context) -> Iterator[Note]:
+    plan = shown.table.plan
+    yield Note(sign=Sign.WIN, text=f"The algorithm is better than {plan.reference}.")
+    yield Note(sign=Sign.LOSS, text="It is worse.")
+    yield Note(sign=Sign.UNDECIDED, text="Undecided, which does not mean equal.")
+    yield Note(text=_explain_verdicts(plan, context) if plan.marks is Marks.REPORT else _explain_holm(shown, context))
+
+
+def _explain_verdicts(plan: TablePlan, context: Context) -> str:
+    design, level = context.analysis.records.design, numbers.level(context.settings.alpha)
+    family = "efforts and comparisons" if design.has_effort_axis else "comparisons"
+    text = f"Verdicts come from a permutation test of ranks at the {level} level, allowing for all {family}."
+    if on_solve_times(context):
+        at_effort = "To win is to be shown ahead at this effort."
+        return paragraph(text, meaning_of_a_faster_win(context) if plan.at is None else at_effort)
+    if design.has_effort_axis and plan.at is None:
+        text += " Each is of the last effort at which both were observed."
+    if plan.cell is CellKind.SOLVED and design.has_values:
+        text += f" They compare the {values_of(design.metric.name)} as well as the successes."
+    return text
+
+
+def _explain_holm(shown: Shown, context: Context) -> str:
+    table, design = shown.table, context.analysis.records.design
+    ranked = {
+        Tested.VALUES: f"the runs' {values_of(design.metric.name)}",
+        Tested.SOLVE_TIMES: f"the runs' {design.effort_name} to success, with unsolved runs last",
+        Tested.SUCCESSES: "solved runs before unsolved ones",
+    }[table.plan.tested]
+    if table.plan.marks is Marks.HOLM:
+        family = f"the {count_of(table.tests, 'test')} of this table as one family"
+    else:
+        family = "the tests on each problem as a family, and does not allow for the number of problems"
+    level = numbers.level(context.settings.alpha)
+    return paragraph(
+        f"The Wilcoxon-Mann-Whitney test ranks {ranked}. Holm's correction, at the {level} level, takes {family}.",
+        "With so few runs, no test could pass it." if table.too_few_runs else "",
+    )
+
+
+def _explain_signs(shown: Shown, context: Context) -> Iterator[Note]:
+    signs = {sign for entry in shown.entries for sign in (*entry.flags, *entry.mark)}
+    signs |= {Sign.STALE for cell in shown.table.summary.means.values() if cell.is_stale}
+    signs |= {Sign.INCOMPLETE for cell in shown.table.summary.means.values() if cell.is_incomplete}
+    meanings = {
+        Sign.NEW_BEST: "A new best known value.",
+        Sign.STALE: "Not observed at this effort: the last known results.",
+        Sign.INCOMPLETE: "Runs without a result are left out, which may flatter this number.",
+        Sign.ELSEWHERE: "The mark is of another effort than the numbers.",
+    }
+    yield from (Note(sign=sign, text=text) for sign, text in meanings.items() if sign in signs)
+    if Sign.AGAINST_MARK in signs:
+        yield Note(sign=Sign.AGAINST_MARK, text=_explain_disagreement(shown, context))
+
+
+def _explain_disagreement(shown: Shown, context: Context) -> str:
+    plan, notation = shown.table.plan, shown.printer.notation
+    text = f"The mark favours the side with the worse {_CENTRES[plan.cell.centre]}"
+    if plan.cell.centre != "mean":
+        return f"{text}, since the test weighs more than this one number."
+    examples = []
+    for row in shown.rows:
+        for name, cell in row.cells.items():
+            medians = [each.numbers.get("median", math.nan) for each in (cell, row.cells.get(plan.reference, cell))]
+            if cell.is_against_mark and not any(map(math.isnan, medians)):
+                own, other = (with_true_minus(notation.text(each, notation.row_digits(medians))) for each in medians)
+                examples.append(f"{own} for {name} against {other}{context.words.on(row.problem.name)}")
+    medians_text = f"The medians are {prose_list(examples, _MOST_EXAMPLES + 1)}." if examples else ""
+    return paragraph(f"{text}: the test compares ranks, while a few extreme runs move a mean.", medians_text)
+
+
+def _further_notes(shown: Shown, context: Context) -> Iterator[str]:
+    table, plan = shown.table, shown.table.plan
+    if plan.cell is CellKind.GAP:
+        yield _explain_gaps(shown)
+    if plan.cell is CellKind.ERT:
+        yield _explain_running_times(shown, context)
+    yield _explain_untested(shown)
+    yield _explain_published(shown, context)
+    yield _explain_bold_and_ranks(shown)
+    if plan.cell.shows_values and any("∞" in entry.number + entry.spread for entry in shown.entries):
+        yield f"{'An unsolved' if plan.shows_solve_times else 'A failed'} run counts as infinitely bad (∞)."
+    if any(entry.number == numbers.MISSING for entry in shown.entries):
+        yield "A dash in place of a number means that there is none."
+    if (count := len(shown.rows)) < (total := len(table.rows)):
+        which = f"the {count:,} that have a page" if context.places_with_a_page else f"the first {count:,}"
+        yield f"Of {total:,} problems, {which} are shown; the last rows count all."
+
+
+def _explain_gaps(shown: Shown) -> str:
+    has_times = "time_to_best" in shown.printer.parts
+    return paragraph(
+        "The gap is by how many percent the mean is worse than the best known value.",
+        "Hits are the runs that reach that value or beat it.",
+        "Time is the mean effort until a run found its own best, as logged." if has_times else "",
+    )
+
+
+def _explain_running_times(shown: Shown, context: Context) -> str:
+    times = [context.analysis.problems[row.place].times for row in shown.rows]
+    is_from_data = any(each and each.origins[each.main] == "data" for each in times)
+    is_chosen = shown.table.plan.target is None and any(each and len(each.targets) > 1 for each in times)
+    is_chosen = is_chosen and (is_from_data or len({row.facts.get("target") for row in shown.rows}) > 1)
+    return paragraph(
+        "The expected running time is the effort of all runs divided by their successes, and ∞ without any.",
+        "Unless it defines success, a target is the hardest that half of some algorithm's runs reach." * is_chosen,
+    )
+
+
+def _explain_untested(shown: Shown) -> str:
+    plan = shown.table.plan
+    if plan.marks not in (Marks.HOLM, Marks.HOLM_BY_PROBLEM):
+        return ""
+    rivals = [cell for row in shown.rows for name, cell in row.cells.items() if name != plan.reference]
+    if all(cell.mark or not cell.numbers for cell in rivals):
+        return ""
+    return "A result without a mark is not tested: one side has a single run or none, or neither was observed."
+
+
+def _explain_published(shown: Shown, context: Context) -> str:
+    cells, plan = [cell for row in shown.rows for cell in row.published.values()], shown.table.plan
+    if not cells:
+        return ""
+    runs = sorted(cell.runs for cell in cells)
+    counted = prose_range([f"{runs[0]:,}", f"{runs[-1]:,}"])
+    text = f"Published results are the mean ± standard deviation of {counted} runs that others made."
+    if any(cell.mark for cell in cells):
+        text += (
+            f" A mark in square brackets is Welch's two-sided test from these summaries against the mean of "
+            f"{plan.reference} (+ the published mean is better, − worse, ∘ undecided), at the "
+            f"{numbers.level(context.settings.alpha)} level with Holm's correction over "
+            "all such tests in the report. "
+            "It assumes the same budget and setup."
+        )
+    return f"{text} They stand outside the verdicts, totals, ranks and bold type."
+
+
+def _explain_bold_and_ranks(shown: Shown) -> str:
+    table, centre = shown.table, _CENTRES[shown.table.plan.cell.centre]
+    if table.plan.cell.shows_values and all(cell.runs == 1 for cell in shown.cells):
+        centre = "result"
+    sentences, problems = [], len(table.rows)
+    if any(entry.is_best for entry in shown.entries):
+        sentences.append(f"The best {centre} is in bold, unless all are level; bold is no test.")
+    if len(table.summary.means) > 1 and problems > 1:
+        sentences.append(f"Ranks are of the {centre} on each problem, with 1 the best.")
+        if table.summary.shared < problems:
+            means = "Averages and mean ranks" if table.plan.cell is CellKind.GAP else "Mean ranks"
+            sentences.append(f"{means} are over the {count_of(table.summary.shared, 'problem')} that all have.")
+    if sentences and any(row.ties_past_target for row in shown.rows):
+        sentences.append("Values past the target count as equal.")
+    return paragraph(*sentences)

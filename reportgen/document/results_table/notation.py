@@ -1,0 +1,66 @@
+"""One format for all the numbers of a table."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from reportgen.text.numbers import digits_for
+
+_SCIENTIFIC_DIGITS = 3
+_SPREAD_DIGITS = 2
+_PLAIN_FROM, _PLAIN_BELOW = 1e-4, 1e9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notation:
+    """`exponent` is the letter before one, or empty for fixed notation. `digits` is None where the table chooses.
+
+    If it `adapts`, a row whose numbers lie close together gets the digits that tell them apart.
+    """
+
+    exponent: str
+    digits: int | None
+    adapts: bool
+
+    def text(self, value: float, digits: int) -> str:
+        """Fixed notation never rounds before the decimal point."""
+        if math.isinf(value):
+            return "∞" if value > 0 else "-∞"
+        scientific = f"{value + 0.0:.{digits - 1}e}"  # Adding zero turns −0 into 0.
+        if self.exponent:
+            return scientific.replace("e", self.exponent)
+        return f"{value:.{max(digits - 1 - int(scientific.partition('e')[2]), 0)}f}" if value else "0"
+
+    def exact_text(self, value: float, digits: int) -> str:
+        """For a value that was logged or given, to which zeros after the decimal point would add nothing."""
+        is_whole = not self.exponent and self.digits is None and value.is_integer()
+        return f"{value + 0.0:.0f}" if is_whole else self.text(value, digits)
+
+    def spread_text(self, value: float) -> str:
+        return self.text(value, self.digits or (_SCIENTIFIC_DIGITS if self.exponent else _SPREAD_DIGITS))
+
+    def row_digits(self, centres: Sequence[float]) -> int:
+        if self.digits:
+            return self.digits
+        if not self.exponent:
+            return digits_for(centres)
+        return digits_for(centres) - 1 if self.adapts else _SCIENTIFIC_DIGITS
+
+    def centre_digits(self, best_first: Sequence[float]) -> dict[float, int]:
+        """The digits of each finite centre of a row. Those that would look like the best may get more."""
+        digits = self.row_digits(best_first)
+        if self.digits or self.exponent or not best_first:
+            return dict.fromkeys(best_first, digits)
+        best = self.text(best_first[0], digits)
+        like_best = [centre for centre in dict.fromkeys(best_first) if self.text(centre, digits) == best]
+        return dict.fromkeys(best_first, digits) | dict.fromkeys(like_best, max(digits, digits_for(like_best[:2])))
+
+
+def notation_for(name: str, digits: int | None, values: Iterable[float]) -> Notation:
+    """Left to choose, a table has exponents throughout as soon as one of its `values` needs one."""
+    if name == "auto":
+        is_plain = all(_PLAIN_FROM <= abs(value) < _PLAIN_BELOW for value in values if value and math.isfinite(value))
+        return Notation(exponent="" if is_plain else "e", digits=digits, adapts=True)
+    return Notation(
+        exponent={"scientific": "e", "scientific_upper": "E", "fixed": ""}[name], digits=digits, adapts=False
+    )

@@ -1,0 +1,89 @@
+"""The results table: `results.table`, each `[[tables]]` block, and the one that the LaTeX output always has."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import pandas as pd
+
+from reportgen.analysis.results_table.plan import plan_table
+from reportgen.analysis.results_table.table import results_table
+from reportgen.document.context import PAGES_IN_A_LARGE_STUDY, Context
+from reportgen.document.report import Report
+from reportgen.document.results_table.printed import PrintedTable
+from reportgen.document.results_table.table import printed_table
+from reportgen.errors import ReportgenError, closest_names
+from reportgen.model.results_table import ResultsTable
+from reportgen.requests.table import TableRequest
+from reportgen.writers.requested import RequestedFiles
+from reportgen.writers.results_table.frame import table_csv, table_frame
+from reportgen.writers.results_table.markup import table_html, table_markdown
+from reportgen.writers.results_table.tex import table_tex
+from reportgen.writers.tex.prefix import with_prefix
+
+DEFAULT_TABLE = TableRequest()
+MOST_CELLS = 6000
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """A results table. In a notebook it displays itself."""
+
+    _decided: ResultsTable
+    _printed: PrintedTable
+    _size: str | None
+    _prefix: str
+
+    @property
+    def caption(self) -> str:
+        """What the numbers, the marks and all signs mean, as plain text."""
+        return " ".join([self._printed.caption, *map(str, self._printed.notes)])
+
+    def to_frame(self) -> pd.DataFrame:
+        """The printed cells, with problems down and algorithms across. The summary rows come last."""
+        return table_frame(self._printed)
+
+    def to_latex(self) -> str:
+        """One float or more, which need only the package booktabs."""
+        return self._latex(in_report=False)
+
+    def to_markdown(self) -> str:
+        return table_markdown(self._printed)
+
+    def _latex(self, in_report: bool) -> str:
+        return with_prefix(table_tex(self._printed, self._size, in_report), self._prefix)
+
+    def __repr__(self) -> str:
+        return f"{self.to_frame().to_string()}\n{self.caption}"
+
+    def _repr_html_(self) -> str:
+        return table_html(self._printed)
+
+
+def requested_table(report: Report, request: TableRequest, places: Collection[int] | None = None) -> Table:
+    context = _context_of(report, request.metric)
+    decided = results_table(context.analysis, plan_table(context.analysis, request, context.algorithms))
+    printed = printed_table(decided, context, request, places)
+    return Table(decided, printed, request.size, report.context.settings.tex_prefix)
+
+
+def table_files(report: Report, request: TableRequest) -> RequestedFiles:
+    table = requested_table(report, request)
+    texts = (table.to_latex(), table.to_markdown(), table_csv(table._printed))
+    files = {name: text.encode() for name, text in zip(request.file_names, texts, strict=True)}
+    return RequestedFiles(name=request.stem, files=files, tex_table=table._latex(in_report=True))
+
+
+def default_table_files(report: Report) -> RequestedFiles:
+    """Of a large study, it prints the problems that have a page."""
+    context, places = report.context, None
+    if len(context.places) * len(context.algorithms) > MOST_CELLS and context.settings.tables != "full":
+        places = context.places_with_a_page or frozenset(range(PAGES_IN_A_LARGE_STUDY))
+    source = requested_table(report, DEFAULT_TABLE, places)._latex(in_report=True)
+    return RequestedFiles(name=DEFAULT_TABLE.stem, files={}, tex_table=source)
+
+
+def _context_of(report: Report, metric: str | None) -> Context:
+    contexts = {context.label: context for context in report.context.metrics}
+    if metric is not None and metric not in contexts:
+        raise ReportgenError(f"The report has no metric called '{metric}'.", closest_names(metric, list(contexts)))
+    return report.context if metric is None else contexts[metric]

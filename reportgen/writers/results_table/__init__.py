@@ -1,0 +1,1 @@
+"""A results table in each format."""
