@@ -125,7 +125,7 @@ def files_of(
     analysis: Analysis, settings: Settings, formats: Sequence[str], tasks: Tasks
 ) -> tuple[Report, dict[str, bytes]]:
     report = Report(Context(analysis, settings), tasks)
-    return report, report_files(report, formats, requested_files(report)) | record_files(analysis.records)
+    return report, report_files(report, formats, requested_files(report, formats)) | record_files(analysis.records)
 
 
 def render(analysis: Analysis, settings: Settings, folder: Path, formats: Sequence[str], tasks: Tasks) -> Report:

@@ -44,13 +44,10 @@ class Table:
 
     def to_latex(self) -> str:
         """One float or more, which need only the package booktabs."""
-        return self._latex(in_report=False)
+        return with_prefix(table_tex(self._printed, self._size, in_report=False), self._prefix)
 
     def to_markdown(self) -> str:
         return table_markdown(self._printed)
-
-    def _latex(self, in_report: bool) -> str:
-        return with_prefix(table_tex(self._printed, self._size, in_report), self._prefix)
 
     def __repr__(self) -> str:
         return f"{self.to_frame().to_string()}\n{self.caption}"
@@ -70,7 +67,9 @@ def table_files(report: Report, request: TableRequest) -> RequestedFiles:
     table = requested_table(report, request)
     texts = (table.to_latex(), table.to_markdown(), table_csv(table._printed))
     files = {name: text.encode() for name, text in zip(request.file_names, texts, strict=True)}
-    return RequestedFiles(name=request.stem, files=files, tex_table=table._latex(in_report=True))
+    return RequestedFiles(
+        name=request.stem, files=files, tex_table=table_tex(table._printed, request.size, in_report=True)
+    )
 
 
 def default_table_files(report: Report) -> RequestedFiles:
@@ -78,7 +77,7 @@ def default_table_files(report: Report) -> RequestedFiles:
     context, places = report.context, None
     if len(context.places) * len(context.algorithms) > MOST_CELLS and context.settings.tables != "full":
         places = context.places_with_a_page or frozenset(range(PAGES_IN_A_LARGE_STUDY))
-    source = requested_table(report, DEFAULT_TABLE, places)._latex(in_report=True)
+    source = table_tex(requested_table(report, DEFAULT_TABLE, places)._printed, None, in_report=True)
     return RequestedFiles(name=DEFAULT_TABLE.stem, files={}, tex_table=source)
 
 

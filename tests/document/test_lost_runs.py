@@ -101,7 +101,7 @@ def test_nothing_presents_an_algorithm_with_gaps_as_the_best_without_saying_so(t
     assert len(flattering) > 5
     assert all("without a result" in text for text in flattering)
     bold = re.findall(r"\\rgBest\{[^&]*&[^&]*", next(tmp_path.rglob("results.tex")).read_text())
-    assert len(bold) == 3
+    assert len(bold) == 4  # On three problems, and in the mean rank.
     assert all("rgIncomplete" in cell for cell in bold)
 
 

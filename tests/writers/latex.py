@@ -13,6 +13,7 @@ import pytest
 from pypdf import PdfReader
 
 import reportgen
+from reportgen.paper.files import requested_files
 from reportgen.writers.tex.files import tex_files
 
 
@@ -49,8 +50,12 @@ def report_of(source, figures=True, **options):
     return report
 
 
+def all_tex_files(report):
+    return tex_files(report, requested_files(report, ["tex"]))
+
+
 def written(report, folder):
-    for name, content in tex_files(report).items():
+    for name, content in all_tex_files(report).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return folder / "tex"

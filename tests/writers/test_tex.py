@@ -16,15 +16,25 @@ from pypdf import PdfReader
 from reportgen.document.parts import Figure, Part, Section, Table
 from reportgen.document.sections.problems.pages import figures_for_a_paper
 from reportgen.figures.panel import Axis, Ink, Line, Panel
+from reportgen.paper import tables as paper_tables
 from reportgen.writers.data import csv_bytes
 from reportgen.writers.lasting_names import topic_of
-from reportgen.writers.tex import results as tex_results
 from reportgen.writers.tex.figures import picture
 from reportgen.writers.tex.files import tex_files
 from reportgen.writers.tex.tables import table_source
 from reportgen.writers.tex.text import escape_tex, key
 from tests.support import EXAMPLES, ROOT
-from tests.writers.latex import compiled, final_values, paper, pdflatex, report_of, text_of, traces, written
+from tests.writers.latex import (
+    all_tex_files,
+    compiled,
+    final_values,
+    paper,
+    pdflatex,
+    report_of,
+    text_of,
+    traces,
+    written,
+)
 
 LONG = "W" * 79
 ODD = ["_base", "a$b$c", "50% & more", "<b>x</b>", "=1+1", "(μ,λ)-ES", "../x", "a\\b{", "[x]", "*s", "--budget"]
@@ -134,15 +144,16 @@ def test_the_table_agrees_with_the_csv_files(traced):
     report, folder = traced
     summary, pairs = csv(report, "summary"), csv(report, "pairs").set_index(["problem", "a", "b"])
     source = (folder / "tables/results.tex").read_text()
-    _, *rows, totals = rows_of(source)
+    _, *rows, totals, _ = rows_of(source)
     marks = {"a": r"\rgLoss", "b": r"\rgWin"}
     assert [row[0] for row in rows] == ["f0", "f1", "f2"] and "at 1,000 evaluations" in source
     for problem, *cells in rows:
         at_end = summary[(summary["problem"] == problem) & (summary["effort"] == 1000)].set_index("algorithm")
         for place, name in enumerate("ABC"):
-            median, (spread, _, mark) = cells[2 * place], cells[2 * place + 1].partition(" ")
+            median, after = cells[2 * place : 2 * place + 2]
+            spread, mark = re.fullmatch(r"(.*?)((?:\\rg(?:Win|Open|Loss).*)?)", after).groups()
             if name not in at_end.index:
-                assert (median, spread, mark) == (r"{\textendash}", "", "")
+                assert (median, spread, mark) == ("--", "", "")
                 continue
             expected = at_end.loc[name]
             assert number_in(median) == pytest.approx(expected["median"], rel=1e-3)
@@ -162,7 +173,7 @@ def test_the_table_agrees_with_the_csv_files(traced):
 def test_found_or_not_studies_count_the_solved_runs():
     file = EXAMPLES / "classic" / "fant_mmas.csv"
     solved = pd.read_csv(file).query("solved == 'Yes'")["algorithm"].value_counts()
-    rows = rows_of(tex_files(report_of(file, figures=False))["tex/tables/results.tex"].decode())
+    rows = rows_of(all_tex_files(report_of(file, figures=False))["tex/tables/results.tex"].decode())
     assert rows[1:3] == [
         ["FANT", rf"\rgBest{{{solved['FANT']}/10}}", ""],
         ["MMAS", f"{solved['MMAS']}/10", r"\rgOpen"],
@@ -172,7 +183,7 @@ def test_found_or_not_studies_count_the_solved_runs():
 def test_bold_follows_the_direction_and_tells_close_medians_apart():
     rows = [(name, value) for name, value in (("A", 1.0), ("B", 500.001), ("C", 500.002))]
     report = report_of(pd.DataFrame(rows, columns=["algorithm", "reward"]), figures=False, maximize=True)
-    assert re.findall(r"rgBest\{(.*?)\}", tex_files(report)["tex/tables/results.tex"].decode()) == ["500.002"]
+    assert re.findall(r"rgBest\{(.*?)\}", all_tex_files(report)["tex/tables/results.tex"].decode()) == ["500.002"]
 
 
 def test_a_paper_quotes_numbers_and_floats_the_fragments(traced, tmp_path):
@@ -237,14 +248,14 @@ def test_awkward_studies_compile_without_raw_values(study, tmp_path):
 
 
 def test_a_large_study_shows_some_problems_and_says_so(monkeypatch):
-    monkeypatch.setattr(tex_results, "MOST_CELLS", 50)
+    monkeypatch.setattr(paper_tables, "MOST_CELLS", 50)
     study = final_values("AB", [f"f{i}" for i in range(60)], 1)
     some, every = (
-        tex_files(report_of(study, figures=False, tables=tables))["tex/tables/results.tex"].decode()
+        all_tex_files(report_of(study, figures=False, tables=tables))["tex/tables/results.tex"].decode()
         for tables in ("auto", "full")
     )
     assert "Of 60 problems" in some and "f59" not in some and "f59" in every
-    assert rows_of(some)[-1] == rows_of(every)[-1]
+    assert rows_of(some)[-1] == rows_of(every)[-1] and rows_of(some)[-1][0] == "Mean rank"
 
 
 def test_a_template_can_be_extended(tmp_path):
@@ -257,11 +268,11 @@ def test_a_template_can_be_extended(tmp_path):
 def test_the_files_are_the_same_in_other_surroundings(tmp_path):
     file = EXAMPLES / "classic" / "abc.csv"
     script = (
-        "import sys, pathlib, reportgen; from reportgen.writers.tex.files import tex_files\n"
-        "files = tex_files(reportgen.analyze(reportgen.load(sys.argv[1]))._report)\n"
+        "import sys, pathlib, reportgen; from tests.writers.latex import all_tex_files\n"
+        "files = all_tex_files(reportgen.analyze(reportgen.load(sys.argv[1]))._report)\n"
         "pathlib.Path('all').write_bytes(b''.join(files.values()))"
     )
     (tmp_path / "matplotlibrc").write_text("pdf.fonttype: 3")
     other = {"PYTHONHASHSEED": "7", "LC_ALL": "C", "TZ": "Asia/Tokyo", "PYTHONPATH": str(ROOT)}
     subprocess.run([sys.executable, "-c", script, file], cwd=tmp_path, env=os.environ | other, check=True)
-    assert (tmp_path / "all").read_bytes() == b"".join(tex_files(report_of(file)).values())
+    assert (tmp_path / "all").read_bytes() == b"".join(all_tex_files(report_of(file)).values())

@@ -8,6 +8,7 @@ from reportgen.text.numbers import digits_for
 
 _SCIENTIFIC_DIGITS = 3
 _SPREAD_DIGITS = 2
+_MOST_DIGITS = 13  # Beyond these, a difference is rounding noise.
 _PLAIN_FROM, _PLAIN_BELOW = 1e-4, 1e9
 
 
@@ -53,7 +54,9 @@ class Notation:
             return dict.fromkeys(best_first, digits)
         best = self.text(best_first[0], digits)
         like_best = [centre for centre in dict.fromkeys(best_first) if self.text(centre, digits) == best]
-        return dict.fromkeys(best_first, digits) | dict.fromkeys(like_best, max(digits, digits_for(like_best[:2])))
+        first_two = like_best[:2]
+        enough = (n for n in range(digits, _MOST_DIGITS) if len({self.text(x, n) for x in first_two}) == len(first_two))
+        return dict.fromkeys(best_first, digits) | dict.fromkeys(like_best, next(enough, digits))
 
 
 def notation_for(name: str, digits: int | None, values: Iterable[float]) -> Notation:

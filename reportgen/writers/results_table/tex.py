@@ -18,8 +18,9 @@ from reportgen.writers.results_table.tex_layout import (
     has_second_line,
     is_better_transposed,
     transposed,
+    width,
 )
-from reportgen.writers.tex.text import NEVER_BREAK, escape_tex, prose, width
+from reportgen.writers.tex.text import NEVER_BREAK, escape_tex, prose
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ def _notes(notes: Sequence[Note]) -> str:
 def _tabular(table: PrintedTable, piece: Piece) -> Iterator[str]:
     """Each part is two columns: numbers at the right of the first, and what follows them at the left of the second."""
     parts = sum(len(slot.parts) for slot in piece.slots)
-    yield rf"\setlength{{\tabcolsep}}{{{piece.gap / 2:g}em}}%"
+    yield rf"\setlength{{\tabcolsep}}{{{piece.gap * TYPE_SIZE / 2:g}pt}}%"
     yield rf"\begin{{tabular}}{{@{{}}l{'r@{}l' * parts}@{{}}}}"
     yield r"\toprule"
     yield from _heads(table, piece)
@@ -181,7 +182,7 @@ def _fitted(text: str, room: float, alignment: str, anchor: str) -> str:
     if width(text) <= room + 1e-6:
         return escape_tex(text, NEVER_BREAK)
     longest = NEVER_BREAK if all(width(word) <= room + 1e-6 for word in text.split()) else _LONGEST_WORD
-    return rf"\parbox[{anchor}]{{{room:.2f}em}}{{{alignment}\strut {escape_tex(text, longest)}\strut}}"
+    return rf"\parbox[{anchor}]{{{room * TYPE_SIZE:.1f}pt}}{{{alignment}\strut {escape_tex(text, longest)}\strut}}"
 
 
 def _spanning(piece: Piece, slot: Slot, columns: int, source: str) -> str:

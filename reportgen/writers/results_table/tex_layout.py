@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from reportgen.document.results_table.printed import Entry, Group, Line, PrintedBlock, PrintedTable, with_true_minus
-from reportgen.writers.tex.text import width
+from reportgen.writers.tex.text import width as rough_width
 
 TYPE_SIZE = 8.0  # In points.
 LINE = 1.19
@@ -19,6 +19,7 @@ STACK_SKIP = 0.25  # Between problems that have two lines each.
 _RULE = 0.7
 _BOLD = 1.16
 _MARK, _FLAG, _SPACE = 0.9, 0.6, 0.36
+_WIDER = {"W": 0.3, "M": 0.2, "@": 0.3, "±": 0.3, "m": 0.1, "%": 0.1, "∞": 0.5}
 _TOTALS_LABEL = 3.8
 _LONG_LABEL = 12.0
 _LONG_HEAD = 8.0
@@ -45,6 +46,12 @@ class Piece:
     gap: float
     width: float
     height: float
+
+
+@lru_cache(maxsize=16384)
+def width(text: str) -> float:
+    """Nothing is scaled here, so the widest characters must not be underestimated."""
+    return rough_width(text) + sum(more * text.count(character) for character, more in _WIDER.items())
 
 
 def is_better_transposed(table: PrintedTable) -> bool:
@@ -88,9 +95,8 @@ def floats_of(table: PrintedTable, room: float, height: float, first_height: flo
     return floats
 
 
-@lru_cache(maxsize=16384)
 def _number_width(text: str) -> float:
-    return width(with_true_minus(text)) + 0.3 * text.count("±") + 0.5 * text.count("∞")
+    return width(with_true_minus(text))
 
 
 def _signs_width(entry: Entry) -> float:

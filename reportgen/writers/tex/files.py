@@ -12,7 +12,6 @@ from reportgen.document.sections.problems.pages import figures_for_a_paper
 from reportgen.writers.lasting_names import lasting_names, topic_of
 from reportgen.writers.requested import RequestedFiles, RequestedPicture
 from reportgen.writers.templating import fill_template
-from reportgen.writers.tex import results as tex_results
 from reportgen.writers.tex.cells import result_cells
 from reportgen.writers.tex.figures import figure_source, picture, requested_figure_source
 from reportgen.writers.tex.macros import headline_numbers, look_ups
@@ -40,7 +39,7 @@ def tex_files(report: Report, requested: Sequence[RequestedFiles] = ()) -> dict[
     refuse_taken_prefix(prefix)
     own_pictures = _requested_pictures(requested)
     own_tables = {each.name: each.tex_table for each in requested if each.tex_table}
-    sections, figures = _with_lasting_names(report, list(own_pictures), [tex_results.NAME, *own_tables])
+    sections, figures = _with_lasting_names(report, list(own_pictures), list(own_tables))
 
     panels = [figure.panel for figure in figures]
     painted = report.tasks.map(picture, panels, "Painting", _SECONDS_A_FIGURE * len(panels))
@@ -49,10 +48,10 @@ def tex_files(report: Report, requested: Sequence[RequestedFiles] = ()) -> dict[
     documents, fragments = _sources(report, sections, [name for name in pictures if pictures[name].has_narrow_page])
     fragments |= {f"figures/{figure.name}": figure_source(figure) for figure in figures}
     fragments |= {f"figures/{name}": requested_figure_source(name, each) for name, each in own_pictures.items()}
+    fragments |= {f"tables/{name}": source for name, source in own_tables.items()}
     mark = report_mark(report.context)
     sources = documents | {name: f"\\rgPartOf{{{mark}}}%\n{source}" for name, source in fragments.items()}
     sources = {name: with_prefix(source, prefix) for name, source in sources.items()}
-    sources |= {f"tables/{name}": source for name, source in own_tables.items()}  # These need no macros.
 
     files = {f"tex/{name}.tex": source.encode() for name, source in sources.items()}
     files["tex/references.bib"] = bibtex_source().encode()
@@ -86,7 +85,6 @@ def _sources(
     fragments = {
         "findings": fill("text.tex", part=Part(items=report.findings)),
         "methods": fill("text.tex", part=Part(paragraphs=methods)),
-        f"tables/{tex_results.NAME}": tex_results.results_source(problem_results, context),
     }
     for name, section in sections.items():
         fragments[f"sections/{name}"] = fill("section.tex", name=name, section=section)

@@ -28,27 +28,23 @@ _ALIGNMENTS = {"l": r"\raggedright", "r": r"\raggedleft"}
 
 @dataclass(frozen=True, kw_only=True)
 class Column:
-    """`cells` are LaTeX source, with the `widths` that they print at. `head` and `total` are plain text.
-
-    `layout` is the column's part of the preamble. If it joins several columns, so does each cell.
-    """
+    """`cells` are LaTeX source, with the `widths` that they print at. `head` is plain text, and `layout` "l" or "r"."""
 
     head: str
     cells: Sequence[str]
     widths: Sequence[float]
     layout: str = "r"
-    total: str = ""
     wrap_width: float = 0.0  # Zero if the cells are not broken into lines.
 
     @cached_property
     def room(self) -> float:
-        return self.wrap_width or max(*self.widths, width(self.total), min(width(self.head), _WIDEST_HEAD))
+        return self.wrap_width or max([*self.widths, min(width(self.head), _WIDEST_HEAD)])
 
 
-def text_column(head: str, texts: Sequence[str], total: str = "") -> Column:
+def text_column(head: str, texts: Sequence[str]) -> Column:
     widths = [width(text) for text in texts]
     cells = [escape_tex(text, _LONGEST_WORD if width(text) > _NARROWEST_TEXT else NEVER_BREAK) for text in texts]
-    return Column(head=head.strip(), cells=cells, widths=widths, layout="l", total=total)
+    return Column(head=head.strip(), cells=cells, widths=widths, layout="l")
 
 
 def number_column(head: str, texts: Sequence[str]) -> Column:
@@ -61,19 +57,18 @@ def table_source(table: Table) -> str:
     for place, (head, texts) in enumerate(zip(table.columns, printed_columns(table), strict=True)):
         columns.append(text_column(head, texts) if table.is_text(place) else number_column(head, texts))
     caption = prose(table.caption)
-    return pieces_source(name=table.name, title=table.title, caption=caption, columns=columns, repeated=table.labels)
+    return _pieces_source(name=table.name, title=table.title, caption=caption, columns=columns, repeated=table.labels)
 
 
-def pieces_source(*, name: str, title: str, caption: str, columns: Sequence[Column], repeated: int) -> str:
+def _pieces_source(*, name: str, title: str, caption: str, columns: Sequence[Column], repeated: int) -> str:
     """A table in as many floats as it takes. Each has the first `repeated` columns; `caption` is source."""
     first_heading = rf"\rgTableCaption{{{name}}}{{{escape_tex(title)}}}{{{caption}}}"
     pieces: list[str] = []
     for band in _bands(_wrap_text_columns(columns), repeated):
         kind = "rgtable*" if _total_width(band) > _PAGE_COLUMN_WIDTH else "rgtable"
-        blocks = _blocks(band)
-        for rows in blocks:
+        for rows in _blocks(band):
             heading = r"\rgContinued" if pieces else first_heading
-            body = "\n".join(_tabular(band, rows, last=rows is blocks[-1]))
+            body = "\n".join(_tabular(band, rows))
             flush = "\\rgFlush\n" if (len(pieces) + 1) % _WAITING_FLOATS == 0 else ""
             pieces.append(f"\\begin{{{kind}}}\n{heading}\n\\rgFit{{%\n{body}}}\n\\end{{{kind}}}\n{flush}")
     return "".join(pieces)
@@ -133,24 +128,20 @@ def _preamble(column: Column) -> str:
     return column.layout
 
 
-def _tabular(band: list[Column], rows: list[int], last: bool) -> Iterator[str]:
+def _tabular(band: list[Column], rows: list[int]) -> Iterator[str]:
     preamble = "".join(map(_preamble, band))
     yield rf"\begin{{tabular}}{{@{{}}{preamble}@{{}}}}"
     yield r"\toprule"
-    yield " & ".join(_spanning_cell(each, each.head) for each in band) + r" \\"
+    yield " & ".join(_head(each) for each in band) + r" \\"
     yield r"\midrule"
     yield from (" & ".join(each.cells[row] for each in band) + r" \\" for row in rows)
-    if last and any(each.total for each in band):
-        yield r"\midrule"
-        yield " & ".join(_spanning_cell(each, each.total) for each in band) + r" \\"
     yield r"\bottomrule"
     yield r"\end{tabular}"
 
 
-def _spanning_cell(column: Column, text: str) -> str:
-    """A heading or a total, over all the parts of a column and in lines no wider than it."""
-    parts, source = column.layout.count("@") + 1, str(escape_tex(text))
-    if width(text) > column.room:
-        side = _ALIGNMENTS.get(column.layout, r"\centering")
-        source = rf"\parbox[b]{{{math.floor(column.room)}em}}{{{side} {escape_tex(text, _LONGEST_WORD)}\strut}}"
-    return rf"\multicolumn{{{parts}}}{{c}}{{{source}}}" if parts > 1 else source
+def _head(column: Column) -> str:
+    """In lines no wider than the column."""
+    if width(column.head) <= column.room:
+        return escape_tex(column.head)
+    text = escape_tex(column.head, _LONGEST_WORD)
+    return rf"\parbox[b]{{{math.floor(column.room)}em}}{{{_ALIGNMENTS[column.layout]} {text}\strut}}"

@@ -9,7 +9,7 @@ import pytest
 from reportgen.analysis.across_problems.solve_times import solve_time_margins
 from reportgen.document.context import Context
 from reportgen.document.sections.pairs import wins_part
-from reportgen.writers.tex.cells import Mark, result_cells
+from reportgen.writers.tex.cells import result_cells
 from reportgen.writers.tex.macros import look_ups
 from tests.studies import analyzed, simulated, time_to_solve
 
@@ -36,8 +36,8 @@ def test_page_one_and_latex_count_who_is_faster(release):
         ("ours-2.0", "rival"): ("5", "2", "5"),
     }
     cells = result_cells(context)
-    assert re.findall(r"rg@pair{.}{.}{(\d+)}{(\d+)}{(\d+)}", look_ups(context, cells)) == counts
-    assert [row["ours-1.9"].mark for row in cells.rows].count(Mark.LOSS) == 9
+    assert re.findall(r"rg@pair{.}{.}{(\d+)}{(\d+)}{(\d+)}", look_ups(context, cells, [])) == counts
+    assert release.table().to_frame()["ours-1.9"].str.endswith("−").sum() == 9
     assert release.tables["standings"]["undecided"].tolist() == [12, 12, 12]
 
 
