@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo examples test lint bench clean
+.PHONY: demo examples pictures test lint bench clean
 
 demo: $(VENV)/.installed  ## Build the report of a bundled example into out/demo.
 	$(BIN)/reportgen build --config examples/supplement/report.toml -o out/demo
 
 examples: $(VENV)/.installed  ## Build one example of each use into out/.
 	$(BIN)/python examples/build.py
+
+pictures: $(VENV)/.installed  ## Draw the pictures of docs/papers.md.
+	$(BIN)/python docs/pictures.py
 
 test: $(VENV)/.developer
 	$(BIN)/pytest -n auto

@@ -21,7 +21,8 @@ SEVEN_POINTS = 7 * 72 / 72.27 - 0.005  # TeX's points, in those of a PDF.
 
 def is_installed(file):
     return (
-        shutil.which("kpsewhich") and not subprocess.run(["kpsewhich", file], capture_output=True, check=False).returncode
+        shutil.which("kpsewhich")
+        and not subprocess.run(["kpsewhich", file], capture_output=True, check=False).returncode
     )
 
 
