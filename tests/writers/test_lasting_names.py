@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+import reportgen
 from reportgen.document.parts import Topic
 from reportgen.writers.lasting_names import lasting_names
 from reportgen.writers.tex.files import tex_files
@@ -59,3 +60,13 @@ def test_a_further_problem_and_metric_shift_no_file():
         assert f"tex/{name}.tex" in before.keys() & after.keys()
     assert b"f8 10D" in after["tex/figures/f8-10d-boxes.tex"] and b"loss" in after["tex/figures/loss-trade-off.tex"]
     assert [name for name in after if re.search(r"(problem|metric|off)-\d", name)] == []
+
+
+def test_a_comment_links_each_change_to_a_figure_named_after_it(tmp_path):
+    before = final_values("AB", ["easy", "Hard one"], 12)
+    now = before.assign(cost=before["cost"] + 50 * ((before["algorithm"] == "B") & (before["problem"] == "Hard one")))
+    reportgen.build(before, tmp_path / "before", format="csv")
+    reportgen.build(now, tmp_path / "now", baseline=tmp_path / "before", preset="weekly", format="md")
+    links = re.findall(r"\((figures/.*?)\)", (tmp_path / "now/report.md").read_text())
+    assert "figures/b-hard-one-change.svg" in links
+    assert {tmp_path / "now" / link for link in links} == set((tmp_path / "now/figures").iterdir())
