@@ -8,7 +8,7 @@ from reportgen.document.context import Context
 from reportgen.document.results_table.entries import Printer
 from reportgen.document.results_table.printed import Entry, Note, Sign, with_true_minus
 from reportgen.document.scope import meaning_of_a_faster_win, on_solve_times
-from reportgen.model.results_table import Cell, CellKind, Marks, ResultsTable, Row, TablePlan, Tested
+from reportgen.model.results_table import Cell, CellKind, Mark, Marks, ResultsTable, Row, TablePlan, Tested
 from reportgen.requests.table import TableRequest
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list, prose_range
@@ -212,8 +212,11 @@ def _explain_running_times(shown: Shown, context: Context) -> str:
 
 def _explain_untested(shown: Shown) -> str:
     plan = shown.table.plan
-    if plan.marks not in (Marks.HOLM, Marks.HOLM_BY_PROBLEM):
+    if plan.marks is Marks.NONE:
         return ""
+    if plan.marks is Marks.REPORT:
+        is_open_for_one_run = any(cell.runs == 1 and cell.mark is Mark.UNDECIDED for cell in shown.cells)
+        return "A single run is seldom enough for a verdict, however far it lies." if is_open_for_one_run else ""
     rivals = [cell for row in shown.rows for name, cell in row.cells.items() if name != plan.reference]
     if all(cell.mark or not cell.numbers for cell in rivals):
         return ""

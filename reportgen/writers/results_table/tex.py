@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from reportgen.document.results_table.printed import Entry, Line, Note, PrintedTable, Sign, with_true_minus
 from reportgen.option_values import points_of
+from reportgen.text.numbers import MISSING
 from reportgen.writers.results_table.tex_layout import (
     LINE,
     STACK_SKIP,
@@ -189,6 +190,11 @@ def _spanning(piece: Piece, slot: Slot, columns: int, source: str) -> str:
     return rf"\multicolumn{{{columns}}}{{c{'@{}' if slot is piece.slots[-1] else ''}}}{{{source}}}"
 
 
+def _has_only_dashes(piece: Piece, slot: Slot) -> bool:
+    """Such a column is centred, since at its left a dash would read as the neighbour's mark."""
+    return all(line.entries[slot.place][0].text == MISSING for block in piece.blocks for line in block.lines)
+
+
 def _rows(table: PrintedTable, piece: Piece, line: Line, is_summary: bool = False) -> Iterator[str]:
     label = (
         r"\rgWin/\rgOpen/\rgLoss" if line.counts_marks else _fitted(line.label, piece.label_room, r"\raggedright", "t")
@@ -196,7 +202,7 @@ def _rows(table: PrintedTable, piece: Piece, line: Line, is_summary: bool = Fals
     first, second = [label], [""]
     for slot in piece.slots:
         entries, parts = line.entries[slot.place], table.groups[slot.place].parts
-        if len(entries) == 1 and (is_summary or len(parts) > 1):
+        if len(entries) == 1 and (is_summary or len(parts) > 1 or _has_only_dashes(piece, slot)):
             first.append(_spanning(piece, slot, 2 * len(slot.parts), "".join(_cell(entries[0], False))))
             second += ["&"] * len(slot.parts)
             continue
