@@ -5,9 +5,14 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fontTools.ttLib import TTFont
 
 REGULAR, BOLD, FALLBACK, BOLD_FALLBACK = "Inter-Regular", "Inter-SemiBold", "DejaVuSans", "DejaVuSans-Bold"
 FACES = (REGULAR, BOLD, FALLBACK, BOLD_FALLBACK)
+UNKNOWN_WIDTH = 1.0  # ems. A character that no face has counts as square, as Chinese ones are.
 
 _FOLDER = Path(__file__).parent
 
@@ -36,12 +41,15 @@ def advances(face: str, tabular: bool = False) -> Mapping[str, float]:
         # Numbering the glyphs saves reading their names.
         font.setGlyphOrder(list(map(str, range(font["maxp"].numGlyphs))))
         metrics, em = font["hmtx"].metrics, font["head"].unitsPerEm
-        substitutes: dict[str, str] = {}
-        if tabular:
-            layout = font["GSUB"].table
-            feature = next(each.Feature for each in layout.FeatureList.FeatureRecord if each.FeatureTag == "tnum")
-            substitutes = layout.LookupList.Lookup[feature.LookupListIndex[0]].SubTable[0].mapping
+        substitutes = tabular_glyphs(font) if tabular else {}
         return {chr(code): metrics[substitutes.get(glyph, glyph)][0] / em for code, glyph in font.getBestCmap().items()}
+
+
+def tabular_glyphs(font: "TTFont") -> Mapping[str, str]:
+    """The glyphs that take the place of others where all figures are to have the same width."""
+    layout = font["GSUB"].table
+    feature = next(each.Feature for each in layout.FeatureList.FeatureRecord if each.FeatureTag == "tnum")
+    return layout.LookupList.Lookup[feature.LookupListIndex[0]].SubTable[0].mapping
 
 
 def face_for(character: str, bold: bool = False) -> str:
@@ -50,10 +58,16 @@ def face_for(character: str, bold: bool = False) -> str:
     return fallback if character not in advances(own) and character in advances(fallback) else own
 
 
-def tabular_width(text: str) -> float:
-    """The width in ems of a text in a table. A character that no face has counts as square, as Chinese ones are."""
-    widths = advances(REGULAR, tabular=True)
+def width_in_ems(text: str, bold: bool = False, tabular: bool = False) -> float:
+    """Without kerning."""
+    own, fallback = (BOLD, BOLD_FALLBACK) if bold else (REGULAR, FALLBACK)
+    widths = advances(own, tabular)
     try:
         return sum(map(widths.__getitem__, text))
     except KeyError:
-        return sum(widths[each] if each in widths else advances(FALLBACK).get(each, 1.0) for each in text)
+        return sum(widths[each] if each in widths else advances(fallback).get(each, UNKNOWN_WIDTH) for each in text)
+
+
+def tabular_width(text: str) -> float:
+    """The width in ems of a text in a table."""
+    return width_in_ems(text, False, True)

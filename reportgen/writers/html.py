@@ -1,6 +1,7 @@
 """The report as one page of HTML, for the screen or for WeasyPrint."""
 
 from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from reportgen.text.characters import printable
 from reportgen.writers.file_names import file_names
 from reportgen.writers.html_tables import TableMarkup
 from reportgen.writers.page_data import page_data
+from reportgen.writers.sheets.boxes import Sheet
 from reportgen.writers.table_lines import table_lines
 from reportgen.writers.table_widths import fit_to_page
 from reportgen.writers.templating import fill_template
@@ -35,14 +37,28 @@ def _picture(figure: Figure, anchors: Sequence[str]) -> Markup:
     return Markup(svg(figure.panel, anchors) if any(isinstance(mark, Link) for mark in marks) else figure.svg)
 
 
+@dataclass(frozen=True, kw_only=True)
+class HeldBack:
+    """What a PDF's page only leaves room for. Each place has an id that begins with "place-".
+
+    `figures` are names. `sheets` stand for a problem's page, by its anchor, or for the section "tables". Of their
+    anchors, the page needs those that it is `linked` to.
+    """
+
+    figures: Container[str] = ()
+    sheets: Mapping[str, Sequence[Sheet]] = field(default_factory=dict)
+    linked: Container[str] = ()
+
+
+def has_long_appendix(sections: Mapping[str, Section]) -> bool:
+    tables = (table for part in sections["tables"].parts for table in part.tables)
+    return sum(len(table.rows) * (len(table.groups) or 1) for table in tables) > _LONG_APPENDIX
+
+
 def page(
-    report: Report, medium: str, sections: Mapping[str, Section] | None = None, held_back: Container[str] = ()
+    report: Report, medium: str, sections: Mapping[str, Section] | None = None, held_back: HeldBack | None = None
 ) -> str:
-    """The figures named in `held_back` get an empty place, whose id is "place-" and their name."""
     context, sections = report.context, with_anchors(sections or report.sections(medium))
-    appendix_rows = sum(
-        len(table.rows) * (len(table.groups) or 1) for part in sections["tables"].parts for table in part.tables
-    )
     numbers = number_everything(sections)
     tables = TableMarkup(context.style, frozenset(context.places), for_screen=medium == "html")
     values = {
@@ -62,8 +78,8 @@ def page(
         ],
         "problems": [(printable(name), context.anchor(name)) for name in context.places],
         "tables": report.tables,
-        "long_appendix": appendix_rows > _LONG_APPENDIX,
-        "held_back": held_back,
+        "long_appendix": has_long_appendix(sections),
+        "held_back": held_back or HeldBack(),
         "picture": partial(_picture, anchors=list(map(context.anchor, context.places))),
         "page_data": page_data(context, sections) if medium == "html" else {},
         "table_head": tables.head,

@@ -1,60 +1,56 @@
-"""The report as a PDF: the typeset page, with the figures of a large study painted apart and placed on it."""
+"""The report as a PDF. WeasyPrint sets it; in a large study it leaves room for what we paint far more quickly."""
 
-import io
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
-from reportgen.document.parts import Figure
+from reportgen.document.numbering import with_anchors
+from reportgen.document.parts import Part
 from reportgen.document.report import Report
-from reportgen.figures.layout.lettering import font_covers, has_right_to_left
-from reportgen.writers.html import page
-from reportgen.writers.typesetting import Place, typeset
+from reportgen.figures.layout.arrange import layout
+from reportgen.figures.painters.pages import Page, can_be_painted
+from reportgen.figures.panel import FULL_WIDTH
+from reportgen.writers.html import HeldBack, has_long_appendix, page
+from reportgen.writers.sheets.regular import regular_sheets
+from reportgen.writers.typesetting import typeset
 
 _MANY_FIGURES = 16
-_SECONDS_A_FIGURE = 0.01
+_SECONDS_TO_TYPESET = 3.0
 
 
-def report_pdf(report: Report, attachments: Mapping[str, bytes]) -> bytes:
-    """WeasyPrint draws SVG slowly, so the figures are painted meanwhile, and placed on its pages after."""
-    sections = report.sections("pdf")
-    parts = [part for section in sections.values() for part in section.parts]
-    figures = [figure for part in parts for figure in part.plates if _can_be_painted(figure)]
-    if len(figures) < _MANY_FIGURES:
-        return typeset(page(report, "pdf", sections), attachments)[0]
+def start_pdf(report: Report, attachments: Mapping[str, bytes]) -> Callable[[], bytes]:
+    """The typesetting may go on in another process. Calling the result paints the rest, and joins the two."""
+    sections, settings = with_anchors(report.sections("pdf")), report.context.settings
+    if sum(len(part.plates) for section in sections.values() for part in section.parts) < _MANY_FIGURES:
+        return lambda: typeset(page(report, "pdf", sections), attachments)[0]
 
-    from reportgen.figures.painters.pdf import pdf_pages  # Its libraries are slow to import.
+    sheets = {}
+    if not settings.templates:
+        sheets = regular_sheets(sections, report.context.style, settings.paper, has_long_appendix(sections))
+    set_parts = [
+        part for name, each in sections.items() for part in each.parts if sheets.keys().isdisjoint([name, part.anchor])
+    ]
+    drawings = {figure.name: layout(figure.panel) for part in set_parts for figure in part.plates}
+    drawings = {name: drawing for name, drawing in drawings.items() if can_be_painted(drawing.items)}
+    linked = {*_link_targets(set_parts), *sheets}
+    html = page(report, "pdf", sections, HeldBack(figures=drawings.keys(), sheets=sheets, linked=linked))
+    wait_for_text = report.tasks.start(partial(typeset, attachments=attachments), html, _SECONDS_TO_TYPESET)
 
-    panels, names = [figure.panel for figure in figures], [figure.name for figure in figures]
-    wait_for_figures = report.tasks.start(pdf_pages, panels, len(panels) * _SECONDS_A_FIGURE)
-    text, places = typeset(page(report, "pdf", sections, held_back=set(names)), attachments)
-    return _place_figures(text, wait_for_figures(), [places.get(f"place-{name}") for name in names])
+    def finish() -> bytes:
+        from reportgen.figures.painters.pdf import Painting  # These two are slow to import.
+        from reportgen.writers.pdf_places import with_places_filled
+
+        placed = {f"place-sheet-{name}-{at}": each for name, own in sheets.items() for at, each in enumerate(own)}
+        pages = {f"place-{name}": Page(each.width, each.height, each.items) for name, each in drawings.items()}
+        pages |= {name: Page(FULL_WIDTH, sheet.height, sheet.content) for name, sheet in placed.items()}
+        painting = Painting(list(pages.values()))
+        return with_places_filled(*wait_for_text(), pages, painting, placed)
+
+    return finish
 
 
-def _can_be_painted(figure: Figure) -> bool:
-    """Only WeasyPrint falls back on other fonts, and joins Arabic letters."""
-    return font_covers(figure.svg) and not has_right_to_left(figure.svg)
-
-
-def _place_figures(text: bytes, figures: bytes, places: Sequence[Place | None]) -> bytes:
-    """The PDF `text`, with each page of the PDF `figures` drawn at its place."""
-    import pikepdf
-
-    file = io.BytesIO()
-    with pikepdf.open(io.BytesIO(text)) as document, pikepdf.open(io.BytesIO(figures)) as source:
-        sheets, commands = list(document.pages), defaultdict(list)
-        for number, (figure, place) in enumerate(zip(source.pages, places, strict=True)):
-            if place:
-                sheet, name = sheets[place.page], pikepdf.Name(f"/Figure{number}")
-                form, rectangle = document.copy_foreign(figure.as_form_xobject()), pikepdf.Rectangle(*place.rectangle)
-                sheet.add_resource(form, pikepdf.Name.XObject, name)
-                commands[place.page].append(sheet.calc_form_xobject_placement(form, name, rectangle, allow_expand=True))
-        for index, placements in commands.items():
-            sheets[index].contents_add(b"q\n", prepend=True)
-            sheets[index].contents_add(b"\nQ\n" + b"".join(placements))
-        document.save(
-            file,
-            deterministic_id=True,
-            stream_decode_level=pikepdf.StreamDecodeLevel.none,
-            object_stream_mode=pikepdf.ObjectStreamMode.generate,
-        )
-    return file.getvalue()
+def _link_targets(parts: Sequence[Part]) -> Iterator[str]:
+    for part in parts:
+        for sentence in (*part.items, *filter(None, (table.see for table in part.tables))):
+            yield from sentence.anchors
+        for table in part.tables:
+            yield from table.links

@@ -1,42 +1,44 @@
 """The output formats."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 from reportgen.document.report import Report
 from reportgen.writers.data import csv_bytes, results_json
 from reportgen.writers.html import page
 from reportgen.writers.markdown import markdown_files
-from reportgen.writers.pdf import report_pdf
+from reportgen.writers.pdf import start_pdf
 from reportgen.writers.requested import RequestedFiles
 from reportgen.writers.tex.files import tex_files
 
 Files = dict[str, bytes]
+Requested = Sequence[RequestedFiles]
+Finish = Callable[[], Files]
 
 
-def _html(report: Report, data: Mapping[str, bytes], requested: Sequence[RequestedFiles]) -> Files:
-    return {"report.html": page(report, "html").encode()}
-
-
-def _pdf(report: Report, data: Mapping[str, bytes], requested: Sequence[RequestedFiles]) -> Files:
+def _start_pdf(report: Report, data: Files, requested: Requested) -> Finish:
     tables = {PurePosixPath(name).name: content for name, content in data.items() if name.endswith(".csv")}
-    return {"report.pdf": report_pdf(report, tables)}
+    finish = start_pdf(report, tables)
+    return lambda: {"report.pdf": finish()}
 
 
-# Each writer gets the data files and the requested tables and figures, which every format includes.
-WRITERS: dict[str, Callable[[Report, Mapping[str, bytes], Sequence[RequestedFiles]], Files]] = {
-    "csv": lambda report, data, requested: {},
-    "html": _html,
-    "pdf": _pdf,
-    "tex": lambda report, data, requested: tex_files(report, requested),
-    "md": lambda report, data, requested: markdown_files(report),
+# A writer gets the data files and the requested tables and figures, which every format includes. It starts whatever
+# can go on elsewhere, and returns the rest of its work. The PDF comes last, since most of it is set meanwhile.
+WRITERS: dict[str, Callable[[Report, Files, Requested], Finish]] = {
+    "csv": lambda report, data, requested: dict,
+    "html": lambda report, data, requested: lambda: {"report.html": page(report, "html").encode()},
+    "pdf": _start_pdf,
+    "tex": lambda report, data, requested: partial(tex_files, report, requested),
+    "md": lambda report, data, requested: partial(markdown_files, report),
 }
 
 
-def report_files(report: Report, formats: Sequence[str], requested: Sequence[RequestedFiles] = ()) -> Files:
+def report_files(report: Report, formats: Sequence[str], requested: Requested = ()) -> Files:
     data = {f"tables/{name}.csv": csv_bytes(table) for name, table in report.tables.items()}
+    started = [WRITERS[name](report, data, requested) for name in sorted(formats, key="pdf".__eq__)]
     files = data | {"results.json": results_json(report)}
     files |= {f"paper/{name}": content for each in requested for name, content in each.files.items()}
-    for name in report.tasks.progress(formats, len(formats), "Writing"):
-        files |= WRITERS[name](report, data, requested)
+    for finish in report.tasks.progress(started, len(started), "Writing"):
+        files |= finish()
     return files

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from reportgen.document.columns import overhang_of, printed_columns
 from reportgen.document.parts import Table
-from reportgen.fonts import tabular_width
+from reportgen.fonts import tabular_width, width_in_ems
 
 PAGE_WIDTH = 489.0  # points
 _USUAL_SIZE = 7.6  # points, as in print.css
 _PADDING, _DOT = 1.0, 1.4
-_BOLD = 1.06  # How much wider bold letters are.
 # A checksum stays whole, so that it can be copied.
 _LONG_WORD = re.compile(r"(?<!\S)(?![0-9a-f]{64}\b)\S{21,}")
 _LETTERS_A_PIECE = 10
@@ -52,13 +51,14 @@ def breakable(text: str) -> str:
 def _least_width(heading: str, cells: Sequence[str], is_text: bool) -> float:
     """Headings and text are broken between words; numbers stay on one line, aligned by their first."""
     if is_text:
-        body = max(map(_widest_word, cells), default=0)
+        body = max(map(widest_word, cells), default=0)
     else:
         rests = [tabular_width(overhang_of(cell)) for cell in cells]
         firsts = [tabular_width(cell) - rest for cell, rest in zip(cells, rests, strict=True)]
         body = max(firsts, default=0) + max(rests, default=0)
-    return max(body, _BOLD * _widest_word(heading)) + _PADDING
+    return max(body, widest_word(heading, bold=True)) + _PADDING
 
 
-def _widest_word(text: str) -> float:
-    return max(map(tabular_width, breakable(text).replace(_BREAK, " ").split()), default=0)
+def widest_word(text: str, bold: bool = False) -> float:
+    words = breakable(text).replace(_BREAK, " ").split()
+    return max((width_in_ems(word, bold, tabular=True) for word in words), default=0)

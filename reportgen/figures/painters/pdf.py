@@ -1,56 +1,70 @@
 """Panels as a PDF file. The operators are those of ISO 32000-1, sections 8 and 9."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
 
-from bidi import get_display
-from pikepdf import Dictionary, Pdf
+from pikepdf import Dictionary, Object, Pdf
 
-from reportgen.figures.layout.arrange import Drawing, layout
-from reportgen.figures.layout.lettering import text_width
-from reportgen.figures.layout.shapes import SHARE_BEFORE_ANCHOR, Label, Point, Shape
+from reportgen.figures.layout.arrange import layout
+from reportgen.figures.layout.shapes import Label, Point, Shape
+from reportgen.figures.painters.pages import Content, Inset, Letters, Page, each_item, letters_of
 from reportgen.figures.painters.pdf_font import EmbeddedFonts
 from reportgen.figures.panel import Panel
-from reportgen.text.characters import printable
 
 
 def pdf(panel: Panel) -> bytes:
-    return pdf_pages([panel])
-
-
-def pdf_pages(panels: Sequence[Panel]) -> bytes:
-    """A vector file with a page of its own size for each panel, and the font embedded."""
-    drawings = [layout(panel) for panel in panels]
-    items = [item for drawing in drawings for item in drawing.items]
-    font = EmbeddedFonts((painted_text(item.text), False) for item in items if isinstance(item, Label))
-    opacities = sorted({item.ink.opacity for item in items if isinstance(item, Shape)})
-    states = {_opacity_name("CA", opacity): Dictionary(CA=opacity) for opacity in opacities}
-    states |= {_opacity_name("ca", opacity): Dictionary(ca=opacity) for opacity in opacities}
-    file = io.BytesIO()
+    """A vector file of the panel's own size, with the font embedded."""
+    drawing, file = layout(panel), io.BytesIO()
+    painting = Painting([Page(drawing.width, drawing.height, drawing.items)])
     with Pdf.new() as document:
-        resources = Dictionary(Font=font.add_to(document), ExtGState=Dictionary(states))
-        shared = document.make_indirect(resources)
-        for drawing in drawings:
-            page = document.add_blank_page()
-            page.MediaBox = [0, 0, drawing.width, drawing.height]
-            page.Resources, page.Contents = shared, document.make_stream(_content(drawing, font))
+        page = document.add_blank_page()
+        page.MediaBox = [0, 0, drawing.width, drawing.height]
+        page.Resources, page.Contents = painting.add_resources(document), document.make_stream(painting.streams[0])
         document.save(file, deterministic_id=True, min_version="1.4")
     return file.getvalue()
+
+
+class Painting:
+    """The content `streams` of some pages, and the resources that they share."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self._fonts = EmbeddedFonts()
+        shapes = (item for page in pages for item in each_item(page.content) if isinstance(item, Shape))
+        self._opacities = sorted({shape.ink.opacity for shape in shapes})
+        self.streams = [self._stream(page) for page in pages]
+        self._fonts.cut_down()
+
+    def add_resources(self, document: Pdf) -> Object:
+        states = {_opacity_name("CA", opacity): Dictionary(CA=opacity) for opacity in self._opacities}
+        states |= {_opacity_name("ca", opacity): Dictionary(ca=opacity) for opacity in self._opacities}
+        return document.make_indirect(Dictionary(Font=self._fonts.add_to(document), ExtGState=Dictionary(states)))
+
+    def _stream(self, page: Page) -> bytes:
+        start = f"1 0 0 -1 0 {page.height:.2f} cm 1 j"  # y runs downwards, and corners are round.
+        return "\n".join([start, *self._commands(page.content)]).encode()
+
+    def _commands(self, content: Sequence[Content]) -> Iterator[str]:
+        for item in content:
+            if isinstance(item, Shape):
+                yield f"q {_area(item) if item.kind == 'area' else _lines(item)} Q"
+            elif isinstance(item, Label | Letters):
+                yield self._text(letters_of(item) if isinstance(item, Label) else item)
+            elif isinstance(item, Inset):
+                yield f"q {item.scale:.4g} 0 0 {item.scale:.4g} {item.left:.2f} {item.top:.2f} cm"
+                yield from self._commands(item.content)
+                yield "Q"
+
+    def _text(self, letters: Letters) -> str:
+        turn = "0 -1 -1 0" if letters.upright else "1 0 0 -1"
+        shown = self._fonts.show(letters.text, letters.size, letters.bold, letters.tabular)
+        return f"BT {_colour(letters.colour)} rg {turn} {letters.x:.2f} {letters.y:.2f} Tm {shown} ET"
 
 
 def _opacity_name(kind: str, opacity: float) -> str:
     """`kind` is "CA" for strokes and "ca" for fills."""
     return f"/{kind}{opacity:g}"
-
-
-def _content(drawing: Drawing, font: EmbeddedFonts) -> bytes:
-    commands = [f"1 0 0 -1 0 {drawing.height:.2f} cm 1 j"]  # y runs downwards, and corners are round.
-    for item in drawing.items:
-        if isinstance(item, Shape):
-            commands.append(f"q {_area(item) if item.kind == 'area' else _lines(item)} Q")
-        elif isinstance(item, Label):
-            commands.append(_text(item, font))
-    return "\n".join(commands).encode()
 
 
 def _lines(shape: Shape) -> str:
@@ -72,25 +86,10 @@ def _pen(shape: Shape) -> str:
 
 
 def _path(points: Sequence[Point]) -> str:
-    start, *rest = (f"{x:.2f} {y:.2f}" for x, y in points)
-    return f"{start} m" + "".join(f" {point} l" for point in rest)
+    return ("%.2f %.2f m" + " %.2f %.2f l" * (len(points) - 1)) % tuple(chain.from_iterable(points))
 
 
-def painted_text(text: str) -> str:
-    """The characters from left to right, which for Hebrew and Arabic is not the order in which they are typed."""
-    return get_display(printable(text))
-
-
-def _text(label: Label, font: EmbeddedFonts) -> str:
-    back = SHARE_BEFORE_ANCHOR[label.anchor] * text_width(label.text, label.size)
-    if label.upright:
-        matrix = f"0 -1 -1 0 {label.x:.2f} {label.y + back:.2f}"
-    else:
-        matrix = f"1 0 0 -1 {label.x - back:.2f} {label.y:.2f}"
-    letters = font.show(painted_text(label.text), label.size)
-    return f"BT {_colour(label.ink.colour)} rg {matrix} Tm {letters} ET"
-
-
+@cache
 def _colour(colour: str) -> str:
     """From "#rrggbb"."""
     return " ".join(f"{part / 255:.3f}" for part in bytes.fromhex(colour[1:]))

@@ -3,7 +3,6 @@
 import io
 import string
 import zlib
-from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby, islice
 
@@ -11,8 +10,7 @@ from fontTools.subset import Options, Subsetter
 from fontTools.ttLib import TTFont
 from pikepdf import Dictionary, Name, Object, Pdf, String
 
-from reportgen.figures.layout.lettering import text_width
-from reportgen.fonts import BOLD, BOLD_FALLBACK, face_for, font_path
+from reportgen.fonts import BOLD, REGULAR, UNKNOWN_WIDTH, advances, face_for, font_path, tabular_glyphs
 
 _UNUSED_TABLES = ["GSUB", "GPOS", "GDEF", "MATH", "kern", "FFTM"]
 _COMMON = frozenset([*map(chr, range(32, 127)), *"−–×…·α∞†“”≤≥⁻⁰¹²³⁴⁵⁶⁷⁸⁹"])
@@ -22,42 +20,62 @@ _MOST_IN_A_BLOCK = 100
 
 
 class EmbeddedFonts:
-    """The faces that some texts need. Each text comes with whether it is bold."""
+    """The faces that some texts need. First `show` every text, then `cut_down` the faces, and `add_to` a file."""
 
-    def __init__(self, texts: Iterable[tuple[str, bool]]) -> None:
-        characters: dict[str, set[str]] = {}
-        for text, bold in set(texts):
-            for character in text:
-                characters.setdefault(face_for(character, bold), set()).add(character)
-        self._fonts = {face: _EmbeddedFont(face, characters[face]) for face in sorted(characters)}
+    def __init__(self) -> None:
+        self._fonts: dict[tuple[str, bool], _EmbeddedFont] = {}
 
-    def show(self, text: str, size: float, bold: bool = False) -> str:
-        """The operators that set one of the texts."""
+    def show(self, text: str, size: float, bold: bool = False, tabular: bool = False) -> str:
+        """The operators that set a text."""
+        face = BOLD if bold else REGULAR
+        if advances(face).keys() >= set(text):
+            return self._font(face, tabular).show(text, size)
         stretches = groupby(text, lambda character: face_for(character, bold))
-        return " ".join(f"/{face} {size:g} Tf {self._fonts[face].encode(letters)} Tj" for face, letters in stretches)
+        return " ".join(self._font(own, tabular and own == face).show("".join(each), size) for own, each in stretches)
+
+    def _font(self, face: str, tabular: bool) -> "_EmbeddedFont":
+        if (face, tabular) not in self._fonts:
+            self._fonts[face, tabular] = _EmbeddedFont(face, tabular)
+        return self._fonts[face, tabular]
+
+    def cut_down(self) -> None:
+        for font in self._fonts.values():
+            font.cut_down()
 
     def add_to(self, document: Pdf) -> Dictionary:
         """The fonts, as a page's resources list them."""
-        return Dictionary({f"/{face}": font.add_to(document) for face, font in self._fonts.items()})
+        return Dictionary({f"/{font.name}": font.add_to(document) for font in self._fonts.values()})
+
+
+class _Codes(dict[int, str]):
+    """A table for `str.translate`, which gives each character the next code when it first comes."""
+
+    def __missing__(self, character: int) -> str:
+        self[character] = f"{len(self) + 1:04X}"
+        return self[character]
 
 
 class _EmbeddedFont:
-    """A composite TrueType font (ISO 32000-1, section 9.7). A character's code is its place among `characters`."""
+    """A composite TrueType font (ISO 32000-1, section 9.7)."""
 
-    def __init__(self, face: str, characters: Iterable[str]) -> None:
-        self._face, self._is_bold = face, face in (BOLD, BOLD_FALLBACK)
-        self._codes = {character: code for code, character in enumerate(sorted(set(characters)), 1)}
+    def __init__(self, face: str, tabular: bool) -> None:
+        self._face, self._is_tabular, self._codes, self._file = face, tabular, _Codes(), b""
+        self.name = f"{face}-Tabular" if tabular else face
 
-    def encode(self, text: Iterable[str]) -> str:
-        return "<" + "".join(f"{self._codes[character]:04X}" for character in text) + ">"
+    def show(self, text: str, size: float) -> str:
+        return f"/{self.name} {size:g} Tf <{text.translate(self._codes)}> Tj"
+
+    def cut_down(self) -> None:
+        characters = frozenset(map(chr, self._codes))
+        # Cutting a small font down further is ten times quicker than starting from the whole one.
+        small = _small_font(self._face, self._is_tabular, _COMMON | characters)
+        self._file = _subset(_opened(small), characters)
 
     def add_to(self, document: Pdf) -> Object:
-        characters = frozenset(self._codes)
-        # Cutting a small font down further is ten times quicker than starting from the whole one.
-        file = _subset(_small_font(self._face, _COMMON | characters), characters)
-        font, name = TTFont(io.BytesIO(file)), Name(f"/{_subset_tag(file)}+{self._face}")
+        file, widths = self._file, advances(self._face, self._is_tabular)
+        font, name = _opened(file), Name(f"/{_subset_tag(file)}+{self.name}")
         glyph_names = font.getBestCmap() or {}
-        glyphs = [0, *(font.getGlyphID(glyph_names.get(ord(character), ".notdef")) for character in self._codes)]
+        glyphs = [0, *(font.getGlyphID(glyph_names.get(character, ".notdef")) for character in self._codes)]
         descendant = Dictionary(
             Type=Name.Font,
             Subtype=Name.CIDFontType2,
@@ -65,10 +83,7 @@ class _EmbeddedFont:
             CIDSystemInfo=Dictionary(Registry=String("Adobe"), Ordering=String("Identity"), Supplement=0),
             FontDescriptor=_descriptor(document, name, font, file),
             CIDToGIDMap=document.make_stream(b"".join(glyph.to_bytes(2) for glyph in glyphs)),
-            W=[
-                1,
-                [round(text_width(character, _EM, self._is_bold)) for character in self._codes],
-            ],
+            W=[1, [round(_EM * widths.get(chr(character), UNKNOWN_WIDTH), 1) for character in self._codes]],
         )
         composite = Dictionary(
             Type=Name.Font,
@@ -88,7 +103,7 @@ class _EmbeddedFont:
             "/CMapName /Adobe-Identity-UCS def /CMapType 2 def",
             "1 begincodespacerange\n<0000> <FFFF>\nendcodespacerange",
         ]
-        entries = (f"<{code:04X}> <{character.encode('utf-16-be').hex()}>" for character, code in self._codes.items())
+        entries = (f"<{code}> <{chr(character).encode('utf-16-be').hex()}>" for character, code in self._codes.items())
         while block := list(islice(entries, _MOST_IN_A_BLOCK)):
             lines += [f"{len(block)} beginbfchar", *block, "endbfchar"]
         lines.append("endcmap CMapName currentdict /CMap defineresource pop end end")
@@ -120,14 +135,25 @@ def _subset_tag(file: bytes) -> str:
 
 
 @lru_cache(maxsize=16)
-def _small_font(face: str, characters: frozenset[str]) -> bytes:
-    return _subset(font_path(face).read_bytes(), characters)
+def _small_font(face: str, tabular: bool, characters: frozenset[str]) -> bytes:
+    font = _opened(font_path(face).read_bytes())
+    if tabular:
+        substitutes = tabular_glyphs(font)
+        for table in font["cmap"].tables:
+            table.cmap = {code: substitutes.get(glyph, glyph) for code, glyph in table.cmap.items()}
+    return _subset(font, characters)
 
 
-def _subset(file: bytes, characters: frozenset[str]) -> bytes:
-    subsetter = Subsetter(Options(hinting=False, notdef_outline=True, drop_tables=_UNUSED_TABLES))
+def _opened(file: bytes) -> TTFont:
+    return TTFont(io.BytesIO(file), recalcTimestamp=False, recalcBBoxes=False)
+
+
+def _subset(font: TTFont, characters: frozenset[str]) -> bytes:
+    subsetter, smaller = (
+        Subsetter(Options(hinting=False, notdef_outline=True, drop_tables=_UNUSED_TABLES)),
+        io.BytesIO(),
+    )
     subsetter.populate(unicodes=sorted(map(ord, characters)))
-    font, smaller = TTFont(io.BytesIO(file), recalcTimestamp=False, recalcBBoxes=False), io.BytesIO()
     subsetter.subset(font)
     font.save(smaller)
     return smaller.getvalue()

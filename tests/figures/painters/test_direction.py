@@ -1,6 +1,6 @@
 import pytest
 
-from reportgen.figures.painters.pdf import painted_text
+from reportgen.figures.painters.pages import painted_text
 
 A, B, C = "\u05d0", "\u05d1", "\u05d2"  # Hebrew letters, by name so that no editor reorders the cases.
 ARABIC = "\u062e"

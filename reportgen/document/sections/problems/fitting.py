@@ -13,7 +13,7 @@ from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.layout.stretching import plots_height, stretched
 from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH
 
-_PAGE_HEIGHT = {"a4": 748.0, "letter": 726.0}
+PAGE_HEIGHT = {"a4": 748.0, "letter": 726.0}
 SECTION_HEADING = 12.0  # Less the margin that the first problem does without.
 SELECTION = 32.0  # The paragraph that says which problems have a page.
 _HEADING = 28.0
@@ -39,7 +39,7 @@ def fitted(page: Part, paper: str, taken: float, further_metrics: int) -> Part:
     needed = _text_height(page) + _figures_height(large) + _figures_height(small)
     if further_metrics:
         needed += _AROUND_A_CAPTION + _CAPTION[1] + _TABLE_ROW * (further_metrics + 1)
-    whole = _PAGE_HEIGHT[paper]
+    whole = PAGE_HEIGHT[paper]
     room = (whole / 2 if needed <= whole / 2 else whole) - taken
     factor = _OVER_TWO_PAGES if needed > whole else min(max(1 + (room - needed) / plots, 1), _MOST_STRETCH)
     return replace(page, plates=[_stretched(figure, factor) for figure in page.plates])
