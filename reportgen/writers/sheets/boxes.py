@@ -8,6 +8,7 @@ from reportgen.figures.painters.pages import Content, Inset
 from reportgen.figures.panel import FULL_WIDTH, Ink
 
 INK, MUTED, RULE, LINK = "#222222", "#666666", "#dddddd", "#1f5fa8"
+_A_FEW_LINES = 70.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,27 +89,31 @@ def rule(y: float, thickness: float, colour: str, left: float = 0.0, right: floa
 
 
 def fill_sheets(boxes: Iterable[Box], first_room: float, room: float) -> list[Sheet]:
-    """The first sheet may be `first_room` high, and any other `room`."""
+    """The first sheet may be `first_room` high, and any other `room`.
+
+    Boxes that belong together but would not fit on any sheet are parted, after a few lines at least.
+    """
     sheets: list[Sheet] = []
-    for group in _kept_together(boxes, room):
-        needed = sum(box.above + box.height for box in group)
-        if not sheets or sheets[-1].height + needed > (room if len(sheets) > 1 else first_room):
-            first = group[0]
+
+    def make_room(height: float, first: Box) -> None:
+        if not sheets or sheets[-1].height + height > (room if len(sheets) > 1 else first_room):
             sheets.append(Sheet(above=first.above, continued=first.continued, footer=first.footer))
             if first.head:
                 sheets[-1].add(first.head)
+
+    for group in _kept_together(boxes):
+        needed = sum(box.above + box.height for box in group)
+        make_room(needed if needed <= room else _A_FEW_LINES, group[0])
         for box in group:
+            if sheets[-1].boxes:
+                make_room(box.above + box.height, box)
             sheets[-1].add(box)
     return sheets
 
 
-def _kept_together(boxes: Iterable[Box], room: float) -> Iterator[list[Box]]:
-    """Boxes that would not fit on any sheet together are parted after all."""
+def _kept_together(boxes: Iterable[Box]) -> Iterator[list[Box]]:
     group: list[Box] = []
     for box in boxes:
-        if group and sum(each.above + each.height for each in (*group, box)) > room:
-            yield group
-            group = []
         group.append(box)
         if not box.keeps_next:
             yield group
