@@ -159,9 +159,10 @@ def _run_stages(given: list[str] | pd.DataFrame, output: Path, options: dict[str
     if not settings.baseline or Path(settings.baseline).resolve() != folder:
         # On a second build, a wildcard also matches the report that is being replaced.
         options["history"] = [path for path in settings.history if Path(path).resolve() != folder] or None
-    records = pipeline.load(given, options)
-    formats = pipeline.formats_to_write(records.settings)
-    with Tasks(records.settings, progress) as tasks:
+    with Tasks(settings, progress) as tasks:
+        pipeline.prepare_workers(given, tasks)
+        records = pipeline.load(given, options)
+        formats = pipeline.formats_to_write(records.settings)
         analysis = pipeline.analyze(records, records.settings, tasks)
         return Results(pipeline.render(analysis, analysis.settings, output, formats, tasks))
 

@@ -28,6 +28,7 @@ from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Family
 from reportgen.packed import records_if_report, report_folder
 from reportgen.paper.files import requested_files
+from reportgen.readers.discovery.size import holds_at_least
 from reportgen.readers.load import load_records, selected_baseline, selected_records
 from reportgen.readers.normalise.annotate import annotate_records
 from reportgen.readers.vocabulary.quantities import names_cost, names_time
@@ -38,7 +39,14 @@ from reportgen.tasks import Tasks
 from reportgen.writers.registry import WRITERS, report_files
 from reportgen.writers.typesetting import missing_pango, typesetter
 
+_LARGE_LOGS = 3_000_000  # bytes
 _ANNOTATIONS = {"names", "groups", "optima", "reference", "scores", "where"}
+
+
+def prepare_workers(inputs: Sequence[str] | pd.DataFrame, tasks: Tasks) -> None:
+    """For large logs, workers start while those are read."""
+    if not isinstance(inputs, pd.DataFrame) and holds_at_least(inputs, _LARGE_LOGS):
+        tasks.prepare([decide_problems.__module__, Report.__module__])
 
 
 def load(inputs: Sequence[str] | pd.DataFrame, options: Mapping[str, Any]) -> Records:

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_info
 
 import reportgen
 from reportgen import ReportgenError, Settings
+from reportgen.analysis.per_problem.problem import examine_problem
 from reportgen.tasks import Tasks
 from tests.studies import random_search, simulated
 
@@ -33,11 +34,23 @@ def test_processes_give_the_same_bytes(study):
     assert files(study / "pool") == files(study / "inline")
 
 
-def test_small_work_stays_inline_and_large_work_does_not():
+def test_small_work_stays_inline_and_large_work_is_shared():
     with Tasks(Settings()) as tasks:
-        tasks.workers = 2
+        tasks.processes = 2
         assert tasks.map(lambda _: os.getpid(), [1, 2], "", 0.1) == [os.getpid()] * 2
-        assert os.getpid() not in tasks.map(lambda _: os.getpid(), [1, 2], "", 100)
+        assert len(set(tasks.map(lambda _: os.getpid(), [1, 2], "", 100))) == 2
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 7, 200])
+def test_shared_work_comes_back_in_order(count):
+    with Tasks(Settings(jobs=3)) as tasks:
+        assert tasks.map(lambda item: [item], range(count), "", 0) == [[item] for item in range(count)]
+
+
+def test_a_containers_quota_limits_the_processes(monkeypatch):
+    monkeypatch.setattr("loky.backend.context._cpu_count_cgroup", lambda cores: 1)
+    with Tasks(Settings()) as tasks:
+        assert tasks.map(lambda _: os.getpid(), [1, 2], "", 100) == [os.getpid()] * 2
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -62,15 +75,23 @@ def test_a_script_needs_no_main_guard(study, tmp_path):
 
 def test_a_dead_worker_leaves_the_earlier_report_whole(study, monkeypatch):
     before = files(study / "inline")
-    monkeypatch.setattr("reportgen.analysis.verdicts.procedure.examine_problem", lambda *args, **options: os._exit(9))
+    parent = os.getpid()
+
+    def die_in_a_worker(*args, **options):
+        return examine_problem(*args, **options) if os.getpid() == parent else os._exit(9)
+
+    monkeypatch.setattr("reportgen.analysis.verdicts.procedure.examine_problem", die_in_a_worker)
     with pytest.raises(ReportgenError, match="worker process died"):
         reportgen.build(study / "runs.csv", study / "inline", format="html", jobs=2)
     assert files(study / "inline") == before
 
 
 def test_an_error_in_a_worker_keeps_its_message():
+    parent = os.getpid()
+
     def fail(_):
-        raise ReportgenError("Bad.", "Mend it.", "runs.csv", 3)
+        if os.getpid() != parent:
+            raise ReportgenError("Bad.", "Mend it.", "runs.csv", 3)
 
     with Tasks(Settings(jobs=2)) as tasks, pytest.raises(ReportgenError, match=r"runs.csv, line 3: Bad. Mend it."):
         tasks.map(fail, [1, 2], "", 0)

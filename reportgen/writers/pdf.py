@@ -11,7 +11,7 @@ from reportgen.figures.painters.pages import Page, can_be_painted
 from reportgen.figures.panel import FULL_WIDTH
 from reportgen.writers.html import HeldBack, has_long_appendix, page
 from reportgen.writers.sheets.regular import regular_sheets
-from reportgen.writers.typesetting import typeset
+from reportgen.writers.typesetting import import_weasyprint_quietly, typeset
 
 _MANY_FIGURES = 16
 _SECONDS_TO_TYPESET = 3.0
@@ -23,6 +23,7 @@ def start_pdf(report: Report, attachments: Mapping[str, bytes]) -> Callable[[], 
     if sum(len(part.plates) for section in sections.values() for part in section.parts) < _MANY_FIGURES:
         return lambda: typeset(page(report, "pdf", sections), attachments)[0]
 
+    report.tasks.start(import_weasyprint_quietly, _SECONDS_TO_TYPESET)  # A worker gets ready meanwhile.
     sheets = {}
     if not settings.templates:
         sheets = regular_sheets(sections, report.context.style, settings.paper, has_long_appendix(sections))
@@ -33,7 +34,7 @@ def start_pdf(report: Report, attachments: Mapping[str, bytes]) -> Callable[[], 
     drawings = {name: drawing for name, drawing in drawings.items() if can_be_painted(drawing.items)}
     linked = {*_link_targets(set_parts), *sheets}
     html = page(report, "pdf", sections, HeldBack(figures=drawings.keys(), sheets=sheets, linked=linked))
-    wait_for_text = report.tasks.start(partial(typeset, attachments=attachments), html, _SECONDS_TO_TYPESET)
+    wait_for_text = report.tasks.start(partial(typeset, html, attachments), _SECONDS_TO_TYPESET)
 
     def finish() -> bytes:
         from reportgen.figures.painters.pdf import Painting  # These two are slow to import.

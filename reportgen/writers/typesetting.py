@@ -17,6 +17,7 @@ from reportgen.fonts import FACES, font_path
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 _POINTS_A_PIXEL = 0.75
 _FONT_SCHEME = "font:"
+_NEEDED = ("pango-1.0", "pangoft2-1.0")  # They depend on all other libraries that WeasyPrint must have.
 _INSTALL = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-x86_64-pango  (in an MSYS2 shell)",
@@ -39,8 +40,10 @@ class Place(NamedTuple):
 
 def missing_pango() -> str:
     """The line that installs Pango on this system, or "" if WeasyPrint loads."""
+    if all(map(_library_by_file_name, _NEEDED)):  # This saves the import, which a worker may do instead.
+        return ""
     try:
-        _import_weasyprint_quietly()
+        import_weasyprint_quietly()
     except OSError:
         systems = [sys.platform]
         with suppress(OSError):
@@ -50,7 +53,7 @@ def missing_pango() -> str:
     return ""
 
 
-def _import_weasyprint_quietly() -> None:
+def import_weasyprint_quietly() -> None:
     """Where a library is missing, the import prints a banner or warns, and has no switch against that."""
     with _WEASYPRINT:
         if "weasyprint" not in sys.modules:
@@ -66,15 +69,22 @@ def typesetter() -> str:
 
 
 def _system_library(name: str) -> ctypes.CDLL | None:
-    for file in f"lib{name}.so.0", f"lib{name}-0.dll", f"lib{name}.0.dylib":
-        with suppress(OSError):
-            return ctypes.CDLL(file)
+    if library := _library_by_file_name(name):
+        return library
     path = ctypes.util.find_library(name)
     return ctypes.CDLL(path) if path else None
 
 
+def _library_by_file_name(name: str) -> ctypes.CDLL | None:
+    for file in f"lib{name}.so.0", f"lib{name}-0.dll", f"lib{name}.0.dylib":
+        with suppress(OSError):
+            return ctypes.CDLL(file)
+    return None
+
+
 def typeset(html: str, attachments: Mapping[str, bytes]) -> tuple[bytes, dict[str, Place]]:
     """The file, and where each element with an id lies in it."""
+    import_weasyprint_quietly()
     from weasyprint import HTML, Attachment
 
     files = [

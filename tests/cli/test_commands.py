@@ -120,6 +120,13 @@ def test_ctrl_c_is_no_traceback(tmp_path, monkeypatch):
 
 def test_without_pango_the_default_is_html_and_a_pdf_is_refused_early(tmp_path):
     (tmp_path / "weasyprint.py").write_text("print('a long banner'); raise OSError('cannot load library pango')")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import ctypes\n"
+        "class WithoutPango(ctypes.CDLL):\n"
+        "    def __init__(self, name, *more, **named):\n"
+        "        super().__init__(name and name.replace('libpango', 'absent'), *more, **named)\n"
+        "ctypes.CDLL = WithoutPango\n"
+    )
 
     def build(*words):
         command = [sys.executable, "-m", "reportgen", "build", *words]

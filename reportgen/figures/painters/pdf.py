@@ -14,14 +14,16 @@ from reportgen.figures.painters.pdf_font import EmbeddedFonts
 from reportgen.figures.panel import Panel
 
 
-def pdf(panel: Panel) -> bytes:
-    """A vector file of the panel's own size, with the font embedded."""
-    drawing, file = layout(panel), io.BytesIO()
-    painting = Painting([Page(drawing.width, drawing.height, drawing.items)])
+def pdf(*panels: Panel) -> bytes:
+    """A vector file with a page of its own size for each panel, and the font embedded."""
+    pages, file = [Page(each.width, each.height, each.items) for each in map(layout, panels)], io.BytesIO()
+    painting = Painting(pages)
     with Pdf.new() as document:
-        page = document.add_blank_page()
-        page.MediaBox = [0, 0, drawing.width, drawing.height]
-        page.Resources, page.Contents = painting.add_resources(document), document.make_stream(painting.streams[0])
+        resources = painting.add_resources(document)
+        for page, stream in zip(pages, painting.streams, strict=True):
+            sheet = document.add_blank_page()
+            sheet.MediaBox = [0, 0, page.width, page.height]
+            sheet.Resources, sheet.Contents = resources, document.make_stream(stream)
         document.save(file, deterministic_id=True, min_version="1.4")
     return file.getvalue()
 

@@ -61,11 +61,11 @@ def _description(panel: Panel) -> str:
 
 def picture(panel: Panel) -> Picture:
     """A wide picture has a second page, on which it is laid out again for a narrow page, with text of the same size."""
-    from reportgen.figures.painters.pdf import pdf_pages  # Its libraries are slow to import.
+    from reportgen.figures.painters.pdf import pdf  # Its libraries are slow to import.
 
     panel = with_code_points(panel.with_legend())
     narrow = narrowed(panel, NARROW_PAGE) if width_of(panel) > NARROW_PAGE else None
-    return Picture(pdf_pages([panel, narrow] if narrow else [panel]), has_narrow_page=bool(narrow))
+    return Picture(pdf(panel, narrow) if narrow else pdf(panel), has_narrow_page=bool(narrow))
 
 
 def with_code_points(value: Any) -> Any:
