@@ -75,9 +75,11 @@ class Settings:
     sampled: bool = _meaning("", "The logs are snapshots that can miss improvements.")
     deterministic: tuple[str, ...] = _meaning("NAME", "Count this algorithm's equal runs in full.", shape="repeat")
     optima: str | None = _meaning(
-        "FILE", "A table of each problem's optimum, which becomes its target.", None, values.path
+        "FILE", "A table of each problem's optimum or best known value, which becomes its target.", None, values.path
     )
-    reference: str | None = _meaning("V|FILE", "A published value to test against, or a table of them.")
+    reference: str | None = _meaning(
+        "V|FILE", "A published value to test against, or a table of such values or of means with sd and n."
+    )
     scores: str | None = _meaning(
         "FILE", "A table of each problem's scores that normalise to 0 and 1.", None, values.path
     )

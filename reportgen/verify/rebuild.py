@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from reportgen import pipeline
 from reportgen.document.sections.methods import library_versions
@@ -32,15 +33,17 @@ def compare_with_rebuild(
     other_versions = _other_versions(manifest)
     other_pango = _PDF in rebuilt and typesetter() != manifest.get("typesetter")
     lacks_templates = bool(records.settings.templates and not options.templates)
-    names = [*records.algorithms, *(problem.name for problem in records.problems)]
+    own_names = [*records.algorithms, *(problem.name for problem in records.problems)]
     libraries = (manifest["libraries"], library_versions())
-    tolerance = Tolerance(libraries=libraries, stored=stored, rebuilt=rebuilt, names=names)
+    tolerance = Tolerance(libraries=libraries, stored=stored, rebuilt=rebuilt, names=own_names)
 
     comparison = Verification(differences=_differences_in_names(manifest, stored, rebuilt, not_rebuilt))
-    own_documents = []
+    own_documents, redrawn, pictures = [], [], _requested_pictures(records.settings)
     for name in filter(stored.__contains__, rebuilt):
         may_be_own = lacks_templates and _comes_from_template(name)
-        if _is_document(name) and (other_versions or may_be_own or (other_pango and name == _PDF)):
+        if other_versions and name in pictures and stored[name] != rebuilt[name]:
+            redrawn.append(name)
+        elif _is_document(name) and (other_versions or may_be_own or (other_pango and name == _PDF)):
             document = compare_document(name, stored, rebuilt[name], tolerance)
             if may_be_own and document.differences:
                 own_documents.append(name)
@@ -50,7 +53,11 @@ def compare_with_rebuild(
             differences = differences_in_file(name, stored[name], rebuilt[name], tolerance if other_versions else None)
             comparison += Verification(differences=tuple(differences))
 
-    comparison += _remarks_on_rebuild(stored, rebuilt, own_documents, other_versions, other_pango)
+    comparison += _remarks_on_rebuild(stored, rebuilt, [*own_documents, *redrawn], other_versions, other_pango)
+    if redrawn:
+        names = _name_files(redrawn)
+        remark = f"Other libraries draw in other ways, so {names} could be checked only by hash."
+        comparison += Verification(remarks=(remark,), unconfirmed=(f"the content of {names}",))
     if own_documents:
         reason = "It used its own templates (give them with --templates DIR)"
         comparison += _compare_findings_only(stored, own_documents, records, reason)
@@ -75,12 +82,18 @@ def _rebuild(records: Records, options: Settings, formats: Sequence[str], progre
     return files
 
 
+def _requested_pictures(settings: Settings) -> set[str]:
+    """The files that matplotlib draws."""
+    files = [name for request in settings.figures for name in request.file_names]
+    return {*(f"paper/{name}" for name in files), *(f"tex/figures/{PurePosixPath(name).stem}.pdf" for name in files)}
+
+
 def _is_document(name: str) -> bool:
     return name != "results.json" and not name.startswith(("tables/", "data/"))
 
 
 def _comes_from_template(name: str) -> bool:
-    return _is_document(name) and not name.startswith(("figures/", "tex/tables/", "tex/figures/"))
+    return _is_document(name) and not name.startswith(("figures/", "paper/", "tex/tables/", "tex/figures/"))
 
 
 def _differences_in_names(
@@ -95,9 +108,9 @@ def _differences_in_names(
 
 
 def _remarks_on_rebuild(
-    stored: Files, rebuilt: Files, own_documents: Sequence[str], other_versions: Sequence[str], other_pango: bool
+    stored: Files, rebuilt: Files, not_compared: Sequence[str], other_versions: Sequence[str], other_pango: bool
 ) -> Verification:
-    compared = [name for name in rebuilt if name in stored and name not in own_documents]
+    compared = [name for name in rebuilt if name in stored and name not in not_compared]
     unequal = [name for name in compared if stored[name] != rebuilt[name]]
     pdfs = [name for name in unequal if name.endswith(".pdf")]
     if other_versions:

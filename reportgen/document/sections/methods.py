@@ -21,7 +21,18 @@ from reportgen.text.numbers import number
 from reportgen.text.sentences import paragraph
 from reportgen.version import FORMAT_VERSION, VERSION
 
-LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "jinja2", "matplotlib", "weasyprint", "pikepdf")
+LIBRARIES = (
+    "numpy",
+    "scipy",
+    "pandas",
+    "pyarrow",
+    "jinja2",
+    "matplotlib",
+    "pillow",
+    "fonttools",
+    "weasyprint",
+    "pikepdf",
+)
 _MOST_INPUTS = 50
 _COLUMNS_OF_A_ROLE = 30
 _MEASURES = {"value": "the values", "success": "the successes", "feasible": "feasibility"}
