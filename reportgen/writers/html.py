@@ -59,7 +59,7 @@ def page(
     report: Report, medium: str, sections: Mapping[str, Section] | None = None, held_back: HeldBack | None = None
 ) -> str:
     context, sections = report.context, with_anchors(sections or report.sections(medium))
-    numbers = number_everything(sections)
+    numbers, held_back = number_everything(sections), held_back or HeldBack()
     tables = TableMarkup(context.style, frozenset(context.places), for_screen=medium == "html")
     values = {
         "medium": medium,
@@ -79,7 +79,9 @@ def page(
         "problems": [(printable(name), context.anchor(name)) for name in context.places],
         "tables": report.tables,
         "long_appendix": has_long_appendix(sections),
-        "held_back": held_back or HeldBack(),
+        "held_back": held_back.figures,
+        "painted_sheets": held_back.sheets,
+        "linked_anchors": held_back.linked,
         "picture": partial(_picture, anchors=list(map(context.anchor, context.places))),
         "page_data": page_data(context, sections) if medium == "html" else {},
         "table_head": tables.head,
