@@ -31,6 +31,9 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
+_COMPRESSED = re.compile(b"|".join(_OPENERS))
+_HEAD_SIZE = 4096
+_ZIP_END = b"PK\x05\x06"
 _ZIP_CUT_SHORT = b"PK\x03\x04"  # zipfile knows an archive by its end, and one that has lost it must be reported.
 # Workbooks, documents and saved models are zip files too, but their members are no logs.
 _DOCUMENT = re.compile(r"\[Content_Types]\.xml|mimetype|_stable_baselines3_version|[^/]+/data\.pkl")
@@ -41,7 +44,7 @@ _UNPACK_IT = "If it is sound, unpack it yourself and give the folder or file."
 def head_of(path: Path) -> bytes:
     """The first bytes of a file, by which its format is recognised."""
     with path.open("rb", buffering=0) as file:
-        return file.read(4096)
+        return file.read(_HEAD_SIZE)
 
 
 def unpacked_limit(packed: int) -> int:
@@ -61,15 +64,17 @@ def _damage_reported(shown: str) -> Iterator[None]:
 
 def packing(path: Path, head: bytes, shown: str) -> Packing | None:
     """How a file is packed, judged by its content."""
-    if any(re.match(magic, head) for magic in _OPENERS):
+    if _COMPRESSED.match(head):
         return "compressed"
-    # Asked about one header, tarfile neither decompresses the file nor takes zeros for an empty archive.
-    with suppress(tarfile.HeaderError):
-        tarfile.TarInfo.frombuf(head[: tarfile.BLOCKSIZE], "utf-8", "surrogateescape")
-        return "tar"
+    if b"\0" in head:  # The fields of a header are padded with these, and text has none.
+        # Asked about one header, tarfile neither decompresses the file nor takes zeros for an empty archive.
+        with suppress(tarfile.HeaderError):
+            tarfile.TarInfo.frombuf(head[: tarfile.BLOCKSIZE], "utf-8", "surrogateescape")
+            return "tar"
     if path.suffix.lower() == ".npz" or head.startswith(NPY_MAGIC):
         return None  # The reader of arrays opens the one, and the numbers in the other may happen to spell a zip's end.
-    if not (zipfile.is_zipfile(path) or head.startswith(_ZIP_CUT_SHORT)):
+    may_end_as_zip = len(head) == _HEAD_SIZE or _ZIP_END in head
+    if not ((may_end_as_zip and zipfile.is_zipfile(path)) or head.startswith(_ZIP_CUT_SHORT)):
         return None
     with _damage_reported(shown), zipfile.ZipFile(path) as archive:
         names = archive.namelist()

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import chain, combinations, count
 from pathlib import Path
 
@@ -119,16 +120,19 @@ class Listing:
         if Path(self.typed).is_dir():
             files = {self.files[name].given for name in self.used}
             above = len(Path(self.typed).parts)
-            lines = sorted(f"{_sha256(path)}  {'/'.join(path.parts[above:])}\n" for path in files)
+            lines = sorted(f"{self._digest(path)}  {'/'.join(path.parts[above:])}\n" for path in files)
             digest = hashlib.sha256("".join(lines).encode(errors="surrogateescape")).hexdigest()
         else:
-            digest = _sha256(Path(self.typed))
+            digest = self._digest(Path(self.typed))
         return Input(
             name=without_host(self.label.rpartition("/")[2]),
             format=", ".join(sorted(self.formats)),
             files=len(self.used),
             sha256=digest,
         )
+
+    def _digest(self, path: Path) -> str:
+        return self.request.parse_once(("SHA-256", str(path)), partial(_sha256, path))
 
     @property
     def root(self) -> int:

@@ -47,7 +47,7 @@ class _Table:
 
 def _claims(file: File) -> bool:
     text = file.start.decode(errors="replace").replace("\r", "\n")
-    if not (tool := _TOOL_LINE.search(text)):
+    if "tool" not in text.lower() or not (tool := _TOOL_LINE.search(text)):
         return False
     line, _, rest = text[tool.end() :].partition("\n")
     # With many run sets the first line, which repeats each tool's name, fills the whole head.

@@ -29,8 +29,7 @@ def with_copies(
     ends = np.cumsum(runs["records"].to_numpy())
     spans = list(map(slice, (ends - runs["records"].to_numpy()).tolist(), ends.tolist()))
     if design.has_traces:
-        digests = [blake2b(effort[span].tobytes() + value[span].tobytes(), digest_size=16).digest() for span in spans]
-        trace = pd.factorize(np.array(digests, object))[0]
+        trace = _trace_numbers(effort, value, spans)
     else:
         outcome = pd.DataFrame({"value": value, "solved": runs["solved"], "effort": effort})
         trace = outcome.groupby(list(outcome), dropna=False).ngroup().to_numpy()
@@ -63,6 +62,17 @@ def with_copies(
     hint = "Some runs repeat another exactly. If an algorithm uses no randomness, name it with --deterministic."
     repeated = _notes(table, copy & ~reread, "repeated another run exactly, as if a seed had not been varied", hint)
     return marked, _notes(table, reread, "appeared twice in the logs", "") + repeated
+
+
+def _trace_numbers(effort: np.ndarray, value: np.ndarray, spans: Sequence[slice]) -> np.ndarray:
+    """A number for each run, which runs share if their records are the same to the bit."""
+    starts = [span.start for span in spans]
+    # Sums of the bits tell nearly all runs apart, at far less cost than a hash.
+    sums = pd.DataFrame(np.column_stack([np.add.reduceat(each.view(np.uint64), starts) for each in (effort, value)]))
+    keys = np.arange(len(spans)).astype(object)
+    for run in np.flatnonzero(sums.duplicated(keep=False)).tolist():
+        keys[run] = blake2b(effort[spans[run]].tobytes() + value[spans[run]].tobytes(), digest_size=16).digest()
+    return pd.factorize(keys)[0]
 
 
 def _check_shared_ids(runs: pd.DataFrame, logs: Sequence[Log], pattern: str | None) -> None:

@@ -170,14 +170,19 @@ def _joined_columns(logs: Sequence[Log], order: np.ndarray) -> dict[str, np.ndar
     columns = {}
     for name in ("effort", "value", "solved", "best_at"):
         if all(name in log.columns for log in logs):
-            columns[name] = np.concatenate([log.columns[name] for log in logs], dtype=float)[order]
+            columns[name] = _joined([log.columns[name] for log in logs], float)[order]
     for name in sorted({name for log in logs for name in log.costs}):
         amounts = [log.costs[name] if name in log.costs else np.full(len(log), np.nan) for log in logs]
-        columns[COST + name] = np.concatenate(amounts)[order]
+        columns[COST + name] = _joined(amounts, float)[order]
     if any("outcome" in log.columns for log in logs):
         outcomes = [log.columns.get("outcome", np.zeros(len(log), np.int8)) for log in logs]
-        columns["outcome"] = np.concatenate(outcomes).astype(np.int8)[order]
+        columns["outcome"] = _joined(outcomes, np.int8)[order]
     return columns
+
+
+def _joined(parts: Sequence[np.ndarray], dtype: type) -> np.ndarray:
+    """One part alone is not copied."""
+    return np.asarray(parts[0] if len(parts) == 1 else np.concatenate(parts), dtype)
 
 
 def _in_order_of_effort(study: Merged) -> Merged:

@@ -1,6 +1,6 @@
 """Traces as they are compared: best so far or as logged, and whether the log can have missed improvements."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from reportgen.readers.vocabulary.quantities import names_best_solution, names_l
 from reportgen.settings import Settings
 
 Track = Literal["best", "current"]
+_RECORDS_AT_ONCE = 50_000
 _CHOICES = ({"track": "current"}, {"track": "best"})
 _NOTES: dict[Track, str] = {
     "best": "Each run counts with its best value so far.",
@@ -62,20 +63,19 @@ def follow_runs(
     Otherwise NaN is one bad evaluation among others.
     """
     sizes = runs["records"].to_numpy()
-    ends = np.cumsum(sizes)
     open_to_doubt = ~np.array(exact)[runs["log"]]
     best_at, snapshots = np.empty(len(runs)), np.zeros(len(runs), bool)
-    for run, (start, end) in enumerate(zip((ends - sizes).tolist(), ends.tolist(), strict=True)):
-        logged = scores[start:end]
-        best = np.minimum.accumulate(logged)
-        best_at[run] = effort[start + best.argmin()]
-        if open_to_doubt[run]:
-            snapshots[run] = ((best[1:-1] == best[:-2]) & (best[:-2] < np.inf)).any() or _on_schedule(
-                effort[start : end - 1]
-            )
+    for members, records in _runs_of_equal_length(sizes):
+        logged = scores[records]
+        best = np.minimum.accumulate(logged, axis=1)
+        best_at[members] = effort[records[:, 0] + best.argmin(axis=1)]
+        if open_to_doubt[members].any():
+            stalls = ((best[:, 1:-1] == best[:, :-2]) & (best[:, :-2] < np.inf)).any(axis=1)
+            snapshots[members] = open_to_doubt[members] & (stalls | _on_schedule(effort[records[:, :-1]]))
+        if diverges:
+            best[np.logical_and.accumulate(logged[:, ::-1] == np.inf, axis=1)[:, ::-1]] = np.inf
         if not design.is_learning_curve:
-            kept = len(best) - np.isfinite(logged[::-1]).argmax() if diverges and logged[-1] == np.inf else len(best)
-            logged[:kept] = best[:kept]
+            scores[records] = best
     # The logs of lost runs are cut short, and would hide that the others are regular.
     is_whole = runs["status"] == Status.OK
     shows_habit = is_whole | ((runs["status"] == Status.UNFINISHED) & (snapshots | (sizes > 4)))
@@ -90,16 +90,33 @@ def follow_runs(
     return scores, runs.assign(best_at=best_at, sampled=sampled & (not design.is_learning_curve))
 
 
-def _on_schedule(effort: np.ndarray) -> bool:
-    """Whether records come at about equal steps, or equal ratios, which improvements do not.
+def _runs_of_equal_length(sizes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """All runs in groups that one call can serve: the indices of the runs, and of their records (runs, records)."""
+    starts, order = np.cumsum(sizes) - sizes, np.argsort(sizes, kind="stable")
+    for equal in np.split(order, np.flatnonzero(np.diff(sizes[order])) + 1):
+        size = sizes[equal[0]]
+        step = max(_RECORDS_AT_ONCE // size, 1)
+        for first in range(0, len(equal), step):
+            members = equal[first : first + step]
+            yield members, starts[members, None] + np.arange(size)
 
-    That alone gives away the snapshots of runs that improve all the time and stop at different efforts.
+
+def _on_schedule(effort: np.ndarray) -> np.ndarray:
+    """For each run of `effort` (runs, records), whether its records come at about equal steps, or equal ratios.
+
+    Improvements do not, so that alone gives away the snapshots of runs that improve all the time and stop at different
+    efforts.
     """
-    gaps = effort[1:] - effort[:-1]
-    if (len(gaps) >= 2 and gaps.max() < 2 * gaps.min()) or (len(gaps) >= 10 and gaps.std() < gaps.mean() / 2):
-        return True
-    ratios = np.diff(np.log(effort[effort > 0]))
-    return len(ratios) >= 4 and bool(ratios.max() < 1.5 * ratios.min())
+    gaps = effort[:, 1:] - effort[:, :-1]
+    if (count := gaps.shape[1]) < 2:
+        return np.zeros(len(effort), bool)
+    has_equal_steps = gaps.max(axis=1) < 2 * gaps.min(axis=1)
+    if count >= 10:
+        has_equal_steps |= gaps.std(axis=1) < gaps.mean(axis=1) / 2
+    logarithms = np.log(np.where(effort > 0, effort, np.nan))  # Only a run's first effort can be 0.
+    ratios = logarithms[:, 1:] - logarithms[:, :-1]
+    has_equal_ratios = np.fmax.reduce(ratios, axis=1) < 1.5 * np.fmin.reduce(ratios, axis=1)
+    return np.asarray(has_equal_steps | (has_equal_ratios & (count - (effort[:, 0] <= 0) >= 4)))
 
 
 def spacing_notes(

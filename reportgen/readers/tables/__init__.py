@@ -12,7 +12,7 @@ __all__ = ["READER", "read_frame", "read_lookup", "read_optima"]
 # It claims whatever could be a table. Whether that holds runs shows only on reading it.
 READER = Reader(
     name="table",
-    claims=lambda file: file_type(file.source) is not None,
+    claims=lambda file: file_type(file.source, file.head) is not None,
     read=read_described_tables,
     options=frozenset([*OPTIONS.split(), "ok", "ignore", "columns", "wide", "rows", "efforts"]),
 )

@@ -41,7 +41,7 @@ def _claims(file: File) -> bool:
         return False
     # A damaged start must not hide a run, while text that np.savetxt() wrote under such a name is a table.
     is_damaged = len(file.head) < 10 or b"\0" in file.head[:10]
-    return is_damaged or file_type(file.source) is None
+    return is_damaged or file_type(file.source, file.head) is None
 
 
 def _array_logs(source: Source, request: Request) -> list[Log]:

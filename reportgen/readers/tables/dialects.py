@@ -1,7 +1,8 @@
 """The tables of known tools. Each declares its quirks here, so that the general code names no tool."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from reportgen.readers.vocabulary.columns import ROLE_OF, key
@@ -170,7 +171,8 @@ DIALECTS = (
 KNOWN = ROLE_OF.keys() | {mark for dialect in DIALECTS for mark in dialect.marks.split()}
 
 
-def dialect_of(header: Sequence[str]) -> Dialect:
+@lru_cache(maxsize=64)
+def dialect_of(header: tuple[str, ...]) -> Dialect:
     keys = {key(name) for name in header}
     for dialect in DIALECTS:
         fits = keys.issuperset(dialect.marks.split()) and set(header).issuperset(dialect.spelt)

@@ -26,6 +26,7 @@ _SPELLINGS = (
 )
 _WITH_UNIT = r"^(?P<number>[-+−]?[\d.,]+(?:e[-+]?\d+)?)[ \x{a0}]?(?P<unit>%|[a-zµμ]+(?:/[a-z]+)?)$"
 _NULL = pa.scalar(None, pa.string())
+_TO_DOUBLES = pc.CastOptions.unsafe(pa.float64())
 _PLAIN_NUMBERS = "Write numbers with a decimal point and no thousands separator."
 
 
@@ -114,10 +115,10 @@ def _flags(cells: pa.Array) -> np.ndarray:
 
 def _check_thousands(table: Table, batch: Batch, column: int, numbers: np.ndarray) -> None:
     """Refuse 905 beside 1.240, which read as decimals would put the larger number first."""
-    start = (row[column].lstrip("+-") for row in table.start if column < len(row))
-    if not table.delimiter or not all(len(cell) <= 3 or cell[-4] == "." for cell in start):
+    if not table.delimiter or not 100 <= np.fmax.reduce(np.abs(numbers), initial=0) < 1000:
         return
-    if not 100 <= np.fmax.reduce(np.abs(numbers), initial=0) < 1000 or (numbers == np.floor(numbers)).all():
+    start = (row[column].lstrip("+-") for row in table.start if column < len(row))
+    if not all(len(cell) <= 3 or cell[-4] == "." for cell in start) or (numbers == np.floor(numbers)).all():
         return
     cells = _Cells(table, batch, [column])
     dotted, whole = _flags(cells.like(r"^[-+]?[1-9]\d{0,2}\.\d{3}$")), _flags(cells.like(r"^[-+]?\d{1,3}$"))
@@ -149,11 +150,16 @@ class Columns:
 def _numbers_of(table: Table, batch: Batch, columns: Sequence[int]) -> tuple[list[pa.Array], _Cells | None]:
     """The columns as doubles, and the cells unless all were plain numbers."""
     try:
-        return [batch.cells[column].cast(pa.float64(), safe=False) for column in columns], None
+        return [pc.call_function("cast", [batch.cells[column]], _TO_DOUBLES) for column in columns], None
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         cells = _Cells(table, batch, columns)
         numbers = cells.read()
         return [numbers.slice(place * len(batch), len(batch)) for place in range(len(columns))], cells
+
+
+def _outcomes_of_plain_numbers(numbers: pa.Array) -> bytes:
+    """As bytes, False is `Outcome.OK` and True is `Outcome.NO_RESULT`."""
+    return _flags(numbers.is_null()).tobytes() if numbers.null_count else bytes(len(numbers))
 
 
 def _has_units(part: pa.Array | int) -> bool:
@@ -182,8 +188,7 @@ def columns_of(table: Table, names: Iterable[int], numbers: Iterable[int] = ()) 
             if not rows:
                 _check_thousands(table, batch, column, values)
             parsed[column] += values.data
-            # As a byte, True is Outcome.NO_RESULT.
-            outcomes[column] += (cells.outcomes[part] if cells else array.is_null().to_numpy(zero_copy_only=False)).data
+            outcomes[column] += cells.outcomes[part].data if cells else _outcomes_of_plain_numbers(array)
             units[column].append(cells.units[part] if cells and cells.units is not None else len(batch))
         rows, has_durations = rows + len(batch), has_durations or bool(cells and cells.has_durations)
     return Columns(

@@ -124,11 +124,13 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
+@lru_cache(maxsize=4096)
 def statistic_in(name: str) -> str:
     """The word by which a name says that it is a statistic, as in mean_error or f_best; else nothing."""
     return next((word for word in (key(name), *words_of(name)) if word in SUMMARIES - {"total", "sum", "rank"}), "")
 
 
+@lru_cache(maxsize=4096)
 def names_measurement(name: str) -> bool:
     """Whether the name is that of something that a run gives or uses up, and so of no setting."""
     words = words_of(name)
@@ -139,6 +141,7 @@ def names_measurement(name: str) -> bool:
     return bool(roles & {"value", "effort", "best_at"} or set(words) & RESOURCES)
 
 
+@lru_cache(maxsize=4096)
 def names_summary(name: str) -> bool:
     """Whether a row or a column of this name sums up others: "Mean ± SD" or "Avg. time", but not "max-cut"."""
     words = set(words_of(name))

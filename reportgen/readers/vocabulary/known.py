@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from reportgen.readers.vocabulary.columns import ROLE_OF, key, words_of
 from reportgen.readers.vocabulary.quantities import names_cost, names_count_of_work
@@ -72,5 +73,6 @@ def summary_columns(header: Sequence[str]) -> dict[str, list[int]]:
     return places
 
 
+@lru_cache(maxsize=4096)
 def _without_quantity(name: str) -> str:
     return "".join(word for word in words_of(name) if ROLE_OF.get(word) != "value")

@@ -99,3 +99,9 @@ def test_a_second_file_with_the_same_ids_is_a_copy_only_as_a_whole(second, count
     runs = reportgen.load(tmp_path, pattern="*").runs
     assert (runs["copy_of"] == "").sum() == counted
     assert runs["run"].is_unique
+
+
+def test_the_same_values_in_another_order_are_no_copy():
+    efforts, values = np.arange(1, 7), np.array([6.0, 2, 5, 1, 4, 3])
+    table = traces({"A": [(efforts, values), (efforts, values[::-1]), (efforts, values)]})
+    assert copy_of(table, track="current") == ["", "", "r0"]

@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 
 import numpy as np
@@ -17,7 +17,7 @@ import pyarrow.csv
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
 from reportgen.readers.base import Source
-from reportgen.readers.decoding import encoding, pieces
+from reportgen.readers.decoding import count_quotes, encoding, pieces
 from reportgen.readers.tables.cells import is_number, is_word
 from reportgen.readers.tables.files.header import drop_rows_without_data, layout
 from reportgen.readers.tables.table import HEAD, MOST_COLUMNS, Batch, Table, check_width, truncation
@@ -33,8 +33,14 @@ _LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
 _QUOTED_LINE = re.compile(r'(?:[^"\n]|"[^"]*+")*+$', re.MULTILINE)
 
 
+def _holds(text: str, signs: str) -> bool:
+    """The same as `signs in text`. A search for one character is many times quicker, and mostly settles it."""
+    return signs[0] in text and signs[-1] in text and signs in text
+
+
 def _single_blanks(text: str) -> str:
-    text = re.sub("  +", " ", text.replace("\t", " "))
+    text = text.replace("\t", " ")
+    text = re.sub("  +", " ", text) if "  " in text else text
     return text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
 
 
@@ -77,36 +83,37 @@ class _Parser:
     above: list[list[str]]
     example: list[str]
 
-    def records(self, text: str, line: int) -> Iterator[tuple[int, list[str]]]:
-        """Each record with its line, the first line of `text` being `line`."""
+    def records(self, text: str, first_line: Callable[[], int]) -> Iterator[tuple[int, list[str]]]:
+        """Each record with the number of lines above it in `text`."""
         reader = csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=True, strict=True)
         start = 0
         try:
             for row in reader:
                 if len(row) == self.width:
-                    yield line + start, row
+                    yield start, row
                 elif (cells := [cell.strip() for cell in row]) not in self.above and any(cells):
                     if len(row) > self.width and not any(cells[self.width :]):
-                        yield line + start, row[: self.width]
+                        yield start, row[: self.width]
                     elif not cells[0].startswith("#"):
                         problem = f"This line has {count_of(len(row), 'cell')}, but the table has {self.width} columns."
                         remedy = "Correct or remove it; a cell that holds the separator needs quotes."
-                        raise ReportgenError(problem, remedy, self.shown, line + start)
+                        raise ReportgenError(problem, remedy, self.shown, first_line() + start)
                 start = reader.line_num
         except csv.Error:
             problem = "A quotation mark is not closed where its cell ends, or a cell is too long."
-            raise ReportgenError(problem, "Correct or remove the line.", self.shown, line + start) from None
+            raise ReportgenError(problem, "Correct or remove the line.", self.shown, first_line() + start) from None
 
-    def batch(self, text: str, line: int) -> Batch:
+    def batch(self, text: str, first_line: Callable[[], int]) -> Batch:
+        """`first_line` finds the line of the file at which `text` begins, which only errors need."""
         text = _single_blanks(text) if self.delimiter == " " else text
-        if any(sign in text for sign in ("#", "%", "/", "---", "===")) and _COMMENT.search(text):
+        if any(_holds(text, signs) for signs in ("#", "%", "/", "---", "===")) and _COMMENT.search(text):
             text = self._without_comments(text)
         if self.width == 1:  # An empty cell is quoted there, to tell it from a blank line.
             text = re.sub('^""$', "NA", text, flags=re.MULTILINE)
         if not (cells := self._by_arrow(text)):
-            rows = [row for _, row in self.records(text, line)]
+            rows = [row for _, row in self.records(text, first_line)]
             cells = [pa.array([row[place] for row in rows], pa.string()) for place in range(self.width)]
-        return Batch(cells, lambda: np.array([number for number, _ in self.records(text, line)]))
+        return Batch(cells, lambda: first_line() + np.array([above for above, _ in self.records(text, first_line)]))
 
     def _without_comments(self, text: str) -> str:
         """A line within quotes is no comment, and nor is a record whose name merely begins like one, as "# 1" does."""
@@ -131,7 +138,7 @@ class _Parser:
     def _by_arrow(self, text: str) -> list[pa.Array]:
         """The columns of a long and regular text. Arrow starts threads for each call, which short ones never repay."""
         # Arrow reads an unclosed quote to the end of the text, and keeps the quotes of a cell after a blank.
-        if len(text) < _SMALL or ('"' in text and (text.count('"') % 2 or (self.delimiter != " " and ' "' in text))):
+        if len(text) < _SMALL or count_quotes(text) % 2 or (self.delimiter != " " and _holds(text, ' "')):
             return []
         names, data = [str(place) for place in range(self.width)], text.encode()
         try:
@@ -215,8 +222,8 @@ def _fit_header(names: Sequence[str], body: list[list[str]], delimiter: str, quo
 
 
 def _ends_line(source: Source) -> bool:
-    with source.path.open("rb") as file:
-        file.seek(max(source.path.stat().st_size - 2, 0))
+    with source.path.open("rb", buffering=0) as file:
+        file.seek(max(file.seek(0, io.SEEK_END) - 2, 0))
         return bool(set(file.read()) & set(b"\r\n"))
 
 
@@ -236,7 +243,8 @@ def delimited_table(source: Source, settings: Settings) -> Table:
     )
     offset = (places[shape.first - 1].end() if shape.first else places[0].start()) if body else len(start)
 
-    last = "" if _ends_line(source) else deque(chain([following or start[offset:]], blocks), maxlen=1)[0]
+    is_ended = (not following and start.endswith("\n")) or _ends_line(source)
+    last = "" if is_ended else deque(chain([following or start[offset:]], blocks), maxlen=1)[0]
     cut, notes = parser.is_cut(last), []
     if cut:
         notes.append(truncation(source.name))
@@ -244,11 +252,15 @@ def delimited_table(source: Source, settings: Settings) -> Table:
         text = f"{source.name} ends without a line break, in an unusually short number, which is read as it stands."
         notes.append(Note("truncated", text))
 
+    def first_line(piece: int) -> int:
+        above = islice(pieces(source, codec), piece) if piece else [start[:offset]]
+        return 1 + sum(text.count("\n") for text in above)
+
     def batches() -> Iterator[Batch]:
-        line = start.count("\n", 0, offset) + 1
-        for text in chain([start[offset:]], islice(pieces(source, codec), 1, None) if following else []):
-            yield parser.batch(text.rpartition("\n")[0] + "\n" if cut and not text.endswith("\n") else text, line)
-            line += text.count("\n")
+        texts = chain([start[offset:]], islice(pieces(source, codec), 1, None) if following else [])
+        for piece, text in enumerate(texts):
+            whole = text.rpartition("\n")[0] + "\n" if cut and not text.endswith("\n") else text
+            yield parser.batch(whole, partial(first_line, piece))
 
     table = drop_rows_without_data(
         Table(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
@@ -123,12 +124,20 @@ def rename_columns(table: Table, names: tuple[str, ...]) -> Table:
     raise error if has_numbers(table) else NotRuns(*error.args)
 
 
+@lru_cache(maxsize=64)
+def _one_of(cells: tuple[str, ...]) -> pc.SetLookupOptions:
+    return pc.SetLookupOptions(pa.array(cells, pa.string()))
+
+
 def drop_rows_without_data(table: Table, above: Sequence[Row]) -> Table:
     """`table` without blank rows, and without the header and titles of `above` where joined files repeat them."""
     junk = [[*row, *[""] * (len(table.header) - len(row))] for row in [*above, []]]
+    first_cells = _one_of(tuple(row[0] for row in junk))
 
     def keep(batch: Batch) -> np.ndarray:
         kept = np.ones(len(batch), bool)
+        if pc.index_in(pc.utf8_trim(batch.cells[0], options=_BLANKS), options=first_cells).null_count == len(batch):
+            return kept
         for row in junk:
             same = None
             for cell, column in zip(row, batch.cells, strict=False):

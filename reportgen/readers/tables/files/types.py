@@ -4,21 +4,22 @@ import re
 import zipfile
 
 from reportgen.readers.base import Source
+from reportgen.readers.discovery.archives import head_of
 from reportgen.readers.tables.files import containers
 from reportgen.readers.tables.files.delimited import delimited_table
 from reportgen.readers.tables.files.json_records import json_table
 from reportgen.readers.tables.table import NotRuns, Table
 from reportgen.settings import Settings
 
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_CONTROL = bytes([*range(0x09), *range(0x0E, 0x1A)])
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
 _PARTS = {"xl/workbook.xml": "excel", "xl/workbook.bin": "excel", "content.xml": "opendocument"}
 WORKBOOKS = ("excel", "opendocument")
 
 
-def file_type(source: Source) -> str | None:
-    with source.path.open("rb", buffering=0) as file:
-        start = file.read(1024)
+def file_type(source: Source, head: bytes | None = None) -> str | None:
+    """`head` holds the file's first bytes, if those are at hand."""
+    start = (head_of(source.path) if head is None else head)[:1024]
     if start.startswith(b"PAR1"):
         return "parquet"
     if start.startswith(b"\xd0\xcf\x11\xe0"):
@@ -30,7 +31,8 @@ def file_type(source: Source) -> str | None:
         except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
             return "excel" if source.name.lower().endswith((".xlsx", ".xlsm", ".xlsb", ".ods")) else None
     start = start.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
-    if len(_CONTROL.findall(start)) > len(start) / 100 or start.startswith((b"SQLite format", b"%PDF")):
+    controls = len(start) - len(start.translate(None, _CONTROL))
+    if controls > len(start) / 100 or start.startswith((b"SQLite format", b"%PDF")):
         return None
     return "json" if _JSON.match(start) else None if start.lstrip().startswith((b"<?", b"<!", b"<svg")) else "text"
 

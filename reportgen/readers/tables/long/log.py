@@ -164,7 +164,7 @@ def _with_numbered_runs(rows: Rows, groups: np.ndarray, table: Table, roles: Rol
 
 def _without_repeats(rows: Rows, table: Table, roles: Roles, source: Source) -> Rows:
     """Rows that repeat an earlier one count once. Different results under one name and effort are asked about."""
-    filled = rows.outcome != Outcome.NO_RESULT
+    filled = rows.outcome != Outcome.NO_RESULT.value
     if not len(results := rows[filled]):
         return rows
     keyed = Keyed(

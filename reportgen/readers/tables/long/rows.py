@@ -69,11 +69,9 @@ def _outcomes_in_cells(columns: Columns, roles: Roles) -> np.ndarray:
         outcome = columns.outcomes[roles["value"]]
     else:
         outcome = np.zeros(columns.rows, np.int8)
-    if "effort" not in roles:
+    if "effort" not in roles or not (in_effort := columns.outcomes[roles["effort"]]).any():
         return outcome
-    in_effort = columns.outcomes[roles["effort"]]
-    is_word = in_effort > Outcome.NO_RESULT
-    return np.where(is_word, in_effort, outcome) if is_word.any() else outcome
+    return np.where(in_effort > Outcome.NO_RESULT, in_effort, outcome)
 
 
 def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], request: Request) -> Rows:
@@ -133,7 +131,7 @@ def _is_blank(part: list[tuple[str, Names]]) -> np.ndarray:
 
 def _without_stray_rows(rows: Rows) -> Rows:
     """A row without a result is a run only if it says whose. Any other is a remark or a heading among the rows."""
-    empty = rows.outcome == Outcome.NO_RESULT
+    empty = rows.outcome == Outcome.NO_RESULT.value
     if not empty.any():
         return rows
     parts = {role: list(rows.parts[role]) for role in ("algorithm", "problem", "run") if role in rows.parts}
@@ -237,8 +235,9 @@ def _check_keys(table: Table, roles: Roles, rows: Rows) -> None:
         part = list(rows.parts.get(role, []))
         if part and all("" in names.names for _, names in part):
             refuse(_is_blank(part), f"The {role} is missing from column '{part[0][0]}'.", "Fill it in.")
-    if "effort" in rows.numbers:
-        effort, name = rows.numbers["effort"], table.header[roles["effort"]]
+    effort = rows.numbers.get("effort")
+    if effort is not None and not 0 <= effort.min() <= effort.max() < np.inf:
+        name = table.header[roles["effort"]]
         # A run that broke down or gave up need not say when.
         excused = np.isnan(effort) & ((rows.outcome != Outcome.OK) | ~rows.numbers.get("solved", np.True_))
         refuse(
