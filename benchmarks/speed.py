@@ -22,6 +22,7 @@ from benchmarks.workloads import write_study
 HERE = Path(__file__).parent
 SHARED, WORK = HERE.parent.parent / "shared", HERE.parent / "build" / "bench"
 OUT = WORK / "report"
+SHAPES = {"small": (3, 5, 10, 40), "large": (5, 80, 25, 100)}
 HEADER = "| Work | Wall s | CPU s | Peak MB | Import, load, analyze, render s | Remark |\n|---|--:|--:|--:|---|---|"
 
 
@@ -119,10 +120,35 @@ def large() -> Iterator[str]:
     yield row("20 million records: 10 algorithms, 200 problems, 50 runs", build(study(10, 200, 50, 200)), html_size())
     yield row("60 algorithms, 24 problems, 15 runs", build(study(60, 24, 15, 50)), html_size())
     yield row("`aslib-tsp`: 4 algorithms, 3,106 problems", build(SHARED / "data" / "public" / "aslib-tsp"), html_size())
+    budgets = SHARED / "data" / "faults" / "claims" / "many-budgets.csv.gz"
+    yield row("400 algorithms with different budgets, `--focus`", build(budgets, "--focus", "a0"), html_size())
+
+
+def hard_shapes() -> Iterator[str]:
+    frame = pd.read_csv(study(4, 30, 15, 100))
+    frame.assign(loss=frame["cost"] ** 0.5, regret=np.log1p(frame["cost"])).to_csv(WORK / "three.csv", index=False)
+    one, three = (build(WORK / "three.csv", "--value", names, repeats=3) for names in ("cost", "cost,loss,regret"))
+    yield row("One metric", one)
+    yield row("Three metrics", three, f"{three.wall / one.wall:.1f} times the time; {html_size()}")
+    frame = pd.read_csv(study(3, 5, 10, 40))
+    frame[["algorithm", "problem"]] += " long name" * 300
+    frame.to_csv(WORK / "names.csv", index=False)
+    yield row("Names of 3,000 characters, to PDF", build(WORK / "names.csv", formats="pdf"))
+
+
+def paper_and_gate() -> Iterator[str]:
+    for size, shape in SHAPES.items():
+        result = measured(sys.executable, HERE / "paper.py", study(*shape))
+        yield row(f"{size}: analysis, then a table and a figure in Python", result, result.output.strip(), staged=False)
+        weeks = [WORK / f"{size}-week{week}" for week in range(1, 9)]
+        for seed, week in enumerate(weeks, 1):
+            reportgen("build", study(*shape, seed=seed), "-o", week, "--format", "csv", "--at", "1000")
+        gate = ("--preset", "weekly", "--baseline", weeks[-1], "--history", *weeks)
+        yield row(f"{size}: the gate with eight weeks of history", build(study(*shape, seed=9), *gate))
 
 
 def other_paths() -> Iterator[str]:
-    for size, shape in {"small": (3, 5, 10, 40), "large": (5, 80, 25, 100)}.items():
+    for size, shape in SHAPES.items():
         table = study(*shape)
         yield row(f"{size}: HTML", build(table))
         shutil.copytree(OUT, WORK / "earlier", dirs_exist_ok=True)
@@ -152,7 +178,17 @@ def as_other_files(table: Path) -> dict[str, list[object]]:
 
 GROUPS = {
     group.__name__: group
-    for group in (against_cocopp, against_rliable, against_tbparse, small, scaling, large, other_paths)
+    for group in (
+        against_cocopp,
+        against_rliable,
+        against_tbparse,
+        small,
+        scaling,
+        large,
+        hard_shapes,
+        other_paths,
+        paper_and_gate,
+    )
 }
 
 if __name__ == "__main__":
