@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from reportgen.document.parts import Cell, Quantity, Rounded, Table
 
@@ -14,7 +15,9 @@ _LARGEST_WHOLE = 1e12
 
 def printed_columns(table: Table) -> list[Sequence[str]]:
     """The table's cells, column by column, as they are printed."""
-    return [in_one_format([row[place] for row in table.rows]) for place in range(len(table.columns))]
+    if not table.rows:
+        return [[] for _ in table.columns]
+    return [in_one_format(list(cells)) for cells in zip(*table.rows, strict=True)]
 
 
 def in_one_format(cells: Sequence[str]) -> Sequence[str]:
@@ -43,29 +46,38 @@ def in_one_format(cells: Sequence[str]) -> Sequence[str]:
 def overhang_of(cell: str) -> str:
     """What stands to the right of the place at which the cell's column is aligned."""
     if isinstance(cell, Rounded):
-        return "".join(cell.partition(".")[1:])
-    if isinstance(cell, Cell) and cell.pieces:
-        return overhang_of(next(piece for piece in cell.pieces if isinstance(piece, Cell))) + cell.rest
+        return cell[cell.index(".") :] if "." in cell else ""
+    if isinstance(cell, Cell):
+        for piece in cell.pieces:
+            if isinstance(piece, Cell):
+                return overhang_of(piece) + cell.rest
     return ""
 
 
+@lru_cache(maxsize=4096)
+def _measured(text: str) -> tuple[int, int, int]:
+    """A printed number's decimals, its significant digits, and the length of its exponent with the sign."""
+    shown = Decimal(text.replace(",", "").replace("−", "-")).normalize()
+    _, digits, exponent = shown.as_tuple()
+    return -int(exponent), len(digits), len(f"{shown.adjusted():+}")
+
+
 def _common_format(quantities: Sequence[Quantity]) -> Callable[[Quantity], Cell]:
-    shown = [Decimal(text.replace(",", "").replace("−", "-")).normalize() for text in set(quantities)]
-    decimals = max(0, *(-int(each.as_tuple().exponent) for each in shown))
-    most_digits, largest = max(each.digits for each in quantities), max(abs(each.value) for each in quantities)
-    spare = _SPARE_IF_ROUNDED if all(isinstance(each, Rounded) for each in quantities) else _SPARE_CHARACTERS
+    decimals, shown_digits, exponent_length = map(max, zip(*map(_measured, set(quantities)), strict=True))
+    decimals = max(decimals, 0)
+    most_digits, largest = max([each.digits for each in quantities]), max([abs(each.value) for each in quantities])
+    spare = _SPARE_IF_ROUNDED if set(map(type, quantities)) == {Rounded} else _SPARE_CHARACTERS
     is_short = len(f"{largest:,.{decimals}f}") <= most_digits + spare
     if is_short or (not decimals and largest < _LARGEST_WHOLE):
         return lambda quantity: _fixed(quantity, decimals)
-    digits = min(most_digits, max(len(each.as_tuple().digits) for each in shown))
-    exponent_length = max(len(f"{each.adjusted():+}") for each in shown)
+    digits = min(most_digits, shown_digits)
     return lambda quantity: _scientific(quantity, digits, exponent_length)
 
 
 def _fixed(quantity: Quantity, decimals: int) -> Cell:
     kind: type[Cell] = Cell
     if isinstance(quantity, Rounded):
-        kind, decimals = Rounded, min(decimals, _significant_decimals(quantity))
+        kind, decimals = Rounded, min(decimals, _significant_decimals(quantity)) if decimals else 0
     text = f"{quantity.value + 0.0:,.{decimals}f}"  # Adding zero turns −0 into 0.
     digits = len(text.lstrip("-0.").replace(",", "").replace(".", ""))
     return kind(text.replace("-", "−"), quantity.value, max(digits, quantity.digits))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from string import Formatter
 from typing import Self
 
@@ -87,16 +87,19 @@ class Cell(str):
     value; `followed_by` and `with_mark` keep it. `others` are the further numbers in the cell, by name.
     """
 
-    __slots__ = ("digits", "mark", "names", "pieces", "value")
+    __slots__ = ("digits", "mark", "names", "pieces", "rest", "value")
     value: float
     digits: int
     pieces: tuple[str, ...]  # The numbers and the text between them, unless the cell is a single number.
+    rest: str  # What follows the first number.
     names: tuple[str, ...]
     mark: str
 
     def __new__(cls, text: str, value: float = math.nan, digits: int = 4) -> Self:
         cell = str.__new__(cls, text)
-        cell.value, cell.digits, cell.pieces, cell.names, cell.mark = value, digits, (), (), ""
+        cell.value, cell.digits = value, digits
+        cell.pieces = cell.names = ()
+        cell.rest = cell.mark = ""
         return cell
 
     @property
@@ -104,16 +107,10 @@ class Cell(str):
         cells = [piece for piece in self.pieces if isinstance(piece, Cell)]
         return tuple(zip(self.names, cells[1:], strict=True))
 
-    @property
-    def rest(self) -> str:
-        """What follows the first number."""
-        first = next((place for place, piece in enumerate(self.pieces) if isinstance(piece, Cell)), 0)
-        return "".join(self.pieces[first + 1 :])
-
     def followed_by(self, pattern: str, **others: "Cell") -> "Cell":
         """This cell with more numbers, as `followed_by(" / {second}", second=...)`. Their names head a download."""
         pieces, names = list(self.pieces or (self,)), self.names
-        for text, name, _, _ in Formatter().parse(pattern):
+        for text, name in _parsed(pattern):
             pieces += [text, others[name]] if name else [text]
             names += (name,) if name else ()
         cell = self.with_pieces(pieces)
@@ -129,10 +126,19 @@ class Cell(str):
         return self.with_pieces([mark, *(self.pieces or (self,))], mark)
 
     def with_pieces(self, pieces: Sequence[str], mark: str = "") -> "Cell":
-        first = next(piece for piece in pieces if isinstance(piece, Cell))
+        place = 0
+        while not isinstance(first := pieces[place], Cell):
+            place += 1
         cell = Cell("".join(pieces), first.value, first.digits)
-        cell.pieces, cell.names, cell.mark = tuple(pieces), self.names, self.mark + mark.strip()
+        cell.pieces, cell.rest = tuple(pieces), "".join(pieces[place + 1 :])
+        cell.names, cell.mark = self.names, self.mark + mark.strip()
         return cell
+
+
+@lru_cache(maxsize=64)
+def _parsed(pattern: str) -> list[tuple[str, str | None]]:
+    """Each stretch of text, with the name of the number that follows it."""
+    return [(text, name) for text, name, _, _ in Formatter().parse(pattern)]
 
 
 class Quantity(Cell):
@@ -171,14 +177,17 @@ def target_cell(target: float) -> Cell:
     return rounded_cell(target, numbers.target_digits(target))
 
 
+@lru_cache(maxsize=4096)
 def p_value_cell(p: float) -> Cell:
-    return Cell(numbers.p_value(p) if p < numbers.SMALLEST_P else numbers.fixed_point(p, 4), p)
+    return Cell(numbers.p_value(p) if p < numbers.SMALLEST_P else numbers.fixed_point(p, 4), p + 0.0)
 
 
+@lru_cache(maxsize=4096)
 def percent_cell(share: float) -> Cell:
-    return Cell(numbers.percent(share), share)
+    return Cell(numbers.percent(share), share + 0.0)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def count_cell(count: float, out_of: float | None = None, separator: str = " of ") -> Cell:
     """A whole number, or "8 of 10", which sorts by its share."""
     cell = fixed_cell(count, 0)
@@ -244,7 +253,7 @@ class Table:
     def anchor(self) -> str:
         return f"table-{self.name}"
 
-    @property
+    @cached_property
     def ungrouped(self) -> int:
         """The number of columns before the first group."""
         return len(self.columns) - sum(group.span for group in self.groups)

@@ -29,20 +29,29 @@ _POINT_VERDICTS = [verdict for verdict in Verdict if verdict is not Verdict.BOTH
 _FEASIBLE_COLUMNS = tuple(f"feasible_{test}_p_{side}" for test in ("boschloo", "fisher") for side in "ab")
 
 
-def _join_problems(context: Context, columns_of: Callable[[ProblemResult, np.ndarray], Columns]) -> pd.DataFrame:
-    """One table from each problem's columns. `columns_of` gets the study-wide code of each of its algorithms."""
+def _join_problems(
+    context: Context, keys: Sequence[str], columns_of: Callable[[ProblemResult, np.ndarray], Columns]
+) -> pd.DataFrame:
+    """One table from each problem's columns. `columns_of` gets the study-wide code of each of its algorithms.
+
+    A column that it leaves out is empty, and takes no memory if it is so for every problem.
+    """
     records = context.analysis.records
     code = {name: place for place, name in enumerate(records.algorithms)}
     parts = []
     for result in context.analysis.problems:
-        codes = np.array([code[name] for name in result.samples.algorithms])
+        codes = np.array([code[name] for name in result.samples.algorithms], np.int32)
         parts.append(columns_of(result, codes))
-    places = np.repeat(np.arange(len(parts)), [len(part["effort"]) for part in parts])
+    lengths = [len(part["effort"]) for part in parts]
+    places, empty = np.repeat(np.arange(len(parts), dtype=np.int32), lengths), np.broadcast_to(np.nan, sum(lengths))
     table = {"problem": pd.Categorical.from_codes(places, list(context.places))}
     names: dict[str, Sequence[str]] = dict.fromkeys(["algorithm", "a", "b"], records.algorithms)
     names["verdict"] = [verdict.label for verdict in _POINT_VERDICTS]
-    for key in parts[0]:
-        column = np.concatenate([part[key] for part in parts])
+    for key in keys:
+        column = empty
+        if any(key in part for part in parts):
+            pieces = zip(parts, lengths, strict=True)
+            column = np.concatenate([part.pop(key) if key in part else empty[:length] for part, length in pieces])
         table[key] = pd.Categorical.from_codes(column, names[key]) if key in names else column
     return pd.DataFrame(table, copy=False)
 
@@ -52,35 +61,33 @@ def summary_table(context: Context) -> pd.DataFrame:
         samples = result.samples
         main, value = samples.main, samples.measures.get("value", samples.main)
         has_started = np.logical_or.accumulate(main.can_lose, axis=1)
-        rows, points = np.nonzero(has_started & (main.can_win | main.can_lose))
-        has_value = np.logical_or.accumulate(value.can_lose, axis=1)[rows, points]
+        is_listed = has_started & (main.can_win | main.can_lose)
+        rows, points = np.nonzero(is_listed)
         table = {"algorithm": codes[rows], "effort": samples.efforts[points], "runs": samples.counts[rows]}
-        for key in _SUMMARY:
-            table[key] = np.where(has_value, result.summary[key][rows, points], np.nan)
-        table["solved"] = result.summary["solved"][rows, points]
-        table["observed"] = main.can_lose[rows, points]
-        if context.has_constraints:
-            table["feasible"] = result.summary["feasible"][rows, points]
+        table |= {key: result.summary[key][is_listed] for key in (*_SUMMARY, "solved", *feasible)}
+        table["observed"] = main.can_lose[is_listed]
+        has_value = np.logical_or.accumulate(value.can_lose, axis=1)[is_listed]
+        if not has_value.all():
+            table |= {key: np.where(has_value, table[key], np.nan) for key in _SUMMARY}
         return table
 
-    return _join_problems(context, columns)
+    feasible = ["feasible"] if context.has_constraints else []
+    return _join_problems(context, ["algorithm", "effort", "runs", *_SUMMARY, "solved", "observed", *feasible], columns)
 
 
 def tests_table(context: Context) -> pd.DataFrame:
     def columns(result: ProblemResult, codes: np.ndarray) -> Columns:
         comparisons, efforts = result.comparisons, result.samples.efforts
-        a, b = np.repeat(codes[comparisons.pairs], len(efforts), axis=0).T
+        a, b = codes[comparisons.pairs].repeat(len(efforts), axis=0).T
         tests = {**comparisons.pointwise.columns, "p_grid": comparisons.evidence.p_grid}
-        verdicts = pd.Index(np.array(_POINT_VERDICTS, np.int8)).get_indexer(result.claims.verdict.ravel())
-        absent = np.full(len(a), np.nan)
-        return (
-            {"a": a, "b": b, "effort": np.tile(efforts, len(comparisons.pairs))}
-            | {key: tests.get(key, absent).ravel() for key in _TEST_COLUMNS}
-            | {"verdict": verdicts}
-            | {key: tests.get(key, absent).ravel() for key in _FEASIBLE_COLUMNS if context.has_constraints}
-        )
+        verdicts = verdict_codes[result.claims.verdict.ravel()]
+        own = {"a": a, "b": b, "effort": np.tile(efforts, len(comparisons.pairs)), "verdict": verdicts}
+        return own | {key: column.ravel() for key, column in tests.items() if key in keys}
 
-    return _join_problems(context, columns)
+    verdict_codes = np.full(len(Verdict), -1, np.int8)  # Indexed by verdict, so that of B is the last.
+    verdict_codes[_POINT_VERDICTS] = range(len(_POINT_VERDICTS))
+    keys = ["a", "b", "effort", *_TEST_COLUMNS, "verdict", *(_FEASIBLE_COLUMNS if context.has_constraints else ())]
+    return _join_problems(context, keys, columns)
 
 
 def pairs_table(context: Context) -> pd.DataFrame:
@@ -203,8 +210,10 @@ def with_metric_column(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """The rows of each metric's table, with its label in a last column."""
     filled = [table for table in tables.values() if len(table)] or [next(iter(tables.values()))]
     joined = filled[0] if len(filled) == 1 else stack_tables(filled)
-    codes = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
-    return joined.assign(metric=pd.Categorical.from_codes(codes, list(tables)))
+    codes = np.repeat(np.arange(len(tables), dtype=np.int16), [len(table) for table in tables.values()])
+    labelled = joined.copy(deep=False)
+    labelled["metric"] = pd.Categorical.from_codes(codes, list(tables))
+    return labelled
 
 
 TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {

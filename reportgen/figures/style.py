@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
@@ -30,6 +30,9 @@ LINE_WIDTH = 1.2
 FOCUS_WIDTH = 2.1
 # With more algorithms than this, colour alone no longer tells them apart, and figures leave out detail.
 MOST_IN_DETAIL = 8
+
+_shared_ink = lru_cache(maxsize=4096)(Ink)
+_labels = lru_cache(maxsize=64)(distinct_labels)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +73,7 @@ class Style:
 
     def short_labels(self, width: float) -> dict[str, str]:
         """Each algorithm's name within `width` points, all distinct."""
-        return dict(zip(self.indices, distinct_labels(self.algorithms, width), strict=True))
+        return dict(zip(self.indices, _labels(self.algorithms, width), strict=True))
 
     def ink(self, name: str, **changes: Any) -> Ink:
         """The algorithm's line, with its name for the legend, and any `changes` to the fields of `Ink`."""
@@ -80,8 +83,8 @@ class Style:
 
     def key(self, name: str, **changes: Any) -> Ink:
         """The algorithm's own look, even if it is muted."""
-        ink = Ink(self.colour(name), LINE_WIDTH, self.dash(name), algorithm=self.index(name), label=name)
-        return replace(ink, **changes) if changes else ink
+        look = {"colour": self.colour(name), "width": LINE_WIDTH, "dash": self.dash(name), "label": name}
+        return _shared_ink(**(look | {"algorithm": self.index(name)} | changes))
 
     def plain(self, name: str, **changes: Any) -> Ink:
         """The algorithm's colour for a secondary mark: solid, and not in the legend."""

@@ -16,14 +16,15 @@ SMALLEST_P = 0.0001
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+@lru_cache(maxsize=4096)
 def number(value: float, digits: int = 4) -> str:
     """At most `digits` significant digits, or a whole number where that is no longer."""
     if not math.isfinite(value):
         return MISSING if math.isnan(value) else "∞" if value > 0 else "−∞"
-    if min(1000, 10**digits - 0.5) <= abs(value) < 10.0 ** max(12, digits):
-        decimals = max(digits - len(f"{abs(value):.0f}"), 0)
-        text = fixed_point(value, decimals)
-        return text.rstrip("0").rstrip(".") if decimals else text
+    size = abs(value)
+    if (size >= 1000 or size >= 10**digits - 0.5) and (size < 1e12 or size < 10.0**digits):
+        decimals = digits - len(f"{size:.0f}")
+        return fixed_point(value, decimals).rstrip("0").rstrip(".") if decimals > 0 else fixed_point(value)
     return _tidy_signs(f"{value + 0.0:.{digits}g}")  # Adding zero turns −0 into 0.
 
 
@@ -61,7 +62,7 @@ def literal(value: float, digits: int = 4) -> str:
 
 def digits_for(values: Iterable[float] | np.ndarray) -> int:
     """Enough significant digits to tell these values apart."""
-    finite = [float(value) for value in values if math.isfinite(value)]
+    finite = list(map(float, filter(math.isfinite, values.tolist() if isinstance(values, np.ndarray) else values)))
     spread = max(finite, default=0) / 2 - min(finite, default=0) / 2
     if not spread:
         return 4
@@ -107,6 +108,7 @@ def p_value(p: float) -> str:
     return "1" if p >= 0.99995 else fixed_point(p, 4)
 
 
+@lru_cache(maxsize=4096)
 def p_is(p: float) -> str:
     """A p-value within a sentence, as "p = 0.0123"."""
     if p < SMALLEST_P:
@@ -114,6 +116,7 @@ def p_is(p: float) -> str:
     return f"p = {fixed_point(p, 2) if p > 0.1 else p_value(p)}"
 
 
+@lru_cache(maxsize=4096)
 def percent(share: float) -> str:
     """Only certainty prints as 0% or 100%, and only an even chance as 50%."""
     if math.isnan(share):
@@ -121,7 +124,7 @@ def percent(share: float) -> str:
     gap, mark = min((abs(share - mark), mark) for mark in (0, 0.5, 1))
     if 1e-9 < gap < 0.0005:
         return {0.0: "<0.1%", 1.0: ">99.9%"}.get(mark, f"{share:.2%}")
-    return f"{share:.1%}" if 1e-9 < gap < 0.0051 else f"{share:.0%}"
+    return f"{share:.1%}" if 1e-9 < gap < 0.0051 else f"{share + 0.0:.0%}"
 
 
 def percent_with_decimal(share: float) -> str:

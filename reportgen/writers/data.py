@@ -4,9 +4,11 @@ import io
 import json
 import math
 import re
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -17,6 +19,8 @@ from reportgen.version import FORMAT_VERSION
 # What a spreadsheet would run. A plain signed number is no formula.
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+_ROWS_A_BATCH = 16384
 _ONLY_IN_CSV = (
     *("runs", "summary", "tests", "targets", "logrank", "best_of_k", "restarts", "costs"),
     *("score_profile", "runtimes", "cactus", "scaling"),
@@ -24,25 +28,58 @@ _ONLY_IN_CSV = (
 )
 
 
+@dataclass(frozen=True)
+class CsvFile:
+    """A table's CSV file, made piece by piece while it is written, since it may be larger than all else in memory."""
+
+    table: pd.DataFrame
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield ",".join(map(str, self.table.columns)).encode() + b"\n"
+        if self.table.empty:
+            return
+        columns = [
+            column.to_numpy() if _holds_floats(column) else _arrow_array(column) for _, column in self.table.items()
+        ]
+        texts = [column.dictionary for column in columns if isinstance(column, pa.DictionaryArray)]
+        needs_quotes = any(_NEEDS_QUOTES.search("".join(each.to_pylist())) for each in texts)
+        options = pyarrow.csv.WriteOptions(
+            include_header=False, quoting_style="needed" if needs_quotes else "none", batch_size=_ROWS_A_BATCH
+        )
+        for start in range(0, len(self.table), _ROWS_A_BATCH):
+            batch = [_plain_array(column[start : start + _ROWS_A_BATCH]) for column in columns]
+            piece = io.BytesIO()
+            pyarrow.csv.write_csv(pa.table(batch, list(map(str, self.table.columns))), piece, options)
+            yield piece.getvalue()
+
+    def __bytes__(self) -> bytes:
+        file = io.BytesIO()
+        file.writelines(self)
+        return file.getvalue()
+
+
 def csv_bytes(table: pd.DataFrame) -> bytes:
-    columns, needs_quotes = {}, False
-    for name, column in table.items():
-        if _holds_numbers(column):
-            columns[name] = pa.array(column, from_pandas=True)
-            continue
-        # Each distinct text is looked at once, however many rows repeat it.
-        categorical = pd.Categorical(column)
-        texts = [disarm_formula(text) for text in categorical.categories.tolist()]
-        needs_quotes = needs_quotes or any(map(_NEEDS_QUOTES.search, texts))
-        codes = pa.array(categorical.codes, mask=categorical.codes < 0)
-        columns[name] = pa.array(texts, pa.large_string()).take(codes)
-    file = io.BytesIO()
-    file.write(",".join(map(str, columns)).encode() + b"\n")
-    options = pyarrow.csv.WriteOptions(
-        include_header=False, quoting_style="needed" if needs_quotes else "none", batch_size=16384
-    )
-    pyarrow.csv.write_csv(pa.table(columns), file, options)
-    return file.getvalue()
+    return bytes(CsvFile(table))
+
+
+def _holds_floats(column: pd.Series) -> bool:
+    return bool(column.dtype == np.float64)
+
+
+def _arrow_array(column: pd.Series) -> pa.Array:
+    """Each distinct text is held, and looked at, once, however many rows repeat it."""
+    if _holds_numbers(column):
+        return pa.array(column, from_pandas=True)
+    is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+    codes, distinct = (column.cat.codes.to_numpy(), column.cat.categories) if is_coded else column.factorize()
+    texts = pa.array([disarm_formula(text) for text in distinct.tolist()], pa.large_string())
+    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), texts)
+
+
+def _plain_array(cells: np.ndarray | pa.Array) -> pa.Array:
+    if isinstance(cells, np.ndarray):
+        return pa.array(cells, from_pandas=True)
+    return cells.dictionary_decode() if isinstance(cells, pa.DictionaryArray) else cells
 
 
 def _holds_numbers(column: pd.Series) -> bool:
@@ -61,14 +98,36 @@ def _json_value(value: Any) -> Any:
     return None if value is pd.NA else value
 
 
-def _json_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
-    columns = [list(map(_json_value, table[name].tolist())) for name in table]
-    return [dict(zip(table.columns, row, strict=True)) for row in zip(*columns, strict=True)]
+def _json_text(value: Any) -> bytes:
+    return _ENCODER.encode(value).encode()
+
+
+def _json_column(column: pd.Series) -> list[bytes]:
+    """Each cell as JSON. Each distinct text is encoded once, and all numbers in one go."""
+    if pd.api.types.is_numeric_dtype(column):
+        values = column.tolist()
+        for row in np.flatnonzero(~np.isfinite(column.to_numpy(float, na_value=np.nan))).tolist():
+            values[row] = _json_value(values[row])
+        return _json_text(values)[1:-1].split(b", ")
+    if pd.api.types.infer_dtype(column) not in ("string", "categorical"):
+        return [_json_text(_json_value(value)) for value in column.tolist()]
+    codes, distinct = column.factorize()
+    texts = [*map(_json_text, distinct.tolist()), b"null"]  # A missing cell has the code −1.
+    return np.array(texts, object)[codes].tolist()
+
+
+def json_rows(table: pd.DataFrame) -> bytes:
+    """A list with an object for each row."""
+    row = b"{%b}" % b", ".join(_json_text(name).replace(b"%", b"%%") + b": %b" for name in table.columns)
+    batches = []
+    for start in range(0, len(table), _ROWS_A_BATCH):
+        columns = [_json_column(column) for _, column in table.iloc[start : start + _ROWS_A_BATCH].items()]
+        batches.append(b", ".join(map(row.__mod__, zip(*columns, strict=True))))
+    return b"[%b]" % b", ".join(batches)
 
 
 def results_json(report: Report) -> bytes:
     analysis = report.context.analysis
-    tables = {name: _json_rows(table) for name, table in report.tables.items() if name not in _ONLY_IN_CSV}
     results = {
         "format_version": FORMAT_VERSION,
         "metric": analysis.records.design.to_json(),
@@ -83,9 +142,8 @@ def results_json(report: Report) -> bytes:
         "leader": analysis.leader or None,
         "gate": asdict(analysis.gate) if analysis.gate else None,
         "findings": [sentence.text for sentence in (*report.changes, *report.findings)],
-        **tables,
     }
-    lines = (
-        f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False, allow_nan=False)}" for key, value in results.items()
-    )
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    entries = {key: _json_text(value) for key, value in results.items()}
+    entries |= {name: json_rows(table) for name, table in report.tables.items() if name not in _ONLY_IN_CSV}
+    pieces = [piece for key, value in entries.items() for piece in (b",\n", _json_text(key), b": ", value)]
+    return b"".join([b"{\n", *pieces[1:], b"\n}\n"])

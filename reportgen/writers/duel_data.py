@@ -8,7 +8,8 @@ Side a is the algorithm that the page shows first. Points and courses are listed
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
@@ -53,12 +54,14 @@ def duel_data(context: Context) -> dict[str, Any]:
     axis = _common_axis(efforts, context)
     points: dict[Point, int] = {}
     courses = {_NOT_COMPARED: 0}
+    key_of = cache(partial(_key, context=context))
 
     def listed(own_courses: Iterable[_Course], grid: np.ndarray) -> Iterator[tuple[str, int]]:
-        own_points = _points(grid, axis, context)
+        point_at = _points(grid, axis, context)
+        spans_as_text = cache(partial(_as_text, point_at=point_at, points=points))
         for course in own_courses:
-            key, is_reversed = _key(course.a, course.b, context)
-            text = _as_text(course, own_points, points)
+            key, is_reversed = key_of(course.a, course.b)
+            text = _LETTERS.get(course.verdict, _UNDECIDED) + spans_as_text(tuple(course.spans))
             yield key, _place_in(courses, text.translate(_OTHER_WAY_ROUND) if is_reversed else text)
 
     by_pair: dict[str, list[int]] = defaultdict(lambda: [0] * len(analysis.problems))
@@ -111,33 +114,42 @@ def _verdict_heading(context: Context) -> str:
     return "Better at the end" if context.words.has_axis else "Better"
 
 
-def _points(efforts: np.ndarray, axis: Axis | None, context: Context) -> list[Point]:
+def _points(efforts: np.ndarray, axis: Axis | None, context: Context) -> Callable[[int], Point] | None:
+    """The function that gives each point of this grid, if it has a place on the axis."""
     if axis is None or not np.isfinite(efforts).all():
-        return []
-    place = placer(axis, 0, 1000)
-    starts, ends = (
-        [min(max(round(place(edge)), 0), 1000) for edge in edges.tolist()]
-        for edges in effort_cells(efforts, axis, context.settings)
-    )
-    return list(zip(starts, ends, map(numbers.effort, efforts.tolist()), strict=True))
+        return None
+    place, edges = placer(axis, 0, 1000), effort_cells(efforts, axis, context.settings)
+
+    def point_at(index: int) -> Point:
+        start, end = (min(max(round(place(float(edge[index]))), 0), 1000) for edge in edges)
+        return start, end, numbers.effort(float(efforts[index]))
+
+    return cache(point_at)
 
 
-def _as_text(course: _Course, own_points: Sequence[Point], points: dict[Point, int]) -> str:
-    """The points at which its spans end are added to `points`."""
-    return _LETTERS.get(course.verdict, _UNDECIDED) + "".join(
-        f"{letter}{_place_in(points, own_points[first])}-{_place_in(points, own_points[last])}"
-        for letter, first, last in (dict.fromkeys(course.spans) if own_points else ())
+def _as_text(spans: Sequence[Span], point_at: Callable[[int], Point] | None, points: dict[Point, int]) -> str:
+    """The points at which the spans end are added to `points`."""
+    if not point_at:
+        return ""
+    return "".join(
+        f"{letter}{_place_in(points, point_at(first))}-{_place_in(points, point_at(last))}"
+        for letter, first, last in dict.fromkeys(spans)
     )
 
 
 def _courses_on(result: ProblemResult, pairs: Sequence[Pair]) -> Iterator[_Course]:
-    is_observed = (result.claims.verdict != Verdict.UNOBSERVED).tolist()
+    is_observed = (result.claims.verdict != Verdict.UNOBSERVED.value).tolist()
     for pair, observed, claims in zip(pairs, is_observed, result.claims.spans, strict=True):
-        spans = [(_UNDECIDED, first, last) for is_seen, first, last in _stretches(observed) if is_seen]
+        spans = list(_observed_spans(tuple(observed)))
         for claim in claims:
             letter = _LETTERS[claim.side]
             spans.append((letter.upper() if claim.scope is Scope.AVERAGE else letter, claim.first, claim.last))
         yield _Course(pair.a, pair.b, counted_verdict(pair, result.samples.design), spans)
+
+
+@lru_cache(maxsize=256)
+def _observed_spans(is_observed: tuple[bool, ...]) -> tuple[Span, ...]:
+    return tuple((_UNDECIDED, first, last) for is_seen, first, last in _stretches(is_observed) if is_seen)
 
 
 def _courses_over_problems(context: Context) -> Iterator[_Course]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
 from itertools import accumulate
 
@@ -40,21 +41,23 @@ class TableMarkup:
             ]
             rows.append(f'<tr class="groups">{"<td></td>" * table.ungrouped}{"".join(cells)}</tr>')
         cells = [
-            f'<th scope="col"{_class_of(table, column)}{self._about(about[column])}>{self._words(heading)}</th>'
-            for column, heading in enumerate(table.columns)
+            f'<th scope="col"{own_class}{self._about(names)}>{self._words(heading)}</th>'
+            for heading, own_class, names in zip(table.columns, _classes(table), about, strict=True)
         ]
         return Markup("".join([*rows, f"<tr>{''.join(cells)}</tr>"]))
 
     def rows(self, table: Table) -> Markup:
         """The body. For the screen, each cell of the first row carries the numbers of its whole column."""
-        columns = [self._cells(table, column, cells) for column, cells in enumerate(printed_columns(table))]
+        printed = zip(printed_columns(table), _classes(table), strict=True)
+        columns = [self._cells(table, column, *each) for column, each in enumerate(printed)]
         starts = [f"<tr{self._about(names)}>" for names in self._rows_about(table)]
         return Markup("\n".join(map("".join, zip(starts, *columns, strict=True))))
 
-    def _cells(self, table: Table, column: int, cells: Sequence[str]) -> list[str]:
+    def _cells(self, table: Table, column: int, cells: Sequence[str], own_class: str) -> list[str]:
         contents = list(map(self._words, cells)) if table.is_text(column) else _aligned(cells)
-        for row in (row for row, place in table.strong if place == column):
-            contents[row] = f"<b>{contents[row]}</b>"
+        for row, place in table.strong:
+            if place == column:
+                contents[row] = f"<b>{contents[row]}</b>"
         if table.keyed and column == 0:
             contents = [self._dot(name) + content for name, content in zip(cells, contents, strict=True)]
         if column == table.tally_column:
@@ -63,14 +66,13 @@ class TableMarkup:
             links = zip(table.links, contents, strict=True)
             contents = [f'<a href="#{anchor}">{content}</a>' if anchor else content for anchor, content in links]
         lists = column_data(cells) if self.for_screen else {}
-        attributes = "".join(f' {name}="{escape(entries)}"' for name, entries in lists.items())
-        tag = f"<td{_class_of(table, column)}"
-        return [f"{tag}{attributes}>{contents[0]}", *(f"{tag}>{content}" for content in contents[1:])]
+        attributes = "".join([f' {name}="{escape(entries)}"' for name, entries in lists.items()])
+        tag = f"<td{own_class}>"
+        return [f"<td{own_class}{attributes}>{contents[0]}", *map(tag.__add__, contents[1:])]
 
     def _words(self, text: str) -> str:
         """Paper cannot scroll, so there a very long word may be broken."""
-        text = printable(text)
-        return escape(text if self.for_screen else breakable(text), quote=False)
+        return _text(text if self.for_screen else breakable(printable(text)))
 
     def _dot(self, name: str) -> str:
         if name not in self.style.indices:
@@ -84,7 +86,7 @@ class TableMarkup:
             labels, heading = [row[column] for row in table.rows], table.columns[column]
             if heading.startswith("Problem") or not self.problems.isdisjoint(set(labels) - set(self.style.indices)):
                 continue
-            about = [(*names, *self._named_in(label)) for names, label in zip(about, labels, strict=True)]
+            about = [names + self._named_in(label) for names, label in zip(about, labels, strict=True)]
         return about
 
     def _named_in(self, label: str) -> tuple[str, ...]:
@@ -102,33 +104,34 @@ class TableMarkup:
     def _about(self, names: Sequence[str]) -> str:
         if not names or not self.for_screen:
             return ""
-        return f' data-about="{" ".join(str(self.style.index(name)) for name in dict.fromkeys(names))}"'
+        return f' data-about="{" ".join([str(self.style.indices[name]) for name in dict.fromkeys(names)])}"'
 
 
-def _class_of(table: Table, column: int) -> str:
-    """Marks the first column of each group."""
-    starts = accumulate((group.span for group in table.groups), initial=table.ungrouped)
-    return ' class="first"' if column in starts else ""
+def _classes(table: Table) -> list[str]:
+    """An attribute for each column, which marks the first of each group."""
+    starts = set(accumulate((group.span for group in table.groups), initial=table.ungrouped))
+    return [' class="first"' if column in starts else "" for column in range(len(table.columns))]
 
 
 def _aligned(cells: Sequence[str]) -> list[str]:
     """The cells' markup. Their first numbers are aligned, and what follows in brackets is muted."""
     overhangs = list(map(overhang_of, cells))
     if not any(overhangs):
-        whole = "".join(cells)
-        return list(cells if _text(whole) == whole else map(_text, cells))
-    widest, contents = max(map(tabular_width, overhangs)), []
-    for cell, overhang in zip(cells, overhangs, strict=True):
-        content, rest = _text(cell), cell.rest if isinstance(cell, Cell) else ""
-        if rest.startswith(" ("):
-            content = f'{_text(cell.removesuffix(rest))}<span class="aside">{_text(rest)}</span>'
-        room = round(widest - tabular_width(overhang), 2)
-        if room and (isinstance(cell, Cell) or cell == MISSING):
+        return list(map(_text, cells))
+    widths = list(map(tabular_width, overhangs))
+    widest, contents = max(widths), []
+    for cell, width in zip(cells, widths, strict=True):
+        if isinstance(cell, Cell) and cell.rest.startswith(" ("):
+            content = f'{_text(cell.removesuffix(cell.rest))}<span class="aside">{_text(cell.rest)}</span>'
+        else:
+            content = _text(cell)
+        if width < widest and (isinstance(cell, Cell) or cell == MISSING) and (room := round(widest - width, 2)):
             content = f'<span style="margin-right: {room:g}em">{content}</span>'
         contents.append(content)
     return contents
 
 
+@lru_cache(maxsize=4096)
 def _text(text: str) -> str:
     return escape(printable(text), quote=False)
 
@@ -138,12 +141,12 @@ def column_data(cells: Sequence[str]) -> dict[str, str]:
 
     Each is a list with an entry for every row, joined by commas. That is far smaller than an attribute on each cell.
     """
-    numeric = {row: cell for row, cell in enumerate(cells) if isinstance(cell, Cell)}
-    if not numeric:
-        return {}
-    values = [literal(cell.value, cell.digits) if isinstance(cell, Cell) else "" for cell in cells]
-    lists = {"value": values}
-    for row, cell in numeric.items():
+    values, lists = [""] * len(cells), dict[str, list[str]]()
+    for row, cell in enumerate(cells):
+        if not isinstance(cell, Cell):
+            continue
+        lists["value"] = values
+        values[row] = literal(cell.value, cell.digits)
         for name, other in cell.others if cell.names else ():
             _entries(lists, name, len(cells))[row] = literal(other.value, other.digits)
         if cell.mark:

@@ -26,7 +26,7 @@ from reportgen.document.sections.effort_tables import (
     with_signs,
 )
 from reportgen.document.sections.sizes import problem_size_tables
-from reportgen.document.sections.targets import IN_DETAIL_UP_TO, detail_table, log_rank_tables
+from reportgen.document.sections.targets import IN_DETAIL_UP_TO, Arrays, arrays_of, detail_table, log_rank_tables
 from reportgen.model.samples import Samples
 from reportgen.model.verdicts import Scope
 from reportgen.text.lists import count_of
@@ -116,16 +116,21 @@ def _target_tables(
     if len(main_targets) <= IN_DETAIL_UP_TO:
         return
     log_rank_rows = tables["logrank"].groupby("problem").indices
+    target_columns, log_rank_columns = arrays_of(main_targets), arrays_of(tables["logrank"])
     is_first = True  # Only the first problem's tables have captions.
     for problem, rows in main_targets.groupby("problem", sort=False).indices.items():
         place = context.places[problem]
         if place not in context.places_with_a_page or problem not in printed:
             continue
-        details = detail_table(f"targets-{place + 1}", main_targets.iloc[rows], context)
-        log_rank = tables["logrank"].iloc[log_rank_rows.get(problem, [])]
+        details = detail_table(f"targets-{place + 1}", _taken(target_columns, rows), context)
+        log_rank = _taken(log_rank_columns, log_rank_rows.get(problem, []))
         for table in (details, *log_rank_tables(f"log-rank-{place + 1}", log_rank, context)):
             yield problem, table if is_first else replace(table, caption="")
         is_first = False
+
+
+def _taken(columns: Arrays, rows: Sequence[int]) -> Arrays:
+    return {name: column[rows] for name, column in columns.items()}
 
 
 def _select_rows(
@@ -158,7 +163,7 @@ def _one_effort_a_decade(samples: Samples) -> np.ndarray:
     """The first effort of each decade, the last common effort and the last of all."""
     efforts = samples.efforts
     decades = np.floor(np.log10(efforts + 1e-300) + 1e-9)  # The small terms allow for zero and for rounding.
-    is_kept = np.diff(decades, prepend=-np.inf) != 0
+    is_kept = np.concatenate([[True], decades[1:] != decades[:-1]])
     is_kept[[samples.shown, -1]] = True
     return efforts[is_kept]
 
@@ -170,7 +175,7 @@ def _rows_at(table: pd.DataFrame, efforts_by_problem: Sequence[np.ndarray]) -> p
     is_kept = np.isnan(efforts)
     for place, wanted in enumerate(efforts_by_problem):
         rows = slice(starts[place], starts[place + 1])
-        is_kept[rows] |= np.isin(efforts[rows], wanted)
+        is_kept[rows] |= (efforts[rows] == wanted[:, None]).any(axis=0)
     return table[is_kept]
 
 

@@ -226,26 +226,31 @@ def _restart_sentence(context: Context) -> str:
     return "No algorithm seems to gain from splitting its budget into several short runs."
 
 
+def _shares_cell(better: float, worse: float) -> Cell:
+    return percent_cell(better).followed_by(" / {worse}", worse=percent_cell(worse))
+
+
 def _repeats_table(layout: _RepeatsLayout, context: Context) -> Table:
     chances = context.analysis.tables[layout.source]
     means = chances.groupby([*layout.labels, "k"], sort=False)[[layout.better, layout.worse]].mean()
-    cells: dict[tuple[str, ...], dict[int, Cell]] = {}
+    shares: dict[tuple[str, ...], dict[int, tuple[float, float]]] = {}
     for (*names, k), better, worse in means.itertuples():
-        cell = percent_cell(better).followed_by(" / {worse}", worse=percent_cell(worse))
-        cells.setdefault(tuple(names), {})[k] = cell
+        shares.setdefault(tuple(names), {})[k] = better, worse
     ks = sorted(chances["k"].unique())
     if len(layout.labels) == 2:
-        shown = [pair for pair in cells if context.is_printed(*pair)]
+        shown = [pair for pair in shares if context.is_printed(*pair)]
         selection = f"Only pairs with {context.analysis.answer.subject} are printed"
     else:
-        shown = [(name,) for name in context.best_algorithms(_MOST_ROWS) if (name,) in cells]
+        shown = [(name,) for name in context.best_algorithms(_MOST_ROWS) if (name,) in shares]
         selection = "Only the algorithms with the best records are printed"
-    rows = [(*names, *(cells[names].get(k, MISSING) for k in ks)) for names in shown]
+    rows = [
+        (*names, *(_shares_cell(*shares[names][k]) if k in shares[names] else MISSING for k in ks)) for names in shown
+    ]
     problems = chances["problem"].nunique()
     caption = paragraph(
         f"{layout.meaning}, averaged over {problems:,} problems." if problems > 1 else f"{layout.meaning}.",
         "The rest are ties.",
-        f"{selection}; the file {layout.source}.csv has the rest." if len(shown) < len(cells) else "",
+        f"{selection}; the file {layout.source}.csv has the rest." if len(shown) < len(shares) else "",
     )
     return Table(
         layout.name,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from reportgen.document.context import ALL_PAGES_UP_TO, Context
@@ -43,6 +44,12 @@ _LADDERS = {
 }
 _GAP_MEASURED_FROM = {"within": "best known value", "data": "best value seen"}  # By the origin of a target.
 
+Arrays = dict[str, np.ndarray]  # A table's columns. A few rows are far quicker to take from these than from a frame.
+
+
+def arrays_of(table: pd.DataFrame) -> Arrays:
+    return {name: column.to_numpy() for name, column in table.items()}
+
 
 def targets_section(context: Context) -> Section | None:
     design = context.analysis.records.design
@@ -72,11 +79,11 @@ def _target_tables(targets: pd.DataFrame, context: Context) -> list[Table]:
     if len(main) > IN_DETAIL_UP_TO:
         return [_overview_table(main, context)]
     rows = targets if len(targets) <= IN_DETAIL_UP_TO else main
-    table = detail_table("targets", rows, context)
+    table = detail_table("targets", arrays_of(rows), context)
     if len(rows) < len(targets):
         selection = f"Each problem is shown at {_main_target_phrase(targets)}; targets.csv has every target."
         table = replace(table, caption=paragraph(table.caption, selection))
-    return [table, *log_rank_tables("log-rank", context.analysis.tables["logrank"], context)]
+    return [table, *log_rank_tables("log-rank", arrays_of(context.analysis.tables["logrank"]), context)]
 
 
 def _main_target_phrase(targets: pd.DataFrame) -> str:
@@ -187,26 +194,27 @@ def _runtime_figures(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
         yield Figure("performance-profile", title="Performance profile", caption=caption, panel=panel)
 
 
-def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
+def detail_table(name: str, rows: Arrays, context: Context) -> Table:
     """A row for each of these `rows` of targets.csv."""
     columns: dict[str, Sequence[str]] = {}
-    if rows["problem"].nunique() > 1:
+    if len(set(rows["problem"])) > 1:
         columns["Problem"] = rows["problem"].tolist()
     columns["Algorithm"] = rows["algorithm"].tolist()
     labels = len(columns)
-    if rows["target"].notna().any():
+    if pd.notna(rows["target"]).any():
         columns["Target"] = column_cells(rows["target"], target_cell)
-    columns["Solved"] = [count_cell(solved, runs) for solved, runs in zip(rows["solved"], rows["runs"], strict=True)]
-    rates = zip(rows["solved"] / rows["runs"], rows["rate_low"], rows["rate_high"], strict=True)
+    counts = list(_across(rows, "solved", "runs", "rate_low", "rate_high"))
+    columns["Solved"] = [count_cell(solved, runs) for solved, runs, _, _ in counts]
+    rates = [(solved / runs if runs else np.nan, low, high) for solved, runs, low, high in counts]
     columns["Success rate"] = [interval_cell(rate, percent_cell) for rate in rates]
     if context.words.has_axis:
-        times = zip(rows["ert"], rows["ert_low"], rows["ert_high"], strict=True)
+        times = _across(rows, "ert", "ert_low", "ert_high")
         columns["Expected running time"] = [interval_cell(time, rounded_cell) for time in times]
-        columns["Median"] = [rounded_cell(median) for median in rows["median"]]
+        columns["Median"] = [rounded_cell(median) for median in rows["median"].tolist()]
     return Table(
         name,
         title="Reaching the target",
-        caption=_detail_caption(rows, context),
+        caption=_detail_caption(context),
         columns=list(columns),
         rows=list(zip(*columns.values(), strict=True)),
         labels=labels,
@@ -214,7 +222,11 @@ def detail_table(name: str, rows: pd.DataFrame, context: Context) -> Table:
     )
 
 
-def _detail_caption(rows: pd.DataFrame, context: Context) -> str:
+def _across(rows: Arrays, *names: str) -> Iterator[tuple[float, ...]]:
+    return zip(*(rows[name].tolist() for name in names), strict=True)
+
+
+def _detail_caption(context: Context) -> str:
     if not context.words.has_axis:
         return f"Ranges are {context.confidence} intervals."
     return paragraph(
@@ -225,18 +237,19 @@ def _detail_caption(rows: pd.DataFrame, context: Context) -> str:
     )
 
 
-def log_rank_tables(name: str, rows: pd.DataFrame, context: Context) -> list[Table]:
+def log_rank_tables(name: str, rows: Arrays, context: Context) -> list[Table]:
     """The table of these `rows` of logrank.csv, or none if they are too many or hold no test."""
-    tested = rows[rows["logrank_p_a"].notna()]
-    if len(rows) > 2 * IN_DETAIL_UP_TO or tested.empty:
+    is_tested = pd.notna(rows["logrank_p_a"])
+    if len(is_tested) > 2 * IN_DETAIL_UP_TO or not is_tested.any():
         return []
+    tested = {heading: column[is_tested].tolist() for heading, column in rows.items()}
     columns: dict[str, Sequence[str]] = {}
-    if rows["problem"].nunique() > 1:
-        columns["Problem"] = tested["problem"].tolist()
-    columns["First"] = tested["a"].tolist()
-    columns["Second"] = tested["b"].tolist()
+    if len(set(rows["problem"])) > 1:
+        columns["Problem"] = tested["problem"]
+    columns["First"] = tested["a"]
+    columns["Second"] = tested["b"]
     labels = len(columns)
-    if rows["target"].notna().any():
+    if pd.notna(rows["target"]).any():
         columns["Target"] = [target_cell(target) for target in tested["target"]]
     columns["p for first sooner"] = [p_value_cell(p) for p in tested["logrank_p_a"]]
     columns["p for second sooner"] = [p_value_cell(p) for p in tested["logrank_p_b"]]

@@ -1,13 +1,13 @@
 """From a panel to positioned paths and text: margins, axes, marks and legend."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.figures.layout.legend import legend
 from reportgen.figures.layout.lettering import distinct_labels, shorten, text_width
 from reportgen.figures.layout.marks import place_marks
-from reportgen.figures.layout.scales import placer
+from reportgen.figures.layout.scales import placer, remembering_placer
 from reportgen.figures.layout.shapes import (
     HALF_HEIGHT,
     Frame,
@@ -24,6 +24,7 @@ from reportgen.figures.panel import AXIS_GREY, GRID_GREY, RIGHT, TOP, Axis, Ink,
 
 _TICK = 2.5
 _GAP = 4.5
+_TEXT, _NO_TICKS = Ink(), Ticks()
 _AXIS = Ink(AXIS_GREY, 0.5)
 _GRID = Ink(GRID_GREY, 0.5)
 
@@ -100,7 +101,7 @@ def _plot_row(panel: Panel, top: float, width: float) -> Row:
         items += (*_x_axis(part.x, frame, across), *_y_axis(part, frame, up))
         if part.readout:
             corners = rectangle(frame.left, frame.right, frame.top, frame.bottom)
-            x = [frame.nearest(frame.x(value), top)[0] for value in part.readout.x]
+            x = [frame.nearest(x, top)[0] for x in map(frame.x, part.readout.x)]
             items.append(PlacedReadout(corners=corners, x=x, readout=part.readout))
         start += part.width
     if panel.legend_beside:
@@ -149,7 +150,7 @@ def _frame_and_ticks(panel: Panel, start: float, panel_top: float) -> tuple[Fram
         panel_left=start,
         panel_right=start + panel.width,
         panel_top=panel_top,
-        x=placer(x, left, right),
+        x=remembering_placer(x, left, right),
         y=placer(y, *ends),
         text_size=size,
     )
@@ -163,7 +164,7 @@ def _widest_label(ticks: Ticks, size: float) -> float:
 def _ticks(axis: Axis, length: float, size: float, *, across: bool, room: float) -> Ticks:
     """The axis's ticks, with the names of categories no wider than `room`."""
     if axis.hidden and not axis.grid:
-        return Ticks()
+        return _NO_TICKS
     if axis.scale != "categories":
         return numeric_ticks(axis, length, size, across)
     ticks = Ticks(values=tuple(range(len(axis.categories))), labels=tuple(distinct_labels(axis.categories, room, size)))
@@ -182,8 +183,8 @@ def _grid(panel: Panel, frame: Frame, across: Ticks, up: Ticks) -> Iterator[Shap
     yield Shape(lines, _GRID)
 
 
-def _tick_lengths(ticks: Ticks) -> list[tuple[float, float]]:
-    return [(value, _TICK) for value in ticks.values] + [(value, _TICK / 2) for value in ticks.minor]
+def _tick_lengths(ticks: Ticks, place: Callable[[float], float]) -> list[tuple[float, float]]:
+    return [(place(value), _TICK) for value in ticks.values] + [(place(value), _TICK / 2) for value in ticks.minor]
 
 
 def _title(axis: Axis, ticks: Ticks, room: float, size: float) -> str:
@@ -192,7 +193,9 @@ def _title(axis: Axis, ticks: Ticks, room: float, size: float) -> str:
 
 
 def _tick_ink(axis: Axis, value: float) -> Ink:
-    algorithm, rival, *_ = (*(axis.about[int(value)] if axis.about else ()), None, None)
+    if not axis.about:
+        return _TEXT
+    algorithm, rival, *_ = (*axis.about[int(value)], None, None)
     return Ink(algorithm=algorithm, rival=rival)
 
 
@@ -201,7 +204,7 @@ def _x_axis(axis: Axis, frame: Frame, ticks: Ticks) -> Iterator[Item]:
         return
     size, y = frame.text_size, frame.bottom
     if axis.scale != "categories":
-        marks = [[(frame.x(value), y), (frame.x(value), y + length)] for value, length in _tick_lengths(ticks)]
+        marks = [[(x, y), (x, y + length)] for x, length in _tick_lengths(ticks, frame.x)]
         yield Shape([[(frame.left, y), (frame.right, y)], *marks], _AXIS)
     for value, label in zip(ticks.values, ticks.labels, strict=True):
         x, ink = frame.x(value), _tick_ink(axis, value)
@@ -212,7 +215,7 @@ def _x_axis(axis: Axis, frame: Frame, ticks: Ticks) -> Iterator[Item]:
             yield label_within(frame, x, y + _GAP + size / 2 + lower, label, "middle", ink)
     if axis.label:
         title = _title(axis, ticks, frame.panel_right - frame.panel_left, size)
-        yield label_within(frame, (frame.left + frame.right) / 2, y + _GAP + 1.5 * size + 3, title, "middle", Ink())
+        yield label_within(frame, (frame.left + frame.right) / 2, y + _GAP + 1.5 * size + 3, title, "middle", _TEXT)
 
 
 def _y_axis(panel: Panel, frame: Frame, ticks: Ticks) -> Iterator[Item]:
@@ -221,7 +224,7 @@ def _y_axis(panel: Panel, frame: Frame, ticks: Ticks) -> Iterator[Item]:
         return
     if axis.scale != "categories":
         spine: list[Point] = [(x, frame.top), (x, frame.bottom)]
-        marks = [[(x - length, frame.y(value)), (x, frame.y(value))] for value, length in _tick_lengths(ticks)]
+        marks = [[(x - length, y), (x, y)] for y, length in _tick_lengths(ticks, frame.y)]
         yield Shape([spine, *marks], _AXIS)
     for value, label in zip(ticks.values, ticks.labels, strict=True):
         y = frame.y(value) + HALF_HEIGHT * size

@@ -42,8 +42,8 @@ def legend(
 def _entries(rows: Sequence[Panel]) -> dict[str, list[Mark]]:
     """Algorithms first, in their order. Marks that share a label are laid over each other, each look once."""
     parts = [part for row in rows for part in row.row]
-    marks = [mark for part in parts for mark in part.marks if not isinstance(mark, Link | Text)]
-    named = [mark for mark in marks if mark.ink.label and (rows[0].legend or mark.ink.algorithm is None)]
+    marks = [mark for part in parts for mark in part.marks if not isinstance(mark, (Link, Text)) and mark.ink.label]
+    named = marks if rows[0].legend else [mark for mark in marks if mark.ink.algorithm is None]
     entries: dict[str, dict[object, Mark]] = {}
     for mark in sorted(named, key=lambda mark: (mark.ink.algorithm is None, mark.ink.algorithm or 0)):
         entries.setdefault(mark.ink.label, {})[type(mark), mark.ink] = mark

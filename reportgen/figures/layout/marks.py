@@ -1,7 +1,7 @@
 """From a panel's marks to paths and text, cut to the frame."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -17,8 +17,10 @@ _ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓"}
 def place_marks(marks: Sequence[Mark], frame: Frame) -> list[Item]:
     """The marks, cut to the frame. The text of rules comes last, so that it can keep clear of the curves."""
     items = [item for mark in marks for item in _items(mark, frame)]
-    curves = [path for item in items if isinstance(item, Shape) and item.kind == "line" for path in item.paths]
     rules = [mark for mark in marks if isinstance(mark, Rule) and mark.text and not math.isnan(mark.at)]
+    if not rules:
+        return items
+    curves = [path for item in items if isinstance(item, Shape) and item.kind == "line" for path in item.paths]
     return items + [_rule_text(rule, frame, curves) for rule in rules]
 
 
@@ -31,8 +33,7 @@ def _items(mark: Mark, frame: Frame) -> Iterator[Item]:
         case Points():
             yield from _points(mark, frame)
         case Cells():
-            boxes = [(frame.nearest(*a), frame.nearest(*b)) for a, b in _spans(mark, frame) if _meets(a, b, frame)]
-            yield Shape([rectangle(x0, x1, y0, y1) for (x0, y0), (x1, y1) in boxes], mark.ink, "area")
+            yield Shape(list(_cells(mark, frame)), mark.ink, "area")
         case Intervals():
             yield Shape(list(_intervals(mark, frame)), mark.ink)
         case Rule() if frame.holds(*(start := _rule_start(mark, frame))):
@@ -47,21 +48,43 @@ def _items(mark: Mark, frame: Frame) -> Iterator[Item]:
                 yield Region(corners=rectangle(x0, x1, y0, y1), problem=mark.problem, title=mark.title)
 
 
-def _rows(*columns: Numbers) -> Iterator[tuple[float, ...]]:
-    lists = [np.asarray(column, float).tolist() for column in columns]
-    size = max((len(each) for each in lists if isinstance(each, list)), default=1)
-    return zip(*(each if isinstance(each, list) else [each] * size for each in lists), strict=True)
+def _columns(*coordinates: Numbers) -> list[list[float]]:
+    """Lists of one length, in which single numbers are repeated."""
+    columns, size = [], 1
+    for each in coordinates:
+        column = float(each) if isinstance(each, (float, int)) else np.asarray(each, float).tolist()
+        size = size if isinstance(column, float) else len(column)
+        columns.append(column)
+    return [[column] * size if isinstance(column, float) else column for column in columns]
+
+
+def _placed(xs: Sequence[float], ys: Sequence[float], frame: Frame) -> list[Point]:
+    return list(zip(map(frame.x, xs), map(frame.y, ys), strict=True))
+
+
+def _unbroken(is_kept: Iterable[bool]) -> Iterator[slice]:
+    """Each stretch of entries that are kept."""
+    start = 0
+    for kept, entries in groupby(is_kept):
+        end = start + len(list(entries))
+        if kept:
+            yield slice(start, end)
+        start = end
 
 
 def _spans(mark: Cells | Intervals | Link, frame: Frame) -> Iterator[tuple[Point, Point]]:
-    for row in _rows(mark.x0, mark.x1, mark.y0, mark.y1):
-        if not any(map(math.isnan, row)):
-            yield (frame.x(row[0]), frame.y(row[2])), (frame.x(row[1]), frame.y(row[3]))
+    for x0, x1, y0, y1 in zip(*_columns(mark.x0, mark.x1, mark.y0, mark.y1), strict=True):
+        if not (math.isnan(x0) or math.isnan(x1) or math.isnan(y0) or math.isnan(y1)):
+            yield (frame.x(x0), frame.y(y0)), (frame.x(x1), frame.y(y1))
 
 
-def _meets(a: Point, b: Point, frame: Frame) -> bool:
-    (x0, x1), (y0, y1) = sorted((a[0], b[0])), sorted((a[1], b[1]))
-    return x0 <= frame.right and x1 >= frame.left and y0 <= frame.bottom and y1 >= frame.top
+def _cells(mark: Cells, frame: Frame) -> Iterator[list[Point]]:
+    for (x0, y0), (x1, y1) in _spans(mark, frame):
+        is_beside = (x0 > frame.right and x1 > frame.right) or (x0 < frame.left and x1 < frame.left)
+        is_above_or_below = (y0 < frame.top and y1 < frame.top) or (y0 > frame.bottom and y1 > frame.bottom)
+        if not is_beside and not is_above_or_below:
+            (x0, y0), (x1, y1) = frame.nearest(x0, y0), frame.nearest(x1, y1)
+            yield rectangle(x0, x1, y0, y1)
 
 
 def _as_steps(points: list[Point]) -> list[Point]:
@@ -70,11 +93,14 @@ def _as_steps(points: list[Point]) -> list[Point]:
 
 def _split_at_frame(points: list[Point], frame: Frame) -> list[Point]:
     """The path with a corner added wherever it crosses the line of one of the frame's sides."""
+    left, right, top, bottom = frame.left, frame.right, frame.top, frame.bottom
     corners = points[:1]
     for (x0, y0), (x1, y1) in pairwise(points):
-        shares = [(x - x0) / (x1 - x0) for x in (frame.left, frame.right) if (x0 - x) * (x1 - x) < 0]
-        shares += [(y - y0) / (y1 - y0) for y in (frame.top, frame.bottom) if (y0 - y) * (y1 - y) < 0]
-        corners += [*((x0 + share * (x1 - x0), y0 + share * (y1 - y0)) for share in sorted(shares)), (x1, y1)]
+        if not (left <= x0 <= right and left <= x1 <= right and top <= y0 <= bottom and top <= y1 <= bottom):
+            shares = [(x - x0) / (x1 - x0) for x in (left, right) if (x0 - x) * (x1 - x) < 0]
+            shares += [(y - y0) / (y1 - y0) for y in (top, bottom) if (y0 - y) * (y1 - y) < 0]
+            corners += [(x0 + share * (x1 - x0), y0 + share * (y1 - y0)) for share in sorted(shares)]
+        corners.append((x1, y1))
     return corners
 
 
@@ -92,11 +118,12 @@ def _clip(points: list[Point], frame: Frame) -> list[list[Point]]:
 
 def _line(mark: Line, frame: Frame) -> Iterator[Shape]:
     paths, alone = [], []
-    for finite, rows in groupby(_rows(mark.x, mark.y), lambda row: math.isfinite(row[0]) and math.isfinite(row[1])):
-        points = [(frame.x(x), frame.y(y)) for x, y in rows] if finite else []
+    xs, ys = _columns(mark.x, mark.y)
+    for stretch in _unbroken([math.isfinite(x) and math.isfinite(y) for x, y in zip(xs, ys, strict=True)]):
+        points = _placed(xs[stretch], ys[stretch], frame)
         if len(points) > 1:
             paths += _clip(_as_steps(points) if mark.steps else points, frame)
-        elif points and frame.holds(*points[0]):
+        elif frame.holds(*points[0]):
             alone += points
     yield Shape([path for path in paths if len(path) > 1], mark.ink)
     if alone:
@@ -104,11 +131,11 @@ def _line(mark: Line, frame: Frame) -> Iterator[Shape]:
 
 
 def _band(mark: Band, frame: Frame) -> Iterator[list[Point]]:
-    for broken, group in groupby(_rows(mark.x, mark.low, mark.high), lambda row: any(map(math.isnan, row))):
-        rows = list(group)
-        if not broken and len(rows) > 1:
-            xs = [frame.x(row[0]) for row in rows]
-            sides = [[(x, frame.y(row[side])) for x, row in zip(xs, rows, strict=True)] for side in (1, 2)]
+    xs, lows, highs = _columns(mark.x, mark.low, mark.high)
+    rows = zip(xs, lows, highs, strict=True)
+    for stretch in _unbroken([not (math.isnan(x) or math.isnan(low) or math.isnan(high)) for x, low, high in rows]):
+        if stretch.stop - stretch.start > 1:
+            sides = [_placed(xs[stretch], side[stretch], frame) for side in (lows, highs)]
             low, high = map(_as_steps, sides) if mark.steps else sides
             outline = low + high[::-1]
             yield (
@@ -120,8 +147,8 @@ def _band(mark: Band, frame: Frame) -> Iterator[list[Point]]:
 
 def _points(mark: Points, frame: Frame) -> Iterator[Shape]:
     groups: dict[str, list[Point]] = {}
-    for row in _rows(mark.x, mark.y):
-        x, y = frame.x(row[0]), frame.y(row[1])
+    xs, ys = _columns(mark.x, mark.y)
+    for x, y in _placed(xs, ys, frame):
         if frame.holds(x, y):
             groups.setdefault("", []).append((x, y))
         elif not math.isnan(x + y):

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from functools import cache, lru_cache
 
 from reportgen.figures.panel import Axis
 
 _FAR = 1e9
 
 
+@lru_cache(maxsize=64)
 def transform(axis: Axis) -> Callable[[float], float]:
     """The function under which the axis is evenly spaced."""
     if axis.scale == "log":
@@ -45,3 +47,9 @@ def placer(axis: Axis, start: float, end: float) -> Callable[[float], float]:
         return _FAR if position > _FAR else -_FAR if position < -_FAR else position
 
     return place
+
+
+@lru_cache(maxsize=16)
+def remembering_placer(axis: Axis, start: float, end: float) -> Callable[[float], float]:
+    """A `placer` that works out each position once. The curves of a figure, and its rows, share their efforts."""
+    return cache(placer(axis, start, end))

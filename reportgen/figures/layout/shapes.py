@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from reportgen.figures.layout.lettering import shorten, text_width
@@ -92,7 +93,8 @@ class Frame:
         return "up" if y < self.top else "down"
 
     def nearest(self, x: float, y: float) -> Point:
-        return min(max(x, self.left), self.right), min(max(y, self.top), self.bottom)
+        x, y = self.left if x < self.left else x, self.top if y < self.top else y
+        return self.right if x > self.right else x, self.bottom if y > self.bottom else y
 
 
 def rectangle(x0: float, x1: float, y0: float, y1: float) -> list[Point]:
@@ -102,12 +104,17 @@ def rectangle(x0: float, x1: float, y0: float, y1: float) -> list[Point]:
 def symbols(points: Iterable[Point], ink: Ink, symbol: str, size: float) -> list[Shape]:
     if symbol == "dot":
         paths = [((x, y), (x + 0.1, y)) for x, y in points]
-        disc = Shape(paths, replace(ink, width=size, dash=(), fill=""), "dots")
-        hole = Shape(paths, replace(disc.ink, colour=ink.fill, width=size - 2 * ink.width), "dots")
-        return [disc, hole] if ink.fill else [disc]
+        return [Shape(paths, each, "dots") for each in _dot_inks(ink, size)]
     half = size / 2
     outlines = [[(x + half * u, y + half * v) for u, v in part] for x, y in points for part in _OUTLINES[symbol]]
-    return [Shape(outlines, replace(ink, dash=()), "line" if symbol == "cross" else "area")]
+    return [Shape(outlines, replace(ink, dash=()) if ink.dash else ink, "line" if symbol == "cross" else "area")]
+
+
+@lru_cache(maxsize=1024)
+def _dot_inks(ink: Ink, size: float) -> tuple[Ink, ...]:
+    """That of the disc, and that of any hole in it."""
+    disc = replace(ink, width=size, dash=(), fill="")
+    return (disc, replace(disc, colour=ink.fill, width=size - 2 * ink.width)) if ink.fill else (disc,)
 
 
 def label_within(frame: Frame, x: float, y: float, text: str, anchor: Anchor, ink: Ink) -> Label:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -23,6 +24,11 @@ class _Round(NamedTuple):
     exponent: int
 
 
+@lru_cache(maxsize=1024)
+def _round(digit: int, exponent: int) -> _Round:
+    return _Round(float(f"{digit}e{exponent}"), digit, exponent)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Ticks:
     """Labelled values, unlabelled ones between them, and what the axis's label must add for them to be true."""
@@ -33,6 +39,7 @@ class Ticks:
     suffix: str = ""
 
 
+@lru_cache(maxsize=256)
 def numeric_ticks(axis: Axis, length: float, size: float, across: bool) -> Ticks:
     """The finest round ticks whose labels stay apart on a numeric axis `length` long, horizontal if `across`."""
     place = placer(axis, 0, length)
@@ -123,9 +130,9 @@ def _log_candidates(axis: Axis, inside: Callable[[float], bool], length: float) 
     def round_values(digits: range | tuple[int, ...], stride: int = 1, skip: int = 0) -> list[_Round]:
         origin = first if symmetric else 0
         exponents = [exponent for exponent in decades[skip:] if (exponent - origin) % stride == 0]
-        rounds = [_Round(float(f"{digit}e{exponent}"), digit, exponent) for exponent in exponents for digit in digits]
+        rounds = [_round(digit, exponent) for exponent in exponents for digit in digits]
         if symmetric:
-            negatives = [each._replace(value=-each.value) for each in reversed(rounds)]
+            negatives = [_Round(-value, digit, exponent) for value, digit, exponent in reversed(rounds)]
             rounds = [*negatives, _Round(0.0, 0, 0), *rounds]
         return [each for each in rounds if inside(each.value)]
 

@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 
-from reportgen.figures.layout.arrange import Row, layout
+from reportgen.figures.layout.arrange import Drawing, Row, layout
 from reportgen.figures.layout.lettering import FONT_FAMILY
-from reportgen.figures.layout.shapes import Item, Label, PlacedReadout, Point, Region, Shape
+from reportgen.figures.layout.shapes import Item, Label, PlacedReadout, Point, Region
 from reportgen.figures.panel import BLACK, TEXT_SIZE, Ink, Panel
 from reportgen.text.characters import printable
 
 _MOST_TAB_STOPS = 150
+_COMPACT_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 def svg(panel: Panel, anchors: Sequence[str] = ()) -> str:
@@ -18,7 +20,11 @@ def svg(panel: Panel, anchors: Sequence[str] = ()) -> str:
 
     With the `anchors` of the problems on a page, each problem's area is a link.
     """
-    drawing = layout(panel)
+    return painted_svg(layout(panel), anchors)
+
+
+def painted_svg(drawing: Drawing, anchors: Sequence[str] = ()) -> str:
+    """The `svg` of a panel that is laid out already."""
     role = "group" if anchors else "img"  # The parts of an image are hidden from a screen reader.
     width, height = _coordinate(drawing.width), _coordinate(drawing.height)
     return (
@@ -60,16 +66,26 @@ def _classes(algorithms: Sequence[int]) -> str:
 
 def _readout(placed: PlacedReadout) -> str:
     lines = [
-        {"about": line.about, "label": printable(line.label), "values": [*map(printable, line.values)]}
+        {"about": line.about, "label": printable(line.label), "values": _all_printable(line.values)}
         for line in placed.readout.lines
     ]
-    content = {"x": [round(x, 1) for x in placed.x], "at": [*map(printable, placed.readout.at)], "lines": lines}
-    text = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+    content = {"x": _rounded(tuple(placed.x)), "at": _all_printable(placed.readout.at), "lines": lines}
+    text = _COMPACT_JSON.encode(content)
     quoted = escape(text, quote=False).replace("'", "&#39;")
     return (
         f'<path class="readout" d="{_path(placed.corners)}z" fill="none" pointer-events="all" '
         f"data-readout='{quoted}'/>"
     )
+
+
+@lru_cache(maxsize=16)
+def _rounded(positions: tuple[float, ...]) -> list[float]:
+    """The rows of a figure have the same positions."""
+    return [round(x, 1) + 0.0 for x in positions]
+
+
+def _all_printable(texts: Sequence[str]) -> Sequence[str]:
+    return texts if "".join(texts).isprintable() else list(map(printable, texts))
 
 
 def aspect(picture: str) -> float:
@@ -78,10 +94,12 @@ def aspect(picture: str) -> float:
     return float(height) / float(width)
 
 
+@lru_cache(maxsize=1024)
 def _escape(text: str) -> str:
     return escape(printable(text))
 
 
+@lru_cache(maxsize=1024)
 def _coordinate(length: float) -> str:
     return f"{round(length, 1) + 0.0:g}"
 
@@ -94,12 +112,21 @@ def _element(item: Item) -> str:
         )
     if isinstance(item, PlacedReadout):
         return _readout(item)
-    owner = "" if item.ink.algorithm is None else f' class="{_classes(item.ink.about)}"'
     if isinstance(item, Label):
-        return f"<text{owner}{_text_attributes(item)}>{_escape(item.text)}</text>"
+        return f"<text{_owner(item.ink)}{_text_attributes(item)}>{_escape(item.text)}</text>"
     end = "z" if item.kind == "area" else ""
-    paths = dict.fromkeys(_path(path) + end for path in item.paths)
-    return f'<path{owner} d="{"".join(paths)}"{_paint(item)}/>'
+    paths = end.join(dict.fromkeys(map(_path, item.paths)))
+    owner, paint = _look(item.ink, item.kind)
+    return f'<path{owner} d="{paths}{end}"{paint}/>'
+
+
+@lru_cache(maxsize=1024)
+def _look(ink: Ink, kind: str) -> tuple[str, str]:
+    return _owner(ink), _paint(ink, kind)
+
+
+def _owner(ink: Ink) -> str:
+    return "" if ink.algorithm is None else f' class="{_classes(ink.about)}"'
 
 
 def _text_attributes(label: Label) -> str:
@@ -112,12 +139,11 @@ def _text_attributes(label: Label) -> str:
     )
 
 
-def _paint(shape: Shape) -> str:
-    ink = shape.ink
-    if shape.kind == "area":
+def _paint(ink: Ink, kind: str) -> str:
+    if kind == "area":
         fill = f' fill="{ink.fill or ink.colour}"' + (f' fill-opacity="{ink.opacity:g}"' if ink.opacity < 1 else "")
         return fill + (_stroke(ink) if ink.fill else "")
-    return ' fill="none"' + _stroke(ink) + (' stroke-linecap="round"' if shape.kind == "dots" else "")
+    return ' fill="none"' + _stroke(ink) + (' stroke-linecap="round"' if kind == "dots" else "")
 
 
 def _stroke(ink: Ink) -> str:
@@ -130,17 +156,31 @@ def _stroke(ink: Ink) -> str:
 
 def _path(points: Sequence[Point]) -> str:
     """Relative moves between positions rounded to a tenth of a point. Moves in one direction are joined."""
-    x, y = round(10 * points[0][0]), round(10 * points[0][1])
-    start = f"M{x / 10:g} {y / 10:g}"
-    moves: list[tuple[int, int]] = []
-    u = v = 0
-    for point in points[1:]:
-        dx, dy = round(10 * point[0]) - x, round(10 * point[1]) - y
+    remaining = iter(points)
+    first_x, first_y = next(remaining)
+    x, y = round(10 * first_x), round(10 * first_y)
+    start, moves = f"M{_tenths(x)} {_tenths(y)}", ""
+    u = v = 0  # The move that is not yet written.
+    for next_x, next_y in remaining:
+        dx, dy = round(10 * next_x) - x, round(10 * next_y) - y
         x, y = x + dx, y + dy
-        if dx * v == dy * u and dx * u + dy * v > 0:
-            moves[-1] = u, v = u + dx, v + dy
-        elif dx or dy:
+        if dx * v == dy * u and dx * u + dy * v >= 0:
+            u, v = u + dx, v + dy
+        else:
+            moves += _move(u, v)
             u, v = dx, dy
-            moves.append((u, v))
-    steps = [f"l{u / 10:g} {v / 10:g}" if u and v else f"v{v / 10:g}" if v else f"h{u / 10:g}" for u, v in moves]
-    return start + ("".join(steps).replace(" -", "-") or "h.1")
+    return start + moves + (_move(u, v) if u or v else "h.1")
+
+
+@lru_cache(maxsize=16384)
+def _move(across: int, down: int) -> str:
+    if not down:
+        return f"h{_tenths(across)}"
+    if not across:
+        return f"v{_tenths(down)}"
+    return f"l{_tenths(across)}{' ' if down > 0 else ''}{_tenths(down)}"
+
+
+@lru_cache(maxsize=16384)
+def _tenths(count: int) -> str:
+    return f"{count / 10:g}"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -42,7 +43,7 @@ def effort_cells(efforts: np.ndarray, axis: Axis, settings: Settings) -> tuple[n
     span = math.log10(axis.high / axis.low) if is_log else axis.high - axis.low
     reach = 0.02 * (span or 1.0)
     middles = (positions[1:] + positions[:-1]) / 2
-    starts, ends = np.append(positions[0] - reach, middles), np.append(middles, positions[-1] + reach)
+    starts, ends = np.concatenate([positions[:1] - reach, middles]), np.concatenate([middles, positions[-1:] + reach])
     if settings.at:
         starts, ends = np.maximum(starts, positions - reach), np.minimum(ends, positions + reach)
     return (10**starts, 10**ends) if is_log else (starts, ends)
@@ -63,6 +64,7 @@ def at_effort(samples: Samples, point: int) -> str:
     return "" if math.isnan(effort) else f" at {effort_with_unit(effort, samples.design.effort_name)}"
 
 
+@lru_cache(maxsize=1024)
 def effort_with_unit(effort: float, unit: str) -> str:
     """A plural unit follows the amount, as in "83 seconds", and any other leads it, as in "epoch 83"."""
     amount, (noun, per, divisor) = numbers.effort(effort), (unit or "effort").partition(" per ")
@@ -120,7 +122,8 @@ def runs_axis(values: np.ndarray, label: str, *, maximize: bool, nearby: Numbers
     axis = value_axis(kept, label, nearby=nearby, log_from=log_from)
     if kept.size >= 6:
         position = transform(axis)
-        distances = np.abs([position(value) - position(kept[0]) for value in kept.tolist()])
+        positions = np.array(list(map(position, kept.tolist())))
+        distances = np.abs(positions - positions[0])
         bulk = kept[distances <= distances[-1] / 100]
         if kept.size - bulk.size <= max(kept.size // 20, 1) and np.unique(bulk).size > 2:
             return value_axis(bulk, label, nearby=nearby, log_from=log_from)

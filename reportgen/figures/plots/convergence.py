@@ -49,9 +49,12 @@ def convergence(problem: ShownProblem, room_for: Numbers = ()) -> Panel | None:
     if shows_spread:
         marks += _spread_marks(samples, style, y, q1=q1, q3=q3, mean=mean)
     marks += _curve_marks(problem, median, y)
-    text = partial(numbers.number, digits=numbers.digits_for(median[:, samples.shown]))
+    digits = numbers.digits_for(median[:, samples.shown])
     low, high = (q1, q3) if shows_spread else (median, median)
-    values = {name: with_range(median[i], low[i], high[i], text) for i, name in algorithms}
+    values = {
+        name: with_range(median[i], low[i], high[i], lambda value: numbers.number(value, digits))
+        for i, name in algorithms
+    }
     panel = along_effort(result, settings, "Convergence", y, marks)
     return replace(panel, readout=readout_along(x, samples.design.effort_name, values, style))
 

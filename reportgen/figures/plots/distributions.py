@@ -144,11 +144,11 @@ def ecdf(problem: ShownProblem) -> Panel | None:
             values = np.sort(runs[i]).clip(-1e308, 1e308)
             shares = np.arange(len(values) + 1) / (len(values) + 1)
             ink = style.ink(name) if len(runs) <= MOST_IN_DETAIL else style.ink(name, width=0.8)
-            marks.append(Line(np.r_[values[0], values], shares, ink, steps=True))
+            marks.append(Line(np.concatenate([values[:1], values]), shares, ink, steps=True))
     y = share_axis("runs at or below")
     at = some_positions(np.concatenate(list(runs.values())))
     counts = {
-        samples.algorithms[i]: [f"{count} of {len(own)}" for count in np.sort(own).searchsorted(at, side="right")]
+        samples.algorithms[i]: [f"{count} of {len(own)}" for count in np.sort(own).searchsorted(at, "right").tolist()]
         for i, own in runs.items()
         if samples.algorithms[i] not in style.muted
     }
@@ -165,8 +165,10 @@ def _shown_runs(samples: Samples) -> dict[int, np.ndarray]:
     if not np.isfinite(samples.values[:, point]).any():
         return {}
     known = np.flatnonzero(measure.can_win[:, point] | measure.can_lose[:, point]).tolist()
-    runs = {i: samples.values[samples.rows(i), point] for i in known}
-    return {i: values[~np.isnan(values)] for i, values in runs.items() if not np.isnan(values).all()}
+    values = samples.values[:, point]
+    has_value = ~np.isnan(values)
+    runs = {i: values[samples.rows(i)][has_value[samples.rows(i)]] for i in known}
+    return {i: own for i, own in runs.items() if len(own)}
 
 
 def _algorithms_that_ended(samples: Samples, runs: dict[int, np.ndarray]) -> list[int]:

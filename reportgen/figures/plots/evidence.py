@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -51,26 +52,25 @@ _WORDS = {Verdict.UNDECIDED: "undecided", Verdict.IDENTICAL: "identical", Verdic
 def evidence_strips(problem: ShownProblem, above: Panel, height: float, room_beside: float) -> list[Panel]:
     """A row for each pair on the axis and within the margins of the plot `above`, with its last verdict beside it."""
     left, at = above.left or 0.0, effort_names(problem.samples.efforts, problem.samples.design.effort_name)
+    x, efforts = replace(above.x, hidden=True, grid=False), tuple(problem.samples.efforts.tolist())
+    cells = effort_cells(problem.samples.efforts, above.x, problem.settings)
     strips = []
     for pair in shown_pairs(problem.result, problem.style, (left - 6 - text_width(" – ")) / 2, left - 6):
+        looks = _looks(problem, pair)
         name = Text(-np.inf, 0, pair.brief_label, anchor="end", dx=-4.5)
-        strip = Panel(
-            pair.label,
-            replace(above.x, hidden=True, grid=False),
+        row = partial(Panel, pair.label, height=height, top=1.0, bottom=1.5, strip=tuple(sorted(pair.about)))
+        ending = tuple(_verdict_marks(problem, pair, room_beside - 3, 0.0))
+        strip = row(
+            x,
             _HEIGHTS,
-            (*_strip_marks(problem, pair, above.x), name),
+            (*_strip_marks(problem, pair, looks, *cells), name),
             width=above.width,
-            height=height,
             left=left,
             right=above.right,
-            top=1.0,
-            bottom=1.5,
-            strip=tuple(sorted(pair.about)),
-            readout=Readout(tuple(problem.samples.efforts.tolist()), at, (_readout_line(problem, pair),)),
+            readout=Readout(efforts, at, (_readout_line(problem, pair, looks),)),
+            beside=(row(_NO_AXIS, _HEIGHTS, ending, width=room_beside, left=2.0, right=0.0),),
         )
-        ending = tuple(_verdict_marks(problem, pair, room_beside - 3, 0.0))
-        beside = replace(strip, x=_NO_AXIS, marks=ending, width=room_beside, left=2.0, right=0.0, readout=None)
-        strips.append(replace(strip, beside=(beside,)))
+        strips.append(strip)
     return strips
 
 
@@ -89,9 +89,11 @@ def _looks(problem: ShownProblem, pair: ShownPair) -> list[Look]:
     return [look_of(verdict, side, compared.a, compared.b) for verdict, side in along_axis]
 
 
-def _strip_marks(problem: ShownProblem, pair: ShownPair, x: Axis) -> Iterator[Mark]:
-    efforts, looks = problem.samples.efforts, _looks(problem, pair)
-    starts, ends = effort_cells(efforts, x, problem.settings)
+def _strip_marks(
+    problem: ShownProblem, pair: ShownPair, looks: Sequence[Look], starts: np.ndarray, ends: np.ndarray
+) -> Iterator[Mark]:
+    """Each grid point has one of the `looks`, in a cell from its start to its end."""
+    efforts = problem.samples.efforts
     is_tested = [look.verdict not in _NEUTRAL for look in looks]
     if tested := [(start, end) for holds, start, end in stretches(is_tested, starts, ends) if holds]:
         label = f"undecided: p above {claim_level_text(problem)}"
@@ -137,15 +139,17 @@ def claim_level_text(problem: ShownProblem) -> str:
     return numbers.number(problem.claim_level, 3)
 
 
-def _readout_line(problem: ShownProblem, pair: ShownPair) -> ReadoutLine:
-    texts = []
-    p_values = problem.result.comparisons.evidence.p_grid[pair.index].tolist()
-    for look, p in zip(_looks(problem, pair), p_values, strict=True):
-        if look.favoured:
-            words = f"{look.favoured} better" if look.verdict == Verdict.A else f"suggestive for {look.favoured}"
-        else:
-            words = _WORDS[Verdict(look.verdict)]
-        texts.append(words if math.isnan(p) or look.verdict in _NEUTRAL else f"{words}, {numbers.p_is(p)}")
+@lru_cache(maxsize=1024)
+def _in_words(look: Look, p: float) -> str:
+    if look.favoured:
+        words = f"{look.favoured} better" if look.verdict == Verdict.A else f"suggestive for {look.favoured}"
+    else:
+        words = _WORDS[Verdict(look.verdict)]
+    return words if math.isnan(p) or look.verdict in _NEUTRAL else f"{words}, {numbers.p_is(p)}"
+
+
+def _readout_line(problem: ShownProblem, pair: ShownPair, looks: Sequence[Look]) -> ReadoutLine:
+    texts = list(map(_in_words, looks, problem.result.comparisons.evidence.p_grid[pair.index].tolist()))
     for winner, first, last, p in _claims_on_average(problem, pair):
         for point in range(first, last + 1):
             texts[point] += f"; {winner} better on average, {numbers.p_is(p)}"

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from itertools import compress
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Lead(NamedTuple):
     on_average: str = ""  # Who beats all others on average, where nobody leads at the effort alone.
 
 
+_lead = lru_cache(maxsize=1024)(Lead)  # A large map has few distinct leads.
 _NO_LEAD = Lead("", beats_all=False)
 Boxes = dict[Lead, list[tuple[float, float, float, float]]]
 
@@ -146,7 +148,7 @@ def _top_row(leaders: Leaders, problems: int) -> _Row:
 
 def _leads(names: Sequence[str], leader: np.ndarray, beats_all: np.ndarray, on_average: np.ndarray) -> list[Lead]:
     return [
-        Lead(names[i], is_sure) if i >= 0 else Lead("", False, names[average] if average >= 0 else "")
+        _lead(names[i], is_sure) if i >= 0 else _lead("", False, names[average] if average >= 0 else "")
         for i, is_sure, average in zip(leader.tolist(), beats_all.tolist(), on_average.tolist(), strict=True)
     ]
 
@@ -154,13 +156,14 @@ def _leads(names: Sequence[str], leader: np.ndarray, beats_all: np.ndarray, on_a
 def _order_by_leader(rows: Sequence[_Row], style: Style) -> list[int]:
     """The problems by their last leader, and then by their leads from the last effort backwards."""
 
-    def place_of(lead: Lead) -> float:
-        return style.index(lead.name) if lead.name else math.inf
+    @cache
+    def rank_of(lead: Lead) -> tuple[float, bool]:
+        return style.index(lead.name) if lead.name else math.inf, not lead.beats_all
 
     def key(problem: int) -> tuple[float, list[tuple[float, bool]]]:
         backwards = rows[problem].leads[::-1]
         last_lead = next((lead for lead in backwards if lead.name), _NO_LEAD)
-        return place_of(last_lead), [(place_of(lead), not lead.beats_all) for lead in backwards]
+        return rank_of(last_lead)[0], list(map(rank_of, backwards))
 
     return sorted(range(len(rows)), key=key)
 
@@ -217,9 +220,10 @@ def _along_effort(
             yield Text(-math.inf, middle, label, anchor="end", dx=-4)
         for lead, start, end in stretches(row.leads, *effort_cells(row.efforts, x, settings)):
             boxes[lead].append((start, end, middle - height / pitch / 2, middle + height / pitch / 2))
-            name, length = leader_labels.get(lead.name), min(place(end), width - RIGHT) - max(place(start), left)
-            if name and height >= TEXT_SIZE and length > text_width(name) + 3:
-                yield Text(start, middle, name, _text_ink(lead, style), "middle", dx=length / 2)
+            if height >= TEXT_SIZE and (name := leader_labels.get(lead.name)):
+                length = min(place(end), width - RIGHT) - max(place(start), left)
+                if length > text_width(name) + 3:
+                    yield Text(start, middle, name, _text_ink(lead, style), "middle", dx=length / 2)
 
     parts = []
     for first in range(0, count, in_a_column):

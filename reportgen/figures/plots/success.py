@@ -47,10 +47,10 @@ def _with_counts(panel: Panel, problem: ShownProblem, measure: str) -> Panel:
     counts, observed = problem.result.summary[COUNTED_AS[measure]], samples.measures[measure].can_lose
     values = {
         name: [
-            f"{count:.0f} of {samples.counts[i]}" if seen else ""
+            f"{count:.0f} of {runs}" if seen else ""
             for count, seen in zip(counts[i].tolist(), observed[i].tolist(), strict=True)
         ]
-        for i, name in enumerate(samples.algorithms)
+        for i, (name, runs) in enumerate(zip(samples.algorithms, samples.counts.tolist(), strict=True))
     }
     return replace(panel, readout=readout_along(samples.efforts, samples.design.effort_name, values, problem.style))
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,7 @@ def verdicts(problem: ShownProblem) -> Panel | None:
     return _strips(problem) if pairs and points > 1 else None
 
 
+@lru_cache(maxsize=1024)
 def look_of(verdict: int, favoured_side: int, a: str, b: str) -> Look:
     if verdict in (Verdict.A, Verdict.B):
         return Look(Verdict.A, a if verdict == Verdict.A else b)
