@@ -4,20 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
+_CELLS = 30_000  # So many scores at a time stay in the processor's cache.
+
 
 def _doubled_ranks(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Twice the mid-ranks minus n + 1, and where each sorted value differs from the one before; both (columns, n)."""
-    columns = np.ascontiguousarray(scores.reshape(len(scores), scores[0].size).T)
-    n = columns.shape[1]
-    order = np.argsort(columns, axis=1) + n * np.arange(len(columns))[:, None]
-    ordered = columns.ravel()[order]
-    rises = np.ones(columns.shape, bool)
-    np.not_equal(ordered[:, 1:], ordered[:, :-1], out=rises[:, 1:])
-    starts = np.flatnonzero(rises)
-    sizes = np.diff(starts, append=rises.size)
-    ranks = np.empty(columns.size, np.int32)
-    ranks[order.ravel()] = np.repeat(2 * (starts % n) + sizes - n, sizes)
-    return ranks.reshape(columns.shape), rises
+    n = len(scores)
+    columns = scores.reshape(n, scores[0].size).T
+    ranks, rises = np.empty(columns.shape, np.int32), np.ones(columns.shape, bool)
+    step = max(_CELLS // n, 1)
+    for start in range(0, len(columns), step):
+        part = slice(start, start + step)
+        _rank_rows(np.ascontiguousarray(columns[part]), ranks[part].ravel(), rises[part].ravel())
+    return ranks, rises
+
+
+def _rank_rows(rows: np.ndarray, ranks: np.ndarray, rises: np.ndarray) -> None:
+    """Fills the flat `ranks` and `rises`."""
+    n = rows.shape[1]
+    order = rows.argsort(axis=1)
+    order += np.arange(0, rows.size, n)[:, None]
+    ordered = rows.take(order.ravel())
+    np.not_equal(ordered[1:], ordered[:-1], out=rises[1:])
+    rises[::n] = True
+    sorted_ranks = np.tile(np.arange(1 - n, n, 2, dtype=np.int32), len(rows))
+    if not rises.all():
+        starts = np.flatnonzero(rises)
+        sizes = np.append(starts[1:], len(rises)) - starts
+        sorted_ranks = np.repeat((sorted_ranks[starts] + sizes - 1).astype(np.int32), sizes)
+    ranks[order.ravel()] = sorted_ranks
 
 
 def midranks(scores: np.ndarray) -> np.ndarray:
@@ -46,7 +61,7 @@ class RankSums(NamedTuple):
         return (self.net_wins + self.na * self.nb) / (2 * self.na * self.nb)
 
 
-def tie_bits(tied: np.ndarray) -> np.ndarray:
+def _tie_bits(tied: np.ndarray) -> np.ndarray:
     """Each row of flags (columns, runs - 1) as one number, for `RankSums.ties`."""
     if tied.shape[1] >= 64:
         return np.asarray(tied.any(axis=1), np.uint64)
@@ -58,9 +73,9 @@ def rank_sums(a: np.ndarray, b: np.ndarray) -> RankSums:
     na, nb = len(a), len(b)
     ranks, rises = _doubled_ranks(np.concatenate([a, b]))
     centred_ranks, n = -ranks, na + nb
-    squares = np.square(centred_ranks, dtype=np.int64).sum(axis=1)
+    squares = np.einsum("cn,cn->c", ranks, ranks, dtype=np.int64)
     sd = np.sqrt(squares * (na * nb / (n * (n - 1))))
-    return RankSums(centred_ranks, na, nb, centred_ranks[:, :na].sum(axis=1), sd, tie_bits(~rises[:, 1:]))
+    return RankSums(centred_ranks, na, nb, centred_ranks[:, :na].sum(axis=1), sd, _tie_bits(~rises[:, 1:]))
 
 
 def mean_signs(a: np.ndarray, b: np.ndarray, ranks: RankSums) -> np.ndarray:

@@ -33,7 +33,5 @@ def mann_whitney(sums: RankSums, wanted: np.ndarray | bool = True) -> tuple[np.n
     for pattern, same in zip(patterns.tolist(), np.split(columns, starts[1:]), strict=False):
         p[:, same] = exact_tails(na, nb, pattern)[:, net_wins[same] + na * nb]
     if len(columns := np.flatnonzero(exact & varied & ~plain)):
-        cases = list(zip(ties[columns].tolist(), net_wins[columns].tolist(), strict=True))
-        tails = {case: tails_at(na, nb, *case) for case in dict.fromkeys(cases)}
-        p[:, columns] = np.transpose([tails[case] for case in cases])
+        p[:, columns] = tails_at(na, nb, ties[columns], net_wins[columns])
     return p[0], p[1]
