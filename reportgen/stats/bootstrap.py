@@ -10,7 +10,7 @@ from math import lcm
 import numpy as np
 
 from reportgen.stats.interquartile import weighted_iqm
-from reportgen.stats.resampling import Bootstrap, Estimate, weighted_sums
+from reportgen.stats.resampling import Bootstrap, Estimate, clip_rows, weighted_sums
 
 
 def interquartile_mean(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Estimate:
@@ -33,12 +33,14 @@ def mean_of_means(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Estim
     values = _stack_runs(problems)
     defined = np.isfinite(values).all(axis=0)
     finite = np.where(defined, values, 0)
-    bounds = np.where(defined, [finite.min(axis=0), finite.max(axis=0)], np.nan)[..., None]
+    lowest, highest = np.where(defined, [finite.min(axis=0), finite.max(axis=0)], np.nan)
 
     def means(weights: np.ndarray) -> np.ndarray:
         total = weights.sum(axis=0)
         scale = 2.0 ** int(total.max()).bit_length()
-        return np.clip(weighted_sums(finite / scale, weights) / (total / scale), *bounds)
+        sums = weighted_sums(finite / scale, weights)
+        sums /= total / scale
+        return clip_rows(sums, lowest, highest)
 
     return _bootstrap_pooled_runs(problems, bootstrap, means)
 
@@ -60,18 +62,19 @@ def median_of_means(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Est
         np.add.at(sums, owner[~is_finite], np.where(counts[~is_finite], values[~is_finite, None], 0))
         return sums
 
-    def medians(size: int) -> np.ndarray:
+    def medians(counts: np.ndarray) -> np.ndarray:
         if bootstrap.clusters is None:
-            return np.median(means(bootstrap.run_counts(runs, size), bootstrap.draws(runs)), axis=0)
+            return np.median(means(counts, bootstrap.draws(runs)), axis=0)
         order = np.argsort(observed, kind="stable")
-        reached = 2 * bootstrap.problem_counts(size)[order].cumsum(axis=0)
+        reached = 2 * counts[runs.cumsum()[order] - 1].cumsum(axis=0)
         half = reached[-1] // 2
         middle = order[np.sum([reached < half, reached <= half], axis=1)]
         return observed[middle].mean(axis=0)
 
     with np.errstate(invalid="ignore", over="ignore"):
         observed = means(np.ones((len(values), 1)), runs)[:, 0]
-        replicates = np.concatenate([medians(size) for size in bootstrap.batches(len(values))])
+        batches = bootstrap.shared_batches(bootstrap.run_counts, runs, len(values))
+        replicates = np.concatenate([medians(counts) for counts in batches])
         return bootstrap.estimate(np.median(observed), replicates, bootstrap.freedom(runs))
 
 
@@ -81,23 +84,20 @@ def median_of_medians(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> E
     Shapes, infinities and NaN are as for `median_of_means`. Unlike that one's, this interval holds for skewed runs.
     """
     runs = np.array([len(problem) for problem in problems])
-    alike = [np.sort([problem for problem in problems if len(problem) == count]) for count in np.unique(runs)]
+    ordered, starts = np.concatenate([np.sort(problem) for problem in problems]), (runs.cumsum() - runs)[:, None]
 
-    def resampled_medians(ordered: np.ndarray, size: int) -> np.ndarray:
-        """`ordered` (problems, runs) gives (problems, size). A median of fewer runs would lean to the mean."""
-        count = ordered.shape[1]
-        drawn = np.sort(bootstrap.rng.integers(count, size=(len(ordered), size, count), dtype=np.int32))
-        lower, upper = (np.take_along_axis(ordered, drawn[..., i], axis=1) for i in ((count - 1) // 2, count // 2))
-        return np.asarray(lower / 2 + upper / 2)
+    def medians(middles: np.ndarray) -> np.ndarray:
+        """A resample has as many runs as its problem, since a median of fewer would lean to the mean."""
+        lower, upper = ordered[starts + middles]
+        return np.asarray(np.median(lower / 2 + upper / 2, axis=0))
 
     with np.errstate(invalid="ignore", over="ignore"):
         if bootstrap.clusters is not None:
             return median_of_means([np.median(problem, keepdims=True) for problem in problems], bootstrap)
-        value = np.median(np.concatenate([np.median(ordered, axis=1) for ordered in alike]))
-        replicates = [
-            np.median(np.concatenate([resampled_medians(ordered, size) for ordered in alike]), axis=0)
-            for size in bootstrap.batches(int(runs.sum()))
-        ]
+        alike = [[problem for problem in problems if len(problem) == count] for count in np.unique(runs)]
+        value = np.median(np.concatenate([np.median(each, axis=1) for each in alike]))
+        batches = bootstrap.shared_batches(bootstrap.middle_runs, runs, len(ordered))
+        replicates = [medians(middles) for middles in batches]
         return bootstrap.estimate(value, np.concatenate(replicates), bootstrap.freedom(runs))
 
 
@@ -113,16 +113,21 @@ def probability_of_improvement(
     runs = np.array([[len(scores) for scores in problems] for problems in algorithms])
     leads = np.empty((runs.shape[1], len(pairs)))  # The chance to win minus the chance to lose.
     replicates = np.zeros((len(pairs), bootstrap.resamples))
+    members = np.unique(pairs).tolist()
     for problem, scores in enumerate(zip(*algorithms, strict=True)):
-        draws = bootstrap.draws(runs[:, problem])
+        draws, ordered = bootstrap.draws(runs[:, problem]).tolist(), {i: np.sort(scores[i]) for i in members}
         if bootstrap.clusters is None:
-            counts = {i: bootstrap.counts(len(scores[i]), bootstrap.resamples).astype(float) for i in np.unique(pairs)}
-        for pair, (a, b) in enumerate(pairs):
-            signs = np.less.outer(scores[a], scores[b]).astype(float) - np.greater.outer(scores[a], scores[b])
-            leads[problem, pair] = signs.mean()
+            whole = np.min_scalar_type(2 * max(draws) ** 2)
+            resamples = {i: _ordered_resamples(scores[i], bootstrap, whole) for i in members}
+        for pair, (a, b) in enumerate(pairs.tolist()):
+            # A run of b counts twice against a run of a if it is better, and once if it ties.
+            better, no_worse = ordered[b].searchsorted(ordered[a]), ordered[b].searchsorted(ordered[a], "right")
+            meetings = len(ordered[a]) * len(ordered[b])
+            leads[problem, pair] = (meetings - (better + no_worse).sum()) / meetings
             if bootstrap.clusters is None:
-                # Products of small whole numbers are exact in any order of addition.
-                replicates[pair] += np.einsum("ir,ir->r", counts[a], signs @ counts[b]) / (draws[a] * draws[b])
+                (counts, _), (_, running), meetings = resamples[a], resamples[b], draws[a] * draws[b]
+                against = (counts * (running[better] + running[no_worse])).sum(axis=0, dtype=whole)
+                replicates[pair] += (meetings - against.astype(float)) / meetings
     if bootstrap.clusters is None:
         replicates /= len(leads)
     else:
@@ -135,6 +140,15 @@ def probability_of_improvement(
         for lead, row, (a, b) in zip(leads.mean(axis=0), replicates, pairs, strict=True)
     ]
     return Estimate(*(1 + np.reshape(estimates, (-1, 3)).T) / 2)
+
+
+def _ordered_resamples(scores: np.ndarray, bootstrap: Bootstrap, whole: np.dtype) -> tuple[np.ndarray, np.ndarray]:
+    """How often each run is drawn, from the best to the worst, and the running totals of that from 0."""
+    counts = bootstrap.counts(len(scores), bootstrap.resamples)[np.argsort(scores)].astype(whole)
+    running = np.zeros((len(counts) + 1, bootstrap.resamples), whole)
+    for place, row in enumerate(counts):  # Several times quicker than cumsum along this axis.
+        np.add(running[place], row, out=running[place + 1])
+    return counts, running
 
 
 def _stack_runs(problems: Sequence[np.ndarray]) -> np.ndarray:
@@ -150,8 +164,10 @@ def _bootstrap_pooled_runs(
     runs, shape = np.array([len(problem) for problem in problems]), problems[0].shape[1:]
     value = statistic(_run_weights(runs, runs))
     weights = _run_weights(runs, bootstrap.draws(runs))
-    batches = (bootstrap.run_counts(runs, size) * weights for size in bootstrap.batches(len(weights) + len(value)))
-    replicates = np.hstack([statistic(batch) for batch in batches]).reshape(*shape, bootstrap.resamples)
+    batches = bootstrap.shared_batches(bootstrap.run_counts, runs, len(weights) + len(value))
+    is_even = (weights == 1).all()
+    replicates = np.hstack([statistic(counts if is_even else counts * weights) for counts in batches])
+    replicates = replicates.reshape(*shape, bootstrap.resamples)
     return bootstrap.estimate(value.reshape(shape), replicates, bootstrap.freedom(runs))
 
 

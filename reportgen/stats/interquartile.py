@@ -4,7 +4,9 @@ from math import isqrt
 
 import numpy as np
 
-from reportgen.stats.resampling import weighted_sums
+from reportgen.stats.resampling import clip_rows, weighted_sums
+
+_CELLS = 25_000  # So many sums at a time stay in the processor's cache.
 
 
 def weighted_iqm(values: np.ndarray, order: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -20,7 +22,7 @@ def weighted_iqm(values: np.ndarray, order: np.ndarray, weights: np.ndarray) -> 
     scale = 2.0 ** int(total.max()).bit_length()  # Keeps the sums of huge values in range.
     finite = np.where(np.isfinite(values), values, 0)
     sums = _sums_between(finite / scale, order, weights.astype(whole), cut, (total - cut).astype(whole))
-    means = np.clip(sums / ((total - 2 * cut) / scale), finite.min(axis=0)[:, None], finite.max(axis=0)[:, None])
+    means = clip_rows(sums / ((total - 2 * cut) / scale), finite.min(axis=0), finite.max(axis=0))
     for infinity in (-np.inf, np.inf):
         if (is_infinite := values == infinity).any():
             with np.errstate(invalid="ignore"):
@@ -54,9 +56,21 @@ def _sums_between(
         if (before > low).all() and (after < high).all():
             always_kept[block, columns] = values[block, columns]
             continue
-        reached, counted = before, np.minimum(np.maximum(before, low), high)
-        for run_values, run_weights in zip(values[block, columns], block_weights, strict=True):
-            reached = reached + run_weights
-            previous, counted = counted, np.minimum(np.maximum(reached, low), high)
-            sums += run_values[:, None] * (counted - previous)
+        _add_run_by_run(sums, values[block, columns], block_weights, before, low, high)
     return sums + weighted_sums(always_kept, weights)
+
+
+def _add_run_by_run(
+    sums: np.ndarray, values: np.ndarray, weights: np.ndarray, before: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> None:
+    """Adds what is kept of `values` (runs, columns), whose `weights` (runs, columns, weightings) follow `before`."""
+    step = _CELLS // sums.shape[1] + 1
+    for start in range(0, len(sums), step):
+        part = slice(start, start + step)
+        reached, own_sums = before[part].copy(), sums[part]
+        lows, highs = np.tile(low, (len(reached), 1)), np.tile(high, (len(reached), 1))
+        counted = np.minimum(np.maximum(reached, lows), highs)
+        for run_values, run_weights in zip(values[:, part], weights[:, part], strict=True):
+            reached += run_weights
+            previous, counted = counted, np.minimum(np.maximum(reached, lows), highs)
+            own_sums += np.einsum("c,cw->cw", run_values, (counted - previous).astype(float))

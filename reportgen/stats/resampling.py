@@ -1,13 +1,14 @@
 """Bootstrap resamples as matrices of counts, and percentile intervals from them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
 CELLS = 4_000_000  # The size of the largest working arrays.
+_KEPT_CELLS = 50_000_000  # The most draws that are kept for further estimates, at about a byte each.
 
 
 class Estimate(NamedTuple):
@@ -35,11 +36,27 @@ class Bootstrap:
     resamples: int = 2000
     confidence: float = 0.95
     clusters: np.ndarray | None = None
+    _kept: dict[Hashable, list[np.ndarray]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def batches(self, width: int) -> Iterator[int]:
         """Numbers of resamples to take at a time, when each needs `width` cells."""
         step = max(CELLS // width, 1)
         return (min(step, self.resamples - start) for start in range(0, self.resamples, step))
+
+    def shared_batches(
+        self, draw: Callable[[np.ndarray, int], np.ndarray], runs: np.ndarray, width: int
+    ) -> Iterable[np.ndarray]:
+        """`draw(runs, size)` for each of `batches`. If `can_share` holds, a like call gets the same resamples again."""
+        resamples = (draw(runs, size) for size in self.batches(width))
+        if not self.can_share(int(runs.sum())):
+            return resamples
+        key = draw.__name__, runs.tobytes(), width
+        if key not in self._kept:
+            self._kept[key] = list(resamples)
+        return self._kept[key]
+
+    def can_share(self, runs: int) -> bool:
+        return runs * self.resamples <= _KEPT_CELLS
 
     def counts(self, n: int, size: int, groups: int = 1) -> np.ndarray:
         """How often each of n items is drawn, as (groups * n, size), for independent groups of n items."""
@@ -57,10 +74,21 @@ class Bootstrap:
         """How often each run is drawn, as (all runs, size), given the number of runs of each problem."""
         if self.clusters is not None:
             return self.problem_counts(size).repeat(runs, axis=0)
+        if (runs == runs[0]).all():
+            return self.counts(runs[0], size, len(runs))
         counts = np.empty((runs.sum(), size), dtype=np.min_scalar_type(runs.max()))
         for n, problems in zip(*np.unique(runs, return_counts=True), strict=True):
             counts[runs.repeat(runs) == n] = self.counts(n, size, problems)
         return counts
+
+    def middle_runs(self, runs: np.ndarray, size: int) -> np.ndarray:
+        """The places of the two middle ones of n draws from each problem's n runs, as (2, problems, size)."""
+        middles = np.empty((2, len(runs), size), np.min_scalar_type(runs.max()))
+        for n in np.unique(runs):
+            drawn = self.rng.integers(n, size=(np.count_nonzero(runs == n), size, n), dtype=np.int32)
+            drawn.sort()
+            middles[:, runs == n] = drawn[..., (n - 1) // 2], drawn[..., n // 2]
+        return middles
 
     def problem_counts(self, size: int) -> np.ndarray:
         """How often each problem is drawn with its cluster, as (problems, size)."""
@@ -99,4 +127,11 @@ def weighted_sums(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     spare_bits = 53 - int(counts.sum(axis=0).max()).bit_length()
     exponent = np.frexp(np.abs(values).max(axis=0, initial=0))[1]
     unit = np.ldexp(1.0, np.maximum(exponent - spare_bits, np.finfo(float).minexp))
-    return (np.rint(values / unit) * unit).T @ counts.astype(float)
+    return (np.rint(values / unit) * unit).T @ counts.astype(float, copy=False)
+
+
+def clip_rows(table: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    """Holds each row of `table` within its own bounds, in place. Rounding takes few rows past them."""
+    rows = ~((table.min(axis=1) > lowest) & (table.max(axis=1) < highest))
+    table[rows] = np.clip(table[rows], lowest[rows, None], highest[rows, None])
+    return table

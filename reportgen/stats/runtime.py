@@ -23,13 +23,13 @@ def expected_running_time(spent: np.ndarray, solved: np.ndarray, bootstrap: Boot
     if n < 2:
         return Estimate(value, np.full_like(value, np.nan), np.full_like(value, np.nan))
     low, high = _exponential_interval(total, successes, n, bootstrap.confidence)
-    counts = bootstrap.counts(n, bootstrap.resamples)
+    counts = bootstrap.counts(n, bootstrap.resamples).astype(float)
     (reached,) = np.nonzero(successes)
-    step = max(CELLS // 16 // bootstrap.resamples, 1)
+    step = max(CELLS // 100 // bootstrap.resamples, 1)
     for start in range(0, len(reached), step):
         targets = reached[start : start + step]
         efforts = weighted_sums(spent[:, targets], counts)
-        replicates = _effort_per_success(efforts, weighted_sums(solved[:, targets].astype(float), counts))
+        replicates = _effort_per_success(efforts, solved[:, targets].T @ counts)
         resampled = bootstrap.estimate(value[targets], replicates, n - 1)
         low[targets] = np.minimum(low[targets], resampled.low)
         high[targets] = np.maximum(high[targets], resampled.high)
@@ -37,7 +37,10 @@ def expected_running_time(spent: np.ndarray, solved: np.ndarray, bootstrap: Boot
 
 
 def _effort_per_success(effort: np.ndarray, successes: np.ndarray) -> np.ndarray:
-    return np.divide(effort, successes, out=np.full(effort.shape, np.inf), where=successes > 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        efforts = effort / successes
+    efforts[successes == 0] = np.inf
+    return np.asarray(efforts)
 
 
 def _exponential_interval(total: np.ndarray, successes: np.ndarray, runs: int, confidence: float) -> Interval:

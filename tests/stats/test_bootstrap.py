@@ -130,3 +130,15 @@ def test_the_median_of_medians_is_covered_with_few_skewed_runs():
         assert value == pytest.approx(np.median([np.median(runs) for runs in problems]))
         covered.append(low <= 1.5 <= high)
     assert np.mean(covered) >= 0.93
+
+
+@pytest.mark.parametrize("runs", [(1, 6), (12, 12), (13, 5), (190, 200)])
+def test_improvement_from_running_totals_equals_that_from_all_meetings(runs):
+    a, b = (np.random.default_rng(n).choice([0, 1, 2, 3, np.inf], n) + shift for shift, n in enumerate(runs))
+    plain = Bootstrap(np.random.default_rng(3), 200)
+    counts_a, counts_b = (plain.counts(n, 200).astype(int) for n in runs)
+    signs = np.less.outer(a, b).astype(int) - np.greater.outer(a, b)
+    leads = np.einsum("ar,ab,br->r", counts_a, signs, counts_b) / (counts_a.sum(axis=0) * counts_b.sum(axis=0))
+    wanted = plain.estimate(signs.mean(), leads, min(runs) - 1 or max(runs) - 1)
+    found = probability_of_improvement([[a], [b]], np.array([[0, 1]]), Bootstrap(np.random.default_rng(3), 200))
+    assert np.ravel(found).tolist() == ((1 + np.array(wanted)) / 2).tolist()

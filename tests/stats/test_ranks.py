@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from scipy import stats
 
-from reportgen.stats.ranks import mean_signs, rank_sums
+from reportgen.stats.ranks import mean_signs, midranks, rank_sums
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -11,3 +12,9 @@ def test_mean_signs_are_those_of_comparing_every_run_with_every_other(seed):
     signs = np.sign(b[None] - a[:, None])
     expected = np.concatenate([signs.mean(axis=1), signs.mean(axis=0)]).T
     np.testing.assert_allclose(mean_signs(a, b, rank_sums(a, b)), expected, atol=1e-12)
+
+
+def test_ranks_do_not_depend_on_the_block_that_a_column_falls_in():
+    scores = np.random.default_rng(0).random((40, 2000))
+    scores[:, 1200:] = scores[:, 1200:].round(1)
+    assert (midranks(scores) == stats.rankdata(scores, axis=0)).all()

@@ -1,6 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
+from reportgen.stats.bootstrap import interquartile_mean, median_of_means, median_of_medians
 from reportgen.stats.resampling import Bootstrap, weighted_sums
 
 
@@ -26,3 +27,12 @@ def test_sums_do_not_depend_on_the_order_of_addition():
     order = rng.permutation(999)
     assert_array_equal(weighted_sums(values, counts), weighted_sums(values[order], counts[order]))
     assert_allclose(weighted_sums(values, counts), values.T @ counts, rtol=1e-11)
+
+
+def test_shared_resamples_are_those_that_each_estimate_would_draw_from_the_seed():
+    rng = np.random.default_rng(0)
+    algorithms = [[rng.normal(size=runs) for runs in (4, 9, 4)] for _ in range(3)]
+    for statistic in interquartile_mean, median_of_means, median_of_medians:
+        shared = Bootstrap(np.random.default_rng(1))
+        for problems in algorithms:
+            assert_array_equal(statistic(problems, shared), statistic(problems, Bootstrap(np.random.default_rng(1))))

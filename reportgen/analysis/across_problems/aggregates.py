@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
+from math import ceil
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from reportgen.analysis.across_problems.axis import ALONG, AT_END, CommonAxis, h
 from reportgen.analysis.across_problems.resampling import (
     AlgorithmRuns,
     Resampling,
+    group_by_run_counts,
     resampling_of,
     seconds_to_resample,
     split_by_algorithm,
@@ -48,10 +51,7 @@ def aggregates(
             _normalised_scores(results[place].samples, scale, axis, place)
             for place, scale in zip(scored, scales, strict=True)
         ]
-        estimate = partial(_interquartile_and_medians, resampling=resampling_of(scored_results, settings))
-        estimates = tasks.map(
-            estimate, split_by_algorithm(scored_results, scores), "Resampling", seconds_to_resample(scores, settings)
-        )
+        estimates = _robust_averages(scored_results, scores, settings, tasks)
         interquartile, of_means, of_medians = (np.array(each) for each in zip(*estimates, strict=True))
         profile = score_profile(scored_results, [runs[AT_END] for runs in scores], settings, tasks)
     return Aggregates(
@@ -77,13 +77,26 @@ def _normalised_scores(samples: Samples, scale: Scale, axis: CommonAxis, place: 
     return np.where(is_known, scale.normalise(samples.main.scores[:, points]), np.nan)
 
 
-def _interquartile_and_medians(problems: AlgorithmRuns, resampling: Resampling) -> tuple[Estimate, Estimate, Estimate]:
-    at_end = [runs[AT_END] for runs in problems]
-    return (
-        interquartile_mean(problems, resampling.bootstrap()),
-        median_of_means(at_end, resampling.bootstrap()),
-        median_of_medians(at_end, resampling.bootstrap()),
-    )
+def _robust_averages(
+    results: Sequence[ProblemResult], scores: Sequence[np.ndarray], settings: Settings, tasks: Tasks
+) -> list[tuple[Estimate, Estimate, Estimate]]:
+    """Each algorithm's interquartile mean, median of means and median of medians."""
+    algorithms, resampling = split_by_algorithm(results, scores), resampling_of(results, settings)
+    can_share = resampling.bootstrap().can_share(max(sum(map(len, problems)) for problems in algorithms))
+    groups = group_by_run_counts(algorithms, ceil(len(algorithms) / tasks.processes) if can_share else 1)
+    estimate = partial(_interquartile_and_medians, resampling=resampling)
+    return list(chain.from_iterable(tasks.map(estimate, groups, "Resampling", seconds_to_resample(scores, settings))))
+
+
+def _interquartile_and_medians(
+    algorithms: Sequence[AlgorithmRuns], resampling: Resampling
+) -> list[tuple[Estimate, Estimate, Estimate]]:
+    """The same numbers of runs would get the same draws from the seed, so these `algorithms` share them."""
+    at_end = [[runs[AT_END] for runs in problems] for problems in algorithms]
+    interquartile = list(map(partial(interquartile_mean, bootstrap=resampling.bootstrap()), algorithms))
+    of_means = list(map(partial(median_of_means, bootstrap=resampling.bootstrap()), at_end))
+    of_medians = list(map(partial(median_of_medians, bootstrap=resampling.bootstrap()), at_end))
+    return list(zip(interquartile, of_means, of_medians, strict=True))
 
 
 def _chances_of_improvement(

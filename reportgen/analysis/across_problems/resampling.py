@@ -75,15 +75,15 @@ def means_over_problems(algorithms: Sequence[AlgorithmRuns], resampling: Resampl
     """The mean over problems of the mean over runs (runs, columns), with its interval: (algorithms, 3, columns)."""
     seconds = sum(seconds_to_resample(problems, resampling.settings) for problems in algorithms) / 10
     estimate = partial(_estimate_means, resampling=resampling)
-    return np.concatenate(tasks.map(estimate, _group_by_run_counts(algorithms), "Resampling", seconds))
-
-
-def _group_by_run_counts(algorithms: Sequence[AlgorithmRuns]) -> list[list[AlgorithmRuns]]:
-    """Neighbours with the same numbers of runs, as many at a time as fit in one task."""
-    groups = [list(group) for _, group in groupby(algorithms, lambda problems: [len(runs) for runs in problems])]
     most_cells = max(sum(runs.size for runs in problems) for problems in algorithms)
-    step = max(1, _CELLS_A_TASK // most_cells)
-    return [group[start : start + step] for group in groups for start in range(0, len(group), step)]
+    groups = group_by_run_counts(algorithms, max(1, _CELLS_A_TASK // most_cells))
+    return np.concatenate(tasks.map(estimate, groups, "Resampling", seconds))
+
+
+def group_by_run_counts(algorithms: Sequence[AlgorithmRuns], most: int) -> list[list[AlgorithmRuns]]:
+    """Neighbours with the same numbers of runs, up to `most` at a time."""
+    groups = [list(group) for _, group in groupby(algorithms, lambda problems: [len(runs) for runs in problems])]
+    return [group[start : start + most] for group in groups for start in range(0, len(group), most)]
 
 
 def _estimate_means(algorithms: list[AlgorithmRuns], resampling: Resampling) -> np.ndarray:

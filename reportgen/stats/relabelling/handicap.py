@@ -117,13 +117,22 @@ def _turning_points(race: Race, meetings: _Meetings) -> tuple[np.ndarray, np.nda
     at_least = np.minimum(scores, np.repeat(race.timeouts.reshape(len(scores), -1), race.strata.runs.ravel(), axis=1))
     turns = np.empty((len(scores), 2 * count + 2))
     turns[:, 0], turns[:, -1] = -np.inf, np.inf
+    weigh_alike = np.ptp(meetings.weights) == 0
+    middle = np.full(len(turns), count)
     with np.errstate(invalid="ignore", over="ignore"):
+        if weigh_alike and np.isfinite(scores).all() and np.array_equal(at_least, scores):
+            # Without timeouts, a stops winning a meeting just where it starts to lose it.
+            differences = scores.take(meetings.b, 1)
+            differences -= scores.take(meetings.a, 1)
+            differences.sort()
+            turns[:, 1:-1:2] = turns[:, 2:-1:2] = differences
+            return turns, middle, middle + 1
         # Equal infinities give NaN. They tie whatever the handicap, so a never wins and never loses.
         np.fmax(at_least.take(meetings.b, 1) - scores.take(meetings.a, 1), -np.inf, out=turns[:, 1 : count + 1])
         np.fmin(scores.take(meetings.b, 1) - at_least.take(meetings.a, 1), np.inf, out=turns[:, count + 1 : -1])
-    if np.ptp(meetings.weights) == 0:
+    if weigh_alike:
         turns.sort()
-        return turns, np.full(len(turns), count), np.full(len(turns), count + 1)
+        return turns, middle, middle + 1
     order = turns[:, 1:-1].argsort()
     turns[:, 1:-1] = np.take_along_axis(turns[:, 1:-1], order, axis=1)
     leads = meetings.weights.sum() - np.tile(meetings.weights, 2)[order].cumsum(axis=1)

@@ -6,12 +6,14 @@ import numpy as np
 
 from reportgen.stats.classic.mann_whitney import is_exact
 from reportgen.stats.classic.rank_tables import exact_tails
+from reportgen.stats.distinct import distinct_rows
 from reportgen.stats.ranks import rank_sums
 from reportgen.stats.relabelling.arrangements import Arrangements
 from reportgen.stats.relabelling.tail_bound import log_moments
 
 BARELY = 5  # So few draws reach a score that the count says little; one may be the observed arrangement itself.
 _SLACK = 1e-4  # Equal scores must compare equal after rounding to single precision.
+_USUAL_Z = 1  # So many arrangements reach this that to sift them saves nothing.
 _TILTS = np.array([4.5, 6, 8, 12, 20, 80])
 
 
@@ -78,12 +80,7 @@ def step_down(
 def _distinct_rows(merits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A hypothesis and its mirror share a row of the product, and so do efforts at which no rank has changed."""
     signs = np.sign(merits[np.arange(len(merits)), (merits != 0).argmax(axis=1)])
-    upright = np.ascontiguousarray(merits * signs[:, None] + 0.0, np.float32)
-    places: dict[object, int] = {}
-    keys = upright.view(np.dtype((np.void, upright.strides[0]))).ravel().tolist()
-    row_of = np.array([places.setdefault(key, len(places)) for key in keys])
-    rows = np.empty((len(places), merits.shape[1]), np.float32)
-    rows[row_of] = upright
+    rows, row_of = distinct_rows((merits * signs[:, None] + 0.0).astype(np.float32))
     return rows, row_of, signs
 
 
@@ -133,10 +130,10 @@ def _count_reaching(family: _Family, lowest: int, leads: np.ndarray) -> np.ndarr
     """
     thresholds = (family.scores[lowest:] - _SLACK).astype(np.float32)
     # Most arrangements come near no threshold in any row, and need no closer look.
-    least_leads = np.full(len(leads), np.inf)
     least_z = np.sqrt(np.maximum(thresholds[0] - _SLACK + family.penalties, 0))
-    np.minimum.at(least_leads, family.row_of, least_z / np.abs(family.scales))
-    if least_leads.min() > 0:
+    if least_z.min() > _USUAL_Z:
+        least_leads = np.full(len(leads), np.inf)
+        np.minimum.at(least_leads, family.row_of, least_z / np.abs(family.scales))
         leads = leads.compress((np.abs(leads) >= least_leads.astype(np.float32)[:, None]).any(axis=0), axis=1)
     scores = leads[family.row_of]
     scores *= family.scales.astype(np.float32)[:, None]
@@ -145,7 +142,7 @@ def _count_reaching(family: _Family, lowest: int, leads: np.ndarray) -> np.ndarr
     highest = scores[:lowest].max(axis=0, initial=-np.inf)
     for row in scores[lowest:]:
         highest = np.maximum(highest, row, out=row)
-    return (scores[lowest:] >= thresholds[:, None]).sum(axis=1, dtype=np.int32)
+    return np.bitwise_count(np.packbits(scores[lowest:] >= thresholds[:, None], axis=1)).sum(axis=1)
 
 
 def _tail_sum(family: _Family, scores: np.ndarray, first: int | None) -> np.ndarray:

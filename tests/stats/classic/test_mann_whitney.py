@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from reportgen.stats.classic.mann_whitney import is_exact, mann_whitney
-from reportgen.stats.classic.rank_tables import exact_tails
+from reportgen.stats.classic.rank_tables import exact_tails, tails_at
 from reportgen.stats.ranks import midranks, rank_sums
 from tests.support import oracle
 
@@ -38,7 +38,7 @@ def test_each_column_matches_enumeration_whatever_its_neighbours(na, nb, levels,
     assert p_b == pytest.approx((sums >= sums[0]).mean(axis=0))
 
 
-@pytest.mark.parametrize(("na", "nb", "levels"), [(15, 15, 20), (7, 31, 9), (30, 30, 40), (25, 3, 3)])
+@pytest.mark.parametrize(("na", "nb", "levels"), [(15, 15, 20), (7, 31, 9), (30, 30, 40), (25, 3, 3), (58, 2, 4)])
 def test_tails_from_halves_equal_the_whole_table(na, nb, levels):
     rng = np.random.default_rng(na)
     sums = rank_sums(rng.integers(levels, size=(na, 12)), rng.integers(levels, size=(nb, 12)) + np.arange(-6, 6) * 3)
@@ -46,3 +46,15 @@ def test_tails_from_halves_equal_the_whole_table(na, nb, levels):
         exact_tails(na, nb, int(ties))[:, lead + na * nb] for ties, lead in zip(sums.ties, sums.net_wins, strict=True)
     ]
     assert np.transpose(mann_whitney(sums)) == pytest.approx(np.array(whole), rel=1e-11, abs=0)
+
+
+@pytest.mark.parametrize(("na", "nb"), [(25, 25), (30, 29), (2, 45)])
+def test_many_patterns_at_once_give_the_same_bits_as_each_alone(na, nb):
+    rng = np.random.default_rng(nb)
+    levels = rng.integers(2, 200, 150)
+    sums = rank_sums(rng.integers(levels, size=(na, 150)), rng.integers(levels, size=(nb, 150)))
+    together = tails_at(na, nb, sums.ties, sums.net_wins)
+    for column in range(0, 150, 5):
+        ties, lead = sums.ties[[column]], sums.net_wins[[column]]
+        assert together[:, [column]].tolist() == tails_at(na, nb, ties, lead).tolist()
+        assert together[:, column] == pytest.approx(exact_tails(na, nb, int(ties[0]))[:, lead[0] + na * nb], rel=1e-11)
