@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo examples pictures test lint bench clean
+.PHONY: demo examples pictures test test-full lint bench clean
 
 demo: $(VENV)/.installed  ## Build the report of a bundled example into out/demo.
 	$(BIN)/reportgen build --config examples/supplement/report.toml -o out/demo
@@ -13,8 +13,14 @@ examples: $(VENV)/.installed  ## Build one example of each use into out/.
 pictures: $(VENV)/.installed  ## Draw the pictures of docs/papers.md.
 	$(BIN)/python docs/pictures.py
 
-test: $(VENV)/.developer
-	$(BIN)/pytest -n auto
+# Many tests start Python anew, and each would compile the package where writing bytecode is switched off.
+test test-full: export PYTHONDONTWRITEBYTECODE :=
+
+test: $(VENV)/.developer  ## Every kind of check, with few trials in the simulations.
+	$(BIN)/pytest -n auto --dist worksteal
+
+test-full: $(VENV)/.developer  ## The tests at full strength, the long simulations and the large public sets.
+	FULL_TESTS=1 $(BIN)/pytest -n auto --dist loadfile tests benchmarks/checks
 
 lint: $(VENV)/.developer
 	$(BIN)/ruff check .

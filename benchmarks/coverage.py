@@ -12,7 +12,7 @@ from reportgen.stats.classic.t_tests import welch
 from reportgen.stats.effect import hodges_lehmann, prob_a_better_interval
 from reportgen.stats.resampling import Bootstrap
 from reportgen.stats.runtime import expected_running_time
-from tests.test_overall_promise import PLANS
+from tests.simulation.plans import PLANS
 
 SPREAD, SHIFT = 0.7, 0.5
 CHANCE = stats.norm.cdf(SHIFT / SPREAD / np.sqrt(2))

@@ -25,6 +25,11 @@ def finals(values, value="cost"):
     return traces({key: [([0], [x]) for x in own] for key, own in values.items()}, "_", value).drop(columns="_")
 
 
+def found_or_not(times, cutoff=100.0):
+    rows = [(name, f"r{i}", min(t, cutoff), t < cutoff) for name, own in times.items() for i, t in enumerate(own)]
+    return pd.DataFrame(rows, columns=["algorithm", "run", "seconds", "solved"])
+
+
 def simulated(makers, runs=15, problems=1, seed=0, **names):
     """A long table drawn from {algorithm: maker}. `runs` is one count, or one for each algorithm."""
     rng, counts = np.random.default_rng(seed), np.broadcast_to(runs, len(makers))

@@ -1,6 +1,7 @@
 """Paths and loaders that tests share."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,11 @@ import pytest
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 EXAMPLES = ROOT / "examples"
+
+
+def by_strength(*, quick, full):
+    """A number of random studies, or their size: `full` under `make test-full`, and otherwise `quick`."""
+    return full if os.environ.get("FULL_TESTS") else quick
 
 
 def shared(relative):

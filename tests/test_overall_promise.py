@@ -1,82 +1,22 @@
-"""Claims over problems from noise, and the power that planning promises. The benchmarks run more trials."""
+"""Claims over problems from noise, and the power that planning promises, in few trials.
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from zlib import crc32
+`benchmarks/checks/test_overall_promise.py` checks both at full strength.
+"""
 
-import numpy as np
 import pytest
-from scipy.stats import binom, norm
+from scipy.stats import binom
 
-from tests.simulation.noise import FOUND, REWARDS, SCENARIOS, results_of
-from tests.simulation.reports import wins_on_each_problem
-from tests.studies import (
-    analyzed,
-    normal,
-    random_search,
-    simulated,
-)
-
-ALPHA = 0.05
+from tests.simulation.noise import SCENARIOS
+from tests.simulation.plans import ALPHA, PLANS
 
 
-def _share_solved(rate):
-    return lambda rng: ([100], [rng.random() < rate])
-
-
-def _late_lead(shift):
-    """Noise that is fresh at each checkpoint, with a difference at the last one alone."""
-    steps = 2.0 ** np.arange(10)
-    return lambda rng: (steps, rng.normal(size=10) + shift * (steps == steps[-1]))
-
-
-@dataclass(frozen=True)
-class Plan:
-    """`makers` gives two algorithms, of which the first wins with the given chance."""
-
-    name: str
-    makers: Callable
-    columns: dict = field(default_factory=dict)
-
-    def table(self, effect, runs, problems, seed):
-        makers = dict(zip("AB", self.makers(effect), strict=True))
-        return simulated(makers, runs, problems, [crc32(self.name.encode()), seed], **self.columns)
-
-    def promises(self):
-        """From a study of 15 runs without a difference: its detectable effect, and the runs for a large one."""
-        tables = analyzed(self.table(0.5, 15, 1, 0)).tables
-        needed = tables["runs_needed"].set_index("size").loc["large"]
-        return tables["planning"]["detectable"].item(), needed["prob_better"], int(needed["runs"])
-
-    def power(self, effect, runs, trials):
-        _, results = results_of(self.table(effect, runs, trials, 1))
-        return np.mean([("A", "B") in wins_on_each_problem([result], ALPHA)[0] for result in results])
-
-
-def _shift(effect):
-    return np.sqrt(2) * norm.ppf(effect)
-
-
-PLANS = [
-    Plan("Final values", lambda effect: [normal(), normal(_shift(effect))]),
-    Plan("Successes", lambda effect: [_share_solved(effect), _share_solved(1 - effect)], FOUND),
-    Plan(
-        "Traces, a lead at the last effort alone", lambda effect: [_late_lead(_shift(effect)), _late_lead(0)], REWARDS
-    ),
-    Plan("Traces, a lead throughout", lambda effect: [random_search(speed=effect / (1 - effect)), random_search()]),
-]
-
-
-@pytest.mark.parametrize("noise", SCENARIOS, ids=lambda noise: noise.name)
-def test_noise_seldom_yields_a_claim_over_problems(noise):
-    claims = noise.claims(studies=10, deals=6)
-    assert claims.sum() <= binom.ppf(0.999, len(claims), ALPHA)
+def test_noise_seldom_yields_a_claim_over_problems():
+    claims = {noise.name: noise.claims(studies=2, deals=2) for noise in SCENARIOS}
+    assert [name for name, own in claims.items() if own.sum() > binom.ppf(0.999, len(own), ALPHA)] == []
+    assert sum(map(sum, claims.values())) <= binom.ppf(0.99, sum(map(len, claims.values())), ALPHA)
 
 
 @pytest.mark.parametrize("plan", PLANS, ids=lambda plan: plan.name)
-def test_plans_give_the_power_that_they_promise(plan):
-    detectable, large, runs = plan.promises()
-    # A lead at every effort has many chances to be found, and planning counts on one.
-    most = 1.0 if "throughout" in plan.name else 0.95
-    for effect, count in (detectable, 15), (large, runs):
-        assert 0.65 <= plan.power(effect, count, 60) <= most
+def test_the_planned_runs_mostly_find_a_large_effect(plan):
+    _, large, runs = plan.promises()
+    assert plan.power(large, runs, 20) * 20 >= binom.ppf(0.005, 20, 0.8)

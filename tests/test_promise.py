@@ -1,75 +1,51 @@
-"""How often reports make a claim, by simulation. `benchmarks/promise.py` runs these scenarios with more trials."""
+"""How often reports make a claim, in so few trials that only a gross fault shows.
 
-from functools import cache
+`benchmarks/checks/test_promise.py` checks every scenario at full strength.
+"""
 
 import numpy as np
 import pytest
 from scipy.stats import binom
 
-from tests.simulation import logs, metrics, prototypes, suites
+from tests.simulation import logs, metrics, suites
 from tests.studies import analyzed, claimed, finals
 
 ALPHA = 0.05
-PROBLEMS = 100  # over all trials of a scenario
-WITHOUT_GENERATOR = pytest.param(None, marks=pytest.mark.skip(reason="needs ../shared/verdicts/scenarios.py"))
-SCENARIOS = {
-    each.label: each for each in (*logs.SCENARIOS, *prototypes.scenarios(), *suites.SCENARIOS, *metrics.SCENARIOS)
-}
-NULL = [label for label, each in SCENARIOS.items() if each.null and not each.is_limit]
-POWER = [label for label, each in SCENARIOS.items() if not each.null]
+PROBLEMS = 20  # over all trials of a scenario
+SCENARIOS = [*logs.SCENARIOS, *suites.SCENARIOS[::4]]
+NULL = [each for each in SCENARIOS if each.null and not each.is_limit]
+POWER = [each for each in SCENARIOS if not each.null]
 
 
-@cache
-def counts(label):
+def counts(scenario):
     """The trials, and how many of them have a claim on a problem and over problems."""
-    scenario = SCENARIOS[label]
     trials = max(PROBLEMS // scenario.problems, 3)
     return trials, *np.nan_to_num(scenario.rates(trials) * trials / 100).round(6)
 
 
-@pytest.mark.parametrize("label", NULL if prototypes.scenarios() else [*NULL, WITHOUT_GENERATOR])
-def test_where_no_algorithm_is_better_a_claim_is_rare(label):
-    """The bound is the count that a true rate of 5% exceeds once in a thousand simulations."""
-    trials, on_a_problem, over_problems = counts(label)
-    assert max(on_a_problem, over_problems) <= binom.ppf(0.999, trials, ALPHA)
-
-
-def test_all_scenarios_together_keep_the_promise_on_a_problem():
-    rated = [label for label in NULL if SCENARIOS[label].rates_single_problems]
-    trials, on_a_problem, _ = map(sum, zip(*map(counts, rated), strict=True))
+def test_where_no_algorithm_is_better_a_claim_is_rare():
+    """A true rate of 5% exceeds a scenario's bound once in a thousand simulations, and the joint one once in 100."""
+    found = {scenario.label: counts(scenario) for scenario in NULL}
+    for label, (trials, on_a_problem, over_problems) in found.items():
+        assert max(on_a_problem, over_problems) <= binom.ppf(0.999, trials, ALPHA), label
+    trials, on_a_problem, _ = np.sum(list(found.values()), axis=0)
     assert on_a_problem <= binom.ppf(0.99, trials, ALPHA)
-
-
-def test_all_scenarios_together_keep_the_promise_over_problems():
-    several = [label for label in NULL if SCENARIOS[label].problems > 1]
-    trials, _, over_problems = map(sum, zip(*map(counts, several), strict=True))
+    trials, _, over_problems = np.sum([found[each.label] for each in NULL if each.problems > 1], axis=0)
     assert over_problems <= binom.ppf(0.99, trials, ALPHA)
 
 
-@pytest.mark.parametrize("label", POWER)
-def test_a_better_algorithm_is_found(label):
-    scenario, (trials, on_a_problem, over_problems) = SCENARIOS[label], counts(label)
-    assert scenario.target > 0
+def test_twins_with_five_metrics_are_rarely_told_apart():
+    assert metrics.SCENARIOS[0].rates(5)[0] / 20 <= binom.ppf(0.99, 5, ALPHA)
+
+
+@pytest.mark.parametrize("scenario", POWER, ids=lambda scenario: scenario.label)
+def test_a_better_algorithm_is_found(scenario):
+    trials, on_a_problem, over_problems = counts(scenario)
     assert (on_a_problem if scenario.differing else over_problems) >= binom.ppf(0.002, trials, scenario.target / 100)
 
 
-@pytest.mark.parametrize("scenario", logs.SPREADS[:2], ids=lambda scenario: scenario.label)
-def test_unequal_spread_of_final_values_rarely_makes_a_claim(scenario):
-    assert scenario.rates(500)[0] * 5 <= binom.ppf(0.999, 500, ALPHA)
-
-
-def test_twice_the_speed_is_found_three_times_in_four():
-    assert logs.FASTER[0].rates(400)[0] * 4 >= binom.ppf(0.05, 400, 0.75)
-
-
-@pytest.mark.parametrize(("scenario", "trials", "most"), [(logs.FASTER[0], 400, 1), (logs.FASTER[-1], 20, 0)])
-def test_the_slower_algorithm_hardly_ever_wins_anywhere(scenario, trials, most):
-    assert scenario.with_sides_swapped().rates(trials)[0] <= most
-
-
-def test_a_window_that_reaches_back_does_not_let_the_sparser_log_win():
-    """Two points lie close together here, and a window mean lags behind the rival's last checkpoint."""
-    assert SCENARIOS["Checkpoints that stop short of `--budget`"].rates(300)[0] * 3 <= binom.ppf(0.95, 300, ALPHA)
+def test_the_slower_algorithm_wins_nowhere():
+    assert logs.FASTER[0].with_sides_swapped().rates(40)[0] == 0
 
 
 @pytest.mark.parametrize(("centre", "is_shown"), [(-1.3, False), (-4.3, True)])

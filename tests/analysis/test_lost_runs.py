@@ -1,4 +1,7 @@
-"""Runs that failed, were never feasible, or have no result."""
+"""Runs that failed, were never feasible, or have no result.
+
+`benchmarks/checks/test_lost_runs.py` runs the simulations at full strength.
+"""
 
 from dataclasses import replace
 
@@ -10,14 +13,10 @@ from scipy.stats import binom, mannwhitneyu
 import reportgen
 from reportgen.errors import ReportgenError
 from tests.outcomes import ended, feasible_from, loaded, runs_of, winners
-from tests.studies import descent, episodes, finals, learning, random_search, simulated
+from tests.simulation import losses
+from tests.studies import descent, episodes, finals, found_or_not, learning, random_search, simulated
 
 GOOD, BAD = np.arange(1.0, 13), np.arange(21.0, 33)
-
-
-def found_or_not(times, cutoff=100.0):
-    rows = [(name, f"r{i}", min(t, cutoff), t < cutoff) for name, own in times.items() for i, t in enumerate(own)]
-    return pd.DataFrame(rows, columns=["algorithm", "run", "seconds", "solved"])
 
 
 STUDIES = {
@@ -84,20 +83,9 @@ def test_runs_that_all_diverge_early_lose_to_the_end():
     assert results.tables["tests"][["effort", "verdict"]].iloc[-1].tolist() == [100, "b"]
 
 
-@pytest.mark.parametrize("kind", ["final", "improvements", "found"])
+@pytest.mark.parametrize("kind", losses.KINDS)
 def test_failing_gives_no_new_win(kind):
-    rng = np.random.default_rng(1)
-    for seed in range(25):
-        count = int(rng.integers(4, 14))
-        if kind == "improvements":
-            table = simulated({"A": random_search(300, rng.choice([1, 3])), "B": random_search(300)}, count, seed=seed)
-        else:
-            draws = {"A": rng.lognormal(rng.uniform(2, 4), 1, count), "B": rng.lognormal(4, 1, count)}
-            table = finals(draws) if kind == "final" else found_or_not(draws)
-        records = loaded(table)
-        chosen = runs_of(records, "A") & (rng.random(2 * count) < rng.random())
-        after = reportgen.analyze(ended(records, chosen, "failed", effort=rng.choice([None, 0.5])))
-        assert winners(after) & {"A"} <= winners(reportgen.analyze(records))
+    assert losses.studies_won_by_failing(kind, studies=4) == []
 
 
 @pytest.mark.parametrize(
@@ -133,22 +121,9 @@ def test_each_direction_is_the_exact_test_of_its_own_runs():
     assert results.tables["summary"]["mean"].tolist() == pytest.approx([a[1:].mean(), b[1:].mean()])
 
 
-@pytest.mark.parametrize(
-    ("problems", "runs", "paired", "worst_lost"),
-    [(1, 20, False, False), (1, 20, False, True), (1, 20, True, True), (30, 1, False, True)],
-)
+@pytest.mark.parametrize(("problems", "runs", "paired", "worst_lost"), losses.TWINS)
 def test_twins_of_which_one_loses_results_are_rarely_told_apart(problems, runs, paired, worst_lost):
-    rng, trials, false_claims = np.random.default_rng(3), 60, 0
-    cells = {(f"f{i}", name): rng.normal(size=runs) for i in range(problems) for name in "AB"}
-    records = loaded(finals(cells), paired=paired, resamples=100)
-    own = runs_of(records, "A")
-    for _ in range(trials):
-        value = rng.normal(size=len(own))
-        badness = value if worst_lost else rng.random(len(own))
-        lost = own & (badness > np.quantile(badness[own], 0.7))
-        analysis = reportgen.analyze(ended(replace(records, value=value), lost, "no_result")).analysis
-        false_claims += bool(len(analysis.claims) or len(analysis.overall.claims))
-    assert false_claims <= binom.ppf(0.95, trials, 0.05)
+    assert losses.false_claims(problems, runs, paired, worst_lost, trials=8) <= binom.ppf(0.95, 8, 0.05)
 
 
 def test_pairs_of_which_one_side_is_always_unknown_decide_nothing():

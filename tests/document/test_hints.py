@@ -12,9 +12,18 @@ import reportgen
 from reportgen.model.records import Note
 from reportgen.settings import OPTIONS, flag
 from tests.analysis.baseline.test_gate import timings
-from tests.analysis.test_lost_runs import found_or_not
 from tests.commands import run, saved, small_study
-from tests.studies import analyzed, descent, every, finals, learning, random_search, simulated, until_target
+from tests.studies import (
+    analyzed,
+    descent,
+    every,
+    finals,
+    found_or_not,
+    learning,
+    random_search,
+    simulated,
+    until_target,
+)
 from tests.support import DATA
 
 _OPTION = re.compile("|".join(rf"{flag(name)}\b" for name in OPTIONS))

@@ -10,9 +10,8 @@ import pytest
 
 import reportgen
 from reportgen.model.records import Column, Note
-from tests.analysis.test_lost_runs import found_or_not
 from tests.outcomes import ended, feasible_from, loaded, runs_of
-from tests.studies import analyzed, descent, finals, random_search, simulated
+from tests.studies import analyzed, descent, finals, found_or_not, random_search, simulated
 from tests.support import DATA
 
 _NAMES = ("A", "B", "C")

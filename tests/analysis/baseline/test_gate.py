@@ -255,13 +255,14 @@ def test_a_shorter_budget_is_no_drift(compare):
     assert (results.analysis.changes.drift_reports, failing(results)) == (4, set())
 
 
-@pytest.mark.parametrize("lab", [weeks.QUIET, weeks.WITH_CONTROL, weeks.BAD_SEEDS], ids=lambda lab: lab.name)
-def test_quiet_weeks_rarely_fail(lab):
-    assert lab.rates(25)[-1] / 4 <= binom.ppf(0.995, 25, 0.05)
+def test_quiet_weeks_rarely_fail():
+    """These few weeks show only a gross fault. `benchmarks/checks/test_gate.py` runs more."""
+    failures = sum(lab.rates(3)[-1] * 0.03 for lab in (weeks.QUIET, weeks.WITH_CONTROL, weeks.BAD_SEEDS))
+    assert round(failures) <= binom.ppf(0.99, 9, 0.05)
 
 
 def test_five_percent_slower_is_caught():
-    assert weeks.SLOWER.rates(12)[-1] * 0.12 >= binom.ppf(0.005, 12, 0.9)
+    assert round(weeks.SLOWER.rates(4)[-1] * 0.04) >= binom.ppf(0.005, 4, 0.9)
 
 
 def test_the_order_of_rows_moves_nothing(compare):

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from math import comb
 
 import numpy as np
@@ -8,10 +7,8 @@ from pypdf import PdfReader
 from scipy.stats import binom
 
 import reportgen
-from reportgen.analysis.baseline.gate import changes_since_baseline
-from reportgen.model.records import Baseline
-from reportgen.tasks import Tasks
 from tests.commands import run, saved, stored, table
+from tests.simulation.searches import weeks_of_searches
 from tests.studies import descent, every, finals, learning, random_search, simulated, snapshots, time_to_solve
 from tests.studies import traces as long_table
 
@@ -181,31 +178,8 @@ def test_very_many_changes_fit_on_two_pages(tmp_path, algorithms, problems):
 
 
 def test_the_gate_rarely_fails_on_noise_and_finds_a_tenfold_slowdown():
-    rng = np.random.default_rng(0)
-
-    def records(speeds):
-        cells = {(f"f{i}", "A"): [random_search(1000, speed)(rng) for _ in range(20)] for i, speed in enumerate(speeds)}
-        return reportgen.load(long_table(cells), jobs=1)
-
-    def changes(before, now):
-        return changes_since_baseline(
-            [replace(now, baseline=Baseline("", before, None))], lambda name: False, Tasks(now.settings)
-        )[0]
-
-    def cases(found, change):
-        return set(found.table["problem"][found.table["change"] == change])
-
-    before, failures, improvements = records([1] * 20), 0, 0
-    for number in range(200):
-        good = number % 4 == 3
-        now = records([10 if good and problem < 15 else 1 for problem in range(20)])
-        found = changes(before, now)
-        failures += found.status != 0
-        improvements += good * len(cases(found, "better") & {f"f{i}" for i in range(15)})
-        before = before if good else now
-    slowed = [changes(records([1] * 20), records([0.1] + [1] * 19)) for _ in range(10)]
-    caught = sum(c.status == 1 and "f0" in cases(c, "worse") for c in slowed)
-    print(f"\n{failures} of 200 weeks fail; {improvements} of 750 improvements and {caught} of 10 slowdowns are found")
-    assert failures <= binom.ppf(0.95, 200, 0.05)
-    assert improvements > 700
-    assert caught == 10
+    """These few weeks show only a gross fault. `benchmarks/checks/test_gate.py` runs more."""
+    failures, improvements, caught = weeks_of_searches(weeks=8, slowdowns=1)
+    assert failures <= binom.ppf(0.95, 8, 0.05)
+    assert improvements > 25  # of 30
+    assert caught == 1
