@@ -5,9 +5,23 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache
 
 from reportgen.errors import ReportgenError
 from reportgen.settings import Settings
+
+
+class _CompiledTemplates(dict[str, bytes], BytecodeCache):
+    """Compiling a template takes longer than filling it for a small report, so a process does that once."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self[bucket.key] = bucket.bytecode_to_string()
+
+
+_BUILT_IN = _CompiledTemplates()
 
 
 def fill_template(template: str, settings: Settings, context: dict[str, Any], **options: Any) -> str:
@@ -16,6 +30,7 @@ def fill_template(template: str, settings: Settings, context: dict[str, Any], **
     own = [_own_loader(settings.templates, built_in)] if settings.templates else []
     environment = Environment(
         loader=ChoiceLoader([*own, PrefixLoader({"reportgen": built_in}), built_in]),
+        bytecode_cache=None if own else _BUILT_IN,  # A user may include one file in templates of different syntax.
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
