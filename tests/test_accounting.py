@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.studies import analyzed, claimed, finals, traces
+from tests.support import by_strength
 
 HARMLESS = {
     "hostname": lambda rng, runs: rng.choice(["ada", "bob", "cyd"], runs),
@@ -22,6 +23,7 @@ HARMLESS = {
     "feasible": lambda rng, runs: [True] * runs,
 }
 FAILURES = [("status", "ok", "crash"), ("exit_code", 0, 137), ("error", "", "MemoryError"), ("violation", 0.0, 2.5)]
+examples = settings(max_examples=by_strength(quick=10, full=40))
 
 
 @st.composite
@@ -45,6 +47,7 @@ def run_names(table):
     return sorted(set(zip(table["algorithm"], table["run"], strict=True)))
 
 
+@examples
 @given(studies(), st.sets(st.sampled_from(sorted(HARMLESS)), min_size=1))
 def test_harmless_columns_change_no_table(drawn, names):
     study, rng = drawn
@@ -61,6 +64,7 @@ def test_harmless_columns_change_no_table(drawn, names):
     assert {column.name for column in results.analysis.records.columns} == set(added.columns)
 
 
+@examples
 @given(studies(), st.sampled_from(FAILURES), st.sampled_from([0.1, 0.4, 1.0]))
 def test_failing_never_gives_a_new_win_and_loses_no_run(drawn, failure, share):
     (study, rng), (column, good, bad) = drawn, failure
@@ -75,6 +79,7 @@ def test_failing_never_gives_a_new_win_and_loses_no_run(drawn, failure, share):
     assert run_names(table[table["status"] != "ok"]) == run_names(study[fails])
 
 
+@examples
 @given(studies(), st.sampled_from([0.2, 0.6, 1.0]))
 def test_runs_without_a_result_are_all_listed(drawn, share):
     study, rng = drawn
@@ -86,6 +91,7 @@ def test_runs_without_a_result_are_all_listed(drawn, share):
     assert (len(table), run_names(table[table["status"] == "no_result"])) == (runs.max() + 1, run_names(study[lost]))
 
 
+@examples
 @given(studies(["traces"]))
 def test_infeasible_records_change_no_final_value(drawn):
     study, rng = drawn

@@ -20,7 +20,8 @@ def test_links_within_the_project_lead_somewhere(doc):
 
 def test_the_guide_to_the_code_names_real_files_and_folders():
     names = re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / "docs" / "development.md").read_text())
-    paths = [path for top in ("reportgen", "templates", "tests") for path in [ROOT / top, *(ROOT / top).rglob("*")]]
+    tops = "benchmarks", "reportgen", "templates", "tests"
+    paths = [path for top in tops for path in [ROOT / top, *(ROOT / top).rglob("*")]]
     assert len(names) > 40
     assert [name for name in names if not any(path.match(name) for path in paths)] == []
 

@@ -263,15 +263,17 @@ def test_dominance_agrees_with_its_definition(points):
     assert is_non_dominated(np.array(points, float)).tolist() == expected
 
 
+@pytest.fixture(scope="module", params=[1, 3], ids="{} problems".format)
+def second_week(request, tmp_path_factory):
+    frame, old = along_steps(trade(problems=request.param)), tmp_path_factory.mktemp("old")
+    options = {"value": "cost,seconds,peak_mb", "effort": "step,seconds"}
+    reportgen.build(frame, old, format="csv", jobs=1, **options)
+    return analyzed(frame, baseline=old, history=old, **options)
+
+
 @pytest.mark.parametrize("preset", ["supplement", "release", "weekly"])
-@pytest.mark.parametrize("problems", [1, 3])
-def test_every_link_has_one_target(tmp_path, preset, problems):
-    frame = along_steps(trade(problems=problems))
-    options = {"value": "cost,seconds,peak_mb", "effort": "step,seconds", "format": "html", "jobs": 1}
-    reportgen.build(frame, tmp_path / "old", **options | {"format": "csv"})
-    reportgen.build(
-        frame, tmp_path / "new", preset=preset, baseline=tmp_path / "old", history=tmp_path / "old", **options
-    )
+def test_every_link_has_one_target(tmp_path, second_week, preset):
+    reportgen.render(second_week, tmp_path / "new", preset=preset, format="html")
     page = (tmp_path / "new" / "report.html").read_text()
     ids = re.findall(r'<\w+[^<>]* id="([^"]+)"', page)
     assert len(ids) == len(set(ids))

@@ -17,12 +17,14 @@ import reportgen
 from reportgen import Settings
 from reportgen.tasks import Tasks
 from tests.commands import contents, small_study
-from tests.support import ROOT
+from tests.support import ROOT, by_strength
+
+pytestmark = pytest.mark.usefixtures("unlimited_blas")
 
 
 def test_two_threads_build_the_same_pdf_as_one(tmp_path):
     def build(name):
-        reportgen.build(small_study(), tmp_path / name, format="pdf,tex", jobs=1)
+        reportgen.build(small_study(problems=by_strength(quick=1, full=2)), tmp_path / name, format="pdf,tex", jobs=1)
         return contents(tmp_path / name)
 
     alone = build("alone")
@@ -32,9 +34,15 @@ def test_two_threads_build_the_same_pdf_as_one(tmp_path):
     assert (dict(os.environ), sys.stdout, warnings.filters, gc.isenabled()) == before
 
 
+@pytest.fixture(scope="module")
+def imports(tmp_path_factory):
+    """A first build imports libraries, which may touch what they like."""
+    reportgen.build(small_study(), tmp_path_factory.mktemp("imports"), format="pdf,tex", jobs=1)
+
+
+@pytest.mark.usefixtures("imports")
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_build_touches_no_switch_of_the_process(tmp_path, monkeypatch, jobs):
-    reportgen.build(small_study(), tmp_path / "imports", format="pdf,tex", jobs=1)
     touched = []
     switches = [(os, "putenv"), (os, "unsetenv"), (gc, "disable"), (gc, "set_threshold"), (gc, "freeze")]
     switches += [(signal, "signal"), (matplotlib.RcParams, "__setitem__"), (matplotlib, "rc_context")]

@@ -14,6 +14,9 @@ from reportgen import ReportgenError, Settings
 from reportgen.analysis.per_problem.problem import examine_problem
 from reportgen.tasks import Tasks
 from tests.studies import random_search, simulated
+from tests.support import by_strength
+
+pytestmark = pytest.mark.usefixtures("unlimited_blas")
 
 
 def files(folder):
@@ -24,7 +27,7 @@ def files(folder):
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     makers = {name: random_search(500, speed) for name, speed in zip("ABC", (1, 2, 5), strict=True)}
-    simulated(makers, runs=12, problems=24).to_csv(folder / "runs.csv", index=False)
+    simulated(makers, runs=12, problems=by_strength(quick=4, full=24)).to_csv(folder / "runs.csv", index=False)
     reportgen.build(folder / "runs.csv", folder / "inline", format="html,pdf", jobs=1)
     return folder
 

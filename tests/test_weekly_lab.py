@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -48,12 +49,23 @@ def comment(folder):
     return (folder / "report.md").read_text("utf-8").split("<details>")[0].replace("\\", "").replace("**", "")
 
 
+@pytest.fixture(scope="module")
+def earlier_report(tmp_path_factory):
+    """The folder with the report of a log, which is built once."""
+    reports = tmp_path_factory.mktemp("weeks")
+
+    @cache
+    def folder_of(log):
+        reportgen.build(log, reports / log.name, format="csv", jobs=1, resamples=100)
+        return reports / log.name
+
+    return folder_of
+
+
 @pytest.mark.parametrize(("weeks", "options", "verdict", "said"), EVENTS, ids=[each[0] for each in EVENTS])
-def test_each_event_is_named_in_its_week(tmp_path, weeks, options, verdict, said):
+def test_each_event_is_named_in_its_week(tmp_path, earlier_report, weeks, options, verdict, said):
     logs = [next(shared("studies/weekly").glob(f"{name}.csv*")) for name in weeks.split()]
-    earlier = [tmp_path / path.name for path in logs[:-1]]
-    for path, folder in zip(logs, earlier, strict=False):
-        reportgen.build(path, folder, format="csv", jobs=1)
+    earlier = [earlier_report(log) for log in logs[:-1]]
     reportgen.build(logs[-1], tmp_path / "now", format="md", baseline=earlier[-1], history=earlier, jobs=1, **options)
     text = comment(tmp_path / "now")
     assert text.splitlines()[2].startswith(verdict)

@@ -1,6 +1,7 @@
 """What a build leaves, and which status it gives, when it is stopped from outside or fails unexpectedly."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -34,13 +35,23 @@ IN_WORKERS = ("reportgen.analysis.verdicts.procedure", "examine_problem")
 WHILE_READING = ("reportgen.readers.registry", "listings")
 
 
+def words_of_build(folder):
+    return ["build", folder / "runs.csv", "-o", folder / "out", "--format", "csv"]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    saved(small_study(), folder / "runs.csv")
+    run(*words_of_build(folder))
+    (folder / "temporary").mkdir()
+    return folder
+
+
 @pytest.fixture
-def build(tmp_path):
+def build(built, tmp_path):
     """The words of a build whose folder holds a report already."""
-    words = ["build", saved(small_study(), tmp_path / "runs.csv"), "-o", tmp_path / "out", "--format", "csv"]
-    run(*words)
-    (tmp_path / "temporary").mkdir()
-    return words
+    return words_of_build(shutil.copytree(built, tmp_path, dirs_exist_ok=True))
 
 
 @contextmanager

@@ -3,10 +3,11 @@
 import re
 
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.studies import analyzed, finals, traces
+from tests.support import by_strength
 
 CLAIM = re.compile(r"(\w) beats \w ([^.]*)\.")
 SPAN = re.compile(r"(on average )?(?:from ([\d,]+) to|at) ([\d,]+) evaluation")
@@ -17,6 +18,7 @@ def steps(rng, levels):
     return [(10 ** np.arange(len(levels)), np.array(levels) + rng.random(len(levels))) for _ in range(12)]
 
 
+@settings(max_examples=by_strength(quick=15, full=40))
 @given(st.lists(st.sampled_from([-9, 0, 9]), min_size=3, max_size=5), st.integers(0, 99))
 def test_the_stated_spans_are_those_of_the_claims(levels, seed):
     rng = np.random.default_rng(seed)

@@ -24,7 +24,7 @@ from tests.studies import (
     traces,
     until_target,
 )
-from tests.support import shared
+from tests.support import by_strength, shared
 
 SECTIONS = "overall", "targets", "planning", "tuning", "reference"
 
@@ -94,7 +94,7 @@ def random_study(seed, folder):
     return table, options
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", range(by_strength(quick=16, full=48)))
 def test_any_small_study_gets_every_section_in_plain_words(seed, tmp_path):
     table, options = random_study(seed, tmp_path)
     try:

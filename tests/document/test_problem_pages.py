@@ -11,6 +11,7 @@ import pytest
 
 import reportgen
 from tests.figures import studies
+from tests.support import by_strength
 
 NAMES = ["Ant", "Bee", "Cat", "Dog", "Eel", "Fox"]
 NAME = "|".join(NAMES)
@@ -113,7 +114,7 @@ def check_lead(winner, loser, span, claims):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_sentences_agree_with_the_claims(kind):
     leads = 0
-    for seed in range(8):
+    for seed in range(by_strength(quick=5, full=8)):
         report = random_study(kind, seed)
         names, focus, all_claims = report.context.algorithms, report.context.settings.focus, report.tables["claims"]
         for page in report.pages:

@@ -20,6 +20,7 @@ from tests.studies import (
     time_to_solve,
     until_target,
 )
+from tests.support import by_strength
 
 SEARCH, FAST = random_search(200), random_search(200, 3)
 
@@ -37,7 +38,7 @@ STUDIES = {
     "final": (normal(), normal(0.7), {}),
 }
 seeds = given(seed=st.integers(0, 10**6), paired=st.booleans())
-few = settings(max_examples=4)
+few = settings(max_examples=by_strength(quick=2, full=4))
 studies = pytest.mark.parametrize("kind", STUDIES)
 
 

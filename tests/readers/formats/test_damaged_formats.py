@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen.errors import ReportgenError
 from reportgen.readers.normalise.records import normalise
 from tests.readers.reading import FIXTURES, copy, read
-from tests.support import DATA
+from tests.support import DATA, by_strength
 
 SCRAPS = [b"", b"\n", b"\r", b"\0", b"\xff", b",", b'"', b"'", b"%", b"=", b"-1", b"0", b"1e999", b"nan", b"None"]
 SCRAPS += [b"null", b"[]", b"{}", b"true", b'"x"', b"9" * 400, "²".encode()]
@@ -39,6 +39,7 @@ def check(path):
 
 
 @pytest.mark.parametrize("fixture", [FIXTURES[name] for name in FIXTURES if name != "table"] + ["coco/noisy"])
+@settings(max_examples=by_strength(quick=10, full=40))
 @given(data=st.data())
 def test_a_damaged_file(fixture, data):
     with TemporaryDirectory() as folder:
