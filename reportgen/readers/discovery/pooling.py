@@ -127,12 +127,19 @@ def _repeat_each_other(algorithm: str, holders: Sequence[FileLog], experiments: 
     """
     if len(set(experiments)) < 2:
         return False
-    for (one, here), (other, there) in combinations(_instances(algorithm, holders, experiments).items(), 2):
-        look_apart = _archive_of(one) != _archive_of(other) or re.split(r"[\d.]+", one) == re.split(r"[\d.]+", other)
-        for problem in here.keys() & there.keys():
-            if here[problem] == there[problem] or (look_apart and here[problem] & there[problem]):
+    by_problem = defaultdict(list)
+    for folder, instances_by_problem in _instances(algorithm, holders, experiments).items():
+        for problem, instances in instances_by_problem.items():
+            by_problem[problem].append((folder, instances))
+    for folders in by_problem.values():
+        for (one, here), (other, there) in combinations(folders, 2):
+            if here == there or (not here.isdisjoint(there) and _look_apart(one, other)):
                 return True
     return False
+
+
+def _look_apart(one: str, other: str) -> bool:
+    return _archive_of(one) != _archive_of(other) or re.split(r"[\d.]+", one) == re.split(r"[\d.]+", other)
 
 
 def _top_folders(algorithm: str, holders: Sequence[FileLog], experiments: Sequence[str]) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Column, Note
@@ -13,6 +12,7 @@ from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Sour
 from reportgen.readers.discovery.naming import with_fields
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.run_folders import COMMON_FOLDERS, algorithm_and_run, with_numbered_folders
+from reportgen.readers.tables.cells import Names
 from reportgen.readers.tables.files.npy import array_names, read_npz
 from reportgen.readers.tables.vacant import lost_runs
 
@@ -64,7 +64,7 @@ def _log(file: File, metric: str, arrays: Sequence[str]) -> Log:
     else:
         steps, means, outcome = np.zeros(1), np.full(1, np.nan), Outcome.NO_RESULT
     names, notes = _names(file)
-    columns = {role: pd.Categorical([name]).repeat(len(steps)) for role, name in ({"run": "1"} | names).items()}
+    columns = {role: Names.constant(name, len(steps)).categorical() for role, name in ({"run": "1"} | names).items()}
     described = _METRICS.get(metric, _Metric(name=metric))
     unused = [name for name in arrays if name not in ("timesteps", metric)]
     return Log(

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Note
@@ -14,6 +13,7 @@ from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Sour
 from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of, numbers, require
 from reportgen.readers.formats.run_folders import SEED, algorithm_and_run, with_numbered_folders
+from reportgen.readers.tables.cells import Names
 
 NAME = "Stable-Baselines3 monitor"
 
@@ -67,7 +67,7 @@ def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Lo
     value, length = _values_and_lengths(episodes)
     algorithm, run = algorithm_and_run(file, prefix, environment)
     names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment, "run": run or "1"}
-    columns = {role: pd.Categorical([name]).repeat(len(value)) for role, name in names.items()}
+    columns = {role: Names.constant(name, len(value)).categorical() for role, name in names.items()}
     notes = [note for part in parts for note in part.notes]
     if run and "algorithm" not in file.source.fields:
         text = f"Paths that differ only in a seed or a run's number are repeated runs of {algorithm}."

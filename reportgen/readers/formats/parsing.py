@@ -18,7 +18,8 @@ MEND = "Mend the file, or leave it out with --exclude."
 
 def lines_of(source: Source) -> list[str]:
     """The file's lines. The last is empty unless the file lacks its final line end."""
-    return re.split(r"\r*\n|\r", file_text(source))
+    text = file_text(source)
+    return re.split(r"\r*\n|\r", text) if "\r" in text else text.split("\n")
 
 
 def numbers(lines: Sequence[str], columns: Sequence[int], source: Source, delimiter: str | None = None) -> np.ndarray:

@@ -16,6 +16,7 @@ from reportgen.readers.tables.table import Batch, Table
 from reportgen.readers.vocabulary.outcomes import MISSING, outcome_of_cell
 
 _READABLE = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)$"
+_DIGITS_AND_MARKS = r"^[-+]?\d[\d.,]*(e[-+]?\d+)?$"
 _DURATION = r"^(\d+ days?,? )?\d+:\d\d:\d\d(\.\d+)?$"
 _SPELLINGS = (
     ("−", "-"),
@@ -48,6 +49,9 @@ class _Cells:
     def like(self, pattern: str) -> pa.Array:
         return pc.match_substring_regex(self.text, pattern)
 
+    def _are_all_like(self, pattern: str) -> bool:
+        return bool(pc.all(self.like(pattern), min_count=0).as_py())
+
     def refuse(self, wrong: pa.Array, cause: str, remedy: str) -> None:
         if len(places := np.flatnonzero(_flags(wrong))):
             place = int(places[np.argmin(places % len(self.batch))])
@@ -57,8 +61,9 @@ class _Cells:
             raise self.table.error(problem, remedy, int(self.batch.lines()[row]))
 
     def read(self) -> pa.Array:
-        for step in (self._read_outcomes, self._read_durations, self._read_units, self._read_marks):
-            if pc.all(self.like(_READABLE), min_count=0).as_py():
+        all_steps = [self._read_outcomes, self._read_durations, self._read_units, self._read_spellings_and_marks]
+        for step in [self._read_marks] if self._are_all_like(_DIGITS_AND_MARKS) else all_steps:
+            if self._are_all_like(_READABLE):
                 break
             step()
         return self.text.cast(pa.float64())
@@ -83,10 +88,13 @@ class _Cells:
             self.units = pc.if_else(pa.array(known), pc.struct_field(parts, "unit"), _NULL)
             self.text = pc.if_else(pa.array(known), pc.struct_field(parts, "number"), self.text)
 
-    def _read_marks(self) -> None:
-        """Decimal commas and thousands separators, where the other numbers show which is which."""
+    def _read_spellings_and_marks(self) -> None:
         for spelling, plain in _SPELLINGS:
             self.text = pc.replace_substring_regex(self.text, spelling, plain)
+        self._read_marks()
+
+    def _read_marks(self) -> None:
+        """Decimal commas and thousands separators, where the other numbers show which is which."""
         like = self.like
         either = {mark: like(rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$") for mark in ".,"}
         grouped = {

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from reportgen.readers.trackers.runs import Series, TrackedRun, Tracker, flat_pa
 from reportgen.readers.trackers.table.logs import tracker_contents
 
 STATES = ("RUNNING", "COMPLETE", "PRUNED", "FAIL", "WAITING")  # The journal numbers them from 0.
+_EPOCH = datetime(1970, 1, 1)  # A date without a zone counts as UTC.
 _OBJECTIVES = Note("objectives", "Each objective counts with its own best value, which different trials may have had.")
 
 
@@ -100,7 +101,7 @@ def _seconds(date: str | None) -> float:
     if date is None:
         return np.nan
     moment = datetime.fromisoformat(date)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
 
 
 def _busy_clock(trials: Sequence[Trial]) -> tuple[float | None, np.ndarray | None]:
