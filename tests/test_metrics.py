@@ -1,6 +1,8 @@
 """Several metrics and effort axes in one report."""
 
 import re
+from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,8 @@ from scipy.stats import false_discovery_control, gmean
 import reportgen
 from reportgen.analysis.metrics.scorecard import is_non_dominated
 from reportgen.errors import ReportgenError
+from reportgen.readers.tables import single
+from reportgen.readers.tables.files import containers
 from tests.commands import ODD_NAMES, contents, edit_manifest, forge, run, saved, stored, table
 from tests.studies import analyzed
 from tests.support import DATA, shared
@@ -440,3 +444,19 @@ def test_a_scorecard_of_long_names_is_split_to_fit(tmp_path):
     frame = frame[KEYS].assign(**dict.fromkeys(names, frame["cost"]))
     reportgen.build(frame, tmp_path / "out", value=names, minimize=True, format="tex", jobs=1)
     assert len(list((tmp_path / "out").rglob("scorecard*.tex"))) == 2
+
+
+@pytest.mark.parametrize("name", ["runs.csv", "runs.csv.gz", "runs.jsonl", "runs.xlsx"])
+def test_a_file_is_parsed_once_for_all_metrics_and_gives_what_each_gives_alone(tmp_path, monkeypatch, name):
+    frame, path = trade(), tmp_path / name
+    savers = {".jsonl": partial(frame.to_json, orient="records", lines=True), ".xlsx": frame.to_excel}
+    savers.get(path.suffix, frame.to_csv)(path, index=False)
+    parsers = {(single, "single_table"), (containers, "sheets")}
+    spies = {each: Mock(wraps=getattr(*each)) for each in parsers}
+    for (module, function), spy in spies.items():
+        monkeypatch.setattr(module, function, spy)
+    together = reportgen.load(path, value=["cost", "seconds", "peak_mb"], minimize=True).metrics
+    assert sum(spy.call_count for spy in spies.values()) == 1
+    for records, value in zip(together, ["cost", "seconds", "peak_mb"], strict=True):
+        alone = reportgen.load(path, value=value, minimize=True)
+        assert records.value.tolist() == alone.value.tolist() and together[0].inputs == alone.inputs

@@ -1,6 +1,7 @@
 """Inputs to `Records`."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -22,7 +23,7 @@ from reportgen.readers.normalise.selection import Selection
 from reportgen.readers.normalise.spellings import check_spellings
 from reportgen.readers.phrases import quoted_list
 from reportgen.readers.questions import read_or_ask
-from reportgen.readers.registry import Reading, read_inputs
+from reportgen.readers.registry import Reading, opened_inputs
 from reportgen.readers.tables import read_frame
 from reportgen.settings import Settings
 
@@ -36,15 +37,17 @@ def _records(inputs: Sequence[str] | pd.DataFrame, parsed: dict[Hashable, Any], 
     request = Request(settings, parsed=parsed)
     # This comes first, since --where may name a published algorithm.
     selected_rows(published_rows(settings) or (), request)
-    records = read_metrics(partial(_one_metric, inputs), request)
+    is_frame = isinstance(inputs, pd.DataFrame)
+    with nullcontext(partial(_frame_reading, inputs)) if is_frame else opened_inputs(inputs, request) as read:
+        records = read_metrics(partial(_one_metric, read), request)
     _check_all_matched(records, request)
     records = annotate_records(as_one_study(records), settings)
     check_spellings(records)
     return records
 
 
-def _one_metric(inputs: Sequence[str] | pd.DataFrame, request: Request) -> Records:
-    reading = _frame_reading(inputs, request) if isinstance(inputs, pd.DataFrame) else read_inputs(inputs, request)
+def _one_metric(read: Callable[[Request], Reading], request: Request) -> Records:
+    reading = read(request)
     if request.entry is None and not request.other_metrics and len(set(map(str.casefold, request.metrics))) > 1:
         request.chosen_metric(request.metrics, "")  # Each file may hold one metric, and not the same.
     selection = Selection(request.settings.where, reading.request)

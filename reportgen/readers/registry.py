@@ -1,7 +1,8 @@
 """Turn the user's inputs into logs: find the files, and hand each to the reader of its format."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -80,17 +81,25 @@ class Reading:
     request: Request = field(default_factory=lambda: Request(Settings()))
 
 
-def read_inputs(inputs: Sequence[str], request: Request) -> Reading:
-    """Read files, folders and archives, each given as PATH or NAME=PATH. Their order changes nothing."""
+@contextmanager
+def opened_inputs(inputs: Sequence[str], request: Request) -> Iterator[Callable[[Request], Reading]]:
+    """A function that reads files, folders and archives, each given as PATH or NAME=PATH. Their order changes nothing.
+
+    They are listed and unpacked once, however many metrics are read.
+    """
     if not inputs:
         raise ReportgenError("No input was given.", "Name a file, a folder or an archive of logs.")
     try:
         with TemporaryDirectory(prefix="reportgen-") as folder:
-            listed = listings(inputs, request, Unpacker(Path(folder)))
-            return replace(read_with_pattern(partial(_read_listings, listed), listed, request), request=request)
+            yield partial(_read_afresh, listings(inputs, request, Unpacker(Path(folder))))
     except OSError as error:
         place = str(error.filename or "")
         raise ReportgenError(f"Cannot read it ({error.strerror}).", "Check the path and its rights.", place) from None
+
+
+def _read_afresh(inputs: Sequence[Listing], request: Request) -> Reading:
+    unread = [listing.unread_copy(request) for listing in inputs]
+    return replace(read_with_pattern(partial(_read_listings, unread), unread, request), request=request)
 
 
 def _read_listings(inputs: Sequence[Listing], request: Request) -> Reading | ReportgenError:

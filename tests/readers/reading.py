@@ -3,7 +3,7 @@
 import shutil
 
 from reportgen.readers.base import Outcome, Request
-from reportgen.readers.registry import read_inputs
+from reportgen.readers.registry import opened_inputs
 from reportgen.settings import Settings
 from tests.support import DATA
 
@@ -35,7 +35,9 @@ FIXTURES = {
 
 
 def read(*inputs, **options):
-    return read_inputs([str(each) for each in inputs], Request(Settings(**options)))
+    request = Request(Settings(**options))
+    with opened_inputs([str(each) for each in inputs], request) as read_inputs:
+        return read_inputs(request)
 
 
 def traces(reading):

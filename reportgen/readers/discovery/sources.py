@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import chain, combinations, count
@@ -115,6 +115,16 @@ class Listing:
             problem = "It is not an ordinary file or folder." if path.exists() else "There is no such file or folder."
             raise ReportgenError(problem, "Give a file, a folder or an archive, as PATH or NAME=PATH.", self.typed)
 
+    def unread_copy(self, request: Request) -> "Listing":
+        """The same files for another reading, which records by itself what it uses and leaves out."""
+        copy = Listing(self.label, self.name, self.typed, request, self.unpacker, left_out=dict(self.left_out))
+        for file in self.files.values():
+            copy._enter(replace(file, listing=copy))
+        return copy
+
+    def _enter(self, file: File) -> None:
+        self.files[file.key] = self.files_by_lower_case[file.key.lower()] = file
+
     def as_input(self) -> Input:
         """A folder's hash is that of the sorted lines "HASH  RELATIVE PATH" of the files read."""
         if Path(self.typed).is_dir():
@@ -198,15 +208,8 @@ class Listing:
                 return
             while name in self.files:
                 name += Path(shown).suffix or "~"
-            self.files[name] = File(
-                source=Source(path, name, printable(shown), alone=alone),
-                head=head,
-                identity=identity,
-                given=given,
-                key=name,
-                listing=self,
-            )
-            self.files_by_lower_case[name.lower()] = self.files[name]
+            source = Source(path, name, printable(shown), alone=alone)
+            self._enter(File(source=source, head=head, identity=identity, given=given, key=name, listing=self))
             return
         self.unpacker.admit(path, depth, shown)
         if kind == "compressed":

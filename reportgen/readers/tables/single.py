@@ -14,6 +14,7 @@ from reportgen.readers.tables.files import containers
 from reportgen.readers.tables.files.types import WORKBOOKS, file_type, single_table
 from reportgen.readers.tables.long.log import long_log
 from reportgen.readers.tables.prepare import long_table
+from reportgen.readers.tables.table import Table
 from reportgen.readers.tables.workbook import workbook_logs
 
 ReadFile = Callable[[Source, Request], list[Log]]
@@ -28,7 +29,16 @@ def read_file(source: Source, request: Request) -> list[Log]:
     kind = file_type(source)
     if kind in WORKBOOKS:
         return workbook_logs(source, request, kind == "excel")
-    return [long_log(*long_table(single_table(source, request.settings, kind), source, request), source, request)]
+    return [long_log(*long_table(_table(source, request, kind), source, request), source, request)]
+
+
+def _table(source: Source, request: Request, kind: str | None) -> Table:
+    """A file's table is kept for the report's other metrics, unless the metric chose the records of a JSON document."""
+    key = ("table", source.path, source.name, request.settings.columns)
+    table: Table = request.parsed.get(key) or single_table(source, request.settings, kind)
+    if request.other_metrics and table.unit != "record":
+        request.parsed[key] = table
+    return table
 
 
 def read_named_file(source: Source, request: Request, read_file: ReadFile) -> list[Log]:

@@ -16,6 +16,7 @@ from reportgen.readers.tables.cells import as_text
 
 HEAD = 60
 MOST_COLUMNS = 20_000
+LARGEST_KEPT = 64 * 2**20  # Bytes. The cells of a larger file are parsed again for each pass, to spare memory.
 _MOST_SHOWN = 25
 
 
@@ -109,6 +110,19 @@ class Table:
             return (batch.kept(keep(batch)) for batch in self.batches())
 
         return replace(self, batches=batches)
+
+    def with_batches_kept(self) -> "Table":
+        """Once all batches have been read, later passes over them take them from memory."""
+        kept: list[Batch] = []
+
+        def read_and_keep() -> Iterator[Batch]:
+            read = []
+            for batch in self.batches():
+                read.append(batch)
+                yield batch
+            kept[:] = read
+
+        return replace(self, batches=lambda: kept or read_and_keep())
 
     def with_fresh_start(self) -> "Table":
         """With `start` taken from the batches, as after rows were filtered."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 
 from reportgen.errors import ReportgenError
@@ -23,7 +24,9 @@ _DEFAULT = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|planilha|blad|part|batc
 
 
 def workbook_logs(source: Source, request: Request, merges: bool) -> list[Log]:
-    grids = {name: grid for name, grid in containers.sheets(source, merges).items() if grid}
+    parse = partial(containers.sheets, source, merges)
+    sheets = request.parse_once(("sheets", source.path), parse) if request.other_metrics else parse()
+    grids = {name: grid for name, grid in sheets.items() if grid}
     tables, refusals = _read_sheets(grids, source, request)
     damaged = [name for name, error in refusals.items() if not isinstance(error, NotRuns)]
     if not tables:

@@ -5,9 +5,7 @@ import pytest
 
 import reportgen
 from reportgen.errors import ReportgenError
-from reportgen.readers.base import Request
-from reportgen.readers.registry import read_inputs
-from reportgen.settings import Settings
+from tests.readers.reading import read
 from tests.support import shared
 
 SCMAMP = "scmamp/inst/loading_tests/"
@@ -18,7 +16,7 @@ SHEETS = {"wide": "runs", "rows": "problems"}
 
 
 def rows_of(name, **options):
-    logs = read_inputs([str(shared(f"public/{name}"))], Request(Settings(**options))).logs
+    logs = read(shared(f"public/{name}"), **options).logs
     return pd.concat([log.rows.assign(log=place) for place, log in enumerate(logs)])
 
 

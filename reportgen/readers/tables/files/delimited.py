@@ -6,7 +6,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, islice
 
@@ -20,7 +20,7 @@ from reportgen.readers.base import Source
 from reportgen.readers.decoding import count_quotes, encoding, pieces
 from reportgen.readers.tables.cells import is_number, is_word
 from reportgen.readers.tables.files.header import drop_rows_without_data, layout
-from reportgen.readers.tables.table import HEAD, MOST_COLUMNS, Batch, Table, check_width, truncation
+from reportgen.readers.tables.table import HEAD, LARGEST_KEPT, MOST_COLUMNS, Batch, Table, check_width, truncation
 from reportgen.readers.vocabulary.outcomes import TRUTHS, outcome_of_word
 from reportgen.settings import Settings
 from reportgen.text.lists import count_of
@@ -274,4 +274,4 @@ def delimited_table(source: Source, settings: Settings) -> Table:
         ),
         above,
     )
-    return table if following else replace(table, batches=cache(lambda: list(table.batches())))
+    return table.with_batches_kept() if not following or source.path.stat().st_size <= LARGEST_KEPT else table
