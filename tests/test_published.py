@@ -67,6 +67,24 @@ def test_rounding_and_lost_runs_win_nothing(file):
 
 
 @pytest.mark.parametrize(
+    ("means", "ours", "outcome"),
+    [
+        (("2.10E+03", "3.91E+00"), 2104, "undecided"),
+        (("2.10E+03", "3.91E+00"), 2105.0002, "undecided"),  # Beyond the rounding, but by less than chance.
+        (("2.10E+03", "3.91E+00"), 2106, "worse"),
+        (("2.10E+03", "3.91E+00"), 2094, "better"),
+        (("2100.00", "1391.25"), 2100.1, "worse"),
+        (("3.9", "12.4"), 3.93, "undecided"),
+        (("0.00E+00", "3.91E+00"), 0.004, "worse"),
+    ],
+)
+def test_a_published_mean_is_as_precise_as_its_table(file, means, ours, outcome):
+    runs = finals({(problem, "A"): ours + np.linspace(-1e-3, 1e-3, 9) for problem in "pq"})
+    text = f"{HEADER}X,p,{means[0]},1e-3,51\nX,q,{means[1]},1e-3,51\n"
+    assert analyzed(runs, reference=file(text)).tables["published"]["outcome"][0] == outcome
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "Method,Function,Mean,Std Dev,Runs\nX,p,1.00E−06,2.00E−06,51\nX,q,-,-,51\n",

@@ -125,7 +125,7 @@ def assemble_analysis(
         tables=tables,
         planning=planning_summary(tables["planning"], tables["best_of_k"], tables["restarts"]),
         reference=reference.agreed_outcomes(tables["reference"]),
-        gaps=gaps_of(records, runs, settings),
+        gaps=gaps_of(records, runs, settings, [result.samples for result in results]),
         changes=changes,
         trend=None
         if records.history is None

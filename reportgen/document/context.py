@@ -183,6 +183,11 @@ class Context:
         return all(result.samples.counts.max() == 1 for result in self.analysis.problems)
 
     @cached_property
+    def has_windows(self) -> bool:
+        """Whether a run's value on some problem is the mean of its records in a window."""
+        return any(result.samples.windows for result in self.analysis.problems)
+
+    @cached_property
     def has_constraints(self) -> bool:
         return any("feasible" in result.samples.measures for result in self.analysis.problems)
 

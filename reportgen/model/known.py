@@ -1,5 +1,6 @@
 """What was known before these runs: best known values, and the results that others have published."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
@@ -22,6 +23,21 @@ def rounding_of(value: float) -> float:
     last_place = min(int(written.as_tuple().exponent), 0, written.adjusted() + 1 - _FEWEST_DIGITS)
     noise = abs(value) * (_NOISE if last_place < 0 else 0)
     return max(0.5 * 10.0**last_place, noise)
+
+
+def roundings_of(column: Sequence[float]) -> list[float]:
+    """Like `rounding_of`, for numbers from one table, which all have its significant digits or its decimals.
+
+    Reading drops zeros, so only the other numbers can show that 2100 was printed as 2.10E+03.
+    """
+    written = [Decimal(repr(float(value))).normalize() for value in column]
+    digits = max([_FEWEST_DIGITS, *(len(each.as_tuple().digits) for each in written)])
+    finest_place = min([0, *(int(each.as_tuple().exponent) for each in written)])
+    last_places = [max(each.adjusted() + 1 - digits, finest_place) for each in written]
+    return [
+        max(0.5 * 10.0**place, abs(value) * _NOISE * (place < 0)) if value else _AS_GOOD_AS_ZERO
+        for value, place in zip(column, last_places, strict=True)
+    ]
 
 
 def agree(one: float, other: float) -> bool:

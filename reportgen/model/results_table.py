@@ -109,14 +109,17 @@ class Row:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """Some rows taken together, by algorithm. Ranks and averages are over the `shared` problems, which all have.
+    """Some rows taken together, by algorithm.
 
-    The cells of `means` have the "rank" and, for gaps, the averages among their numbers.
+    The cells of `means` have the "rank" over the `shared` problems, which all have. Those of `averages` have the means
+    of gaps, hits and times over the `averaged` ones, on which all have a gap.
     """
 
     totals: Mapping[str, Counter[Mark]]
     means: Mapping[str, Cell]
     shared: int
+    averages: Mapping[str, Cell] = field(default_factory=dict)
+    averaged: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,24 @@ import numpy as np
 
 from reportgen.analysis.align.scores import record_scores
 from reportgen.model.known import rounding_of
-from reportgen.model.records import Traces
+from reportgen.model.records import Problem, Traces
+from reportgen.settings import Settings
+
+_WIDEST_HIT = 0.005
+_NOISE = 1e-12
+
+
+def hit_margin(problem: Problem, settings: Settings) -> float:
+    """By how much a run may fall short of the best known value, and still reach it.
+
+    A whole number such as 300 is more often exact than rounded, so every value counts as having two decimals or more.
+    `--target` with `--optima` says that the values are at least that precise.
+    """
+    assert problem.best_known is not None
+    margin = min(rounding_of(problem.best_known), _WIDEST_HIT)
+    if settings.target is not None and problem.optimum is not None:
+        margin = min(margin, abs(settings.target))
+    return margin + min(abs(problem.best_known) * _NOISE, 0.25)
 
 
 def beating_margins(known: float, precision: np.ndarray) -> np.ndarray:

@@ -1,15 +1,16 @@
 """How far each algorithm ends from the best known values, and where it beats them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from reportgen.analysis.align.known import beating_margins
+from reportgen.analysis.align.known import beating_margins, hit_margin
 from reportgen.analysis.align.scores import round_scores
-from reportgen.model.known import Beaten, Beating, Gaps, rounding_of
+from reportgen.model.known import Beaten, Beating, Gaps
 from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Records, Status
+from reportgen.model.samples import Samples
 from reportgen.settings import Settings
 
 COLUMNS = (
@@ -27,15 +28,29 @@ def gap_in_percent(values: ArrayLike, best_known: ArrayLike, maximize: ArrayLike
     return 100 * excess / np.where(known == 0, np.nan, np.abs(known)) + 0.0
 
 
-def gaps_of(records: Records, runs: pd.DataFrame, settings: Settings) -> Gaps:
-    """`runs` is the table of that name, with each run as it stood at its end."""
+def gaps_of(records: Records, runs: pd.DataFrame, settings: Settings, aligned: Sequence[Samples] = ()) -> Gaps:
+    """`runs` is the table of that name, with each run as it stood at its end. `aligned` has each problem's samples."""
     has_known = records.design.has_values and any(problem.best_known is not None for problem in records.problems)
-    if not has_known or (ends := _ends_of_runs(records, runs, settings)).empty:
+    if not has_known or (ends := _ends_of_runs(records, _with_window_means(runs, aligned), settings)).empty:
         return Gaps(table=pd.DataFrame(columns=list(COLUMNS)), averages=pd.DataFrame(columns=list(_AVERAGES)))
     beaten = tuple(_beaten_values(ends, records))
     table = _table(ends, records, beaten)
     averaged = _comparable_problems(table)
     return Gaps(table=table, averages=_averages(table, averaged), averaged=averaged, beaten=beaten)
+
+
+def _with_window_means(runs: pd.DataFrame, aligned: Sequence[Samples]) -> pd.DataFrame:
+    """One episode is no result, so a run that is averaged in windows has the mean that its problem's page shows."""
+    means = {
+        (samples.problem.name, name, run): samples.values[row, samples.shown]
+        for samples in aligned
+        if samples.windows
+        for row, (name, run) in enumerate(zip(np.repeat(samples.algorithms, samples.counts), samples.runs, strict=True))
+    }
+    if not means:
+        return runs
+    own = zip(runs["problem"], runs["algorithm"], runs["run"], runs["value"], strict=True)
+    return runs.assign(value=[means.get((problem, name, run), value) for problem, name, run, value in own])
 
 
 def _ends_of_runs(records: Records, runs: pd.DataFrame, settings: Settings) -> pd.DataFrame:
@@ -52,11 +67,11 @@ def _ends_of_runs(records: Records, runs: pd.DataFrame, settings: Settings) -> p
         margins[rows_of[name]] = beating_margins(value, records.precision[rows_of[name]])
     scores = np.where(is_valid, scores, np.inf)
     excess = scores - runs["problem"].map(known).to_numpy(float) * records.signs
-    rounding = runs["problem"].map({name: rounding_of(value) for name, value in known.items()}).to_numpy(float)
+    hit_margins = {problem.name: hit_margin(problem, settings) for problem in records.problems if problem.name in known}
     ends = runs[["problem", "algorithm"]].assign(
         sign=records.signs,
         score=scores,
-        hit=excess <= rounding,
+        hit=excess <= runs["problem"].map(hit_margins).to_numpy(float),
         beats=excess < -margins,
         best_at=np.where(is_valid, _efforts_to_best(records, runs), np.nan),
     )

@@ -126,6 +126,11 @@ def _check_effort(analysis: Analysis, plan: TablePlan, at: Effort) -> None:
     if all(effort > samples.horizons.max() for samples, effort in zip(problems, efforts, strict=True)):
         longest = numbers.number(max(samples.horizons.max() for samples in problems), 10)
         raise ReportgenError(f"No run reaches the effort {typed}.", f"The longest ends at {longest}.")
+    for samples, effort in zip(problems, efforts, strict=True):
+        if effort > (budget := analysis.settings.budget_on(samples.problem.dimension) or np.inf):
+            where = f" on {samples.problem.name}" if samples.problem.name else ""
+            problem = f"The effort {typed} lies beyond the budget{where}, which is {numbers.number(budget, 10)}."
+            raise ReportgenError(problem, "Choose a smaller effort, or other `problems`.")
     if plan.marks is not Marks.REPORT or len(plan.algorithms) < 2:
         return
     for samples, effort in zip(problems, efforts, strict=True):

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.analysis.align.known import hit_margin
 from reportgen.analysis.align.scores import round_scores
 from reportgen.analysis.per_problem.best_known import gap_in_percent
 from reportgen.analysis.results_table.moments import Moment
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
-from reportgen.model.known import rounding_of
 from reportgen.model.results_table import Cell, CellKind, Row, TablePlan
 from reportgen.model.samples import ProblemResult, TargetTimes
 from reportgen.stats.describe import describe
@@ -34,7 +34,9 @@ def rows_of(analysis: Analysis, plan: TablePlan, moments: Sequence[Moment]) -> I
         else:
             row = _value_row(moment, plan)
         if known_here := best_known.get(row.problem.name):
-            row = _with_gaps(row, moment, known_here, at_end=plan.at is None)
+            row = _with_gaps(
+                row, moment, known_here, hit_margin(row.problem, analysis.settings), at_end=plan.at is None
+            )
         yield replace(row, cells={name: row.cells[name] for name in plan.algorithms if name in row.cells})
 
 
@@ -109,7 +111,7 @@ def _value_row(moment: Moment, plan: TablePlan) -> Row:
     return replace(row, ties_past_target=ties_past_target)
 
 
-def _with_gaps(row: Row, moment: Moment, known: Mapping[str, Mapping[str, Any]], at_end: bool) -> Row:
+def _with_gaps(row: Row, moment: Moment, known: Mapping[str, Mapping[str, Any]], margin: float, at_end: bool) -> Row:
     """At the end, the numbers are those of the report's own table, for which every run counts in full."""
     samples, cells = moment.samples, dict(row.cells)
     first, sign = next(iter(known.values())), samples.metric.sign
@@ -118,7 +120,7 @@ def _with_gaps(row: Row, moment: Moment, known: Mapping[str, Mapping[str, Any]],
         if not at_end:
             if not cell.numbers:
                 continue
-            entry = _gaps_at(moment, name, cell, entry)
+            entry = _gaps_at(moment, name, cell, entry, margin)
         found = {key: float(entry[key]) for key in _GAP_NUMBERS if not math.isnan(entry[key])}
         if cell.failed and "mean" not in found:
             found |= {"mean": sign * math.inf, "mean_gap": math.inf}
@@ -136,7 +138,7 @@ def _with_gaps(row: Row, moment: Moment, known: Mapping[str, Mapping[str, Any]],
     return replace(row, cells=cells, facts=facts)
 
 
-def _gaps_at(moment: Moment, name: str, cell: Cell, at_end: Mapping[str, Any]) -> dict[str, float]:
+def _gaps_at(moment: Moment, name: str, cell: Cell, at_end: Mapping[str, Any], margin: float) -> dict[str, float]:
     samples, best_known = moment.samples, at_end["best_known"]
     best, mean, sign = cell.numbers["best"], cell.numbers["mean"], samples.metric.sign
     best_gap, mean_gap = gap_in_percent([best, mean], best_known, samples.metric.maximize).tolist()
@@ -146,7 +148,7 @@ def _gaps_at(moment: Moment, name: str, cell: Cell, at_end: Mapping[str, Any]) -
         "mean": mean,
         "best_gap": best_gap,
         "mean_gap": mean_gap,
-        "hits": int(((values - best_known) * sign <= rounding_of(best_known)).sum()),
+        "hits": int(((values - best_known) * sign <= margin).sum()),
         "time_to_best": math.nan,
         "is_new_best": at_end["is_new_best"] and best == at_end["best"],
     }

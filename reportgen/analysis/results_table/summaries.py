@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from reportgen.model.results_table import Cell, CellKind, Row, Summary, TablePlan
+from reportgen.model.results_table import Cell, Row, Summary, TablePlan
 from reportgen.stats.ranks import midranks
 
 _AVERAGED = ("best_gap", "mean_gap", "hits", "time_to_best")
@@ -21,27 +21,31 @@ def summarise(rows: Sequence[Row], plan: TablePlan) -> Summary:
     if not shared:
         return Summary(totals=totals, means={}, shared=0)
     ranks = midranks(scores[:, shared]).mean(axis=1).tolist()
-    averages = _averages([rows[place] for place in shared], plan) if plan.cell is CellKind.GAP else {}
-    means = {}
-    for name, rank in zip(plan.algorithms, ranks, strict=True):
-        cells = [rows[place].cells[name] for place in shared]
-        means[name] = Cell(
-            runs=0,
-            numbers={"rank": rank, **averages.get(name, {})},
-            score=round(rank, 9),
-            is_stale=any(cell.is_stale for cell in cells),
-            is_incomplete=any(cell.is_incomplete for cell in cells),
-        )
-    return Summary(totals=totals, means=means, shared=len(shared))
+    shared_rows = [rows[place] for place in shared]
+    means = {
+        name: _summary_cell(shared_rows, name, {"rank": rank}, round(rank, 9))
+        for name, rank in zip(plan.algorithms, ranks, strict=True)
+    }
+    averaged = _rows_with("mean_gap", shared_rows) or _rows_with("hits", shared_rows)
+    averages = {name: _summary_cell(averaged, name, _averages(averaged, name)) for name in plan.algorithms if averaged}
+    return Summary(totals=totals, means=means, shared=len(shared), averages=averages, averaged=len(averaged))
 
 
-def _averages(rows: Sequence[Row], plan: TablePlan) -> dict[str, dict[str, float]]:
-    """Each number's mean over the problems on which any algorithm has it, for those that have it on all of them."""
-    averages: dict[str, dict[str, float]] = {name: {} for name in plan.algorithms}
-    for key in _AVERAGED:
-        known = [row for row in rows if any(key in cell.numbers for cell in row.cells.values())]
-        for name in plan.algorithms if known else ():
-            mean = sum(row.cells[name].numbers.get(key, math.nan) for row in known) / len(known)
-            if not math.isnan(mean):
-                averages[name][key] = mean
-    return averages
+def _rows_with(key: str, rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if all(key in cell.numbers for cell in row.cells.values())]
+
+
+def _summary_cell(rows: Sequence[Row], name: str, numbers: Mapping[str, float], score: float = math.nan) -> Cell:
+    return Cell(
+        runs=0,
+        numbers=numbers,
+        score=score,
+        is_stale=any(row.cells[name].is_stale for row in rows),
+        is_incomplete=any(row.cells[name].is_incomplete for row in rows),
+    )
+
+
+def _averages(rows: Sequence[Row], name: str) -> dict[str, float]:
+    """The mean of each number that the algorithm has in all these rows."""
+    means = {key: sum(row.cells[name].numbers.get(key, math.nan) for row in rows) / len(rows) for key in _AVERAGED}
+    return {key: mean for key, mean in means.items() if not math.isnan(mean)}

@@ -8,6 +8,7 @@ from reportgen.document.context import Context
 from reportgen.document.results_table.entries import Printer
 from reportgen.document.results_table.printed import Entry, Note, Sign, with_true_minus
 from reportgen.document.scope import meaning_of_a_faster_win, on_solve_times
+from reportgen.document.sections.best_known import what_a_hit_does
 from reportgen.model.results_table import Cell, CellKind, Mark, Marks, ResultsTable, Row, TablePlan, Tested
 from reportgen.requests.table import TableRequest
 from reportgen.text import numbers
@@ -76,10 +77,16 @@ def caption_and_notes(shown: Shown, context: Context, request: TableRequest) -> 
     return paragraph(own or opening, source), notes
 
 
+def _is_of_ends(plan: TablePlan, context: Context) -> bool:
+    return plan.cell is CellKind.GAP and plan.at is None and context.words.has_axis
+
+
 def _describe_numbers(shown: Shown, context: Context) -> str:
     plan, design = shown.table.plan, context.analysis.records.design
     when = common_effort(shown.rows, plan, context)
     when = " at the effort given for each problem" if when is None else when
+    if _is_of_ends(plan, context):
+        when = " at their ends"
     if plan.cell is CellKind.SOLVED:
         return f"The runs that succeeded, out of all runs{when and ','}{when}."
     if plan.cell is CellKind.ERT:
@@ -91,7 +98,7 @@ def _describe_numbers(shown: Shown, context: Context) -> str:
     runs = sorted(cell.runs for cell in shown.cells) or [0]
     direction = "Lower is better." if plan.shows_solve_times else f"{context.directions}."
     if runs[-1] <= 1:
-        return f"The result of a single run{when}. {direction}"
+        return f"The result of a single run{' at its end' if _is_of_ends(plan, context) else when}. {direction}"
     return f"The {_STATISTICS[plan.cell]} of {prose_range([f'{runs[0]:,}', f'{runs[-1]:,}'])} runs{when}. {direction}"
 
 
@@ -135,9 +142,13 @@ def _explain_holm(shown: Shown, context: Context) -> str:
     else:
         family = "the tests on each problem as a family, and does not allow for the number of problems"
     level = numbers.level(context.settings.alpha)
+    is_stale = any(cell.is_stale for cell in shown.cells)
+    is_unknown = any(cell.is_incomplete for cell in shown.cells) and not context.settings.missing
     return paragraph(
         f"The Wilcoxon-Mann-Whitney test ranks {ranked}. Holm's correction, at the {level} level, takes {family}.",
         "With so few runs, no test could pass it." if table.too_few_runs else "",
+        "An algorithm cannot lose by runs that are not observed at this effort." if is_stale else "",
+        "Runs without a result rank last for the side that is to win." if is_unknown else "",
     )
 
 
@@ -151,6 +162,8 @@ def _explain_signs(shown: Shown, context: Context) -> Iterator[Note]:
         Sign.INCOMPLETE: "Runs without a result are left out, which may flatter this number.",
         Sign.ELSEWHERE: "The mark is of another effort than the numbers.",
     }
+    if _is_of_ends(shown.table.plan, context):
+        meanings[Sign.STALE] = "Not observed for as long as the others: the last known results."
     yield from (Note(sign=sign, text=text) for sign, text in meanings.items() if sign in signs)
     if Sign.AGAINST_MARK in signs:
         yield Note(sign=Sign.AGAINST_MARK, text=_explain_disagreement(shown, context))
@@ -175,7 +188,7 @@ def _explain_disagreement(shown: Shown, context: Context) -> str:
 def _further_notes(shown: Shown, context: Context) -> Iterator[str]:
     table, plan = shown.table, shown.table.plan
     if plan.cell is CellKind.GAP:
-        yield _explain_gaps(shown)
+        yield _explain_gaps(shown, context)
     if plan.cell is CellKind.ERT:
         yield _explain_running_times(shown, context)
     yield _explain_untested(shown)
@@ -183,6 +196,8 @@ def _further_notes(shown: Shown, context: Context) -> Iterator[str]:
     yield _explain_bold_and_ranks(shown)
     if plan.cell.shows_values and any("∞" in entry.number + entry.spread for entry in shown.entries):
         yield f"{'An unsolved' if plan.shows_solve_times else 'A failed'} run counts as infinitely bad (∞)."
+        if context.has_constraints:
+            yield "A run without a feasible solution by then counts as failed."
     if any(entry.number == numbers.MISSING for entry in shown.entries):
         yield "A dash in place of a number means that there is none."
     if (count := len(shown.rows)) < (total := len(table.rows)):
@@ -190,12 +205,21 @@ def _further_notes(shown: Shown, context: Context) -> Iterator[str]:
         yield f"Of {total:,} problems, {which} are shown; the last rows count all."
 
 
-def _explain_gaps(shown: Shown) -> str:
-    has_times = "time_to_best" in shown.printer.parts
+def _explain_gaps(shown: Shown, context: Context) -> str:
+    has_times, averaged = "time_to_best" in shown.printer.parts, shown.table.summary.averaged
+    efforts = [
+        f"{row.problem.name} at {context.words.with_unit(numbers.effort(row.effort))}"
+        for row in (shown.rows if _is_of_ends(shown.table.plan, context) else ())
+        if "best_known" not in row.facts and row.effort < context.analysis.problems[row.place].samples.horizons.max()
+    ]
     return paragraph(
         "The gap is by how many percent the mean is worse than the best known value.",
-        "Hits are the runs that reach that value or beat it.",
+        f"A hit is a run that {what_a_hit_does(context)}.",
         "Time is the mean effort until a run found its own best, as logged." if has_times else "",
+        f"Rows without a best known value are of one effort: {prose_list(efforts, _MOST_EXAMPLES)}." if efforts else "",
+        f"Averages are over the {count_of(averaged, 'problem')} on which all have a gap."
+        if 0 < averaged < len(shown.table.rows)
+        else "",
     )
 
 
@@ -236,7 +260,7 @@ def _explain_published(shown: Shown, context: Context) -> str:
             f"{plan.reference} (+ the published mean is better, − worse, ∘ undecided), at the "
             f"{numbers.level(context.settings.alpha)} level with Holm's correction over "
             "all such tests in the report. "
-            "It assumes the same budget and setup."
+            "It allows for the rounding of the published mean, and assumes the same budget and setup."
         )
     return f"{text} They stand outside the verdicts, totals, ranks and bold type."
 
@@ -247,12 +271,11 @@ def _explain_bold_and_ranks(shown: Shown) -> str:
         centre = "result"
     sentences, problems = [], len(table.rows)
     if any(entry.is_best for entry in shown.entries):
-        sentences.append(f"The best {centre} is in bold, unless all are level; bold is no test.")
+        sentences.append(f"The best {centre} and any that print like it are in bold, unless all do; bold is no test.")
     if len(table.summary.means) > 1 and problems > 1:
         sentences.append(f"Ranks are of the {centre} on each problem, with 1 the best.")
         if table.summary.shared < problems:
-            means = "Averages and mean ranks" if table.plan.cell is CellKind.GAP else "Mean ranks"
-            sentences.append(f"{means} are over the {count_of(table.summary.shared, 'problem')} that all have.")
+            sentences.append(f"Mean ranks are over the {count_of(table.summary.shared, 'problem')} that all have.")
     if sentences and any(row.ties_past_target for row in shown.rows):
         sentences.append("Values past the target count as equal.")
     return paragraph(*sentences)

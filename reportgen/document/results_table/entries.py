@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from reportgen.document.results_table.gap_numbers import GapTexts, gap_texts
 from reportgen.document.results_table.notation import Notation, notation_for
 from reportgen.document.results_table.printed import Entry, Sign
 from reportgen.model.results_table import Cell, CellKind, Mark, Row, TablePlan
 from reportgen.requests.table import TableRequest
-from reportgen.text.numbers import MISSING
+from reportgen.text.numbers import MISSING, target_digits
 
 # The numbers that have a column each, with their heads. Any other kind of cell has one column.
 PARTS = {
@@ -29,6 +30,7 @@ class Printer:
     time_notation: Notation
     parts: tuple[str, ...]
     whole: frozenset[str]
+    gap_texts: Mapping[int, GapTexts]  # In a table of gaps, by the place of the row.
 
     def row_entries(self, row: Row) -> dict[str, tuple[Entry, ...]]:
         centre = self.plan.cell.centre
@@ -40,11 +42,19 @@ class Printer:
             name: self._text(centre, cell, digits.get(cell.numbers.get(centre, math.nan), usual))
             for name, cell in row.cells.items()
         }
+        parts = {name: {key: self._text(key, cell, usual) for key in self.parts} for name, cell in row.cells.items()}
+        if gaps := self.gap_texts.get(row.place):
+            texts |= gaps.mean
+            for name, text in gaps.best.items():
+                parts[name]["best"] = text
         best = best_names(row.cells, texts)
-        return {name: self._entries(cell, texts[name], usual, name in best) for name, cell in row.cells.items()}
+        return {name: self._entries(cell, texts[name], parts[name], name in best) for name, cell in row.cells.items()}
 
     def published_entry(self, cell: Cell, row: Row) -> Entry:
+        """Unless the request fixes the digits, a published mean gets no zeros that its authors may not have given."""
         digits = self.notation.row_digits([each.numbers.get("mean", math.nan) for each in (cell, *row.cells.values())])
+        if not self.notation.digits:
+            digits = min(digits, target_digits(cell.numbers["mean"]))
         return Entry(
             number=self.notation.text(cell.numbers["mean"], digits),
             spread=f"± {self.notation.spread_text(cell.numbers['sd'])}" if "sd" in cell.numbers else "",
@@ -60,15 +70,13 @@ class Printer:
             Entry(number=texts.get(key, ""), flags=flags_of(cell) if key == "mean_gap" else ()) for key in self.parts
         )
 
-    def _entries(self, cell: Cell, centre: str, digits: int, is_best: bool) -> tuple[Entry, ...]:
+    def _entries(self, cell: Cell, centre: str, parts: Mapping[str, str], is_best: bool) -> tuple[Entry, ...]:
         main = Entry(number=centre, flags=flags_of(cell), mark=_mark_signs(cell), is_best=is_best)
         if not self.parts:
             return (replace(main, spread=self._spread(cell)),)
         new_best = (Sign.NEW_BEST,) if cell.is_new_best else ()
         return tuple(
-            main
-            if key == "mean"
-            else Entry(number=self._text(key, cell, digits), flags=new_best if key == "best" else ())
+            main if key == "mean" else Entry(number=parts[key], flags=new_best if key == "best" else ())
             for key in self.parts
         )
 
@@ -79,7 +87,7 @@ class Printer:
         if key in ("share", "hits"):
             return f"{cell.numbers['solved' if key == 'share' else key]:.0f}/{cell.runs}"
         if key == "mean_gap" and math.isfinite(value):
-            return f"{value:.2f}"
+            return f"{value:z.2f}"  # A minus before zero would suggest a new best value.
         if key == "time_to_best":
             return self.time_notation.text(value, _TIME_DIGITS)
         return self.notation.exact_text(value, digits) if key in self.whole else self.notation.text(value, digits)
@@ -110,9 +118,11 @@ def printer_for(plan: TablePlan, rows: Sequence[Row], request: TableRequest) -> 
     printed += [cell.numbers["mean"] for row in rows for cell in row.published.values()]
     # Spreads and times have fewer digits, so they can be smaller before they need an exponent.
     spreads = values_of({CellKind.MEAN_SD: "sd", CellKind.MEDIAN_IQR: "iqr"}.get(plan.cell, ""))
+    notation = notation_for(request.notation, request.digits, [*printed, *(100 * each for each in spreads)])
     return Printer(
         plan=plan,
-        notation=notation_for(request.notation, request.digits, [*printed, *(100 * each for each in spreads)]),
+        notation=notation,
+        gap_texts=gap_texts(rows, notation) if plan.cell is CellKind.GAP else {},
         time_notation=notation_for("auto", None, [100 * each for each in values_of("time_to_best")]),
         parts=parts,
         whole=frozenset(key for key, own in values.items() if all(math.isinf(x) or x.is_integer() for x in own)),

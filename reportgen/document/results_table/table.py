@@ -71,7 +71,7 @@ def printed_table(
 
 def _facts(rows: Sequence[Row], printer: Printer, context: Context) -> dict[str, dict[int, str]]:
     """The columns that describe the problems: for each head, the text at each place."""
-    notation, facts = printer.notation, {}
+    facts = {}
 
     def add(head: str, key: str) -> None:
         if any(key in row.facts for row in rows):
@@ -83,8 +83,7 @@ def _facts(rows: Sequence[Row], printer: Printer, context: Context) -> dict[str,
             return numbers.literal(value, numbers.target_digits(value))
         if key == "size":
             return numbers.literal(value, 10)
-        means = [cell.numbers["mean"] for cell in row.cells.values() if "mean" in cell.numbers]
-        return notation.exact_text(value, notation.row_digits(means))
+        return printer.gap_texts[row.place].known
 
     add("Size", "size")
     add("Best known", "best_known")
@@ -100,7 +99,8 @@ def _facts(rows: Sequence[Row], printer: Printer, context: Context) -> dict[str,
 def _line(row: Row, printer: Printer, facts: Sequence[str], published: Sequence[str]) -> Line:
     entries, missing = printer.row_entries(row), (Entry(number=numbers.MISSING),)
     problem, plan = row.problem, printer.plan
-    is_function = plan.by == "dimension" and problem.function and problem.dimension
+    is_renamed = not problem.name.startswith(problem.function)
+    is_function = plan.by == "dimension" and problem.function and problem.dimension and not is_renamed
     return Line(
         name=problem.name,
         label=problem.function if is_function else problem.name,
@@ -118,8 +118,9 @@ def _line(row: Row, printer: Printer, facts: Sequence[str], published: Sequence[
 
 def _summary_lines(summary: Summary, printer: Printer, problems: int) -> Iterator[Line]:
     names, means = printer.plan.algorithms, summary.means
-    if printer.plan.cell is CellKind.GAP and means and problems > 1:
-        yield Line(name="Average", label="Average", entries=[printer.average_entries(means[name]) for name in names])
+    if summary.averages and problems > 1:
+        averages = [printer.average_entries(summary.averages[name]) for name in names]
+        yield Line(name="Average", label="Average", entries=averages)
     if any(summary.totals.values()):
         totals = [(Entry(number=total_text(summary.totals[name])),) for name in names]
         yield Line(name="Wins/undecided/losses", label="Wins/undecided/losses", entries=totals, counts_marks=True)

@@ -99,13 +99,22 @@ def best_known_section(context: Context) -> Section | None:
     return Section("Gaps to best known values", [Part(paragraphs=list(filter(None, paragraphs)), tables=tables)])
 
 
+def what_a_hit_does(context: Context) -> str:
+    target = context.settings.target
+    has_optima = any(problem.optimum is not None for problem in context.analysis.records.problems)
+    within = f" and within {number(abs(target))}" if target is not None and has_optima else ""
+    return f"beats the best known value, or reaches it to its last digit (two decimals at least){within}"
+
+
 def _definitions(context: Context) -> str:
     design = context.words.design
     when = "at the end of each run, or of its budget" if design.has_effort_axis else "of each run's result"
+    if context.has_windows:
+        when = "of each run's mean over its last window of records"
     counted_in = f", counted in {design.effort_name}" if design.effort_name not in ("", "time") else ""
     return paragraph(
         f"The gap {when} is its distance from the best known value, in percent of that value; positive is worse.",
-        "A hit is a run that reaches that value, to the digits that are given, or beats it.",
+        f"A hit is a run that {what_a_hit_does(context)}.",
         f"The time to best is the mean of when the runs last improved{counted_in}." if _is_timed(context) else "",
         "These figures describe the runs and are no test. The best of more runs tends to be better.",
     )

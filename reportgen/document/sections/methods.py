@@ -13,6 +13,7 @@ from reportgen.document.parts import (
     Section,
     Table,
 )
+from reportgen.document.sections.best_known import what_a_hit_does
 from reportgen.settings import OPTIONS, Settings, flag
 from reportgen.text import numbers
 from reportgen.text.lists import count_of, prose_list
@@ -52,6 +53,7 @@ def methods_paragraphs(context: Context) -> list[str]:
     paragraphs.append(paragraph(*_several_metrics(context)))
     paragraphs += [paragraph(*_baseline(context)), paragraph(*_over_problems(context))]
     paragraphs.append(paragraph(*_sizes(context), *_intervals_of_averages(context)))
+    paragraphs.append(paragraph(*_known_results(context)))
     return [text for text in paragraphs if text]
 
 
@@ -69,7 +71,7 @@ def _alignment(context: Context) -> Iterator[str]:
         )
     if design.has_traces and design.has_values:
         which = "its value as logged" if design.is_learning_curve else "its best value so far"
-        if any(result.samples.windows for result in context.analysis.problems):
+        if context.has_windows:
             which += ", or for episodes their mean since the previous point"
         yield f"At each point a run contributed {which}, never an interpolation."
     if context.words.has_axis and context.pairs:
@@ -247,6 +249,23 @@ def _sizes(context: Context) -> Iterator[str]:
     )
     if sizes.table["level"].notna().any():
         yield "Speed-ups compare the efforts to reach a value that three quarters of each algorithm's runs reach."
+
+
+def _known_results(context: Context) -> Iterator[str]:
+    with_gaps = [each for each in context.metrics if not each.analysis.best_known.empty]
+    if with_gaps:
+        yield (
+            "A gap is the distance of a result from its problem's best known value, in percent of that value, and a "
+            f"hit is a run that {what_a_hit_does(with_gaps[0])}. Both describe the runs and were not tested."
+        )
+    if any(each.analysis.gaps.beaten for each in with_gaps):
+        yield "A given value counted as beaten only beyond its rounding and that of the logs; no solution was checked."
+    if any(len(each.analysis.tables["published"]) for each in context.metrics):
+        yield (
+            "Final values were compared with published means, standard deviations and numbers of runs by Welch's "
+            "two-sided t-test, allowing for the rounding of those means, and adjusted by Holm's method. "
+            "Published results took no part in verdicts, ranks or counts of wins."
+        )
 
 
 def _setting_text(value: Any) -> str:

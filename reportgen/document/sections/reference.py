@@ -107,7 +107,7 @@ def _published_table(tests: pd.DataFrame, context: Context) -> Table:
             "There is no test of a single run, of failed runs, or where neither side varies."
             if (tests["outcome"] == "untested").any()
             else "",
-            "A difference within the rounding of the published mean, or a lead with runs missing, stays undecided."
+            "A difference that rests on the rounding of the published mean, or a lead with runs missing, is undecided."
             if tests["withheld"].any()
             else "",
             "The file published.csv has the rest." if len(tests) > _MOST_ROWS else "",

@@ -91,8 +91,9 @@ def _sizes(facts: Facts, may_be_equal: bool) -> dict[str, int]:
 
 
 def known_of_one_metric(records: Records) -> Records:
-    """A column of best known values is about the first metric that it can be about."""
-    owner = next((each for each in records.metrics if any(p.best_known is not None for p in each.problems)), None)
+    """A column of best known values is about one metric: of those that it can be about, the one that lies nearest."""
+    candidates = [each for each in records.metrics if any(p.best_known is not None for p in each.problems)]
+    owner = min(candidates, key=_distance_from_known) if len(candidates) > 1 else next(iter(candidates), None)
 
     def without_known(each: Records) -> Records:
         if owner is None or each.metric.name == owner.metric.name:
@@ -101,3 +102,12 @@ def known_of_one_metric(records: Records) -> Records:
         return replace(each, problems=problems)
 
     return records.with_each(without_known)
+
+
+def _distance_from_known(records: Records) -> float:
+    """The median over problems of how near the nearest run ends, from 0 at the known value to 1 far from it."""
+    known = records.runs["problem"].map({each.name: each.best_known for each in records.problems}).astype(float)
+    ends = records.value[records.offsets[1:] - 1]
+    distances = (known - ends).abs() / (known.abs() + np.abs(ends)).clip(lower=np.finfo(float).tiny)
+    nearest = distances.groupby(records.runs["problem"]).min().dropna()
+    return float(nearest.median()) if len(nearest) else 1.0

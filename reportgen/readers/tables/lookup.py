@@ -48,9 +48,11 @@ def read_optima(path: Path) -> pd.DataFrame:
     A list of instances may have further columns, if the headings show which two are meant.
     """
     table = side_table(path)
-    if len(table.header) > 2:
-        header = list(enumerate(table.header))
-        names = [place for place, name in header if ROLE_OF.get(key(name)) == "problem" or key(name) == "name"]
+    header = list(enumerate(table.header))
+    names = [place for place, name in header if ROLE_OF.get(key(name)) == "problem" or key(name) == "name"]
+    if len(header) == 2 and names == [1]:
+        table = table.with_columns([1, 0])
+    elif len(header) > 2:
         values = [place for place, _ in header if holds_known_values(table, place)]
         if len(names) > 1 or len(values) != 1 or (values == [0] and not names):
             remedy = "Head one column 'instance' and one 'bks' or 'optimum', or give only these two."
@@ -63,6 +65,8 @@ def _numbers_by_problem(table: Table, width: int) -> pd.DataFrame:
     wanted = f"Give a problem's name and {count_of(width, 'number')} on each line."
     if len(table.header) != width + 1:
         raise table.error(f"The table has {len(table.header)} columns, not {width + 1}.", wanted)
+    if table.start and not table.sample(0):
+        raise table.error(f"The column '{table.header[0]}' has no names.", wanted)
     columns = side_columns(table, [0], range(1, width + 1), wanted)
     names = pd.Index(np.array(columns.names[0].names, object)[columns.names[0].codes], name="problem")
     frame = pd.DataFrame(np.column_stack(list(columns.numbers.values())), names, list(table.header[1:]))

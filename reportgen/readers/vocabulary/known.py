@@ -13,7 +13,10 @@ _QUANTITY = (
 _BEST_KNOWN = re.compile(rf"(bks|bkv|bkr|bestknown|knownbest){_QUANTITY}{{0,2}}")
 _OPTIMUM = re.compile(rf"(known|global)?(optimum|optimal|opt){_QUANTITY}{{0,2}}|fopt|fstar")
 _SIZES = ("n", "size", "problemsize", "instancesize", "nodes", "vertices", "cities", "customers", "items", "jobs")
-_DIFFERENCES = {"gap", "error", "err", "regret", "suboptimality", "deviation", "dev", "rpd", "arpd", "excess", "ratio"}
+_DIFFERENCES = {
+    *("gap", "error", "err", "regret", "suboptimality", "deviation", "dev", "rpd", "arpd", "excess", "ratio"),
+    *("delta", "diff", "difference", "residual", "precision"),
+}
 _TIMES_TO_MINIMISE = {"flow", "completion", "travel", "tour", "waiting", "cycle"}
 # The headings of each part of a published result, with the preferred ones first.
 _SUMMARIES = {

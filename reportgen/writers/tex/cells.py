@@ -16,6 +16,8 @@ class Cell:
     """One algorithm on one problem. Texts are empty where they do not apply."""
 
     median: str
+    mean: str
+    sd: str
     solved: str
     runs: int
 
@@ -37,10 +39,17 @@ def _row(result: ProblemResult) -> dict[str, Cell]:
     has_result = main.can_lose[:, : point + 1].any(axis=1) & (main.can_win | main.can_lose)[:, point]
     has_value = has_result & value.can_lose[:, : point + 1].any(axis=1)
     solved = result.summary["solved"][:, point]
-    medians = _median_texts(np.where(has_value, result.summary["median"][:, point], np.nan), samples.metric.sign)
+    sign, summary = samples.metric.sign, {key: result.summary[key][:, point] for key in ("median", "mean", "sd")}
+    has_failed_run = np.logical_or.reduceat(np.isinf(samples.values[:, point]), samples.bounds[:-1])
+    medians, means = (
+        _centre_texts(np.where(has_value, centres, np.nan), sign)
+        for centres in (summary["median"], np.where(has_failed_run, sign * np.inf, summary["mean"]))
+    )
     return {
         name: Cell(
             median=medians[i],
+            mean=means[i],
+            sd=number(summary["sd"][i], 3) if means[i] else "",
             solved=f"{solved[i]:.0f}" if has_result[i] and not math.isnan(solved[i]) else "",
             runs=int(samples.counts[i]),
         )
@@ -48,13 +57,13 @@ def _row(result: ProblemResult) -> dict[str, Cell]:
     }
 
 
-def _median_texts(medians: np.ndarray, sign: float) -> list[str]:
+def _centre_texts(centres: np.ndarray, sign: float) -> list[str]:
     """Those that would look like the best get the digits that tell them apart."""
-    best_first = sorted(set(medians[np.isfinite(medians)].tolist()), key=lambda median: sign * median)
+    best_first = sorted(set(centres[np.isfinite(centres)].tolist()), key=lambda centre: sign * centre)
     digits = digits_for(best_first)
-    like_best = [median for median in best_first if number(median, digits) == number(best_first[0], digits)]
+    like_best = [centre for centre in best_first if number(centre, digits) == number(best_first[0], digits)]
     more_digits = max(digits, digits_for(like_best[:2]))
     return [
-        "" if math.isnan(median) else number(median, more_digits if median in like_best else digits)
-        for median in medians.tolist()
+        "" if math.isnan(centre) else number(centre, more_digits if centre in like_best else digits)
+        for centre in centres.tolist()
     ]

@@ -68,9 +68,7 @@ def _definitions(context: Context, results: ResultCells) -> Iterator[str]:
         yield rf"\rg@pair{{{index[a]}}}{{{index[b]}}}{{{wins:,}}}{{{losses:,}}}{{{undecided:,}}}"
     for place, row in enumerate(results.rows):
         for name, cell in row.items():
-            texts = {"median": cell.median, "solved": cell.solved}
-            if cell.median:
-                texts |= _mean_and_sd(context, place, name)
+            texts = {"median": cell.median, "solved": cell.solved, "mean": cell.mean, "sd": cell.sd}
             yield from _entries(index[name], place, texts)
     yield from _sizes(context, index)
     yield from _gaps(context, index)
@@ -80,13 +78,6 @@ def _entries(first: int | str, second: int | str, texts: Mapping[str, str]) -> I
     for kind, text in texts.items():
         if text and text != numbers.MISSING:
             yield rf"\rg@set{{{kind}}}{{{first}}}{{{second}}}{{{escape_tex(text, NEVER_BREAK)}}}"
-
-
-def _mean_and_sd(context: Context, place: int, algorithm: str) -> dict[str, str]:
-    result = context.analysis.problems[place]
-    own = result.samples.algorithms.index(algorithm)
-    means, deviations = (result.summary[name][:, result.samples.shown].tolist() for name in ("mean", "sd"))
-    return {"mean": numbers.number(means[own], numbers.digits_for(means)), "sd": numbers.number(deviations[own], 3)}
 
 
 def _sizes(context: Context, index: Mapping[str, int]) -> Iterator[str]:

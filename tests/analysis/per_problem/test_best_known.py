@@ -7,7 +7,7 @@ from reportgen.analysis.per_problem.best_known import gaps_of
 from reportgen.analysis.runs import runs_table
 from reportgen.model.known import Beating
 from tests.commands import run, table
-from tests.studies import analyzed, finals
+from tests.studies import analyzed, episodes, finals, learning, simulated
 
 
 def study(values, known, heading="bks", value="cost"):
@@ -71,6 +71,24 @@ def test_rounding_sets_no_record(known, best, is_new):
     found = gaps(study({("p", "A"): best + np.array([0, 3, 7, 11, 12, 19, 26])}, {"p": known}))
     assert cell(found, "p", "A")[["hits", "is_new_best"]].tolist() == [1, is_new]
     assert len(found.beaten) == is_new
+
+
+@pytest.mark.parametrize(("known", "values"), [(300, [300, 300.004, 300.4]), (524.61, [524.61, 524.614, 524.62])])
+def test_a_hit_is_right_to_two_decimals_or_to_the_target(tmp_path, known, values):
+    assert cell(gaps(study({("p", "A"): values}, {"p": known})), "p", "A")["hits"] == 2
+    (path := tmp_path / "known.csv").write_text(f"problem,optimum\np,{known}\n")
+    assert cell(gaps(finals({("p", "A"): values}), optima=path, target=1e-8), "p", "A")["hits"] == 1
+
+
+def test_one_lucky_episode_is_no_result():
+    runs = simulated(
+        {"A": learning(episodes(10), lambda steps: 0 * steps + 90, noise=15)}, 8, effort="steps", value="return"
+    )
+    assert runs.groupby("run", observed=True)["return"].last().max() > 101
+    results = analyzed(runs.assign(bks=100))
+    [problem], [row] = results.analysis.problems, results.tables["best_known"].itertuples()
+    assert row.mean == pytest.approx(problem.summary["mean"][0, problem.samples.shown])
+    assert (row.hits, row.is_new_best) == (0, False)
 
 
 @pytest.mark.parametrize("lost", [{"status": ["ok", "ok", "crashed"]}, {"violation": [0, 0, 0.5]}])

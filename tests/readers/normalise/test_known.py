@@ -35,10 +35,23 @@ def test_flags_settings_and_other_quantities_are_not_taken():
         assert described(reportgen.load(runs)) == [("p", None, None, False), ("q", None, None, False)]
 
 
-def test_the_column_belongs_to_the_first_metric_that_it_can_be_about():
+def test_the_column_belongs_to_the_nearest_metric_that_it_can_be_about():
     runs = RUNS.assign(bks=KNOWN, seconds=range(1, 9), loss=range(2, 10))
     metrics = reportgen.load(runs, value="seconds,cost,loss").metrics
     assert [each.problems[0].best_known for each in metrics] == [None, 100, None]
+    metrics = reportgen.load(runs, value="loss,cost").metrics
+    assert [each.problems[0].best_known for each in metrics] == [None, 100]
+
+
+@pytest.mark.parametrize("value", ["precision", "delta_f"])
+def test_a_distance_from_the_optimum_is_not_held_against_it(value):
+    records = reportgen.load(RUNS.rename(columns={"cost": value}).assign(fopt=KNOWN), value=value, minimize=True)
+    assert records.problems[0].best_known is None
+
+
+def test_the_file_of_optima_may_have_its_values_first(tmp_path):
+    (path := tmp_path / "known.csv").write_text("bks,instance\n100,p\n104,q\n")
+    assert described(reportgen.load(RUNS, optima=path)) == [("p", None, 100, False), ("q", None, 104, False)]
 
 
 def test_a_column_that_disagrees_with_itself_is_asked_about():
