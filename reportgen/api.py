@@ -84,7 +84,8 @@ class Results:
         `problems` (names or globs) and `algorithms` choose and order; several problems give a grid of `columns`.
         `size` is "column", "page", "slide", a width such as "122mm", or a width and a height. `efforts` is the range
         of that axis, as in (100, "1000D"). `metric` chooses among several. "convergence" also takes `centre`
-        ("median" or "mean") and `band` ("quartiles", "sd", "range", "interval" or "none").
+        ("median" or "mean") and `band` ("quartiles", "sd", "range", "interval" or "none"). `legend=False` leaves out
+        the legend.
         """
         return matplotlib_figure(self._figures, FigureRequest.of({"name": name, **keywords}), ax)
 
@@ -163,6 +164,7 @@ def _run_stages(given: list[str] | pd.DataFrame, output: Path, options: dict[str
         pipeline.prepare_workers(given, tasks)
         records = pipeline.load(given, options)
         formats = pipeline.formats_to_write(records.settings)
+        pipeline.check_requests(records)
         analysis = pipeline.analyze(records, records.settings, tasks)
         return Results(pipeline.render(analysis, analysis.settings, output, formats, tasks))
 

@@ -60,6 +60,6 @@ class ReportgenError(Exception):
 def closest_names(typed: str, known: Iterable[str]) -> str:
     """A remedy for a name that is not among the known ones."""
     names = list(known)
-    if close := get_close_matches(typed, names, n=1):
+    if close := [name for name in names if name.lower() == typed.lower()] or get_close_matches(typed, names, n=1):
         return f"Did you mean '{close[0]}'?"
     return "Choose from: " + ", ".join(names[:30]) + (", ..." if len(names) > 30 else ".")

@@ -27,7 +27,7 @@ from reportgen.model.records import Records
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import Family
 from reportgen.packed import records_if_report, report_folder
-from reportgen.paper.files import requested_files
+from reportgen.paper.files import check_blocks, requested_files
 from reportgen.readers.discovery.size import holds_at_least
 from reportgen.readers.load import load_records, selected_baseline, selected_records
 from reportgen.readers.normalise.annotate import annotate_records
@@ -83,6 +83,12 @@ def with_earlier(records: Records, settings: Settings) -> Records:
         scoring = replace(settings, missing=settings.missing or records.settings.missing)
         records = with_history(records, map(earlier, settings.history), scoring)
     return records
+
+
+def check_requests(records: Records) -> None:
+    """A bad block of `[[figures]]` or `[[tables]]` should not cost a whole analysis."""
+    if records.settings.figures or records.settings.results_tables:
+        check_blocks(each_metric(records, records.settings))
 
 
 def analyze(records: Records, settings: Settings, tasks: Tasks) -> Analysis:

@@ -21,6 +21,7 @@ class Sheet:
     algorithms: tuple[str, ...]
     titles: tuple[str, ...] = ()
     columns: int | None = None
+    has_legend: bool = True
 
     @property
     def is_grid(self) -> bool:

@@ -1,17 +1,18 @@
 """The results table: `results.table`, each `[[tables]]` block, and the one that the LaTeX output always has."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
-from reportgen.analysis.results_table.plan import plan_table
+from reportgen.analysis.chosen import chosen_metric
+from reportgen.analysis.results_table.plan import draft_plan, plan_table
 from reportgen.analysis.results_table.table import results_table
-from reportgen.document.context import PAGES_IN_A_LARGE_STUDY, Context
+from reportgen.document.context import PAGES_IN_A_LARGE_STUDY
 from reportgen.document.report import Report
 from reportgen.document.results_table.printed import PrintedTable
 from reportgen.document.results_table.table import printed_table
-from reportgen.errors import ReportgenError, closest_names
+from reportgen.model.records import Records
 from reportgen.model.results_table import ResultsTable
 from reportgen.requests.table import TableRequest
 from reportgen.writers.requested import RequestedFiles
@@ -57,7 +58,8 @@ class Table:
 
 
 def requested_table(report: Report, request: TableRequest, places: Collection[int] | None = None) -> Table:
-    context = _context_of(report, request.metric)
+    contexts = report.context.metrics
+    context = contexts[chosen_metric(request.metric, [each.analysis.records for each in contexts])]
     decided = results_table(context.analysis, plan_table(context.analysis, request, context.algorithms))
     printed = printed_table(decided, context, request, places)
     return Table(decided, printed, request.size, report.context.settings.tex_prefix)
@@ -81,8 +83,7 @@ def default_table_files(report: Report) -> RequestedFiles:
     return RequestedFiles(name=DEFAULT_TABLE.stem, files={}, tex_table=source)
 
 
-def _context_of(report: Report, metric: str | None) -> Context:
-    contexts = {context.label: context for context in report.context.metrics}
-    if metric is not None and metric not in contexts:
-        raise ReportgenError(f"The report has no metric called '{metric}'.", closest_names(metric, list(contexts)))
-    return report.context if metric is None else contexts[metric]
+def check_table(request: TableRequest, metrics: Sequence[Records]) -> None:
+    """Refuses what the logs alone speak against."""
+    records = metrics[chosen_metric(request.metric, metrics)]
+    draft_plan(records, records.settings, request, records.algorithms, records.problems, records.settings.focus)

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from typing import Any, ClassVar, Self
 
-from reportgen.errors import ReportgenError, closest_names
+from reportgen.errors import ReportgenError
 from reportgen.option import option_section, parse_option
 
 keyword = option_section("render", "")
@@ -37,7 +38,10 @@ class Request:
         known = [each.name for each in fields(cls)]
         named = {str(key).replace("-", "_"): value for key, value in keywords.items()}
         for name in sorted(named.keys() - known):
-            remedy = f"{closest_names(name, known)} In a report.toml, the report's own options come before any block."
+            close = "".join(f"Did you mean '{each}'? " for each in get_close_matches(name, known, n=1, cutoff=0.7))
+            remedy = (
+                f"{close}It takes {', '.join(known)}. In a report.toml, the report's own options come before any block."
+            )
             raise ReportgenError(f"A {cls.kind} has no keyword '{name}'.", remedy)
         return cls(**{name: value for name, value in named.items() if value is not None})
 

@@ -53,6 +53,7 @@ class FigureRequest(Request):
     centre: str | None = keyword("median|mean", "What a convergence curve shows.")
     band: str | None = keyword("quartiles|sd|range|interval|none", "What the band around it shows.")
     efforts: tuple[Effort, Effort] | None = keyword("LOW,HIGH", "The range of the effort axis.", None, _effort_range)
+    legend: bool = keyword("BOOLEAN", "Whether to draw the legend.", True, values.flag)
     file: str | None = keyword("FILE", "The file that a block writes.", None, _figure_file)
 
     @classmethod
@@ -62,5 +63,10 @@ class FigureRequest(Request):
         return super().of(keywords)
 
     @property
+    def figure(self) -> str:
+        """The name, spelled as the report's files spell it."""
+        return self.name.lower().replace("_", "-").replace(" ", "-")
+
+    @property
     def file_names(self) -> tuple[str, ...]:
-        return (self.file or f"{self.name}.pdf",)
+        return (self.file or f"{self.figure}.pdf",)

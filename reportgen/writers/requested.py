@@ -12,6 +12,7 @@ class RequestedPicture:
     title: str
     caption: str
     wide: bool
+    has_narrow_page: bool = False  # The second page of the PDF is laid out for 122 mm.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,14 @@
 """Where the standard plots appear, under which names, and that they draw the numbers of their tables."""
 
+import re
+
 import numpy as np
 import pytest
 
 from reportgen.document.further_figures import further_figures
 from reportgen.figures.layout.arrange import layout
 from reportgen.figures.panel import Line, Points
+from reportgen.writers.lasting_names import lasting_names
 from tests.analysis.across_problems.test_standard_plots import (
     analyzed,
     as_solved_or_not,
@@ -31,24 +34,30 @@ def study():
     return analyzed(in_dimensions(0), groups={"<b>/x": "f1*", "b x": "f2*"}, target=1e-4)
 
 
+def variants(results):
+    context = results._report.context
+    makers = further_figures(context)
+    return {name: makers[topic]() for topic, name in lasting_names(makers, context).items()}
+
+
 def test_variants_have_safe_and_distinct_names(study):
-    variants = further_figures(study._report.context)
-    endings = {"2D", "5D", "b-x", "b-x-2", "b-x-2D", "b-x-2D-2", "by-group-5D"}
-    assert {f"runtime-distribution-{ending}" for ending in endings} | {"scaling-f1"} <= set(variants)
-    assert not set(variants) & set(printed(study))
-    for name, make in variants.items():
-        assert make().name == name and "<b>" not in make().svg
+    figures = variants(study)
+    assert len(figures) == len(further_figures(study._report.context))
+    endings = {"2d", "5d", "b-x", "b-x-2d", "by-group-5d"}
+    assert {f"runtime-distribution-{ending}" for ending in endings} | {"scaling-f1"} <= set(figures)
+    assert not set(figures) & set(printed(study))
+    for name, figure in figures.items():
+        assert re.fullmatch("[a-z0-9-]+", name) and "<b>" not in figure.svg
 
 
 def test_a_figure_that_pools_dimensions_names_them(study):
-    figures = printed(study) | {name: make() for name, make in further_figures(study._report.context).items()}
-    for name, figure in figures.items():
+    for name, figure in (printed(study) | variants(study)).items():
         if name.startswith("runtime-distribution"):
-            assert ("2 and 5" in figure.caption) == ("D" not in name and not name.endswith("dimension"))
+            assert ("2 and 5" in figure.caption) == (not name.endswith(("-2d", "-5d", "dimension")))
 
 
 def test_every_point_of_the_scaling_is_drawn_and_infinite_ones_lie_above_all_ticks(study):
-    panel = further_figures(study._report.context)["scaling-f1"]().panel
+    panel = variants(study)["scaling-f1"].panel
     times = study.tables["scaling"].query("family == 'f1'")["time"]
     points = [mark for mark in panel.marks if isinstance(mark, Points) and mark.ink.algorithm is not None]
     dots = np.concatenate([mark.y for mark in points if mark.symbol == "dot"])

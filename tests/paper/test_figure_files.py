@@ -25,7 +25,7 @@ def results():
 
 
 def files(results, **keywords):
-    return figure_files(results._report, FigureRequest.of({"problems": "f1"} | keywords))
+    return figure_files(results._figures, FigureRequest.of({"problems": "f1"} | keywords))
 
 
 def test_a_pdf_has_its_size_and_its_text_in_the_reports_font(results):
@@ -76,6 +76,14 @@ def test_blocks_are_written_into_the_report(results, tmp_path):
     blocks = [{"name": "leader-map"}, {"name": "convergence", "efforts": [10, 500], "size": [4, 2], "file": "grid.svg"}]
     reportgen.render(results, tmp_path / "out", format="md", figures=blocks)
     assert sorted(path.name for path in (tmp_path / "out" / "paper").iterdir()) == ["grid.svg", "leader-map.pdf"]
+
+
+def test_latex_gets_a_wide_picture_in_two_widths_and_the_folder_in_one(results):
+    written = figure_files(results._figures, FigureRequest.of({"size": "page"}), for_tex=True)
+    pdfs = written.picture.pdf, written.files["convergence.pdf"]
+    widths = [[round(page.mediabox.width) for page in PdfReader(io.BytesIO(each)).pages] for each in pdfs]
+    assert widths == [[504, 345], [504]]
+    assert written.picture.has_narrow_page
 
 
 @pytest.mark.parametrize("file", ["grid", "grid.eps", "../grid.pdf"])

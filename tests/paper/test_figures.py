@@ -6,6 +6,7 @@ from functools import cache
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_hex
@@ -14,14 +15,15 @@ from matplotlib.image import imread
 
 import reportgen
 from reportgen import ReportgenError
-from reportgen.document.further_figures import further_figures
 from reportgen.figures.painters.mpl.files import report_style
 from reportgen.figures.painters.mpl.look import current_look
 from reportgen.figures.panel import Cells
 from reportgen.model.verdicts import Verdict
+from reportgen.paper.figures.checks import is_of_known_kind
 from reportgen.paper.figures.of_problems import PLOTS
 from reportgen.paper.figures.painting import chosen_figure
 from reportgen.requests.figure import FigureRequest
+from reportgen.writers.tex.files import tex_files
 from tests.figures.studies import finals, solve_times, traces
 from tests.paper.drawn import faults, keys, legends, printed_texts
 from tests.support import ROOT
@@ -100,14 +102,70 @@ def test_the_check_of_tidiness_finds_faults(monkeypatch):
     assert faults(figure, monkeypatch) == ["small: text", "cut: text", "text on text"]
 
 
-def test_every_figure_of_the_report_has_a_name(results):
-    report = results._report
-    printed = [figure.name for section in report.body.values() for part in section.parts for figure in part.plates]
-    expected = {name for name in printed if not name.startswith("problem-")} | set(further_figures(report.context))
-    assert expected | {"convergence", "comparison", "p-values"} <= set(results.figure_names())
+def tuned_study():
+    table = finals(["DE"], problems=3)
+    table = pd.concat([table.assign(size=size, value=table["value"] + size) for size in (1, 2, 4)])
+    return reportgen.analyze(reportgen.load(table, minimize=True, parameter="size"))
+
+
+def changed_study(folder):
+    table = finals("AB", problems=2)
+    reportgen.build(table, folder / "old", minimize=True, format="md")
+    worse = table.assign(value=table["value"] + 50 * (table["algorithm"] == "A"))
+    return reportgen.analyze(reportgen.load(worse, minimize=True, baseline=folder / "old", history=folder / "old"))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("curves", "-5d"), ("solvers", "cactus"), ("tuned", "de-tuning"), ("changed", "change")]
+)
+def test_figures_have_the_names_of_the_latex_output(name, kind, tmp_path):
+    results = tuned_study() if name == "tuned" else changed_study(tmp_path) if name == "changed" else study(name)
+    files = [each.removeprefix("tex/figures/") for each in tex_files(results._report) if each.endswith(".pdf")]
+    written = {each.removesuffix(".pdf") for each in files}
+    names = results.figure_names()
+    over_problems = {each for each in written if not each.endswith(tuple(PLOTS))} | (written & {"overall-verdicts"})
+    assert set(names) - {*PLOTS, "leader-map"} == over_problems - {"leader-map"}
+    assert all(map(is_of_known_kind, names))
+    assert results.figure(next(each for each in names if each.endswith(kind)).upper().replace("-", "_")).axes
+
+
+def test_an_unknown_name_is_answered_with_those_of_the_study(results):
     with pytest.raises(ReportgenError) as error:
         results.figure("efforts")
     assert all(name in error.value.remedy for name in results.figure_names())
+    with pytest.raises(ReportgenError, match=r"how each run ended.*cactus"):
+        study("solvers").figure("convergence")
+
+
+def test_problems_choose_the_plots_of_the_scaling():
+    table = traces("AB", problems=6, change=lambda values, *_: values / 100)
+    number = table["problem"].str[1:].astype(int) - 1
+    table = table.assign(problem="g" + (number // 2).astype(str), dimension=2 + 3 * (number % 2))
+    results = reportgen.analyze(reportgen.load(table, minimize=True, target=1))
+    titles = [ax.get_title() for ax in results.figure("scaling", problems=["g2", "g0"]).axes]
+    assert [title[:2] for title in titles] == ["g2", "g0"]
+    with pytest.raises(ReportgenError, match="g0"):
+        results.figure("scaling", problems="h")
+
+
+def test_on_a_log_axis_a_deviation_stops_at_the_lowest_run():
+    table = traces("AB", runs=6)
+    is_first = table["run"] == table["run"].iloc[0]
+    results = reportgen.analyze(reportgen.load(table.assign(value=table["value"] * (1 + 99 * is_first)), minimize=True))
+    figure = results.figure("convergence", algorithms="B", band="sd")
+    (area,) = [each for each in figure.axes[0].collections if isinstance(each, PolyCollection)]
+    corners, rows = area.get_paths()[0].vertices, results.tables["summary"].query("algorithm == 'B'")
+    assert figure.axes[0].get_yscale() == "log" and (rows["mean"] < rows["sd"]).any()
+    lowest = [corners[corners[:, 0] == effort, 1].min() for effort in rows["effort"]]
+    np.testing.assert_allclose(lowest, np.maximum(rows["mean"] - rows["sd"], rows["min"]))
+    assert "lowest run" in legends(figure)[0].get_title().get_text()
+    assert "lowest run" in chosen(results, band="sd", legend=False).caption
+
+
+@pytest.mark.parametrize("name", ["convergence", "comparison", "leader-map"])
+def test_the_legend_can_be_left_out(results, first, name):
+    assert not legends(results.figure(name, problems=first, legend=False))
+    assert not legends(results.figure(name, problems=first, legend=False, ax=Figure(figsize=(12, 9)).subplots()))
 
 
 @pytest.mark.parametrize("centre", ["median", "mean"])

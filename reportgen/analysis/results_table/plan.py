@@ -1,17 +1,19 @@
 """A request for a table, held against the study. What cannot be honoured truthfully is refused."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
 import numpy as np
 
+from reportgen.analysis.chosen import chosen_algorithm, chosen_problems
 from reportgen.analysis.results_table.moments import grid_point
-from reportgen.errors import ReportgenError, closest_names
+from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.design import Design
+from reportgen.model.records import Problem, Records
 from reportgen.model.results_table import CellKind, Marks, TablePlan, Tested
 from reportgen.option_values import Effort, effort_on
 from reportgen.requests.table import TableRequest
+from reportgen.settings import Settings
 from reportgen.text import numbers
 from reportgen.text.lists import prose_list
 
@@ -20,10 +22,27 @@ _OTHER_MARKS = 'marks="holm" or marks="none"'
 
 def plan_table(analysis: Analysis, request: TableRequest, order: Sequence[str]) -> TablePlan:
     """`order` has all algorithms, as the report shows them."""
-    design = analysis.records.design
+    problems = [result.samples.problem for result in analysis.problems]
+    plan = draft_plan(analysis.records, analysis.settings, request, order, problems, analysis.leader)
+    _check_results(analysis, plan)
+    if plan.at is not None:
+        _check_effort(analysis, plan, plan.at)
+    return plan
+
+
+def draft_plan(
+    records: Records,
+    settings: Settings,
+    request: TableRequest,
+    order: Sequence[str],
+    problems: Sequence[Problem],
+    leader: str | None,
+) -> TablePlan:
+    """The plan, with all checks that need no analysis."""
+    design = records.design
     cell = CellKind(request.cell or (CellKind.SOLVED if design.is_judged_by_success else CellKind.MEDIAN_IQR))
     has_verdicts = cell is not CellKind.ERT or design.is_solved_or_not
-    reference, algorithms, published = _columns(analysis, request, order, cell)
+    reference, algorithms, published = _columns(records, settings, request, order, cell, leader)
     plan = TablePlan(
         cell=cell,
         marks=Marks(request.marks or (Marks.REPORT if has_verdicts else Marks.NONE)),
@@ -31,7 +50,7 @@ def plan_table(analysis: Analysis, request: TableRequest, order: Sequence[str]) 
         reference=reference,
         algorithms=algorithms,
         published=published,
-        places=_places(analysis, request.problems),
+        places=tuple(chosen_problems(request.problems, problems, settings)),
         by=request.by,
         at=request.at,
         target=request.target,
@@ -40,11 +59,12 @@ def plan_table(analysis: Analysis, request: TableRequest, order: Sequence[str]) 
     if plan.marks is not Marks.NONE and not has_verdicts:
         problem = "This study's tests compare results at one effort, so their marks cannot stand beside running times."
         raise ReportgenError(problem, "Drop `marks`, or choose another `cell`.")
-    _check_cell(analysis, plan)
-    _check_blocks(analysis, plan)
-    if plan.at is not None:
-        _check_effort(analysis, plan, plan.at)
-    _check_marks(analysis, plan)
+    chosen = [problems[place] for place in plan.places]
+    _check_cell(design, chosen, plan)
+    _check_blocks(chosen, plan)
+    if plan.at is not None and not design.has_effort_axis:
+        raise ReportgenError("`at` needs an effort axis, and these logs hold one final value a run.", "Drop `at`.")
+    _check_marks(settings, plan)
     return plan
 
 
@@ -55,71 +75,63 @@ def _what_is_tested(cell: CellKind, design: Design) -> Tested:
 
 
 def _columns(
-    analysis: Analysis, request: TableRequest, order: Sequence[str], cell: CellKind
+    records: Records,
+    settings: Settings,
+    request: TableRequest,
+    order: Sequence[str],
+    cell: CellKind,
+    leader: str | None,
 ) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
     """The reference, the algorithms that were run, and the published ones."""
-    published = list(dict.fromkeys(each.algorithm for each in analysis.records.published)) if cell.shows_values else []
-
-    def known_name(name: str, names: Sequence[str]) -> str:
-        shown = name if name in names else analysis.settings.names.get(name, name)
-        if shown not in names:
-            raise ReportgenError(f"This table has no algorithm called '{name}'.", closest_names(name, names))
-        return shown
-
-    named = list(dict.fromkeys(known_name(name, [*order, *published]) for name in request.algorithms))
+    published = list(dict.fromkeys(each.algorithm for each in records.published)) if cell.shows_values else []
+    known = [*order, *published]
+    named = list(dict.fromkeys(chosen_algorithm(name, known, settings) for name in request.algorithms))
     if named or request.at is not None:
         # Published results are final ones, so beside another effort they stand only on request.
         published = [name for name in named if name in published]
     own = [name for name in named if name in order] if named else list(order)
     if request.against is not None:
-        reference = known_name(request.against, order)
+        reference = chosen_algorithm(request.against, order, settings)
     else:
-        reference = analysis.leader if analysis.leader in own else (own or [analysis.leader or order[0]])[0]
+        reference = leader if leader and leader in own else (own or [leader or order[0]])[0]
     if not named or reference not in own:
         own = list(dict.fromkeys([reference, *own]))
     return reference, tuple(own), tuple(published)
 
 
-def _places(analysis: Analysis, globs: Sequence[str]) -> tuple[int, ...]:
-    names = [result.samples.problem.name for result in analysis.problems]
-    places: list[int] = []
-    for glob in globs:
-        matches = [names.index(glob)] if glob in names else [i for i, n in enumerate(names) if fnmatchcase(n, glob)]
-        if not matches:
-            raise ReportgenError(f"No problem matches '{glob}'.", closest_names(glob, names))
-        places += matches
-    return tuple(dict.fromkeys(places) if globs else range(len(names)))
-
-
-def _check_cell(analysis: Analysis, plan: TablePlan) -> None:
-    design, results = analysis.records.design, [analysis.problems[place] for place in plan.places]
+def _check_cell(design: Design, problems: Sequence[Problem], plan: TablePlan) -> None:
     if plan.target is not None and plan.cell is not CellKind.ERT:
         raise ReportgenError('A table takes a target only with cell="ert".', "Give --target to the report instead.")
     if plan.cell is CellKind.GAP:
-        if not set(analysis.best_known["problem"]) & {result.samples.problem.name for result in results}:
+        if not design.has_values or all(problem.best_known is None for problem in problems):
             raise ReportgenError("Gaps need best known values.", "Give them with --optima, or in a column called bks.")
     elif plan.shows_solve_times and not design.has_effort_axis:
         raise ReportgenError("These logs only say which runs were solved.", 'Use cell="solved".')
-    if plan.cell is CellKind.SOLVED and not any("success" in result.samples.measures for result in results):
-        raise ReportgenError("Nothing says which runs are solved.", "Give the report --target or --optima.")
     if plan.cell is CellKind.ERT:
         if not design.has_effort_axis:
             raise ReportgenError("Running times need an effort axis, and these logs have none.", "Use another `cell`.")
-        if not any(result.times for result in results):
-            raise ReportgenError("Running times need a target.", "Give the report --target or --optima.")
         if plan.at is not None:
             raise ReportgenError("A running time is of whole runs, not of one effort.", "Cut the runs with --budget.")
 
 
-def _check_blocks(analysis: Analysis, plan: TablePlan) -> None:
-    if plan.by and not any(getattr(analysis.problems[place].samples.problem, plan.by) for place in plan.places):
+def _check_results(analysis: Analysis, plan: TablePlan) -> None:
+    results = [analysis.problems[place] for place in plan.places]
+    names = {result.samples.problem.name for result in results}
+    if plan.cell is CellKind.GAP and not names & set(analysis.best_known["problem"]):
+        raise ReportgenError("No run has a result on a problem with a best known value.", "Use another `cell`.")
+    if plan.cell is CellKind.SOLVED and not any("success" in result.samples.measures for result in results):
+        raise ReportgenError("Nothing says which runs are solved.", "Give the report --target or --optima.")
+    if plan.cell is CellKind.ERT and not any(result.times for result in results):
+        raise ReportgenError("Running times need a target.", "Give the report --target or --optima.")
+
+
+def _check_blocks(problems: Sequence[Problem], plan: TablePlan) -> None:
+    if plan.by and not any(getattr(problem, plan.by) for problem in problems):
         option = "Name their column with --dimension" if plan.by == "dimension" else "Give them with --groups"
         raise ReportgenError(f"These problems have no {plan.by}s.", f"{option}, or drop `by`.")
 
 
 def _check_effort(analysis: Analysis, plan: TablePlan, at: Effort) -> None:
-    if not analysis.records.design.has_effort_axis:
-        raise ReportgenError("`at` needs an effort axis, and these logs hold one final value a run.", "Drop `at`.")
     problems = [analysis.problems[place].samples for place in plan.places]
     efforts = [effort_on(at, samples.problem.dimension) for samples in problems]
     typed = at if isinstance(at, str) else f"{at:.15g}"
@@ -142,12 +154,12 @@ def _check_effort(analysis: Analysis, plan: TablePlan, at: Effort) -> None:
             raise ReportgenError(problem, f"Use {_OTHER_MARKS}, or build the report with --at {typed}.")
 
 
-def _check_marks(analysis: Analysis, plan: TablePlan) -> None:
-    focus = analysis.settings.focus
+def _check_marks(settings: Settings, plan: TablePlan) -> None:
+    focus = settings.focus
     lacks_pairs = focus not in (None, plan.reference) and set(plan.algorithms) - {focus, plan.reference}
     if plan.marks is Marks.REPORT and lacks_pairs:
         problem = f"With --focus, the report has verdicts against {focus} alone, and not against {plan.reference}."
         raise ReportgenError(problem, f'Use against="{focus}", or {_OTHER_MARKS}.')
-    if plan.marks in (Marks.HOLM, Marks.HOLM_BY_PROBLEM) and analysis.settings.paired:
+    if plan.marks in (Marks.HOLM, Marks.HOLM_BY_PROBLEM) and settings.paired:
         problem = "The rank-sum test is for independent runs, and these are paired."
         raise ReportgenError(problem, 'Use marks="report", whose test allows for the pairs.')

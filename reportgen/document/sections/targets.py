@@ -186,7 +186,8 @@ def _runtime_figures(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
     if is_drawn(runtimes, context):
         yield distribution_figure(runtimes, context)
     if len(names) > 1 and runtimes.targets > 1:
-        panel = performance_profile(runtimes.factors, runtimes.profile, share_axis("share of targets"), names, style)
+        y = share_axis("share of problems" if runtimes.targets == runtimes.problems else "share of targets")
+        panel = performance_profile(runtimes.factors, runtimes.profile, y, names, style)
         caption = (
             f"Each curve is the share of {_goals_of_profile(runtimes)} for which the expected running time is within "
             "the given factor of the shortest; higher is better."

@@ -68,24 +68,32 @@ def chosen_convergence(problem: ShownProblem, curves: Curves, window: tuple[floa
     def in_view(*arrays: np.ndarray) -> np.ndarray:
         return np.concatenate([values_between(x, curve, start, end) for curve in np.concatenate(arrays)])
 
-    values, overshoot = in_view(centre), np.empty(0)
+    values, note = in_view(centre), ""
+    fit = partial(value_axis, label=samples.metric.label or "value", log_from=log_from(samples.metric))
     target = [] if samples.target is None else [samples.target]
+    overshoot = np.empty(0)
     marks: list[Mark] = []
     if samples.counts.max() > 1:
         marks.append(Line((), (), Ink(MUTED, LINE_WIDTH, label=curves.centre)))
     if curves.bounds is not None:
         low, high = where_observed(curves.bounds, samples)
         # Mean − sd can lie below every run, and below zero. That is no reason to give up a log axis.
-        values = np.append(values, in_view(np.where(low >= result.summary["min"], low, np.nan), high))
-        overshoot = in_view(low)
+        within_runs = np.maximum(low, result.summary["min"])
+        values = np.append(values, in_view(within_runs, high))
+        reaches_zero = (low < within_runs) & (low <= 0) & (within_runs >= 0) & (x >= start) & (x <= end)
+        if fit(values).scale == "linear":
+            overshoot = in_view(low)
+        elif reaches_zero.any():
+            low = np.where(reaches_zero.any(axis=1, keepdims=True), within_runs, low)
+            note = "On a log axis, a band that would reach zero stops at the lowest run."
         marks += [
             Band(x, low[i], high[i], style.plain(name, opacity=0.15)) for i, name in style.in_order(samples.algorithms)
         ]
         marks.append(Band((), (), (), Ink(MUTED, opacity=0.25, label=curves.band)))
-    fit = partial(value_axis, values, samples.metric.label or "value", log_from=log_from(samples.metric))
-    y = fit(nearby=np.append(target, overshoot if fit().scale == "linear" else []))
+    y = fit(values, nearby=np.append(target, overshoot))
     marks += _curve_marks(problem, centre, y, (x >= start) & (x <= end))
-    return along_effort(result, problem.settings, "Convergence", y, marks)
+    panel = along_effort(result, problem.settings, "Convergence", y, marks)
+    return replace(panel, note=note or panel.note)
 
 
 def _line_width(problem: ShownProblem) -> float:

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.analysis.chosen import chosen_algorithm, chosen_problems
 from reportgen.document.context import Context
-from reportgen.errors import ReportgenError, closest_names
+from reportgen.errors import ReportgenError
 from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.figures.sheet import Sheet
 from reportgen.figures.style import Style
@@ -34,29 +35,16 @@ def refuse_keywords(request: FigureRequest, **reasons: str) -> None:
 
 
 def chosen_places(request: FigureRequest, context: Context) -> list[int]:
-    """In the order of the globs, and within a glob in that of the report. A problem's own name stands for it alone."""
     problems = [result.samples.problem for result in context.analysis.problems]
-    logged = {shown: name for name, shown in context.settings.names.items()}
-    places: list[int] = []
-    for glob in request.problems:
-        matches = [
-            place
-            for place, problem in enumerate(problems)
-            for name in {problem.name, logged.get(problem.name, problem.name)}
-            if context.settings.matches(glob, name, problem.function)
-        ]
-        if not matches:
-            raise ReportgenError(f"No problem matches '{glob}'.", closest_names(glob, context.places))
-        places += [context.places[glob]] if glob in context.places else matches
-    return list(dict.fromkeys(places)) or list(range(len(problems)))
+    return chosen_problems(request.problems, problems, context.settings)
 
 
 def chosen_style(request: FigureRequest, context: Context) -> Style:
     """The report's looks, for the chosen algorithms in their order. None of those is muted."""
-    style, names = context.style, list(dict.fromkeys(map(context.shown_name, request.algorithms)))
-    for name in names:
-        if name not in context.algorithms:
-            raise ReportgenError(f"No algorithm is called '{name}'.", closest_names(name, context.algorithms))
+    style = context.style
+    names = list(
+        dict.fromkeys(chosen_algorithm(each, context.algorithms, context.settings) for each in request.algorithms)
+    )
     if not names:
         return style
     return Style(

@@ -23,9 +23,9 @@ from reportgen.requests.figure import FigureRequest
 from reportgen.text.lists import prose_list
 from reportgen.text.sentences import paragraph
 
-MOST_PROBLEMS, MOST_COMPARISONS = 60, 12  # Where the user names none.
+# Where the user names no problems. A block's picture must fit on a page; a call's need not.
+_MOST_IN_A_BLOCK, _MOST_IN_A_CALL, _MOST_COMPARISONS = 60, 150, 12
 _NARROWEST_MATRIX = 150.0
-ONLY_CONVERGENCE = dict.fromkeys(("centre", "band"), "Only the figure 'convergence' does.")
 
 
 def _comparison_panel(problem: ShownProblem) -> Panel | None:
@@ -48,6 +48,7 @@ _BAND_WORDS = {
 def figure_of_problems(name: str, request: FigureRequest, context: Context, width: float) -> ChosenFigure | None:
     """None if no problem of the study has this plot. `width` is in points at the panels' own text size."""
     places = chosen_places(request, context)
+    refuse_too_many(request, len(places), is_block=False)
     columns = min(request.columns or max(int(width // _NARROWEST_MATRIX), 1), len(places))
     room = max(width, LEAST_WIDTH) if name == "comparison" else width / columns
     problems = [_shown(place, request, context, len(places) > 1, room) for place in places]
@@ -58,7 +59,9 @@ def figure_of_problems(name: str, request: FigureRequest, context: Context, widt
     if not any(panels):
         _refuse_empty_choice(name, request, context)
         return None
-    _refuse_misfits(name, request, len(places), width)
+    if name == "comparison" and width < LEAST_WIDTH:
+        remedy = "Make it wider or its font smaller, or draw its parts: 'convergence', 'boxes' and 'verdicts'."
+        raise ReportgenError("The figure 'comparison' has too much text for this width.", remedy)
     names = [context.analysis.problems[place].samples.problem.name for place in places]
     sheet = Sheet(
         panels=tuple(panel or _nothing_to_show(name, problem) for problem, panel in zip(problems, panels, strict=True)),
@@ -67,24 +70,18 @@ def figure_of_problems(name: str, request: FigureRequest, context: Context, widt
         columns=request.columns,
     )
     drawn = [problem for problem, panel in zip(problems, panels, strict=True) if problem and panel]
+    notes = [] if request.legend else [plot.note for plot in sheet.plots]  # They are the legend's title.
     title = PLOTS[name].title + (context.words.on(names[0]) if len(names) == 1 else f" on {len(names):,} problems")
     return ChosenFigure(
-        sheet=sheet, title=title, caption=paragraph(*dict.fromkeys(_caption(name, drawn, request, context)))
+        sheet=sheet, title=title, caption=paragraph(*dict.fromkeys([*_caption(name, drawn, request, context), *notes]))
     )
 
 
-def _refuse_misfits(name: str, request: FigureRequest, count: int, width: float) -> None:
-    if name != "convergence":
-        refuse_keywords(request, **ONLY_CONVERGENCE)
-    most = MOST_COMPARISONS if name == "comparison" else MOST_PROBLEMS
+def refuse_too_many(request: FigureRequest, count: int, is_block: bool) -> None:
+    most = _MOST_COMPARISONS if request.figure == "comparison" else _MOST_IN_A_BLOCK if is_block else _MOST_IN_A_CALL
     if count > most and not request.problems:
-        problem = f"This study has {count:,} problems, and the figure '{name}' draws at most {most} unasked."
+        problem = f"This study has {count:,} problems, and the figure '{request.name}' draws at most {most} unasked."
         raise ReportgenError(problem, "Choose some with `problems`, by name or by glob.")
-    if name == "comparison":
-        refuse_keywords(request, columns="Its problems stand under each other.")
-        if width < LEAST_WIDTH:
-            remedy = "Make it wider or its font smaller, or draw its parts: 'convergence', 'boxes' and 'verdicts'."
-            raise ReportgenError("The figure 'comparison' has too much text for this width.", remedy)
 
 
 def _refuse_empty_choice(name: str, request: FigureRequest, context: Context) -> None:
@@ -131,7 +128,7 @@ def _panel(name: str, problem: ShownProblem, request: FigureRequest, context: Co
     if not panel:
         return None
     if (request.centre == "mean" or request.band == "sd") and np.isinf(samples.values).any():
-        panel = replace(panel, note="There is no mean where a run has no finite value.")
+        panel = replace(panel, note=paragraph(panel.note, "There is no mean where a run has no finite value."))
     if window:
         if name == "comparison" or panel.x.label != (samples.design.effort_name or "effort"):
             refuse_keywords(request, efforts="It shows results at one effort, which the report's `budget` sets.")

@@ -8,14 +8,15 @@ import numpy as np
 from reportgen.document.context import Context
 from reportgen.document.parts import Figure
 from reportgen.document.sections.first_page import LEADER_MAP_TITLE, leader_map_caption
-from reportgen.errors import ReportgenError
+from reportgen.document.sections.scaling import scaling_figure
+from reportgen.errors import ReportgenError, closest_names
 from reportgen.figures.panel import Axis, Band, Cells, Ink, Intervals, Line, Link, Mark, Panel, Points, Rule, Text
 from reportgen.figures.plots.leader_map import standalone_leader_map
 from reportgen.figures.sheet import Sheet, plots_of
 from reportgen.figures.style import MUTED, MUTED_CURVE, Style
 from reportgen.paper.figures.chosen import ChosenFigure, chosen_places, chosen_style, refuse_keywords
 from reportgen.paper.figures.efforts import between_efforts, effort_range, fitted_to, refitted
-from reportgen.paper.figures.of_problems import ONLY_CONVERGENCE, with_key_to_muted_curves
+from reportgen.paper.figures.of_problems import with_key_to_muted_curves
 from reportgen.requests.figure import FigureRequest
 from reportgen.text.sentences import paragraph
 
@@ -25,7 +26,7 @@ _NO_EFFORT_AXIS = "It has no axis of effort."
 
 def leader_map_figure(request: FigureRequest, context: Context, width: float) -> ChosenFigure:
     """Leaders are always those among all algorithms. The row over all problems is drawn only above all of them."""
-    refuse_keywords(request, columns=_NO_GRID, **ONLY_CONVERGENCE)
+    refuse_keywords(request, columns=_NO_GRID)
     analysis, places, chosen = context.analysis, chosen_places(request, context), chosen_style(request, context)
     has_all = len(places) == len(analysis.problems) > 1
     draw = partial(
@@ -52,10 +53,26 @@ def leader_map_figure(request: FigureRequest, context: Context, width: float) ->
     )
 
 
+def scaling_of_problems(request: FigureRequest, context: Context) -> Figure | None:
+    """Here `problems` chooses whole plots, by the names of their functions or families."""
+    scaling = context.analysis.overall.scaling
+    if not scaling:
+        return None
+    names = [family.name for family in scaling.families]
+    places: list[int] = []
+    for glob in request.problems:
+        matches = [place for place, name in enumerate(names) if context.settings.matches(glob, name, name)]
+        if not matches:
+            remedy = closest_names(glob, names) if any(names) else "It has only one, so leave out `problems`."
+            raise ReportgenError(f"No plot of the figure 'scaling' matches '{glob}'.", remedy)
+        places += matches
+    return scaling_figure("scaling", [scaling.families[place] for place in dict.fromkeys(places)], scaling, context)
+
+
 def narrowed_figure(figure: Figure, request: FigureRequest, context: Context) -> ChosenFigure:
     again = "To choose some, analyse the study again with `where`, as in "
-    refuse_keywords(request, problems=f'It is computed from all problems. {again}where="dimension=10".')
-    refuse_keywords(request, **ONLY_CONVERGENCE, **({} if figure.panel.multiples else {"columns": _NO_GRID}))
+    if not figure.panel.multiples and not request.problems:
+        refuse_keywords(request, columns=_NO_GRID)
     panels, style, caption = figure.panel.multiples or (figure.panel,), chosen_style(request, context), figure.caption
     if not all(_can_lose_algorithms(plot) for panel in panels for plot in plots_of(panel)):
         refuse_keywords(request, algorithms=f'It relates all algorithms to each other. {again}where="algorithm=A,B".')

@@ -1,19 +1,21 @@
 """A request as a matplotlib figure, or as the files of its block."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from reportgen.document.context import Context
-from reportgen.document.report import Report
 from reportgen.errors import ReportgenError
-from reportgen.figures.panel import HALF_WIDTH, TEXT_SIZE
+from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH, TEXT_SIZE
 from reportgen.option_values import points_of
-from reportgen.paper.figures.catalogue import LEADER_MAP, Catalogue, has_leader_map
+from reportgen.paper.figures.catalogue import Catalogue, has_leader_map
+from reportgen.paper.figures.checks import LEADER_MAP, SCALING, TRADE_OFF, check_keywords, is_of_known_kind
 from reportgen.paper.figures.chosen import ChosenFigure
 from reportgen.paper.figures.of_problems import PLOTS, figure_of_problems
-from reportgen.paper.figures.over_problems import leader_map_figure, narrowed_figure
+from reportgen.paper.figures.over_problems import leader_map_figure, narrowed_figure, scaling_of_problems
 from reportgen.requests.figure import FigureRequest
 from reportgen.writers.requested import RequestedFiles, RequestedPicture
-from reportgen.writers.tex.figures import with_code_points
+from reportgen.writers.tex.figures import NARROW_PAGE, with_code_points
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,21 +23,29 @@ if TYPE_CHECKING:
     from reportgen.figures.painters.mpl.figure import Size
 
 _SLIDE_HEIGHT, _SLIDE_TEXT_SIZE = 405.0, 12.0
-_PAGE_HEIGHT = 620.0  # It leaves room for a caption.
+# What macros.tex takes without shrinking it, which leaves room for a caption: in acmart, and in llncs.
+_PAGE_HEIGHT, _NARROW_PAGE_HEIGHT = 528.0, 463.0
 _WIDEST_COLUMN = 260.0
 
 
 def chosen_figure(catalogue: Catalogue, request: FigureRequest, width: float) -> ChosenFigure:
     """`width` is in points at the panels' own text size."""
-    context: Context = catalogue.context(request.metric)
-    name = request.name.replace("_", "-").lower()
+    chosen = _figure_by_name(catalogue, request, catalogue.context(request.metric), width)
+    return replace(chosen, sheet=replace(chosen.sheet, has_legend=request.legend))
+
+
+def _figure_by_name(catalogue: Catalogue, request: FigureRequest, context: Context, width: float) -> ChosenFigure:
+    name = request.figure
+    if is_of_known_kind(name):
+        check_keywords(request)
     if name == LEADER_MAP and has_leader_map(context):
         return leader_map_figure(request, context, width)
     if name not in PLOTS:
-        return narrowed_figure(catalogue.figure(request.name, context), request, context)
+        of_some = scaling_of_problems(request, context) if name == SCALING and request.problems else None
+        return narrowed_figure(of_some or catalogue.figure(request, context), request, context)
     if chosen := figure_of_problems(name, request, context, width):
         return chosen
-    raise catalogue.unknown(request.name, context)
+    raise catalogue.unknown(request, context)
 
 
 def matplotlib_figure(catalogue: Catalogue, request: FigureRequest, ax: Any = None) -> "Figure":
@@ -58,31 +68,43 @@ def matplotlib_figure(catalogue: Catalogue, request: FigureRequest, ax: Any = No
         chosen = chosen_figure(catalogue, request, size.width / look.text_scale / look.font_width)
         if ax is not None:
             return draw_into(ax, chosen.sheet, look)
-        if not request.size and not _is_wide(chosen):
+        if not request.size and not _is_wide(chosen, request):
             width, height = (72 * side for side in rcParams["figure.figsize"])
             has_rows = any(plot.y.categories or plot.y.hidden for plot in chosen.sheet.plots)
             size = Size(width=width, height=None if has_rows or len(chosen.sheet.algorithms) > 12 else height)
         return new_figure(chosen.sheet, size, look)
 
 
-def figure_files(report: Report, request: FigureRequest) -> RequestedFiles:
-    from reportgen.figures.painters.mpl.figure import Size, new_figure
-    from reportgen.figures.painters.mpl.files import file_of, report_style
-    from reportgen.figures.painters.mpl.look import current_look
+def figure_files(catalogue: Catalogue, request: FigureRequest, for_tex: bool = False) -> RequestedFiles:
+    """`for_tex`, a picture across the page has a second page for classes whose text is narrower."""
+    from reportgen.figures.painters.mpl.files import file_of, pdf_of, report_style
 
-    (file,), size = request.file_names, _size(request)
+    (file,) = request.file_names
     stem, _, kind = file.rpartition(".")
     is_slide = "slide" in (request.size if isinstance(request.size, tuple) else [request.size])
     with report_style(_SLIDE_TEXT_SIZE if is_slide else TEXT_SIZE):
-        look = current_look()
-        chosen = chosen_figure(Catalogue(report), request, size.width / look.text_scale / look.font_width)
-        if not request.size and not _is_wide(chosen):
-            size = Size(width=points_of("column"), most_height=size.most_height)
-        figure = new_figure(with_code_points(chosen.sheet), size, look)
-        files = {each: file_of(figure, each) for each in dict.fromkeys(("pdf", kind))}
-    wide = size.width > _WIDEST_COLUMN
-    picture = RequestedPicture(pdf=files["pdf"], title=chosen.title, caption=chosen.caption, wide=wide)
-    return RequestedFiles(name=stem, files={file: files[kind]}, picture=picture)
+        chosen, figure = _figure_of_block(catalogue, request)
+        content, pages = file_of(figure, kind), [figure]
+        is_wide = figure.get_figwidth() * 72 > _WIDEST_COLUMN
+        if for_tex and is_wide and request.size in (None, "page"):
+            with suppress(ReportgenError):  # What has no room there is shrunk by LaTeX, which then warns.
+                pages.append(_figure_of_block(catalogue, replace(request, size=f"{NARROW_PAGE:g}pt"))[1])
+        pdf = content if kind == "pdf" and len(pages) == 1 else pdf_of(pages)
+    picture = RequestedPicture(
+        pdf=pdf, title=chosen.title, caption=chosen.caption, wide=is_wide, has_narrow_page=len(pages) > 1
+    )
+    return RequestedFiles(name=stem, files={file: content}, picture=picture)
+
+
+def _figure_of_block(catalogue: Catalogue, request: FigureRequest) -> tuple[ChosenFigure, "Figure"]:
+    from reportgen.figures.painters.mpl.figure import new_figure
+    from reportgen.figures.painters.mpl.look import current_look
+
+    look, size = current_look(), _size(request)
+    chosen = chosen_figure(catalogue, request, size.width / look.text_scale / look.font_width)
+    if not request.size and not _is_wide(chosen, request):
+        size = replace(size, width=points_of("column"))
+    return chosen, new_figure(with_code_points(chosen.sheet), size, look)
 
 
 def _size(request: FigureRequest, text_scale: float = 1.0) -> "Size":
@@ -92,12 +114,14 @@ def _size(request: FigureRequest, text_scale: float = 1.0) -> "Size":
     if isinstance(request.size, tuple):
         return Size(width=points_of(request.size[0]), height=points_of(request.size[1]))
     if request.size:
-        return Size(
-            width=points_of(request.size), most_height=_SLIDE_HEIGHT if request.size == "slide" else _PAGE_HEIGHT
-        )
+        width = points_of(request.size)
+        on_paper = _NARROW_PAGE_HEIGHT if _WIDEST_COLUMN < width < FULL_WIDTH else _PAGE_HEIGHT
+        return Size(width=width, most_height=_SLIDE_HEIGHT if request.size == "slide" else on_paper)
     return Size(width=points_of("page") * text_scale, most_height=_PAGE_HEIGHT * text_scale)
 
 
-def _is_wide(chosen: ChosenFigure) -> bool:
+def _is_wide(chosen: ChosenFigure, request: FigureRequest) -> bool:
+    if request.figure == TRADE_OFF:  # The report stretches its few points only to fill a row.
+        return False
     panels = chosen.sheet.panels
     return len(panels) > 1 or sum(plot.width for plot in panels[0].row) > HALF_WIDTH

@@ -135,7 +135,7 @@ def _caption(table: PrintedTable, in_report: bool) -> str:
 
 def _notes(notes: Sequence[Note]) -> str:
     texts = [(f"{_MACROS[note.sign]}~" if note.sign else "") + prose(note.text) for note in notes]
-    return "\\smallskip\\parbox{\\linewidth}{\\sloppy " + "\n".join(texts) + "}\\par\n"
+    return "\\medskip\\parbox{\\linewidth}{\\sloppy " + "\n".join(texts) + "}\\par\n"
 
 
 def _tabular(table: PrintedTable, piece: Piece) -> Iterator[str]:
@@ -164,14 +164,16 @@ def _heads(table: PrintedTable, piece: Piece) -> Iterator[str]:
     heads, rules, part_heads, column = [], [], [], 2
     for slot in piece.slots:
         group, columns = table.groups[slot.place], 2 * len(slot.parts)
-        head = _spanning(piece, slot, columns, _fitted(group.head, slot.room, r"\centering", "b"))
+        text = _fitted(group.head, slot.room, r"\raggedleft" if group.is_fact else r"\centering", "b")
+        head = _spanning(piece, slot, columns, text)
         if len(group.parts) > 1:
             heads.append(head)
             rules.append(rf"\cmidrule({'l' if slot is piece.slots[-1] else 'lr'}){{{column}-{column + columns - 1}}}")
             part_heads += [f"{escape_tex(group.parts[part])} &" for part in slot.parts]
         else:
             heads.append("&")
-            part_heads.append(head)
+            # Under a spanning head that is wider than they are, numbers would stand at its left.
+            part_heads.append(f"{text} &" if group.is_fact else head)
         column += columns
     if rules:
         yield " & ".join(["", *heads]) + r" \\"

@@ -213,7 +213,9 @@ def _cut_into_pages(table: PrintedTable, band: Piece, first_height: float, heigh
     head = LINE * (head_lines + 1.5 * any(len(group.parts) > 1 for group in table.groups)) + 2 * _RULE
     blocks: list[PrintedBlock] = []
     used, limit = head, first_height
-    for whole in table.blocks:
+    for whole in (_without_empty_summaries(block, band) for block in table.blocks):
+        if not whole.lines and not whole.summary:
+            continue
         for block in _cut_block(whole, band, (height if blocks else limit) - head, height - head):
             own = _block_height(block, band)
             if blocks and used + own > limit:
@@ -222,6 +224,15 @@ def _cut_into_pages(table: PrintedTable, band: Piece, first_height: float, heigh
             blocks.append(block)
             used += own
     yield replace(band, blocks=blocks, height=used)
+
+
+def _without_empty_summaries(block: PrintedBlock, band: Piece) -> PrintedBlock:
+    """Such as the counts of marks, in a band that holds only the reference."""
+
+    def has_text(line: Line) -> bool:
+        return any(entry.text for slot in band.slots for entry in line.entries[slot.place])
+
+    return replace(block, summary=list(filter(has_text, block.summary)))
 
 
 def _cut_block(block: PrintedBlock, band: Piece, first_height: float, height: float) -> Iterator[PrintedBlock]:

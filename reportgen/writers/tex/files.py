@@ -45,7 +45,9 @@ def tex_files(report: Report, requested: Sequence[RequestedFiles] = ()) -> dict[
     painted = report.tasks.map(picture, panels, "Painting", _SECONDS_A_FIGURE * len(panels))
     pictures = {figure.name: each for figure, each in zip(figures, painted, strict=True)}
 
-    documents, fragments = _sources(report, sections, [name for name in pictures if pictures[name].has_narrow_page])
+    with_narrow_page = [name for name, each in pictures.items() if each.has_narrow_page]
+    with_narrow_page += [name for name, each in own_pictures.items() if each.has_narrow_page]
+    documents, fragments = _sources(report, sections, with_narrow_page)
     fragments |= {f"figures/{figure.name}": figure_source(figure) for figure in figures}
     fragments |= {f"figures/{name}": requested_figure_source(name, each) for name, each in own_pictures.items()}
     fragments |= {f"tables/{name}": source for name, source in own_tables.items()}

@@ -113,7 +113,8 @@ def draw_into(ax: Axes, sheet: Sheet, look: Look) -> Figure:
     if len(sheet.plots) == 1:
         (cell,), *_ = _cells(sheet, size, look)
         _draw_cell(ax, replace(cell, height=size.height), sheet, size.width + _MARGIN * look.text_scale, look)
-        _add_legend_of_one_plot(ax, sheet, look, size.width)
+        if sheet.has_legend:
+            _add_legend_of_one_plot(ax, sheet, look, size.width)
         return figure
 
     def place(inset: Axes, box: Bbox) -> None:
@@ -155,7 +156,7 @@ class _WithinAxes:
 
 
 def _sharing_the_legend(sheet: Sheet) -> list[Panel]:
-    return [plot for plot in sheet.plots if not plot.legend_beside]
+    return [plot for plot in sheet.plots if sheet.has_legend and not plot.legend_beside]
 
 
 def _fit_rows(rows: Sequence[Row], room: float) -> None:
@@ -257,7 +258,7 @@ def _draw(
         slots = [Slot(add_axes(place, column), cell.start, cell.end) for column, cell in enumerate(cells)]
         for slot, cell in zip(slots, cells, strict=True):
             _draw_cell(slot.ax, cell, sheet, (cell.end - cell.start) * width, look)
-            if cell.plot.legend_beside:
+            if cell.plot.legend_beside and sheet.has_legend:
                 beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "borderaxespad": 0.8, "frameon": False}
                 add_legend(
                     slot.ax,

@@ -3,11 +3,12 @@
 import io
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from matplotlib import style
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, fontManager
 
@@ -80,6 +81,16 @@ def file_of(figure: Figure, kind: str) -> bytes:
     figure.set_layout_engine(None)  # It is arranged already, and every kind of file shall be arranged alike.
     figure.savefig(file, format=kind, dpi=_DOTS_PER_INCH, metadata=_NO_METADATA[kind])
     return _with_font(file.getvalue().decode()).encode() if kind == "svg" else file.getvalue()
+
+
+def pdf_of(figures: Sequence[Figure]) -> bytes:
+    """A PDF with a page for each figure, as `file_of` would write it."""
+    file = io.BytesIO()
+    with PdfPages(file, metadata=_NO_METADATA["pdf"]) as pages:
+        for figure in figures:
+            figure.set_layout_engine(None)
+            pages.savefig(figure, dpi=_DOTS_PER_INCH)
+    return file.getvalue()
 
 
 def _with_font(svg: str) -> str:

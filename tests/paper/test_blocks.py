@@ -1,0 +1,54 @@
+"""Blocks of `[[figures]]` and `[[tables]]` in a build."""
+
+import pytest
+
+import reportgen
+from reportgen import ReportgenError, pipeline
+from tests.figures.studies import finals, traces
+
+
+@pytest.mark.parametrize(
+    ("kind", "block", "named"),
+    [
+        ("figures", {"name": "convergance"}, "'convergence'"),
+        ("figures", {"name": "ert"}, "'scaling'"),
+        ("figures", {"name": "convergence"}, "'boxes'"),
+        ("figures", {"name": "boxes", "problems": "F1"}, "'f1'"),
+        ("figures", {"name": "boxes", "algorithms": ["a"]}, "'A'"),
+        ("figures", {"name": "boxes", "metric": "speed"}, "speed"),
+        ("figures", {"name": "boxes", "band": "sd"}, "band"),
+        ("figures", {"name": "score-profile", "problems": "f1"}, "where"),
+        ("tables", {"problems": "g*"}, "g*"),
+        ("tables", {"against": "Z"}, "'Z'"),
+        ("tables", {"against": "B"}, "--focus"),
+        ("tables", {"cell": "gap"}, "--optima"),
+        ("tables", {"cell": "ert"}, "effort axis"),
+        ("tables", {"by": "dimension"}, "--dimension"),
+        ("tables", {"at": 100}, "`at`"),
+    ],
+)
+def test_a_bad_block_is_named_and_refused_before_the_analysis(kind, block, named, tmp_path, monkeypatch):
+    monkeypatch.setattr(pipeline, "analyze", lambda *_: pytest.fail("The analysis began."))
+    blocks = {kind: [{"name": "verdicts"}, block]}
+    with pytest.raises(ReportgenError) as error:
+        reportgen.build(finals("ABC", problems=2), tmp_path / "out", minimize=True, focus="A", **blocks)
+    assert f"[[{kind}]] block 2" in str(error.value)
+    assert named in str(error.value)
+
+
+def test_tables_and_figures_understand_the_same_names():
+    table = traces("AB", problems=4)
+    number = table["problem"].str[1:].astype(int) - 1
+    table = table.assign(problem="g" + (number // 2).astype(str), dimension=2 + 3 * (number % 2))
+    results = reportgen.analyze(reportgen.load(table, minimize=True, names={"A": "Ours"}))
+    choice = {"problems": "g1", "algorithms": ["A"]}
+    frame, figure = results.table(**choice).to_frame(), results.figure(**choice)
+    assert list(frame.index) == [ax.get_title() for ax in figure.axes] == ["g1 2D", "g1 5D"]
+    assert list(frame.columns) == [line.get_label() for line in figure.axes[0].lines] == ["Ours"]
+
+
+def test_a_part_of_a_wide_table_has_no_empty_summary_row():
+    table = finals("AB", problems=3).eval("value = 1e7 + 1e5 * value").assign(bks=1e7, n=1000)
+    source = reportgen.analyze(reportgen.load(table, minimize=True)).table(cell="gap", size="122mm").to_latex()
+    assert source.count(r"\begin{tabular}") == 2
+    assert source.count(r"\rgWin/\rgOpen/\rgLoss") == 1
