@@ -116,7 +116,7 @@ def changed_study(folder):
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [("curves", "-5d"), ("solvers", "cactus"), ("tuned", "de-tuning"), ("changed", "change")]
+    ("name", "kind"), [("curves", "-5d"), ("solvers", "success"), ("tuned", "de-tuning"), ("changed", "change")]
 )
 def test_figures_have_the_names_of_the_latex_output(name, kind, tmp_path):
     results = tuned_study() if name == "tuned" else changed_study(tmp_path) if name == "changed" else study(name)
