@@ -30,5 +30,5 @@ def best_of_k(a: np.ndarray, ka: ArrayLike, b: np.ndarray, kb: ArrayLike) -> Bes
 def _best_run(scores: np.ndarray, k: ArrayLike, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The chances that the best of k runs is at each level, and above it."""
     share_above = (len(scores) - np.sort(scores).searchsorted(levels, "right")) / len(scores)
-    above = np.append(1.0, share_above) ** np.expand_dims(k, -1)
+    above = np.concatenate([[1.0], share_above]) ** np.asarray(k)[..., None]
     return above[..., :-1] - above[..., 1:], above[..., 1:]

@@ -32,7 +32,7 @@ def mean_of_means(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Estim
     """
     values = _stack_runs(problems)
     defined = np.isfinite(values).all(axis=0)
-    finite = np.where(defined, values, 0)
+    finite = values if defined.all() else np.where(defined, values, 0)
     lowest, highest = np.where(defined, [finite.min(axis=0), finite.max(axis=0)], np.nan)
 
     def means(weights: np.ndarray) -> np.ndarray:

@@ -127,7 +127,10 @@ def weighted_sums(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     spare_bits = 53 - int(counts.sum(axis=0).max()).bit_length()
     exponent = np.frexp(np.abs(values).max(axis=0, initial=0))[1]
     unit = np.ldexp(1.0, np.maximum(exponent - spare_bits, np.finfo(float).minexp))
-    return (np.rint(values / unit) * unit).T @ counts.astype(float, copy=False)
+    rounded = values / unit
+    np.rint(rounded, out=rounded)
+    rounded *= unit
+    return rounded.T @ counts.astype(float, copy=False)
 
 
 def clip_rows(table: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
