@@ -21,7 +21,7 @@ class Batch:
 def batches(bounds: np.ndarray, pairs: np.ndarray, width: int) -> Iterator[Batch]:
     """`bounds` delimits each algorithm's runs, and `width` is the number of columns that each run will bring."""
     by_run_counts = defaultdict(list)
-    for pair, counts in enumerate(np.diff(bounds)[pairs].tolist()):
+    for pair, counts in enumerate((bounds[1:] - bounds[:-1])[pairs].tolist()):
         by_run_counts[tuple(counts)].append(pair)
     for (runs_a, runs_b), indices in by_run_counts.items():
         size = max(1, _CELLS // ((runs_a + runs_b) * width))

@@ -163,7 +163,7 @@ class Traces:
 
     def each_run(self, of_algorithms: np.ndarray) -> np.ndarray:
         """Each algorithm's entry, repeated for each of its runs."""
-        return np.repeat(of_algorithms, np.diff(self.bounds), axis=0)
+        return np.repeat(of_algorithms, self.bounds[1:] - self.bounds[:-1], axis=0)
 
     def of(self, algorithm: int) -> "Traces":
         """The runs of one algorithm."""
@@ -299,14 +299,15 @@ class Records:
     def precision(self) -> np.ndarray:
         """For each run, the `PRECISION` of its algorithm's log."""
         sizes, starts = self.runs["records"].to_numpy(), self.offsets[:-1]
-        scores = self.value * np.repeat(self.signs, sizes)
-        best = pd.Series(np.fmin.reduceat(scores, starts)).groupby(self.runs["problem"].to_numpy()).transform("min")
-        is_best = scores == np.repeat(best.to_numpy(), sizes)
+        lowest, highest = np.fmin.reduceat(self.value, starts), np.fmax.reduceat(self.value, starts)
+        best_of_run = pd.Series(np.where(self.signs > 0, lowest, -highest))
+        best = best_of_run.groupby(self.runs["problem"].to_numpy()).transform("min").to_numpy() * self.signs
         precision = np.empty(len(sizes), PRECISION)
         for runs in self.runs.groupby("algorithm").indices.values():
             own = sizes[runs]
             records = np.arange(own.sum()) + np.repeat(starts[runs] - (own.cumsum() - own), own)
-            precision[runs] = precision_of(scores[records], is_best[records])
+            values = self.value[records]
+            precision[runs] = precision_of(values, values == np.repeat(best[runs], own))
         return precision
 
     def _ended_well_by_default(self) -> np.ndarray:

@@ -124,7 +124,7 @@ class Samples:
 
     @property
     def counts(self) -> np.ndarray:
-        return np.diff(self.bounds)
+        return self.bounds[1:] - self.bounds[:-1]
 
     @property
     def main(self) -> Measure:

@@ -19,7 +19,7 @@ ALONG, AT_END = np.s_[..., :-1], np.s_[..., -1]
 
 def with_end(along: ArrayLike, at_end: ArrayLike) -> np.ndarray:
     """`along` (..., efforts) and `at_end` (...) as one array (..., efforts and end)."""
-    return np.concatenate([along, np.expand_dims(at_end, -1)], axis=-1)
+    return np.concatenate([along, np.asarray(at_end)[..., None]], axis=-1)
 
 
 @dataclass(frozen=True, kw_only=True)

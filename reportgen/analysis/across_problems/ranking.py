@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import pandas as pd
@@ -34,9 +34,10 @@ def _typical_scores(result: ProblemResult) -> np.ndarray:
 
 def _solve_time_ranks(samples: Samples) -> np.ndarray:
     """By median time. Where half of the runs or more are unsolved, by the share of those."""
-    times = np.split(final_scores(samples), samples.bounds[1:-1])
-    medians = np.array([statistics.median(own.tolist()) for own in times])
-    unsolved = np.array([np.isinf(own).mean() for own in times])
+    scores = final_scores(samples).tolist()
+    times = [scores[first:end] for first, end in pairwise(samples.bounds.tolist())]
+    medians = np.array([statistics.median(own) for own in times])
+    unsolved = np.array([own.count(np.inf) / len(own) for own in times])
     is_finite = np.isfinite(medians)
     return midranks(np.where(is_finite, medians, (medians.max(where=is_finite, initial=0) + 1) * (1 + unsolved)))
 

@@ -175,7 +175,7 @@ def records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
 def rounded_clocks(traces: Traces, marks: Checkpoints) -> np.ndarray:
     """The algorithms whose efforts, checkpoints and timeouts aside, are whole numbers where others have fractions."""
     whole = np.logical_and.reduceat(traces.effort == np.round(traces.effort), traces.offsets[traces.bounds[:-1]])
-    if whole.all():
+    if whole.all() or not whole.any():
         return np.zeros(len(whole), bool)
     varied = [np.ptp(own) > 0 for own in np.split(traces.effort, traces.offsets[traces.bounds[1:-1]])]
     return whole & varied & [logged is None for logged in marks]

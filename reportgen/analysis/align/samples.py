@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -78,6 +79,15 @@ def samples_of(
     )
 
 
+def places_in_traces(traces: Traces, samples: Samples) -> list[int]:
+    """Where each run of `samples` lies in `traces`."""
+    places = []
+    for first, end in pairwise(samples.bounds.tolist()):
+        place_of = dict(zip(traces.runs[first:end], range(first, end), strict=True))
+        places += [place_of[run] for run in samples.runs[first:end]]
+    return places
+
+
 def _with_ties_of_pairs(measures: dict[str, Measure], traces: Traces, stop_at: np.ndarray) -> dict[str, Measure]:
     """The measures, with what makes values tie for some pairs and not for others, where there is any."""
     if "value" not in measures:
@@ -105,7 +115,9 @@ def _run_order(
     """Each algorithm's runs in an order given by their traces, so that no name or row order moves a result."""
     keys = [ends, solved_at, *aligned.scores.T]
     for measure in measures:
-        keys += [*measure.best_possible_scores.T, *measure.scores.T]
+        if measure.best_possible_scores is not measure.scores:
+            keys += [*measure.best_possible_scores.T]
+        keys += [*measure.scores.T]
         if measure.worst_possible_scores is not measure.scores:
             keys = [*measure.worst_possible_scores.T, *keys]
     algorithm = traces.each_run(traces.bounds[:-1])

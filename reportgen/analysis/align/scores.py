@@ -7,6 +7,7 @@ from reportgen.model.records import Traces
 DIGITS = 12
 EXACT_INTEGERS = 2.0**53  # Up to here, floating point holds every whole number.
 _NEAR_HALF = 0.501
+_POWERS_OF_TEN = 10.0 ** np.arange(309.0)  # Looking one up is several times quicker than computing it.
 RUNAWAY = 1e30  # A value this many times the size of others stands for divergence.
 
 
@@ -14,11 +15,13 @@ def round_scores(scores: np.ndarray) -> np.ndarray:
     """Scores cut to 12 significant digits, so that rounding noise ties. Whole numbers keep all their digits."""
     size = np.abs(scores)
     is_ordinary = (size > 1e-290) & (size < np.inf)
-    shift = DIGITS - 1 - np.floor(np.log10(np.where(is_ordinary, size, 1)))
-    shift = np.where(size <= EXACT_INTEGERS, np.maximum(shift, 0), shift)
+    shift = DIGITS - 1 - np.floor(np.log10(np.where(is_ordinary, size, 1))).astype(np.intp)
     # Whole powers of ten are exact and their reciprocals are not, so one of these two factors is 1.
-    up, down = 10.0 ** np.maximum(shift, 0), 10.0 ** np.maximum(-shift, 0)
-    return np.where(is_ordinary, np.round(scores * up / down) * down / up, scores) + 0.0
+    up = _POWERS_OF_TEN.take(shift, mode="clip")
+    if not (is_huge := is_ordinary & (size > EXACT_INTEGERS)).any():
+        return np.where(is_ordinary, np.rint(scores * up) / up, scores) + 0.0
+    down = _POWERS_OF_TEN.take(-shift * is_huge, mode="clip")
+    return np.where(is_ordinary, np.rint(scores * up / down) * down / up, scores) + 0.0
 
 
 def at_precision(worst: np.ndarray, best: np.ndarray, precision: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -84,10 +84,13 @@ def half_silent_at(traces: Traces, marks: Checkpoints, settings: Settings) -> np
     That is where half of them log nothing after the first fifth of the longest. They may as well be stuck, so they
     are not called unfinished, and a budget says that they went on.
     """
+    never = np.full(len(traces.algorithms), np.inf)
+    if not traces.design.has_traces or settings.budget or traces.problem.budget:
+        return never
     is_silent = traces.last_efforts < _SILENT_SHARE * traces.each_run(longest_runs(traces))
     is_silent &= ~traces.ended_well & ~traces.failed & np.isinf(traces.solved_at)
-    if not (is_silent.any() and traces.design.has_traces) or settings.budget or traces.problem.budget:
-        return np.full(len(traces.algorithms), np.inf)
+    if not is_silent.any():
+        return never
     is_silent &= traces.each_run(~shows_ends(traces)) & ~_has_reached_a_goal(traces, marks)
     return half_ended_at(traces, is_silent)
 
@@ -115,6 +118,8 @@ def unnamed_targets(traces: Traces, marks: Checkpoints) -> np.ndarray:
 
 def share_reaching(traces: Traces, scores: np.ndarray) -> np.ndarray:
     """The share of each algorithm's runs that end at or past its entry of `scores`."""
+    if (scores == -np.inf).all():
+        return np.zeros(len(scores))
     return _count(traces, _final_scores(traces) <= traces.each_run(scores)) / np.diff(traces.bounds)
 
 

@@ -26,7 +26,7 @@ _BBOB_FUNCTION = re.compile(
 def ladder_of_format(problem: Problem) -> np.ndarray | None:
     """COCO's targets, if the log format sets the last of them."""
     for ladder in (COCO_TARGETS, COCO_BIOBJECTIVE_TARGETS):
-        if problem.target and np.isclose(problem.target, ladder[-1], atol=0):
+        if problem.target and abs(problem.target - ladder[-1]) <= 1e-5 * ladder[-1]:
             return ladder
     return None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from math import isnan
 from statistics import fmean, median
 
 import numpy as np
@@ -39,24 +40,28 @@ def _shown_lead(result: ProblemResult, claims: Sequence[Claim], passing: Passing
     return _lead(result, pair, side, points, None, passing)
 
 
+def _even_where_unknown(chances: np.ndarray) -> list[float]:
+    """An effort at which a run has no value yet has no chance to show, and counts as even."""
+    return [0.5 if isnan(chance) else chance for chance in chances.tolist()]
+
+
 def _lead(
     result: ProblemResult, pair: int, side: int, all_points: list[int], window: Claim | None, passing: Passing | None
 ) -> Lead:
     """The lead on average over `window`, whose points are `all_points`, or else at their main stretch."""
     samples, comparisons = result.samples, result.comparisons
-    margins = side * (comparisons.pointwise.columns["prob_a_better"][pair] - 0.5)
     if window:
         is_tested = ~np.isnan(comparisons.evidence.by_measure[window.measure].p_each[pair, int(side == Verdict.B)])
         points = [point for point in all_points if is_tested[point]]
     else:
         points = main_stretch(all_points)
     winner, loser = own_and_other(comparisons.pairs[pair], side)
-    last, clarity = int(comparisons.last_common_point[pair]), np.nan_to_num(margins).tolist()
+    last = int(comparisons.last_common_point[pair])
+    unpaired_chances = _even_where_unknown(comparisons.pointwise.columns["prob_a_better"][pair])
     # Of equally clear points, the latest at which both were still running.
-    clearest = max(points, key=lambda point: (clarity[point], point <= last, point))
+    clearest = max(points, key=lambda point: (side * (unpaired_chances[point] - 0.5), point <= last, point))
     best = moment_of(result, pair, side, clearest, window.measure if window else "")
-    # An effort at which a run has no value yet has no chance to show, and counts as even.
-    chances = np.nan_to_num(chances_of_a(comparisons)[pair, points], nan=0.5).tolist()
+    chances = _even_where_unknown(chances_of_a(comparisons)[pair, points])
     chance_of_a = fmean(chances) if window else median(chances)
     chance = chance_of_a if side == Verdict.A else 1 - chance_of_a
     return Lead(

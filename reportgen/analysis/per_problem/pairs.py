@@ -35,8 +35,8 @@ def _pair(result: ProblemResult, pair: int, p_grid: float) -> Pair:
     outcome = _outcome([*verdicts, *(claim.side for claim in result.claims.spans[pair])])
     passing = _passing(result, pair)
     leads = leads_of(result, pair, passing)
-    is_as_logged = assured_chance(result.comparisons, pair, samples.shown) is None
-    scores = _shown_scores(result, a, b) if is_as_logged else None
+    shows_values = "value" in samples.measures and assured_chance(result.comparisons, pair, samples.shown) is None
+    scores = _shown_scores(result, a, b) if shows_values else None
     return Pair(
         problem=samples.problem.name,
         a=samples.algorithms[a],
@@ -67,10 +67,10 @@ def _outcome(verdicts: Sequence[int]) -> Verdict:
 
 def _before_lead(result: ProblemResult, pair: int) -> Moment | None:
     """The pair at the last power of ten before the first suggestive lead, of those at which it is undecided."""
-    first = int(np.flatnonzero(result.claims.favoured_side[pair])[0])
-    side = int(result.claims.favoured_side[pair, first])
-    undecided = np.flatnonzero(result.claims.verdict[pair, :first] == Verdict.UNDECIDED).tolist()
-    decades = [point for point in undecided if math.log10(result.samples.efforts[point]) % 1 == 0]
+    first, side = next((point, side) for point, side in enumerate(result.claims.favoured_side[pair].tolist()) if side)
+    verdicts, efforts = result.claims.verdict[pair].tolist(), result.samples.efforts.tolist()
+    undecided = [point for point in range(first) if verdicts[point] == Verdict.UNDECIDED]
+    decades = [point for point in undecided if math.log10(efforts[point]) % 1 == 0]
     return moment_of(result, pair, side, decades[-1]) if decades else None
 
 

@@ -13,7 +13,7 @@ from reportgen.analysis.verdicts.comparisons import compare_pairs, pairs_to_comp
 from reportgen.model.records import Records, Traces
 from reportgen.model.samples import COUNTED_AS, ComparedProblem, Samples
 from reportgen.settings import Settings
-from reportgen.stats.describe import describe
+from reportgen.stats.describe import STATISTICS, describe
 
 
 def compare_problem(traces: Traces, settings: Settings) -> ComparedProblem:
@@ -52,13 +52,14 @@ def expected_seconds(records: Records, settings: Settings) -> float:
 
 def summary_of(samples: Samples) -> dict[str, np.ndarray]:
     shape = (len(samples.algorithms), len(samples.efforts))
-    summary: dict[str, np.ndarray] = {}
-    for count in np.unique(samples.counts):
+    undefined = np.full(shape, np.nan)
+    summary = {name: np.empty(shape) if samples.design.has_values else undefined for name in STATISTICS}
+    for count in set(samples.counts.tolist()) if samples.design.has_values else ():
         members = np.flatnonzero(samples.counts == count)
         values = samples.values[np.arange(count)[:, None] + samples.bounds[members]]
         for name, column in describe(values.reshape(count, -1)).items():
-            summary.setdefault(name, np.empty(shape))[members] = column.reshape(len(members), -1)
+            summary[name][members] = column.reshape(len(members), -1)
     for name, key in COUNTED_AS.items():
         share = samples.measures.get(name)
-        summary[key] = np.add.reduceat(1 - share.scores, samples.bounds[:-1]) if share else np.full(shape, np.nan)
+        summary[key] = np.add.reduceat(1 - share.scores, samples.bounds[:-1]) if share else undefined
     return summary

@@ -1,10 +1,11 @@
 """One problem's effort to reach each target. A run that does not reach it is censored at its end."""
 
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
+from reportgen.analysis.align.samples import places_in_traces
 from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.analysis.batches import batches
 from reportgen.analysis.per_problem.ladders import COCO_TARGETS, error_ladder, ladder_from_data, ladder_of_format
@@ -89,13 +90,11 @@ def _efforts_to_goals(traces: Traces, samples: Samples, goals: np.ndarray) -> np
         return hits
     # Negated, a run's best score so far rises and can be searched. The last of `efforts` stands for never.
     gains, efforts = -round_scores(record_scores(traces)), np.append(traces.effort, np.inf)
-    for first, end in pairwise(samples.bounds.tolist()):
-        record_ranges = pairwise(traces.offsets[first : end + 1].tolist())
-        records_of = dict(zip(traces.runs[first:end], record_ranges, strict=True))
-        for run in range(first, end):
-            start, stop = records_of[samples.runs[run]]
-            index = start + np.searchsorted(np.maximum.accumulate(gains[start:stop]), -limits)
-            hits[run, is_score] = efforts[np.where(index < stop, index, -1)]
+    places, wanted = np.array(places_in_traces(traces, samples)), -limits
+    starts, stops = traces.offsets[places], traces.offsets[places + 1]
+    runs = map(slice, starts.tolist(), stops.tolist())
+    index = starts[:, None] + np.array([np.maximum.accumulate(gains[run]).searchsorted(wanted) for run in runs])
+    hits[:, is_score] = efforts[np.where(index < stops[:, None], index, -1)]
     return np.where(hits <= samples.ends[:, None], hits, np.inf)
 
 
@@ -131,8 +130,8 @@ def target_times(traces: Traces, samples: Samples, settings: Settings) -> Target
     errors = error_ladder(samples) if needs_ladder else None
     ladders = {Ladder.OWN: goals} | (_ladders(samples, errors) if needs_ladder else {})
     all_hits = _efforts_to_goals(traces, samples, np.concatenate(list(ladders.values())))
-    starts = np.cumsum([len(ladder) for ladder in ladders.values()])[:-1]
-    hits_by_ladder = dict(zip(ladders, np.hsplit(all_hits, starts), strict=True))
+    spans = pairwise(accumulate(map(len, ladders.values()), initial=0))
+    hits_by_ladder = {ladder: all_hits[:, start:end] for ladder, (start, end) in zip(ladders, spans, strict=True)}
     hits = hits_by_ladder[Ladder.OWN]
     return TargetTimes(
         targets=goals * samples.metric.sign + 0.0,

@@ -1,9 +1,8 @@
 """Traces as solve times: when each run reaches a level that both algorithms of a pair reach."""
 
-from itertools import pairwise
-
 import numpy as np
 
+from reportgen.analysis.align.samples import places_in_traces
 from reportgen.analysis.align.scores import at_precision, record_scores
 from reportgen.analysis.sizes.final_values import pair_precisions, stopping_targets
 from reportgen.analysis.sizes.solve_times import Times
@@ -24,7 +23,7 @@ def crossing_times(traces: Traces, samples: Samples) -> Times:
         is_before = traces.effort < np.repeat(traces.solved_at, np.diff(traces.offsets))
         counts = np.add.reduceat(is_before, traces.offsets[:-1], dtype=int)[:, None]
         levels, columns = np.full(1, np.nan), np.zeros((len(last_observed), len(last_observed)), int)
-    earliest, latest = np.array(_efforts_around(traces, counts))[:, _places_in_traces(traces, samples)]
+    earliest, latest = np.array(_efforts_around(traces, counts))[:, places_in_traces(traces, samples)]
     columns[last_observed < 0] = columns[:, last_observed < 0] = -1
     return Times(
         earliest=np.where(samples.unfinished[:, None], np.minimum(earliest, samples.ends[:, None]), earliest),
@@ -116,12 +115,3 @@ def _efforts_around(traces: Traces, counts: np.ndarray) -> tuple[np.ndarray, np.
     after_a_record = np.where(has_gaps, traces.effort[starts + np.maximum(counts, 1) - 1], latest)
     earliest = np.where(counts > 0, after_a_record, np.where(has_gaps, 0, traces.effort[starts].min()))
     return np.where(is_reached, earliest, np.inf), latest
-
-
-def _places_in_traces(traces: Traces, samples: Samples) -> list[int]:
-    """Where each run of `samples` lies in `traces`."""
-    places = []
-    for first, end in pairwise(samples.bounds.tolist()):
-        place_of = dict(zip(traces.runs[first:end], range(first, end), strict=True))
-        places += [place_of[run] for run in samples.runs[first:end]]
-    return places
