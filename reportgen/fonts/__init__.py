@@ -1,8 +1,9 @@
 """The report's typeface, Inter, and the one that stands in for the scripts that it lacks."""
 
+import json
 from base64 import b64encode
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,6 +36,20 @@ def web_font_url(face: str) -> str:
 @cache
 def advances(face: str, tabular: bool = False) -> Mapping[str, float]:
     """The width of each of a face's characters, in ems. `tabular` figures all have the same width."""
+    if face not in (REGULAR, BOLD):
+        return advances_in_font(face, tabular)
+    stored = json.loads((_FOLDER / f"{face}.json").read_bytes())
+    return {**stored["usual"], **(stored["tabular"] if tabular else {})}
+
+
+def stored_advances(face: str) -> str:
+    """The content of Inter's JSON files, which are twenty times as quick to read as the fonts."""
+    usual, tabular = advances_in_font(face), advances_in_font(face, tabular=True)
+    changed = {character: width for character, width in tabular.items() if width != usual[character]}
+    return json.dumps({"usual": usual, "tabular": changed}, separators=(",", ":")) + "\n"
+
+
+def advances_in_font(face: str, tabular: bool = False) -> Mapping[str, float]:
     from fontTools.ttLib import TTFont
 
     with TTFont(font_path(face), lazy=True) as font:
@@ -68,6 +83,7 @@ def width_in_ems(text: str, bold: bool = False, tabular: bool = False) -> float:
         return sum(widths[each] if each in widths else advances(fallback).get(each, UNKNOWN_WIDTH) for each in text)
 
 
+@lru_cache(maxsize=16384)
 def tabular_width(text: str) -> float:
     """The width in ems of a text in a table."""
     return width_in_ems(text, False, True)

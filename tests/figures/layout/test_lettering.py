@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.ft2font import FT2Font, LoadFlags
 
+from reportgen import fonts
 from reportgen.figures.layout.lettering import (
     distinct_labels,
     font_covers,
@@ -41,3 +42,10 @@ def test_missing_and_right_to_left_letters_are_recognised():
     texts = "(μ,λ)-ES\n", "算法", "שלום"
     assert [font_covers(text) for text in texts] == [True, False, True]
     assert [has_right_to_left(text) for text in texts] == [False, False, True]
+
+
+@pytest.mark.parametrize("face", [REGULAR, BOLD])
+def test_the_stored_widths_are_those_of_the_font(face):
+    assert font_path(face).with_suffix(".json").read_text() == fonts.stored_advances(face)
+    for tabular in False, True:
+        assert fonts.advances(face, tabular) == fonts.advances_in_font(face, tabular)
