@@ -15,9 +15,10 @@ _LARGEST_WHOLE = 1e12
 
 def printed_columns(table: Table) -> list[Sequence[str]]:
     """The table's cells, column by column, as they are printed."""
-    if not table.rows:
-        return [[] for _ in table.columns]
-    return [in_one_format(list(cells)) for cells in zip(*table.rows, strict=True)]
+    if not table.printed:
+        columns = zip(*table.rows, strict=True) if table.rows else [()] * len(table.columns)
+        table.printed[:] = [in_one_format(list(cells)) for cells in columns]
+    return table.printed
 
 
 def in_one_format(cells: Sequence[str]) -> Sequence[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property, lru_cache
 from string import Formatter
 from typing import Self
@@ -10,7 +10,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reportgen.figures.painters.svg import aspect, svg
+from reportgen.figures.layout.arrange import Drawing, layout
+from reportgen.figures.painters.svg import painted_svg
 from reportgen.figures.panel import HALF_WIDTH, Panel
 from reportgen.text import numbers
 
@@ -68,12 +69,18 @@ class Figure:
         return self.name if self.name.startswith("change-") else f"figure-{self.name}"
 
     @cached_property
+    def drawing(self) -> Drawing:
+        return layout(self.panel)
+
+    @cached_property
     def svg(self) -> str:
-        return svg(self.panel)
+        """It uses any `drawing` that has been asked for, but keeps none: a drawing is many times its size."""
+        return painted_svg(vars(self).get("drawing") or layout(self.panel))
 
     @property
     def aspect(self) -> float:
-        return aspect(self.svg)
+        """Its height over its width, each to a tenth of a point as in the SVG."""
+        return round(self.drawing.height, 1) / round(self.drawing.width, 1)
 
     @property
     def wide(self) -> bool:
@@ -248,6 +255,8 @@ class Table:
     link_column: int = -1
     tally_column: int | None = None  # Its cells count wins, open comparisons and losses, which are drawn as a bar.
     topic: Topic | None = None
+    # What `printed_columns` has made of it. A changed copy of the table starts without.
+    printed: list[Sequence[str]] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @property
     def anchor(self) -> str:

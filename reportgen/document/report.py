@@ -17,7 +17,7 @@ from reportgen.document.hints import report_hints
 from reportgen.document.lost_runs import with_caveat
 from reportgen.document.parts import Figure, Part, Section, Sentence
 from reportgen.document.sections import experiment
-from reportgen.document.sections.appendix import appendix_section, selection_hints
+from reportgen.document.sections.appendix import Appendix, selection_hints
 from reportgen.document.sections.best_known import best_known_section
 from reportgen.document.sections.changes import before_and_now_section, changes_section
 from reportgen.document.sections.checklist import checklist_section
@@ -32,6 +32,7 @@ from reportgen.document.sections.scorecard import comparison_parts, scorecard_se
 from reportgen.document.sections.sizes import sizes_section
 from reportgen.document.sections.targets import targets_section
 from reportgen.document.sections.tuning import tuning_section
+from reportgen.document.short_names import ShortNames, short_names
 from reportgen.document.tables import TABLES, TABLES_ACROSS_METRICS, with_metric_column
 from reportgen.tasks import Tasks
 
@@ -84,6 +85,7 @@ PRESETS = {
 }
 _AVERAGES = ("changes", "overall", "sizes", "best-known", "targets", "tuning", "reference", "planning")
 _OF_EACH_METRIC = ("overall", "sizes", "best-known", "targets", "tuning", "reference", "negative")
+_MOST_PAIRS_TO_SEND = 500  # The results of more take about as long to send to a worker as to draw.
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,14 @@ class Report:
             for name in TABLES
         }
         return of_metrics | {name: table(self.context) for name, table in TABLES_ACROSS_METRICS.items()}
+
+    @cached_property
+    def own_appendix(self) -> Appendix:
+        return Appendix(self.context, self.own_tables)
+
+    @cached_property
+    def short_names(self) -> ShortNames:
+        return short_names(self.context)
 
     @cached_property
     def own_findings(self) -> list[Sentence]:
@@ -142,7 +152,9 @@ class Report:
     @cached_property
     def pages(self) -> list[Part]:
         jobs = page_jobs(self.context)
-        expected_seconds = sum(0.01 + len(job.problem.pairs) * 1e-4 for job in jobs)
+        if any(len(job.problem.pairs) > _MOST_PAIRS_TO_SEND for job in jobs):
+            return list(self.tasks.progress(map(problem_page, jobs), len(jobs), "Drawing"))
+        expected_seconds = sum(0.006 + len(job.problem.pairs) * 1e-4 for job in jobs)
         return self.tasks.map(problem_page, jobs, "Drawing", expected_seconds)
 
     @cached_property
@@ -167,10 +179,7 @@ class Report:
 
     def _appendix(self, medium: str) -> Section:
         """The metrics have equal shares of the rows that are printed, and one key to the tests."""
-        own = [
-            (each.context, appendix_section(each.context, each.own_tables, medium, len(self.metrics)))
-            for each in self.metrics
-        ]
+        own = [(each.context, each.own_appendix.section(medium, len(self.metrics))) for each in self.metrics]
         if len(own) == 1:
             return own[0][1]
         key = [item for _, section in own for item in section.parts[0].items]

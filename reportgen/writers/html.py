@@ -11,6 +11,7 @@ from reportgen.document.numbering import link_targets, number_everything, with_a
 from reportgen.document.parts import Figure, Section
 from reportgen.document.report import Report
 from reportgen.document.sections import experiment
+from reportgen.document.short_names import ShortNames
 from reportgen.figures.painters.svg import svg
 from reportgen.figures.panel import Link
 from reportgen.fonts import web_font_url
@@ -60,23 +61,24 @@ def page(
 ) -> str:
     context, sections = report.context, with_anchors(sections or report.sections(medium))
     numbers, held_back = number_everything(sections), held_back or HeldBack()
-    tables = TableMarkup(context.style, frozenset(context.places), for_screen=medium == "html")
+    names = report.short_names if medium == "pdf" else ShortNames({})
+    tables = TableMarkup(names.in_style(context.style), frozenset(context.places), for_screen=medium == "html")
     values = {
         "medium": medium,
         "has_axis": context.words.has_axis,
-        **experiment.heading(context),
+        **names.within(experiment.heading(context)),
         "settings": context.settings,
         "sections": sections,
         "numbers": numbers,
         "link_targets": partial(link_targets, numbers=numbers),
-        "findings": report.findings,
-        "algorithms": [(printable(name), Markup(context.style.swatch(name))) for name in context.algorithms],
+        "findings": names.within(report.findings),
+        "algorithms": [(printable(names.of(name)), Markup(context.style.swatch(name))) for name in context.algorithms],
         "legend": [
-            (name, Markup(context.style.swatch(name)))
+            (names.of(name), Markup(context.style.swatch(name)))
             for name in context.algorithms
             if name in context.algorithms_in_colour
         ],
-        "problems": [(printable(name), context.anchor(name)) for name in context.places],
+        "problems": [(printable(names.of(name)), context.anchor(name)) for name in context.places],
         "tables": report.tables,
         "long_appendix": has_long_appendix(sections),
         "held_back": held_back.figures,

@@ -6,7 +6,6 @@ from functools import partial
 from reportgen.document.numbering import with_anchors
 from reportgen.document.parts import Part
 from reportgen.document.report import Report
-from reportgen.figures.layout.arrange import layout
 from reportgen.figures.painters.pages import Page, can_be_painted
 from reportgen.figures.panel import FULL_WIDTH
 from reportgen.writers.html import HeldBack, has_long_appendix, page
@@ -19,18 +18,21 @@ _SECONDS_TO_TYPESET = 3.0
 
 def start_pdf(report: Report, attachments: Mapping[str, bytes]) -> Callable[[], bytes]:
     """The typesetting may go on in another process. Calling the result paints the rest, and joins the two."""
-    sections, settings = with_anchors(report.sections("pdf")), report.context.settings
+    names, settings = report.short_names, report.context.settings
+    sections = with_anchors(names.in_sections(report.sections("pdf")))
     if sum(len(part.plates) for section in sections.values() for part in section.parts) < _MANY_FIGURES:
         return lambda: typeset(page(report, "pdf", sections), attachments)[0]
 
     report.tasks.start(import_weasyprint_quietly, _SECONDS_TO_TYPESET)  # A worker gets ready meanwhile.
     sheets = {}
     if not settings.templates:
-        sheets = regular_sheets(sections, report.context.style, settings.paper, has_long_appendix(sections))
+        sheets = regular_sheets(
+            sections, names.in_style(report.context.style), settings.paper, has_long_appendix(sections)
+        )
     set_parts = [
         part for name, each in sections.items() for part in each.parts if sheets.keys().isdisjoint([name, part.anchor])
     ]
-    drawings = {figure.name: layout(figure.panel) for part in set_parts for figure in part.plates}
+    drawings = {figure.name: figure.drawing for part in set_parts for figure in part.plates}
     drawings = {name: drawing for name, drawing in drawings.items() if can_be_painted(drawing.items)}
     linked = {*_link_targets(set_parts), *sheets}
     html = page(report, "pdf", sections, HeldBack(figures=drawings.keys(), sheets=sheets, linked=linked))

@@ -7,7 +7,7 @@ import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, combinations_with_replacement, islice
 from typing import NamedTuple
 
@@ -103,17 +103,18 @@ def _column(cells: Sequence[str], is_text: bool) -> _Column:
     if is_text:
         cells = distinct_labels(cells, _WIDEST_NAME, size=1)
     rests = {cell: tabular_width(overhang_of(cell)) for cell in cells}
-    widest_rest, entries = max(rests.values()), {}
+    widest_rest, entries, width = max(rests.values()), {}, 0.0
     for cell, rest in rests.items():
-        text = _isolated(cell)
-        entries[cell] = _Entry(text, tabular_width(text), widest_rest - rest)
-    width = max(entry.width + entry.indent for entry in entries.values())
-    return _Column(heading=[], cells=[entries[cell] for cell in cells], width=width, is_text=is_text)
+        text, own_width = _measured(cell)
+        entries[cell] = _Entry(text, own_width, widest_rest - rest)
+        width = max(width, own_width + (widest_rest - rest))
+    return _Column(heading=[], cells=list(map(entries.__getitem__, cells)), width=width, is_text=is_text)
 
 
 def _with_heading(column: _Column, lines: Sequence[str]) -> _Column:
-    heading = [_Entry(_isolated(line), tabular_width(_isolated(line))) for line in lines]
-    return replace(column, heading=heading, width=max(column.width, *(line.width for line in heading)))
+    heading = [_Entry(*_measured(line)) for line in lines]
+    width = max(column.width, *[line.width for line in heading])
+    return _Column(heading=heading, cells=column.cells, width=width, is_text=column.is_text)
 
 
 def _under(group: Group, columns: Sequence[_Column]) -> _Block:
@@ -123,10 +124,15 @@ def _under(group: Group, columns: Sequence[_Column]) -> _Block:
     return group, [replace(first, width=first.width + max(0, wanted - _width([(group, list(columns))]))), *others]
 
 
-def _isolated(text: str) -> str:
-    """A mark after a Hebrew or Arabic name keeps the numbers that follow from changing places with it."""
+@lru_cache(maxsize=4096)
+def _measured(text: str) -> tuple[str, float]:
+    """The text as it is set, and its width.
+
+    A mark after a Hebrew or Arabic name keeps the numbers that follow from changing places with it.
+    """
     text = printable(text)
-    return text + "\N{LEFT-TO-RIGHT MARK}" if has_right_to_left(text) else text
+    text += "\N{LEFT-TO-RIGHT MARK}" if has_right_to_left(text) else ""
+    return text, tabular_width(text)
 
 
 def _in_two(heading: str) -> list[str]:
@@ -209,6 +215,7 @@ def _lines(columns: Sequence[_Column], entries: Sequence[Sequence[_Entry]], gaps
         yield line
 
 
+@lru_cache(maxsize=4096)
 def _spaces(length: float) -> tuple[str, float]:
     """The spaces that come nearest to a length, and their width."""
     whole = int(length - _GAP)

@@ -1,7 +1,7 @@
 """The full tables as printed: every row up to a limit, and a stated selection past it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -34,29 +34,50 @@ from reportgen.text.lists import count_of
 ROW_LIMITS = {"html": 10_000, "pdf": 5_000}
 
 
-def appendix_section(context: Context, tables: Mapping[str, pd.DataFrame], medium: str, metrics: int = 1) -> Section:
-    limit = ROW_LIMITS[medium] // metrics
-    summary, tests, selection = _select_rows(context, tables["summary"], tables["tests"], limit)
-    where = "attached to this PDF" if medium == "pdf" else "in the folder tables"
-    parts = []
-    if MOST_PAIRS < len(context.analysis.tally) <= limit / 2:
-        parts.append(Part("Every pair", tables=[_pairs_table(context)], anchor="tables-pairs"))
-    by_problem: dict[str, list[Table]] = {}
-    for problem, table in (*summary_tables(summary, context), *tables_of_tests(tests, context)):
-        by_problem.setdefault(problem, []).append(with_signs(table) if medium == "pdf" else table)
-    printed = set(by_problem)
-    further = [
-        *_average_tables(tables["claims"], printed, limit, context),
-        *problem_size_tables(list(by_problem), context),
-        *_target_tables(tables, printed, context),
-    ]
-    for problem, table in further:
-        by_problem[problem].append(replace(table, title=on_problem(table.title, problem, context)))
-    for problem, own_tables in by_problem.items():
-        parts.append(Part(problem, tables=own_tables, anchor=f"tables-{context.places[problem]}"))
-    key = key_to_tests(tests, [table for part in parts for table in part.tables], context) if len(tests) else []
-    opening = Part(paragraphs=[f"{selection} The CSV files {where} hold every row at full precision."], items=key)
-    return Section("Full tables", [opening, *parts])
+@dataclass(frozen=True)
+class Appendix:
+    """One metric's full tables. Media that print the same rows share them."""
+
+    context: Context
+    tables: Mapping[str, pd.DataFrame]
+    _made: dict[tuple[int, int, bool], dict[str, list[Table]]] = field(default_factory=dict)
+
+    def section(self, medium: str, metrics: int = 1) -> Section:
+        context, limit = self.context, ROW_LIMITS[medium] // metrics
+        summary, tests, selection = _select_rows(context, self.tables["summary"], self.tables["tests"], limit)
+        where = "attached to this PDF" if medium == "pdf" else "in the folder tables"
+        parts = []
+        if MOST_PAIRS < len(context.analysis.tally) <= limit / 2:
+            parts.append(Part("Every pair", tables=[_pairs_table(context)], anchor="tables-pairs"))
+        for problem, own in self._by_problem(summary, tests, limit).items():
+            printed = list(map(with_signs, own)) if medium == "pdf" else own
+            parts.append(Part(problem, tables=printed, anchor=f"tables-{context.places[problem]}"))
+        key = key_to_tests(tests, [table for part in parts for table in part.tables], context) if len(tests) else []
+        opening = Part(paragraphs=[f"{selection} The CSV files {where} hold every row at full precision."], items=key)
+        return Section("Full tables", [opening, *parts])
+
+    def _by_problem(self, summary: pd.DataFrame, tests: pd.DataFrame, limit: int) -> dict[str, list[Table]]:
+        claims, printed = self.tables["claims"], {*summary["problem"].unique(), *tests["problem"].unique()}
+        averages = claims[(claims["scope"] == Scope.AVERAGE) & claims["problem"].isin(printed)]
+        has_averages = len(averages) <= limit or self.context.settings.tables == "full"
+        selection = len(summary), len(tests), has_averages  # A smaller selection is a part of a larger one.
+        if selection not in self._made:
+            self._made[selection] = self._make(summary, tests, averages if has_averages else averages.head(0))
+        return self._made[selection]
+
+    def _make(self, summary: pd.DataFrame, tests: pd.DataFrame, averages: pd.DataFrame) -> dict[str, list[Table]]:
+        context = self.context
+        by_problem: dict[str, list[Table]] = {}
+        for problem, table in (*summary_tables(summary, context), *tables_of_tests(tests, context)):
+            by_problem.setdefault(problem, []).append(table)
+        further = [
+            *_average_tables(averages, context),
+            *problem_size_tables(list(by_problem), context),
+            *_target_tables(self.tables, set(by_problem), context),
+        ]
+        for problem, table in further:
+            by_problem[problem].append(replace(table, title=on_problem(table.title, problem, context)))
+        return by_problem
 
 
 def selection_hints(context: Context, tables: Mapping[str, pd.DataFrame], metrics: int) -> list[str]:
@@ -85,13 +106,8 @@ def _pairs_table(context: Context) -> Table:
     )
 
 
-def _average_tables(
-    claims: pd.DataFrame, printed: set[str], limit: int, context: Context
-) -> Iterator[tuple[str, Table]]:
-    """The claims that no row of the tests shows, since they are about a window of efforts."""
-    claims = claims[(claims["scope"] == Scope.AVERAGE) & claims["problem"].isin(printed)]
-    if len(claims) > limit and context.settings.tables != "full":
-        return
+def _average_tables(claims: pd.DataFrame, context: Context) -> Iterator[tuple[str, Table]]:
+    """Claims that no row of the tests shows, since they are about a window of efforts."""
     columns: Columns = {name.capitalize(): claims[name].tolist() for name in ("winner", "loser", "measure")}
     columns["From"], columns["To"] = (column_cells(claims[end], effort_cell) for end in ("effort_from", "effort_to"))
     columns["Deciding p"] = column_cells(claims["p_grid"], p_value_cell)

@@ -25,9 +25,20 @@ def has_right_to_left(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def text_width(text: str, size: float = TEXT_SIZE, bold: bool = False) -> float:
     """The width in points, without kerning. A character that the fonts lack counts as a wide one."""
-    return size * sum(advances(face_for(each, bold)).get(each, _UNKNOWN_WIDTH) for each in printable(text))
+    return size * sum(map(_bold_advance if bold else _advance, printable(text)))
 
 
+@lru_cache(maxsize=4096)
+def _advance(character: str) -> float:
+    return advances(face_for(character)).get(character, _UNKNOWN_WIDTH)
+
+
+@lru_cache(maxsize=4096)
+def _bold_advance(character: str) -> float:
+    return advances(face_for(character, bold=True)).get(character, _UNKNOWN_WIDTH)
+
+
+@lru_cache(maxsize=4096, typed=True)
 def shorten(text: str, width: float, size: float = TEXT_SIZE, tail: float = 0.5) -> str:
     """`text`, with an ellipsis for as much as it takes to fit. `tail` of what is kept comes from its end."""
     candidate, kept = text, min(len(text), int(4 * width / size))
@@ -41,6 +52,8 @@ def shorten(text: str, width: float, size: float = TEXT_SIZE, tail: float = 0.5)
 def distinct_labels(names: Sequence[str], width: float, size: float = TEXT_SIZE) -> list[str]:
     """The names shortened to `width`. Different names keep different labels, by their number if all else fails."""
     labels = {name: shorten(name, width, size) for name in names}
+    if len(set(labels.values())) == len(labels):
+        return [labels[name] for name in names]
     for label, count in Counter(labels.values()).items():
         if count > 1:
             alike = [name for name in labels if labels[name] == label and name != label]

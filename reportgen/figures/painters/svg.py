@@ -88,12 +88,6 @@ def _all_printable(texts: Sequence[str]) -> Sequence[str]:
     return texts if "".join(texts).isprintable() else list(map(printable, texts))
 
 
-def aspect(picture: str) -> float:
-    """The height of an SVG that `svg` made, over its width."""
-    width, height = picture.split('"')[3].split()[2:]
-    return float(height) / float(width)
-
-
 @lru_cache(maxsize=1024)
 def _escape(text: str) -> str:
     return escape(printable(text))

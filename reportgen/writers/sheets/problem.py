@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reportgen.document.parts import Figure, Part
-from reportgen.figures.layout.arrange import layout
 from reportgen.figures.painters.pages import Inset
 from reportgen.figures.panel import FULL_WIDTH, HALF_WIDTH
 from reportgen.figures.style import Style
@@ -34,7 +33,7 @@ def problem_boxes(part: Part, numbers: text.Numbers, style: Style, room: float) 
 
 
 def _picture(figure: Figure, width: float, room: float) -> Box:
-    drawing = layout(figure.panel)
+    drawing = figure.drawing
     scale = min(width / drawing.width, room / drawing.height)
     picture = Inset(scale=scale, content=drawing.items)
     return Box(height=scale * drawing.height, content=[picture], anchors=[figure.anchor])

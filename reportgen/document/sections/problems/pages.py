@@ -62,8 +62,12 @@ def problem_page(job: PageJob) -> Part:
         page = fitted_for_one_problem(page)
     else:
         page = fitted(page, problem.settings.paper, job.taken, job.further_metrics)
-    for figure in page.plates:
-        _ = figure.svg  # Painted here, where the work is spread.
+    formats = problem.settings.format or ("html", "pdf")
+    for figure in page.plates:  # Laid out and painted here, where the work is spread.
+        if "pdf" in formats:
+            _ = figure.drawing
+        if "html" in formats:
+            _ = figure.svg
     return page
 
 
