@@ -36,6 +36,7 @@ from reportgen.settings import OPTIONS, Settings, flag, last_part
 from reportgen.store.folder import write_report
 from reportgen.store.records import record_files, stored_records
 from reportgen.tasks import Tasks
+from reportgen.writers.data import Content
 from reportgen.writers.registry import WRITERS, report_files
 from reportgen.writers.typesetting import missing_pango, typesetter
 
@@ -137,7 +138,7 @@ def formats_to_write(settings: Settings) -> tuple[str, ...]:
 
 def files_of(
     analysis: Analysis, settings: Settings, formats: Sequence[str], tasks: Tasks
-) -> tuple[Report, dict[str, bytes]]:
+) -> tuple[Report, dict[str, Content]]:
     report = Report(Context(analysis, settings), tasks)
     return report, report_files(report, formats, requested_files(report, formats)) | record_files(analysis.records)
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
@@ -134,19 +134,29 @@ def _replaceable_files(folder: Path) -> set[str]:
     return set()
 
 
-def write_report(folder: Path, files: Mapping[str, bytes], provenance: Mapping[str, Any]) -> None:
+def write_report(folder: Path, files: Mapping[str, bytes | Iterable[bytes]], provenance: Mapping[str, Any]) -> None:
     """Replace the report in `folder`, which the caller has reserved. On any failure, it is put back as it was."""
     manifest = {"generator": "reportgen", "format_version": FORMAT_VERSION, "version": VERSION, **provenance}
-    files = dict(sorted(files.items()))
-    files[MANIFEST] = json_bytes(manifest | {"files": {name: sha256(data).hexdigest() for name, data in files.items()}})
+    digests = {name: sha256() for name in sorted(files)}
+
+    def pieces_of(name: str) -> Iterator[bytes]:
+        if name == MANIFEST:  # It is written last, when all digests are known.
+            yield json_bytes(manifest | {"files": {each: digest.hexdigest() for each, digest in digests.items()}})
+            return
+        content = files[name]
+        for piece in [content] if isinstance(content, bytes) else content:
+            digests[name].update(piece)
+            yield piece
+
+    names = [*digests, MANIFEST]
     old = _replaceable_files(folder)
-    for name in files:
+    for name in names:
         path = folder / name
         if not is_inside(folder, name) or path.is_dir() or (name not in old and (path.exists() or path.is_symlink())):
             problem = "The report would replace this, and reportgen did not write it."
             raise ReportgenError(problem, "Move it away, or choose another folder with -o.", str(path))
     with _writing(folder):
-        swap(folder, files, old)
+        swap(folder, {name: pieces_of(name) for name in names}, old)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -14,13 +14,14 @@ def is_inside(folder: Path, name: str) -> bool:
     return "\0" not in name and folder.resolve() in (folder / name).resolve().parents
 
 
-def swap(folder: Path, files: Mapping[str, bytes], old: Collection[str]) -> None:
+def swap(folder: Path, files: Mapping[str, Iterable[bytes]], old: Collection[str]) -> None:
     """Write everything aside first, with a plan of the renames, which alone touch the folder and can be undone."""
     leaving = sorted(name for name in old if (folder / name).is_file())
     try:
         staging = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=folder))
-        for i, content in enumerate(files.values()):
-            (staging / f"new-{i}").write_bytes(content)
+        for i, pieces in enumerate(files.values()):
+            with (staging / f"new-{i}").open("wb") as file:
+                file.writelines(pieces)
         (staging / _PLAN).write_bytes(json.dumps([leaving, list(files)]).encode())
         for source, target in _moves(staging, leaving, list(files)):
             target.parent.mkdir(parents=True, exist_ok=True)

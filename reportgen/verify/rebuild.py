@@ -79,7 +79,7 @@ def _rebuild(records: Records, options: Settings, formats: Sequence[str], progre
     settings = replace(records.settings, templates=templates, jobs=options.jobs, scheduler=options.scheduler)
     with Tasks(settings, progress) as tasks:
         _, files = pipeline.files_of(pipeline.analyze(records, settings, tasks), settings, formats, tasks)
-    return files
+    return {name: bytes(content) for name, content in files.items()}
 
 
 def _requested_pictures(settings: Settings) -> set[str]:

@@ -58,6 +58,9 @@ class CsvFile:
         return file.getvalue()
 
 
+Content = bytes | CsvFile  # Of a file. `bytes(content)` is all of it.
+
+
 def csv_bytes(table: pd.DataFrame) -> bytes:
     return bytes(CsvFile(table))
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from reportgen.document.report import Report
-from reportgen.writers.data import csv_bytes, results_json
+from reportgen.writers.data import Content, CsvFile, results_json
 from reportgen.writers.html import page
 from reportgen.writers.markdown import markdown_files
 from reportgen.writers.pdf import start_pdf
@@ -23,7 +23,7 @@ def _start_pdf(report: Report, data: Files, requested: Requested) -> Finish:
     return lambda: {"report.pdf": finish()}
 
 
-# A writer gets the data files and the requested tables and figures, which every format includes. It starts whatever
+# A writer gets any CSV files that are whole, and the requested tables and figures. It starts whatever
 # can go on elsewhere, and returns the rest of its work. The PDF comes last, since most of it is set meanwhile.
 WRITERS: dict[str, Callable[[Report, Files, Requested], Finish]] = {
     "csv": lambda report, data, requested: dict,
@@ -34,10 +34,12 @@ WRITERS: dict[str, Callable[[Report, Files, Requested], Finish]] = {
 }
 
 
-def report_files(report: Report, formats: Sequence[str], requested: Requested = ()) -> Files:
-    data = {f"tables/{name}.csv": csv_bytes(table) for name, table in report.tables.items()}
+def report_files(report: Report, formats: Sequence[str], requested: Requested = ()) -> dict[str, Content]:
+    """The CSV files are made only as they are written, unless a PDF needs them whole."""
+    tables = {f"tables/{name}.csv": CsvFile(table) for name, table in report.tables.items()}
+    data = {name: bytes(file) for name, file in tables.items()} if "pdf" in formats else {}
     started = [WRITERS[name](report, data, requested) for name in sorted(formats, key="pdf".__eq__)]
-    files = data | {"results.json": results_json(report)}
+    files: dict[str, Content] = {**tables, **data, "results.json": results_json(report)}
     files |= {f"paper/{name}": content for each in requested for name, content in each.files.items()}
     for finish in report.tasks.progress(started, len(started), "Writing"):
         files |= finish()
