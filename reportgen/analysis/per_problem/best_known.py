@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from reportgen.analysis.align.grid import OVERRUN
 from reportgen.analysis.align.known import beating_margins, hit_margin
 from reportgen.analysis.align.scores import round_scores
 from reportgen.model.known import Beaten, Beating, Gaps
@@ -39,10 +40,15 @@ def gaps_of(records: Records, runs: pd.DataFrame, settings: Settings, aligned: S
     return Gaps(table=table, averages=_averages(table, averaged), averaged=averaged, beaten=beaten)
 
 
+def end_point(samples: Samples) -> int:
+    """The grid point of the runs' ends: the one that the problem's page shows, unless some runs go on well beyond."""
+    return len(samples.efforts) - 1 if samples.efforts[-1] > samples.efforts[samples.shown] * OVERRUN else samples.shown
+
+
 def _with_window_means(runs: pd.DataFrame, aligned: Sequence[Samples]) -> pd.DataFrame:
-    """One episode is no result, so a run that is averaged in windows has the mean that its problem's page shows."""
+    """One episode is no result, so a run that is averaged in windows has the mean of its last one."""
     means = {
-        (samples.problem.name, name, run): samples.values[row, samples.shown]
+        (samples.problem.name, name, run): samples.values[row, end_point(samples)]
         for samples in aligned
         if samples.windows
         for row, (name, run) in enumerate(zip(np.repeat(samples.algorithms, samples.counts), samples.runs, strict=True))

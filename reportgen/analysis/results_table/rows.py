@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.analysis.align.known import hit_margin
 from reportgen.analysis.align.scores import round_scores
-from reportgen.analysis.per_problem.best_known import gap_in_percent
+from reportgen.analysis.per_problem.best_known import end_point, gap_in_percent
 from reportgen.analysis.results_table.moments import Moment
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
@@ -34,9 +34,7 @@ def rows_of(analysis: Analysis, plan: TablePlan, moments: Sequence[Moment]) -> I
         else:
             row = _value_row(moment, plan)
         if known_here := best_known.get(row.problem.name):
-            row = _with_gaps(
-                row, moment, known_here, hit_margin(row.problem, analysis.settings), at_end=plan.at is None
-            )
+            row = _with_gaps(row, moment, known_here, hit_margin(row.problem, analysis.settings), plan)
         yield replace(row, cells={name: row.cells[name] for name in plan.algorithms if name in row.cells})
 
 
@@ -111,10 +109,12 @@ def _value_row(moment: Moment, plan: TablePlan) -> Row:
     return replace(row, ties_past_target=ties_past_target)
 
 
-def _with_gaps(row: Row, moment: Moment, known: Mapping[str, Mapping[str, Any]], margin: float, at_end: bool) -> Row:
+def _with_gaps(row: Row, moment: Moment, known: Mapping[str, Mapping[str, Any]], margin: float, plan: TablePlan) -> Row:
     """At the end, the numbers are those of the report's own table, for which every run counts in full."""
     samples, cells = moment.samples, dict(row.cells)
     first, sign = next(iter(known.values())), samples.metric.sign
+    at_end = plan.at is None
+    stops_sooner = _observations(replace(moment, point=end_point(samples)), "value")[1].tolist()
     for name in known.keys() & cells.keys():
         cell, entry = cells[name], known[name]
         if not at_end:
@@ -129,9 +129,12 @@ def _with_gaps(row: Row, moment: Moment, known: Mapping[str, Mapping[str, Any]],
             cell,
             numbers={**cell.numbers, **found} if is_same else found,
             score=cell.score if is_same else found.get("mean", math.nan) * sign,
+            is_stale=stops_sooner[samples.algorithms.index(name)] if at_end else cell.is_stale,
             is_marked_elsewhere=not is_same,
             is_new_best=bool(entry["is_new_best"]),
         )
+    if plan.reference in cells and cells[plan.reference].is_marked_elsewhere:
+        cells = {name: replace(cell, is_marked_elsewhere=True) for name, cell in cells.items()}
     facts = {"best_known": float(first["best_known"])}
     if first["size"] is not None and not math.isnan(first["size"]):
         facts["size"] = float(first["size"])

@@ -191,6 +191,9 @@ def _further_notes(shown: Shown, context: Context) -> Iterator[str]:
         yield _explain_gaps(shown, context)
     if plan.cell is CellKind.ERT:
         yield _explain_running_times(shown, context)
+    yield _explain_unequal_efforts(plan, context)
+    if plan.cell.shows_values:
+        yield from (note.text for note in context.analysis.records.notes if note.kind == "floor")
     yield _explain_untested(shown)
     yield _explain_published(shown, context)
     yield _explain_bold_and_ranks(shown)
@@ -232,6 +235,15 @@ def _explain_running_times(shown: Shown, context: Context) -> str:
         "The expected running time is the effort of all runs divided by their successes, and ∞ without any.",
         "Unless it defines success, a target is the hardest that half of some algorithm's runs reach." * is_chosen,
     )
+
+
+def _explain_unequal_efforts(plan: TablePlan, context: Context) -> str:
+    """A table leaves the report without the warning on its first page."""
+    ratios, clauses = context.analysis.effort_ratios, []
+    for name, rival in sorted(ratios, key=lambda pair: -ratios[pair]):
+        if plan.reference in (name, rival) and {name, rival} <= set(plan.algorithms):
+            clauses.append(f"against {rival}, {name} ran{context.words.more_effort(ratios[name, rival])}")
+    return f"The efforts are unequal: {prose_list(clauses, _MOST_EXAMPLES + 1)}." if clauses else ""
 
 
 def _explain_untested(shown: Shown) -> str:

@@ -43,6 +43,31 @@ def test_the_average_row_is_that_of_the_report():
     assert results.analysis.gaps.averaged == ("p", "q") and "2 problems" in table.caption
 
 
+def test_the_ends_of_unequal_budgets_are_flagged():
+    runs = simulated({"long": descent(1000, 0.01), "short": descent(50, 0.05)}, 8)
+    runs = runs.assign(cost=100 + 100 * runs["cost"], bks=100)
+    row = analyzed(runs).table("gap", marks="holm", against="long").to_frame().iloc[0]
+    ends = runs.groupby(["algorithm", "run"], observed=True)["cost"].min().groupby("algorithm", observed=True).mean()
+    number, mark = row["short mean"].split()
+    assert float(row["long mean"]) == pytest.approx(ends["long"], abs=0.05)
+    assert float(number[:-1]) == pytest.approx(ends["short"], abs=0.05)
+    assert (number[-1], mark) == ("†", "+‡")
+
+
+def test_final_values_of_unequal_efforts_say_so():
+    runs = finals({"A": np.arange(8.0), "B": np.arange(8.0) + 10, "C": np.arange(8.0) + 20})
+    results = analyzed(runs.assign(evaluations=np.where(runs["algorithm"] == "B", 100, 100_000)))
+    assert "1,000 times" in results.table().caption
+    assert "1,000 times" not in results.table(algorithms=["A", "C"]).caption
+
+
+def test_a_stand_in_for_minus_infinity_is_named():
+    runs = finals({"A": [-np.inf, -9.5], "B": [-3.5, -4.5]}, "log10_error")
+    table = analyzed(runs, value="log10_error", minimize=True).table("best_mean_worst")
+    best = float(table.to_frame()["A"].iloc[0].split()[0])
+    assert best < -9.5 and f"{best:g}" in table.caption
+
+
 def test_no_table_looks_past_the_budget():
     runs = simulated({"A": descent(300), "B": descent(300)}, 4, problems=2)
     results = analyzed(runs.assign(dimension=np.where(runs["problem"] == "f1", 2, 10)), budget="20D")
