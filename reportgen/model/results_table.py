@@ -120,6 +120,7 @@ class Summary:
     shared: int
     averages: Mapping[str, Cell] = field(default_factory=dict)
     averaged: int = 0
+    solved: Mapping[str, Cell] = field(default_factory=dict)  # In a table of solved runs, over the shared problems.
 
 
 @dataclass(frozen=True, kw_only=True)

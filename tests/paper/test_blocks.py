@@ -1,5 +1,6 @@
 """Blocks of `[[figures]]` and `[[tables]]` in a build."""
 
+import pandas as pd
 import pytest
 
 import reportgen
@@ -45,6 +46,38 @@ def test_tables_and_figures_understand_the_same_names():
     frame, figure = results.table(**choice).to_frame(), results.figure(**choice)
     assert list(frame.index) == [ax.get_title() for ax in figure.axes] == ["g1 2D", "g1 5D"]
     assert list(frame.columns) == [line.get_label() for line in figure.axes[0].lines] == ["Ours"]
+
+
+def solver_runs(limit_of_easy=60):
+    times = [
+        (algorithm, problem, run, scale * slowness * run, limit)
+        for problem, scale, limit in (("easy", 0.4, limit_of_easy), ("hard", 11, 60))
+        for algorithm, slowness in (("A", 1.0), ("B", 1.2))
+        for run in range(1, 7)
+    ]
+    rows = [(*names, min(time, limit), time <= limit) for *names, time, limit in times]
+    return pd.DataFrame(rows, columns=["algorithm", "instance", "seed", "seconds", "solved"])
+
+
+@pytest.mark.parametrize(("limit_of_easy", "columns"), [(60, ["A", "B"]), (2, ["Within seconds", "A", "B"])])
+def test_a_solvers_table_gives_each_problems_effort_only_where_limits_differ(limit_of_easy, columns):
+    table = reportgen.analyze(reportgen.load(solver_runs(limit_of_easy))).table(against="A")
+    assert list(table.to_frame().columns) == columns
+    assert ("within 60 seconds" in table.caption) == (limit_of_easy == 60)
+
+
+@pytest.mark.parametrize("marks", ["report", "holm"])
+@pytest.mark.parametrize("has_status", [False, True])
+def test_solved_runs_are_counted_and_totalled_however_timeouts_are_logged(has_status, marks):
+    runs = solver_runs()
+    if has_status:
+        runs["status"] = runs.pop("solved").map({True: "ok", False: "timeout"})
+    frame = reportgen.analyze(reportgen.load(runs)).table(cell="solved", against="A", marks=marks).to_frame()
+    assert frame.loc[["easy", "hard", "Total"]].to_numpy().tolist() == [
+        ["6/6", "6/6 ∘"],
+        ["5/6", "4/6 ∘"],
+        ["11/12", "10/12"],
+    ]
 
 
 def test_a_part_of_a_wide_table_has_no_empty_summary_row():

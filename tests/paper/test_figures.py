@@ -365,6 +365,14 @@ def test_it_draws_into_the_users_axes(results, first):
         assert all(right.bbox.padded(1).contains(*corner) for corner in inset.get_tightbbox().corners())
 
 
+@pytest.mark.parametrize("name", ["boxes", "leader-map"])
+def test_the_legend_of_rows_stays_within_the_users_figure(results, first, name, monkeypatch):
+    figure = Figure()
+    results.figure(name, problems=first, ax=figure.subplots())
+    assert keys(figure)
+    assert faults(figure, monkeypatch) == []
+
+
 def test_names_stay_text(monkeypatch):
     results = study("odd names")
     for name in "convergence", "boxes":

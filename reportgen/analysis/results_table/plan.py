@@ -43,10 +43,13 @@ def draft_plan(
     cell = CellKind(request.cell or (CellKind.SOLVED if design.is_judged_by_success else CellKind.MEDIAN_IQR))
     has_verdicts = cell is not CellKind.ERT or design.is_solved_or_not
     reference, algorithms, published = _columns(records, settings, request, order, cell, leader)
+    has_target = settings.target is not None or any(
+        each.target is not None or each.optimum is not None for each in problems
+    )
     plan = TablePlan(
         cell=cell,
         marks=Marks(request.marks or (Marks.REPORT if has_verdicts else Marks.NONE)),
-        tested=_what_is_tested(cell, design),
+        tested=_what_is_tested(cell, design, problems, has_target),
         reference=reference,
         algorithms=algorithms,
         published=published,
@@ -68,8 +71,10 @@ def draft_plan(
     return plan
 
 
-def _what_is_tested(cell: CellKind, design: Design) -> Tested:
-    if cell.shows_values and design.has_values:
+def _what_is_tested(cell: CellKind, design: Design, problems: Sequence[Problem], has_target: bool) -> Tested:
+    """Where each value is a time under a cutoff, and no target says more, a run that has one is solved."""
+    has_cutoff = not design.has_effort_axis and any(problem.budget is not None for problem in problems)
+    if design.has_values and (cell.shows_values or (has_cutoff and not has_target)):
         return Tested.VALUES
     return Tested.SOLVE_TIMES if design.is_solved_or_not else Tested.SUCCESSES
 
@@ -119,7 +124,8 @@ def _check_results(analysis: Analysis, plan: TablePlan) -> None:
     names = {result.samples.problem.name for result in results}
     if plan.cell is CellKind.GAP and not names & set(analysis.best_known["problem"]):
         raise ReportgenError("No run has a result on a problem with a best known value.", "Use another `cell`.")
-    if plan.cell is CellKind.SOLVED and not any("success" in result.samples.measures for result in results):
+    knows_successes = plan.tested is Tested.VALUES or any("success" in result.samples.measures for result in results)
+    if plan.cell is CellKind.SOLVED and not knows_successes:
         raise ReportgenError("Nothing says which runs are solved.", "Give the report --target or --optima.")
     if plan.cell is CellKind.ERT and not any(result.times for result in results):
         raise ReportgenError("Running times need a target.", "Give the report --target or --optima.")

@@ -14,7 +14,7 @@ from reportgen.analysis.per_problem.best_known import end_point, gap_in_percent
 from reportgen.analysis.results_table.moments import Moment
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
-from reportgen.model.results_table import Cell, CellKind, Row, TablePlan
+from reportgen.model.results_table import Cell, CellKind, Row, TablePlan, Tested
 from reportgen.model.samples import ProblemResult, TargetTimes
 from reportgen.stats.describe import describe
 from reportgen.text import numbers
@@ -30,7 +30,7 @@ def rows_of(analysis: Analysis, plan: TablePlan, moments: Sequence[Moment]) -> I
         if plan.cell is CellKind.ERT:
             row = _running_time_row(moment, analysis.problems[moment.place], plan.target)
         elif plan.cell is CellKind.SOLVED:
-            row = _solved_row(moment)
+            row = _solved_row(moment, plan)
         else:
             row = _value_row(moment, plan)
         if known_here := best_known.get(row.problem.name):
@@ -71,9 +71,11 @@ def _observations(moment: Moment, measure_name: str) -> tuple[np.ndarray, np.nda
     return has_result, ~measure.can_lose[:, point] | np.logical_or.reduceat(may_have_moved, samples.bounds[:-1])
 
 
-def _solved_row(moment: Moment) -> Row:
+def _solved_row(moment: Moment, plan: TablePlan) -> Row:
     samples = moment.samples
     solved = moment.summary["solved"][:, moment.point]
+    if plan.tested is Tested.VALUES:  # The values are times, and a run without one met the cutoff or failed.
+        solved = np.add.reduceat(np.isfinite(samples.values[:, moment.point]).astype(int), samples.bounds[:-1])
     has_result, is_stale = _observations(moment, "success" if "success" in samples.measures else samples.main_name)
     share = solved / samples.counts
     return _row(moment, {"solved": solved, "share": share}, np.where(has_result, -share, np.nan), is_stale)

@@ -1,12 +1,13 @@
-"""The summary rows of a table: counts of marks, mean ranks and average gaps."""
+"""The summary rows of a table: counts of marks, mean ranks, average gaps and solved runs."""
 
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from reportgen.model.results_table import Cell, Row, Summary, TablePlan
+from reportgen.model.results_table import Cell, CellKind, Row, Summary, TablePlan
 from reportgen.stats.ranks import midranks
 
 _AVERAGED = ("best_gap", "mean_gap", "hits", "time_to_best")
@@ -28,7 +29,16 @@ def summarise(rows: Sequence[Row], plan: TablePlan) -> Summary:
     }
     averaged = _rows_with("mean_gap", shared_rows) or _rows_with("hits", shared_rows)
     averages = {name: _summary_cell(averaged, name, _averages(averaged, name)) for name in plan.algorithms if averaged}
-    return Summary(totals=totals, means=means, shared=len(shared), averages=averages, averaged=len(averaged))
+    solved = {name: _solved_in_all(shared_rows, name) for name in plan.algorithms if plan.cell is CellKind.SOLVED}
+    return Summary(
+        totals=totals, means=means, shared=len(shared), averages=averages, averaged=len(averaged), solved=solved
+    )
+
+
+def _solved_in_all(rows: Sequence[Row], name: str) -> Cell:
+    cells = [row.cells[name] for row in rows]
+    total = _summary_cell(rows, name, {"solved": sum(cell.numbers["solved"] for cell in cells)})
+    return replace(total, runs=sum(cell.runs for cell in cells))
 
 
 def _rows_with(key: str, rows: Sequence[Row]) -> list[Row]:

@@ -1,6 +1,7 @@
 """What a results table says of itself: its numbers, its marks, and every sign in it."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -46,7 +47,9 @@ def title_of(plan: TablePlan, context: Context) -> str:
         return "Solved runs"
     if plan.cell is CellKind.ERT:
         return "Expected running time"
-    return capitalise(f"{design.effort_name} to success" if plan.shows_solve_times else design.metric.label)
+    title = f"{design.effort_name} to success" if plan.shows_solve_times else design.metric.label
+    starts_with_word = re.match("[a-z]{3,}(?![A-Z])", title)  # A symbol, as in "f − fopt" or "mAP", keeps its case.
+    return capitalise(title) if starts_with_word else title
 
 
 def common_effort(rows: Sequence[Row], plan: TablePlan, context: Context) -> str | None:
@@ -55,10 +58,21 @@ def common_effort(rows: Sequence[Row], plan: TablePlan, context: Context) -> str
     if not context.words.has_axis or is_of_whole_runs:
         return ""
     text = numbers.effort if plan.at is None else lambda effort: numbers.number(effort, 10)
+    is_limit = context.analysis.records.design.is_solved_or_not
+    if is_limit and plan.at is None:
+        # Where every run is solved early, the numbers are also those of any later effort.
+        longest = max((row.effort for row in rows), default=0)
+        rows = [row for row in rows if row.effort == longest or not _is_wholly_solved(row, context)]
     efforts = {text(row.effort) for row in rows}
     if len(efforts) > 1 and all(row.problem.dimension for row in rows):
         efforts = {text(row.effort / (row.problem.dimension or 1)) + "D" for row in rows}
-    return f" at {context.words.with_unit(efforts.pop())}" if len(efforts) == 1 else None
+    word = "within" if is_limit else "at"
+    return f" {word} {context.words.with_unit(efforts.pop())}" if len(efforts) == 1 else None
+
+
+def _is_wholly_solved(row: Row, context: Context) -> bool:
+    result = context.analysis.problems[row.place]
+    return bool((result.summary["solved"][:, result.samples.shown] == result.samples.counts).all())
 
 
 def caption_and_notes(shown: Shown, context: Context, request: TableRequest) -> tuple[str, list[Note]]:
@@ -283,11 +297,12 @@ def _explain_bold_and_ranks(shown: Shown) -> str:
         centre = "result"
     sentences, problems = [], len(table.rows)
     if any(entry.is_best for entry in shown.entries):
-        sentences.append(f"The best {centre} and any that print like it are in bold, unless all do; bold is no test.")
+        sentences.append(f"Bold is the best {centre} as printed, unless all tie; it is no test.")
     if len(table.summary.means) > 1 and problems > 1:
         sentences.append(f"Ranks are of the {centre} on each problem, with 1 the best.")
         if table.summary.shared < problems:
-            sentences.append(f"Mean ranks are over the {count_of(table.summary.shared, 'problem')} that all have.")
+            which = "Totals and mean ranks" if table.summary.solved else "Mean ranks"
+            sentences.append(f"{which} are over the {count_of(table.summary.shared, 'problem')} that all have.")
     if sentences and any(row.ties_past_target for row in shown.rows):
         sentences.append("Values past the target count as equal.")
     return paragraph(*sentences)

@@ -121,6 +121,10 @@ def _summary_lines(summary: Summary, printer: Printer, problems: int) -> Iterato
     if summary.averages and problems > 1:
         averages = [printer.average_entries(summary.averages[name]) for name in names]
         yield Line(name="Average", label="Average", entries=averages)
+    if summary.solved and problems > 1:
+        cells = [summary.solved[name] for name in names]
+        sums = [(Entry(number=f"{cell.numbers['solved']:.0f}/{cell.runs}", flags=flags_of(cell)),) for cell in cells]
+        yield Line(name="Total", label="Total", entries=sums)
     if any(summary.totals.values()):
         totals = [(Entry(number=total_text(summary.totals[name])),) for name in names]
         yield Line(name="Wins/undecided/losses", label="Wins/undecided/losses", entries=totals, counts_marks=True)

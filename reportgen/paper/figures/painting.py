@@ -26,6 +26,7 @@ _SLIDE_HEIGHT, _SLIDE_TEXT_SIZE = 405.0, 12.0
 # What macros.tex takes without shrinking it, which leaves room for a caption: in acmart, and in llncs.
 _PAGE_HEIGHT, _NARROW_PAGE_HEIGHT = 528.0, 463.0
 _WIDEST_COLUMN = 260.0
+_HEIGHT_FOR_A_PLOT = 28.0  # What each plot of a large grid may add to its height, where no page limits that.
 
 
 def chosen_figure(catalogue: Catalogue, request: FigureRequest, width: float) -> ChosenFigure:
@@ -72,6 +73,9 @@ def matplotlib_figure(catalogue: Catalogue, request: FigureRequest, ax: Any = No
             width, height = (72 * side for side in rcParams["figure.figsize"])
             has_rows = any(plot.y.categories or plot.y.hidden for plot in chosen.sheet.plots)
             size = Size(width=width, height=None if has_rows or len(chosen.sheet.algorithms) > 12 else height)
+        elif not request.size and chosen.sheet.is_grid:
+            least = _HEIGHT_FOR_A_PLOT * look.text_scale * len(chosen.sheet.panels)
+            size = replace(size, most_height=max(size.most_height, least))
         return new_figure(chosen.sheet, size, look)
 
 

@@ -64,6 +64,7 @@ _DEFINITIONS = {
     r"\rgNewBest": r"{\raisebox{0.5ex}{$\ast$}}",
     r"\rgBest": r"[1]{{\bfseries\boldmath#1}}",
     r"\rgContinued": r"{{\small\tablename~\thetable, continued.\par}\smallskip}",
+    r"\rgTableNotes": r"[1]{\medskip\parbox{\linewidth}{\sloppy#1}\par}",
     r"\rgFlush": r"{\clearpage}",
     r"\rgBreak": r"{\allowbreak}",
     r"\rgSymbol": r"[3]{\ifdefined#1#2\else\rgCode{#3}\fi}",
@@ -135,7 +136,7 @@ def _caption(table: PrintedTable, in_report: bool) -> str:
 
 def _notes(notes: Sequence[Note]) -> str:
     texts = [(f"{_MACROS[note.sign]}~" if note.sign else "") + prose(note.text) for note in notes]
-    return "\\medskip\\parbox{\\linewidth}{\\sloppy " + "\n".join(texts) + "}\\par\n"
+    return "\\rgTableNotes{" + "\n".join(texts) + "}\n"
 
 
 def _tabular(table: PrintedTable, piece: Piece) -> Iterator[str]:

@@ -28,6 +28,7 @@ _MARGIN = 30.0
 _LEAST_PLOT = 30.0
 _LEAST_PITCH = 1.15 * TEXT_SIZE
 _GAP = 6.0
+_MOST_FOR_A_LEGEND = 0.3  # of the height of the user's Axes
 _COMPOSITES_ON_A_PAGE = 2
 _CURVES_IN_A_COMPOSITE = 1.2  # The report stretches these to fill its page.
 
@@ -133,10 +134,21 @@ def draw_into(ax: Axes, sheet: Sheet, look: Look) -> Figure:
 
 
 def _add_legend_of_one_plot(ax: Axes, sheet: Sheet, look: Look, width: float) -> None:
-    """Among curves, matplotlib finds a free place. A plot of rows has none, so its legend stands under it."""
+    """Among curves, matplotlib finds a free place. A plot of rows has none, so one is made above its rows.
+
+    Under the Axes it would often be cut off, so it stands there only if it is too large for that.
+    """
     (plot,) = sheet.plots
     if not (plot.y.categories or plot.y.hidden):
         add_legend(ax, [plot], look, width, most_columns=1 + len(sheet.algorithms) // 6)
+        return
+    legend = add_legend(ax, [plot], look, width, loc="upper center", borderaxespad=0)
+    if legend is None:
+        return
+    share = 1.1 * legend.get_window_extent().height / ax.bbox.height
+    if share <= _MOST_FOR_A_LEGEND:
+        bottom, top = ax.get_ylim()
+        ax.set_ylim(bottom, bottom + (top - bottom) / (1 - share))
         return
     box = ax.xaxis.get_tightbbox()
     drop = (ax.bbox.y0 - box.y0) * 72 / ax.figure.dpi if box else 0.0
