@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from decimal import Decimal
 from functools import lru_cache
 
 from reportgen.document.parts import Cell, Quantity, Rounded, Table
@@ -58,9 +57,12 @@ def overhang_of(cell: str) -> str:
 @lru_cache(maxsize=4096)
 def _measured(text: str) -> tuple[int, int, int]:
     """A printed number's decimals, its significant digits, and the length of its exponent with the sign."""
-    shown = Decimal(text.replace(",", "").replace("−", "-")).normalize()
-    _, digits, exponent = shown.as_tuple()
-    return -int(exponent), len(digits), len(f"{shown.adjusted():+}")
+    mantissa, _, power = text.replace(",", "").replace("−", "-").lstrip("-").partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    figures = (whole + fraction).lstrip("0")
+    exponent = int(power or 0) - len(fraction) + len(figures) - 1  # That of the first figure.
+    digits = len(figures.rstrip("0"))
+    return (digits - 1 - exponent, digits, len(f"{exponent:+}")) if digits else (0, 1, 2)
 
 
 def _common_format(quantities: Sequence[Quantity]) -> Callable[[Quantity], Cell]:

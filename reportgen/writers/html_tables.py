@@ -29,8 +29,9 @@ class TableMarkup:
 
     def head(self, table: Table) -> Markup:
         """The row of headings, under that of the groups if there are any."""
-        about = [self._named_in(heading.strip()) for heading in table.columns]
-        about[: table.labels] = [()] * table.labels
+        about: list[tuple[str, ...]] = [()] * len(table.columns)
+        for column in range(table.labels, table.ungrouped):
+            about[column] = self._named_in(table.columns[column].strip())
         rows = []
         if table.groups:
             about[table.ungrouped :] = [group.about for group in table.groups for _ in range(group.span)]
@@ -66,7 +67,7 @@ class TableMarkup:
             links = zip(table.links, contents, strict=True)
             contents = [f'<a href="#{anchor}">{content}</a>' if anchor else content for anchor, content in links]
         lists = column_data(cells) if self.for_screen else {}
-        attributes = "".join([f' {name}="{escape(entries)}"' for name, entries in lists.items()])
+        attributes = "".join([f' {name}="{entries}"' for name, entries in lists.items()])
         tag = f"<td{own_class}>"
         return [f"<td{own_class}{attributes}>{contents[0]}", *map(tag.__add__, contents[1:])]
 
@@ -140,6 +141,7 @@ def column_data(cells: Sequence[str]) -> dict[str, str]:
     """What the page script knows of a column: its values, its other numbers by name, and its marks.
 
     Each is a list with an entry for every row, joined by commas. That is far smaller than an attribute on each cell.
+    Each is fit to stand between quotes.
     """
     values, lists = [""] * len(cells), dict[str, list[str]]()
     for row, cell in enumerate(cells):
@@ -150,7 +152,7 @@ def column_data(cells: Sequence[str]) -> dict[str, str]:
         for name, other in cell.others if cell.names else ():
             _entries(lists, name, len(cells))[row] = literal(other.value, other.digits)
         if cell.mark:
-            _entries(lists, "mark", len(cells))[row] = cell.mark
+            _entries(lists, "mark", len(cells))[row] = escape(cell.mark)
     return {f"data-{name.replace('_', '-')}": ",".join(entries) for name, entries in lists.items()}
 
 

@@ -1,12 +1,14 @@
 import math
 import re
+from decimal import Decimal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.document.columns import in_one_format, overhang_of
+from reportgen.document.columns import _measured, in_one_format, overhang_of
 from reportgen.document.parts import count_cell, effort_cell, interval_cell, number_cell, percent_cell, rounded_cell
+from reportgen.text import numbers
 
 
 def value_of(text):
@@ -55,3 +57,15 @@ def test_no_number_loses_a_significant_digit(values, digits):
         assert value_of(text) == pytest.approx(value, rel=0.51 * 10.0 ** (1 - digits), abs=0)
     endings = {re.sub(r"\d", "0", re.sub(r"^[−\d,]+", "", text)).replace("−", "+") for text in printed if text != "0"}
     assert len(endings) <= 1
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False), st.integers(1, 16))
+def test_a_printed_number_is_measured_as_a_decimal_is(value, digits):
+    for text in (
+        numbers.number(value, digits),
+        numbers.scientific(value or 1, digits),
+        numbers.fixed_point(value % 9, 3),
+    ):
+        exact = Decimal(text.replace(",", "").replace("−", "-")).normalize()
+        _, figures, exponent = exact.as_tuple()
+        assert _measured(text) == (-exponent, len(figures), len(f"{exact.adjusted():+}"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -152,9 +152,10 @@ def _p_value_columns(tests: pd.DataFrame, names: Sequence[str]) -> Columns:
     }
 
 
+@lru_cache(maxsize=4096)
 def _short_p_cell(p: float) -> Cell:
     """The sign of "<.0001" takes the place of the zero, so that all p-values are equally wide."""
-    return Cell(p_value_cell(p).replace("<0", "<"), p)
+    return Cell(p_value_cell(p).replace("<0", "<"), p + 0.0)
 
 
 def _split_by_problem(table: pd.DataFrame, names: list[str], columns: Columns) -> Iterator[tuple[str, slice, _Rows]]:

@@ -223,11 +223,8 @@ def _early_stops(pairs: Sequence[PairSizes], context: Context) -> Iterator[str]:
     lacking = {
         frozenset((size.a, size.b)) for pair in pairs if list(pair) == [SizeKind.SPEEDUP] for size in pair.values()
     }
-    stopped = {
-        pair.passing.stopped
-        for pair in (context.pairs if lacking else ())
-        if pair.passing and problem in ("", pair.problem) and frozenset((pair.a, pair.b)) in lacking
-    }
+    compared = context.analysis.pairs[context.places[problem]] if problem else context.pairs
+    stopped = {pair.passing.stopped for pair in compared if pair.passing and frozenset((pair.a, pair.b)) in lacking}
     if stopped:
         names = prose_list(sorted(stopped, key=context.style.index))
         yield f"The runs of {names} stop early and are later passed, so their early lead has no final size."

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.figures.layout.legend import legend
+from reportgen.figures.layout.legend import legend, legend_height
 from reportgen.figures.layout.lettering import distinct_labels, shorten, text_width
 from reportgen.figures.layout.marks import place_marks
 from reportgen.figures.layout.scales import placer, remembering_placer
@@ -74,12 +74,12 @@ def height_of(panel: Panel) -> float:
     width, left = _width_and_margin(panel)
     legends = [[panel], _sharing_last_legend(panel)] if panel.below else [[panel]]
     plots = sum(max(part.height for part in row.row) for row in (panel, *panel.below))
-    return plots + sum(legend(rows, left, width, 0.0)[1] for rows in legends)
+    return plots + sum(legend_height(rows, left, width) for rows in legends)
 
 
 def _width_and_margin(panel: Panel) -> tuple[float, float]:
     width = max(sum(part.width for part in row.row) for row in (panel, *panel.below))
-    return width, _frame_and_ticks(panel, 0, 0)[0].left if panel.left is None else panel.left
+    return width, _upright_axis(panel, 0)[1] if panel.left is None else panel.left
 
 
 def _sharing_last_legend(panel: Panel) -> list[Panel]:
@@ -129,14 +129,27 @@ def _label_room(axis: Axis, size: float) -> float:
     return size + 4 if axis.label else 0.0
 
 
+def _margin_underneath(panel: Panel) -> float:
+    return bottom_margin(panel.x, panel.text_size) if panel.bottom is None else panel.bottom
+
+
+def _upright_axis(panel: Panel, panel_top: float) -> tuple[Ticks, float]:
+    """Its ticks, and the margin on the plot's left."""
+    size, y = panel.text_size, panel.y
+    top, bottom = panel_top + panel.top, panel_top + panel.height - _margin_underneath(panel)
+    beside = _GAP + 1 + _label_room(y, size)
+    ticks = _ticks(y, bottom - top, size, across=False, room=(panel.left or 0.4 * panel.width) - beside)
+    if panel.left is not None:
+        return ticks, panel.left
+    return ticks, 2.0 if y.hidden else beside + _widest_label(ticks, size)
+
+
 def _frame_and_ticks(panel: Panel, start: float, panel_top: float) -> tuple[Frame, Ticks, Ticks]:
     size, x, y = panel.text_size, panel.x, panel.y
-    underneath = bottom_margin(x, size) if panel.bottom is None else panel.bottom
+    underneath = _margin_underneath(panel)
     top, bottom = panel_top + panel.top, panel_top + panel.height - underneath
-    beside = _GAP + 1 + _label_room(y, size)
-    up = _ticks(y, bottom - top, size, across=False, room=(panel.left or 0.4 * panel.width) - beside)
-    needed = 2.0 if y.hidden else beside + _widest_label(up, size)
-    left = start + (needed if panel.left is None else panel.left)
+    up, margin = _upright_axis(panel, panel_top)
+    left = start + margin
     right = start + panel.width - (RIGHT if panel.right is None else panel.right)
     column = (right - left) / max(len(x.categories), 1)
     room = {"level": max(column - 2, 3 * size), "staggered": 2 * column - 2, "upright": underneath - _GAP}[x.names]
@@ -178,9 +191,10 @@ def _ticks(axis: Axis, length: float, size: float, *, across: bool, room: float)
 
 
 def _grid(panel: Panel, frame: Frame, across: Ticks, up: Ticks) -> Iterator[Shape]:
-    lines = [[(x, frame.top), (x, frame.bottom)] for x in map(frame.x, across.values) if panel.x.grid]
-    lines += [[(frame.left, y), (frame.right, y)] for y in map(frame.y, up.values) if panel.y.grid]
-    yield Shape(lines, _GRID)
+    lines = [[(x, frame.top), (x, frame.bottom)] for x in map(frame.x, across.values if panel.x.grid else ())]
+    lines += [[(frame.left, y), (frame.right, y)] for y in map(frame.y, up.values if panel.y.grid else ())]
+    if lines:
+        yield Shape(lines, _GRID)
 
 
 def _tick_lengths(ticks: Ticks, place: Callable[[float], float]) -> list[tuple[float, float]]:

@@ -1,6 +1,7 @@
 """A panel's legend, built from the labels of its marks."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from reportgen.figures.layout.lettering import distinct_labels, shorten, text_width
 from reportgen.figures.layout.shapes import HALF_HEIGHT, Item, Label, Shape, rectangle, symbols
@@ -10,33 +11,55 @@ _ROW = 9.5
 _GAP = 8.0
 
 
+class _Key(NamedTuple):
+    """An entry's text, its marks, the width of their sample, and its left edge and row."""
+
+    label: str
+    marks: list[Mark]
+    sample: float
+    x: float
+    row: int
+
+
 def legend(
     rows: Sequence[Panel], left: float, width: float, top: float, in_a_column: bool = False
 ) -> tuple[list[Item], float]:
     """The legend and its height. It starts under the plot's `left` edge if it can do so without another row."""
+    keys = _placed_keys(rows, left, width, in_a_column)
+    items: list[Item] = []
+    for label, marks, sample, x, row in keys:
+        y = top + (row + 0.55) * _ROW
+        for mark in marks:
+            items += _sample(mark, x, x + sample - 2.5, y)
+        ink = Ink(algorithm=marks[0].ink.algorithm) if marks and not isinstance(marks[0], Link) else Ink()
+        items.append(Label(x=x + sample, y=y + HALF_HEIGHT * TEXT_SIZE, text=label, size=TEXT_SIZE, ink=ink))
+    return items, _height(keys)
+
+
+def legend_height(rows: Sequence[Panel], left: float, width: float) -> float:
+    return _height(_placed_keys(rows, left, width, in_a_column=False))
+
+
+def _height(keys: Sequence[_Key]) -> float:
+    return (keys[-1].row + 1) * _ROW + 1 if keys else 0.0
+
+
+def _placed_keys(rows: Sequence[Panel], left: float, width: float, in_a_column: bool) -> list[_Key]:
     entries = _entries(rows)
     room = width - left if in_a_column else width
     labels = distinct_labels(list(entries), room - (18 if in_a_column else 24))
-    # Each entry as its text, its marks and the width of their sample.
     keys = [(label, marks, _sample_width(marks[0])) for label, marks in zip(labels, entries.values(), strict=True)]
     if note := " ".join(part.note for row in rows for part in row.row if part.note):
         keys.insert(0, (shorten(note, room - 2), [], 0.0))
     if not keys:
-        return [], 0.0
+        return []
     widths = [sample + text_width(label) for label, _, sample in keys]
     if in_a_column:
         spots = [(left, row) for row in range(len(keys))]
     else:
         starts = [start for start in (left, 1.0) if start + max(widths) <= width]
         spots = min((_flow_into_rows(widths, start, width) for start in starts), key=lambda spots: spots[-1][1])
-    items: list[Item] = []
-    for (label, marks, sample), (x, row) in zip(keys, spots, strict=True):
-        y = top + (row + 0.55) * _ROW
-        for mark in marks:
-            items += _sample(mark, x, x + sample - 2.5, y)
-        ink = Ink(algorithm=marks[0].ink.algorithm) if marks and not isinstance(marks[0], Link) else Ink()
-        items.append(Label(x=x + sample, y=y + HALF_HEIGHT * TEXT_SIZE, text=label, size=TEXT_SIZE, ink=ink))
-    return items, (spots[-1][1] + 1) * _ROW + 1
+    return [_Key(*key, *spot) for key, spot in zip(keys, spots, strict=True)]
 
 
 def _entries(rows: Sequence[Panel]) -> dict[str, list[Mark]]:

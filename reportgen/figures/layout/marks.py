@@ -1,7 +1,7 @@
 """From a panel's marks to paths and text, cut to the frame."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -62,10 +62,13 @@ def _placed(xs: Sequence[float], ys: Sequence[float], frame: Frame) -> list[Poin
     return list(zip(map(frame.x, xs), map(frame.y, ys), strict=True))
 
 
-def _unbroken(is_kept: Iterable[bool]) -> Iterator[slice]:
-    """Each stretch of entries that are kept."""
+def _unbroken(columns: Sequence[list[float]], is_usable: Callable[[float], bool]) -> Iterator[slice]:
+    """Each stretch of entries whose coordinates are all usable, as finite ones always are."""
+    if columns[0] and math.isfinite(sum(map(sum, columns))):
+        yield slice(0, len(columns[0]))
+        return
     start = 0
-    for kept, entries in groupby(is_kept):
+    for kept, entries in groupby(map(all, zip(*(map(is_usable, column) for column in columns), strict=True))):
         end = start + len(list(entries))
         if kept:
             yield slice(start, end)
@@ -119,7 +122,7 @@ def _clip(points: list[Point], frame: Frame) -> list[list[Point]]:
 def _line(mark: Line, frame: Frame) -> Iterator[Shape]:
     paths, alone = [], []
     xs, ys = _columns(mark.x, mark.y)
-    for stretch in _unbroken([math.isfinite(x) and math.isfinite(y) for x, y in zip(xs, ys, strict=True)]):
+    for stretch in _unbroken((xs, ys), math.isfinite):
         points = _placed(xs[stretch], ys[stretch], frame)
         if len(points) > 1:
             paths += _clip(_as_steps(points) if mark.steps else points, frame)
@@ -132,8 +135,7 @@ def _line(mark: Line, frame: Frame) -> Iterator[Shape]:
 
 def _band(mark: Band, frame: Frame) -> Iterator[list[Point]]:
     xs, lows, highs = _columns(mark.x, mark.low, mark.high)
-    rows = zip(xs, lows, highs, strict=True)
-    for stretch in _unbroken([not (math.isnan(x) or math.isnan(low) or math.isnan(high)) for x, low, high in rows]):
+    for stretch in _unbroken((xs, lows, highs), lambda value: not math.isnan(value)):
         if stretch.stop - stretch.start > 1:
             sides = [_placed(xs[stretch], side[stretch], frame) for side in (lows, highs)]
             low, high = map(_as_steps, sides) if mark.steps else sides

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -51,11 +52,12 @@ def effort_cells(efforts: np.ndarray, axis: Axis, settings: Settings) -> tuple[n
 
 def stretches(looks: Sequence[T], starts: np.ndarray, ends: np.ndarray) -> Iterator[tuple[T, float, float]]:
     """Each look with its start and end, after joining cells that touch and look the same."""
-    first, lows, highs = 0, starts.tolist(), ends.tolist()
-    for point, look in enumerate(looks):
-        if point + 1 == len(looks) or looks[point + 1] != look or lows[point + 1] > highs[point]:
-            yield look, lows[first], highs[point]
-            first = point + 1
+    lows, highs = starts.tolist(), ends.tolist()
+    changes = [
+        point for point in range(1, len(looks)) if looks[point] != looks[point - 1] or lows[point] > highs[point - 1]
+    ]
+    for first, after in pairwise([0, *changes, len(looks)] if looks else ()):
+        yield looks[first], lows[first], highs[after - 1]
 
 
 def at_effort(samples: Samples, point: int) -> str:

@@ -67,7 +67,7 @@ def _along_effort(problem: ShownProblem) -> Comparison | None:
     if len(samples.efforts) == 1:
         return None
     is_beside, has_strips = len(samples.algorithms) <= MOST_BESIDE, 0 < pairs <= MOST_PAIRS
-    if curves := convergence(problem, extent_of_runs(samples) if is_beside else ()):
+    if curves := convergence(problem, extent_of_runs(problem) if is_beside else ()):
         shows, at_end = {Shows.CONVERGENCE}, upright_boxes(problem, curves.y) if is_beside else None
         shows |= {Shows.RUNS} if at_end else set()
         curves = _with_direction(curves, problem)

@@ -1,7 +1,9 @@
 """The runs at one effort: box plots and empirical distributions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,12 +22,12 @@ from reportgen.figures.panel import (
     Rule,
     Text,
 )
-from reportgen.figures.plots.axes import at_effort, runs_axis, share_axis, value_axis
+from reportgen.figures.plots.axes import at_effort, share_axis, value_axis
 from reportgen.figures.plots.problem_page import (
+    OFF_SCALE_INK,
     ShownProblem,
     in_order,
     in_rows,
-    log_from,
     off_scale_key,
     problem_title,
     upright,
@@ -42,28 +44,25 @@ _ENDED_EARLIER = "† Ended earlier."
 def boxes(problem: ShownProblem, order: Sequence[str] = ()) -> Panel | None:
     result, style = problem.result, problem.style
     samples = result.samples
-    if "value" not in samples.measures:
-        return None
-    runs, algorithms = _shown_runs(samples), in_order(samples, style, order)
+    runs, algorithms = problem.runs, in_order(samples, style, order)
     if not runs:
         return None
     if len(algorithms) > MOST_IN_DETAIL and not order:
         medians = np.nan_to_num(samples.metric.sign * result.summary["median"][:, samples.shown], nan=np.inf)
         algorithms.sort(key=lambda entry: medians[entry[0]])
-    x, names = _value_axis_of_runs(samples, runs), _row_names(samples, algorithms, runs)
+    x, names = problem.axis_of_runs, _row_names(samples, algorithms, runs)
     place, half_height = placer(x, 0, 1), min(0.33, 0.13 * len(names))
     marks: list[Mark] = [Points((), (), Ink(MUTED, label="run"))]
     for row, (i, name) in enumerate(algorithms):
         remark = Ink(MUTED, algorithm=style.index(name))
         if i in runs:
-            summary = {key: column[i, samples.shown] for key, column in result.summary.items()}
+            summary = {key: float(column[i, samples.shown]) for key, column in result.summary.items()}
             marks += _box_marks(summary, runs[i], row, half_height, style, name, 4.6 if len(names) <= 16 else 3.0)
             if summary["q1"] == summary["q3"] and len(names) <= 4:
                 marks += _tie_label(runs[i], summary["q1"], row - 1.1 * half_height, place(summary["q1"]), remark)
         else:
             marks.append(Text(-np.inf, row, "not observed", remark, dx=3))
-    extremes = [value for values in runs.values() for value in (values.min(), values.max())]
-    if not all(0 <= place(value) <= 1 for value in extremes):
+    if _lie_off_scale(runs, place):
         marks.append(off_scale_key("left" if samples.metric.maximize else "right"))
     if samples.target is not None and 0 <= place(samples.target) <= 1:
         marks.insert(1, Rule("x", samples.target, replace(REFERENCE, label="target")))
@@ -72,13 +71,9 @@ def boxes(problem: ShownProblem, order: Sequence[str] = ()) -> Panel | None:
     return replace(panel, note=_ENDED_EARLIER if _algorithms_that_ended(samples, runs) else "")
 
 
-def extent_of_runs(samples: Samples) -> tuple[float, ...]:
+def extent_of_runs(problem: ShownProblem) -> tuple[float, ...]:
     """The least and the greatest value that an axis needs to show the runs."""
-    runs = _shown_runs(samples) if "value" in samples.measures else {}
-    if not runs:
-        return ()
-    axis = _value_axis_of_runs(samples, runs)
-    return axis.low, axis.high
+    return (problem.axis_of_runs.low, problem.axis_of_runs.high) if problem.runs else ()
 
 
 def upright_boxes(problem: ShownProblem, y: Axis) -> Panel | None:
@@ -87,12 +82,12 @@ def upright_boxes(problem: ShownProblem, y: Axis) -> Panel | None:
     in_its_rows = boxes(problem)
     if not in_its_rows:
         return None
-    runs, place = _shown_runs(samples), placer(y, 0, 1)
+    runs, place = problem.runs, placer(y, 0, 1)
     # The curves' legend has the target, and their axis decides what lies off the scale.
     marks: list[Mark] = [
         mark for mark in in_its_rows.marks if not isinstance(mark, Rule) and not _is_off_scale_key(mark)
     ]
-    if not all(0 <= place(value) <= 1 for values in runs.values() for value in (values.min(), values.max())):
+    if _lie_off_scale(runs, place):
         marks.append(off_scale_key("down" if samples.metric.maximize else "up"))
     if samples.target is not None and 0 <= place(samples.target) <= 1:
         marks.insert(0, Rule("x", samples.target, REFERENCE))
@@ -106,8 +101,13 @@ def upright_boxes(problem: ShownProblem, y: Axis) -> Panel | None:
     return replace(panel, note=in_its_rows.note, readout=readout)
 
 
+def _lie_off_scale(runs: dict[int, np.ndarray], place: Callable[[float], float]) -> bool:
+    values = np.concatenate(list(runs.values()))
+    return not all(0 <= place(float(value)) <= 1 for value in (values.min(), values.max()))
+
+
 def _is_off_scale_key(mark: Mark) -> bool:
-    return isinstance(mark, Points) and mark.ink == off_scale_key("up").ink
+    return isinstance(mark, Points) and mark.ink == OFF_SCALE_INK
 
 
 def _range_of_runs(problem: ShownProblem, name: str, runs: dict[int, np.ndarray]) -> str:
@@ -135,10 +135,10 @@ def _tie_label(runs: np.ndarray, value: float, y: float, share_of_axis: float, i
 def ecdf(problem: ShownProblem) -> Panel | None:
     result, style = problem.result, problem.style
     samples = result.samples
-    runs = _shown_runs(samples) if "value" in samples.measures else {}
+    runs = problem.runs
     if all(len(each) < 2 for each in runs.values()):
         return None
-    x, marks = _value_axis_of_runs(samples, runs), []
+    x, marks = problem.axis_of_runs, []
     for i, name in style.in_painting_order(samples.algorithms):
         if i in runs:
             values = np.sort(runs[i]).clip(-1e308, 1e308)
@@ -159,18 +159,6 @@ def ecdf(problem: ShownProblem) -> Panel | None:
     return Panel(problem_title("Distribution of the runs", samples), x, y, tuple(marks), readout=readout)
 
 
-def _shown_runs(samples: Samples) -> dict[int, np.ndarray]:
-    """The values of each algorithm that has any at the effort shown; nothing if no run has a solution there."""
-    measure, point = samples.measures["value"], samples.shown
-    if not np.isfinite(samples.values[:, point]).any():
-        return {}
-    known = np.flatnonzero(measure.can_win[:, point] | measure.can_lose[:, point]).tolist()
-    values = samples.values[:, point]
-    has_value = ~np.isnan(values)
-    runs = {i: values[samples.rows(i)][has_value[samples.rows(i)]] for i in known}
-    return {i: own for i, own in runs.items() if len(own)}
-
-
 def _algorithms_that_ended(samples: Samples, runs: dict[int, np.ndarray]) -> list[int]:
     return [i for i in runs if not samples.measures["value"].can_lose[i, samples.shown]]
 
@@ -180,19 +168,10 @@ def _row_names(samples: Samples, algorithms: Iterable[tuple[int, str]], runs: di
     return [f"{name} †" if i in ended else name for i, name in algorithms]
 
 
-def _value_axis_of_runs(samples: Samples, runs: dict[int, np.ndarray]) -> Axis:
-    metric = samples.metric
-    label = metric.label or "value"
-    if samples.design.has_traces:
-        label += at_effort(samples, samples.shown)
-    values = np.concatenate(list(runs.values()))
-    target = () if samples.target is None else samples.target
-    return runs_axis(values, label, maximize=metric.maximize, nearby=target, log_from=log_from(metric))
-
-
-def _jitter(values: np.ndarray) -> np.ndarray:
-    """Offsets within ±1 for sorted values. Steps of the golden ratio keep neighbours and ties apart."""
-    return 2 * ((0.5 + 0.618034 * np.arange(len(values))) % 1) - 1
+@lru_cache(maxsize=64)
+def _jitter(count: int) -> np.ndarray:
+    """Offsets within ±1 for so many sorted values. Steps of the golden ratio keep neighbours and ties apart."""
+    return 2 * ((0.5 + 0.618034 * np.arange(count)) % 1) - 1
 
 
 def _dot_size(runs: int) -> float:
@@ -208,16 +187,14 @@ def _box_marks(
 ) -> Iterator[Mark]:
     if len(runs) > 1:
         q1, median, q3 = summary["q1"], summary["median"], summary["q3"]
-        outline = style.plain(name, width=0.6)
+        outline, upper, lower = style.plain(name, width=0.6), row - half_height, row + half_height
         yield Intervals([summary["whisker_low"], q3], [q1, summary["whisker_high"]], row, row, outline)
-        yield Cells(q1, q3, row - half_height, row + half_height, style.plain(name, opacity=0.2))
-        yield Line([q1, q3, q3, q1, q1], row + half_height * np.array([-1, -1, 1, 1, -1]), outline)
-        yield Intervals(
-            median, median, row - half_height, row + half_height, style.plain(name, width=1.6 if q1 < q3 else 0.6)
-        )
+        yield Cells(q1, q3, upper, lower, style.plain(name, opacity=0.2))
+        yield Line([q1, q3, q3, q1, q1], [upper, upper, lower, lower, upper], outline)
+        yield Intervals(median, median, upper, lower, style.plain(name, width=1.6 if q1 < q3 else 0.6))
     size = _dot_size(len(runs))
-    yield Points(np.sort(runs), row + 0.9 * half_height * _jitter(runs), style.plain(name, opacity=0.8), size=size)
-    if len(runs) > 1 and np.isfinite(summary["mean"]):
+    yield Points(np.sort(runs), row + 0.9 * half_height * _jitter(len(runs)), style.plain(name, opacity=0.8), size=size)
+    if len(runs) > 1 and math.isfinite(summary["mean"]):
         yield Points(summary["mean"], row, replace(_MEAN, algorithm=style.index(name), label=""), "diamond", mean_size)
         yield Points((), (), _MEAN, "diamond", 4.6)
 
@@ -240,7 +217,9 @@ def efforts_to_success(problem: ShownProblem, order: Sequence[str] = ()) -> Pane
     for row, (i, name) in enumerate(algorithms):
         own_efforts, is_solved = efforts[samples.rows(i)], solved[samples.rows(i)]
         solved_at, stopped_at = np.sort(own_efforts[is_solved]), np.sort(own_efforts[~is_solved])
-        marks.append(Points(solved_at, row + 0.6 * half_height * _jitter(solved_at), style.plain(name, opacity=0.85)))
+        marks.append(
+            Points(solved_at, row + 0.6 * half_height * _jitter(len(solved_at)), style.plain(name, opacity=0.85))
+        )
         offsets = (
             half_height * np.linspace(-1, 1, len(stopped_at)) if len(stopped_at) > 1 else np.zeros(len(stopped_at))
         )

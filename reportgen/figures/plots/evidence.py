@@ -20,6 +20,7 @@ from reportgen.figures.panel import (
     Intervals,
     Line,
     Mark,
+    Numbers,
     Panel,
     Points,
     Readout,
@@ -78,8 +79,8 @@ def evidence_heights(problem: ShownProblem, pair: ShownPair) -> np.ndarray:
     """The smaller p of the two directions on a log scale, upwards for the first named, cut at the strip's edges."""
     for_a, for_b = problem.result.comparisons.evidence.p_each[pair.index]
     side = np.where(np.isnan(for_b) | (for_a < for_b), 1, -1) * (for_a != for_b) * pair.side_of_first
-    strength = np.log(np.fmin(for_a, for_b).clip(1e-300)) / math.log(problem.claim_level)
-    is_unobserved = problem.result.claims.verdict[pair.index] == Verdict.UNOBSERVED
+    strength = np.log(np.maximum(np.fmin(for_a, for_b), 1e-300)) / math.log(problem.claim_level)
+    is_unobserved = problem.result.claims.verdict[pair.index] == Verdict.UNOBSERVED.value
     return np.where(is_unobserved, np.nan, side * np.minimum(_THRESHOLD * strength, 0.94))
 
 
@@ -97,13 +98,13 @@ def _strip_marks(
     is_tested = [look.verdict not in _NEUTRAL for look in looks]
     if tested := [(start, end) for holds, start, end in stretches(is_tested, starts, ends) if holds]:
         label = f"undecided: p above {claim_level_text(problem)}"
-        x0, x1 = np.transpose(tested)
+        x0, x1 = zip(*tested, strict=True)
         yield Cells(x0, x1, -_THRESHOLD, _THRESHOLD, Ink(UNDECIDED, opacity=0.75, label=label))
     spans: dict[Look, list[tuple[float, float]]] = defaultdict(list)
     for look, start, end in stretches(looks, starts, ends):
         spans[look].append((start, end))
     for look in sorted(spans):
-        x0, x1 = np.transpose(spans[look])
+        x0, x1 = zip(*spans[look], strict=True)
         yield from _look_marks(problem, pair, look, x0, x1)
     for winner, first, last, _ in _claims_on_average(problem, pair):
         up = 1 if winner == pair.first else -1
@@ -113,7 +114,7 @@ def _strip_marks(
     yield Points(efforts, heights, _CURVE) if problem.settings.at else Line(efforts, heights, _CURVE)
 
 
-def _look_marks(problem: ShownProblem, pair: ShownPair, look: Look, x0: np.ndarray, x1: np.ndarray) -> Iterator[Mark]:
+def _look_marks(problem: ShownProblem, pair: ShownPair, look: Look, x0: Numbers, x1: Numbers) -> Iterator[Mark]:
     if look.verdict == Verdict.UNOBSERVED:
         yield Intervals(x0, x1, 0, 0, _NEUTRAL[Verdict.UNOBSERVED])
     elif look.verdict == Verdict.IDENTICAL:

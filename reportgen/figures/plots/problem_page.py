@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from reportgen.figures.panel import (
     Symbol,
     Text,
 )
-from reportgen.figures.plots.axes import MARGIN, category_axis, effort_axis
+from reportgen.figures.plots.axes import MARGIN, at_effort, category_axis, effort_axis, runs_axis
 from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
 from reportgen.model.analysis import Analysis
 from reportgen.model.design import Metric
@@ -32,6 +33,7 @@ from reportgen.model.samples import ProblemResult, Samples
 from reportgen.settings import Settings
 
 MOST_STRIPS = 10
+OFF_SCALE_INK = Ink(MUTED, label="off the scale")
 _WIDEST_PAIR = 58.0
 _WIDEST_NAME = 78.0
 
@@ -61,6 +63,29 @@ class ShownProblem:
         """Those with the best balance of wins at the effort shown come first."""
         balances = self.result.claims.win_counts.balance[:, self.samples.shown]
         return by_balance(self.samples.algorithms, balances, self.style)
+
+    @cached_property
+    def runs(self) -> dict[int, np.ndarray]:
+        """The values of each algorithm that has any at the effort shown; nothing if no run has a solution there."""
+        samples, point = self.samples, self.samples.shown
+        measure = samples.measures.get("value")
+        if not measure or not np.isfinite(values := samples.values[:, point]).any():
+            return {}
+        known = np.flatnonzero(measure.can_win[:, point] | measure.can_lose[:, point]).tolist()
+        has_value = ~np.isnan(values)
+        runs = {i: values[samples.rows(i)][has_value[samples.rows(i)]] for i in known}
+        return {i: own for i, own in runs.items() if len(own)}
+
+    @cached_property
+    def axis_of_runs(self) -> Axis:
+        """That of the values of the `runs`, of which there must be some."""
+        samples, metric = self.samples, self.samples.metric
+        label = metric.label or "value"
+        if samples.design.has_traces:
+            label += at_effort(samples, samples.shown)
+        values = np.concatenate(list(self.runs.values()))
+        target = () if samples.target is None else samples.target
+        return runs_axis(values, label, maximize=metric.maximize, nearby=target, log_from=log_from(metric))
 
 
 def shown_problem(analysis: Analysis, place: int, style: Style, settings: Settings) -> ShownProblem:
@@ -191,7 +216,7 @@ def in_order(samples: Samples, style: Style, order: Sequence[str] = ()) -> list[
 
 
 def off_scale_key(way: Symbol) -> Points:
-    return Points((), (), Ink(MUTED, label="off the scale"), way, 4.2)
+    return Points((), (), OFF_SCALE_INK, way, 4.2)
 
 
 def where_observed(values: np.ndarray, samples: Samples) -> np.ndarray:

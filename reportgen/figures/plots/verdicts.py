@@ -227,17 +227,17 @@ def _matrix_marks(
 ) -> list[Mark]:
     """Each pair twice, as seen from the algorithm of the row: a dot where that loses, and else a cell."""
     place = {name: row for row, name in enumerate(order)}
-    half_side = 0.45
+    half_side, claim, undecided = 0.45, Verdict.A, Look(Verdict.UNDECIDED)
     boxes: dict[Look, list[Box]] = defaultdict(list)
     losses = []
     for (a, b), (verdict, side) in pair_verdicts.items():
         look = look_of(verdict, side, a, b)
         for own, opponent in ((a, b), (b, a)):
             x, y = place[opponent], place[own]
-            if look == Look(Verdict.A, opponent):
+            if look.favoured == opponent and look.verdict == claim:
                 losses.append((x, y))
             else:
-                own_look = Look(Verdict.UNDECIDED) if look.favoured == opponent else look
+                own_look = undecided if look.favoured == opponent else look
                 boxes[own_look].append((x - half_side, x + half_side, y - half_side, y + half_side))
     marks: list[Mark] = []
     if losses:
