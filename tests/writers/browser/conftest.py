@@ -11,7 +11,7 @@ import reportgen
 from tests.writers.browser.studies import ALGORITHMS, PROBLEMS, crossing_runs, runs, with_cells
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     names = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"
     program = next(filter(None, map(shutil.which, names)), None)
@@ -61,7 +61,7 @@ def crowd(tmp_path_factory):
     return (output / "report.html").as_uri()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def tab(browser):
     return browser.new_page()
 
