@@ -1,7 +1,7 @@
 """Several metrics and effort axes in one report."""
 
 import re
-from functools import partial
+from functools import cache, partial
 from unittest.mock import Mock
 
 import numpy as np
@@ -55,10 +55,15 @@ def winners(results, metric):
     return set(rows_of(results, "claims", metric)[["winner", "loser"]].itertuples(index=False, name=None))
 
 
+@cache
+def analyzed_trade(value):
+    return analyzed(trade(), value=value)
+
+
 def test_each_metric_has_the_raw_tests_of_its_own_report():
-    together = analyzed(trade(), value="cost,seconds,peak_mb")
+    together = analyzed_trade("cost,seconds,peak_mb")
     for metric in "cost", "seconds", "peak_mb":
-        alone = analyzed(trade(), value=metric)
+        alone = analyzed_trade(metric)
         for name in "summary", "tests":
             own, expected = (
                 rows_of(each, name, metric).drop(columns="verdict", errors="ignore") for each in (together, alone)
@@ -69,17 +74,17 @@ def test_each_metric_has_the_raw_tests_of_its_own_report():
 
 
 def test_one_correction_spans_the_metrics():
-    results = analyzed(trade(), value="cost,seconds,peak_mb")
+    results = analyzed_trade("cost,seconds,peak_mb")
     p = results.tables["pairs"]["p_grid"]
     passed = int((false_discovery_control(p) <= 0.05).sum())
     assert results.analysis.family.comparisons == len(p) == 27
     assert results.analysis.family.threshold == pytest.approx(0.05 * passed / 27)
-    alone = analyzed(trade(), value="cost").tables["suite"]["p"]
+    alone = analyzed_trade("cost").tables["suite"]["p"]
     assert rows_of(results, "suite", "cost")["p"].tolist() == pytest.approx((3 * alone).tolist())
 
 
 def test_every_table_names_its_metric_and_each_run_has_a_row_for_each():
-    results = analyzed(trade(), value="cost,seconds")
+    results = analyzed_trade("cost,seconds")
     assert [name for name, rows in results.tables.items() if "metric" not in rows] == []
     assert results.tables["runs"]["metric"].value_counts().to_dict() == {"cost": 90, "seconds": 90}
     assert reportgen.load(trade(), value="cost,seconds").to_frame().groupby("metric", observed=True)[
@@ -88,7 +93,7 @@ def test_every_table_names_its_metric_and_each_run_has_a_row_for_each():
 
 
 def test_a_column_of_metrics_gives_all_of_them_whatever_the_order_of_rows():
-    wide = analyzed(trade(), value="cost,seconds,peak_mb")
+    wide = analyzed_trade("cost,seconds,peak_mb")
     for rows in long(trade()), long(trade())[::-1]:
         results = analyzed(rows)
         pd.testing.assert_frame_equal(results.tables["tests"], wide.tables["tests"])
@@ -237,13 +242,13 @@ def test_costs_are_described_and_not_tested_unless_named():
     for name in expected:
         assert rows_of(results, "costs", name)["median"].tolist() == expected[name].tolist()
     assert set(results.tables["tests"]["metric"]) == {"cost"}
-    assert set(analyzed(trade(), value="cost,seconds").tables["costs"]["metric"]) == {"peak_mb"}
+    assert set(analyzed_trade("cost,seconds").tables["costs"]["metric"]) == {"peak_mb"}
     described = rows_of(analyzed(along_steps(trade()), effort="step"), "costs", "seconds")
     assert described["median"].tolist() == pytest.approx(expected["seconds"].tolist())
 
 
 def test_the_scorecard_and_the_findings_tell_the_trade_off():
-    results = analyzed(trade(), value="cost,seconds")
+    results = analyzed_trade("cost,seconds")
     seconds = rows_of(results, "scorecard", "seconds").set_index("algorithm")
     medians = trade().groupby(["algorithm", "problem"])["seconds"].median()
     assert seconds["value"].to_dict() == pytest.approx(medians.groupby("algorithm").agg(gmean).to_dict())

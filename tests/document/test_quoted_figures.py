@@ -14,7 +14,7 @@ import pytest
 from reportgen.document.parts import Cell
 from tests.document.page_one_rules import RULES, TIMEOUT, Facts, N, check, number, prints
 from tests.studies import analyzed, every, finals, learning, time_to_solve, traces
-from tests.support import EXAMPLES
+from tests.support import EXAMPLES, by_strength
 
 
 def descending(start, rate):
@@ -52,7 +52,8 @@ def random_study(seed):
 @pytest.fixture(scope="module")
 def studies():
     rare = [(EXAMPLES / "classic" / "abc.csv", {"minimize": True}), (finals({"A": [1, 2], "B": [3, 4]}), {})]
-    return [analyzed(table, resamples=100, **options) for table, options in [*rare, *map(random_study, range(64))]]
+    drawn = map(random_study, range(by_strength(quick=16, full=64)))
+    return [analyzed(table, resamples=100, **options) for table, options in [*rare, *drawn]]
 
 
 def test_every_figure_and_verdict_is_that_of_the_tables(studies):
@@ -67,7 +68,8 @@ def test_every_figure_and_verdict_is_that_of_the_tables(studies):
                 raise
             used |= rules
             assert not re.search(r"\d", unchecked.replace("PAR-2", "")), text
-    assert {test.__name__ for _, test in RULES if test not in used} == set()
+    unused = {test.__name__ for _, test in RULES if test not in used}
+    assert len(unused) <= by_strength(quick=len(RULES) // 2, full=0), unused
 
 
 def test_there_is_a_headline_and_at_most_five_points(studies):

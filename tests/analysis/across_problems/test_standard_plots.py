@@ -38,7 +38,7 @@ def in_dimensions(seed, value="error"):
 @pytest.mark.parametrize(("inputs", "expected"), oracle("cocopp"))
 def test_running_times_match_cocopp(inputs, expected):
     logs = DATA / inputs["logs"] if (DATA / inputs["logs"]).exists() else shared(inputs["logs"])
-    results, theirs = analyzed(logs), pd.DataFrame(expected)
+    results, theirs = analyzed(logs, resamples=100), pd.DataFrame(expected)
     theirs["problem"] = [f"f{row.function} {row.dimension}D" for row in theirs.itertuples()]
     erts = dict(zip(zip(theirs["problem"], theirs["algorithm"], strict=True), theirs["ert"], strict=True))
     for key, rows in results.tables["targets"].groupby(["problem", "algorithm"], observed=True):

@@ -8,7 +8,7 @@ import pytest
 import reportgen
 from reportgen.errors import ReportgenError
 from tests.readers.reading import copy, names, notes, read, traces
-from tests.support import DATA, shared
+from tests.support import DATA, by_strength, shared
 
 CURVES = np.array([[9.5, 7.5, 8.5, 2.5], [8.25, 6.25, 6.75, 3.25], [7.125, 7.5, 4.125, 1.125]])
 STEPS = np.array([10, 20, 40, 80])
@@ -208,11 +208,11 @@ def test_damage_in_a_folder_is_an_error_or_changes_nothing(tmp_path, name):
     path, sound = tmp_path / name, (DATA / "trackers" / name).read_bytes()
     folder = path.parents[name.count("/") - 1]
     expected = traces(read(folder))
-    for length in [1, 3, 5, *range(9, len(sound), 23)]:
+    for length in [1, 3, 5, *range(9, len(sound), by_strength(quick=97, full=23))]:
         path.write_bytes(sound[:length])
         with pytest.raises(ReportgenError, match=path.name):
             read(folder)
-    for place in range(0, 128 if path.suffix == ".npy" else len(sound), 7):
+    for place in range(0, 128 if path.suffix == ".npy" else len(sound), by_strength(quick=29, full=7)):
         path.write_bytes(sound[:place] + bytes([sound[place] ^ 0xFF]) + sound[place + 1 :])
         try:
             assert traces(read(folder)) == expected
