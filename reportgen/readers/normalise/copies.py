@@ -31,6 +31,7 @@ def with_copies(
     if design.has_traces:
         trace = _trace_numbers(effort, value, spans)
     else:
+        value = value + 0.0  # Minus zero is zero.
         outcome = pd.DataFrame({"value": value, "solved": runs["solved"], "effort": effort})
         trace = outcome.groupby(list(outcome), dropna=False).ngroup().to_numpy()
     table = runs.assign(trace=trace, row=np.arange(len(runs)))
@@ -65,13 +66,14 @@ def with_copies(
 
 
 def _trace_numbers(effort: np.ndarray, value: np.ndarray, spans: Sequence[slice]) -> np.ndarray:
-    """A number for each run, which runs share if their records are the same to the bit."""
+    """A number for each run, which runs share if their records are the same."""
     starts = [span.start for span in spans]
-    # Sums of the bits tell nearly all runs apart, at far less cost than a hash.
-    sums = pd.DataFrame(np.column_stack([np.add.reduceat(each.view(np.uint64), starts) for each in (effort, value)]))
+    # Sums of the bits tell nearly all runs apart, at far less cost than a hash. The shift drops the signs of zeros.
+    sums = np.column_stack([np.add.reduceat(each.view(np.uint64), starts) << 1 for each in (effort, value)])
     keys = np.arange(len(spans)).astype(object)
-    for run in np.flatnonzero(sums.duplicated(keep=False)).tolist():
-        keys[run] = blake2b(effort[spans[run]].tobytes() + value[spans[run]].tobytes(), digest_size=16).digest()
+    for run in np.flatnonzero(pd.DataFrame(sums).duplicated(keep=False)).tolist():
+        records = effort[spans[run]].tobytes() + (value[spans[run]] + 0.0).tobytes()
+        keys[run] = blake2b(records, digest_size=16).digest()
     return pd.factorize(keys)[0]
 
 
@@ -111,7 +113,7 @@ def _mark_equal_traces(
         rows = cell["row"].to_numpy()
         groups = [rows[members] for members in cell.groupby("trace", sort=False).indices.values()]
         traces = [spans[group[0]] for group in groups]
-        outcomes = [(effort[trace], value[trace]) for trace in traces]
+        outcomes = [(effort[trace], value[trace] + 0.0) for trace in traces]
         are_copies = _equal_beyond_chance(outcomes, np.array([len(group) for group in groups]))
         for group in compress(groups, are_copies):
             original[group] = group[0]

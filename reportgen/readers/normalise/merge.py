@@ -47,6 +47,9 @@ class Merged:
     def size(self) -> int:
         return int(self.runs["records"].sum())
 
+    def column_or_nan(self, name: str) -> np.ndarray:
+        return self.columns[name] if name in self.columns else np.full(self.size, np.nan)
+
     def each_record(self, of_runs: np.ndarray) -> np.ndarray:
         """Each run's entry, repeated for each of its records."""
         return np.repeat(of_runs, self.runs["records"].to_numpy())
@@ -160,8 +163,9 @@ def _row_order(run_of_stretch: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     old_starts = (np.cumsum(sizes) - sizes)[stretch_order]
     new_starts = np.cumsum(sorted_sizes) - sorted_sizes
     # Each row moves as far as the start of its stretch does.
-    order = np.repeat(old_starts - new_starts, sorted_sizes)
-    order += np.arange(len(order))
+    dtype = np.int32 if sizes.sum() < 2**31 else np.int64
+    order = np.repeat((old_starts - new_starts).astype(dtype), sorted_sizes)
+    order += np.arange(len(order), dtype=dtype)
     return order
 
 

@@ -74,7 +74,7 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
         _check_one_result(study, logs)
     values = compared_values(study, design, problems, logs, units.of_problems, stated, settings)
     runs = _with_diverged(values.runs, values.value, values.design)
-    runs, copy_notes = with_copies(runs, values.effort, values.value + 0.0, values.design, logs, settings)
+    runs, copy_notes = with_copies(runs, values.effort, values.value, values.design, logs, settings)
 
     notes += [*conversions, *units.notes, *values.notes, *copy_notes, *spelling_notes(runs["algorithm"].unique())]
     notes += _unused_effort_notes(design)
@@ -191,7 +191,7 @@ def _with_endings(
 def _with_successes(study: Merged, design: Design, problems: Sequence[Problem], settings: Settings) -> Merged:
     """`study` with when each run was solved, and with an effort for each run that broke down without giving one."""
     columns, starts = dict(study.columns), study.starts
-    effort = columns.get("effort", np.full(study.size, np.nan))
+    effort = study.column_or_nan("effort")
     solved, solved_at = np.full(len(starts), np.nan), np.full(len(starts), np.inf)
     if "solved" in columns:
         solved_at = np.minimum.reduceat(np.where(columns["solved"] > 0, np.nan_to_num(effort), np.inf), starts)

@@ -36,7 +36,7 @@ def compared_values(
     settings: Settings,
 ) -> Values:
     runs, effort = study.runs, study.columns["effort"]
-    value = study.columns.get("value", np.full(study.size, np.nan))
+    value = study.column_or_nan("value")
     is_fresh = _is_first_at_its_effort(effort, study.starts)
     signs = np.ones(len(runs), np.int8)
     worsens = False

@@ -105,3 +105,8 @@ def test_the_same_values_in_another_order_are_no_copy():
     efforts, values = np.arange(1, 7), np.array([6.0, 2, 5, 1, 4, 3])
     table = traces({"A": [(efforts, values), (efforts, values[::-1]), (efforts, values)]})
     assert copy_of(table, track="current") == ["", "", "r0"]
+
+
+def test_the_sign_of_a_zero_does_not_hide_a_copy():
+    efforts, values = np.arange(1, 7), [5.0, 4, 3, 2, 1]
+    assert copy_of(traces({"A": [(efforts, np.append(values, zero)) for zero in (0.0, -0.0)]})) == ["", "r0"]
