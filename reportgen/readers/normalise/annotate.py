@@ -74,7 +74,7 @@ def _with_reference(records: Records, given: str, settings: Settings) -> Records
 
 def _with_optima(records: Records, file: str, settings: Settings) -> Records:
     """The file's values are targets. Unless headed as mere targets, they are best known values too."""
-    values = read_optima(Path(file))
+    values = _in_own_dimensions(records.problems, read_optima(Path(file)), file, settings.names)
     given = _with_lookup(records, "optimum", values, file, settings)
     if names_target(values.columns[0]):
         return given
@@ -96,6 +96,28 @@ def _with_optima(records: Records, file: str, settings: Settings) -> Records:
         is_optimal = before.is_optimal if before.optimum is None and before.best_known is not None else are_optima
         problems.append(replace(problem, best_known=row[0], is_optimal=is_optimal) if row else problem)
     return replace(given, problems=tuple(problems))
+
+
+def _in_own_dimensions(
+    problems: Sequence[Problem], values: pd.DataFrame, file: str, display_names: Mapping[str, str]
+) -> pd.DataFrame:
+    """The values without their column of dimensions. One for a function holds only in the dimension beside it."""
+    if values.shape[1] == 1:
+        return values
+    listed: dict[str, list[list[float]]] = {}
+    for name, row in zip(values.index, values.to_numpy(float).tolist(), strict=True):
+        listed.setdefault(str(name), []).append(row)
+    own: dict[str, float] = {}
+    for problem in problems:
+        rows = listed.get(problem.name) or listed.get(display_names.get(problem.name, problem.name)) or []
+        if len(rows) != 1 and problem.dimension:
+            rows = rows or listed.get(problem.function, [])
+            rows = [row for row in rows if row[1] == problem.dimension] or [row for row in rows if np.isnan(row[1])]
+        if len(rows) > 1:
+            problem_text = f"It lists '{problem.name}' in several dimensions, and the logs do not say which was run."
+            raise ReportgenError(problem_text, "Name the logs' column with --dimension, or keep one row.", file)
+        own |= {problem.name: row[0] for row in rows}
+    return pd.DataFrame({values.columns[0]: pd.Series(own, dtype=float)})
 
 
 def _with_lookup(records: Records, field: str, table: pd.DataFrame, file: str, settings: Settings) -> Records:

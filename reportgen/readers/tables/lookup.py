@@ -43,13 +43,16 @@ def read_lookup(path: Path, width: int) -> pd.DataFrame:
 
 
 def read_optima(path: Path) -> pd.DataFrame:
-    """Each problem's value, under the file's heading for it.
+    """Each problem's value, under the file's heading for it, and then any column of dimensions.
 
     A list of instances may have further columns, if the headings show which two are meant.
     """
     table = side_table(path)
     header = list(enumerate(table.header))
-    names = [place for place, name in header if ROLE_OF.get(key(name)) == "problem" or key(name) == "name"]
+    names = [
+        place for place, name in header if ROLE_OF.get(key(name)) in ("problem", "function") or key(name) == "name"
+    ]
+    dimensions = []
     if len(header) == 2 and names == [1]:
         table = table.with_columns([1, 0])
     elif len(header) > 2:
@@ -57,24 +60,27 @@ def read_optima(path: Path) -> pd.DataFrame:
         if len(names) > 1 or len(values) != 1 or (values == [0] and not names):
             remedy = "Head one column 'instance' and one 'bks' or 'optimum', or give only these two."
             raise table.error(f"It is not clear which of its {len(header)} columns hold the names and values.", remedy)
-        table = table.with_columns([names[0] if names else 0, values[0]])
-    return _numbers_by_problem(table, 1)
+        dimensions = [place for place, name in header if ROLE_OF.get(key(name)) == "dimension"][:1]
+        table = table.with_columns([names[0] if names else 0, values[0], *dimensions])
+    return _numbers_by_problem(table, 1, len(dimensions))
 
 
-def _numbers_by_problem(table: Table, width: int) -> pd.DataFrame:
+def _numbers_by_problem(table: Table, width: int, qualifiers: int = 0) -> pd.DataFrame:
+    """After the `width` numbers come so many `qualifiers`: numbers that tell rows of the same name apart."""
     wanted = f"Give a problem's name and {count_of(width, 'number')} on each line."
-    if len(table.header) != width + 1:
+    if len(table.header) != 1 + width + qualifiers:
         raise table.error(f"The table has {len(table.header)} columns, not {width + 1}.", wanted)
     if table.start and not table.sample(0):
         raise table.error(f"The column '{table.header[0]}' has no names.", wanted)
-    columns = side_columns(table, [0], range(1, width + 1), wanted)
+    columns = side_columns(table, [0], range(1, len(table.header)), wanted)
     names = pd.Index(np.array(columns.names[0].names, object)[columns.names[0].codes], name="problem")
     frame = pd.DataFrame(np.column_stack(list(columns.numbers.values())), names, list(table.header[1:]))
-    given = ~np.all(list(columns.outcomes.values()), axis=0)
+    given = ~np.all(list(columns.outcomes.values())[:width], axis=0)
     fresh = given & ~pd.DataFrame(dict(enumerate([names, *columns.numbers.values()]))).duplicated().to_numpy()
-    twice = fresh & (pd.Series(fresh).groupby(columns.names[0].codes).cumsum().to_numpy() > 1)
+    keys = [columns.names[0].codes, *frame.to_numpy().T[width:]]
+    twice = fresh & (pd.Series(fresh).groupby(keys, dropna=False).cumsum().to_numpy() > 1)
     for wrong, problem in (
-        (given & ~np.isfinite(frame.to_numpy()).all(axis=1), "lacks a finite number"),
+        (given & ~np.isfinite(frame.to_numpy()[:, :width]).all(axis=1), "lacks a finite number"),
         (twice, "is listed twice, with different numbers"),
     ):
         if wrong.any():
