@@ -25,6 +25,8 @@ from reportgen.stats.relabelling.stratified_p import stratified_p
 from reportgen.tasks import Tasks
 
 _SECONDS_A_CELL = 1.5e-7
+_STRATA_A_ROUND = 15_000
+_FEWEST_PAIRS_A_ROUND = 50  # Each round sends all problems to the workers again.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,14 +43,16 @@ class _Side:
         repeated = sum(max(map(len, stratum.ids)) > 1 for stratum in self.strata)
         return len(self.strata) > 1 and 2 * repeated >= len(self.strata)
 
-    @property
-    def passed_on(self) -> int:
-        return sum(stratum.is_passed for stratum in self.strata)
 
-    @property
-    def efforts(self) -> np.ndarray:
-        """Each problem's first and last common effort (problems, 2), on the common axis."""
-        return np.array([stratum.efforts for stratum in self.strata]) / np.array(self.scales)[:, None]
+@dataclass(frozen=True, kw_only=True)
+class _TestedSide:
+    """What is kept of a `_Side`. `p` and `chances` are as from `contest_p`."""
+
+    contest: Contest
+    p: np.ndarray
+    chances: np.ndarray
+    passed_on: int
+    efforts: np.ndarray  # (problems, 2): each one's first and last common effort, on the common axis.
 
 
 def suite_of(
@@ -62,16 +66,19 @@ def suite_of(
     """Each pair in each window. A pair with one run a problem has none, since its runs show nothing of their spread."""
     if len(problems) < 2 or all(samples.counts.max() == 1 for samples in problems):
         return ()
-    pairs, windows = _pairs_of_sides(problems, algorithms, scales, settings, tasks), windows_of(problems)
-    if not pairs:
-        return ()
+    windows, tested = windows_of(problems), list[_TestedSide]()
     test = partial(_test_side, windows=len(windows), settings=settings)
-    tested = tasks.map(test, [side for pair in pairs for side in pair], "Over these problems", len(pairs) * 0.002)
-    p, chances = np.reshape(tested, (len(pairs), 2, 2, len(windows))).transpose(2, 0, 1, 3)
+    for names in _rounds(algorithms, len(problems), settings.focus):
+        sides = _sides(problems, names, scales, settings, tasks)
+        tested += tasks.map(test, sides, "Over these problems", len(sides) * 0.001)
+        del sides  # before those of the next round are made
+    if not tested:
+        return ()
+    p = np.reshape([side.p for side in tested], (-1, 2, len(windows)))
     return tuple(
         comparison
-        for sides, own_p, own_chances in zip(pairs, holm_over_pairs(p, metrics), chances, strict=True)
-        for comparison in _comparisons(sides, windows, own_p, own_chances, settings.alpha)
+        for for_a, for_b, own_p in zip(tested[::2], tested[1::2], holm_over_pairs(p, metrics), strict=True)
+        for comparison in _comparisons((for_a, for_b), windows, own_p, settings.alpha)
     )
 
 
@@ -86,12 +93,20 @@ def holm_over_pairs(p: np.ndarray, metrics: int) -> np.ndarray:
     return np.asarray(np.minimum(np.maximum(p * factor[:, None, None], holm(smallest)[:, None, None]) * metrics, 1))
 
 
-def _pairs_of_sides(
-    problems: Sequence[Samples], algorithms: tuple[str, ...], scales: np.ndarray, settings: Settings, tasks: Tasks
-) -> list[tuple[_Side, _Side]]:
-    rivals = 1 if settings.focus else len(algorithms)
-    seconds = sum(samples.main.scores.size for samples in problems) * rivals * _SECONDS_A_CELL
-    by_problem = tasks.map(partial(problem_strata, settings=settings), problems, "Over these problems", seconds)
+def _rounds(algorithms: tuple[str, ...], problems: int, focus: str | None) -> Iterator[list[Contest]]:
+    """The pairs, a part at a time, since the merits of all pairs on all problems would fill the memory."""
+    names = [(algorithms[a], algorithms[b]) for a, b in pairs_to_compare(algorithms, focus).tolist()]
+    step = max(_STRATA_A_ROUND // (2 * problems), _FEWEST_PAIRS_A_ROUND)
+    return (names[start : start + step] for start in range(0, len(names), step))
+
+
+def _sides(
+    problems: Sequence[Samples], names: Sequence[Contest], scales: np.ndarray, settings: Settings, tasks: Tasks
+) -> list[_Side]:
+    """The side of a and then that of b, for each of the pairs `names` that has runs to compare."""
+    cells = sum(samples.main.scores.size / len(samples.algorithms) for samples in problems) * 2 * len(names)
+    rank = partial(problem_strata, settings=settings, wanted={*names, *((b, a) for a, b in names)})
+    by_problem = tasks.map(rank, problems, "Over these problems", cells * _SECONDS_A_CELL)
     places: dict[Contest, list[int]] = defaultdict(list)
     for place, strata in enumerate(by_problem):
         for contest, stratum in strata.items():
@@ -102,13 +117,19 @@ def _pairs_of_sides(
         own = places[contest]
         return _Side(contest=contest, strata=[by_problem[place][contest] for place in own], scales=scales[own].tolist())
 
-    names = [(algorithms[a], algorithms[b]) for a, b in pairs_to_compare(algorithms, settings.focus)]
     pairs = [(side((a, b)), side((b, a))) for a, b in names]
-    return [pair for pair in pairs if all(each.has_runs_to_compare for each in pair)]
+    return [own for pair in pairs if all(each.has_runs_to_compare for each in pair) for own in pair]
 
 
-def _test_side(side: _Side, windows: int, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
-    return contest_p(side.contest, side.strata, windows, settings)
+def _test_side(side: _Side, windows: int, settings: Settings) -> _TestedSide:
+    p, chances = contest_p(side.contest, side.strata, windows, settings)
+    return _TestedSide(
+        contest=side.contest,
+        p=p,
+        chances=chances,
+        passed_on=sum(stratum.is_passed for stratum in side.strata),
+        efforts=np.array([stratum.efforts for stratum in side.strata]) / np.array(side.scales)[:, None],
+    )
 
 
 def contest_p(
@@ -132,9 +153,10 @@ def contest_p(
 
 
 def _comparisons(
-    sides: tuple[_Side, _Side], windows: Sequence[Window], p: np.ndarray, chances: np.ndarray, alpha: float
+    sides: tuple[_TestedSide, _TestedSide], windows: Sequence[Window], p: np.ndarray, alpha: float
 ) -> Iterator[SuiteComparison]:
-    """`p` and `chances` are (sides, windows). The figures are those of the side that fares better."""
+    """`p` (sides, windows) is adjusted over the pairs. The figures are those of the side that fares better."""
+    chances = np.array([side.chances for side in sides])
     for place, window in enumerate(windows):
         favours_b = (-p[1, place], chances[1, place]) > (-p[0, place], chances[0, place])
         passed = None if window is Window.AXIS else _passed_side(sides, chances[:, place])
@@ -153,7 +175,7 @@ def _comparisons(
             effort_to=effort_to,
             starts_differ=starts_differ,
             ends_differ=ends_differ,
-            problems=len(side.strata),
+            problems=len(efforts),
             prob_a_better=round(1 - chance, 9) if favours_b else chance,
             p=own_p,
             verdict=favoured_side if own_p <= alpha else Verdict.UNDECIDED,
@@ -162,7 +184,7 @@ def _comparisons(
         )
 
 
-def _passed_side(sides: tuple[_Side, _Side], chances: np.ndarray) -> int | None:
+def _passed_side(sides: tuple[_TestedSide, _TestedSide], chances: np.ndarray) -> int | None:
     """The side that stops early while ahead, and of whose lead nothing stands at its rival's end."""
     for own, rival in (0, 1), (1, 0):
         if sides[own].passed_on > sides[rival].passed_on and chances[own] <= 0.5 and chances[rival] < 0.5:

@@ -1,6 +1,6 @@
 """What one problem adds to each claim on average over these problems."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -54,9 +54,16 @@ def windows_of(problems: Sequence[Samples]) -> tuple[Window, ...]:
     return (Window.END, Window.AXIS) if any(len(samples.efforts) > 1 for samples in problems) else (Window.END,)
 
 
-def problem_strata(samples: Samples, settings: Settings) -> dict[Contest, Stratum]:
-    """Both contests of each pair. Runs without a result are worst for the contender, and left out for its rival."""
+def problem_strata(
+    samples: Samples, settings: Settings, wanted: Container[Contest] | None = None
+) -> dict[Contest, Stratum]:
+    """Both contests of each pair. Runs without a result are worst for the contender, and left out for its rival.
+
+    With `wanted`, pairs whose contests are not among those may be left out.
+    """
     names, pairs = samples.algorithms, pairs_to_compare(samples.algorithms, settings.focus)
+    if wanted is not None:
+        pairs = pairs[np.array([(names[a], names[b]) in wanted for a, b in pairs.tolist()], bool)]
     strata = dict(_strata(samples, pairs, settings))
     for pair in pairs.tolist() if samples.unknown else ():
         for own, other in pair, pair[::-1]:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import reportgen
+from reportgen.analysis.across_problems import suite
 from tests.studies import analyzed, every, finals, learning, random_search, simulated, time_to_solve, traces
 
 STUDIES = Path(__file__).parents[2] / "data" / "studies"
@@ -46,6 +47,16 @@ def test_solve_times_are_compared_run_against_run_with_timeouts_worst():
     new, old = (times.agg(list)[name] for name in ("ours-2.0", "ours-1.9"))
     wins = [np.less.outer(a, b).mean() + np.equal.outer(a, b).mean() / 2 for a, b in zip(new, old, strict=True)]
     assert results.tables["suite"]["prob"].max() == pytest.approx(np.mean(wins))
+
+
+def test_testing_the_pairs_in_several_rounds_changes_nothing(monkeypatch):
+    cells = normal_cells(4, 6, A=0, B=1, C=1.5, D=3)
+    del cells["p1", "A"], cells["p2", "C"]
+    at_once = report(finals(cells)).analysis.overall.suite
+    monkeypatch.setattr(suite, "_STRATA_A_ROUND", 0)
+    monkeypatch.setattr(suite, "_FEWEST_PAIRS_A_ROUND", 2)
+    assert len(at_once) == 6
+    assert repr(report(finals(cells)).analysis.overall.suite) == repr(at_once)
 
 
 def test_a_clock_that_rounds_down_wins_nothing():
