@@ -12,6 +12,8 @@ import numpy as np
 from reportgen.stats.interquartile import weighted_iqm
 from reportgen.stats.resampling import Bootstrap, Estimate, clip_rows, weighted_sums
 
+_COLUMNS = 64  # Intervals are taken for so many at a time, which spares two copies of all replicates.
+
 
 def interquartile_mean(problems: Sequence[np.ndarray], bootstrap: Bootstrap) -> Estimate:
     """What is the mean of the middle half of all runs on all problems?
@@ -166,9 +168,12 @@ def _bootstrap_pooled_runs(
     weights = _run_weights(runs, bootstrap.draws(runs))
     batches = bootstrap.shared_batches(bootstrap.run_counts, runs, len(weights) + len(value))
     is_even = (weights == 1).all()
-    replicates = np.hstack([statistic(counts if is_even else counts * weights) for counts in batches])
-    replicates = replicates.reshape(*shape, bootstrap.resamples)
-    return bootstrap.estimate(value.reshape(shape), replicates, bootstrap.freedom(runs))
+    parts = [statistic(counts if is_even else counts * weights) for counts in batches]
+    ends, freedom = np.empty((3, len(value))), bootstrap.freedom(runs)
+    for start in range(0, len(value), _COLUMNS):
+        columns = slice(start, start + _COLUMNS)
+        ends[:, columns] = bootstrap.estimate(value[columns, 0], np.hstack([part[columns] for part in parts]), freedom)
+    return Estimate(*ends.reshape(3, *shape))
 
 
 def _run_weights(runs: np.ndarray, draws: np.ndarray) -> np.ndarray:

@@ -135,6 +135,6 @@ def weighted_sums(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 def clip_rows(table: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
     """Holds each row of `table` within its own bounds, in place. Rounding takes few rows past them."""
-    rows = ~((table.min(axis=1) > lowest) & (table.max(axis=1) < highest))
-    table[rows] = np.clip(table[rows], lowest[rows, None], highest[rows, None])
+    for row in np.flatnonzero(~((table.min(axis=1) > lowest) & (table.max(axis=1) < highest))):
+        table[row].clip(lowest[row], highest[row], out=table[row])
     return table

@@ -4,7 +4,7 @@ A series is one measure in one direction. Arrays with an axis of series have eac
 "b is better", and are positive where that holds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,26 +37,32 @@ class BatchMerits:
     ranked: RankedPairs
     both_ran: np.ndarray  # (pairs, efforts)
 
-    def of(self, pair: int, relabelling: TwoSamples | Couples, series: Sequence[Hypotheses]) -> Merits:
-        if isinstance(relabelling, Couples):
-            merits = self._of_couples(pair, relabelling, series)
-        else:
-            merits = self._of_two_samples(pair, relabelling, series)
-        return self._bound_by_thinning(merits, pair, relabelling, series)
+    def of(
+        self, pairs: Sequence[int], relabellings: Sequence[TwoSamples | Couples], series: Sequence[Hypotheses]
+    ) -> Iterator[Merits]:
+        """For `pairs` that have the same `series`, and relabellings of one type."""
+        if isinstance(relabellings[0], TwoSamples):
+            sums, bounds = self._of_two_samples(pairs, series)
+        for place, (pair, relabelling) in enumerate(zip(pairs, relabellings, strict=True)):
+            if isinstance(relabelling, Couples):
+                merits = self._of_couples(pair, relabelling, series)
+            else:
+                merits = Merits(of_runs=_in_drawing_order(sums[place], relabelling), bounds=bounds[place])
+            yield self._bound_by_thinning(merits, pair, relabelling, series)
 
-    def _of_two_samples(self, pair: int, relabelling: TwoSamples, series: Sequence[Hypotheses]) -> Merits:
+    def _of_two_samples(self, pairs: Sequence[int], series: Sequence[Hypotheses]) -> tuple[np.ndarray, np.ndarray]:
+        """The merits (pairs, hypotheses, runs) with the runs of a first, and the bounds (pairs, hypotheses)."""
         na, nb = len(self.ranked.rows_a), len(self.ranked.rows_b)
-        of_runs = _in_drawing_order(_window_sums(series, [ranks[pair] for ranks in self._centred_ranks]), relabelling)
+        sums = _window_sums(series, [ranks[pairs] for ranks in self._centred_ranks])
         if min(na, nb) < 2:
-            return Merits(of_runs=of_runs, bounds=np.full(len(of_runs), np.inf))
+            return sums, np.full(sums.shape[:2], np.inf)
         lengths = np.concatenate([hypotheses.members.sum(axis=1, keepdims=True) for hypotheses in series])
-        signs = _window_sums(series, [signs[pair] for signs in self._mean_signs]) / lengths
+        signs = (_window_sums(series, [signs[pairs] for signs in self._mean_signs]) / lengths).reshape(-1, na + nb)
         bounds = studentised_bound(signs, na)
-        is_wide = 2 * _window_sums(series, [wide[pair] for wide in self._wide_sides]) >= lengths
-        for side, own_signs in enumerate([signs[:, :na], signs[:, na:]]):
-            if is_wide[:, side].any():
-                bounds = np.where(is_wide[:, side], np.minimum(bounds, sign_bound(own_signs)), bounds)
-        return Merits(of_runs=of_runs, bounds=bounds)
+        is_wide = 2 * _window_sums(series, [wide[pairs] for wide in self._wide_sides]) >= lengths
+        for own_signs, rows in zip([signs[:, :na], signs[:, na:]], is_wide.reshape(-1, 2).T, strict=True):
+            bounds[rows] = np.minimum(bounds[rows], sign_bound(own_signs[rows]))
+        return sums, bounds.reshape(sums.shape[:2])
 
     def _of_couples(self, pair: int, couples: Couples, series: Sequence[Hypotheses]) -> Merits:
         merits = [
@@ -85,7 +91,7 @@ class BatchMerits:
             for_a = _in_drawing_order(rank_sums(a, b).centred_ranks, relabelling)
         thinned = _window_sums(series, [for_a, -for_a] * len(self.ranked.measures))
         z, _ = standardised_leads(thinned, relabelling.arrangements)
-        applies = _window_sums(series, [is_uneven] * len(series)) > 0
+        applies = _window_sums(series, [is_uneven[:, None]] * len(series))[:, 0] > 0
         return Merits(of_runs=merits.of_runs, bounds=np.where(applies, np.minimum(merits.bounds, z), merits.bounds))
 
     @cached_property
@@ -125,13 +131,16 @@ class BatchMerits:
 
 
 def _window_sums(series: Sequence[Hypotheses], at_each_effort: Sequence[np.ndarray]) -> np.ndarray:
-    """Each series' array (efforts, ...) summed over each of its windows: (hypotheses, ...)."""
-    return np.concatenate([own.members @ array for own, array in zip(series, at_each_effort, strict=True)])
+    """Each series' array (..., efforts, columns) summed over each of its windows: (..., hypotheses, columns)."""
+    return np.concatenate([own.members @ array for own, array in zip(series, at_each_effort, strict=True)], axis=-2)
 
 
 def _in_drawing_order(merits: np.ndarray, relabelling: TwoSamples) -> np.ndarray:
     """Merits sum to 0, so the lead of a is minus that of b."""
-    return -np.roll(merits, relabelling.arrangements.first or 0, axis=1) if relabelling.b_comes_first else merits
+    if not relabelling.b_comes_first:
+        return merits
+    na = merits.shape[1] - (relabelling.arrangements.first or 0)
+    return -np.concatenate([merits[:, na:], merits[:, :na]], axis=1)
 
 
 def _couple_merits(a: np.ndarray, b: np.ndarray, couples: Couples) -> np.ndarray:

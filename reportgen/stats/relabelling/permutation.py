@@ -8,12 +8,15 @@ from reportgen.stats.classic.mann_whitney import is_exact
 from reportgen.stats.classic.rank_tables import exact_tails
 from reportgen.stats.distinct import distinct_rows
 from reportgen.stats.ranks import rank_sums
+from reportgen.stats.relabelling import sieve
 from reportgen.stats.relabelling.arrangements import Arrangements
 from reportgen.stats.relabelling.tail_bound import log_moments
 
 BARELY = 5  # So few draws reach a score that the count says little; one may be the observed arrangement itself.
 _SLACK = 1e-4  # Equal scores must compare equal after rounding to single precision.
 _USUAL_Z = 1  # So many arrangements reach this that to sift them saves nothing.
+_WORTH_A_SIEVE = 5_000_000  # multiplications
+_BUFFER = 512  # NumPy copies rows that are shorter than its buffer, which doubles the time of arithmetic on them.
 _TILTS = np.array([4.5, 6, 8, 12, 20, 80])
 
 
@@ -90,8 +93,11 @@ def _adjust(family: _Family, first_counted: int, arrangements: Arrangements, rou
         return Adjusted(np.full(1, exact), False)
     reached, tried = np.zeros((2, len(family.scores)))
     lowest = first_counted
-    for weights in arrangements.blocks():
-        reached[lowest:] += _count_reaching(family, lowest, family.rows @ weights)
+    for block, weights in enumerate(arrangements.blocks()):
+        leads = _leads_that_matter(family, lowest, arrangements, block, weights)
+        with np.errstate():
+            np.setbufsize(_BUFFER)  # until the end of this block
+            reached[lowest:] += _count_reaching(family, lowest, leads)
         tried[lowest:] += weights.shape[1]
         if not arrangements.complete:
             lowest = int(np.flatnonzero(reached > rough_above * tried).max(initial=lowest - 1)) + 1
@@ -123,18 +129,27 @@ def _exact_p(family: _Family, first_counted: int, first: int | None) -> float | 
     return float(sum(tail[place] for tail, place in zip(tails, places, strict=True) if place < len(tail)))
 
 
+def _leads_that_matter(
+    family: _Family, lowest: int, arrangements: Arrangements, block: int, weights: np.ndarray
+) -> np.ndarray:
+    """The leads (rows, arrangements) of one block, less most of those that reach no score from `lowest` on."""
+    least_z = np.sqrt(np.maximum(family.scores[lowest] - 2 * _SLACK + family.penalties, 0))
+    if least_z.min() <= _USUAL_Z:
+        return family.rows @ weights
+    least_leads = np.full(len(family.rows), np.inf)
+    np.minimum.at(least_leads, family.row_of, least_z / np.abs(family.scales))
+    if arrangements.size <= sieve.MOST_RUNS and len(family.rows) * weights.size > _WORTH_A_SIEVE:
+        return family.rows @ weights.compress(sieve.may_reach(family.rows, least_leads, arrangements, block), axis=1)
+    leads = family.rows @ weights
+    return leads.compress((np.abs(leads) >= least_leads.astype(np.float32)[:, None]).any(axis=0), axis=1)
+
+
 def _count_reaching(family: _Family, lowest: int, leads: np.ndarray) -> np.ndarray:
     """In how many arrangements each hypothesis from `lowest` on is reached, by itself or one below it.
 
     `leads` is (rows, arrangements).
     """
     thresholds = (family.scores[lowest:] - _SLACK).astype(np.float32)
-    # Most arrangements come near no threshold in any row, and need no closer look.
-    least_z = np.sqrt(np.maximum(thresholds[0] - _SLACK + family.penalties, 0))
-    if least_z.min() > _USUAL_Z:
-        least_leads = np.full(len(leads), np.inf)
-        np.minimum.at(least_leads, family.row_of, least_z / np.abs(family.scales))
-        leads = leads.compress((np.abs(leads) >= least_leads.astype(np.float32)[:, None]).any(axis=0), axis=1)
     scores = leads[family.row_of]
     scores *= family.scales.astype(np.float32)[:, None]
     scores *= np.abs(scores)

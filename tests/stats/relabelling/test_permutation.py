@@ -1,5 +1,6 @@
 from itertools import combinations, product
 from math import comb
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from reportgen.stats.ranks import rank_sums
+from reportgen.stats.relabelling import sieve
 from reportgen.stats.relabelling.arrangements import ENUMERABLE, Arrangements
 from reportgen.stats.relabelling.permutation import step_down
 from reportgen.stats.relabelling.tail_bound import log_moments
@@ -88,3 +90,38 @@ def test_the_moments_bound_those_of_enumeration_closely(chosen, levels):
     excess = log_moments(terms, chosen, tilts) - exact
     assert excess.min() > -1e-9
     assert excess.max() < (np.log(8) if chosen else 1e-9)
+
+
+@pytest.mark.parametrize("z", [1.2, 3])
+@pytest.mark.parametrize(
+    "arrangements",
+    [Arrangements(16, 8), Arrangements(14, None), Arrangements(41, 3), Arrangements(200, 100), Arrangements(200, None)],
+)
+def test_the_sieve_keeps_every_arrangement_that_reaches_a_limit(arrangements, z):
+    rng, size, first = np.random.default_rng(4), arrangements.size, arrangements.first or arrangements.size // 2
+    ranks = hypotheses(rng, first, size - first, 6)[:5]
+    rows = np.concatenate([ranks, 40 * ranks[:1] + ranks[1:2], np.sign(ranks[:1]), np.eye(1, size)]).astype(np.float32)
+    for block, weights in enumerate(arrangements.blocks()):
+        leads = rows @ weights
+        limits = np.ceil(z * np.sqrt(np.square(leads).mean(axis=1)))  # Whole, so that some leads just reach them.
+        limits[-1] = 2
+        reaches, kept = (
+            (np.abs(leads) >= limits[:, None]).any(axis=0),
+            sieve.may_reach(rows, limits, arrangements, block),
+        )
+        assert kept[reaches].all()
+        assert kept.mean() < 4 * reaches.mean() + 0.05
+
+
+@pytest.mark.parametrize("arrangements", [Arrangements(16, 8), Arrangements(60, 25), Arrangements(30, None)])
+def test_the_sieve_changes_no_p(arrangements, monkeypatch):
+    size, first = arrangements.size, arrangements.first or arrangements.size // 2
+    centred_ranks = hypotheses(np.random.default_rng(6), first, size - first, 10, points=60, shift=7)
+    if arrangements.first is None:
+        centred_ranks[:, first:] *= -1
+    options = {"bounds": np.linspace(2, 4, 120), "rough_above": 0.1}
+    monkeypatch.setattr(sieve, "may_reach", spy := Mock(wraps=sieve.may_reach))
+    sifted = step_down(centred_ranks, arrangements, **options).p
+    assert spy.called
+    monkeypatch.setattr(sieve, "MOST_RUNS", 0)
+    assert step_down(centred_ranks, arrangements, **options).p.tolist() == sifted.tolist()
