@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from reportgen.analysis.chosen import chosen_metric
-from reportgen.analysis.results_table.plan import draft_plan, plan_table
+from reportgen.analysis.results_table.plan import check_effort_ahead, draft_plan, plan_table
 from reportgen.analysis.results_table.table import results_table
 from reportgen.document.context import PAGES_IN_A_LARGE_STUDY
 from reportgen.document.report import Report
@@ -86,4 +86,7 @@ def default_table_files(report: Report) -> RequestedFiles:
 def check_table(request: TableRequest, metrics: Sequence[Records]) -> None:
     """Refuses what the logs alone speak against."""
     records = metrics[chosen_metric(request.metric, metrics)]
-    draft_plan(records, records.settings, request, records.algorithms, records.problems, records.settings.focus)
+    settings = records.settings
+    check_effort_ahead(
+        records, draft_plan(records, settings, request, records.algorithms, records.problems, settings.focus)
+    )

@@ -37,6 +37,15 @@ def test_a_bad_block_is_named_and_refused_before_the_analysis(kind, block, named
     assert named in str(error.value)
 
 
+def test_an_effort_without_verdicts_is_refused_before_the_analysis(tmp_path, monkeypatch):
+    options = {"minimize": True, "format": "md", "tables": [{"at": 123}]}
+    reportgen.build(traces("AB"), tmp_path / "out", at=123, **options)
+    assert (tmp_path / "out" / "paper" / "results.tex").exists()
+    monkeypatch.setattr(pipeline, "analyze", lambda *_: pytest.fail("The analysis began."))
+    with pytest.raises(ReportgenError, match="--at 123"):
+        reportgen.build(traces("AB"), tmp_path / "out", **options)
+
+
 def test_tables_and_figures_understand_the_same_names():
     table = traces("AB", problems=4)
     number = table["problem"].str[1:].astype(int) - 1

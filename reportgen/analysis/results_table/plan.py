@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.analysis.align.lost_runs import counted_runs
+from reportgen.analysis.align.samples import samples_of
 from reportgen.analysis.chosen import chosen_algorithm, chosen_problems
 from reportgen.analysis.results_table.moments import grid_point
 from reportgen.errors import ReportgenError
@@ -11,6 +13,7 @@ from reportgen.model.analysis import Analysis
 from reportgen.model.design import Design
 from reportgen.model.records import Problem, Records
 from reportgen.model.results_table import CellKind, Marks, TablePlan, Tested
+from reportgen.model.samples import Samples
 from reportgen.option_values import Effort, effort_on
 from reportgen.requests.table import TableRequest
 from reportgen.settings import Settings
@@ -140,7 +143,7 @@ def _check_blocks(problems: Sequence[Problem], plan: TablePlan) -> None:
 def _check_effort(analysis: Analysis, plan: TablePlan, at: Effort) -> None:
     problems = [analysis.problems[place].samples for place in plan.places]
     efforts = [effort_on(at, samples.problem.dimension) for samples in problems]
-    typed = at if isinstance(at, str) else f"{at:.15g}"
+    typed = _as_typed(at)
     if all(effort > samples.horizons.max() for samples, effort in zip(problems, efforts, strict=True)):
         longest = numbers.number(max(samples.horizons.max() for samples in problems), 10)
         raise ReportgenError(f"No run reaches the effort {typed}.", f"The longest ends at {longest}.")
@@ -149,15 +152,38 @@ def _check_effort(analysis: Analysis, plan: TablePlan, at: Effort) -> None:
             where = f" on {samples.problem.name}" if samples.problem.name else ""
             problem = f"The effort {typed} lies beyond the budget{where}, which is {numbers.number(budget, 10)}."
             raise ReportgenError(problem, "Choose a smaller effort, or other `problems`.")
-    if plan.marks is not Marks.REPORT or len(plan.algorithms) < 2:
+    for samples in problems if _needs_verdicts(plan) else ():
+        _check_verdict_at(samples, at)
+
+
+def check_effort_ahead(records: Records, plan: TablePlan) -> None:
+    """Before the analysis, refuses an effort between the points of the grid. It aligns the plan's problems for that."""
+    settings, places = records.settings, set(plan.places)
+    if plan.at is None or plan.at in settings.at or not _needs_verdicts(plan):
         return
-    for samples, effort in zip(problems, efforts, strict=True):
-        if grid_point(samples, effort) is None:
-            after = int(np.searchsorted(samples.efforts, effort))
-            nearest = prose_list([f"{each:.10g}" for each in samples.efforts[max(after - 1, 0) : after + 1]])
-            where = f" on {samples.problem.name}" if samples.problem.name else ""
-            problem = f"The report makes no verdict at {typed}{where}; nearest to that, it has one at {nearest}."
-            raise ReportgenError(problem, f"Use {_OTHER_MARKS}, or build the report with --at {typed}.")
+    for place, traces in enumerate(records.traces()):
+        if place in places and (counted := counted_runs(traces, settings)):
+            samples = samples_of(counted, settings)
+            if effort_on(plan.at, samples.problem.dimension) < samples.efforts[-1]:
+                _check_verdict_at(samples, plan.at)
+
+
+def _needs_verdicts(plan: TablePlan) -> bool:
+    return plan.marks is Marks.REPORT and len(plan.algorithms) > 1
+
+
+def _as_typed(at: Effort) -> str:
+    return at if isinstance(at, str) else f"{at:.15g}"
+
+
+def _check_verdict_at(samples: Samples, at: Effort) -> None:
+    effort, typed = effort_on(at, samples.problem.dimension), _as_typed(at)
+    if grid_point(samples, effort) is None:
+        after = int(np.searchsorted(samples.efforts, effort))
+        nearest = prose_list([f"{each:.10g}" for each in samples.efforts[max(after - 1, 0) : after + 1]])
+        where = f" on {samples.problem.name}" if samples.problem.name else ""
+        problem = f"The report makes no verdict at {typed}{where}; nearest to that, it has one at {nearest}."
+        raise ReportgenError(problem, f"Use {_OTHER_MARKS}, or build the report with --at {typed}.")
 
 
 def _check_marks(settings: Settings, plan: TablePlan) -> None:

@@ -21,7 +21,7 @@ _STATISTICS = {
     CellKind.MEDIAN_IQR: "median (interquartile range)",
     CellKind.MEAN_SD: "mean ± standard deviation",
     CellKind.BEST_MEAN_WORST: "best, mean and worst",
-    CellKind.GAP: "best, mean and gap to the best known value",
+    CellKind.GAP: "best and mean",
 }
 _CENTRES = {"median": "median", "mean": "mean", "share": "share of solved runs", "ert": "expected running time"}
 _MOST_EXAMPLES = 3
@@ -49,7 +49,8 @@ def title_of(plan: TablePlan, context: Context) -> str:
         return "Expected running time"
     title = f"{design.effort_name} to success" if plan.shows_solve_times else design.metric.label
     starts_with_word = re.match("[a-z]{3,}(?![A-Z])", title)  # A symbol, as in "f − fopt" or "mAP", keeps its case.
-    return capitalise(title) if starts_with_word else title
+    gaps = " and gap to the best known value" if plan.cell is CellKind.GAP else ""
+    return (capitalise(title) if starts_with_word else title) + gaps
 
 
 def common_effort(rows: Sequence[Row], plan: TablePlan, context: Context) -> str | None:
