@@ -4,8 +4,11 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +24,7 @@ _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 _ROWS_A_BATCH = 16384
+_MOST_THREADS = 4
 _ONLY_IN_CSV = (
     *("runs", "summary", "tests", "targets", "logrank", "best_of_k", "restarts", "costs"),
     *("score_profile", "runtimes", "cactus", "scaling"),
@@ -29,28 +33,13 @@ _ONLY_IN_CSV = (
 
 
 @dataclass(frozen=True)
-class CsvFile:
-    """A table's CSV file, made piece by piece while it is written, since it may be larger than all else in memory."""
+class InPieces:
+    """A file that is made piece by piece while it is written, since it may be larger than all else in memory."""
 
-    table: pd.DataFrame
+    pieces: Callable[[], Iterator[bytes]]
 
     def __iter__(self) -> Iterator[bytes]:
-        yield ",".join(map(str, self.table.columns)).encode() + b"\n"
-        if self.table.empty:
-            return
-        columns = [
-            column.to_numpy() if _holds_floats(column) else _arrow_array(column) for _, column in self.table.items()
-        ]
-        texts = [column.dictionary for column in columns if isinstance(column, pa.DictionaryArray)]
-        needs_quotes = any(_NEEDS_QUOTES.search("".join(each.to_pylist())) for each in texts)
-        options = pyarrow.csv.WriteOptions(
-            include_header=False, quoting_style="needed" if needs_quotes else "none", batch_size=_ROWS_A_BATCH
-        )
-        for start in range(0, len(self.table), _ROWS_A_BATCH):
-            batch = [_plain_array(column[start : start + _ROWS_A_BATCH]) for column in columns]
-            piece = io.BytesIO()
-            pyarrow.csv.write_csv(pa.table(batch, list(map(str, self.table.columns))), piece, options)
-            yield piece.getvalue()
+        return self.pieces()
 
     def __bytes__(self) -> bytes:
         file = io.BytesIO()
@@ -58,11 +47,50 @@ class CsvFile:
         return file.getvalue()
 
 
-Content = bytes | CsvFile  # Of a file. `bytes(content)` is all of it.
+Content = bytes | InPieces  # Of a file. `bytes(content)` is all of it.
+
+
+def data_files(report: Report) -> dict[str, InPieces]:
+    threads = min(report.tasks.processes, _MOST_THREADS)
+    files = {f"tables/{name}.csv": partial(csv_pieces, table, threads) for name, table in report.tables.items()}
+    return {name: InPieces(pieces) for name, pieces in (files | {"results.json": partial(_results, report)}).items()}
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
-    return bytes(CsvFile(table))
+    return b"".join(csv_pieces(table))
+
+
+def csv_pieces(table: pd.DataFrame, threads: int = 1) -> Iterator[bytes]:
+    """The header, and then batches of rows. Arrow formats them without Python's lock, so `threads` can share them."""
+    names = list(map(str, table.columns))
+    yield ",".join(names).encode() + b"\n"
+    if table.empty:
+        return
+    columns = [column.to_numpy() if _holds_floats(column) else _arrow_array(column) for _, column in table.items()]
+    texts = [column.dictionary for column in columns if isinstance(column, pa.DictionaryArray)]
+    needs_quotes = any(_NEEDS_QUOTES.search("".join(each.to_pylist())) for each in texts)
+    options = pyarrow.csv.WriteOptions(
+        include_header=False, quoting_style="needed" if needs_quotes else "none", batch_size=_ROWS_A_BATCH
+    )
+
+    def rows_from(start: int) -> bytes:
+        batch, piece = [_plain_array(column[start : start + _ROWS_A_BATCH]) for column in columns], io.BytesIO()
+        pyarrow.csv.write_csv(pa.table(batch, names), piece, options)
+        return piece.getvalue()
+
+    starts = range(0, len(table), _ROWS_A_BATCH)
+    yield from _made_ahead(rows_from, starts, threads) if threads > 1 and len(starts) > 1 else map(rows_from, starts)
+
+
+def _made_ahead(make: Callable[[int], bytes], starts: range, threads: int) -> Iterator[bytes]:
+    """The pieces in order. No more are waiting than there are threads."""
+    with ThreadPoolExecutor(threads) as pool:
+        coming = deque[Future[bytes]]()
+        for start in starts:
+            coming.append(pool.submit(make, start))
+            if len(coming) > threads:
+                yield coming.popleft().result()
+        yield from (piece.result() for piece in coming)
 
 
 def _holds_floats(column: pd.Series) -> bool:
@@ -119,17 +147,19 @@ def _json_column(column: pd.Series) -> list[bytes]:
     return np.array(texts, object)[codes].tolist()
 
 
-def json_rows(table: pd.DataFrame) -> bytes:
+def json_rows(table: pd.DataFrame) -> Iterator[bytes]:
     """A list with an object for each row."""
     row = b"{%b}" % b", ".join(_json_text(name).replace(b"%", b"%%") + b": %b" for name in table.columns)
-    batches = []
+    yield b"["
     for start in range(0, len(table), _ROWS_A_BATCH):
         columns = [_json_column(column) for _, column in table.iloc[start : start + _ROWS_A_BATCH].items()]
-        batches.append(b", ".join(map(row.__mod__, zip(*columns, strict=True))))
-    return b"[%b]" % b", ".join(batches)
+        if start:
+            yield b", "
+        yield b", ".join(map(row.__mod__, zip(*columns, strict=True)))
+    yield b"]"
 
 
-def results_json(report: Report) -> bytes:
+def _results(report: Report) -> Iterator[bytes]:
     analysis = report.context.analysis
     results = {
         "format_version": FORMAT_VERSION,
@@ -146,7 +176,9 @@ def results_json(report: Report) -> bytes:
         "gate": asdict(analysis.gate) if analysis.gate else None,
         "findings": [sentence.text for sentence in (*report.changes, *report.findings)],
     }
-    entries = {key: _json_text(value) for key, value in results.items()}
-    entries |= {name: json_rows(table) for name, table in report.tables.items() if name not in _ONLY_IN_CSV}
-    pieces = [piece for key, value in entries.items() for piece in (b",\n", _json_text(key), b": ", value)]
-    return b"".join([b"{\n", *pieces[1:], b"\n}\n"])
+    yield b"{\n" + b",\n".join(b"%b: %b" % (_json_text(key), _json_text(value)) for key, value in results.items())
+    for name, table in report.tables.items():
+        if name not in _ONLY_IN_CSV:
+            yield b",\n%b: " % _json_text(name)
+            yield from json_rows(table)
+    yield b"\n}\n"

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from reportgen.document.report import Report
-from reportgen.writers.data import Content, CsvFile, results_json
+from reportgen.writers.data import Content, data_files
 from reportgen.writers.html import page
 from reportgen.writers.markdown import markdown_files
 from reportgen.writers.pdf import start_pdf
@@ -18,7 +18,7 @@ Finish = Callable[[], Files]
 
 
 def _start_pdf(report: Report, data: Files, requested: Requested) -> Finish:
-    tables = {PurePosixPath(name).name: content for name, content in data.items() if name.endswith(".csv")}
+    tables = {PurePosixPath(name).name: content for name, content in data.items()}
     finish = start_pdf(report, tables)
     return lambda: {"report.pdf": finish()}
 
@@ -35,11 +35,11 @@ WRITERS: dict[str, Callable[[Report, Files, Requested], Finish]] = {
 
 
 def report_files(report: Report, formats: Sequence[str], requested: Requested = ()) -> dict[str, Content]:
-    """The CSV files are made only as they are written, unless a PDF needs them whole."""
-    tables = {f"tables/{name}.csv": CsvFile(table) for name, table in report.tables.items()}
-    data = {name: bytes(file) for name, file in tables.items()} if "pdf" in formats else {}
+    """The data files are made only as they are written, unless a PDF needs the tables whole."""
+    in_pieces = data_files(report)
+    data = {name: bytes(file) for name, file in in_pieces.items() if "pdf" in formats and name.endswith(".csv")}
     started = [WRITERS[name](report, data, requested) for name in sorted(formats, key="pdf".__eq__)]
-    files: dict[str, Content] = {**tables, **data, "results.json": results_json(report)}
+    files: dict[str, Content] = {**in_pieces, **data}
     files |= {f"paper/{name}": content for each in requested for name, content in each.files.items()}
     for finish in report.tasks.progress(started, len(started), "Writing"):
         files |= finish()

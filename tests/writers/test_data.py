@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.writers.data import CsvFile, csv_bytes, json_rows
+from reportgen.writers.data import csv_bytes, csv_pieces, json_rows
 
 ROWS = 40_000  # Several batches.
 
@@ -39,12 +39,12 @@ def test_json_rows_are_those_of_the_json_module(table):
 
     rows = zip(*(map(plain, table[name].tolist()) for name in table), strict=True)
     expected = [dict(zip(table, row, strict=True)) for row in rows]
-    assert json_rows(table) == json.dumps(expected, ensure_ascii=False).encode()
-    assert json_rows(table.head(0)) == b"[]"
+    assert b"".join(json_rows(table)) == json.dumps(expected, ensure_ascii=False).encode()
+    assert b"".join(json_rows(table.head(0))) == b"[]"
 
 
 def test_a_csv_file_in_pieces_holds_every_cell(table):
-    pieces = list(CsvFile(table))
+    pieces = list(csv_pieces(table, threads=2))
     assert len(pieces) > 2
     assert b"".join(pieces) == csv_bytes(table)
     header, *rows = csv.reader(io.StringIO(csv_bytes(table).decode()))
@@ -58,4 +58,4 @@ def test_a_csv_file_in_pieces_holds_every_cell(table):
 
 
 def test_quotes_are_the_same_in_every_piece(table):
-    assert all(b'"x"' in piece for piece in list(CsvFile(table))[1:])
+    assert all(b'"x"' in piece for piece in list(csv_pieces(table))[1:])
