@@ -116,7 +116,8 @@ def _in_own_dimensions(
         if len(rows) > 1:
             problem_text = f"It lists '{problem.name}' in several dimensions, and the logs do not say which was run."
             raise ReportgenError(problem_text, "Name the logs' column with --dimension, or keep one row.", file)
-        own |= {problem.name: row[0] for row in rows}
+        if rows:
+            own[problem.name] = rows[0][0]
     return pd.DataFrame({values.columns[0]: pd.Series(own, dtype=float)})
 
 
