@@ -156,7 +156,10 @@ class Tasks:
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], label: str, seconds: float
     ) -> list[Result]:
-        """`seconds` is a rough guess at the time that all of it would take in this process."""
+        """`seconds` is a rough guess at the time that all of it would take in this process.
+
+        Without a `label`, no progress is shown.
+        """
         executor = self._executor_for(seconds) if len(items) > 1 or self._settings.scheduler else None
         size = max(1, len(items) // (_CHUNKS * (self.processes if executor else 1)))
         chunks = [items[start : start + size] for start in range(0, len(items), size)]
@@ -167,7 +170,7 @@ class Tasks:
             done = enumerate(map(_results_of, [self._submit(executor, function, chunk) for chunk in chunks]))
         else:
             done = self._share(executor, function, chunks, waits_for_start=self._needs_workers(seconds))
-        results = dict(self.progress(done, len(chunks), label))
+        results = dict(self.progress(done, len(chunks), label) if label else done)
         return [result for place in range(len(chunks)) for result in results[place]]
 
     def start(self, work: Callable[[], Result], seconds: float) -> Callable[[], Result]:
