@@ -119,7 +119,7 @@ def _analyze_metric(
         results,
         family=family,
         overall=overall_of(records, results, settings, tasks, len(metrics), names_time(records.metric.name)),
-        sizes=sizes_of(records, samples, settings, names_time=names_time(records.metric.name)),
+        sizes=sizes_of(records, samples, settings, tasks, names_time=names_time(records.metric.name)),
         changes=changes,
         effort_is_cost=records is metrics[0] and names_cost(records.design.effort_name),
     )

@@ -12,6 +12,8 @@ from reportgen.analysis.align.lost_runs import counted_runs
 from reportgen.analysis.align.samples import samples_of
 from reportgen.analysis.sizes.study import sizes_of
 from reportgen.readers.vocabulary.quantities import names_time
+from reportgen.settings import Settings
+from reportgen.tasks import Tasks
 from tests import studies
 
 TRIALS_A_STUDY = 50  # Trials on one problem are loaded together, as the problems of one study.
@@ -23,7 +25,9 @@ def sizes(table, **options):
     records = reportgen.load(table, **options)
     counted = (counted_runs(traces, records.settings) for traces in records.traces())
     problems = [samples_of(traces, records.settings) for traces in counted if traces]
-    return sizes_of(records, problems, records.settings, names_time=names_time(records.metric.name))
+    return sizes_of(
+        records, problems, records.settings, Tasks(Settings(jobs=1)), names_time=names_time(records.metric.name)
+    )
 
 
 def of_makers(a, b, **names):

@@ -1,8 +1,9 @@
 """The handicaps of all pairs, on each problem and over all, with comparisons that lie alike run side by side."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 from scipy.special import ndtri
@@ -12,8 +13,11 @@ from reportgen.analysis.sizes.scores import Bounds, Scores
 from reportgen.settings import Settings
 from reportgen.stats.relabelling.handicap import Race, handicap
 from reportgen.stats.relabelling.stratified import strata_of
+from reportgen.tasks import Tasks
 
-_CELLS = 2_000_000
+_SCORES_A_HEAT = 150_000
+_HEATS_AT_ONCE = 64
+_SECONDS_A_SCORE = 5e-7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +93,7 @@ def _flat_scores(bounds: Sequence[Bounds], lineup: Lineup) -> np.ndarray:
     return np.concatenate(parts)
 
 
-def problem_handicaps(entries: Entries, settings: Settings) -> np.ndarray:
+def problem_handicaps(entries: Entries, settings: Settings, tasks: Tasks) -> np.ndarray:
     """The estimate and the lower limit on each problem, as (2, 2 * pairs, problems); NaN where there is none."""
     lineup, handicaps = entries.lineup, np.full((2, *entries.is_compared.shape), np.nan)
     rows, problems = np.nonzero(entries.is_compared)
@@ -100,12 +104,13 @@ def problem_handicaps(entries: Entries, settings: Settings) -> np.ndarray:
     other = 2 * kinds[lineup.id_codes[TO_LOSE, problems, second]] + lineup.is_deterministic[second]
     keys = own * (other.max(initial=0) + 1) + other
     order = keys.argsort(kind="stable")
-    for alike in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else ():
-        handicaps[:, rows[alike], problems[alike]] = _handicaps(entries, rows[alike], problems[alike, None], settings)
+    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else []
+    heats = (heat for alike in groups for heat in _heats(entries, rows[alike], problems[alike, None], settings))
+    handicaps[:, rows[order], problems[order]] = _run_heats(heats, tasks)
     return handicaps
 
 
-def typical_handicaps(entries: Entries, is_wanted: np.ndarray, settings: Settings) -> np.ndarray:
+def typical_handicaps(entries: Entries, is_wanted: np.ndarray, settings: Settings, tasks: Tasks) -> np.ndarray:
     """The estimate and the lower limit over all problems, as (2, 2 * pairs), for the pairs that are wanted."""
     lineup, handicaps = entries.lineup, np.full((2, len(entries.sides)), np.nan)
     alike = defaultdict(list)
@@ -113,14 +118,27 @@ def typical_handicaps(entries: Entries, is_wanted: np.ndarray, settings: Setting
         sides = entries.sides[row]
         id_codes = lineup.id_codes[[TO_WIN, TO_LOSE], :, sides] * entries.is_compared[row]
         alike[id_codes.tobytes(), lineup.is_deterministic[sides].tobytes()].append(row)
-    for rows in alike.values():
-        problems = np.tile(np.flatnonzero(entries.is_compared[rows[0]]), (len(rows), 1))
-        handicaps[:, rows] = _handicaps(entries, np.array(rows), problems, settings)
+
+    def heats() -> Iterator[_Heat]:
+        for rows in alike.values():
+            problems = np.tile(np.flatnonzero(entries.is_compared[rows[0]]), (len(rows), 1))
+            yield from _heats(entries, np.array(rows), problems, settings)
+
+    handicaps[:, list(chain.from_iterable(alike.values()))] = _run_heats(heats(), tasks)
     return handicaps
 
 
-def _handicaps(entries: Entries, rows: np.ndarray, problems: np.ndarray, settings: Settings) -> np.ndarray:
-    """(2, rows), for `rows` of `entries` whose runs lie alike on their `problems` (rows, problems)."""
+@dataclass(frozen=True, kw_only=True)
+class _Heat:
+    """The comparisons of one task. Where the scores are in doubt, the estimate comes from the `likely` ones."""
+
+    race: Race
+    likely: np.ndarray | None
+    critical_z: float
+
+
+def _heats(entries: Entries, rows: np.ndarray, problems: np.ndarray, settings: Settings) -> Iterator[_Heat]:
+    """For `rows` of `entries` whose runs lie alike on their `problems` (rows, problems), in their order."""
     lineup, sides = entries.lineup, entries.sides[rows]
     ids_a, ids_b = (
         [lineup.ids[code] for code in lineup.id_codes[role, problems[0], sides[0, role]].tolist()]
@@ -132,7 +150,7 @@ def _handicaps(entries: Entries, rows: np.ndarray, problems: np.ndarray, setting
     )
     counts = strata.runs.ravel()
     within_side = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    handicaps, step = np.empty((2, len(rows))), max(_CELLS // len(within_side), 1)
+    step = max(_SCORES_A_HEAT // len(within_side), 1)
     for start in range(0, len(rows), step):
         part = slice(start, start + step)
         starts = entries.starts[rows[part, None], problems[part]]
@@ -141,7 +159,21 @@ def _handicaps(entries: Entries, rows: np.ndarray, problems: np.ndarray, setting
         race = Race(
             scores=entries.possible[runs], timeouts=timeouts, strata=strata, largest_finite=entries.largest_finite
         )
-        handicaps[:, part] = handicap(race, -ndtri(settings.alpha / 2))
-        if entries.likely is not entries.possible:
-            handicaps[0, part] = handicap(replace(race, scores=entries.likely[runs]), None).estimate
-    return handicaps
+        likely = None if entries.likely is entries.possible else entries.likely[runs]
+        yield _Heat(race=race, likely=likely, critical_z=-ndtri(settings.alpha / 2))
+
+
+def _run_heats(heats: Iterator[_Heat], tasks: Tasks) -> np.ndarray:
+    """The estimates and lower limits of all their comparisons, as (2, comparisons). Only a few are held at a time."""
+    handicaps = [np.empty((2, 0))]
+    while some := list(islice(heats, _HEATS_AT_ONCE)):
+        seconds = sum(heat.race.scores.size for heat in some) * _SECONDS_A_SCORE
+        handicaps += tasks.map(_handicaps, some, "", seconds)
+    return np.hstack(handicaps)
+
+
+def _handicaps(heat: _Heat) -> np.ndarray:
+    estimate, low = handicap(heat.race, heat.critical_z)
+    if heat.likely is not None:
+        estimate = handicap(replace(heat.race, scores=heat.likely), None).estimate
+    return np.array([estimate, low])

@@ -20,14 +20,17 @@ from reportgen.model.samples import Columns, Samples
 from reportgen.model.sizes import SIZE_COLUMNS, SizeKind, Sizes
 from reportgen.model.units import unit_of
 from reportgen.settings import Settings
+from reportgen.tasks import Tasks
 
 
-def sizes_of(records: Records, problems: Sequence[Samples], settings: Settings, *, names_time: bool) -> Sizes:
+def sizes_of(
+    records: Records, problems: Sequence[Samples], settings: Settings, tasks: Tasks, *, names_time: bool
+) -> Sizes:
     """`names_time` says that the value's name is that of a time, which makes final values solve times."""
     are_solve_times = records.design.is_solved_or_not or _values_are_times(records, problems, names_time)
     logged = [solve_times(samples) for samples in problems] if are_solve_times else []
     times = list(_efforts_to_goal(records, problems, logged, settings)) if records.design.has_effort_axis else logged
-    parts = list(_rows_by_kind(records, problems, times, settings))
+    parts = list(_rows_by_kind(records, problems, times, settings, tasks))
     return Sizes(
         table=_table(join_rows(parts), records, problems) if parts else pd.DataFrame(columns=list(SIZE_COLUMNS)),
         are_solve_times=are_solve_times,
@@ -52,7 +55,7 @@ def _values_are_times(records: Records, problems: Sequence[Samples], names_time:
 
 
 def _rows_by_kind(
-    records: Records, problems: Sequence[Samples], times: Sequence[Times], settings: Settings
+    records: Records, problems: Sequence[Samples], times: Sequence[Times], settings: Settings, tasks: Tasks
 ) -> Iterator[Columns]:
     pairs = pairs_to_compare(records.algorithms, settings.focus)
     if not len(pairs):
@@ -67,11 +70,11 @@ def _rows_by_kind(
             scores = [
                 replace(own, has_forced_ties=final.has_forced_ties) for own, final in zip(scores, finals, strict=True)
             ]
-        yield size_rows(SizeKind.SPEEDUP, entries_of(scores, lineup, pairs), signs, has_typical, settings)
+        yield size_rows(SizeKind.SPEEDUP, entries_of(scores, lineup, pairs), signs, has_typical, settings, tasks)
     if not finals:
         return
     differences = entries_of(finals, lineup, pairs)
-    yield size_rows(SizeKind.DIFFERENCE, differences, signs, np.zeros_like(has_typical), settings)
+    yield size_rows(SizeKind.DIFFERENCE, differences, signs, np.zeros_like(has_typical), settings, tasks)
     if times and not records.design.has_effort_axis:
         return  # The speed-up is the ratio.
     ratios = entries_of([as_logarithms(*each) for each in zip(finals, problems, strict=True)], lineup, pairs)
@@ -79,7 +82,7 @@ def _rows_by_kind(
     is_complete = (ratios.is_compared == differences.is_compared).all(axis=1)
     is_mixed = (ratios.is_compared & (signs > 0)).any(axis=1) & (ratios.is_compared & (signs < 0)).any(axis=1)
     has_typical &= (is_complete & ~is_mixed).reshape(2, -1).all(axis=0)
-    yield size_rows(SizeKind.RATIO, ratios, signs, has_typical, settings)
+    yield size_rows(SizeKind.RATIO, ratios, signs, has_typical, settings, tasks)
 
 
 def _shortest_time(times: np.ndarray) -> float:

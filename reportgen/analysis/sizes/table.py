@@ -9,13 +9,14 @@ from reportgen.analysis.sizes.races import Entries, problem_handicaps, typical_h
 from reportgen.model.samples import Columns
 from reportgen.model.sizes import SizeKind
 from reportgen.settings import Settings
+from reportgen.tasks import Tasks
 
 TYPICAL = -1  # The code of the problem in a row on all problems.
 NEITHER = -1  # The code of the algorithm that an interval favours, if it holds no difference.
 
 
 def size_rows(
-    kind: SizeKind, entries: Entries, signs: np.ndarray, has_typical: np.ndarray, settings: Settings
+    kind: SizeKind, entries: Entries, signs: np.ndarray, has_typical: np.ndarray, settings: Settings, tasks: Tasks
 ) -> Columns:
     """The rows of one kind, with codes for names. `signs` has each problem's `Metric.sign`.
 
@@ -24,14 +25,14 @@ def size_rows(
     is_shared = np.logical_and(*np.split(entries.is_compared, 2))
     has_forced_ties = np.split(entries.has_forced_ties, 2)[0] & is_shared
     flags = [has_forced_ties, *np.split(entries.is_passed, 2)]
-    advantages = _advantages(problem_handicaps(entries, settings), has_forced_ties)
+    advantages = _advantages(problem_handicaps(entries, settings, tasks), has_forced_ties)
     pairs, problems = np.nonzero(is_shared & _is_telling(advantages, *flags))
     own = _rows(kind, entries.sides[pairs], advantages[:, pairs, problems], signs[problems])
     mark = "level" if kind is SizeKind.SPEEDUP else "effort"
     own |= {"problem": problems, mark: entries.marks[pairs, problems]}
 
     has_typical = has_typical & is_shared.any(axis=1)
-    overall = _advantages(typical_handicaps(entries, has_typical, settings), has_forced_ties.any(axis=1))
+    overall = _advantages(typical_handicaps(entries, has_typical, settings, tasks), has_forced_ties.any(axis=1))
     pairs = np.flatnonzero(has_typical & _is_telling(overall, *(np.asarray(each.any(axis=1)) for each in flags)))
     typical = _rows(kind, entries.sides[pairs], overall[:, pairs], signs[is_shared[pairs].argmax(axis=1)])
     estimates = _in_units(kind, advantages[0, pairs], signs)

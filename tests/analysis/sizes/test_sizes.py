@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy.optimize import isotonic_regression
 
+from reportgen.analysis.sizes import races
 from reportgen.model.sizes import SizeKind
 from tests.simulation.sizes import SCENARIOS, saturating, sizes
 from tests.studies import (
@@ -339,3 +340,14 @@ def test_values_that_tie_only_at_an_unnamed_target_have_no_final_size(target):
 def test_values_that_are_truly_equal_keep_their_size():
     found = sizes(finals({"A": [426] * 10, "B": [426] * 10}))
     assert figures(size(found, DIFFERENCE)) == [0, 0, 0]
+
+
+def test_how_the_comparisons_are_shared_out_changes_no_size(monkeypatch):
+    makers = {"A": random_search(), "B": snapshots(random_search(speed=2), every(100, 5000)), "C": descent(5000)}
+    table = simulated(makers, runs=8, problems=3)
+    table = table[~((table["algorithm"] == "B") & (table["run"] == table["run"].iloc[0]))]
+    together = sizes(table).table
+    monkeypatch.setattr(races, "_SCORES_A_HEAT", 40)
+    monkeypatch.setattr(races, "_HEATS_AT_ONCE", 3)
+    assert len(together) > 20
+    assert_frame_equal(sizes(table).table, together, check_exact=True)
