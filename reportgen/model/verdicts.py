@@ -6,7 +6,7 @@ Unless it says otherwise, an array is (pairs, efforts).
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -92,7 +92,7 @@ class Evidence:
     @cached_property
     def p_each(self) -> np.ndarray:
         """The smallest p of any measure, for each direction: (pairs, 2, efforts)."""
-        return np.fmin.reduce([measure.p_each for measure in self.by_measure.values()])
+        return reduce(np.fmin, [measure.p_each for measure in self.by_measure.values()])
 
     @cached_property
     def p_grid(self) -> np.ndarray:
