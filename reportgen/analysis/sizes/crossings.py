@@ -14,11 +14,11 @@ _ROUNDING = 5e-12  # `Samples` has rounded its scores by up to this share, and t
 _CELLS = 1_000_000
 
 
-def crossing_times(traces: Traces, samples: Samples) -> Times:
+def crossing_times(traces: Traces, samples: Samples, wanted: set[str]) -> Times:
     """Without values, the level is the logged success. An unfinished run may have reached it just after its end."""
     last_observed = last_true(samples.main.can_lose)
     if samples.design.has_values:
-        levels, columns, counts = _records_short_of_levels(traces, samples, last_observed)
+        levels, columns, counts = _records_short_of_levels(traces, samples, last_observed, wanted)
     else:
         is_before = traces.effort < np.repeat(traces.solved_at, np.diff(traces.offsets))
         counts = np.add.reduceat(is_before, traces.offsets[:-1], dtype=int)[:, None]
@@ -35,13 +35,15 @@ def crossing_times(traces: Traces, samples: Samples) -> Times:
 
 
 def _records_short_of_levels(
-    traces: Traces, samples: Samples, last_observed: np.ndarray
+    traces: Traces, samples: Samples, last_observed: np.ndarray, wanted: set[str]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The levels, the place of each pair's among them, and how many of each run's records (runs, levels) miss them.
 
     A pair's level is the worse of its algorithms' own, and its values count at the coarser of their precisions.
+    Only pairs among the `wanted` algorithms get their level.
     """
-    own_levels, own = np.unique(_own_levels(samples, last_observed), return_inverse=True)
+    is_wanted = [name in wanted for name in samples.algorithms]
+    own_levels, own = np.unique(np.where(is_wanted, _own_levels(samples, last_observed), -np.inf), return_inverse=True)
     precisions, precision_of_pair = pair_precisions(samples)
     count_short = _records_short_of_fit if samples.design.is_learning_curve else _records_short_of_best
     logged, levels, counts = record_scores(traces), [], []

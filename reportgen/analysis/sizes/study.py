@@ -29,8 +29,12 @@ def sizes_of(
     """`names_time` says that the value's name is that of a time, which makes final values solve times."""
     are_solve_times = records.design.is_solved_or_not or _values_are_times(records, problems, names_time)
     logged = [solve_times(samples) for samples in problems] if are_solve_times else []
-    times = list(_efforts_to_goal(records, problems, logged, settings)) if records.design.has_effort_axis else logged
-    parts = list(_rows_by_kind(records, problems, times, settings, tasks))
+    pairs, parts = pairs_to_compare(records.algorithms, settings.focus), list[Columns]()
+    # Each rival brings a level, at which every run gets a time. With a focus, a few at a time keep the memory linear.
+    for part in np.array_split(pairs, len(pairs) // 64 + 1 if settings.focus else 1):
+        efforts = _efforts_to_goal(records, problems, logged, {records.algorithms[i] for i in part.flat}, settings)
+        times = list(efforts) if records.design.has_effort_axis else logged
+        parts += _rows_by_kind(records, problems, times, part, settings, tasks)
     return Sizes(
         table=_table(join_rows(parts), records, problems) if parts else pd.DataFrame(columns=list(SIZE_COLUMNS)),
         are_solve_times=are_solve_times,
@@ -39,12 +43,12 @@ def sizes_of(
 
 
 def _efforts_to_goal(
-    records: Records, problems: Sequence[Samples], solve_times: Sequence[Times], settings: Settings
+    records: Records, problems: Sequence[Samples], solve_times: Sequence[Times], wanted: set[str], settings: Settings
 ) -> Iterator[Times]:
     """Each problem's `solve_times` or, without those, the times at which its traces cross a level."""
     every_traces = (counted for each in records.traces() if (counted := counted_runs(each, settings)))
     for place, (traces, samples) in enumerate(zip(every_traces, problems, strict=True)):
-        yield allow_for_clocks(solve_times[place] if solve_times else crossing_times(traces, samples), traces)
+        yield allow_for_clocks(solve_times[place] if solve_times else crossing_times(traces, samples, wanted), traces)
 
 
 def _values_are_times(records: Records, problems: Sequence[Samples], names_time: bool) -> bool:
@@ -55,9 +59,13 @@ def _values_are_times(records: Records, problems: Sequence[Samples], names_time:
 
 
 def _rows_by_kind(
-    records: Records, problems: Sequence[Samples], times: Sequence[Times], settings: Settings, tasks: Tasks
+    records: Records,
+    problems: Sequence[Samples],
+    times: Sequence[Times],
+    pairs: np.ndarray,
+    settings: Settings,
+    tasks: Tasks,
 ) -> Iterator[Columns]:
-    pairs = pairs_to_compare(records.algorithms, settings.focus)
     if not len(pairs):
         return
     lineup, signs = lineup_of(problems, records.algorithms, settings), np.array([own.metric.sign for own in problems])

@@ -9,6 +9,7 @@ from reportgen.analysis.sizes import races
 from reportgen.model.sizes import SizeKind
 from tests.simulation.sizes import SCENARIOS, saturating, sizes
 from tests.studies import (
+    analyzed,
     changed,
     descent,
     every,
@@ -351,3 +352,14 @@ def test_how_the_comparisons_are_shared_out_changes_no_size(monkeypatch):
     monkeypatch.setattr(races, "_HEATS_AT_ONCE", 3)
     assert len(together) > 20
     assert_frame_equal(sizes(table).table, together, check_exact=True)
+
+
+def test_many_rivals_of_a_focus_get_the_sizes_that_they_get_among_few():
+    table = simulated({f"a{i}": random_search(5000, 1 + i / 20) for i in range(70)}, 1, 4)
+    many, few = (
+        analyzed(rows, focus="a0", resamples=100).tables["sizes"]
+        for rows in (table, table[table["algorithm"].isin(["a0", "a3", "a69"])])
+    )
+    assert len(set(many["a"]) | set(many["b"])) == 70
+    among_many = many[many["a"].isin(few["a"]) & many["b"].isin(few["b"])]
+    assert_frame_equal(among_many.reset_index(drop=True), few)
