@@ -103,7 +103,7 @@ def _arrow_array(column: pd.Series) -> pa.Array:
         return pa.array(column, from_pandas=True)
     is_coded = isinstance(column.dtype, pd.CategoricalDtype)
     codes, distinct = (column.cat.codes.to_numpy(), column.cat.categories) if is_coded else column.factorize()
-    texts = pa.array([disarm_formula(text) for text in distinct.tolist()], pa.large_string())
+    texts = pa.array([disarm_formula(text) for text in distinct.to_numpy().tolist()], pa.large_string())
     return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), texts)
 
 
@@ -143,7 +143,7 @@ def _json_column(column: pd.Series) -> list[bytes]:
     if pd.api.types.infer_dtype(column) not in ("string", "categorical"):
         return [_json_text(_json_value(value)) for value in column.tolist()]
     codes, distinct = column.factorize()
-    texts = [*map(_json_text, distinct.tolist()), b"null"]  # A missing cell has the code −1.
+    texts = [*map(_json_text, distinct.to_numpy().tolist()), b"null"]  # A missing cell has the code −1.
     return np.array(texts, object)[codes].tolist()
 
 
