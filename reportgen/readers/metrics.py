@@ -1,4 +1,4 @@
-"""Several metrics: the inputs are read once for each, with the options that are about it."""
+"""Several metrics: the readers make logs once for each, with the options that are about it."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress

@@ -112,7 +112,8 @@ class _Parser:
             text = re.sub('^""$', "NA", text, flags=re.MULTILINE)
         if not (cells := self._by_arrow(text)):
             rows = [row for _, row in self.records(text, first_line)]
-            cells = [pa.array([row[place] for row in rows], pa.string()) for place in range(self.width)]
+            by_column = pa.array(list(chain.from_iterable(zip(*rows, strict=True))), pa.string())
+            cells = [by_column.slice(place * len(rows), len(rows)) for place in range(self.width)]
         return Batch(cells, lambda: first_line() + np.array([above for above, _ in self.records(text, first_line)]))
 
     def _without_comments(self, text: str) -> str:

@@ -49,6 +49,8 @@ def _suspects(keys: Sequence[np.ndarray]) -> np.ndarray:
             mixed *= _MIX
         return mixed
 
+    if (keys[-1][1:] > keys[-1][:-1]).all():  # As in the file of one run.
+        return np.empty(0, int)
     ordered = hashes()
     ordered.sort()
     twice = ordered[1:][ordered[1:] == ordered[:-1]]
