@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo examples pictures test test-full lint bench clean
+.PHONY: demo examples pictures test lint bench clean
 
 demo: $(VENV)/.installed  ## Build the report of a bundled example into out/demo.
 	$(BIN)/reportgen build --config examples/supplement/report.toml -o out/demo
@@ -14,13 +14,15 @@ pictures: $(VENV)/.installed  ## Draw the pictures of docs/papers.md.
 	$(BIN)/python docs/pictures.py
 
 # Many tests start Python anew, and each would compile the package where writing bytecode is switched off.
-test test-full: export PYTHONDONTWRITEBYTECODE :=
+test: export PYTHONDONTWRITEBYTECODE :=
 
-test: $(VENV)/.developer  ## Every kind of check, with few trials in the simulations.
-	$(BIN)/pytest -n auto --dist worksteal
-
-test-full: $(VENV)/.developer  ## The tests at full strength, the long simulations and the large public sets.
+# With FULL=1 the tests run at full strength, and so do the long simulations and the large public sets.
+test: $(VENV)/.developer
+ifdef FULL
 	FULL_TESTS=1 $(BIN)/pytest -n auto --dist loadfile tests benchmarks/checks
+else
+	$(BIN)/pytest -n auto --dist worksteal
+endif
 
 lint: $(VENV)/.developer
 	$(BIN)/ruff check .

@@ -12,7 +12,7 @@ EXAMPLES = ROOT / "examples"
 
 
 def by_strength(*, quick, full):
-    """A number of random studies, or their size: `full` under `make test-full`, and otherwise `quick`."""
+    """A number of random studies, or their size: `full` under `make test FULL=1`, and otherwise `quick`."""
     return full if os.environ.get("FULL_TESTS") else quick
 
 

@@ -448,7 +448,7 @@ def test_a_scorecard_of_long_names_is_split_to_fit(tmp_path):
     names = [f"validation_of_model_{letter}_loss" for letter in "bcdef"]
     frame = frame[KEYS].assign(**dict.fromkeys(names, frame["cost"]))
     reportgen.build(frame, tmp_path / "out", value=names, minimize=True, format="tex", jobs=1)
-    assert len(list((tmp_path / "out").rglob("scorecard*.tex"))) == 2
+    assert len(list((tmp_path / "out").rglob("*scorecard.tex"))) == 2
 
 
 @pytest.mark.parametrize("name", ["runs.csv", "runs.csv.gz", "runs.jsonl", "runs.xlsx"])

@@ -81,10 +81,11 @@ def test_each_change_links_to_its_figure_and_the_worst_is_first(tmp_path):
     rows = re.findall(r'<tr>\n<td[^>]*>(.*)</td>\n<td[^>]*>(.*)</td>(?:\n.*){4}\n.*<a href="(.*)">', rendered)
     assert [row[:2] for row in rows] == [(names[2], "p2"), (names[0], "p1"), (names[1], "p3")]
     page = (tmp_path / "new" / "report.html").read_text("utf-8")
-    for *_, link in rows:
+    for number, (_, problem, link) in enumerate(rows, 1):
         assert (tmp_path / "new" / link).read_text("utf-8").startswith("<svg")
-        assert f'href="#{Path(link).stem}"' in page
-        assert f'id="{Path(link).stem}"' in page
+        assert link.endswith(f"-{problem}-change.svg")
+        assert f'href="#change-{number}"' in page
+        assert problem in re.search(rf'(?s)id="change-{number}".*?<figcaption>(.*?)</b>', page)[1]
 
 
 def test_the_comment_stays_within_githubs_limit(tmp_path):

@@ -73,6 +73,8 @@ def options_named(folder):
     texts = [html.unescape(re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", " ", page))]
     for path in folder.rglob("*.tex"):
         source = re.sub(r"(?m)^%.*", "", path.read_text("utf-8")).partition("{Provenance}")[0]
+        source = source.replace("Build each report with a --tex-prefix", "")  # LaTeX's errors go to the terminal.
+        source = source.replace("Build this report with another --tex-prefix", "")
         texts.append(re.sub(r"\{\\kern[^}]*\}", "", source))
     return {text[max(found.start() - 60, 0) : found.end()] for text in texts for found in _OPTION.finditer(text)}
 
