@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from importlib import import_module
-from multiprocessing import resource_tracker
+from multiprocessing import current_process, resource_tracker
 from multiprocessing.connection import Connection, Pipe
 from operator import call
 from pathlib import Path
@@ -57,15 +57,23 @@ def _run_chunk_here(function: Callable[[Item], Result], items: Sequence[Item]) -
         return _run_chunk(function, items)
 
 
-def _run_chunk_to_file(function: Callable[[Item], Result], items: Sequence[Item]) -> str:
-    """A caller that is busy would take long to drain a pipe, since each read waits for the interpreter's lock."""
-    with NamedTemporaryFile(delete=False) as file:
-        pickle.dump(_run_chunk(function, items), file, pickle.HIGHEST_PROTOCOL)
-    return file.name
+def _run_chunk_to_file(function: Callable[[Item], Result], items: Sequence[Item]) -> str | list[Result]:
+    """A caller that is busy would take long to drain a pipe, since each read waits for the interpreter's lock.
+
+    Where the disk is full, the results take the pipe after all.
+    """
+    results = _run_chunk(function, items)
+    with suppress(OSError), ExitStack() as undo:
+        with NamedTemporaryFile(delete=False, dir=os.environ["TMPDIR"]) as file:
+            undo.callback(os.unlink, file.name)
+            pickle.dump(results, file, pickle.HIGHEST_PROTOCOL)
+        undo.pop_all()
+        return file.name
+    return results
 
 
 def _results_of(future: Future[Any]) -> list[Any]:
-    """A worker of ours answers with the name of its file, and one of a cluster with the results themselves."""
+    """A worker answers with the name of a file, or with the results themselves."""
     with _explain_lost_workers():
         answer = future.result()
     if isinstance(answer, list):
@@ -149,9 +157,17 @@ class Tasks:
         return int(cpu_count())
 
     def prepare(self, modules: Sequence[str]) -> None:
-        """Start the workers ahead of their work, and have them import these modules meanwhile."""
-        if not (self._executor or self._settings.scheduler) and self.processes > 1:
-            self._executor = self._start_pool(modules)
+        """Start the workers ahead of their work, and have them import these modules meanwhile.
+
+        Where there can be no workers, this process does all of the work.
+        """
+        if self._executor or self._settings.scheduler or self.processes == 1:
+            return
+        if not current_process().daemon:  # A worker of the caller's own pool may start no processes.
+            with suppress(OSError, NotImplementedError):  # There is no temporary folder, or no semaphore.
+                self._executor = self._start_pool(modules)
+        if not self._executor:
+            self.processes = 1
 
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], label: str, seconds: float

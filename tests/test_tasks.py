@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -54,6 +55,35 @@ def test_a_containers_quota_limits_the_processes(monkeypatch):
     monkeypatch.setattr("loky.backend.context._cpu_count_cgroup", lambda cores: 1)
     with Tasks(Settings()) as tasks:
         assert tasks.map(lambda _: os.getpid(), [1, 2], "", 100) == [os.getpid()] * 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files")
+def test_results_come_back_from_a_full_disk():
+    import resource
+
+    parent = os.getpid()
+
+    def large_result(item):
+        if os.getpid() != parent:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+            assert not any(Path(os.environ["TMPDIR"]).iterdir())
+        return os.getpid(), [item] * 5000
+
+    with Tasks(Settings(jobs=2)) as tasks:
+        processes, results = zip(*tasks.map(large_result, range(12), "", 0), strict=True)
+    assert len(set(processes)) == 2
+    assert list(results) == [[item] * 5000 for item in range(12)]
+
+
+@pytest.mark.parametrize("obstacle", ["no temporary folder", "a daemon"])
+def test_work_stays_here_where_no_worker_can_start(obstacle, monkeypatch, tmp_path):
+    if obstacle == "a daemon":
+        monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    else:
+        monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    with Tasks(Settings(jobs=2)) as tasks:
+        assert tasks.map(lambda _: os.getpid(), [1, 2], "", 100) == [os.getpid()] * 2
+        assert tasks.start(os.getpid, 100)() == os.getpid()
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
