@@ -89,7 +89,7 @@ def typeset(html: str, attachments: Mapping[str, bytes]) -> tuple[bytes, dict[st
 
     files = [
         Attachment(file_obj=io.BytesIO(content), name=name, created=_EPOCH, modified=_EPOCH, relationship="Data")
-        for name, content in attachments.items()
+        for name, content in sorted(attachments.items())  # Viewers may look a name up by bisection.
     ]
     with _WEASYPRINT:
         document = HTML(string=html, url_fetcher=_font_fetcher()).render()

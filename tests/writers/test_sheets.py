@@ -5,20 +5,24 @@ import shutil
 import subprocess
 import unicodedata
 from collections import Counter
+from dataclasses import replace
 
+import pikepdf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pypdf import PdfReader
 
 import reportgen
-from reportgen.document.numbering import with_anchors
+from reportgen.document.numbering import number_everything, with_anchors
+from reportgen.figures.layout.stretching import stretched
 from reportgen.figures.painters.pages import Inset, Letters
 from reportgen.figures.panel import FULL_WIDTH
 from reportgen.fonts import width_in_ems
 from reportgen.writers import pdf
 from reportgen.writers.sheets import text
 from reportgen.writers.sheets.boxes import Box, fill_sheets
+from reportgen.writers.sheets.problem import problem_boxes
 from reportgen.writers.sheets.regular import regular_sheets
 from tests.studies import analyzed, random_search, simulated
 
@@ -87,6 +91,21 @@ def test_the_same_links_and_bookmarks_lead_to_their_pages(both):
         assert words in page.extract_text()
 
 
+def test_the_files_are_well_formed(both):
+    for path in both:
+        with pikepdf.open(path) as document:
+            names = [str(name) for name in document.Root.Names.EmbeddedFiles.Names.as_list()][::2]
+            assert names == sorted(names)
+            assert document.check_pdf_syntax() == []
+
+
+def test_a_long_name_stays_within_the_margins():
+    table = study("ABCD", problems=1).assign(problem="W" * 150)
+    sheets = sheets_of(table)["tables"]
+    for lines in [sheet.footer for sheet in sheets], [sheet.continued for sheet in sheets]:
+        assert FULL_WIDTH / 2 < 7 * max(map(width_in_ems, lines)) < FULL_WIDTH - 20
+
+
 @pytest.mark.parametrize(
     "names", [["A", "B"], [f"algorithm {number}" for number in range(20)], ["x" * 150, "word " * 40 + "end", "C"]]
 )
@@ -103,7 +122,17 @@ def test_text_stays_on_its_sheet_and_none_overlaps(names):
             assert all(min(right, other[1]) - max(left, other[0]) < 0.1 for other in neighbours)
 
 
-@pytest.mark.parametrize("name", ["算法", "خوارزمية"])
+def test_a_high_figure_leaves_room_for_a_long_caption():
+    report = analyzed(study("AB"), at="100", target=0.01)._report
+    sections = with_anchors(report.sections("pdf"))
+    page = sections["problems"].parts[0]
+    assert sum(not figure.wide for figure in page.plates) > 1
+    plates = [replace(each, caption="word " * 200, panel=stretched(each.panel, 20)) for each in page.plates]
+    boxes = problem_boxes(replace(page, plates=plates), number_everything(sections), report.context.style, 700)
+    assert 690 < max(box.height for box in boxes) <= 700.001
+
+
+@pytest.mark.parametrize("name", ["算法", "خوارزمية", "x\N{COMBINING MACRON}", "soft\N{SOFT HYPHEN}ware"])
 def test_scripts_that_we_cannot_set_are_left_to_weasyprint(name):
     assert not sheets_of(study([name, "B"]), at="100")
 

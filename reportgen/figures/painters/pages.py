@@ -1,5 +1,6 @@
 """What a page of a PDF can hold: the items of drawings, text with a style, and groups of those."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -53,10 +54,11 @@ def each_item(content: Sequence[Content]) -> Iterator[Item | Letters]:
 
 
 def can_be_painted(content: Sequence[Content]) -> bool:
-    """Only WeasyPrint falls back on other fonts, and joins Arabic letters."""
+    """Only WeasyPrint falls back on other fonts, joins Arabic letters, places loose accents and hides soft hyphens."""
     text = "".join(item.text for item in each_item(content) if isinstance(item, Label | Letters))
     characters = "".join(set(text))
-    return font_covers(characters) and not has_right_to_left(characters)
+    needs_shaping = any(unicodedata.combining(each) or each == "\N{SOFT HYPHEN}" for each in characters)
+    return font_covers(characters) and not has_right_to_left(characters) and not needs_shaping
 
 
 def painted_text(text: str) -> str:

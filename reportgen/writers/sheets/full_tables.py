@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.document.parts import Part, Section, Table
+from reportgen.figures.layout.lettering import shorten
 from reportgen.figures.painters.pages import Content, Letters
 from reportgen.figures.panel import FULL_WIDTH
 from reportgen.fonts import tabular_width, width_in_ems
@@ -13,14 +14,19 @@ from reportgen.writers.table_lines import Band, TableLines, table_lines
 
 _LEADING, _PADDING = 1.15, 0.7
 _KEY_SIZE, _KEY_INDENT = 0.88 * text.BODY_SIZE, 8.5
+_MARGIN_SIZE, _MARGIN_WIDTH = 7.0, FULL_WIDTH - 40  # A line in the margin leaves room for the page's number.
 
 
 def full_table_boxes(section: Section, numbers: text.Numbers) -> Iterator[Box]:
     """All of the section below its title."""
     yield from _opening(section.parts[0], numbers)
     for part in section.parts[1:]:
-        footer = f"{section.title}: {part.heading}" if part.heading else ""
+        footer = _in_margin(f"{section.title}: {part.heading}") if part.heading else ""
         yield from (replace(box, footer=footer) for box in _part(part, numbers))
+
+
+def _in_margin(words: str) -> str:
+    return shorten(words, _MARGIN_WIDTH, _MARGIN_SIZE)
 
 
 def _opening(part: Part, numbers: text.Numbers) -> Iterator[Box]:
@@ -41,7 +47,7 @@ def _part(part: Part, numbers: text.Numbers) -> Iterator[Box]:
     for table in part.tables:
         yield from text.caption(table, numbers, above=4.9)
         if table.rows:
-            yield from _bands(table, f"{numbers[table.anchor]}. {table.title}, continued")
+            yield from _bands(table, _in_margin(f"{numbers[table.anchor]}. {table.title}, continued"))
 
 
 def _bands(table: Table, continued: str) -> Iterator[Box]:

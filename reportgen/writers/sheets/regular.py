@@ -12,7 +12,6 @@ from reportgen.writers.sheets.full_tables import full_table_boxes
 from reportgen.writers.sheets.problem import problem_boxes
 
 _TITLE = 24.0  # A section's heading at the top of a page.
-_UNDER_A_PICTURE = 60.0
 
 
 def regular_sheets(
@@ -26,7 +25,7 @@ def regular_sheets(
         taken = 0.0
         if part is pages[0]:
             taken = _TITLE + (SELECTION if part is not parts[0] else 0.0)
-        boxes = problem_boxes(part, numbers, style, room - taken - _UNDER_A_PICTURE)
+        boxes = problem_boxes(part, numbers, style, room - taken)
         own = sheets[part.anchor] = fill_sheets(boxes, room - taken, room)
         own[0].bookmark = f"{numbers[part.anchor].number} {part.heading}"
         if part is pages[0]:
