@@ -1,5 +1,6 @@
 """P-values adjusted over many hypotheses by the step-down maximum statistic (Westfall and Young 1993)."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ _SLACK = 1e-4  # Equal scores must compare equal after rounding to single precis
 _USUAL_Z = 1  # So many arrangements reach this that to sift them saves nothing.
 _WORTH_A_SIEVE = 5_000_000  # multiplications
 _BUFFER = 512  # NumPy copies rows that are shorter than its buffer, which doubles the time of arithmetic on them.
+_CELLS = 130_000  # So many scores at a time stay in the processor's cache.
 _TILTS = np.array([4.5, 6, 8, 12, 20, 80])
 
 
@@ -94,10 +96,10 @@ def _adjust(family: _Family, first_counted: int, arrangements: Arrangements, rou
     reached, tried = np.zeros((2, len(family.scores)))
     lowest = first_counted
     for block, weights in enumerate(arrangements.blocks()):
-        leads = _leads_that_matter(family, lowest, arrangements, block, weights)
         with np.errstate():
-            np.setbufsize(_BUFFER)  # until the end of this block
-            reached[lowest:] += _count_reaching(family, lowest, leads)
+            np.setbufsize(_BUFFER)  # until the end of this `with`
+            for leads in _leads_that_matter(family, lowest, arrangements, block, weights):
+                reached[lowest:] += _count_reaching(family, lowest, leads)
         tried[lowest:] += weights.shape[1]
         if not arrangements.complete:
             lowest = int(np.flatnonzero(reached > rough_above * tried).max(initial=lowest - 1)) + 1
@@ -131,17 +133,21 @@ def _exact_p(family: _Family, first_counted: int, first: int | None) -> float | 
 
 def _leads_that_matter(
     family: _Family, lowest: int, arrangements: Arrangements, block: int, weights: np.ndarray
-) -> np.ndarray:
-    """The leads (rows, arrangements) of one block, less most of those that reach no score from `lowest` on."""
+) -> Iterator[np.ndarray]:
+    """One block's leads (rows, arrangements) in parts, less most of those that reach no score from `lowest` on."""
     least_z = np.sqrt(np.maximum(family.scores[lowest] - 2 * _SLACK + family.penalties, 0))
-    if least_z.min() <= _USUAL_Z:
-        return family.rows @ weights
-    least_leads = np.full(len(family.rows), np.inf)
-    np.minimum.at(least_leads, family.row_of, least_z / np.abs(family.scales))
-    if arrangements.size <= sieve.MOST_RUNS and len(family.rows) * weights.size > _WORTH_A_SIEVE:
-        return family.rows @ weights.compress(sieve.may_reach(family.rows, least_leads, arrangements, block), axis=1)
-    leads = family.rows @ weights
-    return leads.compress((np.abs(leads) >= least_leads.astype(np.float32)[:, None]).any(axis=0), axis=1)
+    has_many_runs = arrangements.size > sieve.MOST_RUNS
+    if least_z.min() > _USUAL_Z:
+        least_leads = np.full(len(family.rows), np.inf)
+        np.minimum.at(least_leads, family.row_of, least_z / np.abs(family.scales))
+        if has_many_runs or len(family.rows) * weights.size < _WORTH_A_SIEVE:
+            leads = family.rows @ weights
+            yield leads.compress((np.abs(leads) >= least_leads.astype(np.float32)[:, None]).any(axis=0), axis=1)
+            return
+        weights = weights.compress(sieve.may_reach(family.rows, least_leads, arrangements, block), axis=1)
+    step = weights.shape[1] if has_many_runs else max(_CELLS // len(family.scores), _BUFFER)
+    for start in range(0, weights.shape[1], step):
+        yield family.rows @ weights[:, start : start + step]
 
 
 def _count_reaching(family: _Family, lowest: int, leads: np.ndarray) -> np.ndarray:

@@ -50,6 +50,13 @@ def test_sign_flips_match_the_plain_loop(pairs, seed):
     )
 
 
+def test_arrangements_that_are_counted_in_several_parts_match_the_plain_loop():
+    centred_ranks = hypotheses(np.random.default_rng(7), 7, 7, 10, points=30, shift=2)
+    weights = np.array([np.isin(range(14), chosen) for chosen in combinations(range(14), 7)])
+    p = step_down(centred_ranks, Arrangements(14, 7)).p
+    assert p == pytest.approx(plain_step_down(z_of(centred_ranks, weights)))
+
+
 def test_draws_agree_with_enumeration():
     centred_ranks = hypotheses(np.random.default_rng(1), 10, 10, 10, shift=3)
     exact = step_down(centred_ranks, Arrangements(20, 10, limit=ENUMERABLE)).p
