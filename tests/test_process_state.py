@@ -84,7 +84,7 @@ def test_results_can_be_drawn_after_the_workers_have_gone(tmp_path):
 
 
 def test_only_documented_names_of_weasyprint_are_imported():
-    documented = {"weasyprint", "weasyprint.HTML", "weasyprint.Attachment"}
+    documented = {"weasyprint", "weasyprint.HTML", "weasyprint.Attachment", "weasyprint.text.fonts.FontConfiguration"}
     documented |= {"weasyprint.urls.URLFetcher", "weasyprint.urls.URLFetcherResponse"}
     imported = set()
     for path in (ROOT / "reportgen").rglob("*.py"):

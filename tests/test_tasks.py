@@ -1,3 +1,4 @@
+import errno
 import multiprocessing
 import os
 import signal
@@ -6,6 +7,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from threadpoolctl import threadpool_info
@@ -14,6 +16,7 @@ import reportgen
 from reportgen import ReportgenError, Settings
 from reportgen.analysis.per_problem.problem import examine_problem
 from reportgen.tasks import Tasks
+from reportgen.writers.typesetting import typeset
 from tests.studies import random_search, simulated
 from tests.support import by_strength
 
@@ -104,6 +107,21 @@ def test_a_script_needs_no_main_guard(study, tmp_path):
         [sys.executable, script, study / "runs.csv", tmp_path / "out"], capture_output=True, text=True
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, "once\n", "")
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_build_leaves_no_temporary_files(jobs, tmp_path):
+    (tmp_path / "runs.csv").write_text("algorithm,run,cost\nA,1,1\nA,2,2\nB,1,3\nB,2,4\n")
+    (scratch := tmp_path / "scratch").mkdir()
+    command = [sys.executable, "-m", "reportgen", "build", tmp_path / "runs.csv", "-o", tmp_path / "out"]
+    subprocess.run([*command, "--format", "pdf", "--jobs", jobs], env=os.environ | {"TMPDIR": str(scratch)}, check=True)
+    assert list(scratch.iterdir()) == []
+
+
+def test_a_pdf_names_the_temporary_folder_if_that_is_full(monkeypatch):
+    monkeypatch.setattr(Path, "write_bytes", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+    with pytest.raises(ReportgenError, match="TMPDIR"):
+        typeset('<style>@font-face { font-family: A; src: url("font:Inter-Regular"); }</style>', {})
 
 
 def test_a_dead_worker_leaves_the_earlier_report_whole(study, monkeypatch):

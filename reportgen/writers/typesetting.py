@@ -2,16 +2,18 @@
 
 import ctypes
 import ctypes.util
+import errno
 import io
 import platform
 import sys
 import warnings
-from collections.abc import Mapping
-from contextlib import redirect_stdout, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout, suppress
 from datetime import UTC, datetime
 from threading import Lock
 from typing import Any, NamedTuple
 
+from reportgen.errors import ReportgenError
 from reportgen.fonts import FACES, font_path
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
@@ -91,14 +93,31 @@ def typeset(html: str, attachments: Mapping[str, bytes]) -> tuple[bytes, dict[st
         Attachment(file_obj=io.BytesIO(content), name=name, created=_EPOCH, modified=_EPOCH, relationship="Data")
         for name, content in sorted(attachments.items())  # Viewers may look a name up by bisection.
     ]
-    with _WEASYPRINT:
-        document = HTML(string=html, url_fetcher=_font_fetcher()).render()
+    with _WEASYPRINT, _font_configuration() as fonts:
+        document = HTML(string=html, url_fetcher=_font_fetcher()).render(font_config=fonts)
         places = {
             name: Place(index, tuple(_POINTS_A_PIXEL * at for at in (x0, page.height - y1, x1, page.height - y0)))
             for index, page in enumerate(document.pages)
             for name, (x0, y0, x1, y1) in page.anchors.items()
         }
         return document.write_pdf(attachments=files, finisher=_undate_fonts), places
+
+
+@contextmanager
+def _font_configuration() -> Iterator[Any]:
+    """It copies the fonts to a temporary folder, and leaves their removal to a garbage collection that may not come."""
+    from weasyprint.text.fonts import FontConfiguration
+
+    fonts = FontConfiguration()
+    try:
+        yield fonts
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        remedy = "Free a few megabytes there, name another folder in TMPDIR, or use --format html."
+        raise ReportgenError("The temporary folder is too full for the PDF's fonts.", remedy) from None
+    finally:
+        fonts.__del__()
 
 
 def _font_fetcher() -> Any:
