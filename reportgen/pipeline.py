@@ -40,7 +40,7 @@ from reportgen.writers.data import Content
 from reportgen.writers.registry import WRITERS, report_files
 from reportgen.writers.typesetting import missing_pango, typesetter
 
-_LARGE_LOGS = 3_000_000  # bytes
+_LARGE_LOGS = 50_000_000  # bytes
 _ANNOTATIONS = {"names", "groups", "optima", "reference", "scores", "where"}
 
 

@@ -29,7 +29,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
-_WORTH_A_POOL = 1.5  # seconds of work; below this, a new process would be ready too late to help
+_WORTH_A_POOL = 2.0  # seconds of work; below this, a new process would be ready too late to help
 _CHUNKS = 16  # for each process
 _IN_HAND = 2  # chunks that a worker holds, so that it never waits for the next
 _ONE_THREAD = dict.fromkeys(

@@ -13,7 +13,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 import reportgen
-from reportgen import ReportgenError, Settings
+from reportgen import ReportgenError, Settings, pipeline
 from reportgen.analysis.per_problem.problem import examine_problem
 from reportgen.tasks import Tasks
 from reportgen.writers.typesetting import typeset
@@ -192,3 +192,15 @@ def test_a_malformed_scheduler_address_is_refused(study):
     with pytest.raises(ReportgenError, match="No Dask scheduler"):
         reportgen.build(study / "runs.csv", study / "nowhere", format="csv", scheduler="nonsense://127.0.0.1")
     assert not (study / "nowhere").exists()
+
+
+def test_workers_start_ahead_only_for_large_logs(tmp_path, monkeypatch):
+    (tmp_path / "deep").mkdir()
+    (tmp_path / "deep" / "runs.csv").write_bytes(b"0" * 10_000)
+    monkeypatch.setattr("reportgen.pipeline._LARGE_LOGS", 20_000)
+    for inputs, is_large in ([tmp_path], False), ([tmp_path / "absent"], False), ([tmp_path, f"A={tmp_path}"], True):
+        with Tasks(Settings(jobs=2)) as tasks:
+            pipeline.prepare_workers(list(map(str, inputs)), tasks)
+            assert (tasks._executor is not None) == is_large
+            if is_large:
+                assert tasks.start(lambda: "reportgen.document.report" in sys.modules, 0)()

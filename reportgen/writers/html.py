@@ -20,7 +20,7 @@ from reportgen.writers.file_names import file_names
 from reportgen.writers.html_tables import TableMarkup
 from reportgen.writers.page_data import page_data
 from reportgen.writers.sheets.boxes import Sheet
-from reportgen.writers.table_lines import table_lines
+from reportgen.writers.table_lines import MOST_ROWS_OF_CELLS, table_lines
 from reportgen.writers.table_widths import fit_to_page
 from reportgen.writers.templating import fill_template
 
@@ -42,8 +42,8 @@ def _picture(figure: Figure, anchors: Sequence[str]) -> Markup:
 class HeldBack:
     """What a PDF's page only leaves room for. Each place has an id that begins with "place-".
 
-    `figures` are names. `sheets` stand for a problem's page, by its anchor, or for the section "tables". Of their
-    anchors, the page needs those that it is `linked` to.
+    `figures` are names. `sheets` stand for a problem's page or a table, by its anchor, or for the section "tables".
+    Of their anchors, the page needs those that it is `linked` to.
     """
 
     figures: Container[str] = ()
@@ -91,6 +91,7 @@ def page(
         "web_font_url": web_font_url,
         "fit_to_page": fit_to_page,
         "table_lines": table_lines,
+        "most_rows_of_cells": MOST_ROWS_OF_CELLS,
         "file_names": file_names(sections, list(context.places)),
     }
     return fill_template("report.html", context.settings, values, autoescape=True, finalize=_printable_value)

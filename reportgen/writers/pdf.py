@@ -9,7 +9,7 @@ from reportgen.document.report import Report
 from reportgen.figures.painters.pages import Page, can_be_painted
 from reportgen.figures.panel import FULL_WIDTH
 from reportgen.writers.html import HeldBack, has_long_appendix, page
-from reportgen.writers.sheets.regular import regular_sheets
+from reportgen.writers.sheets.regular import regular_sheets, table_sheets
 from reportgen.writers.typesetting import import_weasyprint_quietly, typeset
 
 _MANY_FIGURES = 16
@@ -24,11 +24,10 @@ def start_pdf(report: Report, attachments: Mapping[str, bytes]) -> Callable[[], 
         return lambda: typeset(page(report, "pdf", sections), attachments)[0]
 
     report.tasks.start(import_weasyprint_quietly, _SECONDS_TO_TYPESET)  # A worker gets ready meanwhile.
-    sheets = {}
+    sheets, style = {}, names.in_style(report.context.style)
     if not settings.templates:
-        sheets = regular_sheets(
-            sections, names.in_style(report.context.style), settings.paper, has_long_appendix(sections)
-        )
+        sheets = regular_sheets(sections, style, settings.paper, has_long_appendix(sections))
+        sheets |= table_sheets(sections, sheets, style)
     set_parts = [
         part for name, each in sections.items() for part in each.parts if sheets.keys().isdisjoint([name, part.anchor])
     ]

@@ -18,6 +18,7 @@ from reportgen.fonts import REGULAR, advances, tabular_width
 from reportgen.text.characters import printable
 from reportgen.writers.table_widths import PAGE_WIDTH
 
+MOST_ROWS_OF_CELLS = 150  # A longer table is set as lines.
 _LARGEST_SIZE, _SMALLEST_SIZE = 6.5, 5.5  # points
 _GAP, _WIDEST_GAP, _GROUP_GAP = 0.5, 8.0, 1.0
 _WIDEST_NAME = 17.0

@@ -7,6 +7,7 @@ import io
 import platform
 import sys
 import warnings
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
 from datetime import UTC, datetime
@@ -84,8 +85,8 @@ def _library_by_file_name(name: str) -> ctypes.CDLL | None:
     return None
 
 
-def typeset(html: str, attachments: Mapping[str, bytes]) -> tuple[bytes, dict[str, Place]]:
-    """The file, and where each element with an id lies in it."""
+def typeset(html: str, attachments: Mapping[str, bytes]) -> tuple[bytes, dict[str, list[Place]]]:
+    """The file, and where each element with an id lies in it. A table's headings may lie on several pages."""
     import_weasyprint_quietly()
     from weasyprint import HTML, Attachment
 
@@ -95,12 +96,12 @@ def typeset(html: str, attachments: Mapping[str, bytes]) -> tuple[bytes, dict[st
     ]
     with _WEASYPRINT, _font_configuration() as fonts:
         document = HTML(string=html, url_fetcher=_font_fetcher()).render(font_config=fonts)
-        places = {
-            name: Place(index, tuple(_POINTS_A_PIXEL * at for at in (x0, page.height - y1, x1, page.height - y0)))
-            for index, page in enumerate(document.pages)
-            for name, (x0, y0, x1, y1) in page.anchors.items()
-        }
-        return document.write_pdf(attachments=files, finisher=_undate_fonts), places
+        places: dict[str, list[Place]] = {}
+        for index, page in enumerate(document.pages):
+            for name, (x0, y0, x1, y1) in page.anchors.items():
+                rectangle = tuple(_POINTS_A_PIXEL * at for at in (x0, page.height - y1, x1, page.height - y0))
+                places.setdefault(name, []).append(Place(index, rectangle))
+        return document.write_pdf(attachments=files, finisher=_finish), places
 
 
 @contextmanager
@@ -134,7 +135,20 @@ def _font_fetcher() -> Any:
     return OnlyFonts(allowed_protocols={"data"})
 
 
-def _undate_fonts(document: Any, pdf: Any) -> None:
+def _finish(document: Any, pdf: Any) -> None:
+    _undate_fonts(pdf)
+    _compress_attachments(pdf)
+
+
+def _compress_attachments(pdf: Any) -> None:
+    """The strongest level, which they would get otherwise, takes several times as long and saves little."""
+    for item in pdf.objects:
+        if getattr(item, "extra", {}).get("Type") == "/EmbeddedFile":
+            item.stream, item.compress = [zlib.compress(b"\n".join(item.stream), 4)], False
+            item.extra["Filter"] = "/FlateDecode"
+
+
+def _undate_fonts(pdf: Any) -> None:
     """A font that fontTools has cut down holds the time of day, which would make every build differ."""
     from fontTools.ttLib import TTFont
 

@@ -15,6 +15,8 @@ from pypdf import PdfReader
 
 import reportgen
 from reportgen.document.numbering import number_everything, with_anchors
+from reportgen.document.parts import Part, Section, Table, count_cell
+from reportgen.document.report import SECTIONS
 from reportgen.figures.layout.stretching import stretched
 from reportgen.figures.painters.pages import Inset, Letters
 from reportgen.figures.panel import FULL_WIDTH
@@ -155,3 +157,20 @@ def test_sheets_hold_every_box_in_order_within_their_room(shapes):
     sheets = fill_sheets(boxes, first_room=80, room=100)
     assert [box for sheet in sheets for _, box in sheet.boxes if box is not head] == boxes
     assert all(sheet.height <= (100 if place else 80) + 1e-9 for place, sheet in enumerate(sheets))
+
+
+@needs_poppler
+def test_a_table_that_goes_over_pages_keeps_every_row_under_its_headings(tmp_path, monkeypatch):
+    rows = [(f"row{number}", count_cell(number)) for number in range(140)]
+    tables = [
+        Table("long", "Long", "", ["Opening", "Closing"], rows),
+        Table("tall", "Tall", "", ["A"], [("word " * 3000,)]),
+    ]
+    monkeypatch.setitem(SECTIONS, "planning", lambda report: Section("Tables", [Part(tables=tables)]))
+    monkeypatch.setattr(pdf, "_MANY_FIGURES", 1)
+    path = reportgen.render(analyzed(study("AB"), at="100"), tmp_path, format="pdf") / "report.pdf"
+    with_rows = [page for page in pages_of(path) if re.search(r"row\d", page)]
+    assert len(with_rows) >= 3
+    assert all(page.count("Opening Closing") == 1 for page in with_rows)
+    assert re.findall(r"row(\d+) (\d+)", "".join(with_rows)) == [(str(number),) * 2 for number in range(140)]
+    assert "".join(pages_of(path)).split().count("word") == 3000

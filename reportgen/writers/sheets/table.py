@@ -1,4 +1,4 @@
-"""A table of cells, as on a problem's page."""
+"""A table of cells."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from reportgen.fonts import tabular_width, width_in_ems
 from reportgen.text.characters import printable
 from reportgen.text.numbers import MISSING
 from reportgen.writers.sheets import text
-from reportgen.writers.sheets.boxes import INK, MUTED, RULE, Box, rule, side_by_side
+from reportgen.writers.sheets.boxes import INK, LINK, MUTED, RULE, Box, LinkArea, rule, side_by_side
 from reportgen.writers.table_widths import fit_to_page, widest_word
 
 _SIZE, _CROWDED_SIZE, _LEADING = 7.6, 7.0, 1.25
@@ -58,13 +58,17 @@ def table_boxes(table: Table, style: Style, is_crowded: bool) -> Iterator[Box]:
     for row in range(len(table.rows)):
         cells = []
         for place, (column, width) in enumerate(zip(columns, widths, strict=True)):
-            cell, is_strong = column.cells[row], (row, place) in table.strong
+            cell = column.cells[row]
+            link = table.links[row] if table.links and place == table.link_column % len(columns) else ""
+            look = text.Look(LINK if link else INK, bold=(row, place) in table.strong)
             if not column.is_text:
-                cells.append(_numbers(cell, width - size * column.overhang, width, size, is_strong))
+                box = _numbers(cell, width - size * column.overhang, width, size, look)
             elif table.keyed and not place and cell in style.indices:
-                cells.append(_keyed(cell, style.colour(cell), width, size))
+                box = _keyed(cell, style.colour(cell), width, size, look)
             else:
-                cells.append(text.paragraph([(cell, text.Look(bold=is_strong))], size, _LEADING, width))
+                box = text.paragraph([(cell, look)], size, _LEADING, width)
+            areas = [LinkArea(left=0, top=0, width=width, height=box.height, anchor=link)] if link else []
+            cells.append(replace(box, links=areas) if areas else box)
         line = side_by_side((left, 0, box) for left, box in zip(lefts, cells, strict=True))
         line = _ruled(line, 0 if is_crowded else size * _PADDING, 0.4, RULE, sum(outer))
         yield replace(line, keeps_next=row + 1 < len(table.rows), head=head)
@@ -109,22 +113,20 @@ def _ruled(line: Box, padding: float, thickness: float, colour: str, width: floa
     return replace(box, height=bottom + thickness, content=content, keeps_next=True)
 
 
-def _keyed(name: str, colour: str, width: float, size: float) -> Box:
+def _keyed(name: str, colour: str, width: float, size: float, look: text.Look) -> Box:
     indent = size * (width_in_ems(_DOT) + _AFTER_DOT)
     dot = text.paragraph([(_DOT, text.Look(colour))], size, _LEADING)
-    return side_by_side(
-        [(0, 0, dot), (indent, 0, text.paragraph([(name, text.PLAIN)], size, _LEADING, width - indent))]
-    )
+    return side_by_side([(0, 0, dot), (indent, 0, text.paragraph([(name, look)], size, _LEADING, width - indent))])
 
 
-def _numbers(cell: str, aligned_at: float, right: float, size: float, is_strong: bool) -> Box:
+def _numbers(cell: str, aligned_at: float, right: float, size: float, look: text.Look) -> Box:
     """The first numbers of a column are aligned, and what follows them in brackets is muted."""
     if isinstance(cell, Cell) or cell == MISSING:
         right = aligned_at + size * tabular_width(overhang_of(cell))
     aside = cell.rest if isinstance(cell, Cell) and cell.rest.startswith(" (") else ""
     content: list[Content] = []
     y = text.baseline(0, size, _LEADING)
-    for words, colour, bold in (aside, MUTED, False), (cell.removesuffix(aside), INK, is_strong):
+    for words, colour, bold in (aside, MUTED, False), (cell.removesuffix(aside), look.colour, look.bold):
         if words := printable(words):
             right -= size * width_in_ems(words, bold, tabular=True)
             content.insert(0, Letters(x=right, y=y, text=words, size=size, colour=colour, bold=bold, tabular=True))
