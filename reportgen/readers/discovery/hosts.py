@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 _EVENT_FILE = re.compile(r"(tfevents\.(?:\d+\.)?)([^/]*)$")
 _AFTER_HOST = re.compile(r"(\.\d+){0,2}(\.v2)?(\.(gz|bz2|xz))?$")
-_DATE = r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_"
+_AFTER_DATE = re.compile(r"(?<=[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_)")
 _FIRST_RECORD = re.compile(rb"(?s).{2}\0{6}.{4}\x09.{8}.{0,4}brain\.Event")
 
 
@@ -28,7 +28,15 @@ def host_aliases(names: Iterable[str]) -> dict[str, str]:
 
 def with_aliases(name: str, aliases: dict[str, str]) -> str:
     """A path in which folders such as Jan02_10-00-00_HOST have the host's alias."""
-    if not aliases or not re.search(_DATE, name):
+    if not aliases:
         return name
-    hosts = "|".join(map(re.escape, sorted(aliases, key=len, reverse=True)))
-    return re.sub(f"({_DATE})({hosts})", lambda match: match[1] + aliases[match[2]], name)
+    start, *after_dates = _AFTER_DATE.split(name)
+    return start + "".join(_with_leading_alias(text, aliases) for text in after_dates)
+
+
+def _with_leading_alias(text: str, aliases: dict[str, str]) -> str:
+    """The longest host that the text begins with is replaced, since node1 also begins node12."""
+    for end in range(len(text), 0, -1):
+        if text[:end] in aliases:
+            return aliases[text[:end]] + text[end:]
+    return text

@@ -73,22 +73,23 @@ def with_algorithms(file_logs: Sequence[FileLog]) -> tuple[list[Log], list[Note]
             residents[each.origin].add(algorithm)
             residents[each.place].add(algorithm)
     shared = {place for place, algorithms in residents.items() if len(algorithms) > 1}
-    logs, notes = [each.log for each in file_logs], []
+    new_names: list[dict[str, str]] = [{} for _ in file_logs]
+    notes = []
     for algorithm, positions in holders.items():
         names, more_notes = separate_names(algorithm, [file_logs[position] for position in positions], shared)
         for position, name in zip(positions, names, strict=True):
-            logs[position] = rename_role(logs[position], "algorithm", _replacing(algorithm, name))
+            new_names[position][algorithm] = name
         notes += more_notes
-    return logs, notes
+    return [_with_new_names(each.log, names) for each, names in zip(file_logs, new_names, strict=True)], notes
+
+
+def _with_new_names(log: Log, names: Mapping[str, str]) -> Log:
+    return rename_role(log, "algorithm", lambda old: names.get(old, old)) if names else log
 
 
 def _name_in_pattern(each: FileLog) -> str | None:
     name = each.file.source.fields.get("algorithm")
     return None if name == each.file.listing.name else name
-
-
-def _replacing(old: str, new: str) -> Callable[[str], str]:
-    return lambda name: new if name == old else name
 
 
 def _given(

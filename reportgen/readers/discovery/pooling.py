@@ -62,7 +62,8 @@ def separate_names(algorithm: str, holders: Sequence[FileLog], shared: Collectio
         names = _folder_names(algorithm, places, has_company, is_default)
         cause = "which is the logger's default, in folders that share problems"
     elif _overlap(algorithm, holders, origins):
-        names = [f"{origin}/{algorithm}" if set(origins) & set(shared) else origin for origin in origins]
+        holds_others = any(origin in shared for origin in origins)
+        names = [f"{origin}/{algorithm}" if holds_others else origin for origin in origins]
         cause = "but were given separately and share problems"
     elif _overlap(algorithm, holders, settings):
         names = [f"{algorithm} ({setting})" if setting else algorithm for setting in settings]

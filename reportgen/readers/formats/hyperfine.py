@@ -243,7 +243,8 @@ def _roles(benchmarks: Sequence[_Benchmark]) -> dict[str, str]:
 
 
 def _other_columns(benchmarks: Sequence[_Benchmark]) -> tuple[Column, ...]:
-    keys = dict.fromkeys(key for each in benchmarks for key in each.keys if key not in _roles(benchmarks).values())
+    used = _roles(benchmarks).values()
+    keys = dict.fromkeys(key for each in benchmarks for key in each.keys if key not in used)
     reasons = {"parameters": "part of the command", "memory_usage_byte": "not used: times are compared"}
     return tuple(Column(key, reasons.get(key, "not used: a summary of the runs")) for key in keys)
 

@@ -97,7 +97,8 @@ def timing_contents(
         unused = [Column(name, "not used: another metric") for name in sorted(metrics - {metric})]
         logs.append(replace(log, notes=(*log.notes, *notes, *own_notes), other_columns=(*log.other_columns, *unused)))
     _check_unpooled(logs, {file.source.name: file.source.fields for file in files}, study)
-    return Contents([replace(log, notes=(*log.notes, *_platform_notes(logs))) for log in logs], used, passed)
+    platform_notes = _platform_notes(logs)
+    return Contents([replace(log, notes=(*log.notes, *platform_notes)) for log in logs], used, passed)
 
 
 def _with_metric(processes: Sequence[Process], metric: str) -> tuple[list[Process], list[Note]]:
