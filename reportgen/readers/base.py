@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from fnmatch import fnmatchcase
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,7 @@ class Source:
     `shared_folders` are those below an input that all files lie in, and that therefore tell nothing apart.
     `batch` is the part of its path that the user has not accounted for with `NAME=` or `--pattern`.
     `parameters` are the settings that were saved beside it, and `parameter_roles` names those that can fill a role.
+    `content` holds the bytes of a file so small that they were all read when it was listed.
     """
 
     path: Path
@@ -79,6 +81,14 @@ class Source:
     batch: str = ""
     parameters: Mapping[str, str] = field(default_factory=dict)
     parameter_roles: Mapping[str, str] = field(default_factory=dict)
+    content: bytes | None = field(default=None, repr=False)
+
+    def open(self) -> BinaryIO:
+        return self.path.open("rb") if self.content is None else BytesIO(self.content)
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size if self.content is None else len(self.content)
 
 
 @dataclass(frozen=True)

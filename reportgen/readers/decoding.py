@@ -1,7 +1,7 @@
 """Bytes as text."""
 
-import os
 from collections.abc import Iterator
+from io import TextIOWrapper
 
 import numpy as np
 from charset_normalizer import CharsetMatch, from_bytes
@@ -26,13 +26,17 @@ def _match(data: bytes, source: Source) -> CharsetMatch:
 
 def file_text(source: Source) -> str:
     """The file's text, without a byte-order mark."""
-    return str(_match(source.path.read_bytes(), source))
+    with source.open() as file:
+        data = file.read()
+    return data.decode() if data.isascii() else str(_match(data, source))
 
 
 def encoding(source: Source) -> str:
     """The encoding of a file that may be too large to hold, judged by its start."""
-    with source.path.open("rb", buffering=0) as file:
-        data = file.readall() if os.fstat(file.fileno()).st_size < SAMPLE else file.read(SAMPLE)
+    with source.open() as file:
+        data = file.read(min(SAMPLE, source.size))
+    if data.isascii():
+        return "utf_8"
     # A sample must not end within a character.
     return _match(data.rstrip(bytes(range(128, 256))) if len(data) == SAMPLE else data, source).encoding
 
@@ -45,8 +49,8 @@ def count_quotes(text: str) -> int:
 def pieces(source: Source, codec: str) -> Iterator[str]:
     """The text in pieces that end with a record."""
     try:
-        with source.path.open(encoding=codec) as file:
-            size = min(BLOCK, os.fstat(file.fileno()).st_size + 1)  # Room for a whole block is slow to set aside.
+        with TextIOWrapper(source.open(), codec) as file:
+            size = min(BLOCK, source.size + 1)  # Room for a whole block is slow to set aside.
             while block := file.read(size):
                 lines = [block, file.readline()]
                 quotes = sum(map(count_quotes, lines))

@@ -21,6 +21,7 @@ MAX_RATIO = 250
 ALWAYS_ALLOWED_BYTES = 256 * 2**20
 MAX_MEMBERS = 500_000
 MAX_NESTING = 8
+HEAD_SIZE = 4096
 
 NPY_MAGIC = b"\x93NUMPY"
 
@@ -32,7 +33,6 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ\x00": lzma.open,
 }
 _COMPRESSED = re.compile(b"|".join(_OPENERS))
-_HEAD_SIZE = 4096
 _ZIP_END = b"PK\x05\x06"
 _ZIP_CUT_SHORT = b"PK\x03\x04"  # zipfile knows an archive by its end, and one that has lost it must be reported.
 # Workbooks, documents and saved models are zip files too, but their members are no logs.
@@ -42,9 +42,9 @@ _UNPACK_IT = "If it is sound, unpack it yourself and give the folder or file."
 
 
 def head_of(path: Path) -> bytes:
-    """The first bytes of a file, by which its format is recognised."""
-    with path.open("rb", buffering=0) as file:
-        return file.read(_HEAD_SIZE)
+    """The first bytes of a file, by which its format is recognised. Fewer than `HEAD_SIZE` are the whole file."""
+    with path.open("rb") as file:
+        return file.read(HEAD_SIZE)
 
 
 def unpacked_limit(packed: int) -> int:
@@ -73,7 +73,7 @@ def packing(path: Path, head: bytes, shown: str) -> Packing | None:
             return "tar"
     if path.suffix.lower() == ".npz" or head.startswith(NPY_MAGIC):
         return None  # The reader of arrays opens the one, and the numbers in the other may happen to spell a zip's end.
-    may_end_as_zip = len(head) == _HEAD_SIZE or _ZIP_END in head
+    may_end_as_zip = len(head) == HEAD_SIZE or _ZIP_END in head
     if not ((may_end_as_zip and zipfile.is_zipfile(path)) or head.startswith(_ZIP_CUT_SHORT)):
         return None
     with _damage_reported(shown), zipfile.ZipFile(path) as archive:

@@ -22,7 +22,7 @@ class Refusal:
         error = ReportgenError(f"This is {self.what}.", self.remedy, file.source.shown)
         if file.source.alone:
             raise error
-        return Passed(file.source.name, self.what, error, file.source.path.stat().st_size)
+        return Passed(file.source.name, self.what, error, file.source.size)
 
 
 _TO_CSV = "Save the runs as CSV"
@@ -67,8 +67,9 @@ REFUSALS = (
         "a Git LFS pointer in place of the data", "Fetch the data with `git lfs pull`.", rb"version https://git-lfs"
     ),
 )
+_BY_MAGIC = {re.compile(each.magic): each for each in REFUSALS}
 
 
 def refusal(file: File) -> Refusal | None:
     head = file.head.removeprefix(b"\xef\xbb\xbf")
-    return next((each for each in REFUSALS if re.match(each.magic, head)), None)
+    return next((each for magic, each in _BY_MAGIC.items() if magic.match(head)), None)

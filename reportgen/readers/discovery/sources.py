@@ -7,7 +7,7 @@ import os
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import partial
@@ -17,7 +17,7 @@ from pathlib import Path
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Input
 from reportgen.readers.base import Request, Source
-from reportgen.readers.discovery.archives import Unpacker, head_of, packing
+from reportgen.readers.discovery.archives import HEAD_SIZE, Unpacker, head_of, packing
 from reportgen.readers.discovery.hosts import host_aliases, is_event_file, with_aliases, without_host
 from reportgen.settings import named_input
 
@@ -34,6 +34,8 @@ _PARTS_OF_REPORT = ("data/", "tables/", "tex/", "report.", "results.json")
 _COMPRESSED = re.compile(r"(?<=[^/])(?<!\.tar)\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
 
 Members = list[tuple[str, Path | None]]
+Outer = tuple[str, Path]
+"""The identity of a file or an archive, and the file on disk that it came from."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,9 +107,10 @@ class Listing:
     def fill(self) -> None:
         path = Path(self.typed)
         if path.is_dir():
-            members = list(_walk(path, os.path.realpath(path)))
+            links: set[str] = set()
+            members = list(_walk(path, os.path.realpath(path), links))
             self.label = with_aliases(self.label, host_aliases(relative for relative, _ in members))
-            self._add_members(members, self.label, self.typed, None, 0)
+            self._add_members(members, self.label, self.typed, None, 0, links)
         elif path.is_file():
             self.label = with_aliases(self.label, host_aliases([path.name]))
             self._add(path, self.label, self.typed, None, 0, alone=True)
@@ -128,9 +131,9 @@ class Listing:
     def as_input(self) -> Input:
         """A folder's hash is that of the sorted lines "HASH  RELATIVE PATH" of the files read."""
         if Path(self.typed).is_dir():
-            files = {self.files[name].given for name in self.used}
+            files = {self.files[name].given: self.files[name].source for name in self.used}
             above = len(Path(self.typed).parts)
-            lines = sorted(f"{self._digest(path)}  {'/'.join(path.parts[above:])}\n" for path in files)
+            lines = sorted(f"{self._digest(path, files[path])}  {'/'.join(path.parts[above:])}\n" for path in files)
             digest = hashlib.sha256("".join(lines).encode(errors="surrogateescape")).hexdigest()
         else:
             digest = self._digest(Path(self.typed))
@@ -141,7 +144,10 @@ class Listing:
             sha256=digest,
         )
 
-    def _digest(self, path: Path) -> str:
+    def _digest(self, path: Path, source: Source | None = None) -> str:
+        """The hash of a file on disk. `source` is that very file, or one that was unpacked from it."""
+        if source and source.path == path and source.content is not None:
+            return hashlib.sha256(source.content).hexdigest()
         return self.request.parse_once(("SHA-256", str(path)), partial(_sha256, path))
 
     @property
@@ -176,9 +182,10 @@ class Listing:
         stretches = ("/".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2))
         return any(stretch == form or fnmatchcase(stretch, form) for stretch in stretches for form in forms | {glob})
 
-    def _add_members(self, members: Members, name: str, shown: str, outer: tuple[str, Path] | None, depth: int) -> None:
+    def _add_members(
+        self, members: Members, name: str, shown: str, outer: Outer | None, depth: int, links: Collection[str] = ()
+    ) -> None:
         own = _own_files(members)
-        links = set() if outer else {relative for relative, path in members if path and path.is_symlink()}
         root = "" if outer else os.path.realpath(shown)
         aliases = host_aliases(relative for relative, _ in members)
         for relative, path in sorted(members, key=lambda each: (each[0] in links or each[1] is None, each[0])):
@@ -195,9 +202,7 @@ class Listing:
                 inner = (f"{outer[0]}/{relative}", outer[1]) if outer else (identity, path)
                 self._add(path, full, posixpath.join(shown, relative), inner, depth)
 
-    def _add(
-        self, path: Path, name: str, shown: str, outer: tuple[str, Path] | None, depth: int, alone: bool = False
-    ) -> None:
+    def _add(self, path: Path, name: str, shown: str, outer: Outer | None, depth: int, alone: bool = False) -> None:
         identity, given = outer or (os.path.realpath(path), path)
         head = head_of(path)
         if not (kind := packing(path, head, shown)):
@@ -208,7 +213,7 @@ class Listing:
                 return
             while name in self.files:
                 name += Path(shown).suffix or "~"
-            source = Source(path, name, printable(shown), alone=alone)
+            source = Source(path, name, printable(shown), alone=alone, content=head if len(head) < HEAD_SIZE else None)
             self._enter(File(source=source, head=head, identity=identity, given=given, key=name, listing=self))
             return
         self.unpacker.admit(path, depth, shown)
@@ -294,13 +299,16 @@ def path_inside(member: str) -> str:
     return "/".join(part for part in re.split(r"[/\\]", member) if part not in ("", ".", "..")) or "unnamed"
 
 
-def _walk(folder: Path, root: str, prefix: str = "") -> Iterator[tuple[str, Path | None]]:
+def _walk(folder: Path, root: str, links: set[str], prefix: str = "") -> Iterator[tuple[str, Path | None]]:
+    """The files below a folder, without a path if they are not to be read. The names of links are added to `links`."""
     if prefix.count("/") > 100:
         raise ReportgenError("Its folders lie more than 100 deep.", "Give the folder that holds the logs.", root)
     with os.scandir(folder) as scan:
         entries = list(scan)
     for entry in entries:
         name = prefix + entry.name
+        if entry.is_symlink():
+            links.add(name)
         leads_out = entry.is_symlink() and not (
             Path(os.path.realpath(entry)).is_relative_to(root) and Path(entry).exists()
         )
@@ -308,11 +316,11 @@ def _walk(folder: Path, root: str, prefix: str = "") -> Iterator[tuple[str, Path
         if leads_out or (_LITTER.search(entry.name) and not is_hydra):
             yield name, None
         elif entry.is_dir(follow_symlinks=False):
-            yield from _walk(Path(entry), root, name + "/")
+            yield from _walk(Path(entry), root, links, name + "/")
         elif entry.name.endswith("-journal") and Path(entry.path.removesuffix("-journal")).is_file():
             continue  # SQLite makes and removes this file at each commit, and the database's reader looks for it.
         elif not entry.is_dir():
-            yield name, Path(entry) if entry.is_file() else None
+            yield name, folder / entry.name if entry.is_file() else None
 
 
 def _own_files(members: Members) -> set[str]:

@@ -27,7 +27,6 @@ _IN_RUN = re.compile(r"((?:.*?/)??[0-9a-f]{32})/(meta\.yaml|(?:metrics|params|ta
 _LINE = re.compile(r"(\d+) (-?(?:\d+\.?\d*(?:e[-+]?\d+)?|nan|inf))(?: (-?\d+)(?: (?![-\d.e]+ )(.+) \S+)?)?", re.ASCII)
 _NOT_EXPERIMENTS = ("datasets", "traces")
 _OUTCOMES = {str(number): outcome for number, outcome in enumerate(OUTCOMES.values(), 1)} | OUTCOMES
-_HEAD = 4096
 
 
 def _run_folder(file: File) -> str | None:
@@ -108,9 +107,7 @@ def _stored_run(folder: str, files: Mapping[str, File]) -> StoredRun:
 
 
 def _text(file: File) -> str:
-    """A store has thousands of files of one word, which their heads already hold."""
-    is_whole = len(file.head) < _HEAD and file.head.isascii()
-    return (file.head.decode() if is_whole else file_text(file.source)).strip()
+    return file_text(file.source).strip()
 
 
 def _meta(file: File) -> dict[str, str]:
