@@ -293,7 +293,9 @@ class Reader:
 
 
 def columns_from(records: Sequence[tuple[Any, ...]], numbers: Sequence[str]) -> dict[str, Any]:
-    """The columns of records that each hold an algorithm, a problem, a run and these numbers."""
+    """The columns of records that each hold an algorithm, a problem, a run, these numbers and an outcome."""
     roles = ("algorithm", "problem", "run", *numbers)
     cells = {role: [record[place] for record in records] for place, role in enumerate(roles)}
-    return {role: pd.Categorical(each) if role in KEYS else np.array(each, float) for role, each in cells.items()}
+    outcome = np.array([record[-1] for record in records], np.int8)
+    columns = {role: pd.Categorical(each) if role in KEYS else np.array(each, float) for role, each in cells.items()}
+    return columns | {"outcome": outcome}

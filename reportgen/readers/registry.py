@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -78,7 +78,7 @@ class Reading:
     logs: list[Log]
     inputs: tuple[Input, ...]
     notes: tuple[Note, ...]
-    request: Request = field(default_factory=lambda: Request(Settings()))
+    request: Request
 
 
 @contextmanager

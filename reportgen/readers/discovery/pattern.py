@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Note
-from reportgen.readers.discovery.sources import Listing, labels
+from reportgen.readers.discovery.sources import Listing, short_paths
 
 FIELDS = ("algorithm", "problem", "run", "dimension", "group")
 
@@ -60,8 +60,8 @@ def match_paths(inputs: Sequence[Listing], template: str | None) -> tuple[list[d
             paths.append(match.string)
             starts.append(match.string[: match.start()])
     readings, notes = _best_reading(pattern, template, paths, [name for _, name in keys])
-    outside = sorted({start for (_, name), path, start in zip(keys, paths, starts, strict=True) if path != name} - {""})
-    public = dict(zip(outside, labels(outside), strict=True))
+    outside = {start for (_, name), path, start in zip(keys, paths, starts, strict=True) if path != name}
+    public = short_paths(outside - {""})
     matches: list[dict[str, PathMatch]] = [{} for _ in inputs]
     for (place, name), fields, start in zip(keys, readings, starts, strict=True):
         matches[place][name] = PathMatch(fields=fields, unmatched=public.get(start, start))

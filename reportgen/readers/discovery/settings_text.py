@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from reportgen.errors import ReportgenError
 from reportgen.readers.base import Source
 from reportgen.readers.decoding import file_text
+from reportgen.readers.formats.parsing import MEND
 
 if TYPE_CHECKING:
     import yaml
@@ -16,7 +17,6 @@ MOST_REPEATED = 200_000  # The characters that aliases may add to a file.
 MOST_DEPTH = 50
 
 _STANDARD_TAG = "tag:yaml.org,2002:"
-_REMEDY = "Mend the file, or leave it out with --exclude."
 
 
 def read_settings(source: Source) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def read_settings(source: Source) -> dict[str, Any]:
     try:
         tree = _json_tree(text, source) if source.name.endswith(".json") else _yaml_tree(text, source)
         if not isinstance(tree, dict):
-            raise ReportgenError("These settings are no mapping of names to values.", _REMEDY, source.shown)
+            raise ReportgenError("These settings are no mapping of names to values.", MEND, source.shown)
         return _with_text_leaves(tree)
     except RecursionError:
         raise _too_large(source) from None
@@ -46,9 +46,7 @@ def _json_tree(text: str, source: Source) -> Any:
     try:
         return json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
     except json.JSONDecodeError as error:
-        raise ReportgenError(
-            f"These settings are not JSON: {error.msg}.", _REMEDY, source.shown, error.lineno
-        ) from None
+        raise ReportgenError(f"These settings are not JSON: {error.msg}.", MEND, source.shown, error.lineno) from None
 
 
 def _yaml_tree(text: str, source: Source) -> Any:
@@ -67,7 +65,7 @@ def _yaml_tree(text: str, source: Source) -> Any:
         root = yaml.compose(text, loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise ReportgenError("These settings are not YAML.", _REMEDY, source.shown, mark and mark.line + 1) from None
+        raise ReportgenError("These settings are not YAML.", MEND, source.shown, mark and mark.line + 1) from None
     if root is None:
         return {}
     sizes = (1 + len(node.value) if isinstance(node.value, str) else 1 for node in _expanded_nodes(root))

@@ -7,7 +7,7 @@ import os
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import partial
@@ -283,6 +283,12 @@ def labels(paths: Sequence[str]) -> list[str]:
         return printable("/".join(parts[-next(unique, len(parts)) :]))
 
     return list(map(label, wholes))
+
+
+def short_paths(paths: Iterable[str]) -> dict[str, str]:
+    """The label of each of these paths, which a report must not print in full."""
+    distinct = sorted(set(paths))
+    return dict(zip(distinct, labels(distinct), strict=True))
 
 
 def _public_parts(path: str) -> tuple[str, ...]:

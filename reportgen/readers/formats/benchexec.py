@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Note
 from reportgen.readers.base import Contents, Log, Outcome, Passed, Reader, Request, Source
-from reportgen.readers.discovery.sources import File, labels
+from reportgen.readers.discovery.sources import File, short_paths
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of
 from reportgen.readers.formats.runtimes import TimedRun, timed_columns
 from reportgen.settings import as_number
@@ -66,8 +66,7 @@ def _read(files: Sequence[File], request: Request) -> Contents:
 def _log(source: Source, request: Request) -> Log:
     table = _table(source)
     measure = _measure(table, request.settings.main_effort or request.settings.main_value, source)
-    paths = sorted({cells[0] for cells in table.rows.values() if cells[0].startswith("/")})
-    short = dict(zip(paths, labels(paths), strict=True))
+    short = short_paths(cells[0] for cells in table.rows.values() if cells[0].startswith("/"))
     runs, unchecked, disputed = [], 0, 0
     for line, cells in table.rows.items():
         task, *details = cells[: table.keys]
@@ -99,9 +98,7 @@ def _log(source: Source, request: Request) -> Log:
 def _outcome(result: dict[str, str], expected: str, request: Request) -> Outcome:
     """To BenchExec, any status but an answer, `unknown` and a timeout is an error."""
     status = result["status"].lower()
-    accepted = [word for word in request.settings.ok if word.lower() == status]
-    for word in accepted:
-        request.count_as_matched("ok", word)
+    is_accepted = bool(request.settings.ok) and request.is_ok(status)
     if result.get("category") == "wrong":
         return Outcome.FAILED
     if _VERDICT.fullmatch(status):
@@ -109,7 +106,7 @@ def _outcome(result: dict[str, str], expected: str, request: Request) -> Outcome
             return Outcome.OK if result["category"].startswith("correct") else Outcome.FAILED
         is_right = expected in ("", status, status.partition("(")[0])
         return Outcome.OK if is_right else Outcome.FAILED
-    if accepted or status in _OTHER_ANSWERS:
+    if is_accepted or status in _OTHER_ANSWERS:
         return Outcome.OK
     return Outcome.TIMEOUT if status.startswith("timeout") else Outcome.FAILED
 

@@ -11,7 +11,7 @@ from reportgen.model.records import Column, Note
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
 from reportgen.readers.discovery.naming import with_fields
 from reportgen.readers.discovery.sources import File
-from reportgen.readers.formats.run_folders import COMMON_FOLDERS, algorithm_and_run, with_numbered_folders
+from reportgen.readers.formats.run_folders import COMMON_FOLDERS, algorithm_and_run, pooled_notes, with_numbered_folders
 from reportgen.readers.tables.cells import Names
 from reportgen.readers.tables.files.npy import array_names, read_npz
 from reportgen.readers.tables.vacant import lost_runs
@@ -91,10 +91,7 @@ def _names(file: File) -> tuple[dict[str, str], list[Note]]:
     algorithm, run = algorithm_and_run(file, prefix, environment, _FOLDERS)
     names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment}
     names |= {"run": run} if run else {}
-    if not run or "algorithm" in file.source.fields:
-        return names, []
-    text = f"Paths that differ only in a seed or a run's number are repeated runs of {algorithm}."
-    return names, [Note("pooled", text, algorithm=algorithm)]
+    return names, pooled_notes(file, algorithm, run)
 
 
 def _evaluations(source: Source, metric: str) -> tuple[np.ndarray, np.ndarray]:

@@ -6,13 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source, columns_from
 from reportgen.readers.decoding import file_text
-from reportgen.readers.discovery.sources import File, by_folder, labels
+from reportgen.readers.discovery.sources import File, by_folder, short_paths
 from reportgen.readers.formats.parsing import json_of, laid_out_as
 from reportgen.readers.phrases import first_few, stem
 from reportgen.settings import Settings
@@ -95,8 +93,7 @@ def _without_absolute_paths(exports: Sequence[Sequence[_Benchmark]]) -> list[lis
     texts = [
         text for benchmarks in exports for each in benchmarks for text in (each.command, *each.parameters.values())
     ]
-    paths = sorted({path for text in texts for path in _ABSOLUTE_PATH.findall(text)})
-    short = dict(zip(paths, labels(paths), strict=True))
+    short = short_paths(path for text in texts for path in _ABSOLUTE_PATH.findall(text))
 
     def shorten(text: str) -> str:
         return _ABSOLUTE_PATH.sub(lambda path: short[path[0]], text)
@@ -182,10 +179,8 @@ def _good_codes(exports: Sequence[Sequence[_Benchmark]], request: Request) -> se
     """The exit codes of a good end. Solvers answer with 10 or 20, and grep with 1."""
     benchmarks = [each for export in exports for each in export if each.times]
     codes = {code for each in benchmarks for code in each.exit_codes}
-    if typed := set(request.settings.ok):
-        for code in typed & {"0", *codes}:
-            request.count_as_matched("ok", code)
-        return typed
+    if request.settings.ok:
+        return set(filter(request.is_ok, {"0", *codes}))
     doubtful = _possible_answers(benchmarks)
     if not doubtful:
         return {"0"}
@@ -220,11 +215,10 @@ def _log(source: Source, benchmarks: Sequence[_Benchmark], good_codes: set[str])
         ]
         for run, result in enumerate(results or [(math.nan, Outcome.NO_RESULT)], 1):
             records.append((each.algorithm, each.problem, str(run), *result))
-    columns = columns_from(records, ["value", "outcome"])
     return Log(
         NAME,
         source.name,
-        columns | {"outcome": columns["outcome"].astype(np.int8)},
+        columns_from(records, ["value"]),
         value="seconds",
         maximize=False,
         named_runs=False,

@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Problem
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source, columns_from
@@ -97,8 +95,7 @@ def _columns(runs: Runs, metric: str, problems: dict[tuple[str, str], Problem], 
             points = [(_count(step["step_count"]), _mean(step[metric]), Outcome.OK) for step in measured]
             for point in points or [(0, math.nan, Outcome.NO_RESULT)]:
                 records.append((algorithm, problems[environment, task].name, run, *point))
-    columns = columns_from(records, ["effort", "value", "outcome"])
-    return columns | {"outcome": columns["outcome"].astype(np.int8)}
+    return columns_from(records, ["effort", "value"])
 
 
 def _metric(names: list[str], chosen: str | None, source: Source) -> str:

@@ -12,7 +12,7 @@ from reportgen.model.records import Column, Note
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
 from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of, numbers, require
-from reportgen.readers.formats.run_folders import SEED, algorithm_and_run, with_numbered_folders
+from reportgen.readers.formats.run_folders import SEED, algorithm_and_run, pooled_notes, with_numbered_folders
 from reportgen.readers.tables.cells import Names
 
 NAME = "Stable-Baselines3 monitor"
@@ -69,9 +69,6 @@ def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Lo
     names = {"algorithm": file.source.fields.get("algorithm", algorithm), "problem": environment, "run": run or "1"}
     columns = {role: Names.constant(name, len(value)).categorical() for role, name in names.items()}
     notes = [note for part in parts for note in part.notes]
-    if run and "algorithm" not in file.source.fields:
-        text = f"Paths that differ only in a seed or a run's number are repeated runs of {algorithm}."
-        notes.append(Note("pooled", text, algorithm=algorithm))
     return Log(
         NAME,
         file.source.name,
@@ -82,7 +79,7 @@ def _log(file: File, prefix: str, parts: Sequence[_Episodes], column: str) -> Lo
         track="current",
         named_runs=bool(run),
         roles={"effort": "l", "value": column},
-        notes=tuple(notes),
+        notes=(*notes, *pooled_notes(file, algorithm, run)),
         other_columns=_other_columns(parts, column),
     )
 

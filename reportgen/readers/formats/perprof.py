@@ -85,11 +85,9 @@ def _within_limit(time: float, limit: float) -> tuple[Outcome, float]:
 
 def _success_flags(header: str, flags: set[str], source: Source, request: Request) -> set[str]:
     """Those of the header and of --ok. Without either, `c` means converged and `d` diverged."""
-    for word in request.settings.ok:
-        if word.lower() in map(str.lower, flags):
-            request.count_as_matched("ok", word)
-    if named := [*listed_under(header, "success"), *request.settings.ok]:
-        return {word.lower() for word in named}
+    named = listed_under(header, "success")
+    if named or request.settings.ok:
+        return {word.lower() for word in (*named, *filter(request.is_ok, flags))}
     if "c" in flags or flags <= {"d"}:
         return {"c"}
     raise ReportgenError(

@@ -26,6 +26,14 @@ def algorithm_and_run(
     return algorithm or path, run
 
 
+def pooled_notes(file: File, algorithm: str, run: str) -> list[Note]:
+    """What to say of the names that `algorithm_and_run` gave, unless the user names the algorithm."""
+    if not run or "algorithm" in file.source.fields:
+        return []
+    text = f"Paths that differ only in a seed or a run's number are repeated runs of {algorithm}."
+    return [Note("pooled", text, algorithm=algorithm)]
+
+
 def with_numbered_folders(logs: Sequence[Log], files: dict[str, File], glob: str) -> list[Log]:
     """RL Zoo numbers its experiments alike whether a seed or a setting changed. Only their config.yml tells which.
 

@@ -27,6 +27,5 @@ def timed_columns(runs: Sequence[TimedRun]) -> dict[str, Any]:
     for run in runs:
         counts[run.algorithm, run.problem] += 1
         records.append((run.algorithm, run.problem, str(counts[run.algorithm, run.problem]), run.time, run.outcome))
-    columns = columns_from(records, ["effort", "outcome"])
-    outcome = columns["outcome"].astype(np.int8)
-    return columns | {"effort": np.nan_to_num(columns["effort"]), "solved": outcome == Outcome.OK, "outcome": outcome}
+    columns = columns_from(records, ["effort"])
+    return columns | {"effort": np.nan_to_num(columns["effort"]), "solved": columns["outcome"] == Outcome.OK}

@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Column, Note, natural_order
 from reportgen.readers.base import Contents, Log, Outcome, Passed, Reader, Request, Source
+from reportgen.readers.discovery.pattern import FIELDS
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.timings.processes import Process
 from reportgen.readers.formats.timings.table import (
@@ -34,7 +35,6 @@ from reportgen.readers.tables.table import Deselected, Table
 from reportgen.readers.vocabulary.columns import RANK, ROLE_OF, key
 
 _OPTIONS = frozenset({"algorithm", "problem", "run", "value", "dimension", "group", "parameter", "ignore"})
-_FIELDS = ("algorithm", "problem", "run", "dimension", "group")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,7 +158,7 @@ def _columns(table: Table, fields: Mapping[str, str], study: _Study, request: Re
     place_of = {heading: place for place, heading in enumerate(table.header)}
     if study.metric not in place_of:
         raise ReportgenError(f"--ignore leaves out the value, '{study.metric}'.", "Narrow it.")
-    columns: Places = {role: (place_of[role],) for role in _FIELDS if table.split and role in place_of}
+    columns: Places = {role: (place_of[role],) for role in FIELDS if table.split and role in place_of}
     settings = replace(request.settings, value=(), effort=(), solved=None, status=None, violation=None)
     columns |= chosen_columns(table, settings, fields)
     columns["value"] = (place_of[study.metric],)

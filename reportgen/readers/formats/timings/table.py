@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from reportgen.model.records import natural_order
 from reportgen.readers.base import Outcome
-from reportgen.readers.discovery.sources import File, labels
+from reportgen.readers.discovery.sources import File, short_paths
 from reportgen.readers.formats.timings.processes import (
     Process,
     Timing,
@@ -78,10 +78,9 @@ def _cell(timing: Timing, metric: str) -> str:
 
 def _without_absolute_paths(rows: list[list[Row]]) -> list[list[Row]]:
     texts = {text for of_file in rows for row in of_file for text in row.values() if "/" in text}
-    paths = sorted({path for text in texts for path in _ABSOLUTE_PATH.findall(text)})
-    if not paths:
+    short = short_paths(path for text in texts for path in _ABSOLUTE_PATH.findall(text))
+    if not short:
         return rows
-    short = dict(zip(paths, labels(paths), strict=True))
     public = {text: _ABSOLUTE_PATH.sub(lambda path: short[path[0]], text) for text in texts}
     return [[{name: public.get(text, text) for name, text in row.items()} for row in of_file] for of_file in rows]
 
