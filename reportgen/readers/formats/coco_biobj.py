@@ -131,10 +131,11 @@ def _problem(entry: info.Entry) -> Problem:
 def _log(folder: _Folder, common: dict[str, dict[str, float]]) -> Log:
     """COCO's references have risen from version to version, so all runs on an instance are given the same one."""
     runs, shifted = [], 0
+    problems = {run.problem.name for run in folder.experiment.runs}
+    is_known = {name: set(common.get(name, {}).values()).isdisjoint(_PLACEHOLDERS) for name in problems}
     for run, reference in zip(folder.experiment.runs, folder.references, strict=True):
-        of_instances = common.get(run.problem.name, {})
-        shift = 0 if reference is None else of_instances[run.instance] - reference
-        runs.append(_run_with_reference(run, shift, set(of_instances.values()).isdisjoint(_PLACEHOLDERS)))
+        shift = 0 if reference is None else common[run.problem.name][run.instance] - reference
+        runs.append(_run_with_reference(run, shift, is_known[run.problem.name]))
         shifted += shift != 0
     experiment = replace(folder.experiment, runs=runs, other_columns={"target hit": "not used: follows from the value"})
     if shifted:

@@ -40,10 +40,10 @@ def parts_by_run(parts: Sequence[Part]) -> dict[str, list[Part]]:
     for folder, members in folders.items():
         if posixpath.dirname(folder) in folders and all(map(_is_summary, members)):
             summaries[posixpath.dirname(folder)].append(folder)
+    sums_up_run = {each for group in summaries.values() if _have_equal_parameters(group, folders) for each in group}
     runs: defaultdict[str, list[Part]] = defaultdict(list)
     for folder, members in folders.items():
-        siblings = summaries.get(posixpath.dirname(folder), [])
-        if folder in siblings and _have_equal_parameters(siblings, folders):
+        if folder in sums_up_run:
             run, members = _summary_of_run(folder, folders)
         else:
             run, members = _curve_of_run(folder, folders) or _phase_of_run(folder, members) or (folder, members)
