@@ -12,6 +12,8 @@ from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Sour
 from reportgen.readers.decoding import file_text
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import json_of, laid_out_as
+from reportgen.readers.vocabulary.columns import words_of
+from reportgen.readers.vocabulary.quantities import named_maximize, turns_meaning
 
 NAME = "marl-eval"
 
@@ -19,6 +21,7 @@ _START = re.compile(
     rb'(\{\s*"[^"]*"\s*:\s*){4}(\{\s*}\s*,\s*"[^"]*"\s*:\s*)*\{\s*"(step_\d+|absolute_metrics)"', re.IGNORECASE
 )
 _USUAL_METRICS = ("mean_episode_return", "episode_return", "return", "mean_return", "win_rate")
+_GAIN = re.compile(r"return|reward|^win(s|ning|rate)?$")
 _ROLES = {"algorithm": "third level", "problem": "second level", "run": "fourth level", "effort": "step_count"}
 
 Runs = dict[tuple[str, str, str, str], list[dict[str, Any]]]
@@ -44,7 +47,7 @@ def _read(files: Sequence[File], request: Request) -> Contents:
             _columns(runs, metric, problems, file.source),
             value=metric,
             effort="steps",
-            maximize=True if re.search("(?i)return|reward|win", metric) else None,
+            maximize=True if _names_gain(metric) else None,
             track="current",
             problems=tuple({problems[key[:2]]: None for key in runs}),
             roles=_ROLES | {"value": metric},
@@ -54,6 +57,13 @@ def _read(files: Sequence[File], request: Request) -> Contents:
         for file, runs in zip(files, contents, strict=True)
     ]
     return Contents.of_all(NAME, files, logs)
+
+
+def _names_gain(metric: str) -> bool:
+    """Whether it is a return or a count of wins, which reward_loss and steps_to_win are not."""
+    words = words_of(metric)
+    is_turned = turns_meaning(metric) or "to" in words or False in map(named_maximize, words)
+    return any(map(_GAIN.search, words)) and not is_turned
 
 
 def _metric_names(contents: Sequence[Runs]) -> list[str]:

@@ -114,6 +114,18 @@ def test_a_monitor_file_with_only_its_header_is_a_run_without_a_result(tmp_path)
     assert outcomes(read(tmp_path)) == {("ppo", "CartPole-v1", "2"): Outcome.NO_RESULT}
 
 
+@pytest.mark.parametrize(
+    ("metric", "maximize"),
+    [
+        *((name, True) for name in ("win_rate", "winrate", "mean_episode_return", "return_agent_0", "rewards")),
+        *((name, None) for name in ("reward_loss", "steps_to_win", "window_size", "negative_return")),
+    ],
+)
+def test_marl_eval_states_a_direction_only_for_returns_and_wins(tmp_path, metric, maximize):
+    edit(copy("marl-eval", tmp_path), "*.json", '"win_rate"', f'"{metric}"')
+    assert {log.maximize for log in read(tmp_path, value=metric).logs} == {maximize}
+
+
 def test_marl_eval_keys_in_capitals(tmp_path):
     edit(copy("marl-eval", tmp_path), "*.json", '"step_', '"STEP_')
     assert traces(read(tmp_path)) == traces(read(DATA / "marl-eval"))
