@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-import pandas as pd
+import numpy as np
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Column, Note, natural_order
@@ -202,15 +202,15 @@ def _check_unpooled(logs: Sequence[Log], fields: Mapping[str, Mapping[str, str]]
     """Refuse to pool processes that differ in a setting, however few they are. `fields` has those of each source."""
     mixed = {}
     for setting in study.settings:
-        frames = [
-            log.rows.assign(setting=log.labels[setting], given=fields[log.source].get("algorithm", ""))
-            for log in logs
-            if setting in log.labels and not (setting == FILE and fields[log.source])
-        ]
-        if frames:
-            rows = pd.concat(frames).astype(dict.fromkeys(["algorithm", "problem", "setting"], str))
-            if rows.groupby(["given", "algorithm", "problem"])["setting"].nunique().max() > 1:
-                mixed[setting] = first_values(natural_order(rows["setting"]), width=60)
+        values = defaultdict(set)
+        for log in logs:
+            if setting in log.labels and not (setting == FILE and fields[log.source]):
+                given = fields[log.source].get("algorithm", "")
+                columns = (log.columns["algorithm"], log.columns["problem"], log.labels[setting])
+                for algorithm, problem, value in zip(*map(np.asarray, columns), strict=True):
+                    values[given, algorithm, problem].add(str(value))
+        if any(len(each) > 1 for each in values.values()):
+            mixed[setting] = first_values(natural_order(set().union(*values.values())), width=60)
     if mixed:
         raise ReportgenError(
             f"Processes that would count as repeated runs differ in {quoted_list(mixed)}, and would be pooled unseen.",
