@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -216,9 +217,16 @@ def _expand_wildcards(paths: Iterable[str]) -> list[str]:
     """Wildcards that no shell has seen, as in a report.toml. One that matches nothing stays, to be refused by name."""
     expanded = []
     for path in paths:
-        matches = [] if os.path.lexists(path) else sorted(glob.glob(path))  # noqa: PTH207 (may be absolute)
+        matches = [] if os.path.lexists(path) else sorted(glob.glob(_as_pattern(path)))  # noqa: PTH207 (may be absolute)
         expanded += matches or [path]
     return expanded
+
+
+def _as_pattern(path: str) -> str:
+    """The leading folders that exist as typed hold no wildcard, so `run[1]/*.csv` does not look in `run1`."""
+    folders = (path[: separator.start()] for separator in re.finditer(r"[/\\]", path))
+    literal = max(filter(os.path.isdir, folders), key=len, default="")
+    return glob.escape(literal) + path.removeprefix(literal)
 
 
 def _with_history(options: Mapping[str, Any]) -> dict[str, Any]:

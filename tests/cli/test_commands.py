@@ -228,6 +228,15 @@ def test_the_command_line_wins_over_the_file(tmp_path):
     assert not (tmp_path / "unused").exists()
 
 
+def test_brackets_in_the_name_of_a_files_folder_are_no_wildcard(tmp_path):
+    saved(small_study(runs=4), tmp_path / "lab[1]" / "runs.csv")
+    saved(small_study(runs=5), tmp_path / "lab1" / "runs.csv")
+    (tmp_path / "lab[1]" / "report.toml").write_text('inputs = ["*.csv"]')
+    assert "16 runs" in run("inspect", "--config", "lab[1]/report.toml").stdout
+    (tmp_path / "lab[1]" / "runs.csv").unlink()
+    assert "lab[1]/*.csv" in run("inspect", "--config", "lab[1]/report.toml", status=2).stderr
+
+
 def test_a_file_may_name_its_inputs_by_a_wildcard(tmp_path):
     for name, runs in small_study().groupby("algorithm"):
         saved(runs, tmp_path / "lab" / f"{name}.csv")
