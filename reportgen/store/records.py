@@ -80,8 +80,9 @@ def stored_records(folder: Path, with_earlier: bool = True) -> Records:
 
 
 def _settings(folder: Path, options: dict) -> Settings:
+    """Where the work runs is for the caller to say. No build stores that, and a manifest that does is not obeyed."""
     try:
-        return Settings().with_options(options)
+        return replace(Settings().with_options(options), jobs=None, scheduler=None)
     except ReportgenError as error:
         remedy = "Restore it, or upgrade reportgen if a later one wrote it."
         raise ReportgenError(f"Its settings cannot be used: {error.problem}", remedy, str(folder / MANIFEST)) from None

@@ -28,7 +28,7 @@ _MOST_UNCHECKED = 20
 
 
 def verify_report(path: Path, options: Settings, progress: Progress = silent) -> Verification:
-    """`path` is a folder or an archive. `options` gives the templates, if the report had its own, and where to run."""
+    """`path` is a folder or an archive. `options` gives the templates, if the report had its own, and the jobs."""
     with report_folder(path) as folder:
         manifest = required_manifest(folder)
         stored = {name: (folder / name).read_bytes() for name in manifest["files"] if (folder / name).is_file()}

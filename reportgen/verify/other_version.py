@@ -49,7 +49,7 @@ def compare_with_recomputation(
     if not holds_statuses(stored):
         records = without_failures(records)
         tables["runs"] = pd.DataFrame({"status": Status.OK.value} | dict(tables["runs"].items()))
-    metrics = each_metric(records, replace(records.settings, jobs=options.jobs, scheduler=options.scheduler))
+    metrics = each_metric(records, replace(records.settings, jobs=options.jobs))
     comparisons = []
     with Tasks(metrics[0].settings, progress) as tasks:
         for metric, own in zip(metrics, _rows_of_metrics(tables, metrics), strict=True):

@@ -76,7 +76,7 @@ def _other_versions(manifest: Manifest) -> list[str]:
 
 def _rebuild(records: Records, options: Settings, formats: Sequence[str], progress: Progress) -> Files:
     templates = options.templates if records.settings.templates else None
-    settings = replace(records.settings, templates=templates, jobs=options.jobs, scheduler=options.scheduler)
+    settings = replace(records.settings, templates=templates, jobs=options.jobs)
     with Tasks(settings, progress) as tasks:
         _, files = pipeline.files_of(pipeline.analyze(records, settings, tasks), settings, formats, tasks)
     return {name: bytes(content) for name, content in files.items()}

@@ -48,3 +48,11 @@ def test_a_damaged_report_is_refused_as_input_and_as_baseline(tmp_path, damage):
         assert str(old) in said
         assert "Restore it" in said
     assert contents(tmp_path) == before
+
+
+def test_a_manifest_cannot_say_where_the_work_runs(tmp_path):
+    reportgen.build(small_study(problems=1), tmp_path, format="csv")
+    edit_manifest(tmp_path, settings={"alpha": 0.01, "jobs": 500, "scheduler": "elsewhere"})
+    settings = reportgen.load(tmp_path).settings
+    assert (settings.alpha, settings.jobs, settings.scheduler) == (0.01, None, None)
+    assert reportgen.load(tmp_path, jobs=1).settings.jobs == 1
