@@ -13,7 +13,7 @@ import click
 from reportgen.cli.options import Command, given_options, stage_options
 from reportgen.cli.terminal import bullets, progress, say
 from reportgen.errors import ReportgenError
-from reportgen.settings import OPTIONS, Settings, named_input
+from reportgen.settings import OPTIONS, Config, Settings, named_input
 from reportgen.version import VERSION
 
 
@@ -107,8 +107,8 @@ def init(inputs: tuple[str, ...], output: str, config: str | None, **options: An
     from reportgen import api
     from reportgen.cli.config import write_config
 
-    paths, _, given = api.resolve_config(inputs or None, None, config, given_options(options))
+    paths, folder, given = api.resolve_config(inputs or None, None, config, given_options(options))
     for _, path in map(named_input, paths):
-        Path(path).stat()
-    write_config(paths, given, Path(output))
+        Path(path).stat()  # A missing input is an error, and not a question for the file.
+    write_config(Config(tuple(paths), os.fspath(folder) if folder else None, given), Path(output))
     say(f"Wrote {output}. Edit it, then run: reportgen build --config {shlex.quote(output)}")

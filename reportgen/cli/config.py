@@ -9,8 +9,9 @@ from textwrap import wrap
 from typing import Any
 
 from reportgen.errors import ReportgenError
+from reportgen.option import Option
 from reportgen.pipeline import load
-from reportgen.settings import OPTIONS, Config, Option, Settings
+from reportgen.settings import OPTIONS, Config, Settings
 
 _EXAMPLES: dict[str, Any] = {
     "efforts": [100, 1000],
@@ -33,7 +34,8 @@ _EXAMPLES: dict[str, Any] = {
     "exclude": ["*.log"],
     "pattern": "{algorithm}/{problem}/{run}.txt",
 }
-_EXAMPLE_BLOCKS = {"figures": {"name": "leader-map", "size": "page"}, "tables": {"cell": "mean_sd"}}
+_EXAMPLE_BLOCKS = {"figures": {"name": "leader-map", "size": "page"}, "results_tables": {"cell": "mean_sd"}}
+_FIRST_HEADINGS = ("What only the author knows", "The report", "Verdicts")
 
 
 def _toml(value: Any) -> str:
@@ -58,11 +60,13 @@ def _example(name: str, option: Option, algorithms: Sequence[str]) -> Any:
     }
     if name in named:
         return named[name]
-    if option.shape == "map":
-        return dict([option.metavar.split("=")])
-    word = option.choices[0] if option.choices else option.metavar.split(",")[0].rstrip(".")
+    if option.shape == "flag":
+        return True
+    word = option.choices[0] if option.choices else option.metavar.split(",")[0]
+    if option.shape != "one":
+        return [word]
     default = getattr(Settings(), name)
-    return True if option.shape == "flag" else [word] if option.shape != "one" else word if default is None else default
+    return word if default is None else default
 
 
 def _question_lines(questions: Sequence[ReportgenError]) -> Iterator[str]:
@@ -87,17 +91,19 @@ def _question_lines(questions: Sequence[ReportgenError]) -> Iterator[str]:
             yield from (f"# {name} = {_toml(value)}" for name, value in suggestion.items())
 
 
-def config_lines(
-    inputs: Sequence[str], options: Mapping[str, Any], algorithms: Sequence[str], questions: Sequence[ReportgenError]
-) -> Iterator[str]:
+def _config_lines(config: Config, algorithms: Sequence[str], questions: Sequence[ReportgenError]) -> Iterator[str]:
     yield "# Build with: reportgen build --config THIS_FILE"
     yield "# Remove the # before a key to set it, and replace any words in capitals."
     yield "# Paths start from this file's folder. Options on the command line win over it."
-    yield from ("", f"inputs = {_toml(inputs)}", 'output = "report"')
+    yield from ("", f"inputs = {_toml(config.inputs)}", f"output = {_toml(config.output or 'report')}")
     if questions:
         yield from _question_lines(questions)
-    first = ("What only the author knows", "The report", "Verdicts")
-    for heading in dict.fromkeys([*first, *(option.heading for option in OPTIONS.values())]):
+    yield from _option_lines(config.options, algorithms)
+    yield from _block_lines(config.options)
+
+
+def _option_lines(options: Mapping[str, Any], algorithms: Sequence[str]) -> Iterator[str]:
+    for heading in dict.fromkeys([*_FIRST_HEADINGS, *(option.heading for option in OPTIONS.values())]):
         yield from ("", f"# ---- {heading} ----")
         for name, option in OPTIONS.items():
             if option.heading == heading and option.shape != "blocks":
@@ -108,29 +114,33 @@ def config_lines(
                     if name in options
                     else f"# {name} = {_toml(_example(name, option, algorithms))}"
                 )
+
+
+def _block_lines(options: Mapping[str, Any]) -> Iterator[str]:
     yield from ("", "# ---- Figures and tables for a paper: one block each, after all other keys ----")
-    for key, name in ("figures", "figures"), ("tables", "results_tables"):
+    for name, example in _EXAMPLE_BLOCKS.items():
+        # TOML allows the name `tables` only once.
+        key = "tables" if name == "results_tables" and "tables" not in options else name
         given = [block.keywords() for block in options.get(name, ())]
         yield from ("", f"# {OPTIONS[name].help}")
-        for block in given or [_EXAMPLE_BLOCKS[key]]:
+        for block in given or [example]:
             lines = [f"[[{key}]]", *(f"{keyword} = {_toml(value)}" for keyword, value in block.items())]
             yield from (line if given else f"# {line}" for line in lines)
 
 
-def write_config(inputs: Sequence[str], options: Mapping[str, Any], file: Path) -> None:
+def write_config(config: Config, file: Path) -> None:
+    """The paths of `config` start from the working directory, and those in the file from its own folder."""
     algorithms: Sequence[str] = ()
     questions: Sequence[ReportgenError] = ()
     try:
-        algorithms = load(inputs, options).algorithms
+        algorithms = load(config.inputs, config.options).algorithms
     except ReportgenError as error:
         questions = error.questions
         logging.getLogger("reportgen").warning("The inputs cannot be read yet. %s", error)
-    config = Config(tuple(inputs), None, options).with_paths_moved(
-        lambda path: Path(os.path.relpath(path, file.parent)).as_posix()
-    )
+    config = config.with_paths_moved(lambda path: Path(os.path.relpath(path, file.parent)).as_posix())
     try:
         with file.open("x", encoding="utf-8") as out:
-            out.writelines(line + "\n" for line in config_lines(config.inputs, config.options, algorithms, questions))
+            out.writelines(line + "\n" for line in _config_lines(config, algorithms, questions))
     except OSError as error:
         raise ReportgenError(
             f"Cannot write it ({error.strerror}).", "Choose another name with -o.", str(file)

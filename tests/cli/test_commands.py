@@ -195,6 +195,14 @@ def test_init_writes_a_file_that_builds_from_anywhere_and_is_never_replaced(tmp_
     assert contents(tmp_path) == before
 
 
+def test_init_keeps_all_that_another_file_says(tmp_path):
+    saved(small_study(), tmp_path / "runs.csv")
+    text = 'inputs = ["runs.csv"]\noutput = "mine"\ntables = "full"\n[[results_tables]]\ncell = "mean_sd"'
+    (tmp_path / "old.toml").write_text(text)
+    run("init", "--config", "old.toml")
+    assert read_config("report.toml") == read_config("old.toml")
+
+
 def test_every_commented_example_is_valid(tmp_path):
     saved(small_study(), tmp_path / "runs.csv")
     run("init", "runs.csv")
