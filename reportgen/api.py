@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from reportgen import pipeline
+from reportgen.config import read_config
 from reportgen.document.context import Context
 from reportgen.document.gate.verdict import verdict
 from reportgen.document.report import Report
@@ -24,7 +25,7 @@ from reportgen.paper.tables import Table, requested_table
 from reportgen.readers.frames import ArrowFrame, as_frame, frame_of_arrays, is_array, joined_frames
 from reportgen.requests.figure import FigureRequest
 from reportgen.requests.table import TableRequest
-from reportgen.settings import OPTIONS, Settings, option_name, read_config
+from reportgen.settings import OPTIONS, Settings, option_name
 from reportgen.store.folder import reserve_destination
 from reportgen.tasks import Progress, Tasks, silent
 from reportgen.writers.html import notebook_html

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen import ReportgenError, Settings
-from reportgen.settings import OPTIONS, read_config
+from reportgen.config import read_config
+from reportgen.settings import OPTIONS
 
 
 @pytest.mark.parametrize(

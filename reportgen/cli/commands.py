@@ -12,8 +12,9 @@ import click
 
 from reportgen.cli.options import Command, given_options, stage_options
 from reportgen.cli.terminal import bullets, progress, say
+from reportgen.config import Config
 from reportgen.errors import ReportgenError
-from reportgen.settings import OPTIONS, Config, Settings, named_input
+from reportgen.settings import OPTIONS, Settings, named_input
 from reportgen.version import VERSION
 
 
@@ -105,7 +106,7 @@ def init(inputs: tuple[str, ...], output: str, config: str | None, **options: An
     It holds these inputs and options, and lists all others. An existing file is never replaced.
     """
     from reportgen import api
-    from reportgen.cli.config import write_config
+    from reportgen.cli.commented_config import write_config
 
     paths, folder, given = api.resolve_config(inputs or None, None, config, given_options(options))
     for _, path in map(named_input, paths):

@@ -9,7 +9,8 @@ import pytest
 
 from reportgen import pipeline
 from reportgen.cli import main
-from reportgen.settings import OPTIONS, read_config
+from reportgen.config import read_config
+from reportgen.settings import OPTIONS
 from tests.commands import contents, run, saved, small_study, stored, table
 from tests.studies import finals
 from tests.support import EXAMPLES, ROOT

@@ -1,4 +1,4 @@
-"""A commented `report.toml`."""
+"""The commented `report.toml` that `init` writes."""
 
 import json
 import logging
@@ -8,10 +8,11 @@ from pathlib import Path
 from textwrap import wrap
 from typing import Any
 
+from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.option import Option
 from reportgen.pipeline import load
-from reportgen.settings import OPTIONS, Config, Settings
+from reportgen.settings import OPTIONS, Settings
 
 _EXAMPLES: dict[str, Any] = {
     "efforts": [100, 1000],
