@@ -51,7 +51,7 @@ class Results:
 
     @property
     def findings(self) -> list[str]:
-        """The sentences of the report's first page, after any changes since the baseline."""
+        """The sentences on any changes since the baseline, and then those of the report's first page."""
         return [sentence.text for sentence in (*self._report.changes, *self._report.findings)]
 
     @property

@@ -30,6 +30,11 @@ class Option:
 
 
 def option_section(stage: Stage, heading: str) -> Callable[..., Any]:
+    """A function that declares the options under one heading, each as a field of a dataclass.
+
+    A `metavar` in lower case lists the choices, as in "log|linear", and an empty one makes a flag.
+    """
+
     def option(
         metavar: str, help: str, default: Any = None, parse: Callable[[Any], Any] = values.text, shape: str = "one"
     ) -> Any:
@@ -45,6 +50,8 @@ def option_section(stage: Stage, heading: str) -> Callable[..., Any]:
 
 
 def parse_option(option: Option, given: Any) -> Any:
+    """The value as `Settings` holds it. Raises a ValueError that says what the option takes."""
+
     def one(item: Any) -> Any:
         value = option.parse(item)
         if option.choices and (value := value.lower()) not in option.choices:

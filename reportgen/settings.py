@@ -193,9 +193,9 @@ class Settings:
 
     def with_options(self, options: Mapping[str, Any]) -> "Settings":
         """These settings with `options` laid over them. An option set to None is left as it is."""
+        if unknown := sorted(options.keys() - OPTIONS.keys()):
+            raise ReportgenError(f"There is no option '{unknown[0]}'.", closest_names(unknown[0], OPTIONS))
         given = {option_name(name, value): value for name, value in options.items() if value is not None}
-        for name in sorted(options.keys() - OPTIONS.keys()):
-            raise ReportgenError(f"There is no option '{name}'.", closest_names(name, OPTIONS))
         if given.get("minimize") or given.get("maximize"):
             given = {"minimize": False, "maximize": False} | given
         return replace(self, **given)

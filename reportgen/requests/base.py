@@ -37,7 +37,8 @@ class Request:
             raise ValueError(f"a list of blocks, each of which begins with [[{cls.kind}s]] in a report.toml")
         known = [each.name for each in fields(cls)]
         named = {str(key).replace("-", "_"): value for key, value in keywords.items()}
-        for name in sorted(named.keys() - known):
+        if unknown := named.keys() - known:
+            name = min(unknown)
             close = "".join(f"Did you mean '{each}'? " for each in get_close_matches(name, known, n=1, cutoff=0.7))
             remedy = (
                 f"{close}It takes {', '.join(known)}. In a report.toml, the report's own options come before any block."
@@ -59,6 +60,6 @@ class Request:
 def refuse_shared_files(requests: Iterable[Request]) -> None:
     """Some file systems take names that differ only in their letter case for one."""
     uses = Counter(name.lower() for request in requests for name in request.file_names)
-    for name in (name for name, count in uses.items() if count > 1):
+    if shared := [name for name, count in uses.items() if count > 1]:
         remedy = "Give each figure its own `file`, and each table its own `name`."
-        raise ReportgenError(f"Two blocks would write the file {name}.", remedy)
+        raise ReportgenError(f"Two blocks would write the file {shared[0]}.", remedy)

@@ -116,7 +116,8 @@ def _metrics(data: StoredData) -> list[Records]:
         design = Design.from_json(study["metric"])
         label = metric_label(design, study["on_further_axis"])
         runs = _rows_of(label, data.runs)[study["run_columns"]]
-        rows = data.records.iloc[first : (first := first + int(runs["records"].sum()))]
+        rows = data.records.iloc[first : first + int(runs["records"].sum())]
+        first += len(rows)
         history = None if data.history is None else _rows_of(label, data.history)
         problems = [Problem(**item | {"scale": item["scale"] and tuple(item["scale"])}) for item in study["problems"]]
         records = Records(

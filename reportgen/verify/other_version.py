@@ -101,9 +101,8 @@ def _rows_of_metrics(tables: Mapping[str, pd.DataFrame], metrics: Sequence[Recor
     rows: list[dict[str, pd.DataFrame]] = [{} for _ in metrics]
     for name in _KEYS | _EFFORTS:
         table = tables[name] if "metric" in tables[name] else tables[name].assign(metric=main)
-        for own, is_own in zip(
-            rows, [~table["metric"].isin(further), *(table["metric"] == each for each in further)], strict=True
-        ):
+        masks = [~table["metric"].isin(further), *(table["metric"] == each for each in further)]
+        for own, is_own in zip(rows, masks, strict=True):
             own[name] = table[is_own].drop(columns="metric")
     return rows
 

@@ -10,9 +10,8 @@ from reportgen.document.further_figures import further_figures
 from reportgen.document.parts import Figure, Topic
 from reportgen.document.report import SECTIONS, Report
 from reportgen.errors import ReportgenError
-from reportgen.figures.plots.problem_page import shown_problem
 from reportgen.paper.figures.checks import LEADER_MAP, TRADE_OFF, lacking_figure
-from reportgen.paper.figures.of_problems import PLOTS
+from reportgen.paper.figures.of_problems import PLOTS, has_plot
 from reportgen.requests.figure import FigureRequest
 from reportgen.writers.lasting_names import lasting_names, topic_of
 
@@ -32,9 +31,10 @@ class Catalogue:
         return contexts[chosen_metric(metric, [each.analysis.records for each in contexts])]
 
     def names(self, context: Context) -> list[str]:
-        of_problems = [name for name in PLOTS if self._is_drawn(name, context)]
+        of_problems = [name for name in PLOTS if has_plot(name, context)]
+        leader_map = [LEADER_MAP] if has_leader_map(context) else []
         over_problems = [name for name, _ in self._over_problems(context)]
-        return list(dict.fromkeys([*of_problems, *[LEADER_MAP] * has_leader_map(context), *over_problems]))
+        return list(dict.fromkeys([*of_problems, *leader_map, *over_problems]))
 
     def figure(self, request: FigureRequest, context: Context) -> Figure:
         """One of those that are over all problems."""
@@ -45,12 +45,6 @@ class Catalogue:
 
     def unknown(self, request: FigureRequest, context: Context) -> ReportgenError:
         return lacking_figure(request, self.names(context), context.analysis.records)
-
-    def _is_drawn(self, name: str, context: Context) -> bool:
-        problems = (
-            shown_problem(context.analysis, place, context.style, context.settings) for place in context.places.values()
-        )
-        return any(map(PLOTS[name].draw, problems))
 
     def _over_problems(self, context: Context) -> Iterator[tuple[str, Callable[[], Figure]]]:
         """By the names that the LaTeX output gives them, less that of the metric."""

@@ -84,12 +84,15 @@ def refuse_too_many(request: FigureRequest, count: int, is_block: bool) -> None:
         raise ReportgenError(problem, "Choose some with `problems`, by name or by glob.")
 
 
+def has_plot(name: str, context: Context) -> bool:
+    """Whether any problem of the study has this plot."""
+    problems = (shown_problem(context.analysis, at, context.style, context.settings) for at in context.places.values())
+    return any(map(PLOTS[name].draw, problems))
+
+
 def _refuse_empty_choice(name: str, request: FigureRequest, context: Context) -> None:
     """Tells a choice that leaves nothing to draw from a study that lacks the plot."""
-    everything = (
-        shown_problem(context.analysis, at, context.style, context.settings) for at in context.places.values()
-    )
-    if (request.problems or request.algorithms) and any(map(PLOTS[name].draw, everything)):
+    if (request.problems or request.algorithms) and has_plot(name, context):
         problem = f"The figure '{name}' has nothing to show for these problems and algorithms."
         raise ReportgenError(problem, "Choose others, or leave out `problems` and `algorithms`.")
 

@@ -14,6 +14,7 @@ from reportgen.figures.panel import Axis, Band, Cells, Ink, Intervals, Line, Lin
 from reportgen.figures.plots.leader_map import standalone_leader_map
 from reportgen.figures.sheet import Sheet, plots_of
 from reportgen.figures.style import MUTED, MUTED_CURVE, Style
+from reportgen.option_values import is_per_dimension
 from reportgen.paper.figures.chosen import ChosenFigure, chosen_places, chosen_style, refuse_keywords
 from reportgen.paper.figures.efforts import between_efforts, effort_range, fitted_to, refitted
 from reportgen.paper.figures.of_problems import with_key_to_muted_curves
@@ -123,7 +124,7 @@ def _shared_range(
     if per_dimension:
         return effort_range(request.efforts, 1)
     dimensions = {context.analysis.problems[place].samples.problem.dimension for place in places}
-    if len(dimensions) > 1 and any(isinstance(effort, str) for effort in request.efforts):
+    if len(dimensions) > 1 and any(map(is_per_dimension, request.efforts)):
         raise ReportgenError(
             "This figure's effort is not per dimension, and the dimensions differ.", "Give plain numbers."
         )
