@@ -6,9 +6,11 @@ import pytest
 from pypdf import PdfReader
 
 import reportgen
+from reportgen.document.parts import Part, Section, Table, count_cell
+from reportgen.document.report import SECTIONS
 from reportgen.writers import pdf
 from reportgen.writers.typesetting import typeset, typesetter
-from tests.studies import random_search, simulated
+from tests.studies import analyzed, random_search, simulated
 
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext from Poppler")
 
@@ -65,6 +67,28 @@ def test_long_names_stay_on_the_page(tmp_path):
     table = study(["x" * 79 + "a", "x" * 79 + "b", "C"], 2)
     reportgen.build(table.assign(problem=table["problem"].astype(str) + "y" * 70), tmp_path, format="pdf", jobs=1)
     assert max(right for _, text, _, _, right in words(tmp_path / "report.pdf") if not text.isdigit()) < 560
+
+
+@needs_poppler
+def test_two_columns_of_remarks_stand_at_the_left_and_wrap(tmp_path, monkeypatch):
+    rows = [("f1", count_cell(1), "Former", "Latter"), ("f2", count_cell(2), "Former" + " remark" * 30, "Latter note")]
+    table = Table("remarks", "Remarks", "", ["Problem", "Runs", "Former", "Latter"], rows, remarks=2)
+    monkeypatch.setitem(SECTIONS, "planning", lambda report: Section("Tables", [Part(tables=[table])]))
+    found = words(reportgen.render(analyzed(study("AB", 1), at="100"), tmp_path, format="pdf") / "report.pdf")
+    for column in "Former", "Latter":
+        lefts = [left for _, text, left, _, _ in found if text == column]
+        assert lefts == pytest.approx([lefts[0]] * 3)
+    assert sum(text == "remark" and right < 545 for _, text, _, _, right in found) == 30
+
+
+@needs_poppler
+def test_no_line_break_parts_an_entry_of_the_index(tmp_path):
+    table = study("AB", 8)
+    table["problem"] = table["problem"].astype(str) + " in many more words than one"
+    reportgen.build(table, tmp_path, format="pdf", at="100", jobs=1)
+    command = ["pdftotext", "-layout", tmp_path / "report.pdf", "-"]
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert len(re.findall(r"f\d in many more words than one[ \xa0]p\.", text)) == 8
 
 
 @pytest.mark.parametrize("paper", ["a4", "letter"])
