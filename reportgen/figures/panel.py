@@ -28,7 +28,7 @@ GRID_GREY = "#ebebeb"
 
 @dataclass(frozen=True)
 class Axis:
-    """An axis from `low` to `high`, with `pad` of that span added at each end. `axes.py` fits one to data.
+    """An axis from `low` to `high`, with `pad` of that span added at each end. `plots/axes.py` fits one to data.
 
     - "symlog" is logarithmic on both sides of zero, and linear within `threshold`, a power of ten.
     - "categories" puts `categories[i]` at i, left to right or top to bottom, and ignores the limits. Names that

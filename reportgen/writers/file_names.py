@@ -15,11 +15,10 @@ def file_names(sections: Mapping[str, Section], problems: Sequence[str]) -> dict
     known = set(problems)
     for part in (part for section in sections.values() for part in section.parts):
         problem = part.heading if part.heading in known else part.heading.partition(": ")[2]
+        is_about_problem = bool(problem) and problem in known
         items: list[Figure | Table] = [*part.plates, *part.tables]
         for item in items:
-            name = (
-                _name(item.title, problem, part.heading) if problem and problem in known else _words(item.title.lower())
-            )
+            name = _name(item.title, problem, part.heading) if is_about_problem else _words(item.title.lower())
             name = stem = name[:_LONGEST] or item.name
             copy = 1
             while name.lower() in taken:

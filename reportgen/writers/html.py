@@ -65,7 +65,6 @@ def page(
     tables = TableMarkup(names.in_style(context.style), frozenset(context.places), for_screen=medium == "html")
     values = {
         "medium": medium,
-        "has_axis": context.words.has_axis,
         **names.within(experiment.heading(context)),
         "settings": context.settings,
         "sections": sections,

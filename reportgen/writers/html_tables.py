@@ -16,8 +16,6 @@ from reportgen.text.characters import printable
 from reportgen.text.numbers import MISSING, literal
 from reportgen.writers.table_widths import breakable
 
-_PAIR_SEPARATORS = (" – ", " vs ", " against ")
-
 
 @dataclass(frozen=True)
 class TableMarkup:
@@ -91,16 +89,8 @@ class TableMarkup:
         return about
 
     def _named_in(self, label: str) -> tuple[str, ...]:
-        """The algorithm, or the pair, that a label consists of."""
-        if isinstance(label, Cell):
-            return ()
-        if label in self.style.indices:
-            return (label,)
-        for separator in _PAIR_SEPARATORS:
-            first, _, second = label.partition(separator)
-            if first in self.style.indices and second in self.style.indices:
-                return first, second
-        return ()
+        """The algorithm that a label names, if any. A number names none, even if an algorithm is called so."""
+        return (label,) if label in self.style.indices and not isinstance(label, Cell) else ()
 
     def _about(self, names: Sequence[str]) -> str:
         if not names or not self.for_screen:

@@ -26,7 +26,7 @@ def _start_pdf(report: Report, data: Files, requested: Requested) -> Finish:
 # A writer gets any CSV files that are whole, and the requested tables and figures. It starts whatever
 # can go on elsewhere, and returns the rest of its work. The PDF comes last, since most of it is set meanwhile.
 WRITERS: dict[str, Callable[[Report, Files, Requested], Finish]] = {
-    "csv": lambda report, data, requested: dict,
+    "csv": lambda report, data, requested: dict,  # No further files: every report has the data files.
     "html": lambda report, data, requested: lambda: {"report.html": page(report, "html").encode()},
     "pdf": _start_pdf,
     "tex": lambda report, data, requested: partial(tex_files, report, requested),

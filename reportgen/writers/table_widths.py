@@ -9,7 +9,7 @@ from reportgen.document.parts import Table
 from reportgen.fonts import tabular_width, width_in_ems
 
 PAGE_WIDTH = 489.0  # points
-_USUAL_SIZE = 7.6  # points, as in print.css
+USUAL_SIZE = 7.6  # points, as in print.css
 _PADDING, _DOT = 1.0, 1.4
 # A checksum stays whole, so that it can be copied.
 _LONG_WORD = re.compile(r"(?<!\S)(?![0-9a-f]{64}\b)\S{21,}")
@@ -34,8 +34,8 @@ def fit_to_page(table: Table) -> Fit:
     widths[0] += _DOT if table.keyed else 0
     size = round(PAGE_WIDTH / sum(widths), 1)
     unbroken = [tabular_width(cell) + _PADDING + _DOT for row in table.rows for cell in (*row[: table.labels], row[-1])]
-    is_even = len(widths) >= _EVEN_FROM and max(widths + unbroken) * len(widths) <= PAGE_WIDTH / _USUAL_SIZE
-    return Fit(size=size if size < _USUAL_SIZE else None, is_even=is_even)
+    is_even = len(widths) >= _EVEN_FROM and max(widths + unbroken) * len(widths) <= PAGE_WIDTH / USUAL_SIZE
+    return Fit(size=size if size < USUAL_SIZE else None, is_even=is_even)
 
 
 def breakable(text: str) -> str:
@@ -50,13 +50,15 @@ def breakable(text: str) -> str:
 
 def _least_width(heading: str, cells: Sequence[str], is_text: bool) -> float:
     """Headings and text are broken between words; numbers stay on one line, aligned by their first."""
-    if is_text:
-        body = max(map(widest_word, cells), default=0)
-    else:
-        rests = [tabular_width(overhang_of(cell)) for cell in cells]
-        firsts = [tabular_width(cell) - rest for cell, rest in zip(cells, rests, strict=True)]
-        body = max(firsts, default=0) + max(rests, default=0)
+    body = max(map(widest_word, cells), default=0) if is_text else sum(aligned_widths(cells))
     return max(body, widest_word(heading, bold=True)) + _PADDING
+
+
+def aligned_widths(cells: Sequence[str]) -> tuple[float, float]:
+    """The room that a column of numbers needs before and after the place at which they are aligned."""
+    rests = [tabular_width(overhang_of(cell)) for cell in cells]
+    firsts = [tabular_width(cell) - rest for cell, rest in zip(cells, rests, strict=True)]
+    return max(firsts, default=0), max(rests, default=0)
 
 
 def widest_word(text: str, bold: bool = False) -> float:

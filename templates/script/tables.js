@@ -19,9 +19,7 @@ const columnsOf = remembered((table) => {
   const [first, second] = table.tHead.rows;
   const below = [...(second?.cells ?? [])];
   const columns = [...first.cells].flatMap((cell) =>
-    !second || cell.rowSpan > 1
-      ? [{ header: cell }]
-      : below.splice(0, cell.colSpan).map((header) => ({ header, group: cell })),
+    second ? below.splice(0, cell.colSpan).map((header) => ({ header, group: cell })) : [{ header: cell }],
   );
   return columns.map(({ header, group }, index) => {
     const about = [...new Set([...aboutOf(group), ...aboutOf(header)])];

@@ -77,7 +77,7 @@ def test_no_table_looks_past_the_budget():
 
 def test_quoted_means_are_those_of_the_table():
     values = {"A": [1234.5, 1234.7], "B": [1234.6, 1234.8], "C": [2000, 2001], "D": [1, np.inf]}
-    [row] = result_cells(analyzed(finals(values))._report.context).rows
+    [row] = result_cells(analyzed(finals(values))._report.context)
     assert [row[name].mean for name in "ABD"] == ["1,234.6", "1,234.7", "∞"]
 
 

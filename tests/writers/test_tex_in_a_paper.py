@@ -7,7 +7,8 @@ import pytest
 from pypdf import PdfReader
 
 from reportgen import ReportgenError
-from reportgen.figures.layout.narrowing import narrowed, width_of
+from reportgen.figures.layout.arrange import width_of
+from reportgen.figures.layout.narrowing import narrowed
 from reportgen.figures.panel import Axis, Panel, Text
 from reportgen.writers.requested import RequestedFiles, RequestedPicture
 from reportgen.writers.tex import macros

@@ -69,6 +69,11 @@ def layout(panel: Panel) -> Drawing:
     return Drawing(title=panel.title, width=width, rows=tuple(rows))
 
 
+def width_of(panel: Panel) -> float:
+    """The width of its drawing, which is that of its widest row."""
+    return max(sum(part.width for part in row.row) for row in (panel, *panel.below))
+
+
 def height_of(panel: Panel) -> float:
     """The height of its drawing, found without placing the marks."""
     width, left = _width_and_margin(panel)
@@ -78,8 +83,7 @@ def height_of(panel: Panel) -> float:
 
 
 def _width_and_margin(panel: Panel) -> tuple[float, float]:
-    width = max(sum(part.width for part in row.row) for row in (panel, *panel.below))
-    return width, _upright_axis(panel, 0)[1] if panel.left is None else panel.left
+    return width_of(panel), _upright_axis(panel, 0)[1] if panel.left is None else panel.left
 
 
 def _sharing_last_legend(panel: Panel) -> list[Panel]:
@@ -116,6 +120,11 @@ def _with_content(items: Sequence[Item]) -> tuple[Item, ...]:
 def height_for(plot: float, x: Axis, size: float) -> float:
     """The height of a panel whose plot is this high."""
     return TOP + plot + bottom_margin(x, size)
+
+
+def plot_height(panel: Panel) -> float:
+    """The height of a panel's own plot, without its margins."""
+    return panel.height - panel.top - _margin_underneath(panel)
 
 
 def bottom_margin(x: Axis, size: float) -> float:

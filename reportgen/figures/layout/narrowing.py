@@ -3,16 +3,12 @@
 from dataclasses import replace
 from itertools import combinations
 
-from reportgen.figures.layout.arrange import layout
+from reportgen.figures.layout.arrange import layout, width_of
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.layout.shapes import SHARE_BEFORE_ANCHOR, Label
 from reportgen.figures.panel import Panel
 
 _NARROWEST_PLOT = 100.0  # With its margins.
-
-
-def width_of(panel: Panel) -> float:
-    return max(map(_row_width, (panel, *panel.below)))
 
 
 def narrowed(panel: Panel, width: float) -> Panel | None:
@@ -23,10 +19,6 @@ def narrowed(panel: Panel, width: float) -> Panel | None:
     narrow = replace(rows[0], below=tuple(rows[1:]))
     flaws = _flaws(narrow)
     return narrow if not flaws or flaws <= _flaws(panel) else None
-
-
-def _row_width(row: Panel) -> float:
-    return sum(part.width for part in row.row)
 
 
 def _narrowed_row(row: Panel, before: float, after: float) -> Panel:

@@ -1,4 +1,4 @@
-"""Panels as a PDF file. The operators are those of ISO 32000-1, sections 8 and 9."""
+"""Panels as a PDF file, and any pages as content for one. The operators are those of ISO 32000-1, sections 8 and 9."""
 
 import io
 from collections.abc import Iterator, Sequence

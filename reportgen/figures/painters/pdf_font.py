@@ -1,4 +1,4 @@
-"""The figures' fonts, cut down to some characters and embedded in a PDF."""
+"""The report's fonts, cut down to some characters and embedded in a PDF."""
 
 import io
 import string
@@ -149,11 +149,9 @@ def _opened(file: bytes) -> TTFont:
 
 
 def _subset(font: TTFont, characters: frozenset[str]) -> bytes:
-    subsetter, smaller = (
-        Subsetter(Options(hinting=False, notdef_outline=True, drop_tables=_UNUSED_TABLES)),
-        io.BytesIO(),
-    )
+    subsetter = Subsetter(Options(hinting=False, notdef_outline=True, drop_tables=_UNUSED_TABLES))
     subsetter.populate(unicodes=sorted(map(ord, characters)))
     subsetter.subset(font)
+    smaller = io.BytesIO()
     font.save(smaller)
     return smaller.getvalue()

@@ -17,6 +17,7 @@ from reportgen.text import numbers
 
 # The left margin that holds any numeric axis with its label.
 MARGIN = 46.0
+NO_AXIS = Axis(hidden=True)
 
 T = TypeVar("T")
 

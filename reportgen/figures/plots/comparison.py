@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from reportgen.figures.layout.arrange import bottom_margin
+from reportgen.figures.layout.arrange import bottom_margin, height_for
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.panel import TEXT_SIZE, TOP, Axis, Link, Panel
-from reportgen.figures.plots.axes import MARGIN
+from reportgen.figures.plots.axes import MARGIN, NO_AXIS
 from reportgen.figures.plots.convergence import convergence
 from reportgen.figures.plots.distributions import boxes, efforts_to_success, extent_of_runs, upright_boxes
 from reportgen.figures.plots.evidence import evidence_rows, evidence_strips
@@ -27,7 +27,6 @@ _WIDEST_MARGIN = 104.0
 _CURVES_HEIGHT = {"values": 100.0, "successes": 66.0}
 _ROOM_FOR_A_HEADING = 12.0
 _RUNS_SHARE = 0.439
-_NO_AXIS = Axis(hidden=True)
 
 
 class Shows(Enum):
@@ -144,7 +143,7 @@ def _under(top: Panel, panel: Panel, plot_height: float) -> Panel:
 def _axis_under(top: Panel, x: Axis) -> Panel:
     height = 1 + bottom_margin(x, TEXT_SIZE)
     axis = replace(x, grid=False)
-    return Panel("", axis, _NO_AXIS, (), width=top.width, height=height, left=top.left, right=top.right, top=1.0)
+    return Panel("", axis, NO_AXIS, (), width=top.width, height=height, left=top.left, right=top.right, top=1.0)
 
 
 def _single_pair_rows(problem: ShownProblem, top: Panel, tests: Panel) -> list[Panel]:
@@ -161,7 +160,7 @@ def _wide_matrix(problem: ShownProblem) -> Panel:
 
 
 def _with_plot_height(panel: Panel, height: float) -> Panel:
-    return replace(panel, height=TOP + height + bottom_margin(panel.x, panel.text_size))
+    return replace(panel, height=height_for(height, panel.x, panel.text_size))
 
 
 def _runs_in_rows(problem: ShownProblem, order: Sequence[str]) -> tuple[Panel | None, Shows]:

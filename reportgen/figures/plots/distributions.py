@@ -22,7 +22,7 @@ from reportgen.figures.panel import (
     Rule,
     Text,
 )
-from reportgen.figures.plots.axes import at_effort, share_axis, value_axis
+from reportgen.figures.plots.axes import effort_with_unit, share_axis, value_axis
 from reportgen.figures.plots.problem_page import (
     OFF_SCALE_INK,
     ShownProblem,
@@ -91,13 +91,13 @@ def upright_boxes(problem: ShownProblem, y: Axis) -> Panel | None:
         marks.append(off_scale_key("down" if samples.metric.maximize else "up"))
     if samples.target is not None and 0 <= place(samples.target) <= 1:
         marks.insert(0, Rule("x", samples.target, REFERENCE))
-    heading = f"every run at {numbers.effort(float(samples.efforts[samples.shown]))}"
+    effort = float(samples.efforts[samples.shown])
+    heading = f"every run at {numbers.effort(effort)}"
     panel = upright(replace(in_its_rows, marks=tuple(marks)), y, heading)
     names = [style.algorithms[index] for (index,) in panel.x.about]
     values = {name: [_range_of_runs(problem, name, runs) if name == each else "" for each in names] for name in names}
-    readout = readout_of(
-        range(len(names)), [at_effort(samples, samples.shown).removeprefix(" at ")] * len(names), values, style
-    )
+    at = [effort_with_unit(effort, samples.design.effort_name)] * len(names)
+    readout = readout_of(range(len(names)), at, values, style)
     return replace(panel, note=in_its_rows.note, readout=readout)
 
 

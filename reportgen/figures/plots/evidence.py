@@ -27,7 +27,7 @@ from reportgen.figures.panel import (
     ReadoutLine,
     Text,
 )
-from reportgen.figures.plots.axes import category_axis, effort_cells, stretches
+from reportgen.figures.plots.axes import NO_AXIS, category_axis, effort_cells, stretches
 from reportgen.figures.plots.p_values import claim_rule, p_axis
 from reportgen.figures.plots.problem_page import ShownPair, ShownProblem, problem_title, shown_pairs
 from reportgen.figures.plots.readouts import effort_names
@@ -40,7 +40,6 @@ from reportgen.text import numbers
 
 _THRESHOLD = 0.45  # Where a claim starts, in a strip that reaches from −1 to 1.
 _HEIGHTS = Axis(low=-1.0, high=1.0, hidden=True)
-_NO_AXIS = Axis(hidden=True)
 _SHOWN, _SUGGESTIVE = 0.55, 0.2  # opacities
 _CURVE = Ink(BLACK, 0.7)
 _NEUTRAL = {
@@ -69,7 +68,7 @@ def evidence_strips(problem: ShownProblem, above: Panel, height: float, room_bes
             left=left,
             right=above.right,
             readout=Readout(efforts, at, (_readout_line(problem, pair, looks),)),
-            beside=(row(_NO_AXIS, _HEIGHTS, ending, width=room_beside, left=2.0, right=0.0),),
+            beside=(row(NO_AXIS, _HEIGHTS, ending, width=room_beside, left=2.0, right=0.0),),
         )
         strips.append(strip)
     return strips
@@ -215,5 +214,5 @@ def evidence_rows(problem: ShownProblem, width: float, height: float) -> tuple[P
     dots = Panel(title, x, y, tuple(marks), width=width - room, height=height, left=left, right=4.0)
     verdicts = [mark for row, pair in enumerate(pairs) for mark in _verdict_marks(problem, pair, room, row)]
     bottom = bottom_margin(x, TEXT_SIZE)
-    words = Panel(title, _NO_AXIS, replace(y, hidden=True), tuple(verdicts), width=room, height=height)
+    words = Panel(title, NO_AXIS, replace(y, hidden=True), tuple(verdicts), width=room, height=height)
     return dots, replace(words, left=0.0, right=0.0, bottom=bottom)

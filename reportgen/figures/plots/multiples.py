@@ -15,13 +15,15 @@ _PLOT_HEIGHTS = {1: 100.0, 2: 90.0, 3: 76.0, 4: 62.0}  # By the number of column
 
 def small_multiples(title: str, panels: Sequence[Panel]) -> Panel:
     """Each panel under its own title. Only the outer ones keep the labels of their axes."""
-    rows = -(-len(panels) // _MOST_COLUMNS)
-    columns = -(-len(panels) // rows)
+    rows = math.ceil(len(panels) / _MOST_COLUMNS)
+    columns = math.ceil(len(panels) / rows)
     width = (FULL_WIDTH - _LABEL) / max(columns, 2)
     placed = []
     for place, panel in enumerate(panels):
         is_first, is_lowest = place % columns == 0, place + columns >= len(panels)
-        x, y = replace(panel.x, label=panel.x.label * is_lowest), replace(panel.y, label=panel.y.label * is_first)
+        x = panel.x if is_lowest else replace(panel.x, label="")
+        y = panel.y if is_first else replace(panel.y, label="")
+        label_room, bottom = _LABEL if is_first else 0.0, bottom_margin(x, panel.text_size) + 2
         heading = Text(x.low, math.inf, panel.title, dy=-6)
         placed.append(
             replace(
@@ -29,11 +31,11 @@ def small_multiples(title: str, panels: Sequence[Panel]) -> Panel:
                 x=x,
                 y=y,
                 marks=(*map(_without_label, panel.marks), heading),
-                width=width + _LABEL * is_first,
-                height=_HEADING + _PLOT_HEIGHTS[columns] + bottom_margin(x, panel.text_size) + 2,
-                left=_TICKS + _LABEL * is_first,
+                width=width + label_room,
+                height=_HEADING + _PLOT_HEIGHTS[columns] + bottom,
+                left=_TICKS + label_room,
                 top=_HEADING,
-                bottom=bottom_margin(x, panel.text_size) + 2,
+                bottom=bottom,
             )
         )
     keys = dict.fromkeys(key for panel in panels for mark in panel.marks if (key := _key(mark)))

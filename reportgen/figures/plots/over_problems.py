@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.figures.layout.arrange import height_for
+from reportgen.figures.layout.arrange import height_for, plot_height
 from reportgen.figures.panel import Axis, Band, Ink, Intervals, Line, Mark, Panel, Points, Text
 from reportgen.figures.plots.axes import share_axis, value_axis
 from reportgen.figures.plots.problem_page import in_rows
@@ -120,14 +120,13 @@ def _with_bars(panel: Panel, groups: Sequence[np.ndarray]) -> Panel:
         marks.append(Intervals(lane, lane, rows.min(), rows.max(), Ink(width=1.3, label="no difference shown")))
         marks.append(Points(lane, rows, Ink(), size=3.4))
     lanes = Axis(high=len(groups) + 1, hidden=True)
-    plot_height = panel.height - height_for(0, panel.x, panel.text_size)
     bars = replace(
         panel,
         x=lanes,
         y=replace(panel.y, hidden=True),
         marks=tuple(marks),
         width=_LANE_WIDTH * lanes.high,
-        height=height_for(plot_height, lanes, panel.text_size),
+        height=height_for(plot_height(panel), lanes, panel.text_size),
         left=0.0,
         right=0.0,
     )

@@ -6,15 +6,15 @@ import numpy as np
 
 from reportgen.figures.panel import Axis, Ink, Line, Mark, Panel, Points
 from reportgen.figures.plots.axes import category_axis
+from reportgen.figures.style import DASHES, LINE_WIDTH
 
 _GREYS = ("#111111", "#555555", "#888888", "#b0b0b0")
-_DASHES = ((), (4.5, 1.5), (1.3, 1.2), (5, 1.2, 1.2, 1.2))
 
 
 def grey_inks(labels: Sequence[str]) -> list[Ink]:
     """Up to four lines that stand for no algorithm; the last is the strongest."""
-    strongest_first = zip(reversed(labels), _GREYS, _DASHES, strict=False)
-    inks = [Ink(grey, 1.2, dash, label=label) for label, grey, dash in strongest_first]
+    strongest_first = zip(reversed(labels), _GREYS, DASHES, strict=False)
+    inks = [Ink(grey, LINE_WIDTH, dash, label=label) for label, grey, dash in strongest_first]
     return inks[::-1]
 
 

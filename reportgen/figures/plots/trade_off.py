@@ -7,9 +7,9 @@ import numpy as np
 
 from reportgen.figures.layout.lettering import text_width
 from reportgen.figures.layout.scales import transform
-from reportgen.figures.panel import TEXT_SIZE, WHITE, Anchor, Axis, Ink, Line, Mark, Panel, Points, Text
+from reportgen.figures.panel import TEXT_SIZE, WHITE, Anchor, Axis, Line, Mark, Panel, Points, Text
 from reportgen.figures.plots.axes import MARGIN, value_axis
-from reportgen.figures.style import MOST_IN_DETAIL, MUTED, Style
+from reportgen.figures.style import MOST_IN_DETAIL, REFERENCE, Style
 from reportgen.model.metrics import Scores
 
 _HEIGHT = 160.0
@@ -32,7 +32,7 @@ def trade_off(
     points = np.column_stack([across.figures, upwards.figures])
     drawn = [i for i, _ in style.in_order(names) if not np.isnan(points[i]).any()]
     on_front = sorted((i for i in drawn if names[i] in front), key=lambda i: across.losing_figures[i])
-    marks: list[Mark] = [Line(points[on_front, 0], points[on_front, 1], Ink(MUTED, 0.6, (2.5, 1.5)))]
+    marks: list[Mark] = [Line(points[on_front, 0], points[on_front, 1], REFERENCE)]
     for i in drawn:
         ink = style.plain(names[i]) if i in on_front else style.plain(names[i], fill=WHITE)
         marks.append(Points(points[i, 0], points[i, 1], ink, size=5.5))

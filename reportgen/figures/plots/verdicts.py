@@ -84,7 +84,7 @@ def _average_marks(averages: Sequence[tuple[str, Box]], style: Style) -> Iterato
         yield Line(np.empty(0), np.empty(0), Ink(style.colour(averages[0][0]), 2, label="bar: wins on average"))
     for name, box in averages:
         x0, x1, y0, y1 = np.transpose([box])
-        yield Cells(x0, x1, y0, y1, style.plain(name, colour=style.colour(name)))
+        yield Cells(x0, x1, y0, y1, style.plain(name))
 
 
 def _algorithm_keys(boxes: dict[Look, list[Box]], style: Style) -> list[Mark]:

@@ -21,6 +21,7 @@ from reportgen.writers.results_table.tex_layout import (
     transposed,
     width,
 )
+from reportgen.writers.tex.tables import WAITING_FLOATS
 from reportgen.writers.tex.text import NEVER_BREAK, escape_tex, prose
 
 
@@ -36,7 +37,6 @@ class _Page:
 _WIDE, _NARROW = _Page(490, 610), _Page(345, 530)
 _LEAST_COLUMN, _WIDEST_COLUMN = 229, 260
 _CAPTION_SIZE = 11.0  # In points; some classes set captions in bold or in capitals.
-_WAITING_FLOATS = 10  # LaTeX holds only a few dozen floats that wait for a place.
 _LONGEST_WORD = 6  # In letters, where text must break.
 _TYPE = rf"\fontsize{{{TYPE_SIZE:g}}}{{{TYPE_SIZE * LINE:.1f}}}\selectfont"
 # What the default font encoding lacks.
@@ -120,7 +120,7 @@ def _floats_source(table: PrintedTable, floats: Sequence[Sequence[Piece]], spans
         heading = _caption(table, in_report) if number == 1 else r"\rgContinued"
         body = "\\par\\medskip\n".join("\n".join(_tabular(table, piece)) for piece in pieces)
         notes = _notes(table.notes) if number == 1 and table.notes else ""
-        flush = "\\rgFlush\n" if number % _WAITING_FLOATS == 0 else ""
+        flush = "\\rgFlush\n" if number % WAITING_FLOATS == 0 else ""
         sources.append(f"{opening}\n{heading}\n{{{_TYPE}\n{body}\\par\n{notes}}}\n\\end{{{kind}}}\n{flush}")
     return "".join(sources)
 

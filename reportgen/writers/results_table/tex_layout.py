@@ -14,7 +14,7 @@ from reportgen.writers.tex.text import width as rough_width
 
 TYPE_SIZE = 8.0  # In points.
 LINE = 1.19
-NARROWEST_GAP, _WIDEST_GAP = 0.6, 1.6
+_NARROWEST_GAP, _WIDEST_GAP = 0.6, 1.6
 STACK_SKIP = 0.25  # Between problems that have two lines each.
 _RULE = 0.7
 _BOLD = 1.16
@@ -131,7 +131,7 @@ def _slots(table: PrintedTable, place: int, is_stacked: bool) -> tuple[Slot, lis
 
 
 def _least_width(slots: Sequence[Slot]) -> float:
-    return sum(slot.room + NARROWEST_GAP * len(slot.parts) for slot in slots)
+    return sum(slot.room + _NARROWEST_GAP * len(slot.parts) for slot in slots)
 
 
 def _bands(table: PrintedTable, room: float, is_stacked: bool) -> list[Piece]:
@@ -166,7 +166,7 @@ def _band(table: PrintedTable, slots: list[Slot], is_stacked: bool, label_room: 
         if 0 < lacking <= min(spare, _LONG_HEAD / 2):
             slots[place], spare = replace(slot, room=slot.room + lacking), spare - lacking
     gaps = sum(len(slot.parts) for slot in slots)
-    gap = math.floor(10 * min(NARROWEST_GAP + max(spare, 0) / gaps, _WIDEST_GAP) + 1e-9) / 10
+    gap = math.floor(10 * min(_NARROWEST_GAP + max(spare, 0) / gaps, _WIDEST_GAP) + 1e-9) / 10
     total = label_room + sum(slot.room for slot in slots) + gap * gaps
     return Piece(slots=slots, blocks=[], is_stacked=is_stacked, label_room=label_room, gap=gap, width=total, height=0)
 
@@ -187,7 +187,7 @@ def _even_sets(slots: Sequence[Slot], room: float) -> list[list[Slot]]:
     return even if len(even) == len(fewest) else fewest
 
 
-def lines_of_text(text: str, room: float) -> int:
+def _lines_of_text(text: str, room: float) -> int:
     """Ragged lines are not full."""
     return 1 if width(text) <= room else math.ceil(width(text) / (0.7 * room))
 
@@ -197,19 +197,19 @@ def has_second_line(line: Line, piece: Piece) -> bool:
 
 
 def _line_height(line: Line, band: Piece) -> float:
-    label = 1 if line.counts_marks else lines_of_text(line.label, band.label_room)
+    label = 1 if line.counts_marks else _lines_of_text(line.label, band.label_room)
     return LINE * label + (LINE + STACK_SKIP if has_second_line(line, band) else 0)
 
 
 def _block_height(block: PrintedBlock, band: Piece) -> float:
-    heading = LINE * lines_of_text(block.heading, band.width) if block.heading else 0
+    heading = LINE * _lines_of_text(block.heading, band.width) if block.heading else 0
     rules = _RULE * (1 + bool(block.lines and block.summary))
     return heading + rules + sum(_line_height(line, band) for line in (*block.lines, *block.summary))
 
 
 def _cut_into_pages(table: PrintedTable, band: Piece, first_height: float, height: float) -> Iterator[Piece]:
     """A page ends between two blocks, unless one is too long for any page."""
-    head_lines = max(lines_of_text(table.groups[slot.place].head, slot.room) for slot in band.slots)
+    head_lines = max(_lines_of_text(table.groups[slot.place].head, slot.room) for slot in band.slots)
     head = LINE * (head_lines + 1.5 * any(len(group.parts) > 1 for group in table.groups)) + 2 * _RULE
     blocks: list[PrintedBlock] = []
     used, limit = head, first_height

@@ -15,9 +15,9 @@ from reportgen.writers.sheets.table import table_boxes
 from reportgen.writers.table_lines import MOST_ROWS_OF_CELLS
 
 _TITLE = 24.0  # A section's heading at the top of a page.
-_ROWS_TOGETHER = 3
+_ROWS_TOGETHER = 3  # The last sheet of a table also takes the one or two that are left over.
 _HIGHEST_ROWS = 250.0  # Only WeasyPrint can break a page within a row.
-_WITH_OWN_STYLES = ("findings", "metrics", "methods")
+_WITH_OWN_STYLES = ("findings", "metrics", "methods")  # The style sheets set these sections apart.
 
 
 def regular_sheets(
@@ -44,8 +44,8 @@ def regular_sheets(
 def table_sheets(sections: Mapping[str, Section], painted: Container[str], style: Style) -> dict[str, list[Sheet]]:
     """The plain tables outside what is `painted` already, by their anchors.
 
-    The first sheet of each has its headings, and the others its rows. WeasyPrint breaks the page between any two of
-    those, and repeats the headings.
+    The first sheet of each has its headings, and each other a few of its rows. WeasyPrint may break the page between
+    two sheets of rows, and then repeats the headings.
     """
     sheets: dict[str, list[Sheet]] = {}
     for name, section in sections.items():

@@ -14,10 +14,10 @@ from reportgen.text.characters import printable
 from reportgen.text.numbers import MISSING
 from reportgen.writers.sheets import text
 from reportgen.writers.sheets.boxes import INK, LINK, MUTED, RULE, Box, LinkArea, rule, side_by_side
-from reportgen.writers.table_widths import fit_to_page, widest_word
+from reportgen.writers.table_widths import USUAL_SIZE, aligned_widths, fit_to_page, widest_word
 
-_SIZE, _CROWDED_SIZE, _LEADING = 7.6, 7.0, 1.25
-_NARROW = 0.62
+_CROWDED_SIZE, _LEADING = 7.0, 1.25
+_NARROW = 0.62  # The share of the page that a narrow table takes.
 # In ems.
 _SIDE, _BEFORE_REMARK, _PADDING, _AFTER_DOT = 0.5, 1.5, 0.2, 0.4
 _DOT = "●"
@@ -37,8 +37,8 @@ class _Column:
 
 
 def table_boxes(table: Table, style: Style, is_crowded: bool) -> Iterator[Box]:
-    """The headings and the rows, which stay on one page if they can."""
-    size = fit_to_page(table).size or (_CROWDED_SIZE if is_crowded else _SIZE)
+    """A box for the headings, and one for each row. They stay on one page if they can."""
+    size = fit_to_page(table).size or (_CROWDED_SIZE if is_crowded else USUAL_SIZE)
     columns = [_column(table, place, cells) for place, cells in enumerate(printed_columns(table))]
     padding = sum(column.before + _SIDE for column in columns)
     room = FULL_WIDTH * (_NARROW if table.is_narrow else 1) / size - padding
@@ -81,10 +81,8 @@ def _column(table: Table, place: int, cells: Sequence[str]) -> _Column:
         least = dot + max(map(widest_word, cells), default=0)
         most = dot + max((width_in_ems(printable(cell)) for cell in cells), default=0)
     else:
-        rests = [tabular_width(overhang_of(cell)) for cell in cells]
-        overhang = max(rests, default=0)
-        firsts = (tabular_width(printable(cell)) - rest for cell, rest in zip(cells, rests, strict=True))
-        least = most = overhang + max(firsts, default=0)
+        first, overhang = aligned_widths(cells)
+        least = most = first + overhang
     is_remark = table.remarks and place == len(table.columns) - 1
     return _Column(
         heading=heading,

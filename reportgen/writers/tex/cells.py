@@ -22,15 +22,12 @@ class Cell:
     runs: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class ResultCells:
-    """`rows` has each problem's cells by algorithm, at the effort of that problem's page."""
-
-    rows: Sequence[Mapping[str, Cell]]
+ResultCells = Sequence[Mapping[str, Cell]]
 
 
 def result_cells(context: Context) -> ResultCells:
-    return ResultCells(rows=[_row(result) for result in context.analysis.problems])
+    """Each problem's cells by algorithm, at the effort of that problem's page."""
+    return [_row(result) for result in context.analysis.problems]
 
 
 def _row(result: ProblemResult) -> dict[str, Cell]:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
 from reportgen.document.parts import Figure
+from reportgen.figures.layout.arrange import width_of
 from reportgen.figures.layout.lettering import font_covers
-from reportgen.figures.layout.narrowing import narrowed, width_of
+from reportgen.figures.layout.narrowing import narrowed
 from reportgen.figures.panel import Link, Panel
 from reportgen.text.characters import printable
 from reportgen.text.lists import prose_list

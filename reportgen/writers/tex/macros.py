@@ -21,7 +21,7 @@ def headline_numbers(context: Context, results: ResultCells) -> dict[str, str]:
     """Each macro's name after `\\rg`, and its plain text. That is empty where the study has no such thing."""
     analysis, settings, metric = context.analysis, context.settings, context.analysis.records.metric
     design = context.analysis.records.design
-    runs = sorted(cell.runs for row in results.rows for cell in row.values())
+    runs = sorted(cell.runs for row in results for cell in row.values())
     longest_run = max(result.samples.horizons.max() for result in analysis.problems)
     decided = analysis.pairs_with_a_claim
     wins = losses = undecided = ""
@@ -66,7 +66,7 @@ def _definitions(context: Context, results: ResultCells) -> Iterator[str]:
         yield rf"\rg@name{{algorithm}}{{\rgLeader}}{{{index[leader]}}}"
     for a, b, wins, losses, undecided, *_ in context.analysis.tally.itertuples(index=False):
         yield rf"\rg@pair{{{index[a]}}}{{{index[b]}}}{{{wins:,}}}{{{losses:,}}}{{{undecided:,}}}"
-    for place, row in enumerate(results.rows):
+    for place, row in enumerate(results):
         for name, cell in row.items():
             texts = {"median": cell.median, "solved": cell.solved, "mean": cell.mean, "sd": cell.sd}
             yield from _entries(index[name], place, texts)

@@ -21,8 +21,7 @@ _NARROWEST_TEXT = 14
 _WIDEST_HEAD = 10.0
 _LONGEST_WORD = 9  # In letters.
 _LINES_A_PAGE = 56
-# LaTeX holds only a few dozen floats that wait for a place.
-_WAITING_FLOATS = 10
+WAITING_FLOATS = 10  # LaTeX holds only a few dozen floats that wait for a place.
 _ALIGNMENTS = {"l": r"\raggedright", "r": r"\raggedleft"}
 
 
@@ -41,35 +40,30 @@ class Column:
         return self.wrap_width or max([*self.widths, min(width(self.head), _WIDEST_HEAD)])
 
 
-def text_column(head: str, texts: Sequence[str]) -> Column:
+def _text_column(head: str, texts: Sequence[str]) -> Column:
     widths = [width(text) for text in texts]
     cells = [escape_tex(text, _LONGEST_WORD if width(text) > _NARROWEST_TEXT else NEVER_BREAK) for text in texts]
     return Column(head=head.strip(), cells=cells, widths=widths, layout="l")
 
 
-def number_column(head: str, texts: Sequence[str]) -> Column:
+def _number_column(head: str, texts: Sequence[str]) -> Column:
     cells = [escape_tex(text, NEVER_BREAK) for text in texts]
     return Column(head=head.strip(), cells=cells, widths=[width(text) for text in texts], layout="r")
 
 
 def table_source(table: Table) -> str:
+    """A table in as many floats as it takes. Each repeats the columns of labels."""
     columns = []
     for place, (head, texts) in enumerate(zip(table.columns, printed_columns(table), strict=True)):
-        columns.append(text_column(head, texts) if table.is_text(place) else number_column(head, texts))
-    caption = prose(table.caption)
-    return _pieces_source(name=table.name, title=table.title, caption=caption, columns=columns, repeated=table.labels)
-
-
-def _pieces_source(*, name: str, title: str, caption: str, columns: Sequence[Column], repeated: int) -> str:
-    """A table in as many floats as it takes. Each has the first `repeated` columns; `caption` is source."""
-    first_heading = rf"\rgTableCaption{{{name}}}{{{escape_tex(title)}}}{{{caption}}}"
+        columns.append(_text_column(head, texts) if table.is_text(place) else _number_column(head, texts))
+    first_heading = rf"\rgTableCaption{{{table.name}}}{{{escape_tex(table.title)}}}{{{prose(table.caption)}}}"
     pieces: list[str] = []
-    for band in _bands(_wrap_text_columns(columns), repeated):
+    for band in _bands(_wrap_text_columns(columns), repeated=table.labels):
         kind = "rgtable*" if _total_width(band) > _PAGE_COLUMN_WIDTH else "rgtable"
         for rows in _blocks(band):
             heading = r"\rgContinued" if pieces else first_heading
             body = "\n".join(_tabular(band, rows))
-            flush = "\\rgFlush\n" if (len(pieces) + 1) % _WAITING_FLOATS == 0 else ""
+            flush = "\\rgFlush\n" if (len(pieces) + 1) % WAITING_FLOATS == 0 else ""
             pieces.append(f"\\begin{{{kind}}}\n{heading}\n\\rgFit{{%\n{body}}}\n\\end{{{kind}}}\n{flush}")
     return "".join(pieces)
 

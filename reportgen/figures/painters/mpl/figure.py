@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox, TransformedBbox, offset_copy
 
 from reportgen.errors import ReportgenError
-from reportgen.figures.layout.arrange import bottom_margin
+from reportgen.figures.layout.arrange import plot_height, width_of
 from reportgen.figures.painters.mpl.arrangement import Arrangement, FittedMargins, Row, Slot, place_in_figure
 from reportgen.figures.painters.mpl.axes import set_up_axes
 from reportgen.figures.painters.mpl.legend import add_legend
@@ -218,19 +218,20 @@ def _grid_cells(sheet: Sheet, titles: Sequence[str], size: Size, look: Look) -> 
             height = min(height, max(1.6 * least, 45 * look.text_scale))
         cell = _Cell(
             plot=replace(panel, x=x, y=y),
+            title=title,
+            names_rows=not (y.categories and shares_rows and has_one_before),
             start=column / columns,
             end=(column + 1) / columns,
             height=height,
             least=least,
         )
-        names_rows = not (y.categories and shares_rows and has_one_before)
-        cells.append(replace(cell, title=title, names_rows=names_rows))
+        cells.append(cell)
     return [cells[first : first + columns] for first in range(0, len(cells), columns)]
 
 
 def _composite_cells(panel: Panel, title: str, look: Look) -> list[list[_Cell]]:
     rows = [row.row for row in (panel, *panel.below)]
-    width = max(sum(plot.width for plot in row) for row in rows)
+    width = width_of(panel)
     cells = []
     for row in rows:
         edges = [0.0, *(round(edge / width, 6) for edge in accumulate(plot.width for plot in row))]
@@ -246,8 +247,7 @@ def _composite_cells(panel: Panel, title: str, look: Look) -> list[list[_Cell]]:
 
 
 def _own_height(plot: Panel) -> float:
-    under = bottom_margin(plot.x, plot.text_size) if plot.bottom is None else plot.bottom
-    return max(plot.height - plot.top - under, 0.0)
+    return max(plot_height(plot), 0.0)
 
 
 def _heights(plot: Panel, look: Look, of_curves: float) -> tuple[float, float]:
