@@ -69,6 +69,7 @@ def _joined_log(earlier: Log, later: Log) -> Log:
         labels=joined_columns(earlier.labels, later.labels),
         run_parts=joined_columns(earlier.run_parts, later.run_parts),
         costs=joined_columns(earlier.costs, later.costs),
+        problem_facts=joined_columns(earlier.problem_facts, later.problem_facts),
         units=None if later.units is None else _joined_cells(earlier.units, later.units),
         other_columns=(*earlier.other_columns, *later.other_columns),
         notes=(*earlier.notes, *later.notes, RESUMED),

@@ -103,4 +103,4 @@ def without_result(model: Log, names: Mapping[str, str]) -> Log:
     columns |= {role: np.full(1, np.nan) for role in ("effort", "value") if role in model.columns}
     columns |= {"solved": np.zeros(1, bool)} if "solved" in model.columns else {}
     columns |= {"outcome": np.full(1, Outcome.NO_RESULT, np.int8)}
-    return replace(model, columns=columns, notes=(), labels={}, run_parts={}, units=None)
+    return replace(model, columns=columns, notes=(), labels={}, run_parts={}, units=None, costs={}, problem_facts={})

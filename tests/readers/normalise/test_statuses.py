@@ -240,3 +240,10 @@ def test_a_run_may_leave_only_an_error_or_only_its_folder(tmp_path):
 def test_other_ways_to_write_that_a_run_has_no_result(text, options, tmp_path):
     (tmp_path / "A.csv").write_text(text)
     assert statuses(tmp_path / "A.csv", **options).split().count("no_result") == 2
+
+
+def test_an_empty_file_leaves_each_other_run_its_own_costs(tmp_path):
+    for run, peak in enumerate([10, None, 30, 40], 1):
+        (tmp_path / f"de_{run}.csv").write_text(f"evals,cost,peak_mb\n1,5,1\n2,4,2\n3,3,{peak}\n" if peak else "")
+    costs = reportgen.load(tmp_path, pattern="{algorithm}_{run}.csv").costs
+    np.testing.assert_array_equal(costs["peak_mb"], [10, np.nan, 30, 40])

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import reportgen
 from reportgen.errors import ReportgenError
 from reportgen.readers import decoding as text
 from reportgen.readers.base import Outcome, Request, Source
@@ -278,3 +279,14 @@ def test_damage_gives_a_result_or_our_own_error(read, sample, edits):
             )
             if "effort" in rows:
                 assert (rows["effort"].between(0, 1e308 * 1.7) | (rows["effort"].isna() & rows["excused"])).all()
+
+
+def test_a_resumed_job_with_saved_settings_keeps_its_best_known_value(tmp_path):
+    for job, seed, steps in ("0", 1, (10, 20, 30)), ("1", 1, (30, 40, 50)), ("2", 2, (10, 20, 30)):
+        (tmp_path / job / ".hydra").mkdir(parents=True)
+        (tmp_path / job / ".hydra" / "config.yaml").write_text(f"algorithm: de\nseed: {seed}\n")
+        rows = "".join(f"{step},{200 - step},100\n" for step in steps)
+        (tmp_path / job / "log.csv").write_text(f"evaluations,cost,bks\n{rows}")
+    records = reportgen.load(tmp_path, where="run=1")
+    assert (list(records.effort), records.problems[0].best_known) == ([10, 20, 30, 40, 50], 100)
+    assert list(reportgen.load(tmp_path, where="run!=1").runs["run"]) == ["2"]
