@@ -1,7 +1,7 @@
 """Bring the values of a study into one unit, where a column or the cells themselves give units."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -49,11 +49,16 @@ def with_common_heading_units(logs: Sequence[Log]) -> tuple[list[Log], list[Note
             is_same = key(name) == key(target) or (unit_of(name) and unit_of(target))
             factor = conversion_factor(unit_in(name), unit_in(target)) if name != target and is_same else None
             if factor is not None and role in log.columns:
-                columns = {**log.columns, role: log.columns[role] * factor}
-                logs[place] = replace(log, columns=columns, **{role: target})
+                logs[place] = replace(log, columns=_converted(log.columns, role, factor), **{role: target})
                 if factor != 1:
                     notes.add(Note("units", f"Numbers in {unit_in(name)} were converted to {unit_in(target)}."))
     return logs, sorted(notes)
+
+
+def _converted(columns: Mapping[str, np.ndarray], role: str, factor: float | np.ndarray) -> dict[str, np.ndarray]:
+    """The effort at the best value is converted together with the effort."""
+    names = ("effort", "best_at") if role == "effort" else (role,)
+    return {name: cells * factor if name in names else cells for name, cells in columns.items()}
 
 
 def in_one_unit(study: Merged, value: str, effort: str) -> tuple[Merged, Units]:
@@ -62,8 +67,8 @@ def in_one_unit(study: Merged, value: str, effort: str) -> tuple[Merged, Units]:
         role = "value" if label is study.units else _measured_column(label, value, effort)
         if role not in study.columns or (role == "value" and units.of_problems):
             continue
-        numbers, of_problems, notes = _convert_to_usual_unit(study, label, study.columns[role])
-        study = replace(study, columns=study.columns | {role: numbers})
+        factors, of_problems, notes = _factors_to_usual_unit(study, label, study.columns[role])
+        study = replace(study, columns=_converted(study.columns, role, factors))
         units = Units(
             of_problems=of_problems if role == "value" else units.of_problems,
             roles=units.roles | {label.name: f"unit of the {role}"},
@@ -101,10 +106,10 @@ def _holds_only_times(label: Label) -> bool:
     return bool(units) and all(unit.is_time for unit in units)
 
 
-def _convert_to_usual_unit(
+def _factors_to_usual_unit(
     study: Merged, label: Label, numbers: np.ndarray
 ) -> tuple[np.ndarray, dict[str, str], list[Note]]:
-    """The numbers in the most usual unit of their kind, each problem's unit, and a note on any conversion."""
+    """What turns each number into the most usual unit of its kind, each problem's unit, and notes on conversions."""
     units = [*label.values, ""]
     codes = np.where(label.codes < 0, len(label.values), label.codes)
     has_size = np.isfinite(numbers) & (numbers != 0)
@@ -122,7 +127,7 @@ def _convert_to_usual_unit(
         for unit, target, factor in zip(units, targets, factors, strict=True)
         if factor != 1 and uses[unit]
     ]
-    return numbers * factors[codes], dict(zip(pairs["problem"], pairs["unit"], strict=True)), notes
+    return factors[codes], dict(zip(pairs["problem"], pairs["unit"], strict=True)), notes
 
 
 def _question(label: Label, pairs: pd.DataFrame) -> ReportgenError:

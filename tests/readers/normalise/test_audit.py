@@ -204,3 +204,12 @@ def test_a_last_row_that_sums_up_the_others_is_no_problem(name, summary):
     values = NOISE[:10].reshape(5, 2)
     table = pd.DataFrame([*values, summary or values.sum(axis=0)], [*"uvwx", "max-cut", name], ["A", "B"])
     assert len(reportgen.load(table, wide="algorithms", minimize=True).problems) == 5
+
+
+def test_the_time_to_best_is_in_the_unit_of_the_effort(tmp_path):
+    (tmp_path / "A.csv").write_text("run,cost,time (s),time to best (ms)\n1,5,9,2000\n")
+    (tmp_path / "B.csv").write_text("run,cost,time (ms),time to best\n1,6,8000,3000\n")
+    assert list(reportgen.load(tmp_path).runs["best_at"]) == [2, 3]
+    runs = pd.DataFrame({"algorithm": "A", "run": [1, 2, 3], "cost": [5, 6, 7], "time": [9, 8, 7000]})
+    runs = runs.assign(time_to_best=[2, 3, 4000], time_unit=["s", "s", "ms"])
+    assert list(reportgen.load(runs).runs["best_at"]) == [2, 3, 4]

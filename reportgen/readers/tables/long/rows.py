@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.errors import ReportgenError
 from reportgen.model.records import Note
+from reportgen.model.units import conversion_factor
 from reportgen.readers.base import Outcome, Request
 from reportgen.readers.phrases import first_values, quoted_list
 from reportgen.readers.tables.cells import Names
@@ -16,7 +17,7 @@ from reportgen.readers.tables.numbers import Columns, columns_of
 from reportgen.readers.tables.questions import second_table_error
 from reportgen.readers.tables.roles import Roles, position
 from reportgen.readers.tables.table import Table, no_rows
-from reportgen.readers.vocabulary.columns import TIMES, key, names_summary
+from reportgen.readers.vocabulary.columns import TIMES, effort_name, key, names_summary, unit_in
 from reportgen.readers.vocabulary.outcomes import MISSING, TRUTHS, outcomes_of_words
 
 _NAMED = ("algorithm", "problem", "run", "dimension", "group", "parameter", "budget")
@@ -76,7 +77,7 @@ def _outcomes_in_cells(columns: Columns, roles: Roles) -> np.ndarray:
 
 def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], request: Request) -> Rows:
     counted = {role: roles[role] for role in ("effort", "value", "best_at", "outcome") if role in roles}
-    if "best_at" in counted and not _same_unit(table, counted):
+    if "best_at" in counted and not _is_same_kind(table, counted):
         del counted["best_at"]
     state = position(table, roles.dialect.trial_state[0]) if roles.dialect.trial_state else None
     named = [place for role in (*_NAMED, "solved", "metric", "unit") for place in roles.columns.get(role, ())]
@@ -89,6 +90,9 @@ def rows_of(table: Table, roles: Roles, fields: Mapping[str, str], request: Requ
     numbers = {role: columns.numbers[place] for role, place in counted.items()}
     outcome = _outcomes_in_cells(columns, roles)
     numbers.pop("outcome", None)
+    if "best_at" in numbers and "effort" in numbers:
+        best, effort = (table.header[counted[role]] for role in ("best_at", "effort"))
+        numbers["best_at"] = numbers["best_at"] * (conversion_factor(unit_in(best), effort_name(effort)) or 1)
     if state is not None and roles.dialect.trial_state and key(table.header[roles["effort"]]) == "number":
         states, complete = columns.names[state], roles.dialect.trial_state[1]
         outcome[(outcome != Outcome.OK) | states.where(name != complete for name in states.names)] = Outcome.WASTED
@@ -174,8 +178,8 @@ def _looks_like_total(rows: Rows, role: str, names: Names, suspects: np.ndarray)
     return evident
 
 
-def _same_unit(table: Table, counted: Mapping[str, int]) -> bool:
-    """Whether the time to the best value is counted as the effort is."""
+def _is_same_kind(table: Table, counted: Mapping[str, int]) -> bool:
+    """Whether the time to the best value is of the effort's kind: both times, or both the same count."""
     if "effort" not in counted:
         return True
     best, effort = key(table.header[counted["best_at"]]), key(table.header[counted["effort"]])
