@@ -11,7 +11,7 @@ import pandas as pd
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.known import Published, agree
 from reportgen.model.records import Note, Problem, Records, natural_order
-from reportgen.readers.normalise.known import BEST_KNOWN, OPTIMUM
+from reportgen.readers.normalise.known import known_heading, without_placeholders
 from reportgen.readers.normalise.published import published_rows, with_published
 from reportgen.readers.phrases import shell_option
 from reportgen.readers.tables import read_lookup, read_optima
@@ -83,7 +83,7 @@ def _with_optima(records: Records, file: str, settings: Settings) -> Records:
     problems = []
     for before, problem, row in zip(records.problems, given.problems, rows, strict=True):
         if row and before.optimum is None and before.best_known is not None and not agree(before.best_known, row[0]):
-            heading = next((each.name for each in records.columns if each.role in (BEST_KNOWN, OPTIMUM)), "bks")
+            heading = known_heading(records)
             raise ReportgenError(
                 f"It gives '{problem.name}' the value {row[0]:.15g}, but column '{heading}' of the logs gives it "
                 f"{before.best_known:.15g}.",
@@ -95,7 +95,8 @@ def _with_optima(records: Records, file: str, settings: Settings) -> Records:
         # Where a column has the value too, its heading says which kind it is.
         is_optimal = before.is_optimal if before.optimum is None and before.best_known is not None else are_optima
         problems.append(replace(problem, best_known=row[0], is_optimal=is_optimal) if row else problem)
-    return replace(given, problems=tuple(problems))
+    given = replace(given, problems=tuple(problems))
+    return given if are_optima else without_placeholders(given, file)
 
 
 def _in_own_dimensions(

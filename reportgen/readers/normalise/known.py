@@ -1,6 +1,7 @@
 """Each problem's best known value and size, from the columns that repeat them in every row."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,10 +10,11 @@ import numpy as np
 
 from reportgen.errors import ReportgenError
 from reportgen.model.known import agree, rounding_of
-from reportgen.model.records import Problem, Records
+from reportgen.model.records import Note, Problem, Records
 from reportgen.readers.base import Log
 from reportgen.readers.phrases import shell_option
 from reportgen.readers.vocabulary.known import may_be_objective, names_best_known, names_optimum, size_headings
+from reportgen.readers.vocabulary.quantities import names_amount
 
 BEST_KNOWN, OPTIMUM = "best known value", "optimum"  # The roles of such columns.
 
@@ -88,6 +90,56 @@ def _sizes(facts: Facts, may_be_equal: bool) -> dict[str, int]:
     if not are_sizes or not (may_be_equal or len(set(sizes.values())) > 1):
         return {}
     return {name: int(size) for name, size in sizes.items()}
+
+
+def known_heading(records: Records) -> str:
+    """The heading of the column that gave the best known values."""
+    return next((each.name for each in records.columns if each.role in (BEST_KNOWN, OPTIMUM)), "bks")
+
+
+def without_placeholders(records: Records, file: str = "") -> Records:
+    """A known value such as -1 or -999 may stand for none, where all values of the problem's runs are above zero.
+
+    It does if the quantity is an amount such as a cost, which is nowhere below zero, and at least 1 on that problem.
+    Otherwise this asks. `file` is that of `--optima`, if the values came from there.
+    """
+    known = {each.name: each.best_known for each in records.problems if each.best_known is not None}
+    marks = {name: value for name, value in known.items() if re.fullmatch("-(1|99+)", f"{value:.15g}")}
+    if not marks:
+        return records
+    lowest_of_runs = np.minimum.reduceat(
+        np.where(np.isfinite(records.value), records.value, np.inf), records.offsets[:-1]
+    )
+    lowest = records.runs.assign(lowest=lowest_of_runs).groupby("problem")["lowest"].min()
+    is_never_negative = lowest.min() >= 0 and all(value >= 0 for name, value in known.items() if name not in marks)
+    suspects = [name for name in marks if lowest[name] > 0]
+    for name in suspects:
+        if not (names_amount(records.metric.name) and is_never_negative and lowest[name] >= 1):
+            raise _question_about_placeholder(records, name, marks[name], file)
+    problems = tuple(
+        replace(each, best_known=None, is_optimal=False, optimum=None) if each.name in suspects else each
+        for each in records.problems
+    )
+    notes = [
+        Note("placeholder", f"A best known value of {marks[name]:.15g} is taken to mean that none is known.", name)
+        for name in suspects
+    ]
+    return replace(records, problems=problems, notes=(*records.notes, *notes))
+
+
+def _question_about_placeholder(records: Records, name: str, value: float, file: str) -> ReportgenError:
+    whose = f"'{name}'" if name else "the problem"
+    doubt = f"gives {whose} the value {value:.15g}, which may stand for none, since all its runs are above zero."
+    if file:
+        return ReportgenError(f"It {doubt}", "If so, leave the cell empty. If not, head the values 'optimum'.", file)
+    heading = known_heading(records)
+    return ReportgenError(
+        f"Column '{heading}' {doubt}",
+        f"If so, leave those cells empty, or add {shell_option('ignore', heading)} to do without the column. "
+        "If not, add that too, and give the values with --optima, under the heading 'optimum'.",
+        records.inputs[0].name if len(records.inputs) == 1 else "",
+        suggestions=[{"ignore": (heading,)}],
+    )
 
 
 def known_of_one_metric(records: Records) -> Records:

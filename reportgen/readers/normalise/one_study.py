@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.model.records import COST, Column, Records, Status, natural_order
 from reportgen.readers.base import KEYS
-from reportgen.readers.normalise.known import BEST_KNOWN, OPTIMUM, known_of_one_metric
+from reportgen.readers.normalise.known import BEST_KNOWN, OPTIMUM, known_of_one_metric, without_placeholders
 from reportgen.readers.vocabulary.quantities import names_cost
 
 _CELL = ["problem", "algorithm"]
@@ -19,9 +19,10 @@ _WITHOUT_RESULT = {
 
 
 def as_one_study(records: Records) -> Records:
+    # Only the metric that the known values are about can show whether they are placeholders.
+    records = known_of_one_metric(records).with_each(without_placeholders)
     if not records.further:
         return records
-    records = known_of_one_metric(records)
     metrics = [_with_absent_runs(each, records.metrics) for each in records.metrics]
     main, further = metrics[0], [_as_further_metric(each, metrics[0]) for each in metrics[1:]]
     columns = [column for each in metrics for column in each.columns]

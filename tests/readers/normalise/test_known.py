@@ -78,3 +78,54 @@ def test_the_heading_of_the_optima_says_what_they_are(tmp_path, header, known, i
     (path := tmp_path / "known.csv").write_text(f"{header}p,100\nq,104\n")
     problem = reportgen.load(RUNS, optima=path).problems[0]
     assert (problem.optimum, problem.best_known, problem.is_optimal) == (100, known, is_optimal)
+
+
+@pytest.mark.parametrize(("heading", "mark"), [("bks", -1), ("optimum", -1), ("bks", -999)])
+def test_a_placeholder_beside_positive_costs_is_no_best_known_value(heading, mark):
+    records = reportgen.load(RUNS.assign(**{heading: [100] * 4 + [mark] * 4}))
+    assert described(records) == [("p", None, 100, heading == "optimum"), ("q", None, None, False)]
+    assert [note.problem for note in records.notes if note.kind == "placeholder"] == ["q"]
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        RUNS.rename(columns={"cost": "fitness"}).assign(bks=[100] * 4 + [-1] * 4),
+        RUNS.assign(cost=RUNS["cost"] / 1000, bks=[0.1] * 4 + [-1] * 4),
+        RUNS.assign(bks=[-450] * 4 + [-1] * 4),
+        RUNS.assign(cost=[-3] * 4 + [110] * 4, bks=[None] * 4 + [-1] * 4),
+    ],
+)
+def test_a_placeholder_that_may_be_real_is_asked_about(runs, tmp_path):
+    with pytest.raises(ReportgenError, match="'q' the value -1") as caught:
+        reportgen.load(runs, minimize=True)
+    answer = {"minimize": True, **caught.value.suggestions[0]}
+    assert reportgen.load(runs, **answer).problems[1].best_known is None
+    (path := tmp_path / "known.csv").write_text("problem,optimum\nq,-1\n")
+    assert reportgen.load(runs, optima=path, **answer).problems[1].best_known == -1
+
+
+def test_negative_best_known_values_can_be_real():
+    assert reportgen.load(RUNS.assign(fopt=-209.48)).problems[0].best_known == -209.48
+    assert reportgen.load(RUNS.assign(cost=[0, 0.5, -0.9, 2] * 2, fopt=-1)).problems[0].best_known == -1
+    several = RUNS.assign(loss=[-0.5, -0.9] * 4, bks=-1)
+    metrics = reportgen.load(several, value="cost,loss").metrics
+    assert [each.problems[0].best_known for each in metrics] == [None, -1]
+
+
+def test_a_file_of_best_known_values_may_have_placeholders_too(tmp_path):
+    (path := tmp_path / "known.csv").write_text("instance,bks\np,100\nq,-1\n")
+    problems = reportgen.load(RUNS, optima=path).problems
+    assert [(each.best_known, each.optimum) for each in problems] == [(100, 100), (None, None)]
+    with pytest.raises(ReportgenError, match="'q' the value -1"):
+        reportgen.load(RUNS.rename(columns={"cost": "fitness"}), optima=path, minimize=True)
+
+
+def test_a_run_without_a_result_takes_no_best_known_value_from_another(tmp_path):
+    for name, text in {"p/1": "cost,bks\n110,100\n", "p/2": "", "q/2": "cost,bks\n120,105\n"}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.csv").write_text(text)
+    (tmp_path / "r").mkdir()
+    (tmp_path / "r" / "2.csv").touch()
+    problems = reportgen.load(f"de={tmp_path}", pattern="{problem}/{run}.csv").problems
+    assert [each.best_known for each in problems] == [100, 105, None]
