@@ -1,9 +1,10 @@
 """The settings that were saved beside a table, as further columns. Only those that are put to use become one."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from reportgen.conditions import parse_condition
-from reportgen.readers.base import Source
+from reportgen.readers.base import Request, Source
 from reportgen.readers.tables.dialects import dialect_of
 from reportgen.readers.tables.table import Table
 from reportgen.readers.vocabulary.columns import ROLE_OF, key
@@ -12,13 +13,14 @@ from reportgen.settings import Settings
 _NAMING_OPTIONS = ("algorithm", "problem", "run", "dimension", "group", "parameter")
 
 
-def with_parameters(table: Table, source: Source, settings: Settings) -> tuple[Table, Settings]:
+def with_parameters(table: Table, source: Source, request: Request) -> tuple[Table, Request]:
     """The table with the settings that the options name, or that fill a role for which it has no column.
 
-    The options that come back name the latter too.
+    The options of the request that comes back name the latter too.
     """
     if not source.parameters or not table.headed:
-        return table, settings
+        return table, request
+    settings = request.settings
     filled = {ROLE_OF.get(key(name)) for name in table.header} | dialect_of(table.header).roles.keys()
     headings = parameter_headings(source.parameters, table.header)
     roles = {
@@ -29,7 +31,7 @@ def with_parameters(table: Table, source: Source, settings: Settings) -> tuple[T
     settings = settings.with_options(roles)
     wanted = named_columns(settings) | selecting_columns(settings)
     cells = {heading: source.parameters[name] for name, heading in headings.items() if key(heading) in wanted}
-    return table.with_path_columns(cells) if cells else table, settings
+    return table.with_path_columns(cells) if cells else table, replace(request, settings=settings)
 
 
 def parameter_headings(names: Iterable[str], header: Iterable[str]) -> dict[str, str]:

@@ -23,8 +23,7 @@ def long_table(table: Table, source: Source, request: Request) -> tuple[Table, R
     check_not_published(table, settings)
     table = without_superseded_rows(rename_columns(table, settings.columns))
     if not settings.wide:
-        table, settings = with_parameters(table, source, settings)
-        request = replace(request, settings=settings)
+        table, request = with_parameters(table, source, request)
         table = with_path_settings(table, source)
     table = without_ignored(selected_rows(table, request), request)
     table, of_headings = with_split_names(table, request)

@@ -41,7 +41,7 @@ class PublishedRow:
 
 def check_not_published(table: Table, settings: Settings) -> None:
     """Refuse, as an input, a table of nothing but names and summaries, unless `--value` insists on one of those."""
-    summaries = summary_columns(table.header) if len(table.header) < 20 else {}
+    summaries = summary_columns(table.header) if 3 <= len(table.header) < 20 else {}
     if len(summaries) < 3 or {key(name) for name in settings.value} & set(map(key, table.header)):
         return
     taken = {place for places in summaries.values() for place in places}

@@ -169,12 +169,12 @@ def _is_amount(cell: str) -> bool:
 
 
 def holds_timestamps(table: Table, place: int) -> bool:
-    cells = table.sample(place)[:20]
-    if not cells or key(table.header[place]) not in (*TIMES, "timestamp"):
+    name = key(table.header[place])
+    if not (name in TIMES or name == "timestamp") or not (cells := table.sample(place)[:20]):
         return False
     numbers = [number for cell in cells if (number := as_number(cell)) is not None]
     # So many nanoseconds or milliseconds can be a run's true time.
-    in_seconds = TIMES.get(key(table.header[place]), "time") in ("time", "seconds")
+    in_seconds = TIMES.get(name, "time") in ("time", "seconds")
     return is_timestamp(cells[0]) or (in_seconds and bool(numbers) and are_epoch_times(min(numbers), max(numbers)))
 
 

@@ -26,8 +26,8 @@ def lost_runs(
 ) -> list[Log]:
     """A log for each file or folder that is named like those which gave `logs`, and gave nothing."""
     single = [log for log in logs if len(log.stretches["run"]) == 1]
-    by_shape = {_shape(log.source): log for log in single}
-    by_base = {_shape(posixpath.basename(log.source)): log for log in single}
+    by_shape = {_shape(log.source): log for log in single if refusals}
+    by_base = {_shape(posixpath.basename(log.source)): log for log in single if refusals}
     lost = []
     for source in (file.source for file in files if file.source.name in refusals):
         twin, error = by_shape.get(_shape(source.name)), refusals[source.name]
@@ -50,8 +50,8 @@ def _of_folders(files: Sequence[File], single: Sequence[Log]) -> list[Log]:
     models = {}
     for log in single:
         folder, run = posixpath.dirname(log.source), log.names("run")[0]
-        number = _last_number(posixpath.basename(folder))
-        if number and log.named_runs and _last_number(run) == number and posixpath.basename(folder).endswith(run):
+        name = posixpath.basename(folder)
+        if log.named_runs and name.endswith(run) and _last_number(run) == _last_number(name) != "":
             models[_shape(folder)] = log
     lost = []
     for folder in sorted(folders):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 import numpy as np
 import pyarrow as pa
@@ -202,10 +202,10 @@ def _head(text: str, source: Source, settings: Settings) -> tuple[str, list[re.M
             head.append(match)
         else:
             break
-    lines = {match: match[0].replace("\n", " ") for match in head}
-    delimiter = delimiter or (_delimiter(list(lines.values()), len(settings.columns)) if lines else ",")
-    rows = {match: row for match, line in lines.items() if any(row := _split(line, delimiter))}
-    return delimiter, list(rows), list(rows.values()), comment
+    lines = [match[0].replace("\n", " ") for match in head]
+    delimiter = delimiter or (_delimiter(lines, len(settings.columns)) if lines else ",")
+    rows = [_split(line, delimiter) for line in lines]
+    return delimiter, list(compress(head, map(any, rows))), list(filter(any, rows)), comment
 
 
 def _fit_header(names: Sequence[str], body: list[list[str]], delimiter: str, quoted: bool) -> tuple[str, ...]:
@@ -246,10 +246,10 @@ def delimited_table(source: Source, settings: Settings) -> Table:
 
     is_ended = (not following and start.endswith("\n")) or _ends_line(source)
     last = "" if is_ended else deque(chain([following or start[offset:]], blocks), maxlen=1)[0]
-    cut, notes = parser.is_cut(last), []
+    cut, notes = not is_ended and parser.is_cut(last), []
     if cut:
         notes.append(truncation(source.name))
-    elif parser.is_short(last):
+    elif not is_ended and parser.is_short(last):
         text = f"{source.name} ends without a line break, in an unusually short number, which is read as it stands."
         notes.append(Note("truncated", text))
 

@@ -89,7 +89,7 @@ def layout(rows: Sequence[Row], settings: Settings, shown: str) -> Layout:
     if not rows:
         raise no_rows(shown)
     # The usual number of cells in a row, and the last column that such rows fill.
-    width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
+    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
     usual = [row for row in rows if len(row) == width]
     reach = width if any(usual[-1][-1:]) else max(map(_reach, usual))
     header = _header_of_known_names(rows, width, reach)

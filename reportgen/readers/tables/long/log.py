@@ -34,11 +34,10 @@ def long_log(table: Table, roles: Roles, source: Source, request: Request) -> Lo
     rows, roles = _with_described_problems(rows, table, roles, source, settings)
     rows = _with_path_names(rows, roles, source, settings)
     has_run_ids = "run" in rows.parts
-    cell = [naming.algorithms(rows.parts)[0], naming.problems(table, rows.parts, len(rows))[0]]
     if not has_run_ids:
-        rows = _with_numbered_runs(rows, runs.group_numbers(cell), table, roles, settings)
+        rows = _with_numbered_runs(rows, runs.group_numbers(_cell_names(rows, table)), table, roles, settings)
     elif "effort" not in rows.numbers and settings.rows == "efforts":
-        rows = rows.with_row_numbers_as_effort(runs.group_numbers([*cell, naming.join_columns(rows.parts["run"])]))
+        rows = rows.with_row_numbers_as_effort(runs.group_numbers(_names(rows, table)))
     has_traces = _has_traces(rows, table)
     if has_traces and "budget" in rows.parts:  # In traces a budget is only where a run ends.
         rows = replace(rows, parts={role: part for role, part in rows.parts.items() if role != "budget"})
@@ -55,10 +54,14 @@ def long_log(table: Table, roles: Roles, source: Source, request: Request) -> Lo
     return replace(log, value=log.roles["value"]) if keeps_heading else log
 
 
+def _cell_names(rows: Rows, table: Table) -> list[Names]:
+    """Each row's algorithm and problem."""
+    return [naming.algorithms(rows.parts)[0], naming.problems(table, rows.parts, len(rows))[0]]
+
+
 def _names(rows: Rows, table: Table) -> list[Names]:
     """Each row's algorithm, problem and run."""
-    problems = naming.problems(table, rows.parts, len(rows))[0]
-    return [naming.algorithms(rows.parts)[0], problems, naming.join_columns(rows.parts["run"])]
+    return [*_cell_names(rows, table), naming.join_columns(rows.parts["run"])]
 
 
 def _is_timed(table: Table, roles: Roles) -> bool:

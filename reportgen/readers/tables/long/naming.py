@@ -10,6 +10,8 @@ from reportgen.readers.tables.long.runs import group_numbers
 from reportgen.readers.tables.table import Table
 from reportgen.settings import as_number
 
+_QUALIFIERS = ("dimension", "budget", "group")
+
 Parts = Mapping[str, Sequence[tuple[str, Names]]]
 """For each role, its columns with their headings."""
 
@@ -60,12 +62,11 @@ def algorithms(parts: Parts) -> tuple[Names, tuple[Variant, ...]]:
 
 
 def problems(table: Table, parts: Parts, rows: int) -> tuple[Names, tuple[Problem, ...]]:
-    columns = [
-        join_columns(parts[role]) if role in parts else Names.constant("", rows)
-        for role in ("problem", "dimension", "budget", "group")
-    ]
-    if not parts.keys() & {"dimension", "budget", "group"}:
-        return columns[0], ()
+    def names_for(role: str) -> Names:
+        return join_columns(parts[role]) if role in parts else Names.constant("", rows)
+
+    if parts.keys().isdisjoint(_QUALIFIERS):
+        return names_for("problem"), ()
     described: dict[str, Problem] = {}
 
     def name(function: str, dimension: str, budget: str, group: str) -> str:
@@ -88,4 +89,4 @@ def problems(table: Table, parts: Parts, rows: int) -> tuple[Names, tuple[Proble
             )
         return full
 
-    return combine_names(columns, name), tuple(described.values())
+    return combine_names([names_for(role) for role in ("problem", *_QUALIFIERS)], name), tuple(described.values())
