@@ -11,13 +11,12 @@ from reportgen.model.records import Column
 from reportgen.readers.base import Log, Request
 from reportgen.readers.families import RUN_NAMES, family_of
 from reportgen.readers.normalise.labels import Label
-from reportgen.readers.normalise.merge import Merged, Variation, follows_from
+from reportgen.readers.normalise.merge import CELL, Merged, Variation, follows_from
 from reportgen.readers.phrases import first_values, quoted_list, shell_option
 from reportgen.readers.unused import unused_column_advice
 from reportgen.readers.vocabulary.columns import ROLE_OF, SETTINGS, incidental_role, key, names_measurement, words_of
 from reportgen.readers.vocabulary.outcomes import may_name_violation, may_say_outcome
 
-_CELL = ["problem", "algorithm"]
 # Flags that tell of a search's progress, and take nothing away from a record.
 _PROGRESS = "done accepted accept improved improvement best new record restart terminal truncated final last stop"
 _FEWEST_RUNS = 8  # Among fewer, a measurement falls into equal groups by chance.
@@ -139,7 +138,7 @@ def _sorts_runs(label: Label, levels: pd.DataFrame) -> bool:
         return False
 
     levels = _in_mixed_cells(levels)
-    sizes = levels.groupby([*_CELL, "level"], sort=False).size()
+    sizes = levels.groupby([*CELL, "level"], sort=False).size()
     are_groups_small = 2 * len(sizes) > len(levels)  # Fewer than two runs each, on average.
     if are_groups_small:
         is_second_id = has_ids and follows_from(levels, ["run"]) and levels["run"].duplicated().any()
@@ -155,15 +154,15 @@ def _sorts_runs(label: Label, levels: pd.DataFrame) -> bool:
 
 def _in_mixed_cells(levels: pd.DataFrame) -> pd.DataFrame:
     """The runs of each algorithm and problem whose runs differ in their level."""
-    return levels[levels.groupby(_CELL)["level"].transform("nunique") > 1]
+    return levels[levels.groupby(CELL)["level"].transform("nunique") > 1]
 
 
 def _groups_look_planned(label: Label, levels: pd.DataFrame, sizes: pd.Series) -> bool:
     """Whether the runs of equal value form groups too orderly for chance. `sizes` counts the runs of each group."""
-    groups = levels[[*_CELL, "level"]]
+    groups = levels[[*CELL, "level"]]
     opens_block = (groups != groups.shift()).any(axis=1)
     in_blocks = opens_block.sum() == len(sizes)
-    is_balanced = bool((sizes.groupby(_CELL).nunique() == 1).all())
+    is_balanced = bool((sizes.groupby(CELL).nunique() == 1).all())
     are_few_fractions = len(label.values) <= 5 and _has_fractions(label)
     is_regular = len(levels) >= _FEWEST_RUNS and (in_blocks or is_balanced or are_few_fractions)
     are_words_in_blocks = in_blocks and not label.holds_numbers
@@ -181,7 +180,7 @@ def _is_shared(sizes: pd.Series) -> bool:
     """
     counts = sizes.rename("runs").reset_index()
     mixes = (
-        pd.util.hash_pandas_object(counts[["level", "runs"]], index=False).groupby([counts[key] for key in _CELL]).sum()
+        pd.util.hash_pandas_object(counts[["level", "runs"]], index=False).groupby([counts[key] for key in CELL]).sum()
     )
     by_problem = mixes.groupby("problem")
     has_rivals = by_problem.size().max() > 1
@@ -231,7 +230,7 @@ def _check_run_names(runs: pd.DataFrame, logs: Sequence[Log], request: Request) 
     if len(set(families.values())) < 2:
         return
     levels = runs.assign(level=runs["run"].map(families))
-    sizes = _in_mixed_cells(levels).groupby([*_CELL, "level"]).size()
+    sizes = _in_mixed_cells(levels).groupby([*CELL, "level"]).size()
     if not len(sizes) or sizes.median() < 2 or request.is_ignored(RUN_NAMES):
         return
     problem, algorithm, _ = sizes.index[0]

@@ -13,13 +13,13 @@ from reportgen.errors import ReportgenError
 from reportgen.model.design import Design
 from reportgen.model.records import Note, Status
 from reportgen.readers.base import Log
+from reportgen.readers.normalise.merge import CELL
 from reportgen.readers.phrases import stem
 from reportgen.readers.vocabulary.columns import names_measurement
 from reportgen.settings import Settings
 
 DISTINCT_VALUES = 5
 BY_CHANCE = 0.001  # Equal runs that independent results would give this often are no copies.
-_CELL = ["problem", "algorithm"]
 
 
 def with_copies(
@@ -38,9 +38,9 @@ def with_copies(
     original = table["row"].to_numpy().copy()
 
     # A log whose runs all recur, under the same ids, in earlier logs was read twice, however short its traces.
-    repeat = table.groupby([*_CELL, "run"], sort=False).cumcount().to_numpy()
+    repeat = table.groupby([*CELL, "run"], sort=False).cumcount().to_numpy()
     if repeat.any():
-        first = table.groupby([*_CELL, "run", "trace"], sort=False)["row"].transform("first").to_numpy()
+        first = table.groupby([*CELL, "run", "trace"], sort=False)["row"].transform("first").to_numpy()
         fresh = table["log"][(repeat > 0) & (first == original)]
         original = np.where(table["log"].isin(fresh), original, first)
     reread = original != table["row"].to_numpy()
@@ -79,9 +79,9 @@ def _trace_numbers(effort: np.ndarray, value: np.ndarray, spans: Sequence[slice]
 
 def _check_shared_ids(runs: pd.DataFrame, logs: Sequence[Log], pattern: str | None) -> None:
     """Files that give one run id different results hold different experiments, unless the user pools them."""
-    shared = runs[runs.duplicated([*_CELL, "run"], keep=False)]
+    shared = runs[runs.duplicated([*CELL, "run"], keep=False)]
     shared = shared[np.array([log.named_runs and not log.exact for log in logs])[shared["log"]]]
-    for (_, algorithm, run), places in shared.groupby([*_CELL, "run"], sort=False)["log"]:
+    for (_, algorithm, run), places in shared.groupby([*CELL, "run"], sort=False)["log"]:
         sources = list(dict.fromkeys(logs[place].source for place in places))
         stems = set(map(stem, sources))
         are_quantities = len(stems) > 1 and all(map(names_measurement, stems))
@@ -107,9 +107,9 @@ def _mark_equal_traces(
 
     That is so where its runs on another problem are all copies of one, and its runs here are all equal too.
     """
-    has_equals = table.duplicated([*_CELL, "trace"]).groupby([table[name] for name in _CELL]).transform("any")
+    has_equals = table.duplicated([*CELL, "trace"]).groupby([table[name] for name in CELL]).transform("any")
     repeating, all_equal = set(), []
-    for (_, algorithm), cell in table[has_equals].groupby(_CELL, sort=False):
+    for (_, algorithm), cell in table[has_equals].groupby(CELL, sort=False):
         rows = cell["row"].to_numpy()
         groups = [rows[members] for members in cell.groupby("trace", sort=False).indices.values()]
         traces = [spans[group[0]] for group in groups]
@@ -192,7 +192,7 @@ def _log_choose(total: np.ndarray, chosen: int) -> np.ndarray:
 def _notes(table: pd.DataFrame, copy: np.ndarray, cause: str, hint: str) -> list[Note]:
     if not copy.any():
         return []
-    counts = table.assign(copy=copy).groupby(_CELL, sort=False)["copy"].agg(["sum", "size"])
+    counts = table.assign(copy=copy).groupby(CELL, sort=False)["copy"].agg(["sum", "size"])
     return [
         Note("copies", f"{copies} of {runs} runs {cause}. Such copies are not counted.", problem, algorithm, hint)
         for (problem, algorithm), copies, runs in counts[counts["sum"] > 0].itertuples()

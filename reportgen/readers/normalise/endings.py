@@ -50,7 +50,7 @@ def endings_of(study: Merged, request: Request, result: Result) -> Endings:
         is_chosen = bool(settings.status) and key(label.name) == key(settings.status or "")
         if not is_chosen and _is_violation(label, settings.violation):
             endings.roles[label.name] = "violation"
-            endings.infeasible |= _violating_runs(label, study, is_chosen=bool(settings.violation))
+            endings.infeasible |= _violating_records(label, study, is_chosen=bool(settings.violation))
         elif meanings := _usual_meanings(label, study, is_chosen):
             meanings = _in_view_of_result(label, meanings, study, result)
             if settings.ok and (is_chosen or not settings.status):
@@ -90,7 +90,7 @@ def _is_violation(label: Label, chosen: str | None) -> bool:
     return is_named and label.holds_numbers
 
 
-def _violating_runs(label: Label, study: Merged, is_chosen: bool) -> np.ndarray:
+def _violating_records(label: Label, study: Merged, is_chosen: bool) -> np.ndarray:
     none, tiny, clear = (label.spread(label.signs == sign, absent=0) > 0 for sign in range(3))
     hinges_on_noise = np.logical_or.reduceat(tiny, study.starts) & ~np.logical_or.reduceat(none, study.starts)
     if hinges_on_noise.any() and not is_chosen:

@@ -12,6 +12,7 @@ from reportgen.model.records import COST, natural_order
 from reportgen.readers.base import KEYS, Log
 from reportgen.readers.normalise.labels import Label, joined_label
 
+CELL = ["problem", "algorithm"]
 _RECORDS_TO_A_RESUMPTION = 5
 
 
@@ -67,7 +68,7 @@ class Merged:
         keys = {
             Variation.PROBLEM: ["problem"],
             Variation.ALGORITHM: ["algorithm"],
-            Variation.ALGORITHM_AND_PROBLEM: ["problem", "algorithm"],
+            Variation.ALGORITHM_AND_PROBLEM: CELL,
         }
         levels = self.levels(label)
         return next((variation for variation in keys if follows_from(levels, keys[variation])), Variation.RUN)

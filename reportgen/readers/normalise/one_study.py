@@ -9,12 +9,19 @@ import pandas as pd
 from reportgen.model.records import COST, Column, Records, Status, natural_order
 from reportgen.readers.base import KEYS
 from reportgen.readers.normalise.known import BEST_KNOWN, OPTIMUM, known_of_one_metric, without_placeholders
+from reportgen.readers.normalise.merge import CELL
 from reportgen.readers.vocabulary.quantities import names_cost
 
-_CELL = ["problem", "algorithm"]
 _WITHOUT_RESULT = {
-    **{"records": 1, "solved": np.nan, "solved_at": np.inf, "best_at": np.nan, "sampled": False, "copy_of": ""},
-    **{"status": Status.NO_RESULT.value, "cause": "", "ended_well": False},
+    "records": 1,
+    "solved": np.nan,
+    "solved_at": np.inf,
+    "best_at": np.nan,
+    "sampled": False,
+    "copy_of": "",
+    "status": Status.NO_RESULT.value,
+    "cause": "",
+    "ended_well": False,
 }
 
 
@@ -89,5 +96,5 @@ def _with_absent_runs(records: Records, metrics: Sequence[Records]) -> Records:
 def _absent_runs(own: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
     """The runs of `others` that `own` lacks, where both have runs of that algorithm and problem under the same ids."""
     is_shared = pd.MultiIndex.from_frame(others[KEYS]).isin(pd.MultiIndex.from_frame(own[KEYS]))
-    shares_ids = others.assign(is_shared=is_shared).groupby(_CELL)["is_shared"].transform("any")
+    shares_ids = others.assign(is_shared=is_shared).groupby(CELL)["is_shared"].transform("any")
     return others.loc[shares_ids & ~is_shared & (others["copy_of"] == ""), KEYS]

@@ -54,7 +54,7 @@ def normalise(logs: Sequence[Log], request: Request) -> Records:
     has_traces = _has_traces(study) or any(log.exact for log in logs)
     result = _result(value_name, units, has_traces, settings)
     longest_work = _longest_work(study, result)  # Taken before the endings, which blank the values of some runs.
-    study, roles = _with_endings(study, logs, request, result)
+    study, roles = _with_endings(study, logs, value_name, request, result)
     stated, direction_roles = stated_directions(study)
     roles |= units.roles | direction_roles
     roles = {label.name: "value" for label in study.labels if _is_other_metric(label.name, request)} | roles
@@ -167,13 +167,12 @@ def _result(value: str, units: Units, has_traces: bool, settings: Settings) -> R
 
 
 def _with_endings(
-    study: Merged, logs: Sequence[Log], request: Request, result: Result
+    study: Merged, logs: Sequence[Log], value: str, request: Request, result: Result
 ) -> tuple[Merged, dict[str, str]]:
     """`study` with each run's status, and the roles of the columns that gave it."""
-    value, settings = common_name(logs, "value"), request.settings
     endings = endings_of(study, request, result)
     if "value" in study.columns:
-        is_placeholder = placeholders(study.columns["value"], value, result == Result.WORK, settings.minimize)
+        is_placeholder = placeholders(study.columns["value"], value, result == Result.WORK, request.settings.minimize)
         endings.outcome[is_placeholder & (endings.outcome == Outcome.OK)] = Outcome.NO_RESULT
         study.columns["value"][is_placeholder] = np.nan
     if result == Result.WORK and "solved" in study.columns:
@@ -230,7 +229,7 @@ def _check_size(runs: pd.DataFrame) -> None:
 
 def _check_one_result(study: Merged, logs: Sequence[Log]) -> None:
     """Rows of one run that no effort tells apart are either repeats of one result, or a mistake."""
-    for name in {"value", "solved"} & study.columns.keys():
+    for name in sorted({"value", "solved"} & study.columns.keys()):
         column = np.nan_to_num(study.columns[name], nan=np.inf)
         differs = np.minimum.reduceat(column, study.starts) != np.maximum.reduceat(column, study.starts)
         if differs.any():

@@ -36,7 +36,7 @@ def check_spellings(records: Records) -> None:
 def spelling_notes(algorithms: Iterable[str]) -> list[Note]:
     spellings = defaultdict(list)
     for name in algorithms:
-        spellings[name.casefold().strip(" .")].append(f"'{name}'")
+        spellings[plain_spelling(name)].append(f"'{name}'")
     return [
         Note("names", f"{first_few(names)} are spelt almost alike, but count as different algorithms.")
         for names in spellings.values()

@@ -19,7 +19,10 @@ _RUNS_THAT_SHOW_A_LIMIT = 3
 
 
 def placeholders(value: np.ndarray, name: str, value_is_time: bool, is_minimised: bool) -> np.ndarray:
-    """Where a number such as -1 stands for no result, since the quantity, or all else of it, is well above zero."""
+    """Flags the numbers that stand for no result: any negative time, or one number such as -1 among positive values.
+
+    The latter needs a quantity that is never negative, or else many other values and an explicit `--minimize`.
+    """
     is_negative = (value < 0) & (value > -np.inf)
     if value_is_time or not is_negative.any():
         return is_negative

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from functools import partial
 
 import numpy as np
@@ -21,6 +20,7 @@ from reportgen.readers.tables.files.types import file_type
 from reportgen.readers.tables.folder import read_tables
 from reportgen.readers.tables.long.log import long_log
 from reportgen.readers.tables.prepare import long_table
+from reportgen.readers.tables.selection import is_ignored
 from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width, no_rows
 from reportgen.readers.vocabulary.columns import ROLE_OF, key
 from reportgen.settings import Settings
@@ -68,7 +68,7 @@ def _arrays(source: Source, request: Request) -> tuple[dict[str, np.ndarray], tu
         raise no_rows(source.shown)
     if head.startswith(ZIP_MAGIC):
         names = array_names(source)
-        ignored = tuple(name for name in names if _is_ignored(name, request))
+        ignored = tuple(name for name in names if is_ignored(name, request))
         stored = read_npz(source, [name for name in names if name not in ignored])
     else:
         stored, ignored = {_UNNAMED: read_npy(source)}, ()
@@ -78,13 +78,6 @@ def _arrays(source: Source, request: Request) -> tuple[dict[str, np.ndarray], tu
         raise no_rows(source.shown)
     is_wide = bool(request.settings.wide)
     return {name: _without_idle_axes(array, is_wide) for name, array in stored.items()}, ignored
-
-
-def _is_ignored(name: str, request: Request) -> bool:
-    globs = [glob for glob in request.settings.ignore if fnmatchcase(name, glob) or name.casefold() == glob.casefold()]
-    for glob in globs:
-        request.count_as_matched("ignore", glob)
-    return bool(globs)
 
 
 def _without_idle_axes(array: np.ndarray, is_wide: bool) -> np.ndarray:

@@ -49,9 +49,7 @@ def read_optima(path: Path) -> pd.DataFrame:
     """
     table = side_table(path)
     header = list(enumerate(table.header))
-    names = [
-        place for place, name in header if ROLE_OF.get(key(name)) in ("problem", "function") or key(name) == "name"
-    ]
+    names = [place for place, name in header if ROLE_OF.get(key(name)) == "problem" or key(name) == "name"]
     dimensions = []
     if len(header) == 2 and names == [1]:
         table = table.with_columns([1, 0])

@@ -119,7 +119,7 @@ def no_value(table: Table, columns: Mapping[str, tuple[int, ...]], fields: Mappi
 
 
 def _sample(table: Table, places: Sequence[int]) -> np.ndarray:
-    rows = [row for row in table.start if len(row) >= len(table.header)]
+    rows = table.full_rows()
     cells = [[as_number(row[place].replace(",", ".")) for place in places] for row in rows]
     return np.array(cells, float).reshape(len(rows), len(places))
 

@@ -58,6 +58,11 @@ class Roles:
     def __getitem__(self, role: str) -> int:
         return self.columns[role][0]
 
+    @property
+    def taken(self) -> set[int]:
+        """The positions of all columns that have a role."""
+        return {place for places in self.columns.values() for place in places}
+
     def headings(self, table: Table) -> dict[str, list[str]]:
         return {role: [table.header[place] for place in places] for role, places in self.columns.items()}
 
@@ -218,7 +223,7 @@ def _is_only_timing(table: Table, columns: Places, spare: Sequence[int], fields:
 
 def _cumulative(table: Table, columns: Places, efforts: list[int]) -> int:
     """The first effort column that adds up along a run. Some loggers give only what each iteration took."""
-    rows = [row for row in table.start if len(row) >= len(table.header)]
+    rows = table.full_rows()
     names = [place for role in ("algorithm", "problem", "run") for place in columns.get(role, ())]
     within = np.array([all(one[at] == other[at] for at in names) for one, other in pairwise(rows)], bool)
     cells = np.array([[as_number(row[at].replace(",", ".")) for at in efforts] for row in rows], float)
@@ -275,7 +280,7 @@ def _follows_runs(table: Table, columns: Places) -> bool:
         return False
     names = [place for role in ("algorithm", "problem", "dimension", "run") for place in columns.get(role, ())]
     latest: dict[tuple[str, ...], float] = {}
-    rows, rises = [row for row in table.start if len(row) >= len(table.header)], 0
+    rows, rises = table.full_rows(), 0
     for row in rows:
         run, effort = tuple(row[place] for place in names), as_number(row[columns["effort"][0]].replace(",", "."))
         rises += effort is not None and effort > latest.get(run, np.inf)
@@ -286,10 +291,8 @@ def _follows_runs(table: Table, columns: Places) -> bool:
 def _belongs_to_problem(table: Table, columns: Places, place: int) -> bool:
     """Whether a column such as `best` holds one number for each problem, as a best known value would."""
     problems = [at for role in ("problem", "dimension") for at in columns.get(role, ())]
-    rows = [row for row in table.start if len(row) >= len(table.header)]
-    if len({tuple(row[at] for at in [*problems, place]) for row in rows}) > len(
-        {tuple(row[at] for at in problems) for row in rows}
-    ):
+    first_cells = {(tuple(row[at] for at in problems), row[place]) for row in table.full_rows()}
+    if len(first_cells) > len({problem for problem, _ in first_cells}):
         return False
     runs = [at for role in ("algorithm", "run") for at in columns.get(role, ())]
     names = columns_of(table, [*problems, *runs, place]).names

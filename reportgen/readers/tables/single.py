@@ -41,20 +41,20 @@ def _table(source: Source, request: Request, kind: str | None) -> Table:
     return table
 
 
-def read_named_file(source: Source, request: Request, read_file: ReadFile) -> list[Log]:
+def read_named_file(source: Source, request: Request, read: ReadFile) -> list[Log]:
     """A name from outside must not overwrite the algorithms that columns or sheets tell apart: it is added later."""
     if "algorithm" not in source.fields:
-        return read_file(source, request)
+        return read(source, request)
     unnamed = replace(source, fields={key: text for key, text in source.fields.items() if key != "algorithm"})
-    if source.alone and not request.settings.pattern and len(logs := read_file(unnamed, request)) == 1:
+    if source.alone and not request.settings.pattern and len(logs := read(unnamed, request)) == 1:
         name = source.fields["algorithm"]
         return logs if "algorithm" in logs[0].roles else [rename_role(logs[0], "algorithm", lambda old: name)]
     try:
-        logs = read_file(source, request)
+        logs = read(source, request)
     except ReportgenError:
         with suppress(ReportgenError):
-            if "algorithm" in (logs := read_file(unnamed, request))[0].roles:
+            if "algorithm" in (logs := read(unnamed, request))[0].roles:
                 return logs
         raise
     sheets_share_problems = len(logs) > 1 and set(logs[0].rows["problem"]) & set(logs[1].rows["problem"])
-    return read_file(unnamed, request) if "algorithm" in logs[0].roles or sheets_share_problems else logs
+    return read(unnamed, request) if "algorithm" in logs[0].roles or sheets_share_problems else logs

@@ -88,6 +88,10 @@ class Table:
         """The first cells of a column that are not blank."""
         return [row[place] for row in self.start if place < len(row) and row[place]]
 
+    def full_rows(self) -> list[Sequence[str]]:
+        """Those of the first rows that have a cell for every column."""
+        return [row for row in self.start if len(row) >= len(self.header)]
+
     def first_values(self, places: Iterable[int]) -> dict[str, list[str]]:
         """The first different values of these columns, for a question about them."""
         shown = {place: self.sample(place) for place in islice(places, _MOST_SHOWN)}
@@ -151,7 +155,7 @@ class Table:
                 yield Batch([*batch.cells, *(pa.repeat(cell, len(batch)) for cell in cells.values())], batch.lines)
 
         width = len(self.header)
-        start = [[*row[:width], *cells.values()] for row in self.start if len(row) >= width]
+        start = [[*row[:width], *cells.values()] for row in self.full_rows()]
         from_path = self.from_path + len(cells)
         return replace(self, header=(*self.header, *cells), batches=batches, start=start, from_path=from_path)
 

@@ -42,20 +42,7 @@ _STATUS = re.compile(
 )
 _EXIT_CODE = re.compile(r"(exit|return|ret|error|err)code$|exit(status|value)$|^(exit|errno)$")
 _MESSAGE = re.compile(r"^(errors?|err|exception|traceback|failure)(message|msg|text|type|reason)?$")
-_HINTS = {
-    "state",
-    "result",
-    "reason",
-    "flag",
-    "rc",
-    "ret",
-    "code",
-    "erfolg",
-    "ergebnis",
-    "resultado",
-    "résultat",
-    "stderr",
-}
+_HINTS = "state result reason flag rc ret code erfolg ergebnis resultado résultat stderr"
 _ANSWER_CODES = (10, 20, 30)  # By convention, SAT and MaxSAT solvers give their answer as the exit code.
 _TIMEOUT_CODE = 124  # That of the timeout command.
 CRASH_CODES = (_TIMEOUT_CODE, 134, 137, 139, 143, 255, -6, -9, -11, -15)
@@ -161,4 +148,4 @@ def may_name_violation(name: str) -> bool:
 def may_say_outcome(name: str) -> bool:
     """Whether the name alone is reason to look at all of a column's cells."""
     tests = (names_exit_code, names_status, names_error_message, flag_of, may_name_violation)
-    return key(name) in _HINTS or any(test(name) for test in tests)
+    return key(name) in _HINTS.split() or any(test(name) for test in tests)

@@ -13,6 +13,7 @@ _MAXIMIZE = dict.fromkeys(_LOWER.split(), False) | dict.fromkeys(_HIGHER.split()
 # Words that can follow the head noun without taking its place.
 _TRAILING = """mean avg average median min max best final last total sum so far value val rate ratio count pct percent
     percentage train training test eval evaluation validation valid top plus usage used"""
+_AMOUNTS = "cost length makespan distance tardiness memory rmse mse mae"
 _OF_RESOURCES = ("peak", "cpu", "wall", "mem")
 _MEMORY = {"memory", "mem", "rss", "maxrss", "ram", "vram", "heap"}
 _WORK = "op req request query item iteration iter sample token frame step eval evaluation exec"
@@ -107,18 +108,7 @@ def names_quality(name: str) -> bool:
 
 def names_amount(name: str) -> bool:
     """Whether the name is that of something that is never below zero."""
-    is_amount = _head_noun(name) in (
-        "cost",
-        "length",
-        "makespan",
-        "distance",
-        "tardiness",
-        "memory",
-        "rmse",
-        "mse",
-        "mae",
-    )
-    return is_amount and not turns_meaning(name) and not names_logarithm(name)
+    return _head_noun(name) in _AMOUNTS.split() and not turns_meaning(name) and not names_logarithm(name)
 
 
 def names_learning_curve(value: str, effort: str) -> bool:

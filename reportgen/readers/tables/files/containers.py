@@ -1,6 +1,6 @@
 """Tables whose cells are already told apart: workbooks, Parquet and data frames."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -81,7 +81,7 @@ def plain_cells(column: pa.Array) -> pa.Array:
     return pa.array([as_text(cell) for cell in column.to_pylist()], pa.string())
 
 
-def typed_table(shown: str, names: Sequence[str], batches: Any, unit: str) -> Table:
+def typed_table(shown: str, names: Sequence[str], batches: Callable[[], Iterable[Batch]], unit: str) -> Table:
     check_width(len(names), shown)
     table = Table(shown, header=tuple(name.strip() for name in names), batches=batches, start=[], unit=unit)
     if not names or not (table := table.with_fresh_start()).start:

@@ -137,7 +137,7 @@ class _Parser:
         return re.sub(rf'(?<![^\n{sign}])"(?:[^"]|"")*+"|{_COMMENT.pattern}', replacement, text, flags=re.MULTILINE)
 
     def _by_arrow(self, text: str) -> list[pa.Array]:
-        """The columns of a long and regular text. Arrow starts threads for each call, which short ones never repay."""
+        """The columns of a long and regular text. A call of Arrow has a fixed cost, which short ones never repay."""
         # Arrow reads an unclosed quote to the end of the text, and keeps the quotes of a cell after a blank.
         if len(text) < _SMALL or count_quotes(text) % 2 or (self.delimiter != " " and _holds(text, ' "')):
             return []

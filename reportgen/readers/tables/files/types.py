@@ -34,7 +34,9 @@ def file_type(source: Source, head: bytes | None = None) -> str | None:
     controls = len(start) - len(start.translate(None, _CONTROL))
     if controls > len(start) / 100 or start.startswith((b"SQLite format", b"%PDF")):
         return None
-    return "json" if _JSON.match(start) else None if start.lstrip().startswith((b"<?", b"<!", b"<svg")) else "text"
+    if _JSON.match(start):
+        return "json"
+    return None if start.lstrip().startswith((b"<?", b"<!", b"<svg")) else "text"
 
 
 def single_table(source: Source, settings: Settings, kind: str | None) -> Table:

@@ -30,7 +30,7 @@ def problem_facts(
     table: Table, roles: Roles, rows: Rows, labels: Mapping[str, pd.Categorical]
 ) -> dict[str, np.ndarray]:
     """The numbers of each such column for each row. A size may also be a part of the problem's name."""
-    taken = {place for places in roles.columns.values() for place in places}
+    taken = roles.taken
     facts = {
         name: _known_values(table, place)[rows.kept]
         for place, name in enumerate(table.header)

@@ -40,7 +40,7 @@ class Leftovers:
 def leftovers(table: Table, roles: Roles, rows: Rows, has_traces: bool, has_run_ids: bool) -> Leftovers:
     explained = [Column(name, "left out by --ignore") for name in table.ignored]
     explained += [Column(table.split, "split by --pattern")] if table.split else []
-    taken = {place for places in roles.columns.values() for place in places}
+    taken = roles.taken
     wanted = [place for role in ("status", "violation") for place in roles.columns.get(role, ())]
     wanted += [place for place in roles.columns.get("run", ())[1:] if may_say_outcome(table.header[place])]
     if "effort" in roles and not (has_traces or has_run_ids or "solved" in roles):
