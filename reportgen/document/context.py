@@ -61,6 +61,11 @@ class Context:
         return self.analysis.records.label
 
     @property
+    def is_one_of_several(self) -> bool:
+        """Whether the report has other metrics than this one."""
+        return bool(self.main or self.analysis.further)
+
+    @property
     def _all_algorithms(self) -> tuple[str, ...]:
         scorecard = self.analysis.scorecard
         return scorecard.algorithms if scorecard else self.analysis.records.algorithms

@@ -18,6 +18,7 @@ from reportgen.document.front.runs import runs
 from reportgen.document.further_metrics import sentence_of_metric
 from reportgen.document.lost_runs import lost_run_findings
 from reportgen.document.parts import Sentence
+from reportgen.document.scope import in_the_end
 from reportgen.document.sections.best_known import beaten_findings
 from reportgen.model.metrics import Disagreement, Scorecard
 from reportgen.model.negatives import LostRuns
@@ -91,8 +92,10 @@ def _lost_runs(context: Context) -> set[tuple[str, str, str]]:
     return {(each.problem, each.algorithm, run) for each in context.analysis.negatives_of(LostRuns) for run in each.ids}
 
 
-def at_the_end(context: Context) -> str:
-    return " at the end of the runs" if any(each.words.design.has_traces for each in context.metrics) else ""
+def at_the_end(context: Context, pairwise: bool = True) -> str:
+    """Where the metrics with traces have their final verdicts or, if not `pairwise`, their final figures."""
+    ends = {in_the_end(each, pairwise) for each in context.metrics if each.words.design.has_traces}
+    return " at the last effort that is compared" if len(ends) > 1 else "".join(ends)
 
 
 def _over_problems(context: Context) -> str:

@@ -63,7 +63,7 @@ def _largest_only(problems: Sized) -> str:
 def trend_figure(trend: Trend, context: Context) -> Figure:
     names = [name for _, name in context.style.in_order(context.analysis.records.algorithms)]
     panel = _trend_panel(trend, context, names, FULL_WIDTH)
-    title = f"Trend of {context.label}" if context.main or context.analysis.further else "Trend"
+    title = f"Trend of {context.label}" if context.is_one_of_several else "Trend"
     topic = Topic("trend", metric=_further_label(context))
     return Figure(context.prefix + "trend", title, _trend_caption(trend, context), panel, topic=topic)
 

@@ -26,7 +26,7 @@ from reportgen.document.wording import left_out_caveat
 from reportgen.model.verdicts import Verdict
 from reportgen.text.lists import count_of
 from reportgen.text.numbers import MISSING, digits_for, number
-from reportgen.text.sentences import capitalise, paragraph
+from reportgen.text.sentences import capitalise
 
 _TEST_NAMES = dict(zip(TESTS, ("MW", "Welch", "Taillard", "U", "Boschloo", "Fisher"), strict=True))
 _VALUE_TESTS, _SUCCESS_TESTS = TESTS[:2], TESTS[2:]
@@ -55,25 +55,21 @@ class _Rows:
 
 def on_problem(title: str, problem: str, context: Context) -> str:
     """A table's title with its problem, and with its metric where the report has several."""
-    has_several_metrics = context.main or context.analysis.further
-    metric = f" ({context.label})" if has_several_metrics and context.label not in title else ""
+    metric = f" ({context.label})" if context.is_one_of_several and context.label not in title else ""
     return f"{title} on {problem}{metric}" if problem else f"{title}{metric}"
 
 
 def key_to_tests(tests: pd.DataFrame, printed: Sequence[Table], context: Context) -> list[Sentence]:
-    """What the headings and signs of the `printed` tables mean."""
+    """What the headings and signs of the `printed` tables mean. Metrics share these sentences one by one."""
     level = number(context.analysis.claim_level, 3)
     signs = ", ".join(f"“{sign}” is {verdict}" for verdict, sign in _VERDICT_SIGNS.items())
     has_signs = any(_SIGNS_HEADING in table.columns for table in printed if table.groups)
-    on_tests = paragraph(
+    key = [
+        "In a pair of algorithms, “a wins” is the chance that a run of a beats a run of b, ties counting half.",
         "Each test has one-sided p-values for “a is better” and “b is better”, and a dash where it does not apply.",
         "MW is the Mann-Whitney test." if _has_test(tests, "mann_whitney") else "",
         "The U test and Taillard's test reject too often, and decide nothing." if _has_test(tests, "taillard") else "",
         "“Feasible” is Boschloo's test of the shares of feasible runs." if context.has_constraints else "",
-    )
-    key = [
-        "In a pair of algorithms, “a wins” is the chance that a run of a beats a run of b, ties counting half.",
-        on_tests,
         f"“Deciding p” is the adjusted p-value on which the verdict rests; a win needs it to be at most {level}.",
         f"“{_SIGNS_HEADING}” is the verdict: “a” or “b” is shown to be better, {signs}." if has_signs else "",
     ]

@@ -90,8 +90,9 @@ def overall_section(context: Context) -> Section | None:
         parts.append(averages_part(overall.ranking, overall.aggregates, context))
         parts += filter(None, [subsets_part(overall.ranking, context)])
     else:
-        missing = "Ranks and averages need at least two problems on which every algorithm has results."
-        parts.append(Part(paragraphs=[missing]))
+        which = f" for {context.label}" if context.is_one_of_several else ""
+        missing = f"Ranks and averages need at least two problems on which every algorithm has results{which}."
+        parts.append(Part("Ranks and averages", paragraphs=[missing]))
     return Section("Over all problems", parts)
 
 

@@ -122,7 +122,7 @@ def _caption(scorecard: Scorecard, shown: int, context: Context) -> str:
     incomplete = [each.label for each in context.metrics if each.with_runs_left_out]
     total = len(scorecard.algorithms)
     return paragraph(
-        f"Each cell gives {prose_list(figures)}{at_the_end(context)}.",
+        f"Each cell gives {prose_list(figures)}{at_the_end(context, pairwise=False)}.",
         "In brackets are the comparisons won and lost" + (" on single problems." if len(context.places) > 1 else "."),
         f"Only those with {focus} were made." if (focus := context.analysis.settings.focus) and total > 2 else "",
         "* marks an algorithm that is shown to beat all others." if any(each.best for each in scorecard.scores) else "",

@@ -17,6 +17,7 @@ from reportgen.document.parts import (
     range_cell,
     rounded_cell,
 )
+from reportgen.document.scope import in_the_end, on_solve_times
 from reportgen.document.wording import Wording, left_out_caveat
 from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.figures.style import MOST_IN_DETAIL
@@ -228,7 +229,7 @@ def _leader_label(result: ProblemResult, context: Context) -> str:
 def _row_caption(results: Sequence[ProblemResult], context: Context, is_tested: bool) -> str:
     label, has_values = context.analysis.records.metric.label, context.analysis.records.design.has_values
     subject = f"Median {label}" if has_values and is_tested else capitalise(label or "solved runs")
-    when = " at the end of the runs" if context.words.has_axis else ""
+    when = " at the end of the runs" if on_solve_times(context) else in_the_end(context)
     which = (
         f", for the {_ALGORITHM_COLUMNS} algorithms with the best records"
         if len(context.algorithms) > _ALGORITHM_COLUMNS
