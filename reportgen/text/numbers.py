@@ -66,7 +66,8 @@ def digits_for(values: Iterable[float] | np.ndarray) -> int:
     spread = max(finite, default=0) / 2 - min(finite, default=0) / 2
     if not spread:
         return 4
-    most = 16 if all(value.is_integer() for value in finite) else 10
+    are_exact = all(value % 0.5 == 0 for value in finite)  # Whole numbers, and the medians of such.
+    most = 16 if are_exact else 10
     return min(most, max(4, 2 + math.ceil(math.log10(max(map(abs, finite)) / spread))))
 
 

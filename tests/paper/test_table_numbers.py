@@ -88,3 +88,26 @@ def test_the_methods_name_gaps_and_published_results_only_where_there_are_some(t
         reportgen.build(table, tmp_path / name, format="html", jobs=1, **options)
         methods = (tmp_path / name / "report.html").read_text().rpartition("analysed with reportgen")[2]
         assert ("A gap is" in methods, "published means" in methods) == (name == "known",) * 2
+
+
+LARGE = 10**13
+
+
+@pytest.mark.parametrize("cell", ["median_iqr", "mean_sd", "best_mean_worst"])
+def test_large_whole_numbers_that_differ_do_not_print_alike(cell):
+    values = {"A": LARGE, "B": LARGE + 1, "C": 3 * LARGE, "D": 3 * LARGE + 1}
+    table = analyzed(finals({name: [value] * 4 for name, value in values.items()})).table(cell, marks="none")
+    assert {name: float(text.split()[0]) for name, text in table.to_frame().iloc[0].items()} == values
+    assert table.to_markdown().count("**1.0") == 1
+
+
+def test_medians_between_large_whole_numbers_do_not_print_alike():
+    results = analyzed(finals({"A": [LARGE, LARGE + 1], "B": [LARGE + 9, LARGE + 10]}))
+    row = results.table(marks="none").to_frame().iloc[0]
+    assert [float(text.split()[0]) for text in row] == pytest.approx([LARGE + 0.5, LARGE + 9.5], abs=0.5, rel=0)
+
+
+def test_a_large_best_value_does_not_print_like_the_known_one_that_it_misses():
+    results = study({("p", "A"): [LARGE + 1, 2 * LARGE], ("p", "B"): [3 * LARGE, 4 * LARGE]}, {"p": LARGE})
+    row = results.table("gap", marks="none").to_frame().loc["p"]
+    assert (float(row["Best known"]), float(row["A best"])) == (LARGE, LARGE + 1)

@@ -37,7 +37,10 @@ class Printer:
         known = sorted((cell for cell in row.cells.values() if cell.numbers), key=lambda cell: cell.score)
         centres = [cell.numbers.get(centre, math.nan) for cell in known]
         digits = self.notation.centre_digits([each for each in centres if math.isfinite(each)])
-        usual = min(digits.values(), default=self.notation.row_digits([]))
+        printed = [cell.numbers.get(key, math.nan) for cell in known for key in (centre, *self.parts)]
+        least = self.notation.digits_for_large(printed)
+        digits = {value: max(own, least) for value, own in digits.items()}
+        usual = min(digits.values(), default=max(self.notation.row_digits([]), least))
         texts = {
             name: self._text(centre, cell, digits.get(cell.numbers.get(centre, math.nan), usual))
             for name, cell in row.cells.items()

@@ -36,7 +36,8 @@ def gap_texts(rows: Sequence[Row], notation: Notation) -> dict[int, GapTexts]:
 def _with_digits(row: Row, notation: Notation) -> GapTexts:
     """Only a new best value, and the one that it beats, get more digits than were asked for."""
     bests, means = _numbers(row, "best"), _numbers(row, "mean")
-    digits = notation.row_digits(list(means.values()))
+    printed = [row.facts.get("best_known", math.nan), *bests.values(), *means.values()]
+    digits = max(notation.row_digits(list(means.values())), notation.digits_for_large(printed))
     more = _enough(notation.text, digits, _new_bests(row))
     return GapTexts(
         known=notation.text(row.facts["best_known"], more) if "best_known" in row.facts else "",

@@ -10,6 +10,7 @@ _SCIENTIFIC_DIGITS = 3
 _SPREAD_DIGITS = 2
 _MOST_DIGITS = 13  # Beyond these, a difference is rounding noise.
 _PLAIN_FROM, _PLAIN_BELOW = 1e-4, 1e9
+_EXACT_INTEGERS, _DIGITS_OF_EXACT_INTEGERS = 2.0**53, 16  # Up to here, floating point holds every whole number.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,22 @@ class Notation:
         if not self.exponent:
             return digits_for(centres)
         return digits_for(centres) - 1 if self.adapts else _SCIENTIFIC_DIGITS
+
+    def digits_for_large(self, values: Iterable[float]) -> int:
+        """The fewest digits that keep large numbers apart if they differ by 1 or more, as fixed notation would.
+
+        It is 0 where the table does not choose its digits, or has no exponents.
+        """
+        if self.digits or not (self.exponent and self.adapts):
+            return 0
+        large = sorted(value for value in values if _PLAIN_BELOW <= abs(value) <= _EXACT_INTEGERS)
+        distinct = large[:1]
+        for value in large:
+            if value - distinct[-1] >= 1:
+                distinct.append(value)
+        tried = range(1, _DIGITS_OF_EXACT_INTEGERS)
+        enough = (n for n in tried if len({self.text(value, n) for value in distinct}) == len(distinct))
+        return next(enough, _DIGITS_OF_EXACT_INTEGERS)
 
     def centre_digits(self, best_first: Sequence[float]) -> dict[float, int]:
         """The digits of each finite centre of a row. Those that would look like the best may get more."""
