@@ -111,3 +111,14 @@ def test_a_large_best_value_does_not_print_like_the_known_one_that_it_misses():
     results = study({("p", "A"): [LARGE + 1, 2 * LARGE], ("p", "B"): [3 * LARGE, 4 * LARGE]}, {"p": LARGE})
     row = results.table("gap", marks="none").to_frame().loc["p"]
     assert (float(row["Best known"]), float(row["A best"])) == (LARGE, LARGE + 1)
+
+
+@pytest.mark.parametrize(
+    ("marks", "facts"),
+    [("report", ["permutation"]), ("holm", ["rank-sum", "Holm", "2 tests"]), ("holm_by_problem", ["each problem"])],
+)
+def test_a_caption_names_its_test_without_the_report(marks, facts):
+    runs = simulated({"A": descent(200, 0.1), "B": descent(200, 0.01)}, runs=8, problems=2)
+    caption = analyzed(runs, alpha=0.1).table(marks=marks, against="B").caption
+    assert all(fact in caption for fact in (*facts, "against B", "0.1 level"))
+    assert "report" not in caption and len(caption.split()) < 75

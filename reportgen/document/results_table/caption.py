@@ -80,7 +80,7 @@ def caption_and_notes(shown: Shown, context: Context, request: TableRequest) -> 
     """The user's caption takes the place of the opening, which then leads the notes."""
     opening = f"{title_of(shown.table.plan, context)}. {_describe_numbers(shown, context)}"
     has_marks = any(cell.mark for cell in shown.cells)
-    source = _name_marks(shown.table.plan) if has_marks else ""
+    source = _name_marks(shown, context) if has_marks else ""
     notes = [Note(text=opening)] if request.caption else []
     if has_marks:
         notes += _explain_marks(shown, context)
@@ -117,51 +117,52 @@ def _describe_numbers(shown: Shown, context: Context) -> str:
     return f"The {_STATISTICS[plan.cell]} of {prose_range([f'{runs[0]:,}', f'{runs[-1]:,}'])} runs{when}. {direction}"
 
 
-def _name_marks(plan: TablePlan) -> str:
+def _name_marks(shown: Shown, context: Context) -> str:
+    """The test and its correction, for a reader who has only this table."""
+    plan = shown.table.plan
+    against = f"against {plan.reference} at the {numbers.level(context.settings.alpha)} level"
     if plan.marks is Marks.REPORT:
-        return f"Marks are the report's verdicts on each algorithm against {plan.reference}."
-    return f"Marks are two-sided rank-sum tests of each algorithm against {plan.reference}, with Holm's correction."
+        family = "efforts and comparisons" if context.words.has_axis else "comparisons"
+        kind = "paired permutation" if context.settings.paired else "permutation"
+        return f"Marks are {kind} tests of ranks {against}, allowing for all {family} in the study."
+    if plan.marks is Marks.HOLM:
+        family = f"over this table's {count_of(shown.table.tests, 'test')}"
+    else:
+        family = "within each problem only"
+    return f"Marks are two-sided Wilcoxon rank-sum tests {against}, with Holm's correction {family}."
 
 
 def _explain_marks(shown: Shown, context: Context) -> Iterator[Note]:
     plan = shown.table.plan
-    yield Note(sign=Sign.WIN, text=f"The algorithm is better than {plan.reference}.")
-    yield Note(sign=Sign.LOSS, text="It is worse.")
+    yield Note(sign=Sign.WIN, text=f"Better than {plan.reference}.")
+    yield Note(sign=Sign.LOSS, text="Worse.")
     yield Note(sign=Sign.UNDECIDED, text="Undecided, which does not mean equal.")
-    yield Note(text=_explain_verdicts(plan, context) if plan.marks is Marks.REPORT else _explain_holm(shown, context))
+    if text := _explain_verdicts(plan, context) if plan.marks is Marks.REPORT else _explain_holm(shown, context):
+        yield Note(text=text)
 
 
 def _explain_verdicts(plan: TablePlan, context: Context) -> str:
-    design, level = context.analysis.records.design, numbers.level(context.settings.alpha)
-    family = "efforts and comparisons" if design.has_effort_axis else "comparisons"
-    text = f"Verdicts come from a permutation test of ranks at the {level} level, allowing for all {family}."
+    """What the marks compare, where that is not just what the cells show."""
+    design = context.analysis.records.design
     if on_solve_times(context):
-        at_effort = "To win is to be shown ahead at this effort."
-        return paragraph(text, meaning_of_a_faster_win(context) if plan.at is None else at_effort)
-    if design.has_effort_axis and plan.at is None:
-        text += " Each is of the last effort at which both were observed."
+        return meaning_of_a_faster_win(context) if plan.at is None else "To win is to be shown ahead at this effort."
     if plan.cell is CellKind.SOLVED and design.has_values:
-        text += f" They compare the {values_of(design.metric.name)} as well as the successes."
-    return text
+        return f"The tests compare the {values_of(design.metric.name)} as well as the successes."
+    return ""
 
 
 def _explain_holm(shown: Shown, context: Context) -> str:
     table, design = shown.table, context.analysis.records.design
     ranked = {
-        Tested.VALUES: f"the runs' {values_of(design.metric.name)}",
+        Tested.VALUES: "" if table.plan.cell.shows_values else f"the runs' {values_of(design.metric.name)}",
         Tested.SOLVE_TIMES: f"the runs' {design.effort_name} to success, with unsolved runs last",
         Tested.SUCCESSES: "solved runs before unsolved ones",
     }[table.plan.tested]
-    if table.plan.marks is Marks.HOLM:
-        family = f"the {count_of(table.tests, 'test')} of this table as one family"
-    else:
-        family = "the tests on each problem as a family, and does not allow for the number of problems"
-    level = numbers.level(context.settings.alpha)
     is_stale = any(cell.is_stale for cell in shown.cells)
     is_unknown = any(cell.is_incomplete for cell in shown.cells) and not context.settings.missing
     return paragraph(
-        f"The Wilcoxon-Mann-Whitney test ranks {ranked}. Holm's correction, at the {level} level, takes {family}.",
-        "With so few runs, no test could pass it." if table.too_few_runs else "",
+        f"The tests rank {ranked}." if ranked else "",
+        "With so few runs, no test could pass the correction." if table.too_few_runs else "",
         "An algorithm cannot lose by runs that are not observed at this effort." if is_stale else "",
         "Runs without a result rank last for the side that is to win." if is_unknown else "",
     )
@@ -177,6 +178,8 @@ def _explain_signs(shown: Shown, context: Context) -> Iterator[Note]:
         Sign.INCOMPLETE: "Runs without a result are left out, which may flatter this number.",
         Sign.ELSEWHERE: "The mark is of another effort than the numbers.",
     }
+    if shown.table.plan.marks is Marks.REPORT:
+        meanings[Sign.ELSEWHERE] = "The mark is of the last effort at which both were observed."
     if _is_of_ends(shown.table.plan, context):
         meanings[Sign.STALE] = "Not observed for as long as the others: the last known results."
     yield from (Note(sign=sign, text=text) for sign, text in meanings.items() if sign in signs)
@@ -217,7 +220,7 @@ def _further_notes(shown: Shown, context: Context) -> Iterator[str]:
         if context.has_constraints:
             yield "A run without a feasible solution by then counts as failed."
     if any(entry.number == numbers.MISSING for entry in shown.entries):
-        yield "A dash in place of a number means that there is none."
+        yield "A dash stands for a missing number."
     if (count := len(shown.rows)) < (total := len(table.rows)):
         which = f"the {count:,} that have a page" if context.places_with_a_page else f"the first {count:,}"
         yield f"Of {total:,} problems, {which} are shown; the last rows count all."
@@ -246,9 +249,10 @@ def _explain_running_times(shown: Shown, context: Context) -> str:
     is_from_data = any(each and each.origins[each.main] == "data" for each in times)
     is_chosen = shown.table.plan.target is None and any(each and len(each.targets) > 1 for each in times)
     is_chosen = is_chosen and (is_from_data or len({row.facts.get("target") for row in shown.rows}) > 1)
+    choice = "Unless it defines success, a target is the hardest that half of some algorithm's runs reach."
     return paragraph(
         "The expected running time is the effort of all runs divided by their successes, and ∞ without any.",
-        "Unless it defines success, a target is the hardest that half of some algorithm's runs reach." * is_chosen,
+        choice if is_chosen else "",
     )
 
 
@@ -283,13 +287,11 @@ def _explain_published(shown: Shown, context: Context) -> str:
     text = f"Published results are the mean ± standard deviation of {counted} runs that others made."
     if any(cell.mark for cell in cells):
         text += (
-            f" A mark in square brackets is Welch's two-sided test from these summaries against the mean of "
-            f"{plan.reference} (+ the published mean is better, − worse, ∘ undecided), at the "
-            f"{numbers.level(context.settings.alpha)} level with Holm's correction over "
-            "all such tests in the report. "
-            "It allows for the rounding of the published mean, and assumes the same budget and setup."
+            f" In square brackets are Welch's two-sided tests of these against {plan.reference} at the "
+            f"{numbers.level(context.settings.alpha)} level, with Holm's correction over all such tests in the study. "
+            "They allow for rounding, and assume the same budget and setup."
         )
-    return f"{text} They stand outside the verdicts, totals, ranks and bold type."
+    return f"{text} Totals, ranks and bold type leave these results out."
 
 
 def _explain_bold_and_ranks(shown: Shown) -> str:
@@ -298,9 +300,9 @@ def _explain_bold_and_ranks(shown: Shown) -> str:
         centre = "result"
     sentences, problems = [], len(table.rows)
     if any(entry.is_best for entry in shown.entries):
-        sentences.append(f"Bold is the best {centre} as printed, unless all tie; it is no test.")
+        sentences.append(f"Bold is the best {centre} as printed, and no test.")
     if len(table.summary.means) > 1 and problems > 1:
-        sentences.append(f"Ranks are of the {centre} on each problem, with 1 the best.")
+        sentences.append(f"Ranks are by {centre}, with 1 the best.")
         if table.summary.shared < problems:
             which = "Totals and mean ranks" if table.summary.solved else "Mean ranks"
             sentences.append(f"{which} are over the {count_of(table.summary.shared, 'problem')} that all have.")
