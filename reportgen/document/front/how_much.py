@@ -176,6 +176,9 @@ def _counts(duel: Duel, context: Context) -> list[str]:
         return facts if end.measure != "value" else [_chance(duel, context), *facts]
     if context.single_runs:
         better, level, worse = duel.observed
+        if on_solve_times(context):  # These counts say who solves a problem, and nothing of who is faster.
+            only = f"solves {count_of(better, 'problem')} that {duel.rival} does not, against {worse:,} the other way"
+            return [only if better or worse else "solves the same problems"]
         return [f"does better on {count_of(better, 'problem')}, the same on {level:,} and worse on {worse:,}"]
     if math.isnan(duel.prob):
         return []

@@ -52,9 +52,8 @@ def standings(context: Context) -> Table:
     kind, sizes = _sizes(context)
     columns: Columns = {"Algorithm": names, **_record(names, context), **_results(names, context)}
     if context.single_runs and len(context.places) > 1:
-        columns[f"{answer.subject} better · same · worse"] = [
-            _three_counts(*duel.observed) if duel else "" for duel in duels
-        ]
+        heading = "Only {} solves · same · only rival" if on_solve_times(context) else "{} better · same · worse"
+        columns[heading.format(answer.subject)] = [_three_counts(*duel.observed) if duel else "" for duel in duels]
     elif _has_chances(context):
         columns[f"{answer.subject} wins"] = [percent_cell(duel.prob) if duel else "" for duel in duels]
     if kind:
