@@ -231,7 +231,9 @@ class Wording:
     def _reason_for_withholding(self, lead: Lead) -> str:
         if lead.withheld_because is not WithheldBecause.NOT_SIGNIFICANT:
             return _WHY_WITHHELD[lead.withheld_because]
-        allowance = "looking at every effort" if self.has_axis else "unequal spread"
+        allowance = "the pairing" if self.paired else "unequal spread"
+        if self.has_axis:
+            allowance = "looking at every effort"
         return f"but not in the deciding test, which allows for {allowance} ({p_is(lead.best.p_grid)})"
 
     def means(self, means: Means, problem: str = "") -> str:

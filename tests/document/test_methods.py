@@ -30,3 +30,10 @@ def test_the_methods_speak_only_of_what_was_done():
     assert "90% interval" in of_finals
     assert not any(word in of_finals for word in ("looks", "Speed-ups", "typical"))
     assert "Lehmann" not in " ".join(methods_of(finals({"A": a})))
+
+
+@pytest.mark.parametrize(("runs", "drawn"), [(1, "problems"), (3, "runs")])
+def test_the_methods_name_what_the_bootstrap_draws(runs, drawn):
+    values = np.random.default_rng(0).lognormal(size=(2, 4, runs))
+    study = finals({(problem, name): values[i, j] for i, name in enumerate("AB") for j, problem in enumerate("pqrs")})
+    assert f"resamples of the {drawn}" in " ".join(methods_of(study))

@@ -159,6 +159,8 @@ def _scores_table(ranks: Ranking, aggregates: Aggregates, averages: Sequence[_Av
             row += [_score_cell(score), _bounds_cell(low, high)]
         rows.append(tuple(row))
     caption = f"The figures are taken {on_these_problems(len(context.analysis.overall.shared))}{in_the_end(context)}."
+    if averages and aggregates.scored < len(context.analysis.overall.shared):
+        caption += f" Scores are of the {count_of(aggregates.scored, 'problem')} with reference scores."
     if averages:
         caption += (
             f" Intervals are from {context.settings.resamples:,} bootstrap resamples of the {aggregates.resampled}."

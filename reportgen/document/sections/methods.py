@@ -7,12 +7,7 @@ from typing import Any
 
 from reportgen.document.context import Context
 from reportgen.document.lost_runs import lost_run_rules
-from reportgen.document.parts import (
-    Cell,
-    Part,
-    Section,
-    Table,
-)
+from reportgen.document.parts import Cell, Part, Section, Table
 from reportgen.document.sections.best_known import what_a_hit_does
 from reportgen.settings import OPTIONS, Settings, flag
 from reportgen.text import numbers
@@ -67,7 +62,7 @@ def _alignment(context: Context) -> Iterator[str]:
         grid = "an evenly spaced grid" if settings.grid == "linear" else "a logarithmic grid with ten points a decade"
         yield (
             f"Effort was counted {in_units(design.effort_name)}, and runs were aligned on {grid}, to which each "
-            "algorithm's last effort was added."
+            "algorithm's last effort was added. Where runs were logged at fixed checkpoints, the points moved to those."
         )
     if design.has_traces and design.has_values:
         which = "its value as logged" if design.is_learning_curve else "its best value so far"
@@ -106,8 +101,11 @@ def _deciding_test(context: Context) -> Iterator[str]:
         yield f"{tested}."
     shuffling = "swapping labels within pairs" if settings.paired else "permuting whole runs"
     repeats = "these looks" if has_looks else "these tests"
+    arrangements = "all arrangements up to 20,000, else 9,999 draws"
+    if not has_looks and not settings.paired:
+        arrangements = f"exact tails for a single test where they are known; otherwise {arrangements}"
     yield (
-        f"The p-values came from {shuffling} (all arrangements up to 20,000, else 9,999 draws), and were adjusted for "
+        f"The p-values came from {shuffling} ({arrangements}), and were adjusted for "
         f"{repeats} by the step-down maximum statistic (Westfall and Young, 1993)."
     )
     if settings.paired:
@@ -165,7 +163,7 @@ def _shown_tests(context: Context) -> Iterator[str]:
         yield "Counts of feasible runs are compared, unadjusted, by Boschloo's and Fisher's exact tests."
     yield (
         "No verdict rests on these tests. "
-        "A lead is called suggestive where twice the exact one-sided p is below the level."
+        "A lead that is not claimed is called suggestive where twice the exact one-sided p is below the level."
     )
 
 
@@ -187,13 +185,17 @@ def _baseline(context: Context) -> Iterator[str]:
     reach = ", up to the shorter budget" if context.words.has_axis else ""
     yield (
         f"Each algorithm was compared with its own runs in the baseline{reach}, by one-sided tests that shared the "
-        f"level {numbers.level(context.settings.alpha)}: half for the same procedure on each problem, a fifth for the "
-        "test on average over problems, a tenth for an exact test of failed runs, and a fifth for drift."
+        f"level {numbers.level(context.settings.alpha)}: half for the permutation test on each problem, a fifth for the "
+        "test on average over problems, a tenth for an exact test of failed runs, and a fifth for drift. "
+        "Each share was divided among its tests by Bonferroni's rule, or Tarone's for failed runs."
     )
     if reports := max(each.drift_reports for each in metrics):
         yield f"Drift is the slope of mean ranks over the last {reports} reports, by both Student's and a normal test."
-    if any(each.control for each in metrics):
-        yield f"Each run was first divided by a separate run of the control, {context.settings.control}."
+    if controlled := [
+        each.label for each in context.metrics if each.analysis.changes and each.analysis.changes.control
+    ]:
+        runs = "Each run" if len(controlled) == len(metrics) else f"For {prose_list(controlled)}, each run"
+        yield f"{runs} was first divided by a separate run of the control, {context.settings.control}."
 
 
 def _over_problems(context: Context) -> Iterator[str]:
@@ -217,19 +219,20 @@ def _over_problems(context: Context) -> Iterator[str]:
             f"{axis} by flipping the signs of whole problems, and adjusted over pairs by Holm's method."
         )
         if context.words.has_axis:
-            yield (f"Each problem contributed its grid points nearest to a common axis, {in_units(context.unit)}.")
-            yield ("Where the opponent was not observed, a problem could count against an algorithm but not for it.")
+            yield f"Each problem contributed its grid points nearest to a common axis, {in_units(context.unit)}."
+            yield "Where the opponent was not observed, a problem could count against an algorithm but not for it."
         if overall.functions < len(context.places):
             yield "The sizes of one function were averaged and flipped together."
 
 
 def _intervals_of_averages(context: Context) -> Iterator[str]:
     overall, settings = context.analysis.overall, context.settings
-    if overall.aggregates or (overall.runtimes and overall.runtimes.rungs > 1):
+    runtimes = overall.runtimes if overall.runtimes and overall.runtimes.rungs > 1 else None
+    if averages := overall.aggregates or runtimes:
+        drawn = "problems" if averages.resampled == "problems" else "runs within each problem"
         yield (
-            f"Intervals of averages are percentile intervals from {settings.resamples:,} "
-            "stratified bootstrap resamples, widened for small samples; with skewed results and few runs they "
-            "can still be too short."
+            f"Intervals of averages are percentile intervals from {settings.resamples:,} bootstrap resamples of the "
+            f"{drawn}, widened for small samples; with skewed results and few runs they can still be too short."
         )
 
 
@@ -299,12 +302,14 @@ def _column_roles(context: Context) -> Iterator[str]:
 
 
 def _inputs_table(context: Context) -> Table:
+    inputs = context.analysis.records.inputs
     rows = [
         (source.name, source.format, Cell(count_of(source.files, "file"), source.files), source.sha256)
-        for source in context.analysis.records.inputs[:_MOST_INPUTS]
+        for source in inputs[:_MOST_INPUTS]
     ]
     columns = ["Name", "Format", "Read", "SHA-256"]
-    return Table("inputs", title="Inputs", caption="", columns=columns, rows=rows, labels=len(columns))
+    rest = f"The file manifest.json has all {len(inputs):,}." if len(inputs) > _MOST_INPUTS else ""
+    return Table("inputs", title="Inputs", caption=rest, columns=columns, rows=rows, labels=len(columns))
 
 
 def methods_section(context: Context, paragraphs: list[str]) -> Section:

@@ -63,8 +63,9 @@ def leads_part(context: Context) -> Part:
             rows.append((*row, leads) if has_axis else row)
     rows.sort(key=lambda row: (place(row[0]), place(row[1])))
     when = " at their last common effort" if has_axis else ""
+    opponent = "its partner" if context.settings.paired else "one of the second"
     caption = paragraph(
-        f"“Wins” is how often a run of the first beats one of the second{when}, ties counting half.",
+        f"“Wins” is how often a run of the first beats {opponent}{when}, ties counting half.",
         meaning_of_a_faster_win(context) if on_solve_times(context) else "",
         f"The leads are in {context.unit}." if has_axis else "",
         _totals(context),

@@ -30,7 +30,7 @@ def _common_span(along: Sequence[SuiteComparison], context: Context) -> str:
 def suite_part(context: Context) -> Part:
     overall = context.analysis.overall
     if not overall.suite:
-        text = "A claim on average over these problems needs two shared problems, and repeated runs on most."
+        text = "A claim on average over these problems needs two shared problems, and repeated runs on at least half."
         return Part("On these problems", paragraphs=[text])
     text = paragraph(
         "A claim here is about these problems alone. It treats the runs as a sample, and weighs the problems alike.",

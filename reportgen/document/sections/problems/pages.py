@@ -90,14 +90,19 @@ def problems_section(context: Context, pages: Sequence[Part]) -> Section:
         return Section("Each problem" if total > 1 else "The results in detail", [*pages, *elsewhere])
     if not pages:
         return Section("Each problem", [Part(tables=tables, anchor="other-problems")])
-    chosen = "those chosen for this report, then " if context.settings.show else ""
-    have = word_for(len(pages), "has", "have")
-    selection = (
-        f"This study is large, so {len(pages)} of its {total:,} problems {have} a full page: {chosen}those where the "
-        "leader loses most and the lead changes most. The rest have a row, and the CSV files hold everything."
-    )
     others = Part("The other problems", tables=tables, anchor="other-problems")
-    return Section("Each problem", [Part(paragraphs=[selection]), *pages, others])
+    return Section("Each problem", [Part(paragraphs=[_which_have_a_page(len(pages), context)]), *pages, others])
+
+
+def _which_have_a_page(pages: int, context: Context) -> str:
+    share = f"{pages} of its {len(context.places):,} problems {word_for(pages, 'has', 'have')} a full page"
+    rest = "The rest have a row, and the CSV files hold everything."
+    if context.single_runs and not context.words.has_axis:
+        return f"This study has single runs, so only {share}: those chosen for this report. {rest}"
+    chosen = "those chosen for this report, then " if context.settings.show else ""
+    return (
+        f"This study is large, so {share}: {chosen}those where the leader loses most and the lead changes most. {rest}"
+    )
 
 
 def _with_further_metrics(page: Part, context: Context) -> Part:
