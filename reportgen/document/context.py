@@ -253,6 +253,10 @@ class Context:
         others = [place for place in sorted(self.places.values(), key=self._page_order) if place not in chosen]
         return frozenset([*chosen, *others[: max(most - len(chosen), 0)]])
 
+    @property
+    def problems_with_a_page(self) -> set[str]:
+        return {name for name, place in self.places.items() if place in self.places_with_a_page}
+
     def _page_order(self, place: int) -> tuple[int, int, float]:
         """A key that sorts first the problems which most need a page."""
         pairs = self.analysis.pairs[place]

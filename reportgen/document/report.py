@@ -36,54 +36,37 @@ from reportgen.document.short_names import ShortNames, short_names
 from reportgen.document.tables import TABLES, TABLES_ACROSS_METRICS, with_metric_column
 from reportgen.tasks import Tasks
 
+_OPENING = ("findings", "changes", "before-and-now", "metrics")
+_RESULTS = ("overall", "sizes", "best-known")
+_DETAILS = ("tuning", "reference", "problems")
+_CLOSING = ("tables", "methods")
 PRESETS = {
     "supplement": (
-        *(
-            "findings",
-            "changes",
-            "before-and-now",
-            "metrics",
-            "experiment",
-            "overall",
-            "sizes",
-            "best-known",
-            "targets",
-            "tuning",
-        ),
-        *("reference", "problems", "negative", "planning", "checklist", "tables", "methods"),
+        *_OPENING,
+        "experiment",
+        *_RESULTS,
+        "targets",
+        *_DETAILS,
+        "negative",
+        "planning",
+        "checklist",
+        *_CLOSING,
     ),
-    "release": (
-        *(
-            "findings",
-            "changes",
-            "before-and-now",
-            "metrics",
-            "overall",
-            "sizes",
-            "best-known",
-            "targets",
-            "negative",
-            "experiment",
-        ),
-        *("tuning", "reference", "problems", "tables", "methods"),
-    ),
+    "release": (*_OPENING, *_RESULTS, "targets", "negative", "experiment", *_DETAILS, *_CLOSING),
     "weekly": (
-        *(
-            "changes",
-            "findings",
-            "before-and-now",
-            "metrics",
-            "negative",
-            "experiment",
-            "overall",
-            "sizes",
-            "best-known",
-            "tuning",
-        ),
-        *("reference", "problems", "tables", "methods"),
+        "changes",
+        "findings",
+        "before-and-now",
+        "metrics",
+        "negative",
+        "experiment",
+        *_RESULTS,
+        *_DETAILS,
+        *_CLOSING,
     ),
 }
-_AVERAGES = ("changes", "overall", "sizes", "best-known", "targets", "tuning", "reference", "planning")
+# The sections whose figures may leave out runs without a result.
+_WITH_CAVEAT = ("changes", "overall", "sizes", "best-known", "targets", "tuning", "reference", "planning")
 _OF_EACH_METRIC = ("overall", "sizes", "best-known", "targets", "tuning", "reference", "negative")
 _MOST_PAIRS_TO_SEND = 500  # The results of more take about as long to send to a worker as to draw.
 
@@ -166,7 +149,7 @@ class Report:
     def section(self, name: str) -> Section | None:
         def own(report: Report) -> Section | None:
             section = SECTIONS[name](report)
-            return with_caveat(section, report.context) if section and name in _AVERAGES else section
+            return with_caveat(section, report.context) if section and name in _WITH_CAVEAT else section
 
         if name in _OF_EACH_METRIC:
             return joined_section(name, [(each.context, own(each)) for each in self.metrics])

@@ -15,7 +15,7 @@ from reportgen.model.stacking import stack_tables
 from reportgen.model.verdicts import Verdict
 
 TESTS = ("mann_whitney", "welch", "taillard", "u", "boschloo", "fisher")
-_FROM_ANALYSIS = ("targets", "logrank", "planning", "runs_needed", "best_of_k", "restarts", "reference")
+_FROM_ANALYSIS = ("targets", "logrank", "planning", "runs_needed", "best_of_k", "restarts", "reference", "published")
 _SUMMARY = ("mean", "sd", "min", "q1", "median", "q3", "max")
 _TEST_COLUMNS = (
     "prob_a_better",
@@ -234,7 +234,6 @@ TABLES: dict[str, Callable[[Context], pd.DataFrame]] = {
     "scaling": scaling_table,
     "tuning": lambda context: context.analysis.overall.tuning,
     **{name: partial(_from_analysis, name) for name in _FROM_ANALYSIS},
-    "published": partial(_from_analysis, "published"),
     "best_known": lambda context: context.analysis.best_known,
     "changes": changes_table,
     "negative": negative_table,

@@ -32,6 +32,20 @@ def name_problems(names: Sequence[str]) -> str:
     return f"{word_for(len(names), 'problem')} {prose_list(names)}" if is_numbered else prose_list(names)
 
 
+def reason_for_ties(pair: Pair) -> str:
+    """Why all runs of the pair tie at the end, as a clause; or nothing if they merely have equal values."""
+    if pair.end and pair.end.feasible == (0, 0):
+        return "no run is feasible"
+    if pair.end and pair.end.measure == "success" and pair.end.solved == (0, 0):
+        return "no run is solved"
+    return "every run is solved" if pair.all_solved else ""
+
+
+def leaving_out(moment: Moment) -> str:
+    """A phrase on the runs that the moment's figures lack, or nothing."""
+    return f"leaving out {count_of(moment.left_out, 'run')} without a result" if moment.left_out else ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Wording:
     """`all_failed` has each problem and algorithm of which every run failed."""
@@ -111,7 +125,7 @@ class Wording:
         return self.chance(name, moment.prob)
 
     def _runs_left_out(self, moment: Moment) -> str:
-        return f", leaving out {count_of(moment.left_out, 'run')} without a result" if moment.left_out else ""
+        return f", {leaving_out(moment)}" if moment.left_out else ""
 
     def more_effort(self, ratio: float | None) -> str:
         """ " with 1,000 times the effort in evaluations", or nothing where the efforts are alike."""
@@ -188,7 +202,7 @@ class Wording:
             case Verdict.UNDECIDED:
                 detail = f" ({self._moment(pair.a, pair.end)}{self._interval(pair)})" if pair.end else ""
                 return paragraph(f"{both} are undecided{where}{detail}.", self._spread(pair))
-            case Verdict.IDENTICAL if self.all_failed >= {(pair.problem, pair.a), (pair.problem, pair.b)}:
+            case Verdict.IDENTICAL if self.have_all_failed(pair):
                 return f"Every run of {both} failed{where}."
             case Verdict.IDENTICAL:
                 until = f" up to {self._effort(pair.end.effort)}" if pair.end and pair.end.effort > 0 else ""
@@ -197,14 +211,12 @@ class Wording:
                 return f"{both} cannot be compared{where}: their logs share no effort."
         raise ValueError("A comparison with a single winner is told by its lead.")
 
+    def have_all_failed(self, pair: Pair) -> bool:
+        return self.all_failed >= {(pair.problem, pair.a), (pair.problem, pair.b)}
+
     def _why_identical(self, pair: Pair) -> str:
-        if pair.end and pair.end.feasible == (0, 0):
-            return "no run is feasible"
-        if pair.end and pair.end.measure == "success" and pair.end.solved == (0, 0):
-            return "no run is solved"
-        if pair.all_solved:
-            return "every run is solved, and values past the target are not compared"
-        return "all their runs tie"
+        past_target = ", and values past the target are not compared" if pair.all_solved else ""
+        return (reason_for_ties(pair) or "all their runs tie") + past_target
 
     def _moment(self, name: str, moment: Moment) -> str:
         return self._opening_at(moment.effort) + self.effect(name, moment)

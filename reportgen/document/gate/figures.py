@@ -42,9 +42,8 @@ def _panel_and_caption(row: Row) -> tuple[Panel, str]:
     net = " They are net of the control." if changes.control else ""
     results = [result for (algorithm, _), result in changes.cases.items() if algorithm == change.algorithm]
     if change.test is GateTest.SUITE:
-        return plots.by_problem(
-            results, colour
-        ), f"The change of each problem's median at the end.{_largest_only(results)}{net}"
+        caption = f"The change of each problem's median at the end.{_largest_only(results)}{net}"
+        return plots.by_problem(results, colour), caption
     result = changes.cases[change.algorithm, change.problem]
     if len(result.samples.efforts) > 1:
         what = (

@@ -165,7 +165,8 @@ def _count_of_changes(context: Context) -> str:
     if on_problems == total:
         return f"{opening}, in {comparisons}."
     sources = [source for test, source in _SOURCES.items() if any(each.test is test for each in headlines)]
-    sources += ["names that are gone"] * any(not each.is_retired for each in metrics[0].gone)
+    if any(not each.is_retired for each in metrics[0].gone):
+        sources.append("names that are gone")
     if not on_problems:
         return f"{opening}, from {prose_list(sources)}, and no change in the {comparisons} on single problems."
     return (

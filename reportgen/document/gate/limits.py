@@ -34,7 +34,7 @@ def _stops(changes: Changes, context: Context) -> Iterator[Sentence]:
         )
         yield Sentence(
             f"{name} now stops{words.on(prose_list(problems, _MOST_NAMES))} as if at a target, within "
-            f"{words.with_unit(now, '')} against {before} in the baseline, and does not lose by that.",
+            f"{words.with_unit(now)} against {before} in the baseline, and does not lose by that.",
             hint=f"To hold {name} to the target that you mean, name that with --target.",
         )
 

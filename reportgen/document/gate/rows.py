@@ -65,9 +65,8 @@ def percent_change_cell(value: float) -> Cell:
 
 def before_and_now(change: Change) -> tuple[Cell, Cell]:
     if change.test is GateTest.FAILED_RUNS and change.runs_before and change.runs_now:
-        return count_cell(change.before * change.runs_before, change.runs_before), count_cell(
-            change.now * change.runs_now, change.runs_now
-        )
+        before = count_cell(change.before * change.runs_before, change.runs_before)
+        return before, count_cell(change.now * change.runs_now, change.runs_now)
     if change.measure not in ("value", "time"):
         return percent_cell(change.before), percent_cell(change.now)
     digits = digits_for([change.before, change.now])

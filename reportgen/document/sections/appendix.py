@@ -140,7 +140,7 @@ def _target_tables(
             continue
         details = detail_table(f"targets-{place + 1}", _taken(target_columns, rows), context)
         log_rank = _taken(log_rank_columns, log_rank_rows.get(problem, []))
-        for table in (details, *log_rank_tables(f"log-rank-{place + 1}", log_rank, context)):
+        for table in (details, *log_rank_tables(f"log-rank-{place + 1}", log_rank)):
             yield problem, table if is_first else replace(table, caption="")
         is_first = False
 

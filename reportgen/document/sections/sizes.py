@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from reportgen.document.context import Context
+from reportgen.document.context import MOST_PAIRS, Context
 from reportgen.document.parts import (
     Cell,
     Part,
@@ -25,7 +25,6 @@ from reportgen.text.names import values_of
 from reportgen.text.numbers import MISSING, number, scientific
 from reportgen.text.sentences import paragraph
 
-_MOST_PAIRS = 28
 _MOST_DIGITS = 7
 _LARGE = 1e6
 _HEADINGS = {
@@ -111,7 +110,7 @@ def _on_intervals(context: Context) -> str:
 def _pairs_to_print(problem: str, context: Context) -> tuple[list[PairSizes], int]:
     """Each pair's sizes, seen from the side that is printed first, and how many pairs there is no room for."""
     sizes, count = context.analysis.sizes, context.analysis.sizes.count_pairs(problem)
-    is_selection = count > _MOST_PAIRS and context.settings.tables != "full"
+    is_selection = count > MOST_PAIRS and context.settings.tables != "full"
     subject = context.analysis.answer.subject
     chosen = subject if is_selection else None
     by_pair: dict[tuple[str, str], list[Size]] = {}

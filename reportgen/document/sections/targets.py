@@ -83,7 +83,7 @@ def _target_tables(targets: pd.DataFrame, context: Context) -> list[Table]:
     if len(rows) < len(targets):
         selection = f"Each problem is shown at {_main_target_phrase(targets)}; targets.csv has every target."
         table = replace(table, caption=paragraph(table.caption, selection))
-    return [table, *log_rank_tables("log-rank", arrays_of(context.analysis.tables["logrank"]), context)]
+    return [table, *log_rank_tables("log-rank", arrays_of(context.analysis.tables["logrank"]))]
 
 
 def _main_target_phrase(targets: pd.DataFrame) -> str:
@@ -238,7 +238,7 @@ def _detail_caption(context: Context) -> str:
     )
 
 
-def log_rank_tables(name: str, rows: Arrays, context: Context) -> list[Table]:
+def log_rank_tables(name: str, rows: Arrays) -> list[Table]:
     """The table of these `rows` of logrank.csv, or none if they are too many or hold no test."""
     is_tested = pd.notna(rows["logrank_p_a"])
     if len(is_tested) > 2 * IN_DETAIL_UP_TO or not is_tested.any():
@@ -272,9 +272,7 @@ def log_rank_tables(name: str, rows: Arrays, context: Context) -> list[Table]:
 def _overview_table(main: pd.DataFrame, context: Context) -> Table:
     """One row for each problem with a page, or for each problem if none has one."""
     names, has_targets = context.best_algorithms(_MOST_COLUMNS), main["target"].notna().any()
-    problems = {name for name, place in context.places.items() if place in context.places_with_a_page} or set(
-        context.places
-    )
+    problems = context.problems_with_a_page or set(context.places)
     cells: dict[tuple[str, Cell], dict[str, Cell]] = {}
     for row in main[main["problem"].isin(problems)].itertuples():
         cell = _overview_cell(row.ert, row.solved, row.runs, context)

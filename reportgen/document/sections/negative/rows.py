@@ -16,6 +16,7 @@ from reportgen.document.parts import (
     range_cell,
     target_cell,
 )
+from reportgen.document.wording import leaving_out, reason_for_ties
 from reportgen.model.negatives import (
     EndedEarly,
     Loss,
@@ -31,7 +32,7 @@ from reportgen.model.negatives import (
 from reportgen.model.pairs import Lead, Means, Moment, Pair
 from reportgen.model.verdicts import Scope, WithheldBecause
 from reportgen.text import numbers
-from reportgen.text.lists import count_of, prose_list
+from reportgen.text.lists import prose_list
 
 AT, FROM, TO, FIRST_LEAD, NEXT_LEAD = "At", "From", "To", "First lead", "Next lead"
 EFFORT_COLUMNS = {AT, FROM, TO, FIRST_LEAD, NEXT_LEAD, "Passed at", "Shortest", "Longest", "Up to"}
@@ -139,12 +140,8 @@ def _lead_remarks(lead: Lead, context: Context) -> tuple[str, ...]:
         f"{lead.winner} also leads briefly elsewhere" if lead.elsewhere else "",
         f"{lead.winner} had {numbers.number(lead.effort_ratio, 2)} times the effort" if lead.effort_ratio else "",
         "" if lead.passed_at is None else f"{lead.winner} stops early and is passed{context.words.at(lead.passed_at)}",
-        _left_out(lead.best),
+        leaving_out(lead.best),
     )
-
-
-def _left_out(moment: Moment) -> str:
-    return f"leaving out {count_of(moment.left_out, 'run')} without a result" if moment.left_out else ""
 
 
 def _lead_change(pair: Pair, context: Context) -> Row:
@@ -173,7 +170,7 @@ def _suggestion(lead: Lead, pair: Pair, context: Context) -> Row:
     earlier = ""
     if (before := pair.before) and lead is pair.leads[0] and len(context.pairs) == 1:
         earlier = f"not significant{context.words.at(before.effort)} ({numbers.p_is(before.p)})"
-    remarks = (_WHY_WITHHELD.get(lead.withheld_because, ""), earlier, _left_out(best), *_pair_remarks(pair, context))
+    remarks = (_WHY_WITHHELD.get(lead.withheld_because, ""), earlier, leaving_out(best), *_pair_remarks(pair, context))
     return Row(lead.winner, lead.loser, _moment_numbers(best) | tests, remarks=remarks)
 
 
@@ -186,7 +183,7 @@ def _undecided(pair: Pair, context: Context) -> Row:
         allowance = f"{ahead} keeps only {numbers.percent(end.assured)} once rounding, gaps and stops are allowed for"
     elif cells[CHANCE] and not context.words.paired and not context.words.design.is_solved_or_not:
         cells[CHANCE] = interval_cell((end.prob, *pair.interval), percent_cell)
-    return Row(pair.a, pair.b, cells, remarks=(allowance, _left_out(end), *_pair_remarks(pair, context)))
+    return Row(pair.a, pair.b, cells, remarks=(allowance, leaving_out(end), *_pair_remarks(pair, context)))
 
 
 def _pair_remarks(pair: Pair, context: Context) -> Iterator[str]:
@@ -199,13 +196,7 @@ def _pair_remarks(pair: Pair, context: Context) -> Iterator[str]:
 
 
 def _why_identical(pair: Pair, context: Context) -> str:
-    if context.words.all_failed >= {(pair.problem, pair.a), (pair.problem, pair.b)}:
-        return "every run failed"
-    if pair.end and pair.end.feasible == (0, 0):
-        return "no run is feasible"
-    if pair.end and pair.end.measure == "success" and pair.end.solved == (0, 0):
-        return "no run is solved"
-    return "every run is solved" if pair.all_solved else "all runs tie"
+    return "every run failed" if context.words.have_all_failed(pair) else reason_for_ties(pair) or "all runs tie"
 
 
 def _means(means: Means) -> Row:
@@ -213,7 +204,7 @@ def _means(means: Means) -> Row:
     cells = {AT: _effort(means.moment.effort), CHANCE: percent_cell(means.moment.prob)}
     cells["Mean"], cells["Other mean"] = (number_cell(mean, digits) for mean in means.means)
     cells["Median"], cells["Other median"] = (number_cell(median, digits) for median in means.medians)
-    return Row(means.favoured, means.other, cells, remarks=(_left_out(means.moment),))
+    return Row(means.favoured, means.other, cells, remarks=(leaving_out(means.moment),))
 
 
 def _ended_early(negative: EndedEarly) -> Row:

@@ -84,13 +84,8 @@ def comparison_caption(large: Comparison, problem: ShownProblem, words: Wording)
     samples, shows = problem.samples, large.shows
     has_spread = samples.counts.max() > 1
     if Shows.CONVERGENCE in shows:
-        curves = (
-            "each run"
-            if not has_spread
-            else "the median and quartiles of the runs"
-            if len(samples.algorithms) <= MOST_IN_DETAIL
-            else "the medians"
-        )
+        spread = "the median and quartiles of the runs" if len(samples.algorithms) <= MOST_IN_DETAIL else "the medians"
+        curves = spread if has_spread else "each run"
         where = "beside them" if large.panel.beside else "under them"
         yield (
             f"Top: {curves}, and {where} a box plot of every run."
@@ -147,13 +142,10 @@ def dominance(problem: ShownProblem) -> str:
     clauses = []
     for name in shown:
         others = sorted(dominated[name], key=index)
-        whom = (
-            "all others"
-            if len(others) == rivals > 2
-            else prose_list(others)
-            if len(others) <= 3
-            else f"{len(others)} others"
-        )
+        if len(others) == rivals > 2:
+            whom = "all others"
+        else:
+            whom = prose_list(others) if len(others) <= 3 else f"{len(others)} others"
         clauses.append(f"{name} dominates {whom}")
     if more := sum(len(dominated[name]) for name in ranked[len(shown) :]):
         clauses.append(f"one curve dominates in {count_of(more, 'more pair')}")

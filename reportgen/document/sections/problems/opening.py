@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reportgen.document.wording import reason_for_ties
 from reportgen.figures.plots.problem_page import ShownProblem
 from reportgen.model.analysis import ending_on_problem
 from reportgen.model.ending import Ending
@@ -71,11 +72,8 @@ def _without_winners(ending: Ending, pairs: tuple[Pair, ...], verb: _Verb) -> st
 
 
 def _why_identical(pairs: tuple[Pair, ...]) -> str:
-    if all(pair.end and pair.end.feasible == (0, 0) for pair in pairs):
-        return ": no run is feasible"
-    if all(pair.end and pair.end.measure == "success" and pair.end.solved == (0, 0) for pair in pairs):
-        return ": no run is solved"
-    return ": every run is solved" if all(pair.all_solved for pair in pairs) else ""
+    reason, *others = set(map(reason_for_ties, pairs))
+    return f": {reason}" if reason and not others else ""
 
 
 def _with_winners(ending: Ending, pairs: tuple[Pair, ...], verb: _Verb) -> str:

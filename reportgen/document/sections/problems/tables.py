@@ -125,7 +125,7 @@ def further_metrics_table(problem: str, context: Context) -> Table | None:
     metrics = [each for each in context.metrics[1:] if problem in each.places]
     if not metrics:
         return None
-    names, rows = _algorithms_in_columns(context), []
+    names, rows = context.best_algorithms(_ALGORITHM_COLUMNS), []
     for each in metrics:
         result = each.analysis.problems[each.places[problem]]
         cells = dict(zip(result.samples.algorithms, _typical_results(result), strict=True))
@@ -143,10 +143,6 @@ def further_metrics_table(problem: str, context: Context) -> Table | None:
     )
 
 
-def _algorithms_in_columns(context: Context) -> Sequence[str]:
-    return context.best_algorithms(_ALGORITHM_COLUMNS)
-
-
 def _wins_in_brief(pairs: Sequence[Pair], result: ProblemResult, context: Context) -> str:
     """Who beats whom at the end: every claim among a few algorithms, and else those of the one that wins most."""
     names = [name for _, name in context.style.in_order(result.samples.algorithms)]
@@ -154,13 +150,10 @@ def _wins_in_brief(pairs: Sequence[Pair], result: ProblemResult, context: Contex
     ranked = [(name, ending.beats[name]) for name in ending.by_wins if ending.beats[name]]
     clauses = []
     for winner, losers in ranked[:2]:
-        whom = (
-            "all"
-            if len(losers) == rivals > 1
-            else f"{len(losers)} of {rivals}"
-            if len(losers) > 2
-            else prose_list(losers)
-        )
+        if len(losers) == rivals > 1:
+            whom = "all"
+        else:
+            whom = f"{len(losers)} of {rivals}" if len(losers) > 2 else prose_list(losers)
         clauses.append(f"{winner} beats {whom}")
     if more := sum(len(losers) for _, losers in ranked[2:]):
         clauses.append(count_of(more, "more win"))
@@ -168,7 +161,7 @@ def _wins_in_brief(pairs: Sequence[Pair], result: ProblemResult, context: Contex
 
 
 def further_row_tables(context: Context) -> Iterator[Table]:
-    with_a_page = {name for name, place in context.places.items() if place in context.places_with_a_page}
+    with_a_page = context.problems_with_a_page
     for each in context.metrics[1:]:
         if rest := [result for result in each.analysis.problems if result.samples.problem.name not in with_a_page]:
             table = row_table(rest, each)
@@ -177,7 +170,7 @@ def further_row_tables(context: Context) -> Iterator[Table]:
 
 def row_table(results: Sequence[ProblemResult], context: Context) -> Table:
     """A row for each problem, and a column for each algorithm, or for the best of many."""
-    names = _algorithms_in_columns(context)
+    names = context.best_algorithms(_ALGORITHM_COLUMNS)
     is_tested = any(result.samples.counts.max() > 1 for result in results)
     rows = []
     for result in results:
