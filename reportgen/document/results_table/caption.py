@@ -286,8 +286,10 @@ def _explain_published(shown: Shown, context: Context) -> str:
     counted = prose_range([f"{runs[0]:,}", f"{runs[-1]:,}"])
     text = f"Published results are the mean ± standard deviation of {counted} runs that others made."
     if any(cell.mark for cell in cells):
+        is_explained = any(cell.mark for cell in shown.cells)
+        key = "" if is_explained else " (+ better, − worse, ∘ undecided)"
         text += (
-            f" In square brackets are Welch's two-sided tests of these against {plan.reference} at the "
+            f" In square brackets are Welch's two-sided tests of these against {plan.reference}{key} at the "
             f"{numbers.level(context.settings.alpha)} level, with Holm's correction over all such tests in the study. "
             "They allow for rounding, and assume the same budget and setup."
         )

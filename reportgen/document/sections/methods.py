@@ -185,8 +185,8 @@ def _baseline(context: Context) -> Iterator[str]:
     reach = ", up to the shorter budget" if context.words.has_axis else ""
     yield (
         f"Each algorithm was compared with its own runs in the baseline{reach}, by one-sided tests that shared the "
-        f"level {numbers.level(context.settings.alpha)}: half for the permutation test on each problem, a fifth for the "
-        "test on average over problems, a tenth for an exact test of failed runs, and a fifth for drift. "
+        f"level {numbers.level(context.settings.alpha)}: half for the permutation test on each problem, a fifth for "
+        "the test on average over problems, a tenth for an exact test of failed runs, and a fifth for drift. "
         "Each share was divided among its tests by Bonferroni's rule, or Tarone's for failed runs."
     )
     if reports := max(each.drift_reports for each in metrics):
