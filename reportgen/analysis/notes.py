@@ -93,6 +93,5 @@ def _pairing_notes(result: ProblemResult, settings: Settings) -> Iterator[Note]:
 def budget_notes(records: Records, settings: Settings) -> Iterator[Note]:
     if not settings.budget:
         return
-    last_efforts = records.effort[records.offsets[1:] - 1]
-    if over := int((last_efforts > records.run_budgets(settings.budget) * OVERRUN).sum()):
+    if over := int((records.last_efforts > records.run_budgets(settings.budget) * OVERRUN).sum()):
         yield Note("budget", f"Records past the stated budget are left out of {count_of(over, 'run')}.")

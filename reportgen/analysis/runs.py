@@ -46,7 +46,7 @@ def runs_table(records: Records, settings: Settings) -> pd.DataFrame:
         reached = in_time & (round_scores(value * records.signs) <= round_scores(target * records.signs))
         solved = np.where(np.isnan(target), solved, reached)
     return runs[["algorithm", "problem", "run"]].assign(
-        effort=np.where(is_empty, np.nan, np.minimum(records.effort[records.offsets[1:] - 1], budget)),
+        effort=np.where(is_empty, np.nan, np.minimum(records.last_efforts, budget)),
         value=value,
         solved=pd.array(np.where(without_result, np.nan, solved), "Float64").astype("boolean"),
         copy_of=runs["copy_of"],
@@ -77,7 +77,7 @@ def _flags_of_runs(records: Records, flags_by_problem: Iterable[tuple[Traces, np
 def _last_records(records: Records, budgets: np.ndarray) -> np.ndarray:
     """The index of each run's last record within its budget, or of its first if it has none there."""
     if np.isinf(budgets).all():
-        return records.offsets[1:] - 1
+        return records.last_records
     is_within = records.effort <= np.repeat(budgets, np.diff(records.offsets))
     within_budget = np.add.reduceat(is_within, records.offsets[:-1], dtype=int)
     return records.offsets[:-1] + np.maximum(within_budget - 1, 0)

@@ -157,9 +157,17 @@ class Traces:
         return self.design.metric
 
     @property
+    def last_records(self) -> np.ndarray:
+        """The index of each run's last record."""
+        return self.offsets[1:] - 1
+
+    @property
     def last_efforts(self) -> np.ndarray:
-        """The effort of each run's last record."""
-        return self.effort[self.offsets[1:] - 1]
+        return self.effort[self.last_records]
+
+    def count_runs(self, flags: np.ndarray) -> np.ndarray:
+        """How many of each algorithm's runs are flagged. `flags` has the runs on its first axis."""
+        return np.add.reduceat(flags, self.bounds[:-1], dtype=int)
 
     def each_run(self, of_algorithms: np.ndarray) -> np.ndarray:
         """Each algorithm's entry, repeated for each of its runs."""
@@ -182,7 +190,7 @@ class Traces:
 
     def only(self, kept: np.ndarray) -> "Traces":
         """The runs flagged in `kept`, without the algorithms that then have none."""
-        counts, sizes = np.add.reduceat(kept, self.bounds[:-1], dtype=int), np.diff(self.offsets)
+        counts, sizes = self.count_runs(kept), np.diff(self.offsets)
         records = np.repeat(kept, sizes)
         return replace(
             self,
@@ -278,6 +286,15 @@ class Records:
     def offsets(self) -> np.ndarray:
         return np.concatenate([[0], np.cumsum(self.runs["records"].to_numpy())])
 
+    @property
+    def last_records(self) -> np.ndarray:
+        """The index of each run's last record."""
+        return self.offsets[1:] - 1
+
+    @property
+    def last_efforts(self) -> np.ndarray:
+        return self.effort[self.last_records]
+
     def metric_of(self, problem: Problem) -> Metric:
         """The study's metric, with the direction that holds on `problem`."""
         return self.metric if problem.maximize is None else replace(self.metric, maximize=problem.maximize)
@@ -291,9 +308,8 @@ class Records:
     @cached_property
     def has_progress(self) -> np.ndarray:
         """For each run, whether it is a trace that says something up to its last record, finished or not."""
-        last = self.offsets[1:] - 1
-        has_value = np.isfinite(self.value[last]) | (not self.design.has_values)
-        return has_value & (self.effort[last] > 0) & self.design.has_traces
+        has_value = np.isfinite(self.value[self.last_records]) | (not self.design.has_values)
+        return has_value & (self.last_efforts > 0) & self.design.has_traces
 
     @cached_property
     def precision(self) -> np.ndarray:

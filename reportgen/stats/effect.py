@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from reportgen.stats.classic.mann_whitney import EXACT_RUNS
 from reportgen.stats.ranks import midranks
 from reportgen.stats.resampling import Estimate
 from reportgen.stats.roots import bisect
-
-_EXACT_RUNS = 200  # Both samples together.
 
 
 class Shift(NamedTuple):
@@ -67,7 +66,7 @@ def hodges_lehmann(a: np.ndarray, b: np.ndarray, confidence: float = 0.95) -> Sh
 def _critical_count(na: int, nb: int, confidence: float) -> int:
     """How many of the lowest values of Mann-Whitney's U, without ties, fit into one tail of the test."""
     tail = (1 - confidence) / 2
-    if na + nb > _EXACT_RUNS:
+    if na + nb > EXACT_RUNS:
         return max(ceil(na * nb / 2 - 0.5 + ndtri(tail) * (na * nb * (na + nb + 1) / 12) ** 0.5), 0)
     # The ways to each U are the coefficients of the product of (1 − q^(nb + i)) / (1 − q^i) over i up to na.
     # Its subtractions would ruin floating point, hence Python's integers.

@@ -87,9 +87,7 @@ def overall_of(
         ends_together=not end_is_apart and (not records.design.has_effort_axis or ends == {axis.efforts[-1]}),
         shared=tuple(shared),
         functions=functions,
-        functions_needed=contests.functions_needed
-        if contests
-        else functions_needed(settings.alpha, len(pairs) * metrics),
+        functions_needed=functions_needed(settings.alpha, len(pairs) * metrics),
         functions_by_name=by_name,
         suite=suite,
         contests=contests,

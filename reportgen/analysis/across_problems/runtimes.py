@@ -16,6 +16,7 @@ from reportgen.model.overall import Runtimes, RuntimeSubset
 from reportgen.model.records import Problem
 from reportgen.model.samples import Ladder, ProblemResult, TargetTimes
 from reportgen.settings import Settings
+from reportgen.stats.counting import counts_up_to
 from reportgen.tasks import Tasks
 
 _PROFILE_POINTS = 60
@@ -68,10 +69,8 @@ def runtimes(
 
 def _shares_reached(hits: np.ndarray, limits: np.ndarray) -> np.ndarray:
     """The share of `hits` (runs, targets) within each of the rising `limits`, as (runs, limits)."""
-    width = len(limits) + 1
-    cells = np.searchsorted(limits, hits) + width * np.arange(len(hits))[:, None]
-    counts = np.bincount(cells.ravel(), minlength=width * len(hits)).reshape(-1, width)
-    return np.asarray(counts[:, :-1].cumsum(axis=1) / hits.shape[1])
+    runs, targets = hits.shape
+    return np.asarray(counts_up_to(hits.ravel(), np.full(runs, targets), limits) / targets)
 
 
 def _dimensions(problems: Sequence[Problem]) -> tuple[int, ...]:

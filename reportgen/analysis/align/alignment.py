@@ -10,6 +10,7 @@ from reportgen.analysis.align.stops import Checkpoints, half_ended_at, half_sile
 from reportgen.model.records import Traces
 from reportgen.model.samples import Windows
 from reportgen.settings import Settings
+from reportgen.stats.counting import counts_up_to
 
 _ROUNDING_MATTERS_BELOW = 20
 
@@ -167,9 +168,7 @@ def allow_for_rounded_clocks(
 
 def records_up_to(traces: Traces, efforts: np.ndarray) -> np.ndarray:
     """How many records each run has at or before each of the rising `efforts`."""
-    runs, width = len(traces.runs), len(efforts) + 1
-    cells = np.searchsorted(efforts, traces.effort) + np.repeat(np.arange(runs) * width, np.diff(traces.offsets))
-    return np.bincount(cells, minlength=runs * width).reshape(runs, width)[:, :-1].cumsum(axis=1)
+    return counts_up_to(traces.effort, np.diff(traces.offsets), efforts)
 
 
 def rounded_clocks(traces: Traces, marks: Checkpoints) -> np.ndarray:

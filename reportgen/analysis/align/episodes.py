@@ -23,7 +23,7 @@ def averaged_algorithms(traces: Traces, marks: Checkpoints, settings: Settings) 
 
 def final_values(records: Records) -> np.ndarray:
     """Each run's value at its end: its last record or, for curves that need means, the mean of its last window."""
-    values = records.value[records.offsets[1:] - 1]
+    values = records.value[records.last_records]
     if not records.design.is_learning_curve:
         return values
     means = [_means_at_end(traces, records.settings) for traces in records.traces()]
@@ -35,7 +35,7 @@ def _means_at_end(traces: Traces, settings: Settings) -> np.ndarray:
     is_averaged, ends = averaged_algorithms(traces, checkpoints(traces), settings), traces.last_efforts
     widths = np.clip(narrowest_window(traces, is_averaged), ends / LINEAR_POINTS, ends / FEWEST_LINEAR_POINTS)
     counts = traces.effort > np.repeat(ends - widths * is_averaged.any(), np.diff(traces.offsets))
-    counts[traces.offsets[1:] - 1] = True
+    counts[traces.last_records] = True
     with np.errstate(invalid="ignore", over="ignore"):
         sums = np.add.reduceat(np.where(counts, traces.value, 0), traces.offsets[:-1])
     return sums / np.add.reduceat(counts, traces.offsets[:-1], dtype=int)
@@ -45,6 +45,6 @@ def narrowest_window(traces: Traces, is_averaged: np.ndarray) -> float:
     """The effort that the last five records of a typical run take, for the averaged algorithm that needs the most."""
     sizes = np.diff(traces.offsets)
     gaps = np.minimum(sizes - 1, EPISODES_A_WINDOW)
-    spans = traces.last_efforts - traces.effort[traces.offsets[1:] - 1 - gaps]
+    spans = traces.last_efforts - traces.effort[traces.last_records - gaps]
     typical = np.array([np.median(spans[first:end]) for first, end in pairwise(traces.bounds.tolist())])
     return float(typical.max(where=is_averaged, initial=0))

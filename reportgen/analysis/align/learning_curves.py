@@ -69,6 +69,6 @@ def _about_to_worsen(traces: Traces, latest: np.ndarray, following: np.ndarray, 
 
     This is a sign test at one standard error: on a flat, noisy curve half of the runs get worse by chance.
     """
-    worse = np.add.reduceat(is_stale & (following > latest), traces.bounds[:-1], dtype=int)
-    better = np.add.reduceat(is_stale & (following < latest), traces.bounds[:-1], dtype=int)
+    worse = traces.count_runs(is_stale & (following > latest))
+    better = traces.count_runs(is_stale & (following < latest))
     return worse - better > np.sqrt(worse + better)

@@ -42,7 +42,7 @@ def shows_ends(traces: Traces) -> np.ndarray:
     if traces.design.is_learning_curve:
         return np.ones(len(traces.algorithms), bool)
     is_long = (traces.last_efforts * OVERRUN >= traces.each_run(longest_runs(traces))) & ~traces.failed
-    closed = _count(traces, is_long & _ends_without_improvement(traces))
+    closed = traces.count_runs(is_long & _ends_without_improvement(traces))
     return traces.sampled[traces.bounds[:-1]] | (closed > 0)
 
 
@@ -57,7 +57,7 @@ def hides_ends(traces: Traces) -> np.ndarray:
         return np.zeros(len(traces.algorithms), bool)
     is_short = traces.last_efforts * OVERRUN < traces.each_run(longest_runs(traces))
     is_open = is_short & ~(traces.ended_well | traces.failed | traces.unfinished)
-    return (_count(traces, is_open) > 0) & ~shows_ends(traces)
+    return (traces.count_runs(is_open) > 0) & ~shows_ends(traces)
 
 
 def cut_short(traces: Traces, marks: Checkpoints, settings: Settings) -> np.ndarray:
@@ -112,7 +112,7 @@ def unnamed_targets(traces: Traces, marks: Checkpoints) -> np.ndarray:
     worst = np.maximum.reduceat(np.where(at_target, finals, -np.inf), firsts)
     best = np.minimum.reduceat(np.where(at_target, finals, np.inf), firsts)
     # Runs that all end at one value have met in an optimum, which may be a local one.
-    has_target = (best < worst) & (_count(traces, at_target & is_early) > 0)
+    has_target = (best < worst) & (traces.count_runs(at_target & is_early) > 0)
     return np.where(has_target & ~np.isin(traces.algorithms, traces.held_past_target), worst, none)
 
 
@@ -120,7 +120,7 @@ def share_reaching(traces: Traces, scores: np.ndarray) -> np.ndarray:
     """The share of each algorithm's runs that end at or past its entry of `scores`."""
     if (scores == -np.inf).all():
         return np.zeros(len(scores))
-    return _count(traces, _final_scores(traces) <= traces.each_run(scores)) / np.diff(traces.bounds)
+    return traces.count_runs(_final_scores(traces) <= traces.each_run(scores)) / np.diff(traces.bounds)
 
 
 def _stops_early(traces: Traces, marks: Checkpoints, budget: float | None) -> np.ndarray:
@@ -143,7 +143,7 @@ def _ends_at_a_time_limit(traces: Traces, marks: Checkpoints) -> np.ndarray:
     """For each algorithm, whether its longest run ends where most runs of some algorithm, or a third of all, do."""
     longest, runs = longest_runs(traces), np.diff(traces.bounds)[:, None]
     ends, reach = traces.last_efforts[:, None], _reach(traces, marks)[:, None]
-    at_limit = _count(traces, (ends <= longest * _SAME_LIMIT) & (reach * _SAME_LIMIT >= longest))
+    at_limit = traces.count_runs((ends <= longest * _SAME_LIMIT) & (reach * _SAME_LIMIT >= longest))
     together = at_limit.sum(axis=0)
     return (together > 2) & ((2 * at_limit > runs).any(axis=0) | (3 * together >= runs.sum()))
 
@@ -169,24 +169,19 @@ def _has_reached_a_goal(traces: Traces, marks: Checkpoints) -> np.ndarray:
 def _ends_below_all_continued(traces: Traces) -> np.ndarray:
     """The runs that end below every value from which a run of their algorithm went on."""
     continued = record_scores(traces)
-    continued[traces.offsets[1:] - 1] = np.inf
+    continued[traces.last_records] = np.inf
     lowest = round_scores(np.minimum.reduceat(continued, traces.offsets[traces.bounds[:-1]]))
     went_on = np.isfinite(lowest)
     return (_final_scores(traces) < traces.each_run(lowest)) & traces.each_run(went_on) & ~traces.unfinished
 
 
 def _ends_without_improvement(traces: Traces) -> np.ndarray:
-    last, has_several = traces.offsets[1:] - 1, np.diff(traces.offsets) > 1
+    last, has_several = traces.last_records, np.diff(traces.offsets) > 1
     if not traces.design.has_values:
         return np.isinf(traces.solved_at) & has_several
     return has_several & (traces.value[last] == traces.value[last - 1])
 
 
 def _final_scores(traces: Traces) -> np.ndarray:
-    values = traces.value[traces.offsets[1:] - 1]
+    values = traces.value[traces.last_records]
     return round_scores(np.where(np.isfinite(values), values * traces.metric.sign, np.inf))
-
-
-def _count(traces: Traces, runs: np.ndarray) -> np.ndarray:
-    """How many of each algorithm's runs are flagged."""
-    return np.add.reduceat(runs, traces.bounds[:-1], dtype=int)

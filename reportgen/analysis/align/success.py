@@ -114,19 +114,16 @@ def _overshoot_means_nothing(
 
 def _runs_stop_on_success(traces: Traces, horizons: np.ndarray, solved_at: np.ndarray) -> bool:
     """Whether most solved runs of some algorithm end soon after their success, and not merely with its budget."""
-
-    def count(runs: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(runs, traces.bounds[:-1], dtype=int)
-
     ends = run_ends(traces, horizons)
     solved = np.isfinite(solved_at)
     ends_on_success = solved & (ends <= solved_at * STEP)
     ends_before_horizon = ends * OVERRUN < traces.each_run(horizons)
-    stopped = count(ends_on_success)
-    most_stop = (count(ends_on_success & ends_before_horizon) > 0) & (2 * stopped >= count(solved))
+    stopped = traces.count_runs(ends_on_success)
+    some_stop_early = traces.count_runs(ends_on_success & ends_before_horizon) > 0
+    most_stop = some_stop_early & (2 * stopped >= traces.count_runs(solved))
+    all_stop = (stopped > 0) & (stopped == traces.count_runs(solved | ~traces.failed))
     # Runs that all stop together set their own horizon, so only another algorithm's shows that they were early.
-    all_stop = (stopped > 0) & (stopped == count(solved | ~traces.failed)) & (horizons * OVERRUN < horizons.max())
-    return bool((most_stop | all_stop).any())
+    return bool((most_stop | (all_stop & (horizons * OVERRUN < horizons.max()))).any())
 
 
 def _worst_solved_score(traces: Traces, scores: np.ndarray, solved: np.ndarray) -> float | None:

@@ -81,7 +81,7 @@ def has_reached_goal(traces: Traces, settings: Settings) -> np.ndarray:
         levels.append(target * traces.metric.sign)
     if stop := stop_of(traces, settings):
         has_reached |= stop.has_reached
-    return has_reached | (record_scores(traces)[traces.offsets[1:] - 1] <= max(levels))
+    return has_reached | (record_scores(traces)[traces.last_records] <= max(levels))
 
 
 def _limit(traces: Traces, settings: Settings) -> float:

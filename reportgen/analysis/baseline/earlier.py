@@ -131,7 +131,7 @@ def _cost_as_metric(earlier: Records, cost: str, design: Design) -> Records:
     return replace(
         earlier,
         runs=runs.drop(columns=[COST + name for name in earlier.costs]).assign(status=status, **final),
-        effort=earlier.effort[earlier.offsets[1:] - 1],
+        effort=earlier.last_efforts,
         value=np.where(is_known, used, np.nan),
         design=design.with_metric(unit=""),
         problems=tuple(Problem(problem.name) for problem in earlier.problems),

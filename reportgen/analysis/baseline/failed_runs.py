@@ -43,7 +43,7 @@ def fates_of(metrics: Sequence[Records], names: Mapping[str, str], budgets: Mapp
         runs = records.runs
         is_unfinished = found_unfinished(records, records.settings) | (runs["status"] == Status.UNFINISHED).to_numpy()
         own_budgets = [budgets.get(names.get(problem, problem), np.inf) for problem in runs["problem"].tolist()]
-        got_there = records.effort[records.offsets[1:] - 1] >= own_budgets
+        got_there = records.last_efforts >= own_budgets
         statuses = (
             runs["status"].mask(is_unfinished, Status.UNFINISHED.value).mask(is_unfinished & got_there, Status.OK.value)
         )

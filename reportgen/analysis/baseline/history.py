@@ -35,7 +35,7 @@ def final_scores(records: Records, settings: Settings) -> pd.DataFrame:
     worst = ~np.isfinite(scores) | runs["status"].isin(RANKED_WORST) | missing
     counted = (runs["copy_of"] == "") & (~missing | (settings.missing == "worst"))
     counted &= missing | ~found_unfinished(records, records.settings)
-    efforts = np.nan if design.is_judged_by_success else records.effort[records.offsets[1:] - 1]
+    efforts = np.nan if design.is_judged_by_success else records.last_efforts
     return runs[_CELL].assign(score=np.where(worst, np.inf, scores), effort=efforts)[counted]
 
 

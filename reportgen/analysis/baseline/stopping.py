@@ -31,7 +31,7 @@ def stop_of(curves: Traces, settings: Settings) -> Stop | None:
     """
     if not curves.design.is_learning_curve:
         return None
-    scores, last, stops = record_scores(curves), curves.offsets[1:] - 1, []
+    scores, last, stops = record_scores(curves), curves.last_records, []
     is_named = settings.target is not None or curves.problem.target is not None
     target = target_of(curves.problem, curves.metric.sign, settings) if is_named else None
     for window in _USUAL_WINDOWS:

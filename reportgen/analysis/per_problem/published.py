@@ -40,10 +40,7 @@ def _p_values(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Each row's two-sided p, and that after Holm's correction. Both are NaN without a test."""
     test = welch_from_summaries(*(table[name].to_numpy(float) for name in _SUMMARIES))
     p = np.minimum(2 * np.minimum(test.p_less, test.p_greater), 1)
-    is_tested, adjusted = ~np.isnan(p), np.full(len(p), np.nan)
-    if is_tested.any():
-        adjusted[is_tested] = holm(p[is_tested])
-    return p, adjusted
+    return p, holm(p)
 
 
 def _roundings(published: Sequence[Published]) -> dict[Published, float]:

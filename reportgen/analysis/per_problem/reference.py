@@ -52,7 +52,7 @@ def with_outcomes(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
     """Each test's two-sided p, adjusted over all rows by Holm's method, and what it finds."""
     for test in "t", "sign":
         better, worse = (table[f"{test}_p_{side}"].to_numpy(float) for side in ("better", "worse"))
-        p = holm(np.minimum(2 * np.fmin(better, worse), 1)) if len(table) else better
+        p = holm(np.minimum(2 * np.fmin(better, worse), 1))
         outcome = np.where(p <= alpha, np.where(better < worse, "better", "worse"), "undecided")
         table = table.assign(**{f"{test}_p_holm": p, f"{test}_outcome": outcome})
     return table

@@ -6,6 +6,7 @@ from math import isnan
 import numpy as np
 from scipy.special import binom
 
+from reportgen.analysis.across_problems.solve_times import final_scores
 from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.model.records import Traces
 from reportgen.model.samples import Columns, Samples, columns_of
@@ -24,9 +25,7 @@ def _possible_ks(runs: int) -> list[int]:
 def best_of_k_rows(samples: Samples, pairs: np.ndarray) -> Columns:
     """A row for each k and each pair that is observed at `Samples.shown`."""
     point, counts = samples.shown, samples.counts.tolist()
-    scores = samples.main.scores[:, point]
-    if samples.design.is_solved_or_not:  # The sooner success is the better one.
-        scores = np.where(scores == 0, samples.solved_at, np.inf)
+    scores = final_scores(samples)
     by_algorithm = [scores[samples.rows(algorithm)] for algorithm in range(len(counts))]
     both_observed = samples.main.can_lose[pairs, point].all(axis=1)
     rows = []

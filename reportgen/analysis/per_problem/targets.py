@@ -103,7 +103,7 @@ def _censoring_efforts(traces: Traces, samples: Samples) -> np.ndarray:
     design = samples.design
     if not design.has_best_so_far_values:
         return samples.ends
-    last = traces.offsets[1:] - 1
+    last = traces.last_records
     improving = (traces.value[last] != traces.value[last - 1]) | (np.diff(traces.offsets) == 1)
     open_ended = np.logical_and.reduceat(improving & ~traces.sampled, traces.bounds[:-1])
     may_have_gone_on = traces.each_run(open_ended) & np.isinf(samples.solved_at)

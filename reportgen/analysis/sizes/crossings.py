@@ -9,6 +9,7 @@ from reportgen.analysis.sizes.solve_times import Times
 from reportgen.analysis.verdicts.ranked_pairs import last_true
 from reportgen.model.records import Traces
 from reportgen.model.samples import Samples
+from reportgen.stats.counting import counts_up_to
 
 _ROUNDING = 5e-12  # `Samples` has rounded its scores by up to this share, and the records are not rounded.
 _CELLS = 1_000_000
@@ -77,11 +78,8 @@ def _own_levels(samples: Samples, last_observed: np.ndarray) -> np.ndarray:
 
 def _records_short_of_best(traces: Traces, scores: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """How many records (runs, levels) come before the best so far reaches each of the `levels`."""
-    runs, width, order = len(traces.runs), len(levels) + 1, levels.argsort()
-    levels_missed = np.searchsorted(levels[order], scores)
-    cells = levels_missed + np.repeat(np.arange(runs) * width, np.diff(traces.offsets))
-    reaching = np.bincount(cells, minlength=runs * width).reshape(runs, width)[:, :-1].cumsum(axis=1)
-    return np.asarray(np.diff(traces.offsets)[:, None] - reaching[:, order.argsort()])
+    sizes, order = np.diff(traces.offsets), levels.argsort()
+    return np.asarray(sizes[:, None] - counts_up_to(scores, sizes, levels[order])[:, order.argsort()])
 
 
 def _records_short_of_fit(traces: Traces, scores: np.ndarray, levels: np.ndarray) -> np.ndarray:

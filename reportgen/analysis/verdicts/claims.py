@@ -16,7 +16,7 @@ from reportgen.stats.adjust import benjamini_hochberg
 def family_of(problems: Sequence[ComparedProblem], alpha: float) -> Family:
     """Benjamini-Hochberg over the comparisons, then Benjamini and Bogomolov's threshold within them."""
     p = np.concatenate([problem.comparisons.evidence.smallest_p for problem in problems])
-    passed = int((benjamini_hochberg(p) <= alpha).sum()) if len(p) else 0
+    passed = int((benjamini_hochberg(p) <= alpha).sum())
     return Family(comparisons=len(p), decided=passed, threshold=alpha * passed / max(len(p), 1))
 
 
@@ -59,7 +59,7 @@ def _claimed_spans(
             claims[pair].append(
                 Claim(pair=pair, side=Verdict(side), measure=name, scope=Scope.EACH, first=first, last=last, p=p)
             )
-    if len(evidence.p_grid.T) > 1:
+    if evidence.p_grid.shape[1] > 1:
         for pair in np.flatnonzero(evidence.smallest_p <= threshold).tolist():
             claims[pair] += average_claims(evidence, pair, threshold, by_measure)
     return tuple(tuple(sorted(own, key=lambda claim: claim.first)) for own in claims)

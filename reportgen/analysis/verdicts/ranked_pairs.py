@@ -26,11 +26,6 @@ class RankedMeasure:
     may_claim: np.ndarray  # (directions, pairs, efforts)
     both_observed: np.ndarray  # (pairs, efforts)
 
-    @property
-    def centred_ranks(self) -> np.ndarray:
-        """(pairs, efforts, runs), with the runs of a first."""
-        return self.ranks.centred_ranks.reshape(*self.both_observed.shape, -1)
-
 
 @dataclass(frozen=True, kw_only=True)
 class RankedPairs:

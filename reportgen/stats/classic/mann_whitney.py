@@ -6,6 +6,7 @@ from scipy.special import ndtr
 from reportgen.stats.classic.rank_tables import exact_tails, tails_at
 from reportgen.stats.ranks import RankSums
 
+# Both samples together.
 EXACT_RUNS_WITH_TIES = 60
 EXACT_RUNS = 200
 

@@ -9,8 +9,8 @@ from math import comb
 import numpy as np
 
 DRAWS = 9_999
-FEW = 20_000
-ENUMERABLE = 200_000
+FEW = 20_000  # Up to so many arrangements, all are used.
+ENUMERABLE = 200_000  # Up to so many, all can be used where the draws do not settle a small p.
 _FIRST_BLOCK = 1_000  # Enough draws to tell that a p is large.
 
 

@@ -1,6 +1,6 @@
 """How large a lead is: the handicap that must be added to a's scores until neither side wins more often.
 
-On one problem without timeouts this is the shift of Hodges and Lehmann (1963). The lead is that of `stats.stratified`,
+On one problem without timeouts this is the shift of Hodges and Lehmann (1963). The lead is that of `stratified.py`,
 and it changes only where the handicap equals a difference between two opposing runs. So the estimate and the limit are
 order statistics of those differences, and only the place of the limit among them has to be searched for.
 """

@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import owens_t
 
+from reportgen.stats.relabelling.arrangements import DRAWS
 from reportgen.stats.relabelling.stratified import Strata
 
-DRAWS = 9_999
 _NEARLY_NORMAL = 200  # With this many units of equal weight, draws would only add noise to the normal tail.
 _MOST_UNITS_TO_DRAW = 1000  # on one problem
 _SCALE = 2**16  # Merits become whole numbers, whose sums are exact whatever the BLAS.
