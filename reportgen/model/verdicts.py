@@ -120,6 +120,12 @@ class Comparisons:
     pointwise: PointwiseTests
     evidence: Evidence
 
+    @property
+    def chances_of_a(self) -> np.ndarray:
+        """The chance that a's run wins: against its partner where runs are paired, and else against any."""
+        paired = self.evidence.paired_a_better
+        return self.pointwise.columns["prob_a_better"] if paired is None else paired
+
 
 @dataclass(frozen=True, kw_only=True)
 class WinCounts:

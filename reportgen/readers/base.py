@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from fnmatch import fnmatchcase
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
@@ -16,6 +15,7 @@ import pandas as pd
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.records import Column, Note, Problem, Variant
 from reportgen.settings import Settings
+from reportgen.text.names import stands_for
 
 if TYPE_CHECKING:
     from reportgen.readers.discovery.sources import File
@@ -239,8 +239,8 @@ class Request:
         self.matched.add((option, entry))
 
     def is_ignored(self, name: str) -> bool:
-        """Whether `--ignore` waives the question of this name."""
-        globs = [glob for glob in self.settings.ignore if fnmatchcase(name, glob)]
+        """Whether `--ignore` leaves out the column or array of this name, or waives the question that has it."""
+        globs = [glob for glob in self.settings.ignore if stands_for(glob, name)]
         self.matched.update(("ignore", glob) for glob in globs)
         return bool(globs)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from reportgen.readers.phrases import first_values, quoted_list, shell_option
 from reportgen.readers.vocabulary.columns import RANK, key
 from reportgen.readers.vocabulary.quantities import named_maximize, names_cost, names_count_of_work
 from reportgen.settings import Settings
+from reportgen.text.names import stands_for
 
 MOST_METRICS = 20
 
@@ -107,12 +107,8 @@ def _request_for(name: str, names: Sequence[str], request: Request, are_chosen: 
 def _settings_of(name: str | None, settings: Settings) -> Settings:
     """The settings with one effort, and the last entry of `--track` that is about this metric or about all."""
     entries = [entry.rpartition("=") for entry in settings.track]
-    tracks = [track for glob, _, track in entries if not glob or (name and _stands_for(glob, name))]
+    tracks = [track for glob, _, track in entries if not glob or (name and stands_for(glob, name))]
     return replace(settings, effort=settings.effort[:1], track=tuple(tracks[-1:]))
-
-
-def _stands_for(glob: str, name: str) -> bool:
-    return glob.casefold() == name.casefold() or fnmatchcase(name, glob)
 
 
 def _directions_of(name: str, names: Sequence[str], settings: Settings, is_main: bool) -> Options:
@@ -121,11 +117,11 @@ def _directions_of(name: str, names: Sequence[str], settings: Settings, is_main:
     `--minimize` or `--maximize` covers all metrics, unless a name says the opposite. Then it is the main metric's.
     """
     given = settings.directions.items()
-    of_problems = {glob: way for glob, way in given if not any(_stands_for(glob, each) for each in names)}
+    of_problems = {glob: way for glob, way in given if not any(stands_for(glob, each) for each in names)}
     options: dict[str, object] = {"directions": of_problems if name == names[0] else {}}
-    if own := [way for glob, way in given if _stands_for(glob, name)]:
+    if own := [way for glob, way in given if stands_for(glob, name)]:
         return options | {"minimize": own[-1] == "min", "maximize": own[-1] == "max"}
-    undirected = [each for each in names if not any(_stands_for(glob, each) for glob in settings.directions)]
+    undirected = [each for each in names if not any(stands_for(glob, each) for glob in settings.directions)]
     ways = {False if names_count_of_work(each) else named_maximize(each) for each in undirected}
     if not is_main and (not settings.maximize) in ways:
         return options | {"minimize": False, "maximize": False}
@@ -188,6 +184,6 @@ def _check_distinct(metrics: Sequence[Records], settings: Settings) -> None:
 
 def _check_tracks(settings: Settings, names: Sequence[str]) -> None:
     for glob in filter(None, (entry.rpartition("=")[0] for entry in settings.track)):
-        if not any(_stands_for(glob, name) for name in names):
+        if not any(stands_for(glob, name) for name in names):
             remedy = closest_names(glob, dict.fromkeys(names)) if names else "Name the metrics with --value."
             raise ReportgenError(f"--track: no metric is called '{glob}'.", remedy)

@@ -1,6 +1,13 @@
-"""Phrases around the names of columns, which are the user's and may be any part of speech."""
+"""The names of columns, which are the user's and may be any part of speech: matching them, and phrases around them."""
+
+from fnmatch import fnmatchcase
 
 _GENERIC = ("", "value", "values")
+
+
+def stands_for(glob: str, name: str) -> bool:
+    """Whether what the user typed is this name, in any letter case, or a glob that matches it."""
+    return glob.casefold() == name.casefold() or fnmatchcase(name, glob)
 
 
 def is_generic(metric: str) -> bool:

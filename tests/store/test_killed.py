@@ -34,7 +34,7 @@ for folder in map(Path, sys.argv[2:]):
         main(["build", sys.argv[1], "-o", str(folder), "--format", "md", "--jobs", "1"])
     assert os.waitstatus_to_exitcode(os.wait()[1]) == -signal.SIGKILL, folder
 """
-BEFORE_ANY_RENAME = ["open runs.csv", "write_bytes new-3"]
+BEFORE_ANY_RENAME = ["open runs.csv", "open new-3"]
 WHILE_RENAMING = ["replace new-1", "replace results.json", "unlink plan.json"]
 UNFINISHED = [
     *(f"new {point}" for point in BEFORE_ANY_RENAME + WHILE_RENAMING),

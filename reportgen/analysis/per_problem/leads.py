@@ -8,7 +8,7 @@ from statistics import fmean, median
 import numpy as np
 
 from reportgen.analysis.per_problem.efforts import effort_ratio, if_much_more
-from reportgen.analysis.per_problem.moments import chances_of_a, moment_of
+from reportgen.analysis.per_problem.moments import moment_of
 from reportgen.analysis.verdicts.spans import main_stretch, own_and_other
 from reportgen.model.pairs import Lead, Passing
 from reportgen.model.samples import ProblemResult
@@ -57,11 +57,13 @@ def _lead(
         points = main_stretch(all_points)
     winner, loser = own_and_other(comparisons.pairs[pair], side)
     last = int(comparisons.last_common_point[pair])
-    unpaired_chances = _even_where_unknown(comparisons.pointwise.columns["prob_a_better"][pair])
+    # A window is clearest where its own measure is, which need not be the main one.
+    of_measure = f"_{window.measure}" if window and window.measure != samples.main_name else ""
+    unpaired_chances = _even_where_unknown(comparisons.pointwise.columns[f"prob_a_better{of_measure}"][pair])
     # Of equally clear points, the latest at which both were still running.
     clearest = max(points, key=lambda point: (side * (unpaired_chances[point] - 0.5), point <= last, point))
     best = moment_of(result, pair, side, clearest, window.measure if window else "")
-    chances = _even_where_unknown(chances_of_a(comparisons)[pair, points])
+    chances = _even_where_unknown(comparisons.chances_of_a[pair, points])
     chance_of_a = fmean(chances) if window else median(chances)
     chance = chance_of_a if side == Verdict.A else 1 - chance_of_a
     return Lead(

@@ -2,20 +2,12 @@
 
 import math
 
-import numpy as np
-
 from reportgen.analysis.verdicts.spans import own_and_other
 from reportgen.model.pairs import Moment
 from reportgen.model.samples import ProblemResult
 from reportgen.model.verdicts import EXACT_TEST, Comparisons, Verdict
 
 _CLEAR_LOSS = 0.1
-
-
-def chances_of_a(comparisons: Comparisons) -> np.ndarray:
-    """The chance that a's run wins (pairs, efforts): against its partner where runs are paired, else against any."""
-    paired = comparisons.evidence.paired_a_better
-    return comparisons.pointwise.columns["prob_a_better"] if paired is None else paired
 
 
 def assured_chance(comparisons: Comparisons, pair: int, point: int) -> float | None:
@@ -39,7 +31,7 @@ def moment_of(result: ProblemResult, pair: int, side: int, point: int, claimed_i
         measure = claimed[0]
     else:
         measure = min(tested, key=raw_p.__getitem__) if claims.favoured_side[pair, point] else tested[0]
-    prob = chances_of_a(comparisons)[pair, point]
+    prob = comparisons.chances_of_a[pair, point]
     if measure == "value" and samples.main_name == "success":
         prob = columns["prob_a_better_value"][pair, point]
     solved, feasible, counts = result.summary["solved"], result.summary["feasible"], samples.counts

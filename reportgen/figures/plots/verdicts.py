@@ -143,7 +143,7 @@ def chance_curve(problem: ShownProblem) -> Panel:
     """For the only pair, how often a run of the first named beats one of the other."""
     result, style, settings, samples = problem.result, problem.style, problem.settings, problem.samples
     (pair,) = shown_pairs(result, style)
-    for_a = result.comparisons.pointwise.columns["prob_a_better"][0]
+    for_a = result.comparisons.chances_of_a[0]
     is_unobserved = result.claims.verdict[0] == Verdict.UNOBSERVED
     chance = np.where(is_unobserved, np.nan, for_a if pair.side_of_first > 0 else 1 - for_a)
     curve = Points(samples.efforts, chance, Ink()) if settings.at else Line(samples.efforts, chance, Ink())
@@ -178,8 +178,7 @@ def _with_chances(panel: Panel, problem: ShownProblem) -> Panel:
     result, style, samples = problem.result, problem.style, problem.samples
     if samples.design.is_judged_by_success:
         return panel
-    paired = result.comparisons.evidence.paired_a_better
-    chances = (result.comparisons.pointwise.columns["prob_a_better"] if paired is None else paired)[:, samples.shown]
+    chances = result.comparisons.chances_of_a[:, samples.shown]
     place = {style.algorithms[index]: row for row, (index,) in enumerate(panel.y.about)}
     marks = [mark for mark in panel.marks if not isinstance(mark, Points)]
     texts = []

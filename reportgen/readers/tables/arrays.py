@@ -20,7 +20,6 @@ from reportgen.readers.tables.files.types import file_type
 from reportgen.readers.tables.folder import read_tables
 from reportgen.readers.tables.long.log import long_log
 from reportgen.readers.tables.prepare import long_table
-from reportgen.readers.tables.selection import is_ignored
 from reportgen.readers.tables.table import Batch, NotRuns, Table, check_width, no_rows
 from reportgen.readers.vocabulary.columns import ROLE_OF, key
 from reportgen.settings import Settings
@@ -68,7 +67,7 @@ def _arrays(source: Source, request: Request) -> tuple[dict[str, np.ndarray], tu
         raise no_rows(source.shown)
     if head.startswith(ZIP_MAGIC):
         names = array_names(source)
-        ignored = tuple(name for name in names if is_ignored(name, request))
+        ignored = tuple(name for name in names if request.is_ignored(name))
         stored = read_npz(source, [name for name in names if name not in ignored])
     else:
         stored, ignored = {_UNNAMED: read_npy(source)}, ()

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 import numpy as np
 
@@ -32,16 +31,8 @@ def with_path_settings(table: Table, source: Source) -> Table:
     return table.with_path_columns(cells) if cells else table
 
 
-def is_ignored(name: str, request: Request) -> bool:
-    """Whether `--ignore` leaves out the column or the array of this name."""
-    globs = [glob for glob in request.settings.ignore if fnmatchcase(name, glob) or name.casefold() == glob.casefold()]
-    for glob in globs:
-        request.count_as_matched("ignore", glob)
-    return bool(globs)
-
-
 def without_ignored(table: Table, request: Request) -> Table:
-    ignored = {place for place, name in enumerate(table.header) if is_ignored(name, request)}
+    ignored = {place for place, name in enumerate(table.header) if request.is_ignored(name)}
     if not ignored:
         return table
     kept = [place for place in range(len(table.header)) if place not in ignored]

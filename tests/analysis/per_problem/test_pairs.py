@@ -1,8 +1,12 @@
 """The numbers that findings quote about a pair, against brute force."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from reportgen.analysis.per_problem.leads import leads_of
+from reportgen.model.verdicts import Claim, Scope, Verdict
 from tests.studies import analyzed, traces
 
 
@@ -22,3 +26,22 @@ def test_the_chance_of_a_lead_is_its_median_over_the_claimed_efforts(winner, los
     ((pair,),) = results.analysis.pairs
     assert [(lead.winner, lead.prob) for lead in pair.leads] == [(winner, pytest.approx(np.median(chances)))]
     assert f"wins {chances[-1]:.0%} of the time" in results.findings[1]
+
+
+def test_a_lead_in_successes_on_average_is_quoted_where_the_successes_differ():
+    # A's values are clearest ahead early on, when no run is solved yet.
+    efforts, rng = np.geomspace(1, 1000, 31), np.random.default_rng(3)
+
+    def run(head_start, solved_at):
+        values = np.where(efforts >= solved_at, 0.0, 100 - head_start + rng.random() - np.log10(efforts))
+        return efforts, values
+
+    runs = {
+        "A": [run(2, at) for at in [*np.geomspace(30, 900, 10), *[np.inf] * 5]],
+        "B": [run(5 * (efforts > 20), np.inf) for _ in range(15)],
+    }
+    result = analyzed(traces(runs), target=0, resamples=100).analysis.problems[0]
+    window = Claim(pair=0, side=Verdict.A, measure="success", scope=Scope.AVERAGE, first=0, last=30, p=0.01)
+
+    (lead,) = leads_of(replace(result, claims=replace(result.claims, spans=((window,),))), 0, None)
+    assert (lead.best.measure, lead.best.solved) == ("success", (10, 0))
