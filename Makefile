@@ -16,12 +16,12 @@ pictures: $(VENV)/.installed  ## Draw the pictures of docs/papers.md.
 # Many tests start Python anew, and each would compile the package where writing bytecode is switched off.
 test: export PYTHONDONTWRITEBYTECODE :=
 
-# With FULL=1 the tests run at full strength, and so do the long simulations and the large public sets.
+# FULL=1, as in CI, adds the slow tests and the long simulations, and runs all at full strength.
 test: $(VENV)/.developer
 ifdef FULL
 	FULL_TESTS=1 $(BIN)/pytest -n auto --dist loadfile tests benchmarks/checks
 else
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
 endif
 
 lint: $(VENV)/.developer

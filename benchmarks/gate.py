@@ -16,7 +16,7 @@ def row(lab: Lab, weeks: int) -> str:
 
 
 def main(weeks: str = "1000", pattern: str = "") -> None:
-    print("| Lab | Weeks | Problem | Suite | Failed runs | Drift | Any |\n|---|--:|--:|--:|--:|--:|--:|")
+    print("| Lab | Weeks | Problem | Suite | Failed runs | Drift | Any, % |\n|---|--:|--:|--:|--:|--:|--:|")
     labs = [lab for lab in LABS if re.search(pattern, lab.name)]
     with ProcessPoolExecutor() as pool:
         for line in pool.map(partial(row, weeks=int(weeks)), labs):

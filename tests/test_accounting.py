@@ -2,11 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.studies import analyzed, claimed, finals, traces
 from tests.support import by_strength
+
+pytestmark = pytest.mark.slow
 
 HARMLESS = {
     "hostname": lambda rng, runs: rng.choice(["ada", "bob", "cyd"], runs),

@@ -7,6 +7,7 @@ from tests.commands import contents, run, saved, small_study
 from tests.studies import analyzed, claimed, finals
 
 
+@pytest.mark.slow
 def test_the_three_stages_build_and_the_command_write_the_same_bytes(tmp_path):
     runs, old = saved(small_study(), tmp_path / "runs.csv"), tmp_path / "old"
     reportgen.build(small_study(1), old, format="csv")

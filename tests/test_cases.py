@@ -221,6 +221,7 @@ def test_dropping_a_third_algorithm_leaves_the_raw_test():
     assert three["mann_whitney_p_a"].tolist() == two["mann_whitney_p_a"].tolist()
 
 
+@pytest.mark.slow
 def test_sixty_algorithms_make_a_readable_report(tmp_path):
     results, page = built(finals({f"A{i}": TEN + 3 * i for i in range(60)}), tmp_path)
     assert len(results.tables["tests"]) == 60 * 59 // 2
@@ -229,6 +230,7 @@ def test_sixty_algorithms_make_a_readable_report(tmp_path):
     assert not re.search(r"\bnan\b|p = 0\.000\b", words(page))
 
 
+@pytest.mark.slow
 def test_awkward_names_stay_as_typed_in_every_output(tmp_path):
     names = ["_base", "a$b$c", "50% & more", "<b>x</b>", "=1+1", "(μ,λ)-ES", "NA", "001", "../x"]
     names += ["w" * 79 + last for last in "ab"]

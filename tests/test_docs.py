@@ -26,6 +26,7 @@ def test_the_guide_to_the_code_names_real_files_and_folders():
     assert [name for name in names if not any(path.match(name) for path in paths)] == []
 
 
+@pytest.mark.slow
 def test_each_call_in_the_guide_to_papers_runs_and_has_the_keywords_of_its_block(monkeypatch):
     monkeypatch.chdir(ROOT)
     guide, studies = (ROOT / "docs" / "papers.md").read_text(), {}

@@ -15,6 +15,8 @@ from pypdf.generic import ContentStream
 from tests.support import EXAMPLES
 from tests.writers.latex import text_of
 
+pytestmark = pytest.mark.slow
+
 PAPER = EXAMPLES / "paper"
 SEVEN_POINTS = 7 * 72 / 72.27 - 0.005  # TeX's points, in those of a PDF.
 

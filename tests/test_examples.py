@@ -5,6 +5,8 @@ import pytest
 from tests.commands import stored, table
 from tests.support import EXAMPLES
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):

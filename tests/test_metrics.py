@@ -60,6 +60,7 @@ def analyzed_trade(value):
     return analyzed(trade(), value=value)
 
 
+@pytest.mark.slow
 def test_each_metric_has_the_raw_tests_of_its_own_report():
     together = analyzed_trade("cost,seconds,peak_mb")
     for metric in "cost", "seconds", "peak_mb":
@@ -92,6 +93,7 @@ def test_every_table_names_its_metric_and_each_run_has_a_row_for_each():
     ].sum().to_dict() == pytest.approx(trade()[["cost", "seconds"]].sum().to_dict())
 
 
+@pytest.mark.slow
 def test_a_column_of_metrics_gives_all_of_them_whatever_the_order_of_rows():
     wide = analyzed_trade("cost,seconds,peak_mb")
     for rows in long(trade()), long(trade())[::-1]:
@@ -196,6 +198,7 @@ def test_runs_that_break_down_early_do_not_win_on_their_costs(fate):
     assert rows_of(results, "suite", "seconds").empty
 
 
+@pytest.mark.slow
 def test_memory_is_not_judged_by_who_solves_sooner():
     for value in "seconds,peak_mb", "peak_mb":
         results = analyzed(RELEASE, value=value)
@@ -280,6 +283,7 @@ def second_week(request, tmp_path_factory):
     return analyzed(frame, baseline=old, history=old, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["supplement", "release", "weekly"])
 def test_every_link_has_one_target(tmp_path, second_week, preset):
     reportgen.render(second_week, tmp_path / "new", preset=preset, format="html")
@@ -289,6 +293,7 @@ def test_every_link_has_one_target(tmp_path, second_week, preset):
     assert set(re.findall(r'<a[^>]* href="#([^"]+)"', page.partition("<script")[0])) <= set(ids)
 
 
+@pytest.mark.slow
 def test_metrics_may_have_different_problems_and_algorithms(tmp_path):
     rows = long(trade().drop(columns="peak_mb"))
     lacks_cost = (rows["metric"] == "cost") & ((rows["problem"] == "p0") | (rows["algorithm"] == "C"))
@@ -301,6 +306,7 @@ def test_metrics_may_have_different_problems_and_algorithms(tmp_path):
     run("verify", tmp_path)
 
 
+@pytest.mark.slow
 def test_a_stored_report_builds_again_to_the_byte_and_verifies_in_another_version(tmp_path):
     logs, first, again = saved(along_steps(trade()), tmp_path / "runs.csv"), tmp_path / "first", tmp_path / "again"
     options = ("--value", "cost,seconds", "--effort", "step,seconds", "--names", "seconds=time", "--format", "html,md")
@@ -317,6 +323,7 @@ def test_a_stored_report_builds_again_to_the_byte_and_verifies_in_another_versio
     assert "runs.csv, line 102" in run("verify", first, status=1).output
 
 
+@pytest.mark.slow
 def test_every_metric_is_gated(tmp_path):
     run(
         "build",
@@ -443,6 +450,7 @@ def test_dominance_takes_figures_on_two_metrics():
     assert not any("non-dominated" in text for text in analyzed(frame, value="cost,seconds").findings)
 
 
+@pytest.mark.slow
 def test_a_scorecard_of_long_names_is_split_to_fit(tmp_path):
     frame = trade(problems=1, runs=2)
     names = [f"validation_of_model_{letter}_loss" for letter in "bcdef"]

@@ -9,6 +9,8 @@ from scipy.stats import binom
 from tests.simulation.noise import SCENARIOS
 from tests.simulation.plans import ALPHA, PLANS
 
+pytestmark = pytest.mark.slow
+
 
 def test_noise_seldom_yields_a_claim_over_problems():
     claims = {noise.name: noise.claims(studies=2, deals=2) for noise in SCENARIOS}

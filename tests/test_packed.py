@@ -58,6 +58,7 @@ def test_a_packed_report_serves_as_its_folder_does(report, tmp_path, name, under
     assert contents(tmp_path / "again") == contents(report)
 
 
+@pytest.mark.slow
 def test_a_packed_report_is_a_baseline_and_a_history(report, tmp_path):
     artifact = pack(tmp_path / "week1.zip", {"r.tar.xz": pack(tmp_path / "r.tar.xz", files_of(report)).read_bytes()})
     runs = saved(small_study(1, problems=1), tmp_path / "runs.csv")

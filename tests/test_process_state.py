@@ -19,7 +19,7 @@ from reportgen.tasks import Tasks
 from tests.commands import contents, small_study
 from tests.support import ROOT, by_strength
 
-pytestmark = pytest.mark.usefixtures("unlimited_blas")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unlimited_blas")]
 
 
 def test_two_threads_build_the_same_pdf_as_one(tmp_path):

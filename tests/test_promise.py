@@ -10,6 +10,8 @@ from scipy.stats import binom
 from tests.simulation import logs, metrics, suites
 from tests.studies import analyzed, claimed, finals
 
+pytestmark = pytest.mark.slow
+
 ALPHA = 0.05
 PROBLEMS = 20  # over all trials of a scenario
 SCENARIOS = [*logs.SCENARIOS, *suites.SCENARIOS[::4]]

@@ -13,6 +13,8 @@ from tests.public_sets import LARGE, READ, REFUSED, SCMAMP, build, tables_in
 from tests.studies import analyzed
 from tests.support import shared
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):

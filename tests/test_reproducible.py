@@ -12,6 +12,8 @@ from tests.commands import ODD_NAMES, contents, run, saved, small_study, stored,
 from tests.studies import finals
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 # The second build believes that it runs ten years earlier.
 EARLIER = "import time; now = time.time; time.time = lambda: now() - 3.2e8; from reportgen.cli import main; main()"
 

@@ -80,6 +80,7 @@ ANY = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(ANY)
 def test_any_value_is_refused_or_survives_the_manifest(value):
     for name in OPTIONS:

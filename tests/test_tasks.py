@@ -20,7 +20,7 @@ from reportgen.writers.typesetting import typeset
 from tests.studies import random_search, simulated
 from tests.support import by_strength
 
-pytestmark = pytest.mark.usefixtures("unlimited_blas")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unlimited_blas")]
 
 
 def files(folder):

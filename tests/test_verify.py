@@ -81,6 +81,7 @@ def test_with_other_versions_numbers_are_compared_and_it_says_so(report):
     assert "outcome is b, and a when rebuilt" in said
 
 
+@pytest.mark.slow
 def test_a_moved_report_needs_nothing_else(tmp_path, original):
     lab = tmp_path / "lab"
     runs, old = saved(small_study(1), lab / "runs.csv"), shutil.copytree(original, lab / "old")

@@ -17,6 +17,8 @@ from reportgen.verify.tolerance import Tolerance
 from reportgen.writers.typesetting import typeset
 from tests.commands import edit_manifest, forge, run, small_study, stored, table
 
+pytestmark = pytest.mark.slow
+
 TRUE, FALSE = b"fast beats slow", b"slow beats fast"
 DOCUMENTS = ["report.html", "report.md", "tex/findings.tex", "report.pdf"]
 LIBRARIES = methods.library_versions()

@@ -119,6 +119,7 @@ def episode_study():
     return simulated(makers, 4, effort="steps", value="reward")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "options"),
     [

@@ -8,6 +8,8 @@ import reportgen
 from reportgen.document.sections import methods
 from tests.commands import forge, run, small_study
 
+pytestmark = pytest.mark.slow
+
 BLOCKS = {
     "figures": [{"name": "convergence", "file": f"curves-{kind}.{kind}"} for kind in ("pdf", "png", "svg")],
     "tables": [{"cell": "mean_sd", "name": "means"}],

@@ -18,6 +18,8 @@ from tests.analysis.baseline.test_gate import timings
 from tests.commands import ODD_NAMES, saved, stored
 from tests.support import ROOT, shared
 
+pytestmark = pytest.mark.slow
+
 CONTROL = {"control": "reference_minisat"}
 EVENTS = [
     ("rl-1 rl-2", {}, "PASS", ["Added: crossq."]),

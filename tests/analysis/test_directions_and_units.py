@@ -30,6 +30,7 @@ def records():
     return loaded(simulated({"A": random_search(300, 8), "B": random_search(300)}, 8, problems=7), resamples=100)
 
 
+@pytest.mark.slow
 def test_mirroring_a_problem_changes_no_conclusion(records, tmp_path):
     other = mirrored(records, ["f2", "f5"])
     plain = reportgen.analyze(records, history=[stored(records, tmp_path / "plain")])
@@ -42,6 +43,7 @@ def test_mirroring_a_problem_changes_no_conclusion(records, tmp_path):
     assert mixed.analysis.changes.table.empty
 
 
+@pytest.mark.slow
 def test_the_results_table_names_the_problems_of_the_other_direction(records, tmp_path):
     folder = stored(mirrored(records, ["f2"]), tmp_path, "tex")
     assert "Higher values of cost are better on f2, and lower ones" in next(folder.rglob("results.tex")).read_text()

@@ -83,11 +83,13 @@ def test_runs_that_all_diverge_early_lose_to_the_end():
     assert results.tables["tests"][["effort", "verdict"]].iloc[-1].tolist() == [100, "b"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", losses.KINDS)
 def test_failing_gives_no_new_win(kind):
     assert losses.studies_won_by_failing(kind, studies=4) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("a_wins", "status"),
     [*((study, "no_result") for study in STUDIES), ("final", "unfinished"), ("found", "unfinished")],

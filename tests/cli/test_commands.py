@@ -84,6 +84,7 @@ def test_the_findings_are_printed_and_no_bar_reaches_a_pipe():
     assert not result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_progress_bars():
     reader, writer = os.openpty()
@@ -119,6 +120,7 @@ def test_ctrl_c_is_no_traceback(tmp_path, monkeypatch):
     assert not contents(tmp_path)
 
 
+@pytest.mark.slow
 def test_without_pango_the_default_is_html_and_a_pdf_is_refused_early(tmp_path):
     (tmp_path / "weasyprint.py").write_text("print('a long banner'); raise OSError('cannot load library pango')")
     (tmp_path / "sitecustomize.py").write_text(
@@ -204,6 +206,7 @@ def test_init_keeps_all_that_another_file_says(tmp_path):
     assert read_config("report.toml") == read_config("old.toml")
 
 
+@pytest.mark.slow
 def test_every_commented_example_is_valid(tmp_path):
     saved(small_study(), tmp_path / "runs.csv")
     run("init", "runs.csv")

@@ -15,7 +15,10 @@ import pytest
 
 from tests.commands import contents, run, saved, small_study
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and limits as Linux has them")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="uses signals and limits as Linux has them"),
+]
 
 STALLING = """
 import multiprocessing, sys, tempfile, time

@@ -47,6 +47,7 @@ def test_every_number_in_a_table_keeps_its_value(options, tmp_path):
     assert_numbers_keep_their_values(reportgen.build(output=tmp_path / "out", format="md", jobs=1, **options))
 
 
+@pytest.mark.slow
 def test_every_number_in_a_table_of_changes_keeps_its_value(tmp_path):
     runpy.run_path(str(EXAMPLES / "weekly" / "experiment.py"))["prepare"](tmp_path)
     config = shutil.copy(EXAMPLES / "weekly" / "report.toml", tmp_path)

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,6 +19,7 @@ def steps(rng, levels):
     return [(10 ** np.arange(len(levels)), np.array(levels) + rng.random(len(levels))) for _ in range(12)]
 
 
+@pytest.mark.slow
 @settings(max_examples=by_strength(quick=15, full=40))
 @given(st.lists(st.sampled_from([-9, 0, 9]), min_size=3, max_size=5), st.integers(0, 99))
 def test_the_stated_spans_are_those_of_the_claims(levels, seed):

@@ -42,6 +42,7 @@ def values_of(texts):
     return [float(re.sub("[,<]", "", text).replace("−", "-").replace("–", "nan")) for text in texts]
 
 
+@pytest.mark.slow
 def test_each_summary_stands_under_its_algorithm_and_beside_its_effort(results, folder):
     columns = side_by_side((folder / "report.html").read_text(), "summary-2")
     for name, rows in results.tables["summary"].query("problem == 'f2'").groupby("algorithm", observed=True):
@@ -61,6 +62,7 @@ def test_each_test_stands_under_its_pair(results, folder):
         assert [text.removesuffix(" wins") for text in columns[a + b, "Verdict"]] == rows["verdict"].tolist()
 
 
+@pytest.mark.slow
 def test_the_pdf_has_the_numbers_of_the_html_in_their_order(folder):
     pages = PdfReader(io.BytesIO((folder / "report.pdf").read_bytes())).pages
     lines = ["".join(line.split()) for page in pages for line in page.extract_text().splitlines()]

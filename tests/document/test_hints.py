@@ -79,6 +79,7 @@ def options_named(folder):
     return {text[max(found.start() - 60, 0) : found.end()] for text in texts for found in _OPTION.finditer(text)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STUDIES)
 def test_no_document_names_an_option(name, tmp_path):
     make, options = STUDIES[name]
@@ -86,6 +87,7 @@ def test_no_document_names_an_option(name, tmp_path):
     assert not options_named(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WEEKS)
 def test_only_the_gates_comment_names_options(name, tmp_path):
     make, options = WEEKS[name]
@@ -103,6 +105,7 @@ def test_the_search_finds_an_option_in_each_document(tmp_path):
     assert options_named(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "option", "answer"),
     [

@@ -9,6 +9,8 @@ from reportgen.document.sections import appendix
 from tests.pages import table_of
 from tests.studies import analyzed, finals, random_search, simulated
 
+pytestmark = pytest.mark.slow
+
 
 def html_of(results, folder, **options):
     return (reportgen.render(results, folder, format="html", **options) / "report.html").read_text()

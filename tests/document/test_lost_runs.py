@@ -57,6 +57,7 @@ def visible_text(folder):
     return re.sub(r"<[^>]*>", " ", html)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_kind_of_study_and_loss_makes_a_whole_report(study, loss, tmp_path):
@@ -85,6 +86,7 @@ def test_the_findings_count_each_fate_and_the_table_names_each_run(tmp_path):
     assert re.findall(r"r\d+", text) == [f"r{i}" for i in range(8)]
 
 
+@pytest.mark.slow
 def test_nothing_presents_an_algorithm_with_gaps_as_the_best_without_saying_so(tmp_path):
     records = loaded(_finals(3, 10), resamples=100)
     results = reportgen.analyze(ended(records, runs_of(records, "A", first=5), "no_result"))

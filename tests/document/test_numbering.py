@@ -58,6 +58,7 @@ def report(request, tmp_path_factory):
     return report_of(STUDIES[request.param](tmp_path_factory.mktemp("study")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("medium", ["html", "pdf"])
 def test_every_link_has_one_target(report, medium):
     markup = page(report, medium).partition("<body")[2].partition("<script")[0]

@@ -94,6 +94,7 @@ def random_study(seed, folder):
     return table, options
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(by_strength(quick=16, full=48)))
 def test_any_small_study_gets_every_section_in_plain_words(seed, tmp_path):
     table, options = random_study(seed, tmp_path)

@@ -111,6 +111,7 @@ def check_lead(winner, loser, span, claims):
         assert ((own["effort_from"] <= efforts[0] * 1.005) & (own["effort_to"] >= efforts[1] * 0.995)).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_sentences_agree_with_the_claims(kind):
     leads = 0
@@ -171,6 +172,7 @@ def test_the_best_median_is_bold(maximize):
     assert table.see.anchor == "tables-0"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not which("pdftotext"), reason="needs poppler")
 @pytest.mark.parametrize(
     ("paper", "names", "with_curves"), [("a4", "ABCD", True), ("letter", "ABCDE", True), ("letter", "ABC", False)]

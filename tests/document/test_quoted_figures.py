@@ -56,6 +56,7 @@ def studies():
     return [analyzed(table, resamples=100, **options) for table, options in [*rare, *drawn]]
 
 
+@pytest.mark.slow
 def test_every_figure_and_verdict_is_that_of_the_tables(studies):
     used = set()
     for results in studies:

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import reportgen
 from reportgen.document.context import Context
@@ -30,6 +31,7 @@ def size_findings(results):
     return [text for text in results.findings if " times " in text or re.search("(higher|lower) in", text)]
 
 
+@pytest.mark.slow
 def test_solve_times_open_with_the_speed_up_and_every_format_has_the_table(tmp_path):
     results = analyzed(RELEASE)
     headline, size, *_ = results.findings

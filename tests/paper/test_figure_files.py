@@ -57,6 +57,7 @@ def test_a_png_is_fine_enough_for_print(results):
     assert imread(io.BytesIO(files(results, size=(2, 2), file="a.png").files["a.png"])).shape[:2] == (1200, 1200)
 
 
+@pytest.mark.slow
 def test_the_bytes_depend_on_no_setting_clock_or_thread(results, monkeypatch):
     def content(kind):
         return files(results, size=(2, 2), file=f"a.{kind}").files
@@ -72,12 +73,14 @@ def test_the_bytes_depend_on_no_setting_clock_or_thread(results, monkeypatch):
     assert fontManager.ttflist == fonts
 
 
+@pytest.mark.slow
 def test_blocks_are_written_into_the_report(results, tmp_path):
     blocks = [{"name": "leader-map"}, {"name": "convergence", "efforts": [10, 500], "size": [4, 2], "file": "grid.svg"}]
     reportgen.render(results, tmp_path / "out", format="md", figures=blocks)
     assert sorted(path.name for path in (tmp_path / "out" / "paper").iterdir()) == ["grid.svg", "leader-map.pdf"]
 
 
+@pytest.mark.slow
 def test_latex_gets_a_wide_picture_in_two_widths_and_the_folder_in_one(results):
     written = figure_files(results._figures, FigureRequest.of({"size": "page"}), for_tex=True)
     pdfs = written.picture.pdf, written.files["convergence.pdf"]

@@ -74,6 +74,7 @@ def chosen(results, **keywords):
     return chosen_figure(results._figures, FigureRequest.of(keywords), 490)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["curves", "solvers", "metrics"])
 def test_every_figure_is_tidy_at_its_final_size(name, monkeypatch):
     results = study(name)
@@ -384,6 +385,7 @@ def test_names_stay_text(monkeypatch):
     assert source == r"{\_}{\$}{\%}{\&}{\textbackslash}{\textasciicircum}"
 
 
+@pytest.mark.slow
 def test_a_notebook_gets_a_picture_without_pyplot():
     script = (
         "import sys, reportgen; from tests.figures.studies import traces;"

@@ -155,6 +155,7 @@ def test_marks_that_would_mislead_are_refused(descents):
             results.table(**keywords)
 
 
+@pytest.mark.slow
 def test_running_times_agree_with_cocopp(tmp_path):
     with tarfile.open(shared("bbob/coco.tar.xz")) as archive:
         wanted = [each for each in archive if re.search(r"_f(1|7|21)[._]", each.name.rpartition("/")[2])]
@@ -190,6 +191,7 @@ def test_blocks_have_their_own_summary_rows():
     assert frame.loc["Wins/undecided/losses", "B"].split("/")[0] == frame.loc["Wins/undecided/losses", "B"][-1]
 
 
+@pytest.mark.slow
 def test_a_block_writes_files_in_which_names_stay_text(tmp_path):
     names = ["=1+1", "<b>x|y", 'a"_%&算']
     block = {"name": "own", "cell": "mean_sd", "caption": "50% <i>"}
@@ -205,6 +207,7 @@ def test_a_block_writes_files_in_which_names_stay_text(tmp_path):
     assert r"\label{x:tab:own}" in (tmp_path / "r/paper/own.tex").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", ["", "twocolumn"])
 def test_a_long_and_wide_table_continues_and_keeps_every_cell(options, tmp_path):
     table = analyzed(final_values(SHIFTS, [f"f{i}" for i in range(30)], 3)).table("mean_sd", notation="scientific")

@@ -29,6 +29,7 @@ class Stream:
         return self.reader.__arrow_c_stream__(requested_schema)
 
 
+@pytest.mark.slow
 def test_every_library_gives_the_same_report(tmp_path):
     polars = pl.DataFrame(COLUMNS)
     frames = [

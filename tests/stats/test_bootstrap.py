@@ -107,6 +107,7 @@ def test_a_diverged_run_does_not_spoil_a_robust_aggregate(statistic, clusters):
     assert_allclose(*results)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runs", [5, 15])
 def test_intervals_cover(runs):
     """Problems placed symmetrically about zero, so every true aggregate is zero and the true probability a half."""

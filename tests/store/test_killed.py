@@ -11,7 +11,7 @@ import pytest
 import reportgen
 from tests.commands import contents, run, saved, small_study
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks and kills as Linux does")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="forks and kills as Linux does")]
 
 # Each folder is named after the call of `Path` at which its build kills itself. Forks spare each the imports.
 KILLED_BUILDS = """

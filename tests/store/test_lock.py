@@ -32,6 +32,7 @@ def test_a_second_build_or_render_is_refused_and_touches_nothing(tmp_path, runs,
         assert {name: data for name, data in contents(tmp_path).items() if not name.startswith("next")} == before
 
 
+@pytest.mark.slow
 def test_threads_never_hold_the_lock_together(tmp_path):
     def enter_often(_):
         entries = 0
@@ -68,6 +69,7 @@ def test_a_failed_build_leaves_nothing(tmp_path, runs, output):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_the_output_may_lie_in_the_input_or_be_its_own_input_and_baseline(tmp_path, runs):
     inside, outside = runs.parent / "out", tmp_path / "out"
     reportgen.build(runs.parent, outside, format="csv")

@@ -31,6 +31,7 @@ def table():
     )
 
 
+@pytest.mark.slow
 def test_json_rows_are_those_of_the_json_module(table):
     def plain(value):
         if pd.isna(value):

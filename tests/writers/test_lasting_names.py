@@ -45,6 +45,7 @@ def test_a_problem_and_an_overview_do_not_share_a_name(context):
     assert lasting_names([Topic("leader-map")], context, ["Leader-Map"])[Topic("leader-map")] != "leader-map"
 
 
+@pytest.mark.slow
 def test_a_further_problem_and_metric_shift_no_file():
     runs = final_values("AB", ["a", "f8 10D"], 6).assign(
         size=lambda runs: 9 - runs["cost"], loss=lambda runs: runs["cost"]

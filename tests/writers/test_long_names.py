@@ -1,7 +1,10 @@
+import pytest
 from pypdf import PdfReader
 
 import reportgen
 from tests.studies import analyzed, random_search, simulated
+
+pytestmark = pytest.mark.slow
 
 FILLER = "long" * 400
 

@@ -12,6 +12,8 @@ from reportgen.writers import pdf
 from reportgen.writers.typesetting import typeset, typesetter
 from tests.studies import analyzed, random_search, simulated
 
+pytestmark = pytest.mark.slow
+
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext from Poppler")
 
 

@@ -48,6 +48,7 @@ def test_results_follow_the_schema(tmp_path, kind):
     check(tmp_path)
 
 
+@pytest.mark.slow
 def test_changes_follow_the_schema_and_the_manual_has_every_file_and_column(tmp_path):
     Draft202012Validator.check_schema(SCHEMA)
     old, new = tmp_path / "old", tmp_path / "new"

@@ -28,6 +28,8 @@ from reportgen.writers.sheets.problem import problem_boxes
 from reportgen.writers.sheets.regular import regular_sheets
 from tests.studies import analyzed, random_search, simulated
 
+pytestmark = pytest.mark.slow
+
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext from Poppler")
 
 

@@ -30,6 +30,7 @@ def test_every_cell_is_printed_within_the_page_at_a_legible_size(groups, rows):
     assert 400 < layout.size * max(map(tabular_width, lines)) < 490
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext from Poppler")
 def test_the_numbers_of_a_column_end_under_each_other_in_the_pdf(tmp_path):
     results = analyzed(simulated({name: random_search(2000, 3**i) for i, name in enumerate("ABC")}, runs=8))

@@ -44,6 +44,7 @@ def test_every_block_is_documented_and_can_be_overridden(render, name):
         assert "\\" * 3 not in page or name == "report.html"
 
 
+@pytest.mark.slow
 def test_the_manuals_example_and_context_work(render):
     example = re.search(r"```jinja\n(.*?)```", MANUAL, re.DOTALL)[1]
     assert "20 runs in all" in render({"report.html": example})

@@ -99,6 +99,7 @@ def test_the_examples_compile_with_every_fragment_and_without_type_3_fonts(name,
     assert round(float(pages[0].mediabox.width)) == 595
 
 
+@pytest.mark.slow
 def test_odd_names_and_settings_are_printed_as_typed(odd):
     pages = compiled(odd[1] / "main.tex")
     text = text_of(pages)
@@ -265,6 +266,7 @@ def test_a_template_can_be_extended(tmp_path):
     assert rb"\emph{5\%}" in tex_files(report)["tex/main.tex"].replace(rb"{\%}", rb"\%")
 
 
+@pytest.mark.slow
 def test_the_files_are_the_same_in_other_surroundings(tmp_path):
     file = EXAMPLES / "classic" / "abc.csv"
     script = (

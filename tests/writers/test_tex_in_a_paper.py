@@ -18,6 +18,8 @@ from reportgen.writers.tex.references import REFERENCES, with_citations
 from tests.support import EXAMPLES
 from tests.writers.latex import compiled, final_values, paper, pdflatex, report_of, text_of, traces, written
 
+pytestmark = pytest.mark.slow
+
 LIKE_OURS = ["rgtable", r"\rgWins", "rg:tab:x"]
 
 

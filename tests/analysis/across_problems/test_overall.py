@@ -104,6 +104,7 @@ def test_friedman_rejects_about_one_noise_table_in_twenty():
     assert 4 <= (p <= 0.05).sum() <= 17
 
 
+@pytest.mark.slow
 def test_sixty_algorithms_are_ranked_and_have_a_critical_distance():
     values = np.random.default_rng(0).normal(np.arange(60) / 20, size=(6, 60))
     ranking = one_value_each(values, [f"a{i}" for i in range(60)]).analysis.overall.ranking

@@ -35,6 +35,7 @@ def in_dimensions(seed, value="error"):
     return pd.concat(tables, ignore_index=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("inputs", "expected"), oracle("cocopp"))
 def test_running_times_match_cocopp(inputs, expected):
     logs = DATA / inputs["logs"] if (DATA / inputs["logs"]).exists() else shared(inputs["logs"])

@@ -35,6 +35,7 @@ def rows(samples, matrix, algorithm=0):
     return matrix[own][np.argsort([int(run[1:]) for run in samples.runs[own]])]
 
 
+@pytest.mark.slow
 @given(st.lists(st.lists(st.tuples(st.integers(0, 40), st.integers(-5, 5)), min_size=1), min_size=1, max_size=4))
 def test_values_match_a_loop_over_records(logs):
     logs = [sorted(log, key=lambda record: record[0]) for log in [*logs, [(1, 3), (40, 2)]]]

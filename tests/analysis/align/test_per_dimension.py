@@ -59,6 +59,7 @@ def test_a_study_without_dimensions_is_refused(option):
         analyzed(simulated(MAKERS, runs=3), **{option: "10D"})
 
 
+@pytest.mark.slow
 def test_it_is_stored_verified_and_serves_as_a_baseline(study, tmp_path):
     saved(study, tmp_path / "runs.csv")
     options = {"budget": "100D", "format": "csv"}

@@ -95,6 +95,7 @@ def solve_times(table):
     return table.assign(solved=table["seconds"] < 100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [lambda table: table, solve_times], ids=["values", "solve times"])
 def test_a_slower_machine_is_named_and_a_control_takes_it_out(compare, kind):
     slower = dict.fromkeys("ABC", 1.2) | {("p4", "A"): 1.35}
@@ -129,6 +130,7 @@ def test_a_margin_works_on_times(compare, kind, margin, status):
     assert {"problem", "suite"} <= set(results.tables["changes"].query("change == 'worse'")["test"])
 
 
+@pytest.mark.slow
 def test_drift_fails_once_the_history_shows_it(compare):
     tables = [timings(week, {"A": 1.007**week}, problems=12) for week in range(7)]
     results = compare(*tables)
@@ -159,6 +161,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_one_algorithm_that_quits_early_loses_and_all_together_change_the_budget(compare, kind):
     maker, names = KINDS[kind]
@@ -224,6 +227,7 @@ def with_costs(seed, budget=10, memory=1):
     )
 
 
+@pytest.mark.slow
 def test_a_cost_is_mentioned_unless_it_is_named_and_then_gated(compare):
     results = compare(with_costs(1), with_costs(2, memory=2))
     [cost] = results.analysis.changes.costs
@@ -241,6 +245,7 @@ def test_another_budget_is_no_change_in_the_time_of_whole_runs(compare, budget):
     assert compare(with_costs(1), with_costs(2, budget)).analysis.changes.costs == ()
 
 
+@pytest.mark.slow
 def test_a_time_is_the_same_metric_alone_and_among_others(compare):
     before, now = (
         timings(seed, {"A": seed}).rename(columns={"seconds": "wall_seconds"}).assign(peak_mb=5) for seed in (1, 2)
@@ -250,17 +255,20 @@ def test_a_time_is_the_same_metric_alone_and_among_others(compare):
         assert ("suite", "A", "") in failing(compare(before, now, first=first, **second))
 
 
+@pytest.mark.slow
 def test_a_shorter_budget_is_no_drift(compare):
     results = compare(*(with_costs(week, 10 if week < 4 else 5) for week in range(8)))
     assert (results.analysis.changes.drift_reports, failing(results)) == (4, set())
 
 
+@pytest.mark.slow
 def test_quiet_weeks_rarely_fail():
     """These few weeks show only a gross fault. `benchmarks/checks/test_gate.py` runs more."""
     failures = sum(lab.rates(3)[-1] * 0.03 for lab in (weeks.QUIET, weeks.WITH_CONTROL, weeks.BAD_SEEDS))
     assert round(failures) <= binom.ppf(0.99, 9, 0.05)
 
 
+@pytest.mark.slow
 def test_five_percent_slower_is_caught():
     assert round(weeks.SLOWER.rates(4)[-1] * 0.04) >= binom.ppf(0.005, 4, 0.9)
 

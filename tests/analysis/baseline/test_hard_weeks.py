@@ -56,6 +56,7 @@ class TestStops:
         assert ("failed_runs", "A", "") in failing(compare(before, now, target=450))
 
 
+@pytest.mark.slow
 def test_a_first_timeout_for_all_is_a_budget_and_for_one_a_loss(compare):
     def week(seed, *cutoffs):
         table = timings(seed)
@@ -67,6 +68,7 @@ def test_a_first_timeout_for_all_is_a_budget_and_for_one_a_loss(compare):
     assert {name for _, name, _ in failing(compare(week(1, 100, 100), week(2, 3.5, 100)))} == {"A"}
 
 
+@pytest.mark.slow
 def test_a_gated_cost_that_is_no_longer_logged_fails(compare):
     before, now = (timings(seed).assign(memory_mb=lambda table: 9 * table["seconds"]) for seed in (1, 2))
     now.loc[now["algorithm"] == "A", "memory_mb"] = np.nan
@@ -90,6 +92,7 @@ def test_a_margin_works_beside_a_problem_at_zero(compare, odd, margin, factor, s
     assert changes.status == status
 
 
+@pytest.mark.slow
 def test_a_step_in_the_history_is_told_from_a_drift(compare):
     weeks = [timings(number, {"A": 1.3 if number >= 4 else 1, "B": 1.03**number}) for number in range(8)]
     results = compare(*weeks)
@@ -105,6 +108,7 @@ def test_no_more_changes_are_counted_in_the_comparisons_than_there_are(compare):
     assert counts.groups() == ("14", "12", "12", "2")
 
 
+@pytest.mark.slow
 def test_a_control_that_leaves_runs_or_problems_out_says_so(compare):
     def weeks(is_dropped):
         return [table[~((table["algorithm"] == "B") & is_dropped(table))] for table in (timings(1), timings(2))]

@@ -96,6 +96,7 @@ def test_a_margin_lets_a_trivial_change_pass(gate, margin, status):
     assert ("within the margin" in said) == (not status)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("runs", "problems", "words"), [(3, 1, []), (2, 2, []), (4, 1, ["--paired"])])
 def test_too_few_runs_exit_3_and_the_number_named_suffices(gate, runs, problems, words):
     def weeks(count, worse):
@@ -122,6 +123,7 @@ def test_a_new_display_name_is_no_new_algorithm(gate):
     assert changes[["algorithm", "change"]].to_numpy().tolist() == [["Ours", "worse"]]
 
 
+@pytest.mark.slow
 def test_history_takes_a_wildcard_in_order_of_weeks_and_without_itself(tmp_path):
     for number in 1, 2, 10:
         reportgen.build(finals({"A": [number - 1, number, number + 5]}), tmp_path / f"week{number}", format="csv")
@@ -150,6 +152,7 @@ def test_adding_a_problem_is_no_trend(tmp_path):
     assert reportgen.analyze(records).analysis.trend.values == pytest.approx(np.array([[100, 100]]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("algorithms", "problems"), [(6, 30), (2, 70)])
 def test_very_many_changes_fit_on_two_pages(tmp_path, algorithms, problems):
     def study(seed):
@@ -177,6 +180,7 @@ def test_very_many_changes_fit_on_two_pages(tmp_path, algorithms, problems):
     assert next(i for i, text in enumerate(pages) if "Appendix" in text) <= 2
 
 
+@pytest.mark.slow
 def test_the_gate_rarely_fails_on_noise_and_finds_a_tenfold_slowdown():
     """These few weeks show only a gross fault. `benchmarks/checks/test_gate.py` runs more."""
     failures, improvements, caught = weeks_of_searches(weeks=8, slowdowns=1)

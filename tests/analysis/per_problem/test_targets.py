@@ -32,6 +32,7 @@ def searches():
     return simulated({"A": random_search(300, 2), "B": random_search(300)}, runs=(6, 4))
 
 
+@pytest.mark.slow
 def test_expected_running_times_match_iohinspector():
     expected = pd.read_csv(DATA / "oracle" / "ert_bbob_ioh.csv.gz")
     records = reportgen.load(shared("bbob/ioh.tar.xz"), jobs=1)

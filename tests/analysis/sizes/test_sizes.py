@@ -91,6 +91,7 @@ def test_intervals_hold_the_truth(scenario):
     assert_allclose(estimate, 1.9 if callable(scenario.truth) else scenario.truth, rtol=0.2)
 
 
+@pytest.mark.slow
 def test_a_search_that_is_twice_as_fast_over_many_problems():
     coverage, estimate = SCENARIOS[0].measure(100, 30, 5)
     assert coverage > 0.6

@@ -30,6 +30,7 @@ def strips(name):
         yield row, place, 1 if row.title.startswith(f"{problem.pairs[place].a} –") else -1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STUDIES)
 def test_it_is_tidy_at_any_height(name):
     panel = large(name)

@@ -130,6 +130,7 @@ def test_refusals_name_the_variant(tmp_path):
             read(path)
 
 
+@pytest.mark.slow
 def test_the_large_study():
     reading = read(shared("bbob/coco.tar.xz"))
     assert sum(len(log.rows.drop_duplicates(["algorithm", "problem", "run"])) for log in reading.logs) == 4320

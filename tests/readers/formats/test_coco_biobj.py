@@ -97,6 +97,7 @@ def test_runs_are_never_paired_with_another_instance(tmp_path):
         read(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("glob", ["*.info", "*_hyp.dat", "*_hyp.tdat"])
 def test_a_cut_file_loses_no_run_silently(tmp_path, glob):
     path = next(copy(f"{FIXTURE}/line", tmp_path).rglob(glob))

@@ -38,6 +38,7 @@ def check(path):
         assert not reading.logs or len(normalise(reading.logs, reading.request).runs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fixture", [FIXTURES[name] for name in FIXTURES if name != "table"] + ["coco/noisy"])
 @settings(max_examples=by_strength(quick=10, full=40))
 @given(data=st.data())
@@ -51,6 +52,7 @@ def test_a_damaged_file(fixture, data):
         check(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["zip", "tar", "gztar", "bztar", "xztar"])
 @given(place=st.floats(0, 1), scrap=st.sampled_from(SCRAPS), cut=st.booleans())
 def test_a_damaged_archive(format, place, scrap, cut):

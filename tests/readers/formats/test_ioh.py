@@ -110,6 +110,7 @@ def test_a_late_legacy_index_gives_the_best_evaluation_and_attributes(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_the_large_study_equals_its_tidy_table():
     expected = dict(iter(pd.read_csv(shared("bbob/tidy.csv.gz")).groupby(["algorithm", "problem", "run"])))
     found = traces(read(shared("bbob/ioh.tar.xz")))

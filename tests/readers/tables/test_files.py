@@ -258,6 +258,7 @@ EDITS = st.tuples(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", range(len(DAMAGED)))
 @settings(max_examples=60)
 @given(edits=st.lists(EDITS, min_size=1, max_size=4))

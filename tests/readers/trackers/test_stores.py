@@ -206,6 +206,7 @@ def test_write_ahead_mode_leaves_no_file_and_notes_a_cut_log(tmp_path):
     assert rows(path).equals(rows(STORES / "optuna-sqlite")) and notes(read(path), "truncated")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fixture", ["mlflow-sqlite", "optuna-sqlite"])
 def test_a_damaged_database(tmp_path, fixture):
     path = database(fixture, tmp_path)

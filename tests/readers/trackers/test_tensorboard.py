@@ -160,6 +160,7 @@ def test_no_output_names_the_host(tmp_path):
         assert not any(b"somehost" in each for each in (*written, result.output.encode()))
 
 
+@pytest.mark.slow
 def test_a_cut_or_a_flipped_byte_costs_the_last_record_or_is_an_error(tmp_path):
     whole = next((EVENTS / "cleanrl").glob("*dqn__2*/*")).read_bytes()
     source = Source(tmp_path / "events", "events", "events")

@@ -4,8 +4,12 @@ import csv
 import io
 from xml.etree import ElementTree
 
+import pytest
+
 from tests.writers.browser.pages import anchor_of, downloaded, downloaded_rows
 from tests.writers.browser.studies import ALGORITHMS
+
+pytestmark = pytest.mark.slow
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -11,6 +11,8 @@ import reportgen
 from tests.writers.browser.pages import downloaded_rows, first_cells, settled, tick
 from tests.writers.browser.studies import crossing_runs
 
+pytestmark = pytest.mark.slow
+
 ORDER = ["twin", "early", "poor", "late"]
 CLAIM = re.compile(r"(\w+) is better (on average )?(?:at|from) (\d+)(?: to (\d+))?")
 

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.writers.browser.pages import anchor_of, first_cells, settled
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("text", "names"),

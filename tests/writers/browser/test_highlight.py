@@ -1,9 +1,12 @@
 """Highlighting one algorithm."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.writers.browser.pages import first_cells
 from tests.writers.browser.studies import ALGORITHMS, PROBLEMS
+
+pytestmark = pytest.mark.slow
 
 
 def unfaded(page, selector):

@@ -1,9 +1,12 @@
 """The contents, the menu and links."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.writers.browser.pages import anchor_of, overflows, settled
 from tests.writers.browser.studies import PROBLEMS
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_page_reads_without_the_script(visit, small):

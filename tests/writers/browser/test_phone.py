@@ -7,6 +7,8 @@ import reportgen
 from tests.writers.browser.pages import overflows, settled
 from tests.writers.browser.studies import crossing_runs
 
+pytestmark = pytest.mark.slow
+
 
 def test_long_names_widen_neither_the_page_nor_a_table(visit, small):
     page = visit(small)

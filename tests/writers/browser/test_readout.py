@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from tests.writers.browser.pages import settled
 from tests.writers.browser.studies import crossing_runs
 
+pytestmark = pytest.mark.slow
+
 FIGURE = "#figure-problem-1-comparison"
 
 

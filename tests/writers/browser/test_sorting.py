@@ -1,7 +1,11 @@
 """Sorting tables."""
 
+import pytest
+
 from tests.writers.browser.pages import first_cells
 from tests.writers.browser.studies import ALGORITHMS, CELLS
+
+pytestmark = pytest.mark.slow
 
 
 def test_tables_sort_by_what_their_cells_mean(visit, small):

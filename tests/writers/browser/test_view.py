@@ -2,9 +2,12 @@
 
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.writers.browser.pages import settled, tick
+
+pytestmark = pytest.mark.slow
 
 
 def view_of(page):
