@@ -46,7 +46,8 @@ def expected_seconds(records: Records, settings: Settings) -> float:
     """A rough cost of `examine_problem` for all problems, to tell whether more processes would pay."""
     count = len(records.algorithms)
     pairs = count - 1 if settings.focus else count * (count - 1) / 2
-    seconds_a_pair = 0.0015 if records.design.has_effort_axis else 0.0005
+    runs_a_side = len(records.runs) / (count * len(records.problems))
+    seconds_a_pair = 0.0001 * max(runs_a_side, 15) if records.design.has_effort_axis else 0.0005
     return len(records.problems) * (0.006 + pairs * seconds_a_pair) + len(records.effort) * 1e-7
 
 
