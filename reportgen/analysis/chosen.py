@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Problem, Records
+from reportgen.model.problem import Problem
+from reportgen.model.records import Records
 from reportgen.settings import Settings
 
 

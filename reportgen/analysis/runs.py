@@ -13,8 +13,9 @@ from reportgen.analysis.align.success import target_of
 from reportgen.analysis.align.unfinished import unfinished_runs
 from reportgen.model.design import Design
 from reportgen.model.negatives import EndedEarly, LostRuns, MissingRuns, Negative, Stagnation
-from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Cause, Records, Status, Traces
+from reportgen.model.records import RANKED_WORST, WITHOUT_RESULT, Cause, Records, Status
 from reportgen.model.samples import Columns
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 _CELL = ["problem", "algorithm"]

@@ -1,10 +1,9 @@
 """Normalised runs, held as columns."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,8 @@ from natsort import natsort_keygen, ns
 from reportgen.model.design import Design, Metric, metric_label
 from reportgen.model.known import Published
 from reportgen.model.precision import PRECISION, precision_of
+from reportgen.model.problem import Problem
+from reportgen.model.traces import RUN_ARRAYS, Traces
 from reportgen.option_values import Effort, effort_on
 from reportgen.settings import Settings
 
@@ -62,39 +63,6 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Problem:
-    """A problem, with what the format or the user says about it.
-
-    Problems with the same `function` are one function in several dimensions. `target` and `budget` are the
-    format's own. `optimum`, `reference` and `scale` (the values that normalise to 0 and 1) come from options.
-    Where the value is a time and some runs failed, `budget` is the cutoff at which those count as unsolved.
-    `maximize` is set where the direction is not that of the study's `Metric`.
-    `size` is what a column such as `n` says; unlike a dimension, it is no part of the name and scales no effort.
-    `best_known` is the value that gaps are measured from, and `is_optimal` says that nothing should beat it. It comes
-    from a column or from `--optima`; only the option also sets `optimum`, which is a target.
-    """
-
-    name: str
-    _: KW_ONLY
-    function: str = ""
-    dimension: int | None = None
-    group: str = ""
-    target: float | None = None
-    budget: float | None = None
-    optimum: float | None = None
-    reference: float | None = None
-    scale: tuple[float, float] | None = None
-    maximize: bool | None = None
-    size: int | None = None
-    best_known: float | None = None
-    is_optimal: bool = False
-
-    @property
-    def size_or_dimension(self) -> int | None:
-        return self.dimension if self.size is None else self.size
-
-
-@dataclass(frozen=True)
 class Column:
     """A column of the logs, and its role in words: "value", "status", "not used: a host name"."""
 
@@ -121,93 +89,6 @@ class Input:
     sha256: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Traces:
-    """The counted runs of one problem, grouped by algorithm: all that a worker needs.
-
-    Algorithm i has the runs `bounds[i]:bounds[i + 1]`, and run r the records `offsets[r]:offsets[r + 1]`.
-    The fields from `runs` to `precision` have an entry for each run, as in `Records.runs`. A run has `failed` if it
-    ranks worst, is `missing` if its result is not known, and is `unfinished` if its records stop before its end.
-    `precision` is that of its algorithm's whole log. Once missing runs are taken out, `left_out` has each
-    algorithm's ids of them. `design` has the problem's own direction.
-    """
-
-    problem: Problem
-    design: Design
-    algorithms: tuple[str, ...]
-    bounds: np.ndarray
-    runs: tuple[str, ...]
-    sampled: np.ndarray
-    solved: np.ndarray
-    solved_at: np.ndarray
-    feasible_at: np.ndarray
-    failed: np.ndarray
-    missing: np.ndarray
-    unfinished: np.ndarray
-    ended_well: np.ndarray
-    precision: np.ndarray
-    offsets: np.ndarray
-    effort: np.ndarray
-    value: np.ndarray
-    left_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    held_past_target: tuple[str, ...] = ()  # Algorithms whose stopping at an unnamed target excuses nothing.
-
-    @property
-    def metric(self) -> Metric:
-        return self.design.metric
-
-    @property
-    def last_records(self) -> np.ndarray:
-        """The index of each run's last record."""
-        return self.offsets[1:] - 1
-
-    @property
-    def last_efforts(self) -> np.ndarray:
-        return self.effort[self.last_records]
-
-    def count_runs(self, flags: np.ndarray) -> np.ndarray:
-        """How many of each algorithm's runs are flagged. `flags` has the runs on its first axis."""
-        return np.add.reduceat(flags, self.bounds[:-1], dtype=int)
-
-    def each_run(self, of_algorithms: np.ndarray) -> np.ndarray:
-        """Each algorithm's entry, repeated for each of its runs."""
-        return np.repeat(of_algorithms, self.bounds[1:] - self.bounds[:-1], axis=0)
-
-    def of(self, algorithm: int) -> "Traces":
-        """The runs of one algorithm."""
-        first, end = self.bounds[algorithm : algorithm + 2]
-        runs, records = slice(first, end), slice(self.offsets[first], self.offsets[end])
-        return replace(
-            self,
-            algorithms=(self.algorithms[algorithm],),
-            bounds=np.array([0, end - first]),
-            runs=self.runs[runs],
-            offsets=self.offsets[first : end + 1] - records.start,
-            effort=self.effort[records],
-            value=self.value[records],
-            **{name: getattr(self, name)[runs] for name in RUN_ARRAYS},
-        )
-
-    def only(self, kept: np.ndarray) -> "Traces":
-        """The runs flagged in `kept`, without the algorithms that then have none."""
-        counts, sizes = self.count_runs(kept), np.diff(self.offsets)
-        records = np.repeat(kept, sizes)
-        return replace(
-            self,
-            algorithms=tuple(compress(self.algorithms, counts)),
-            bounds=np.append(0, counts[counts > 0].cumsum()),
-            runs=tuple(compress(self.runs, kept)),
-            offsets=np.append(0, sizes[kept].cumsum()),
-            effort=self.effort[records],
-            value=self.value[records],
-            **{name: getattr(self, name)[kept] for name in RUN_ARRAYS},
-        )
-
-
-RUN_ARRAYS = (
-    *("sampled", "solved", "solved_at", "feasible_at"),
-    *("failed", "missing", "unfinished", "ended_well", "precision"),
-)
 _RUN_NAMES = ("algorithm", "problem", "run", "metric")
 COST = "cost: "  # How the columns of `Records.runs` begin that hold what each run used up.
 _FORMATS_WITH_ENDS = {"COCO", "IOHprofiler"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from math import nan
 
-from reportgen.model.records import Problem
+from reportgen.model.problem import Problem
 from reportgen.option_values import Effort
 
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from reportgen.model.design import Design, Metric
-from reportgen.model.records import Problem
+from reportgen.model.problem import Problem
 from reportgen.model.verdicts import Claims, Comparisons, Verdict
 
 WORST_SCORE = {"value": np.inf, "success": 1.0, "feasible": 1.0}

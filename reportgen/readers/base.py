@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Column, Note, Problem, Variant
+from reportgen.model.problem import Problem
+from reportgen.model.records import Column, Note, Variant
 from reportgen.settings import Settings
 from reportgen.text.names import stands_for
 

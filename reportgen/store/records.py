@@ -16,7 +16,8 @@ import pyarrow.parquet as pq
 from reportgen.errors import ReportgenError
 from reportgen.model.design import Design, metric_label
 from reportgen.model.known import Published
-from reportgen.model.records import Baseline, Column, Input, Note, Problem, Records, Variant
+from reportgen.model.problem import Problem
+from reportgen.model.records import Baseline, Column, Input, Note, Records, Variant
 from reportgen.settings import Settings
 from reportgen.store.folder import MANIFEST, json_bytes, required_manifest
 from reportgen.store.migration import StoredData, migrate

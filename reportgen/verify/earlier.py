@@ -9,8 +9,9 @@ from reportgen.analysis.align.alignment import Aligned, Grid, all_begun, at_late
 from reportgen.analysis.align.grid import STEP, checkpoints, effort_grid
 from reportgen.analysis.align.samples import samples_of
 from reportgen.analysis.align.windows import Spans, window_scores
-from reportgen.model.records import Records, Status, Traces
+from reportgen.model.records import Records, Status
 from reportgen.model.samples import Samples
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 

@@ -11,8 +11,9 @@ from reportgen.analysis.batches import batches
 from reportgen.analysis.runs import runs_table
 from reportgen.analysis.verdicts.comparisons import pairs_to_compare
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Records, Traces
+from reportgen.model.records import Records
 from reportgen.model.samples import COUNTED_AS, WORST_SCORE, Columns, Measure, Samples
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 from reportgen.stats.classic.mann_whitney import mann_whitney
 from reportgen.stats.classic.proportions import proportion_tests

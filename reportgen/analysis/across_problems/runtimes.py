@@ -13,7 +13,7 @@ from reportgen.analysis.across_problems.resampling import (
     with_unknown_runs,
 )
 from reportgen.model.overall import Runtimes, RuntimeSubset
-from reportgen.model.records import Problem
+from reportgen.model.problem import Problem
 from reportgen.model.samples import Ladder, ProblemResult, TargetTimes
 from reportgen.settings import Settings
 from reportgen.stats.counting import counts_up_to

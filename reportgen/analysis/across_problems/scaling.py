@@ -12,7 +12,8 @@ from reportgen.analysis.across_problems.resampling import runs_by_name
 from reportgen.analysis.across_problems.runtimes import ladder_in_use
 from reportgen.analysis.across_problems.solve_times import final_times
 from reportgen.model.overall import Scaling, ScalingFamily, TimeKind
-from reportgen.model.records import Problem, Records, natural_order
+from reportgen.model.problem import Problem
+from reportgen.model.records import Records, natural_order
 from reportgen.model.samples import Ladder, ProblemResult, Samples
 from reportgen.settings import Settings
 

@@ -7,8 +7,8 @@ import numpy as np
 from reportgen.analysis.align.episodes import averaged_algorithms, narrowest_window
 from reportgen.analysis.align.grid import OVERRUN, STEP, effort_grid, linear_points
 from reportgen.analysis.align.stops import Checkpoints, half_ended_at, half_silent_at, longest_runs, next_record_due
-from reportgen.model.records import Traces
 from reportgen.model.samples import Windows
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 from reportgen.stats.counting import counts_up_to
 

@@ -11,7 +11,7 @@ from reportgen.analysis.align.alignment import (
     between_records,
     records_up_to,
 )
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 
 
 def align_best_so_far(traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analysis.align.alignment import Aligned, Grid
 from reportgen.analysis.align.registry import ALIGNERS
 from reportgen.analysis.align.stops import longest_runs
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 
 
 def allow_for_counting_from_zero(aligned: Aligned, traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:

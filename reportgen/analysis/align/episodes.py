@@ -7,7 +7,8 @@ import numpy as np
 from reportgen.analysis.align.grid import FEWEST_LINEAR_POINTS, LINEAR_POINTS, checkpoints
 from reportgen.analysis.align.names import may_count_episodes, names_single_episodes
 from reportgen.analysis.align.stops import Checkpoints
-from reportgen.model.records import Records, Traces
+from reportgen.model.records import Records
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 EPISODES_A_WINDOW = 5

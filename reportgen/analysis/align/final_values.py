@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.align.alignment import Aligned, Grid
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 
 
 def align_final_values(traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:

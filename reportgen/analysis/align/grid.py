@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.model.records import Records, Traces
+from reportgen.model.records import Records
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 OVERRUN = 1.05  # Efforts this close are one time limit, noticed a little earlier or later.

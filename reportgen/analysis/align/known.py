@@ -4,7 +4,8 @@ import numpy as np
 
 from reportgen.analysis.align.scores import record_scores
 from reportgen.model.known import rounding_of
-from reportgen.model.records import Problem, Traces
+from reportgen.model.problem import Problem
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 _WIDEST_HIT = 0.005

@@ -16,7 +16,7 @@ from reportgen.analysis.align.alignment import (
     records_up_to,
 )
 from reportgen.analysis.align.windows import Spans, thin_windows, window_scores
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 
 _NARROW = 0.7  # A window with less than this share of the usual width reaches back further.
 

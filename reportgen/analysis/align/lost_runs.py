@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 

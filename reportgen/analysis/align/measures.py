@@ -9,8 +9,8 @@ from reportgen.analysis.align.grid import OVERRUN
 from reportgen.analysis.align.scores import round_scores
 from reportgen.analysis.align.success import Success
 from reportgen.model.design import Design
-from reportgen.model.records import Traces
 from reportgen.model.samples import Measure
+from reportgen.model.traces import Traces
 
 
 def value_measure(aligned: Aligned, design: Design) -> Measure:

@@ -10,7 +10,7 @@ from reportgen.analysis.align.final_values import align_final_values
 from reportgen.analysis.align.learning_curves import align_learning_curves
 from reportgen.analysis.align.solved_or_not import align_solved_or_not
 from reportgen.model.design import StudyKind
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 
 Aligner = Callable[[Traces, np.ndarray, Grid], Aligned]
 

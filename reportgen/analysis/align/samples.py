@@ -23,8 +23,8 @@ from reportgen.analysis.align.stops import (
 from reportgen.analysis.align.success import Success, run_ends, success_of, target_of
 from reportgen.analysis.align.unfinished import allow_for_unfinished, unfinished_runs
 from reportgen.model.design import Design
-from reportgen.model.records import Traces
 from reportgen.model.samples import Measure, Samples
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 

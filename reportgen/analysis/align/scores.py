@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 
 DIGITS = 12
 EXACT_INTEGERS = 2.0**53  # Up to here, floating point holds every whole number.

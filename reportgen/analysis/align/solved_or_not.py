@@ -10,7 +10,7 @@ from reportgen.analysis.align.alignment import (
     records_up_to,
 )
 from reportgen.analysis.align.grid import OVERRUN
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 
 
 def align_solved_or_not(traces: Traces, scores: np.ndarray, grid: Grid) -> Aligned:

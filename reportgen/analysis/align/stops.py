@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis.align.grid import OVERRUN
 from reportgen.analysis.align.names import names_a_clock
 from reportgen.analysis.align.scores import record_scores, round_scores
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 Checkpoints = Sequence[np.ndarray | None]

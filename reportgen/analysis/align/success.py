@@ -8,8 +8,9 @@ from reportgen.analysis.align.alignment import Aligned
 from reportgen.analysis.align.grid import OVERRUN, STEP
 from reportgen.analysis.align.known import beats_best_known
 from reportgen.analysis.align.scores import record_scores, round_scores
-from reportgen.model.records import Problem, Traces
+from reportgen.model.problem import Problem
 from reportgen.model.samples import Measure
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from reportgen.analysis.align.alignment import horizons_of
 from reportgen.analysis.align.stops import Checkpoints, cut_short
 from reportgen.analysis.align.success import Success, ended_by_success
-from reportgen.model.records import Traces
 from reportgen.model.samples import Measure
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 

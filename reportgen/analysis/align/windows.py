@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.model.records import Traces
 from reportgen.model.samples import Windows
+from reportgen.model.traces import Traces
 
 DENSER = 2  # Means of this many times more records are no longer alike in shape.
 

@@ -13,7 +13,8 @@ from reportgen.analysis.align.success import target_of
 from reportgen.analysis.baseline.cases import Case, Key
 from reportgen.analysis.baseline.stopping import stop_of
 from reportgen.model.changes import BudgetChange
-from reportgen.model.records import Cause, Records, Status, Traces
+from reportgen.model.records import Cause, Records, Status
+from reportgen.model.traces import Traces
 from reportgen.option_values import Effort, effort_on
 from reportgen.settings import Settings
 

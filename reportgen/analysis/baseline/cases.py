@@ -11,8 +11,9 @@ from reportgen.analysis.align.lost_runs import counted_runs
 from reportgen.analysis.align.stops import MOST_RUNS, share_reaching, unnamed_targets
 from reportgen.analysis.baseline.stopping import never_reaches, stop_of
 from reportgen.model.changes import BEFORE, NOW
-from reportgen.model.records import RUN_ARRAYS, Records, Traces
+from reportgen.model.records import Records
 from reportgen.model.samples import ComparedProblem
+from reportgen.model.traces import RUN_ARRAYS, Traces
 from reportgen.settings import Settings
 
 SIDES = ("now", "before")

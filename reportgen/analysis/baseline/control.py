@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.baseline.cases import Case, Key
-from reportgen.model.records import Records, Traces
+from reportgen.model.records import Records
+from reportgen.model.traces import Traces
 
 
 def can_be_scaled(records: Records) -> bool:

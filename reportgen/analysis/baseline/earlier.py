@@ -12,7 +12,8 @@ from reportgen.analysis.baseline.names import new_names
 from reportgen.analysis.runs import found_unfinished
 from reportgen.errors import ReportgenError
 from reportgen.model.design import Design, Metric
-from reportgen.model.records import COST, Baseline, Note, Problem, Records, Status, natural_order
+from reportgen.model.problem import Problem
+from reportgen.model.records import COST, Baseline, Note, Records, Status, natural_order
 from reportgen.model.units import conversion_factor
 from reportgen.option_values import Effort
 from reportgen.settings import Settings

@@ -15,7 +15,8 @@ from reportgen.analysis.baseline.budgets import has_reached_goal
 from reportgen.analysis.baseline.cases import Case, Key
 from reportgen.analysis.runs import found_unfinished
 from reportgen.model.changes import BEFORE, NOW, Change, ChangeKind, Fate, GateTest, LostInCase, RunCount
-from reportgen.model.records import Cause, Records, Status, Traces
+from reportgen.model.records import Cause, Records, Status
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 from reportgen.stats.classic.failure_counts import more_failures
 from reportgen.stats.classic.mann_whitney import mann_whitney

@@ -19,8 +19,9 @@ from reportgen.analysis.metrics.costs import costs_table
 from reportgen.analysis.per_problem.problem import compare_problem
 from reportgen.analysis.runs import runs_table
 from reportgen.model.changes import BudgetChange, Change, ChangeKind, Changes, CommonShift, GateTest, Gone
-from reportgen.model.records import Baseline, Records, Traces
+from reportgen.model.records import Baseline, Records
 from reportgen.model.samples import ComparedProblem
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 from reportgen.tasks import Tasks
 

@@ -8,7 +8,7 @@ from reportgen.analysis.align.grid import OVERRUN
 from reportgen.analysis.align.scores import record_scores
 from reportgen.analysis.align.stops import MOST_RUNS
 from reportgen.analysis.align.success import target_of
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 
 _USUAL_WINDOWS = (1, 2, 3, 4, 5, 10, 15, 20, 25, 30, 50, 100, 200)

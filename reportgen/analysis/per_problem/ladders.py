@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.scale import WIDE_RANGE, observed_scale
-from reportgen.model.records import Problem
+from reportgen.model.problem import Problem
 from reportgen.model.samples import ErrorLadder, Samples
 
 LADDER_STEPS = 10

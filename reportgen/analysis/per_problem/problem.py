@@ -10,8 +10,9 @@ from reportgen.analysis.per_problem.reference import reference_rows
 from reportgen.analysis.per_problem.repeats import best_of_k_rows, restart_rows
 from reportgen.analysis.per_problem.targets import log_rank_rows, target_rows, target_times
 from reportgen.analysis.verdicts.comparisons import compare_pairs, pairs_to_compare
-from reportgen.model.records import Records, Traces
+from reportgen.model.records import Records
 from reportgen.model.samples import COUNTED_AS, ComparedProblem, Samples
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 from reportgen.stats.describe import STATISTICS, describe
 

@@ -8,8 +8,8 @@ from scipy.special import binom
 
 from reportgen.analysis.across_problems.solve_times import final_scores
 from reportgen.analysis.align.scores import record_scores, round_scores
-from reportgen.model.records import Traces
 from reportgen.model.samples import Columns, Samples, columns_of
+from reportgen.model.traces import Traces
 from reportgen.stats.best_of_k import best_of_k
 
 KS = (1, 2, 5, 10)

@@ -9,8 +9,8 @@ from reportgen.analysis.align.samples import places_in_traces
 from reportgen.analysis.align.scores import record_scores, round_scores
 from reportgen.analysis.batches import batches
 from reportgen.analysis.per_problem.ladders import COCO_TARGETS, error_ladder, ladder_from_data, ladder_of_format
-from reportgen.model.records import Traces
 from reportgen.model.samples import Columns, ErrorLadder, Ladder, Samples, TargetTimes
+from reportgen.model.traces import Traces
 from reportgen.settings import Settings
 from reportgen.stats.classic.proportions import clopper_pearson
 from reportgen.stats.classic.survival import kaplan_meier_median, log_rank

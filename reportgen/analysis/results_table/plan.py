@@ -11,7 +11,8 @@ from reportgen.analysis.results_table.moments import grid_point
 from reportgen.errors import ReportgenError
 from reportgen.model.analysis import Analysis
 from reportgen.model.design import Design
-from reportgen.model.records import Problem, Records
+from reportgen.model.problem import Problem
+from reportgen.model.records import Records
 from reportgen.model.results_table import CellKind, Marks, TablePlan, Tested
 from reportgen.model.samples import Samples
 from reportgen.option_values import Effort, effort_on

@@ -8,7 +8,7 @@ from reportgen.analysis.align.alignment import rounded_clocks
 from reportgen.analysis.align.counting import counted_from_zero
 from reportgen.analysis.align.grid import checkpoints
 from reportgen.analysis.sizes.solve_times import Times
-from reportgen.model.records import Traces
+from reportgen.model.traces import Traces
 
 
 def allow_for_clocks(times: Times, traces: Traces) -> Times:

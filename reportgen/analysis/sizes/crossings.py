@@ -7,8 +7,8 @@ from reportgen.analysis.align.scores import at_precision, record_scores
 from reportgen.analysis.sizes.final_values import pair_precisions, stopping_targets
 from reportgen.analysis.sizes.solve_times import Times
 from reportgen.analysis.verdicts.ranked_pairs import last_true
-from reportgen.model.records import Traces
 from reportgen.model.samples import Samples
+from reportgen.model.traces import Traces
 from reportgen.stats.counting import counts_up_to
 
 _ROUNDING = 5e-12  # `Samples` has rounded its scores by up to this share, and the records are not rounded.

@@ -26,7 +26,7 @@ from reportgen.document.sections.effort_tables import (
     with_signs,
 )
 from reportgen.document.sections.sizes import problem_size_tables
-from reportgen.document.sections.targets import IN_DETAIL_UP_TO, Arrays, arrays_of, detail_table, log_rank_tables
+from reportgen.document.sections.target_tables import IN_DETAIL_UP_TO, Arrays, arrays_of, detail_table, log_rank_tables
 from reportgen.model.samples import Samples
 from reportgen.model.verdicts import Scope
 from reportgen.text.lists import count_of

@@ -1,30 +1,16 @@
 """The section on time to target."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from reportgen.document.context import ALL_PAGES_UP_TO, Context
-from reportgen.document.parts import (
-    Cell,
-    Figure,
-    Part,
-    Section,
-    Table,
-    column_cells,
-    count_cell,
-    interval_cell,
-    p_value_cell,
-    percent_cell,
-    rounded_cell,
-    target_cell,
-)
+from reportgen.document.context import Context
+from reportgen.document.parts import Figure, Part, Section, Table, percent_cell, rounded_cell
 from reportgen.document.scope import highest_of, lost_runs_count_as, on_these_problems, percent_for, with_scope
 from reportgen.document.sections.distributions import distribution_figure, is_drawn, subset_parts, which_targets
 from reportgen.document.sections.experiment import merge_equal_rows
 from reportgen.document.sections.scaling import cactus_figure, scaling_parts
+from reportgen.document.sections.target_tables import target_tables
 from reportgen.figures.plots.axes import share_axis
 from reportgen.figures.plots.over_problems import performance_profile
 from reportgen.model.overall import Runtimes
@@ -32,23 +18,15 @@ from reportgen.model.records import Status
 from reportgen.model.samples import Ladder
 from reportgen.text.lists import count_of, prose_list
 from reportgen.text.names import in_units
-from reportgen.text.numbers import MISSING, percent
+from reportgen.text.numbers import percent
 from reportgen.text.sentences import capitalise, paragraph
 
-IN_DETAIL_UP_TO = 24
-_MOST_COLUMNS = 6
 _LADDERS = {
     Ladder.ERRORS: "The runtime distribution counts {targets} instead; an error is the distance from the optimum.",
     Ladder.DATA: "The runtime distribution counts targets from the data instead, in even steps or ratios from a "
     "typical first value to the best value seen.",
 }
 _GAP_MEASURED_FROM = {"within": "best known value", "data": "best value seen"}  # By the origin of a target.
-
-Arrays = dict[str, np.ndarray]  # A table's columns. A few rows are far quicker to take from these than from a frame.
-
-
-def arrays_of(table: pd.DataFrame) -> Arrays:
-    return {name: column.to_numpy() for name, column in table.items()}
 
 
 def targets_section(context: Context) -> Section | None:
@@ -67,30 +45,10 @@ def targets_section(context: Context) -> Section | None:
         by_subset = list(subset_parts(runtimes, context))
     elif not runtimes and context.words.has_axis:
         paragraphs.append("No runtime distribution is drawn, as no problem with a target was run by all algorithms.")
-    parts = [Part(paragraphs=paragraphs, plates=[*figures, *cactus], tables=_target_tables(targets, context))]
+    parts = [Part(paragraphs=paragraphs, plates=[*figures, *cactus], tables=target_tables(targets, context))]
     parts += [*_time_to_best(context), *by_subset]
     title = "Time to target" if design.has_effort_axis else "Success at a target"
     return Section(title, [*parts, *scaling_parts(context)])
-
-
-def _target_tables(targets: pd.DataFrame, context: Context) -> list[Table]:
-    """Every target if they are few, else each problem's main one, and an overview if even those are many."""
-    main = targets[targets["main"]]
-    if len(main) > IN_DETAIL_UP_TO:
-        return [_overview_table(main, context)]
-    rows = targets if len(targets) <= IN_DETAIL_UP_TO else main
-    table = detail_table("targets", arrays_of(rows), context)
-    if len(rows) < len(targets):
-        selection = f"Each problem is shown at {_main_target_phrase(targets)}; targets.csv has every target."
-        table = replace(table, caption=paragraph(table.caption, selection))
-    return [table, *log_rank_tables("log-rank", arrays_of(context.analysis.tables["logrank"]))]
-
-
-def _main_target_phrase(targets: pd.DataFrame) -> str:
-    """How each problem's one printed target was picked."""
-    if (targets["origin"].eq("given") == targets["main"]).all():
-        return "the target that counts as solved"
-    return "the hardest target that some algorithm reaches in half of its runs, or else the easiest"
 
 
 def _origin_sentences(targets: pd.DataFrame, context: Context) -> Iterator[str]:
@@ -193,131 +151,6 @@ def _runtime_figures(runtimes: Runtimes, context: Context) -> Iterator[Figure]:
             "the given factor of the shortest; higher is better."
         )
         yield Figure("performance-profile", title="Performance profile", caption=caption, panel=panel)
-
-
-def detail_table(name: str, rows: Arrays, context: Context) -> Table:
-    """A row for each of these `rows` of targets.csv."""
-    columns: dict[str, Sequence[str]] = {}
-    if len(set(rows["problem"])) > 1:
-        columns["Problem"] = rows["problem"].tolist()
-    columns["Algorithm"] = rows["algorithm"].tolist()
-    labels = len(columns)
-    if pd.notna(rows["target"]).any():
-        columns["Target"] = column_cells(rows["target"], target_cell)
-    counts = list(_across(rows, "solved", "runs", "rate_low", "rate_high"))
-    columns["Solved"] = [count_cell(solved, runs) for solved, runs, _, _ in counts]
-    rates = [(solved / runs if runs else np.nan, low, high) for solved, runs, low, high in counts]
-    columns["Success rate"] = [interval_cell(rate, percent_cell) for rate in rates]
-    if context.words.has_axis:
-        times = _across(rows, "ert", "ert_low", "ert_high")
-        columns["Expected running time"] = [interval_cell(time, rounded_cell) for time in times]
-        columns["Median"] = [rounded_cell(median) for median in rows["median"].tolist()]
-    return Table(
-        name,
-        title="Reaching the target",
-        caption=_detail_caption(context),
-        columns=list(columns),
-        rows=list(zip(*columns.values(), strict=True)),
-        labels=labels,
-        keyed=labels == 1,
-    )
-
-
-def _across(rows: Arrays, *names: str) -> Iterator[tuple[float, ...]]:
-    return zip(*(rows[name].tolist() for name in names), strict=True)
-
-
-def _detail_caption(context: Context) -> str:
-    if not context.words.has_axis:
-        return f"Ranges are {context.confidence} intervals."
-    return paragraph(
-        f"Times are {in_units(context.words.design.effort_name)}, with {context.confidence} intervals.",
-        "The expected running time is the effort of all runs divided by their successes; its interval allows for "
-        "exponential times.",
-        "The median is Kaplan and Meier's; a dash means that too few runs succeeded.",
-    )
-
-
-def log_rank_tables(name: str, rows: Arrays) -> list[Table]:
-    """The table of these `rows` of logrank.csv, or none if they are too many or hold no test."""
-    is_tested = pd.notna(rows["logrank_p_a"])
-    if len(is_tested) > 2 * IN_DETAIL_UP_TO or not is_tested.any():
-        return []
-    tested = {heading: column[is_tested].tolist() for heading, column in rows.items()}
-    columns: dict[str, Sequence[str]] = {}
-    if len(set(rows["problem"])) > 1:
-        columns["Problem"] = tested["problem"]
-    columns["First"] = tested["a"]
-    columns["Second"] = tested["b"]
-    labels = len(columns)
-    if pd.notna(rows["target"]).any():
-        columns["Target"] = [target_cell(target) for target in tested["target"]]
-    columns["p for first sooner"] = [p_value_cell(p) for p in tested["logrank_p_a"]]
-    columns["p for second sooner"] = [p_value_cell(p) for p in tested["logrank_p_b"]]
-    caption = paragraph(
-        "A small p speaks for the side named.",
-        "These p-values are not adjusted, and no verdict rests on them. Pairs without a success are left out.",
-    )
-    table = Table(
-        name,
-        title="Log-rank test",
-        caption=caption,
-        columns=list(columns),
-        rows=list(zip(*columns.values(), strict=True)),
-        labels=labels,
-    )
-    return [table]
-
-
-def _overview_table(main: pd.DataFrame, context: Context) -> Table:
-    """One row for each problem with a page, or for each problem if none has one."""
-    names, has_targets = context.best_algorithms(_MOST_COLUMNS), main["target"].notna().any()
-    problems = context.problems_with_a_page or set(context.places)
-    cells: dict[tuple[str, Cell], dict[str, Cell]] = {}
-    for row in main[main["problem"].isin(problems)].itertuples():
-        cell = _overview_cell(row.ert, row.solved, row.runs, context)
-        cells.setdefault((row.problem, target_cell(row.target)), {})[row.algorithm] = cell
-    rows = []
-    for (problem, target), by_algorithm in cells.items():
-        opening = [problem, target] if has_targets else [problem]
-        rows.append((*opening, *(by_algorithm.get(name, MISSING) for name in names)))
-    return Table(
-        "targets",
-        title="Expected running times" if context.words.has_axis else "Solved runs",
-        caption=_overview_caption(len(problems), len(rows), context),
-        columns=["Problem", "Target", *names] if has_targets else ["Problem", *names],
-        rows=rows[:ALL_PAGES_UP_TO],
-        links=[context.anchor(problem) for problem, *_ in rows[:ALL_PAGES_UP_TO]],
-        link_column=0,
-    )
-
-
-def _overview_caption(problems: int, rows: int, context: Context) -> str:
-    targets, has_axis = context.analysis.tables["targets"], context.words.has_axis
-    limits = (
-        [f"the {_MOST_COLUMNS} algorithms with the best records"] if len(context.algorithms) > _MOST_COLUMNS else []
-    )
-    if rows > ALL_PAGES_UP_TO:
-        limits.append(f"the first {ALL_PAGES_UP_TO} problems")
-    elif problems < len(context.places):
-        limits.append("the problems with a page")
-    tests = ", and logrank.csv the log-rank tests" if len(context.analysis.tables["logrank"]) else ""
-    return paragraph(
-        f"Times are {in_units(context.words.design.effort_name)}, with the solved runs in brackets."
-        if has_axis
-        else "",
-        "" if targets["main"].all() else f"Each problem is shown at {_main_target_phrase(targets)}.",
-        f"Only {prose_list(limits)} are shown." if limits else "",
-        f"The file targets.csv has every row with its intervals{tests}.",
-    )
-
-
-def _overview_cell(expected_time: float, solved: int, runs: int, context: Context) -> Cell:
-    if not context.words.has_axis:
-        return count_cell(solved, runs, separator="/")
-    return rounded_cell(expected_time).followed_by(
-        " ({solved}/{runs})", solved=count_cell(solved), runs=count_cell(runs)
-    )
 
 
 def _time_to_best(context: Context) -> Iterator[Part]:

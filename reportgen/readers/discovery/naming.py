@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from reportgen.model.records import Note, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note
 from reportgen.readers.base import Log
 from reportgen.readers.discovery.pooling import FileLog, separate_names
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Column, Note, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Column, Note
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import MEND, cut_note, damaged_line_error, lines_of, listed_under

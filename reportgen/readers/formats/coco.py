@@ -8,7 +8,8 @@ from itertools import zip_longest
 import numpy as np
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Note, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note
 from reportgen.readers.base import Contents, Log, Reader, Request
 from reportgen.readers.discovery.sources import File, by_folder
 from reportgen.readers.formats import info

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Column, Note, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Column, Note
 from reportgen.readers.base import Log, Outcome
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.blocks import Blocks

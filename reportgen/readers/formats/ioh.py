@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Note, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note
 from reportgen.readers.base import Contents, Log, Reader, Request
 from reportgen.readers.decoding import file_text
 from reportgen.readers.discovery.sources import File, by_folder

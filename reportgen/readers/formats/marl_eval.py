@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Column, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Column
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source, columns_from
 from reportgen.readers.decoding import file_text
 from reportgen.readers.discovery.sources import File

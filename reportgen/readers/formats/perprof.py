@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Column, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Column
 from reportgen.readers.base import Contents, Log, Outcome, Reader, Request, Source
 from reportgen.readers.discovery.sources import File
 from reportgen.readers.formats.parsing import MEND, damaged_line_error, lines_of, listed_under

@@ -10,7 +10,8 @@ import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
 from reportgen.model.known import Published, agree
-from reportgen.model.records import Note, Problem, Records, natural_order
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note, Records, natural_order
 from reportgen.readers.normalise.known import known_heading, without_placeholders
 from reportgen.readers.normalise.published import published_rows, with_published
 from reportgen.readers.phrases import shell_option

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Note, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note
 from reportgen.model.units import unit_of
 from reportgen.readers.base import Log
 from reportgen.readers.normalise.merge import Merged, Variation

@@ -10,7 +10,8 @@ import numpy as np
 
 from reportgen.errors import ReportgenError
 from reportgen.model.known import agree, rounding_of
-from reportgen.model.records import Note, Problem, Records
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note, Records
 from reportgen.readers.base import Log
 from reportgen.readers.phrases import shell_option
 from reportgen.readers.vocabulary.known import may_be_objective, names_best_known, names_optimum, size_headings

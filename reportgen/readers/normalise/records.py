@@ -8,7 +8,8 @@ import pandas as pd
 
 from reportgen.errors import ReportgenError
 from reportgen.model.design import Design, Metric, StudyKind
-from reportgen.model.records import COST, Cause, Note, Problem, Records, Status
+from reportgen.model.problem import Problem
+from reportgen.model.records import COST, Cause, Note, Records, Status
 from reportgen.readers.base import Log, Outcome, Request
 from reportgen.readers.normalise.audit import column_listing, harmless_roles
 from reportgen.readers.normalise.copies import with_copies

@@ -8,7 +8,8 @@ import pandas as pd
 
 from reportgen.conditions import Condition, parse_condition
 from reportgen.errors import ReportgenError, closest_names
-from reportgen.model.records import Note, Problem, Records, Variant, natural_order
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note, Records, Variant, natural_order
 from reportgen.readers.base import KEYS, Log, Request
 from reportgen.readers.vocabulary.columns import role_to_select_by
 from reportgen.settings import Settings

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.model.records import Note, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note
 from reportgen.readers.base import KEYS, Log
 from reportgen.readers.vocabulary.columns import ROLE_OF, key
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.model.design import Design, StudyKind
-from reportgen.model.records import Note, Problem
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note
 from reportgen.readers.base import Log
 from reportgen.readers.normalise.direction import directions, evidence_of, moves_of_runs, usual_direction
 from reportgen.readers.normalise.merge import Merged

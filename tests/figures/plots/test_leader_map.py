@@ -9,7 +9,7 @@ from reportgen.figures.painters.svg import svg
 from reportgen.figures.panel import Cells, Link
 from reportgen.figures.plots.leader_map import leader_map
 from reportgen.figures.style import UNDECIDED
-from reportgen.model.records import Problem
+from reportgen.model.problem import Problem
 from tests.figures.studies import STUDIES, check_tidy, study, texts
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Problem, Variant
+from reportgen.model.problem import Problem
+from reportgen.model.records import Variant
 from reportgen.readers.base import Outcome, Request
 from reportgen.readers.tables import read_frame
 from reportgen.readers.tables.table import NotRuns

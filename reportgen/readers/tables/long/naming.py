@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from reportgen.model.records import Problem, Variant
+from reportgen.model.problem import Problem
+from reportgen.model.records import Variant
 from reportgen.readers.tables.cells import Names, as_text, is_number, small
 from reportgen.readers.tables.long.runs import group_numbers
 from reportgen.readers.tables.table import Table

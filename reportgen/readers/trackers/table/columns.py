@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
-from reportgen.model.records import Note, Problem, Variant
+from reportgen.model.problem import Problem
+from reportgen.model.records import Note, Variant
 from reportgen.readers.base import Outcome, Request
 from reportgen.readers.discovery.sources import labels
 from reportgen.readers.phrases import shell_option, stem
